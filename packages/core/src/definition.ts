@@ -1,0 +1,71 @@
+import { KeywrightError } from './errors.js'
+import type { KeyValue, Strategy } from './strategy.js'
+
+export type ValueType = 'string' | 'bigint' | 'number'
+
+/** What a key's column must hold. Dialects turn this into a SQL type. */
+export type ColumnSpec =
+  | { readonly kind: 'uuid' }
+  /** Canonical text of at most `length` characters, compared byte for byte. */
+  | { readonly kind: 'text'; readonly length: number }
+  | { readonly kind: 'int64' }
+  | { readonly kind: 'int32' }
+
+/** Where time, node and counter sit in an integer key. A shift counts the bits to a field's right. */
+export interface TimeLayout {
+  readonly epochMs: number
+  /** The length of one tick. */
+  readonly unitMs: number
+  readonly timeBits: number
+  readonly timeShift: number
+  readonly nodeBits: number
+  readonly nodeShift: number
+  readonly counterBits: number
+  readonly counterShift: number
+  /** Whether each tick's counter starts at a random value, as in TSID. */
+  readonly randomCounter: boolean
+}
+
+/** Where a strategy's keys come from. */
+export type KeySource =
+  /** `next()` needs nothing. */
+  | { readonly kind: 'local' }
+  | { readonly kind: 'fixed-node'; readonly layout: TimeLayout; readonly node: number }
+  | {
+      readonly kind: 'leased-node'
+      readonly layout: TimeLayout
+      /** The nodes that may be leased, both ends included. */
+      readonly nodes: readonly [number, number]
+      readonly clock: () => number
+    }
+  | { readonly kind: 'hilo'; readonly name?: string; readonly blockSize?: number }
+  | { readonly kind: 'partitioned'; readonly name?: string; readonly size: number }
+  | { readonly kind: 'pooled'; readonly name?: string; readonly size: number; readonly lowWater: number }
+  | { readonly kind: 'app-id'; readonly label?: string }
+  | { readonly kind: 'local-id' }
+  /** Computed from the named fields of the row. */
+  | {
+      readonly kind: 'derived'
+      readonly fields: readonly string[]
+      of(row: Readonly<Record<string, unknown>>): KeyValue
+    }
+  /** The database's own sequence. */
+  | { readonly kind: 'database' }
+
+/** What the other packages need to know of a strategy. */
+export interface Definition {
+  readonly valueType: ValueType
+  readonly column: ColumnSpec
+  readonly source: KeySource
+}
+
+export const DEFINITION: unique symbol = Symbol.for('keywright.definition')
+
+/** The definition of a strategy from any copy of this package. `where` names the caller's field in the error. */
+export function definitionOf(strategy: Strategy, where = 'A key'): Definition {
+  const definition = (strategy as { [DEFINITION]?: Definition } | null | undefined)?.[DEFINITION]
+  if (definition) return definition
+  const hint =
+    typeof strategy === 'function' ? 'Call the function, as in tsid().' : 'Pass one such as uuidv7().'
+  throw new KeywrightError('INVALID_OPTION', `${where} needs a Keywright strategy. ${hint}`)
+}

@@ -1,0 +1,2 @@
+export { type ErrorCode, KeywrightError } from './errors.js'
+export type { Branded, KeyOf, KeyValue, Strategy } from './strategy.js'

@@ -1,0 +1,24 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
+
+/** The JavaScript types that a key can have. */
+export type KeyValue = string | bigint | number
+
+/** A declaration of how an entity's keys are made, written and read. */
+export interface Strategy<Key extends KeyValue = KeyValue> {
+  /** The function that made this strategy, such as `'tsid'`. */
+  readonly name: string
+  /** A new key. Throws `NOT_CONNECTED` if the strategy needs a database: use `kw.next` then. */
+  next(): Key
+  /** The key's canonical text. */
+  format(key: Key): string
+  /** The key that `input` spells. Throws `INVALID_KEY`, and never generates. */
+  parse(input: unknown): Key
+  /** A Standard Schema over `parse`. */
+  readonly schema: StandardSchemaV1<unknown, Key>
+}
+
+/** The type of a strategy's keys. */
+export type KeyOf<S> = S extends Strategy<infer Key> ? Key : never
+
+/** A key that the type checker will not mix up with another entity's. It costs nothing at run time. */
+export type Branded<Key extends KeyValue, Name extends string> = Key & { readonly '~keywright': Name }

@@ -1,0 +1,55 @@
+import type { ColumnSpec } from '@keywright/core/internal'
+import type { Interpolation, Statement } from '../statement.js'
+import type { OwnColumn } from '../tables/own-table.js'
+
+/** MariaDB speaks `mysql`, and PGlite `postgres`. */
+export type DialectName = 'postgres' | 'mysql' | 'sqlite'
+
+export interface TableName {
+  /** Absent for the connection's default schema. */
+  readonly schema?: string | undefined
+  readonly name: string
+}
+
+/** What differs between databases in the SQL that every feature shares. */
+export interface Dialect {
+  readonly name: DialectName
+  /** Whether a plain read inside a transaction can miss a commit that a write would see. */
+  readonly snapshotHidesCommits: boolean
+  /** Whether a failed statement makes the rest of its transaction fail too. */
+  readonly errorAbortsTransaction: boolean
+  /** The database's clock, in Unix milliseconds. */
+  readonly nowMs: Statement
+  placeholder(position: number): string
+  /** A name as an identifier, whatever characters it holds. */
+  quote(name: string): string
+  /** The default SQL type of a key's column. */
+  columnType(column: ColumnSpec): string
+  /** The SQL type of a column of Keywright's own tables. */
+  ownColumnType(column: OwnColumn): string
+  /** An expression cast to text, for a select list. */
+  asText(expression: Interpolation): Statement
+  /** A value for a `bytes` column of Keywright's tables, safe under any connection charset. */
+  bytes(text: string): Statement
+  /** Selects a `bytes` column, for `decodeBytes`. */
+  selectBytes(column: Statement): Statement
+  decodeBytes(selected: string): string
+  /** The clause that makes an insert skip rows that clash with a unique key. `column` is any of its columns. */
+  skipDuplicates(column: Statement): Statement
+  /** Whether the count of such an insert includes the rows that it skipped. */
+  readonly countsSkippedRows: boolean
+  /** The condition that a `bytes` column holds one of `values`. */
+  bytesIn(column: Statement, values: readonly string[]): Statement
+  /** The source of an insert: pairs for two `bytes` columns, in order, each followed by `rest`. */
+  bytesPairs(pairs: readonly (readonly [string, string])[], rest: Statement): Statement
+  /** A select by primary key that sees the newest commits in a transaction. Absent unless `snapshotHidesCommits`. */
+  selectCurrent?(columns: Statement, table: Statement, where: Statement): Statement
+  /** Makes a transaction the database's one writer. A transaction that reads first cannot wait for that. */
+  becomeWriter?(table: Statement): Statement
+  /** Takes named locks until the transaction ends, in the order given. Absent where the database has none. */
+  lockNames?(names: readonly string[]): Statement
+}
+
+export function quoteTable(dialect: Dialect, { schema, name }: TableName): string {
+  return schema === undefined ? dialect.quote(name) : `${dialect.quote(schema)}.${dialect.quote(name)}`
+}

@@ -1,0 +1,25 @@
+import { type Statement, sql } from '../statement.js'
+import type { Dialect } from './dialect.js'
+import { standard } from './standard.js'
+
+export const postgres: Dialect = {
+  ...standard,
+  name: 'postgres',
+  errorAbortsTransaction: true,
+  nowMs: sql`cast(floor(extract(epoch from clock_timestamp()) * 1000) as bigint)`,
+  placeholder: (position) => `$${position}`,
+  columnType: (column) =>
+    column.kind === 'text'
+      ? `varchar(${column.length})`
+      : { uuid: 'uuid', int64: 'bigint', int32: 'integer' }[column.kind],
+  bytesIn: (column, values) => sql`${column} = any(array(select ${elements(values)}))`,
+  bytesPairs: (pairs, rest) =>
+    sql`select ${elements(pairs.map((pair) => pair[0]))}, ${elements(pairs.map((pair) => pair[1]))}, ${rest}`,
+  lockNames: (names) => sql`
+    select cast(pg_advisory_xact_lock(hashtextextended(name, 0)) as text) as locked from ${elements(names)} as name`,
+}
+
+/** A set of strings from one parameter. The cast to text keeps drivers from encoding the JSON again. */
+function elements(values: readonly string[]): Statement {
+  return sql`json_array_elements_text(cast(cast(${JSON.stringify(values)} as text) as json))`
+}

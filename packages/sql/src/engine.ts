@@ -1,0 +1,66 @@
+import { KeywrightError } from '@keywright/core'
+import type { Session } from './connection.js'
+import type { CallOptions, Handle, OrmTypes, SyncHandle } from './handle.js'
+import type { Host } from './host.js'
+import { Keys } from './keys/keys.js'
+import { type Caller, operations } from './operations.js'
+import { TableAccess } from './tables/access.js'
+import { runAsync, runSync, type Task } from './task.js'
+
+/** Marks a handle with its engine, for Keywright's other packages. */
+export const ENGINE: unique symbol = Symbol.for('keywright.engine')
+
+/** Everything that Keywright keeps for one ORM instance on one database. Making one does no I/O. */
+export class Engine<Tx = unknown> {
+  readonly host: Host<Tx>
+  readonly tables: TableAccess<Tx>
+  readonly keys: Keys<Tx>
+  readonly #operations: (call: Caller<Tx>) => object
+
+  constructor(host: Host<Tx>) {
+    this.host = host
+    this.tables = new TableAccess(host)
+    this.keys = new Keys(host, this.tables)
+    this.#operations = operations(host, this.tables, this.keys)
+  }
+
+  handle<Types extends OrmTypes>(): Handle<Types> {
+    const { host } = this
+    const call: Caller<Tx> = (options, task) => {
+      // Thrown, not rejected: a synchronous transaction would commit before anyone saw a rejection.
+      if (host.synchronous && options?.tx !== undefined) {
+        throw new KeywrightError(
+          'UNSUPPORTED',
+          "This driver's transactions are synchronous and cannot wait for a promise. Inside one, use kw.sync.",
+        )
+      }
+      return runAsync(inSession(host, options, task))
+    }
+    return Object.defineProperty(this.#operations(call), ENGINE, { value: this }) as Handle<Types>
+  }
+
+  /** Only for a host that is `synchronous`. */
+  syncHandle<Types extends OrmTypes>(): SyncHandle<Types> {
+    return this.#operations((options, task) =>
+      runSync(inSession(this.host, options, task)),
+    ) as SyncHandle<Types>
+  }
+}
+
+const OPTIONS: ReadonlySet<string> = new Set(['tx', 'attempts', 'expectedVersion'])
+
+function* inSession<Tx>(
+  host: Host<Tx>,
+  options: CallOptions<Tx> | undefined,
+  task: (session: Session<Tx>) => Task<unknown>,
+): Task<unknown> {
+  // A transaction passed bare, or under another name, would otherwise be ignored without a word.
+  const known = (name: string): boolean => OPTIONS.has(name)
+  if (options !== undefined && (typeof options !== 'object' || !Object.keys(options ?? {}).every(known))) {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      'The last argument holds an unknown option. Pass a transaction as { tx }.',
+    )
+  }
+  return yield* task(host.session(options?.tx))
+}

@@ -1,0 +1,1 @@
+export type { ExternalId, Handle, KeyMap, Resolved, Revisions, SyncHandle } from './handle.js'

@@ -1,0 +1,18 @@
+import { type KeyValue, KeywrightError } from '@keywright/core'
+import type { ValueType } from '@keywright/core/internal'
+
+/** A key in another JavaScript type; integers as strings are decimal. Throws `UNSAFE_NUMBER` rather than round. */
+export function convertKey(key: KeyValue, type: ValueType): KeyValue {
+  if (typeof key === 'number') assertExact(key)
+  if (typeof key === type) return key
+  if (type === 'string') return String(key)
+  return type === 'bigint' ? BigInt(key) : assertExact(Number(key))
+}
+
+function assertExact(key: number): number {
+  if (Number.isSafeInteger(key)) return key
+  throw new KeywrightError(
+    'UNSAFE_NUMBER',
+    `A key near ${key} is not an exact integer as a JavaScript number. Hold it as a bigint or a string.`,
+  )
+}

@@ -1,0 +1,87 @@
+import type { Session } from './connection.js'
+import type { AppendOptions, CallOptions, ModifyOptions } from './handle.js'
+import type { Host, Row } from './host.js'
+import { KeyMapTasks, MapMemory } from './key-map/key-map.js'
+import { mapKeysOf } from './key-map/map-keys.js'
+import type { Keys } from './keys/keys.js'
+import { AppendQueues } from './revisions/queues.js'
+import { RevisionTasks } from './revisions/revisions.js'
+import type { TableAccess } from './tables/access.js'
+import type { Task } from './task.js'
+import { assertRow } from './versions/locator.js'
+import { CheckedWrites } from './versions/writes.js'
+
+/** Runs one call's task: with a promise for `kw`, without for `kw.sync`. */
+export type Caller<Tx> = (
+  options: CallOptions<Tx> | undefined,
+  task: (session: Session<Tx>) => Task<unknown>,
+) => unknown
+
+/** Returns a maker of handles. Its handles differ in how they run calls, and share all state. */
+export function operations<Tx>(
+  host: Host<Tx>,
+  tables: TableAccess<Tx>,
+  keys: Keys<Tx>,
+): (call: Caller<Tx>) => object {
+  type Options = CallOptions<Tx>
+  const writes = new CheckedWrites(host, keys)
+  const memory = new MapMemory()
+  const queues = new AppendQueues(host)
+
+  function* next(entity: unknown, session: Session<Tx>): Task<unknown> {
+    return (yield* keys.ofEntity(host.entity(entity)).draw(1, session))[0]
+  }
+
+  function* withKeys(entity: unknown, rows: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
+    const model = host.entity(entity)
+    const copies = [...rows].map((row): Row => {
+      assertRow(model, row)
+      return Object.assign(Object.create(Object.getPrototypeOf(row)), row)
+    })
+    yield* keys.fill(model, copies, session)
+    return copies
+  }
+
+  function keyMap(call: Caller<Tx>, name: string, source: unknown): object {
+    const map = new KeyMapTasks(host, tables, memory, name, mapKeysOf(host, keys, name, source))
+    return {
+      resolve: (id: unknown, options?: Options) => call(options, (session) => map.resolve(id, session)),
+      resolveMany: (ids: Iterable<unknown>, options?: Options) =>
+        call(options, (session) => map.resolveMany(ids, session)),
+      find: (id: unknown, options?: Options) => call(options, (session) => map.find(id, session)),
+      externalIds: (key: unknown, options?: Options) =>
+        call(options, (session) => map.externalIds(key, session)),
+      link: (id: unknown, key: unknown, options?: Options) =>
+        call(options, (session) => map.link(id, key, session)),
+    }
+  }
+
+  function revisions(call: Caller<Tx>, entity: unknown): object {
+    const log = new RevisionTasks(host, keys, queues, host.entity(entity))
+    return {
+      append: (row: unknown, options?: AppendOptions<Tx>) =>
+        call(options, (session) => log.append(row, options?.expectedVersion, session)),
+      appendMany: (rows: Iterable<unknown>, options?: Options) =>
+        call(options, (session) => log.appendMany(rows, session)),
+      latest: (id: unknown, options?: Options) => call(options, (session) => log.latest(id, session)),
+      history: (id: unknown, options?: Options) => call(options, (session) => log.history(id, session)),
+    }
+  }
+
+  return (call) => ({
+    put: (entity: unknown, row: unknown, options?: Options) =>
+      call(options, (session) => writes.put(host.entity(entity), row, session)),
+    update: (entity: unknown, expected: unknown, changes: unknown, options?: Options) =>
+      call(options, (session) => writes.update(host.entity(entity), expected, changes, session)),
+    remove: (entity: unknown, expected: unknown, options?: Options) =>
+      call(options, (session) => writes.remove(host.entity(entity), expected, session)),
+    modify: (entity: unknown, key: unknown, change: (row: Row) => unknown, options?: ModifyOptions<Tx>) =>
+      call(options, (session) => writes.modify(host.entity(entity), key, change, session, options?.attempts)),
+    next: (entity: unknown, options?: Options) => call(options, (session) => next(entity, session)),
+    withKeys: (entity: unknown, rows: Iterable<unknown>, options?: Options) =>
+      call(options, (session) => withKeys(entity, rows, session)),
+    keyMap: (name: string, source: unknown) => keyMap(call, name, source),
+    revisions: (entity: unknown) => revisions(call, entity),
+    close: () => call(undefined, () => keys.close()),
+  })
+}

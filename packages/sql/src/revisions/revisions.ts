@@ -1,0 +1,197 @@
+import { KeywrightError } from '@keywright/core'
+import type { Session } from '../connection.js'
+import { retryTransaction } from '../failure.js'
+import type { EntityModel, Field, Host, Row } from '../host.js'
+import type { Keys } from '../keys/keys.js'
+import { backOff, classify, retryingConflicts } from '../retry.js'
+import { run, type Task, wait } from '../task.js'
+import { keyWasTaken, staleVersion } from '../versions/conflicts.js'
+import { assertRow, expectedVersionOf, keyOf, keyText } from '../versions/locator.js'
+import type { AppendQueues } from './queues.js'
+
+/** Every lost race is another writer's success, so only a flood on one id reaches this. */
+const APPEND_ATTEMPTS = 1000
+const IDS_PER_READ = 500
+/** Below SQLite's limit of 32,766 parameters in a statement, with room for defaults. */
+const VALUES_PER_INSERT = 10_000
+
+/** An entity whose primary key is an id and a version. That key is what rules out a repeated version. */
+export class RevisionTasks<Tx> {
+  readonly #host: Host<Tx>
+  readonly #keys: Keys<Tx>
+  readonly #queues: AppendQueues<Tx>
+  readonly #model: EntityModel<Tx>
+  readonly #id: readonly Field[]
+  readonly #version: string
+
+  constructor(host: Host<Tx>, keys: Keys<Tx>, queues: AppendQueues<Tx>, model: EntityModel<Tx>) {
+    const version = model.primaryKey.find((part) => part.property === 'version') ?? model.primaryKey.at(-1)
+    if (
+      !version ||
+      model.primaryKey.length < 2 ||
+      model.keys.some((key) => key.property === version.property)
+    ) {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        `Revisions of "${model.name}" need the primary key (id, version), with a plain integer column for the version. "keywright generate key-map" converts a table.`,
+      )
+    }
+    this.#host = host
+    this.#keys = keys
+    this.#queues = queues
+    this.#model = model
+    this.#id = model.primaryKey.filter((part) => part !== version)
+    this.#version = version.property
+  }
+
+  *append(given: unknown, expectedVersion: unknown, session: Session<Tx>): Task<Row> {
+    const expected =
+      expectedVersion === undefined ? undefined : expectedVersionOf(this.#model, expectedVersion)
+    const [row] = (yield* this.withIds([given], session)) as [Row]
+    const names = [this.#nameOf(row)]
+    return yield* this.#queues.inOrder(names, session, () =>
+      retryingConflicts(this.#host, session, () => this.appendOne(row, expected, session)),
+    )
+  }
+
+  *appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
+    const rows = yield* this.withIds([...given], session)
+    if (rows.length === 0) return []
+    const names = [...new Set(rows.map((row) => this.#nameOf(row)))]
+    const host = this.#host
+    const append = (inner: Session<Tx>): Task<Row[]> => this.appendAll(rows, names, inner)
+    return yield* this.#queues.inOrder(names, session, () =>
+      retryingConflicts(host, session, () =>
+        session.inTransaction ? append(session) : wait(host.transaction((own) => run(append(own)))),
+      ),
+    )
+  }
+
+  *latest(id: unknown, session: Session<Tx>): Task<Row | undefined> {
+    const orderBy = { property: this.#version, descending: true }
+    return (yield* wait(this.#model.rows.find(this.#filterOf(id), { orderBy, limit: 1 }, session)))[0]
+  }
+
+  *history(id: unknown, session: Session<Tx>): Task<readonly Row[]> {
+    const orderBy = { property: this.#version, descending: false }
+    return yield* wait(this.#model.rows.find(this.#filterOf(id), { orderBy }, session))
+  }
+
+  private *withIds(given: readonly unknown[], session: Session<Tx>): Task<Row[]> {
+    const rows = given.map((row): Row => {
+      assertRow(this.#model, row)
+      return { ...row }
+    })
+    yield* this.#keys.fill(this.#model, rows, session)
+    return rows
+  }
+
+  private *appendOne(row: Row, expected: number | undefined, session: Session<Tx>): Task<Row> {
+    const model = this.#model
+    const id = this.#filterOf(row)
+    yield* this.#queues.lock(model, [this.#nameOf(row)], session)
+    // A version that was found taken exists, even where the transaction's snapshot does not show it.
+    let taken = 0
+    for (let attempt = 1; attempt <= APPEND_ATTEMPTS; attempt++) {
+      const latest = Math.max(taken, yield* this.latestVersion(id, session))
+      if (expected !== undefined && latest !== expected) throw staleVersion(model, id, expected, latest)
+      const key = { ...id, [this.#version]: latest + 1 }
+      try {
+        yield* wait(model.rows.insert([{ ...row, ...key }], session))
+        return key
+      } catch (error) {
+        if (classify(this.#host, error) !== 'duplicate') throw error
+        if (!(yield* keyWasTaken(this.#host, model, key, error, session))) throw error
+        if (expected !== undefined) throw staleVersion(model, id, expected, undefined, error)
+        if (this.#aborted(session)) throw retryTransaction(error)
+        taken = latest + 1
+        if (!session.inTransaction) yield* backOff(this.#host, attempt)
+      }
+    }
+    throw retryTransaction(undefined)
+  }
+
+  private *appendAll(rows: readonly Row[], names: readonly string[], session: Session<Tx>): Task<Row[]> {
+    yield* this.#queues.lock(this.#model, names, session)
+    // One order for all callers avoids deadlocks; the sort is stable, so an id's rows keep theirs.
+    const entries = rows
+      .map((row, index) => ({ row, index, name: this.#nameOf(row) }))
+      .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)))
+    const width = rows.reduce((widest, row) => Math.max(widest, Object.keys(row).length), 0) + 1
+    const size = Math.max(1, Math.min(IDS_PER_READ, Math.floor(VALUES_PER_INSERT / width)))
+    const written: Row[] = new Array(rows.length)
+    for (let start = 0; start < entries.length; start += size) {
+      const batch = entries.slice(start, start + size)
+      const keys = yield* this.appendBatch(
+        batch.map((entry) => entry.row),
+        session,
+      )
+      for (const [at, { index }] of batch.entries()) written[index] = keys[at] as Row
+    }
+    return written
+  }
+
+  private *appendBatch(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+    const latest = yield* this.latestVersions(rows, session)
+    const keys = rows.map((row): Row => {
+      const name = this.#nameOf(row)
+      const version = (latest.get(name) ?? 0) + 1
+      latest.set(name, version)
+      return { ...this.#filterOf(row), [this.#version]: version }
+    })
+    try {
+      yield* wait(
+        this.#model.rows.insert(
+          rows.map((row, at) => ({ ...row, ...keys[at] })),
+          session,
+        ),
+      )
+      return keys
+    } catch (error) {
+      if (classify(this.#host, error) !== 'duplicate') throw error
+      if (this.#aborted(session)) {
+        const raced = yield* keyWasTaken(this.#host, this.#model, keys[0] as Row, error, session)
+        throw raced ? retryTransaction(error) : error
+      }
+    }
+    // Some id has a revision that the read did not show. Single appends find out which.
+    const singly: Row[] = []
+    for (const row of rows) singly.push(yield* this.appendOne(row, undefined, session))
+    return singly
+  }
+
+  private *latestVersions(rows: readonly Row[], session: Session<Tx>): Task<Map<string, number>> {
+    const ids = new Map(rows.map((row) => [this.#nameOf(row), this.#filterOf(row)]))
+    const latest = new Map<string, number>()
+    if (this.#id.length > 1) {
+      for (const [name, id] of ids) latest.set(name, yield* this.latestVersion(id, session))
+      return latest
+    }
+    const { property } = this.#id[0] as Field
+    const values = [...ids.values()].map((id) => id[property])
+    for (const [value, version] of yield* wait(
+      this.#model.rows.maxima(this.#version, property, values, session),
+    )) {
+      latest.set(this.#nameOf({ [property]: value }), version)
+    }
+    return latest
+  }
+
+  private *latestVersion(id: Row, session: Session<Tx>): Task<number> {
+    return Number((yield* this.latest(id, session))?.[this.#version] ?? 0)
+  }
+
+  #aborted(session: Session<Tx>): boolean {
+    return session.inTransaction && this.#host.dialect.errorAbortsTransaction
+  }
+
+  #filterOf(id: unknown): Row {
+    const { property } = this.#id[0] as Field
+    const whole = typeof id === 'object' && id !== null && (this.#id.length > 1 || property in id)
+    return keyOf(this.#model, whole ? id : { [property]: id }, this.#id)
+  }
+
+  #nameOf(row: Row): string {
+    return JSON.stringify([this.#model.table.name, ...Object.values(this.#filterOf(row)).map(keyText)])
+  }
+}

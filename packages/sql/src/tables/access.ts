@@ -1,0 +1,57 @@
+import { KeywrightError } from '@keywright/core'
+import type { Connection, Session } from '../connection.js'
+import { quoteTable } from '../dialect/index.js'
+import type { Host } from '../host.js'
+import { classify } from '../retry.js'
+import { raw, type Statement, sql } from '../statement.js'
+import { type Task, wait } from '../task.js'
+import { assertKnownFormat, formatTable } from './format.js'
+import type { OwnTable } from './own-table.js'
+
+/** One handle's way to Keywright's own tables. */
+export class TableAccess<Tx = unknown> {
+  readonly #host: Host<Tx>
+  #formatChecked = false
+
+  constructor(host: Host<Tx>) {
+    this.#host = host
+  }
+
+  name(table: OwnTable): Statement {
+    return raw(quoteTable(this.#host.dialect, { schema: this.#host.schema, name: table.name }))
+  }
+
+  /**
+   * Runs `work` on tables of a known format. Throws `FORMAT_TOO_NEW`, or `NOT_SET_UP` with a message that
+   * starts with `need`, such as `"User" leases its keys`.
+   */
+  *use<T>(connection: Connection, need: string, work: () => Task<T>, first?: Statement): Task<T> {
+    try {
+      if (first) yield* wait(connection.execute(first))
+      if (!this.#formatChecked) yield* this.checkFormat(connection)
+      return yield* work()
+    } catch (cause) {
+      if (cause instanceof KeywrightError || classify(this.#host, cause) !== 'missing-table') throw cause
+      throw new KeywrightError(
+        'NOT_SET_UP',
+        `${need}, but Keywright's tables are missing. Run "keywright generate setup" and migrate.`,
+        { cause },
+      )
+    }
+  }
+
+  /** `use` for work that may write. */
+  useToWrite<T>(session: Session<Tx>, need: string, work: () => Task<T>): Task<T> {
+    const becomeWriter = session.inTransaction ? this.#host.dialect.becomeWriter : undefined
+    return this.use(session, need, work, becomeWriter?.(this.name(formatTable)))
+  }
+
+  private *checkFormat(connection: Connection): Task<void> {
+    const newest = this.#host.dialect.asText(sql`max(version)`)
+    const [row] = yield* wait(
+      connection.query(sql`select ${newest} as version from ${this.name(formatTable)}`),
+    )
+    assertKnownFormat(Number(row?.version ?? 1))
+    this.#formatChecked = true
+  }
+}

@@ -1,0 +1,3 @@
+import type { OwnTable } from './own-table.js'
+
+export const offlineTables: readonly OwnTable[] = []

@@ -1,0 +1,139 @@
+import { KeywrightError } from '@keywright/core'
+import type { Session } from '../connection.js'
+import type { EntityModel, Host, Row } from '../host.js'
+import type { Keys } from '../keys/keys.js'
+import { backOff, classify, retryingConflicts } from '../retry.js'
+import { type Awaitable, type Task, wait } from '../task.js'
+import { alreadyExists, explainMiss, keyWasTaken, notFound, readCurrent } from './conflicts.js'
+import { assertRow, expectedVersionOf, keyOf, keyText, versionFieldOf } from './locator.js'
+
+const MODIFY_ATTEMPTS = 100
+
+/** The five rules: writes that check a version, for any ORM. */
+export class CheckedWrites<Tx> {
+  readonly #host: Host<Tx>
+  readonly #keys: Keys<Tx>
+
+  constructor(host: Host<Tx>, keys: Keys<Tx>) {
+    this.#host = host
+    this.#keys = keys
+  }
+
+  put(model: EntityModel<Tx>, row: unknown, session: Session<Tx>): Task<Row> {
+    assertRow(model, row)
+    const version = row[versionFieldOf(model).property]
+    return version === undefined || version === null
+      ? this.create(model, row, session)
+      : this.update(model, row, row, session)
+  }
+
+  *update(model: EntityModel<Tx>, expected: unknown, changes: unknown, session: Session<Tx>): Task<Row> {
+    const { key, version, property } = locate(model, expected)
+    const values = valuesToSet(model, key, changes)
+    yield* this.check(model, key, version, session, () =>
+      model.rows.update({ ...key, [property]: version }, values, session),
+    )
+    return { ...key, [property]: version + 1 }
+  }
+
+  *remove(model: EntityModel<Tx>, expected: unknown, session: Session<Tx>): Task<Row> {
+    const { key, version, property } = locate(model, expected)
+    const filter = { ...key, [property]: version }
+    yield* this.check(model, key, version, session, () => model.rows.remove(filter, session))
+    return filter
+  }
+
+  *modify(
+    model: EntityModel<Tx>,
+    locator: unknown,
+    change: (row: Row) => unknown,
+    session: Session<Tx>,
+    attempts: number = MODIFY_ATTEMPTS,
+  ): Task<Row> {
+    if (!Number.isInteger(attempts) || attempts < 1 || typeof change !== 'function') {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        'kw.modify takes a function that returns the changes, and "attempts" as a whole number from 1.',
+      )
+    }
+    const { property } = versionFieldOf(model)
+    const key = keyOf(model, locator)
+    for (let attempt = 1; ; attempt++) {
+      const row = yield* retryingConflicts(this.#host, session, () =>
+        readCurrent(this.#host, model, key, session),
+      )
+      if (!row) throw notFound(model, key)
+      // Taken first, because `change` may edit the row that it is given.
+      const expected = { ...keyOf(model, row), [property]: row[property] }
+      const changes = yield* wait(change(row))
+      try {
+        return yield* this.update(model, expected, changes, session)
+      } catch (error) {
+        const stale = error instanceof KeywrightError && error.code === 'STALE_VERSION'
+        if (!stale || attempt === attempts) throw error
+        yield* backOff(this.#host, attempt)
+      }
+    }
+  }
+
+  private *create(model: EntityModel<Tx>, given: Row, session: Session<Tx>): Task<Row> {
+    const { property } = versionFieldOf(model)
+    const row = { ...given, [property]: 1 }
+    yield* this.#keys.fill(model, [row], session)
+    const known = model.primaryKey.filter(
+      (part) => row[part.property] !== undefined && row[part.property] !== null,
+    )
+    const key = known.length > 0 && known.length === model.primaryKey.length ? keyOf(model, row) : undefined
+    try {
+      const [stored] = yield* retryingConflicts(this.#host, session, () =>
+        wait(model.rows.insert([row], session)),
+      )
+      return { ...keyOf(model, { ...key, ...stored }), [property]: 1 }
+    } catch (error) {
+      const clash = key && classify(this.#host, error) === 'duplicate'
+      if (clash && (yield* keyWasTaken(this.#host, model, key, error, session)))
+        throw alreadyExists(model, key, error)
+      throw error
+    }
+  }
+
+  private check(
+    model: EntityModel<Tx>,
+    key: Row,
+    version: number,
+    session: Session<Tx>,
+    write: () => Awaitable<number>,
+  ): Task<void> {
+    const host = this.#host
+    return retryingConflicts(host, session, function* () {
+      if ((yield* wait(write())) === 0) throw yield* explainMiss(host, model, key, version, session)
+    })
+  }
+}
+
+function locate<Tx>(
+  model: EntityModel<Tx>,
+  expected: unknown,
+): { key: Row; version: number; property: string } {
+  const { property } = versionFieldOf(model)
+  const key = keyOf(model, expected)
+  return { key, version: expectedVersionOf(model, (expected as Row)[property]), property }
+}
+
+/** The changes without the key and version, which a spread row brings along. */
+function valuesToSet<Tx>(model: EntityModel<Tx>, key: Row, changes: unknown): Row {
+  assertRow(model, changes, 'The changes')
+  const values: Row = {}
+  for (const [property, value] of Object.entries(changes)) {
+    if (value === undefined || property === model.version?.property) continue
+    if (!Object.hasOwn(key, property)) values[property] = value
+    else if (keyText(value) !== keyText(key[property])) {
+      throw new KeywrightError(
+        'UNSAFE_WRITE',
+        `A checked write cannot change "${model.name}.${property}", which is part of the key. Create a new row and remove this one.`,
+        { entity: model.name, key },
+      )
+    }
+  }
+  return values
+}
