@@ -1,0 +1,31 @@
+import type { DialectName } from '@keywright/sql/internal'
+
+export const DIALECT_OF = {
+  postgres: 'postgres',
+  mariadb: 'mysql',
+  mysql: 'mysql',
+  sqlite: 'sqlite',
+  pglite: 'postgres',
+} as const satisfies Record<string, DialectName>
+
+export type DatabaseKind = keyof typeof DIALECT_OF
+export type ServerKind = 'postgres' | 'mariadb' | 'mysql'
+export type OrmName = 'drizzle' | 'typeorm' | 'prisma'
+
+export const isServer = (kind: DatabaseKind): kind is ServerKind => kind !== 'sqlite' && kind !== 'pglite'
+
+export const words = (text: string | undefined) => (text ?? '').split(/[\s,]+/).filter(Boolean)
+
+function chosen<Name extends string>(variable: string, all: readonly Name[]): Name[] {
+  const wanted = words(process.env[variable]?.toLowerCase())
+  const unknown = wanted.find((name) => !all.includes(name as Name))
+  if (unknown) throw new Error(`${variable} holds "${unknown}". Choose from ${all.join(', ')}.`)
+  return all.filter((name) => wanted.length === 0 || wanted.includes(name))
+}
+
+export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm', 'prisma'])
+
+/** The databases of this run: those that the filter names, less the servers that global setup could not find. */
+export const databaseKinds = chosen('KEYWRIGHT_TEST_DB', Object.keys(DIALECT_OF) as DatabaseKind[]).filter(
+  (kind) => !words(process.env.KEYWRIGHT_TEST_MISSING).includes(kind),
+)
