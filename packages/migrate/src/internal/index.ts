@@ -1,1 +1,6 @@
-export {}
+export type * from '../catalog/model.js'
+export type * from '../change.js'
+export type { MigrationConnection } from '../connection.js'
+export type * from '../plan/model.js'
+export * from '../render.js'
+export type * from '../run/model.js'

@@ -1,0 +1,134 @@
+import type { DialectName, TableName } from '@keywright/sql/internal'
+
+/** A database's schema as plain data. A `schema` is absent wherever it is the connection's default one. */
+export interface Catalog {
+  readonly dialect: DialectName
+  readonly mariadb: boolean
+  /** The server's version, as in `[10, 11]`. */
+  readonly version: readonly [major: number, minor: number]
+  /** The name of the default schema. */
+  readonly schema: string
+  readonly tables: readonly Table[]
+  /** In an order in which they can be created. */
+  readonly dependents: readonly Dependent[]
+}
+
+export interface Table extends TableName {
+  readonly columns: readonly Column[]
+  readonly primaryKey?: PrimaryKey | undefined
+  /** Indexes and unique constraints, without the primary key. */
+  readonly indexes: readonly Index[]
+  readonly foreignKeys: readonly ForeignKey[]
+  readonly checks: readonly Check[]
+  readonly triggers: readonly Trigger[]
+  /** From the database's statistics, where it keeps them. */
+  readonly estimatedRows?: number | undefined
+  /** Why the table's rows cannot be rewritten, as in `is partitioned`. */
+  readonly obstacle?: string | undefined
+  /** PostgreSQL: the publications that replicate it. */
+  readonly publications?: readonly string[]
+  /** MySQL: the default collation. */
+  readonly collation?: string | undefined
+  /** SQLite: the `create table` statement. */
+  readonly definition?: string
+}
+
+/** `uuid` is the native type only, and `binary` is MySQL's `binary(16)`. */
+export type TypeFamily = 'integer' | 'uuid' | 'text' | 'binary' | 'time' | 'other'
+
+export interface Column {
+  readonly name: string
+  /** As the database spells it. */
+  readonly type: string
+  readonly nullable: boolean
+  /** A SQL expression. A serial column has its `nextval` here. */
+  readonly default?: string | undefined
+  readonly generator?: Generator | undefined
+  /** The expression of a generated column. */
+  readonly computed?: string | undefined
+  readonly collation?: string | undefined
+  /** MySQL: the column's line of `show create table`. */
+  readonly definition?: string | undefined
+}
+
+/** How the database counts a column up. SQLite's `rowid` is an `integer primary key` without `autoincrement`. */
+export type Generator =
+  | { readonly kind: 'auto-increment' | 'rowid' }
+  | {
+      readonly kind: 'serial' | 'identity'
+      readonly sequence: TableName
+      readonly always: boolean
+      /** Whether the sequence belongs to this column and serves no other. */
+      readonly owned: boolean
+      /** Its start, increment and cache, as SQL. */
+      readonly options: string
+      /** The statements that give a new sequence of that name its grants. */
+      readonly grants: readonly string[]
+    }
+
+/** Names are absent where SQLite has none. */
+interface Named {
+  readonly name?: string | undefined
+  /** The database's own SQL for it. Absent on what a plan adds. */
+  readonly definition?: string | undefined
+  readonly comment?: string | undefined
+}
+
+export interface PrimaryKey extends Named {
+  readonly columns: readonly string[]
+  /** PostgreSQL: whether the table is clustered on it, and whether it is named as the replica identity. */
+  readonly clustered?: boolean
+  readonly replicaIdentity?: boolean
+}
+
+export interface Index extends Named {
+  /** Plain key columns, in order. */
+  readonly columns: readonly string[]
+  readonly unique: boolean
+  /** Whether it is a table constraint and not a `create index`. */
+  readonly constraint: boolean
+  /** Whether it has a `where` clause or an expression. */
+  readonly computed: boolean
+}
+
+export type ReferentialAction = 'no action' | 'restrict' | 'cascade' | 'set null' | 'set default'
+
+export interface ForeignKey extends Named {
+  readonly columns: readonly string[]
+  readonly target: TableName
+  readonly targetColumns: readonly string[]
+  readonly onDelete: ReferentialAction
+  readonly onUpdate: ReferentialAction
+  /** PostgreSQL 15: the only columns that `on delete set null` clears. */
+  readonly clears?: readonly string[] | undefined
+  readonly matchFull?: boolean
+  /** Such as `deferrable initially deferred` or `not valid`. */
+  readonly options?: string | undefined
+}
+
+export interface Check extends Named {
+  readonly definition: string
+}
+
+export interface Trigger {
+  readonly name: string
+  /** The `create trigger` statement. */
+  readonly definition: string
+  /** MySQL: the event, and the `sql_mode` that it was made under. */
+  readonly event?: string
+  readonly sqlMode?: string
+}
+
+/** A view, policy or other object that uses columns of tables. */
+export interface Dependent extends TableName {
+  /** Such as `view`, `policy` or `function`. */
+  readonly kind: string
+  readonly id: string
+  readonly uses: readonly { readonly table: TableName; readonly column: string }[]
+  /** The ids of the dependents that it is built on. */
+  readonly needs: readonly string[]
+  /** The SQL in which it uses them. */
+  readonly text: string
+  /** PostgreSQL: how to take it out of the way and put it back. Absent if that cannot be done faithfully. */
+  readonly rebuild?: { readonly drop: string; readonly create: readonly string[] } | undefined
+}

@@ -1,0 +1,78 @@
+import type { Strategy } from '@keywright/core'
+import type { TableName } from '@keywright/sql/internal'
+
+/** Names are as a user types them: `table` or `schema.table`, quoted or not, in any letter case that is unambiguous. */
+export type Change =
+  | { readonly kind: 'setup' }
+  | {
+      readonly kind: 'add-version'
+      readonly tables: readonly string[]
+      /** By default `version`. */
+      readonly column?: string | undefined
+      readonly trigger?: boolean | undefined
+    }
+  | ({ readonly kind: 'add-key'; readonly table: string; readonly column: string } & Target & Timed)
+  | {
+      readonly kind: 'composite-key'
+      readonly table: string
+      readonly columns: readonly string[]
+      /** The value of each new column in existing rows. A whole number makes an integer column. */
+      readonly fill?: Readonly<Record<string, string>> | undefined
+    }
+  | ({ readonly kind: 'widen'; readonly tables: readonly string[] } & Followed)
+  | ({ readonly kind: 'adopt'; readonly tables: readonly string[] } & Target & Followed)
+  | ({ readonly kind: 'rekey'; readonly tables: readonly string[] | 'all' } & Target & Followed & Timed)
+  | ({
+      readonly kind: 'key-map'
+      readonly table: string
+      readonly external: string
+      /** The map's name; by default the table's. */
+      readonly name?: string | undefined
+      /** By default `id` and `version`. */
+      readonly id?: string | undefined
+      readonly version?: string | undefined
+      /** By default the version column, if there is one, and then the primary key. */
+      readonly orderBy?: readonly string[] | undefined
+    } & Target)
+
+export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { readonly kind: Kind }>
+
+export interface Target {
+  readonly to: Strategy
+  /** The key's SQL type, in place of the strategy's own, as in `binary(16)`. */
+  readonly type?: string | undefined
+}
+
+interface Timed {
+  readonly timeColumn?: string | undefined
+}
+
+interface Followed {
+  /** References without a constraint: `table.column`, or `table.column=parent` where several tables change. */
+  readonly also?: readonly string[] | undefined
+}
+
+/** A reference that an ORM's schema shows. It is ignored if a constraint covers it. */
+export interface Reference {
+  readonly table: TableName
+  readonly columns: readonly string[]
+  readonly target: TableName
+  readonly targetColumns: readonly string[]
+}
+
+/** An ORM's own names for what a plan creates, so that its diff finds nothing. `undefined` takes the default. */
+export interface Naming {
+  /** `current` is the name of the constraint that is replaced, which is also the default. */
+  primaryKey?(table: TableName, columns: readonly string[], current: string | undefined): string | undefined
+  foreignKey?(reference: Reference, current: string | undefined): string | undefined
+  unique?(table: TableName, columns: readonly string[]): string | undefined
+  /** How a new unique key is made. By default `constraint`; Prisma makes an `index`. */
+  readonly uniqueAs?: 'constraint' | 'index'
+  /** The ORM's spelling of a type that the plan gives to a column, such as `varchar` for SQLite's `text`. */
+  columnType?(type: string, table: TableName, column: string): string | undefined
+}
+
+export interface PlanOptions {
+  readonly naming?: Naming | undefined
+  readonly references?: readonly Reference[] | undefined
+}

@@ -1,0 +1,57 @@
+import type { DialectName, TableName } from '@keywright/sql/internal'
+import type { Table } from '../catalog/model.js'
+import type { Change } from '../change.js'
+
+/** A change worked out for one schema. It is JSON, and its SQL holds no data. */
+export interface Plan {
+  readonly kind: Change['kind']
+  /** One line, as in `rekey users, posts to tsid`. */
+  readonly title: string
+  readonly dialect: DialectName
+  /** Empty if the schema already is as the change would leave it. */
+  readonly steps: readonly Step[]
+  /** The way back. Where there is none, its one step fails and says why. */
+  readonly down: readonly Step[]
+  /** Whether the steps create Keywright's own tables, which the ORM's schema may have to declare. */
+  readonly includesSetup: boolean
+  readonly tables: readonly TableChange[]
+  readonly tree: readonly TreeNode[]
+  /** What may go wrong, such as a column that looks like an undeclared reference. */
+  readonly warnings: readonly string[]
+  /** What the user has to know or do. */
+  readonly notes: readonly string[]
+}
+
+export interface Step {
+  /** Statements without a closing semicolon. A trigger's or a function's body may hold some. */
+  readonly sql: readonly string[]
+  readonly reason: string
+  /** The strongest lock that it takes, in the database's own words, or `none`. */
+  readonly lock: string
+  /** A `session` step changes only the connection, and a `data` step only rows. A `guard` changes nothing. */
+  readonly kind: 'session' | 'guard' | 'schema' | 'data'
+  readonly table?: TableName | undefined
+  /** Whether it writes every row of `table`. */
+  readonly rewrites?: boolean
+  /** How many those are: an estimate from `planChange`, and a count from `prepareChange`. */
+  readonly rows?: number | undefined
+  /** On a guard that can run before any other step: a query for the rows that would stop it. */
+  readonly offenders?: { readonly query: string; readonly problem: string } | undefined
+}
+
+/** One table before and after. What the plan leaves alone is equal in both. */
+export interface TableChange {
+  readonly before: Table
+  readonly after: Table
+  /** The columns that take their keys from the change's strategy (`key`), refer to those, or hold a version. */
+  readonly roles: Readonly<Record<string, 'key' | 'reference' | 'version'>>
+}
+
+/** A table, under the one whose key it follows. */
+export interface TreeNode {
+  readonly table: TableName
+  readonly columns: readonly string[]
+  /** Whether no constraint backs the reference. */
+  readonly declared: boolean
+  readonly children: readonly TreeNode[]
+}

@@ -1,0 +1,56 @@
+import type { PlanOptions } from '../change.js'
+import type { Plan, Step } from '../plan/model.js'
+
+export interface PreparedChange {
+  /** With counted rows. */
+  readonly plan: Plan
+  /** `key-map`: the external ids that are stored under several internal ids, and the first of them. */
+  readonly merged?: { readonly count: number; readonly examples: readonly MergedId[] } | undefined
+}
+
+export interface MergedId {
+  readonly externalId: string
+  readonly internalIds: number
+}
+
+export interface ApplyOptions extends PlanOptions {
+  /** Asked once, before anything changes. `resumeAt` is the index of the step at which an earlier run stopped. */
+  confirm?(prepared: PreparedChange, resumeAt: number | undefined): boolean | Promise<boolean>
+  onProgress?(progress: Progress): void
+}
+
+export interface Progress {
+  readonly phase: 'start' | 'done'
+  readonly step: Step
+  /** Counts from 0. */
+  readonly index: number
+  readonly total: number
+}
+
+export interface ApplyResult extends Partial<PreparedChange> {
+  /** `unchanged`: there was nothing to do, or this very change is the last one that was applied. */
+  readonly outcome: 'applied' | 'resumed' | 'unchanged' | 'declined'
+  readonly verification?: Verification
+}
+
+export interface Verification {
+  readonly title: string
+  readonly ok: boolean
+  readonly checks: readonly {
+    readonly kind: 'rows' | 'links' | 'constraints'
+    readonly table: string
+    readonly ok: boolean
+    readonly message: string
+  }[]
+}
+
+/** A change in the journal. */
+export interface ChangeStatus {
+  readonly id: number
+  readonly title: string
+  readonly state: 'unfinished' | 'done' | 'aborted'
+  readonly stepsDone: number
+  readonly steps: number
+  readonly startedAt: Date
+  readonly finishedAt?: Date | undefined
+}
