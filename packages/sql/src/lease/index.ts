@@ -1,1 +1,6 @@
-export {}
+export { APP_COUNTER, type Application, findApp, issueApp, type Partition } from './apps.js'
+export type { KeyRange } from './counters.js'
+export { Ledger, type Site } from './ledger.js'
+export { type Advance, advanceLeases } from './restore.js'
+export { counterName, forgetLayout, seedCounter } from './seed.js'
+export { type CounterStatus, type LeaseStatus, leaseStatus, type NodeStatus } from './status.js'

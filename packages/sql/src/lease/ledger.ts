@@ -1,0 +1,79 @@
+import { KeywrightError } from '@keywright/core'
+import type { Connection, TextRow } from '../connection.js'
+import { type Dialect, quoteTable } from '../dialect/index.js'
+import { raw, type Statement } from '../statement.js'
+import type { OwnTable } from '../tables/own-table.js'
+import { type Task, wait } from '../task.js'
+
+/** Where Keywright's tables are. A `Host` is one. */
+export interface Site {
+  readonly dialect: Dialect
+  readonly schema?: string | undefined
+}
+
+export function ownName({ dialect, schema }: Site, table: OwnTable): Statement {
+  return raw(quoteTable(dialect, { schema, name: table.name }))
+}
+
+/** Each lost race is another holder's success, so only a fault can lose this many in a row. */
+const MOST_RACES = 200
+
+/** The lease tables, seen through one connection. */
+export class Ledger {
+  readonly dialect: Dialect
+  /** Whether writes can still be rolled back, so that what they lease must not outlive the transaction. */
+  readonly inTransaction: boolean
+  readonly #site: Site
+  readonly #connection: Connection
+  readonly #pause: ((attempt: number) => Task<void>) | undefined
+
+  constructor(
+    site: Site,
+    connection: Connection & { readonly inTransaction?: boolean },
+    pause?: (attempt: number) => Task<void>,
+  ) {
+    this.dialect = site.dialect
+    this.inTransaction = connection.inTransaction === true
+    this.#site = site
+    this.#connection = connection
+    this.#pause = pause
+  }
+
+  name(table: OwnTable): Statement {
+    return ownName(this.#site, table)
+  }
+
+  query(statement: Statement): Task<readonly TextRow[]> {
+    return wait(this.#connection.query(statement))
+  }
+
+  execute(statement: Statement): Task<number> {
+    return wait(this.#connection.execute(statement))
+  }
+
+  /** Repeats a compare-and-swap, which answers `undefined` when another holder came first. */
+  *race<T>(attempt: () => Task<T | undefined>): Task<T> {
+    for (let lost = 0; lost < MOST_RACES; lost++) {
+      const won = yield* attempt()
+      if (won !== undefined) return won
+      if (this.#pause && lost > 0) yield* this.#pause(lost)
+    }
+    throw new KeywrightError(
+      'KEYS_EXHAUSTED',
+      `A lease lost ${MOST_RACES} races in a row. Use larger blocks, and check that leases are read from the primary.`,
+    )
+  }
+}
+
+/** A selected integer. */
+export function integer(row: TextRow, column: string): bigint {
+  return BigInt(row[column] as string)
+}
+
+export function larger(first: bigint, second: bigint): bigint {
+  return first > second ? first : second
+}
+
+export function smaller(first: bigint, second: bigint): bigint {
+  return first < second ? first : second
+}
