@@ -1,11 +1,16 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
+import { SkipReporter } from './test/harness/skip-reporter.ts'
 
 export default defineConfig({
   test: {
+    reporters: ['default', new SkipReporter()],
+    // The default leaves a core free, which on two cores halves the run's speed.
+    maxWorkers: Math.min(availableParallelism(), 4),
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.
-    passWithNoTests: true,
+    passWithNoTests: !process.env.KEYWRIGHT_TEST_NO_SKIP,
     // Tests run the built packages as Node loads them for users, and Vite does not transform them again.
     server: {
       deps: { external: [/\/packages\/[^/]+\/dist\//, /\/entry\/[^/]+\.js$/, /\/\.cache\/.*\.m?js$/] },

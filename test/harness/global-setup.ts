@@ -1,9 +1,32 @@
-import { serverUrl } from './databases/server-url.ts'
-import { databaseKinds, isServer } from './selection.ts'
+import { serverUrl, URL_VARIABLE } from './databases/server-url.ts'
+import { databaseKinds, isServer, type ServerKind } from './selection.ts'
+import { startContainer } from './servers/container.ts'
+import { type Server, startProgram } from './servers/program.ts'
+import { recipes } from './servers/recipes.ts'
 
-export default async function setup() {
-  const missing = []
-  for (const kind of databaseKinds.filter(isServer)) if (!(await serverUrl(kind))) missing.push(kind)
+/**
+ * Starts a throw-away server for each database of this run that the environment does not name, and
+ * passes the result on to the test processes in that environment. Returns what stops them.
+ */
+export default async function startServers(): Promise<() => Promise<void>> {
+  const servers: Server[] = []
+  const missing: ServerKind[] = []
+  const stopAll = async () => void (await Promise.all(servers.map((server) => server.stop())))
+
+  const provide = async (kind: ServerKind) => {
+    if (await serverUrl(kind)) return
+    const recipe = recipes[kind]()
+    const server = await (recipe ? startProgram(recipe) : startContainer(kind))
+    if (!server) return void missing.push(kind)
+    servers.push(server)
+    const variable = URL_VARIABLE[kind]
+    process.env[variable] = [process.env[variable], server.url].filter(Boolean).join(',')
+  }
+
+  const outcomes = await Promise.allSettled(databaseKinds.filter(isServer).map(provide))
   process.env.KEYWRIGHT_TEST_MISSING = missing.join(',')
-  if (missing.length > 0) console.warn(`Skipped every test on ${missing.join(', ')}: no server was found.`)
+  const failure = outcomes.find((outcome) => outcome.status === 'rejected')
+  if (!failure) return stopAll
+  await stopAll()
+  throw failure.reason
 }
