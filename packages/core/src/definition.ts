@@ -57,6 +57,8 @@ export interface Definition {
   readonly valueType: ValueType
   readonly column: ColumnSpec
   readonly source: KeySource
+  /** Set where a string key spells a 128-bit number: UUIDs, ULIDs and TypeIDs. */
+  readonly bits?: 128
 }
 
 export const DEFINITION: unique symbol = Symbol.for('keywright.definition')

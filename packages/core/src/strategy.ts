@@ -22,3 +22,25 @@ export type KeyOf<S> = S extends Strategy<infer Key> ? Key : never
 
 /** A key that the type checker will not mix up with another entity's. It costs nothing at run time. */
 export type Branded<Key extends KeyValue, Name extends string> = Key & { readonly '~keywright': Name }
+
+/** Keys from `start`, included, up to `end`, excluded. */
+export interface KeyRange<Key extends KeyValue = KeyValue> {
+  readonly start: Key
+  readonly end: Key
+}
+
+/** A strategy whose keys hold their time, and sort by it. */
+export interface TimeStrategy<Key extends KeyValue = KeyValue, Parts = { readonly time: Date }>
+  extends Strategy<Key> {
+  /** What the key holds. Throws `INVALID_KEY`. */
+  inspect(key: Key | string): Parts
+  /** The keys whose time is in `[from, to)`, for a query on the key's index. */
+  range(from: Date, to: Date): KeyRange<Key>
+}
+
+/** What a key that was made on a node holds. */
+export interface NodeKeyParts {
+  readonly time: Date
+  readonly node: number
+  readonly counter: number
+}

@@ -1,3 +1,5 @@
+export { buildStrategy } from '../annotation/build-strategy.js'
+export { type Literal, parseStrategy, type StrategyCall, strategyCode } from '../annotation/parse-strategy.js'
 export {
   type ColumnSpec,
   DEFINITION,
@@ -7,3 +9,6 @@ export {
   type TimeLayout,
   type ValueType,
 } from '../definition.js'
+export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../integer/layout.js'
+export { Sequencer } from '../integer/sequencer.js'
+export { onReset } from '../reset.js'
