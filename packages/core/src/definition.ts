@@ -57,8 +57,8 @@ export interface Definition {
   readonly valueType: ValueType
   readonly column: ColumnSpec
   readonly source: KeySource
-  /** Set where a string key spells a 128-bit number: UUIDs, ULIDs and TypeIDs. */
-  readonly bits?: 128
+  /** Set for ULIDs and TypeIDs, whose keys are this text and then 128 bits in base 32. */
+  readonly base32Head?: string
 }
 
 export const DEFINITION: unique symbol = Symbol.for('keywright.definition')

@@ -15,7 +15,7 @@ export function composeKey(layout: TimeLayout, tick: number, node: number, count
   return (BigInt(tick) << BigInt(layout.timeShift)) | BigInt(low)
 }
 
-export function bitsOf(key: bigint, shift: number, bits: number): number {
+function bitsOf(key: bigint, shift: number, bits: number): number {
   return Number(BigInt.asUintN(bits, key >> BigInt(shift)))
 }
 

@@ -1,9 +1,9 @@
-import { define } from '../define.js'
+import { define, invalidKey } from '../define.js'
 import { checkOptions, choiceOption, invalidOption } from '../options.js'
 import type { NodeKeyParts, TimeStrategy } from '../strategy.js'
 import { BASE32, readDigits, tidyBase32, toBase32 } from '../text/digits.js'
 import { millisecondLayout, NODE_OPTIONS, type NodeOptions, timed } from './timed.js'
-import { converterTo, type IntegerKey, readInteger } from './value.js'
+import { converterTo, type IntegerKey, MAX_UINT64, readInteger } from './value.js'
 
 export interface TsidOptions<As extends 'bigint' | 'string' = 'bigint'> extends NodeOptions<As> {
   /** How many of the low 22 bits hold the node: 0 to 20. Default: 10. */
@@ -22,12 +22,16 @@ function readText(input: unknown): bigint {
   const text = tidyBase32(input)
   return /^[\dA-F][\dA-TV-Z]{12}$/.test(text)
     ? readDigits(text, BASE32)
-    : readInteger(input, 2n ** 64n - 1n, 'a TSID: 13 base-32 characters, or its integer')
+    : readInteger(input, MAX_UINT64, 'a TSID: 13 base-32 characters, or its integer')
 }
 
 /** The one spelling that is both decimal and base 32. */
 function isAmbiguous(input: unknown): input is string {
   return typeof input === 'string' && /^\s*[1-9]\d{12}\s*$/.test(input)
+}
+
+function refuseAmbiguous(): never {
+  throw invalidKey('a bigint, as 13 digits could be decimal or base 32')
 }
 
 /** Where a key is due and not its text, 13 digits are decimal. */
@@ -51,7 +55,10 @@ export function tsid<As extends 'bigint' | 'string' = 'bigint'>(
   checkOptions('tsid', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('tsid', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
   const layout = millisecondLayout('tsid', options, 42, 22, options.nodeBits ?? 10)
-  const [definition, methods] = timed('tsid', layout, options, as, readKey)
+  const [definition, methods] = timed('tsid', layout, options, as, (key) =>
+    // `inspect` is given keys and texts alike, and only a string strategy knows a string for its key.
+    as === 'bigint' && isAmbiguous(key) ? refuseAmbiguous() : readKey(key),
+  )
   const convert = converterTo(as)
   return define('tsid', definition, {
     ...methods,

@@ -6,6 +6,7 @@ import type { KeyValue } from '../strategy.js'
 /** The key type that an `as` option selects. */
 export type IntegerKey<As extends ValueType> = { bigint: bigint; string: string; number: number }[As]
 
+export const MAX_UINT64 = 0xffff_ffff_ffff_ffffn
 export const MAX_INT64 = 0x7fff_ffff_ffff_ffffn
 export const MAX_SAFE = 0x1f_ffff_ffff_ffffn
 

@@ -7,7 +7,6 @@ export const UUID: Definition = {
   valueType: 'string',
   column: { kind: 'uuid' },
   source: { kind: 'local' },
-  bits: 128,
 }
 
 const DIGITS: Uint8Array = /* @__PURE__ */ new Uint8Array(/* @__PURE__ */ codesOf(HEX))

@@ -1,10 +1,11 @@
 import { define, invalidKey } from '../define.js'
 import type { Definition } from '../definition.js'
-import { checkOptions, invalidOption } from '../options.js'
+import { checkOptions } from '../options.js'
 import { randomWord } from '../random.js'
 import type { TimeStrategy } from '../strategy.js'
 import { write20, writeTime } from '../text/base32-writer.js'
 import { BASE32_LOWER, codesOf, readDigits, textOf, toBase32 } from '../text/digits.js'
+import { headOf } from '../text/prefix.js'
 import { type ClockOptions, clockOption, END_MS, readClock } from '../time/clock.js'
 import { rangeBy } from '../time/span.js'
 import { ranAhead } from '../time/ticker.js'
@@ -19,15 +20,6 @@ export interface TypeIdParts {
 }
 
 const DIGITS: Uint8Array = /* @__PURE__ */ new Uint8Array(/* @__PURE__ */ codesOf(BASE32_LOWER))
-
-/** What comes before the digits: the prefix and its underscore, or nothing. */
-export function headOf(owner: string, prefix: unknown): string {
-  if (typeof prefix === 'string' && /^([a-z]([a-z_]{0,61}[a-z])?)?$/.test(prefix))
-    return prefix && `${prefix}_`
-  throw invalidOption(
-    `${owner}() needs a prefix of at most 63 letters from a to z, with underscores only inside.`,
-  )
-}
 
 function generator(head: string, clock: () => number): () => string {
   const codes = codesOf(head + '0'.repeat(26))
@@ -61,7 +53,7 @@ export function typeid(prefix: string, options: ClockOptions = {}): TimeStrategy
     valueType: 'string',
     column: { kind: 'text', length: head.length + 26 },
     source: { kind: 'local' },
-    bits: 128,
+    base32Head: head,
   }
   return define('typeid', definition, {
     next: generator(head, clockOption(options)),

@@ -13,7 +13,7 @@ const ULID: Definition = {
   valueType: 'string',
   column: { kind: 'text', length: 26 },
   source: { kind: 'local' },
-  bits: 128,
+  base32Head: '',
 }
 const DIGITS: Uint8Array = /* @__PURE__ */ new Uint8Array(/* @__PURE__ */ codesOf(BASE32))
 const FULL = 0xfffff
