@@ -1,4 +1,4 @@
-import { definitionOf } from '@keywright/core/internal'
+import { type Definition, definitionOf } from '@keywright/core/internal'
 import type { Dialect } from '@keywright/sql/internal'
 import * as keywright from 'keywright'
 import type { ColumnSpec, Runtime, SchemaSpec } from './spec.ts'
@@ -35,7 +35,7 @@ export interface Column {
   readonly nullable: boolean
   readonly required: boolean
   /** What the column holds; `length` goes with `text`. */
-  readonly storage: { kind: 'uuid' | 'int64' | 'int32' | 'timestamp' } | { kind: 'text'; length: number }
+  readonly storage: Definition['column'] | { kind: 'timestamp' }
   /** Whether the database fills it in: `serial`, or a key of `identity()`. */
   readonly autoIncrement: boolean
   readonly strategy: keywright.Strategy | undefined

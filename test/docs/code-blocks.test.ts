@@ -1,0 +1,98 @@
+import { spawnSync } from 'node:child_process'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import { afterAll, expect, it } from 'vitest'
+import { prismaGenerate } from '../../scripts/prisma-generate.ts'
+import { cacheFolder, root } from '../harness/index.ts'
+
+interface Block {
+  readonly language: string
+  /** The line of the page on which the code starts. */
+  readonly line: number
+  readonly code: string
+  /** From a first line such as `// schema.ts`. */
+  readonly file: string | undefined
+}
+
+function blocksOf(markdown: string): Block[] {
+  const text = markdown.replaceAll('\r\n', '\n')
+  return [...text.matchAll(/^ *```(.*)\n([\s\S]*?)^ *```$/gm)].map((match) => ({
+    language: match[1]!.trim().replace(/^typescript$/, 'ts'),
+    line: text.slice(0, match.index).split('\n').length + 1,
+    code: match[2]!,
+    file: /^ *\/\/ ([\w/-][\w./-]*\.(?:ts|prisma))\n/.exec(match[2]!)?.[1],
+  }))
+}
+
+const scratch = mkdtempSync(join(cacheFolder('docs'), 'run-'))
+afterAll(() => rmSync(scratch, { recursive: true, force: true }))
+
+/** Compiles a page as a project of its own, and returns the compiler's complaints with the page's line numbers. */
+function compile(page: string, blocks: readonly Block[]): string {
+  const project = mkdtempSync(join(scratch, 'page-'))
+  const write = (file: string, text: string) => {
+    mkdirSync(dirname(join(project, file)), { recursive: true })
+    writeFileSync(join(project, file), text)
+  }
+
+  write('package.json', '{ "type": "module" }')
+  mkdirSync(join(project, 'node_modules'))
+  symlinkSync(root, join(project, 'node_modules/keywright'), 'junction')
+  const compilerOptions = {
+    noEmit: true,
+    declaration: false,
+    noUnusedLocals: false,
+    noUnusedParameters: false,
+    verbatimModuleSyntax: false,
+    experimentalDecorators: true,
+    moduleDetection: 'force',
+  }
+  write('tsconfig.json', JSON.stringify({ extends: join(root, 'tsconfig.base.json'), compilerOptions }))
+
+  for (const { file, line, code } of blocks.filter((block) => block.language === 'ts')) {
+    const name =
+      file && !existsSync(join(project, file)) ? file : join(dirname(file ?? ''), `line-${line}.ts`)
+    write(name, '\n'.repeat(line - 1) + code)
+  }
+  const schema = blocks.filter((block) => block.language === 'prisma' && block.file)
+  if (schema[0]?.file) {
+    write(schema[0].file, schema.map((block) => block.code).join('\n'))
+    prismaGenerate(project, schema[0].file)
+  }
+
+  const tsc = join(root, 'node_modules/typescript/bin/tsc')
+  const { status, stdout } = spawnSync(process.execPath, [tsc, '--pretty', 'false'], {
+    cwd: project,
+    encoding: 'utf8',
+  })
+  return status === 0 ? '' : stdout.replace(/^\S+\((\d+),\d+\)/gm, `${page}:$1`) || `tsc ended with ${status}`
+}
+
+const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
+  .filter((page) => page.endsWith('.md') && existsSync(join(root, page)))
+  .map((page) => [page, blocksOf(readFileSync(join(root, page), 'utf8'))] as const)
+  .filter(([, blocks]) => blocks.some((block) => block.language === 'ts'))
+
+it.each(pages)('compiles the code in %s', (page, blocks) => {
+  expect(compile(page, blocks)).toBe('')
+})
+
+it('reports a mistake at its line of the page', () => {
+  const page = [
+    'Text',
+    '```ts',
+    "import { tsid } from 'keywright'",
+    'const id: string = tsid().next()',
+    '```',
+  ]
+  expect(compile('page.md', blocksOf(page.join('\r\n')))).toMatch(/^page.md:4: error/)
+})

@@ -1,0 +1,199 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, join } from 'node:path'
+import { publint } from 'publint'
+import { formatMessage } from 'publint/utils'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { root } from '../harness/index.ts'
+import { Project, run, tool } from './project.ts'
+
+const manifestOf = (folder: string) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
+const manifest = manifestOf(root)
+const packages = readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name))
+
+/** Each entry point, with a function that it exports. */
+const ENTRIES = {
+  keywright: 'tsid',
+  'keywright/drizzle': 'keywright',
+  'keywright/drizzle/pg': 'key',
+  'keywright/drizzle/mysql': 'key',
+  'keywright/drizzle/sqlite': 'key',
+  'keywright/prisma': 'keywright',
+  'keywright/typeorm': 'Key',
+}
+
+/** The ORM that an entry point may load. */
+const PEER_OF: Record<string, string> = {
+  drizzle: 'drizzle-orm',
+  typeorm: 'typeorm',
+  prisma: '@prisma/client',
+}
+
+let tarball: string
+let files: string[]
+const projects: Project[] = []
+
+async function freshProject(...peers: string[]): Promise<Project> {
+  const project = new Project()
+  projects.push(project)
+  await project.install(tarball)
+  project.link(...peers)
+  return project
+}
+
+beforeAll(async () => {
+  const { folder } = projects[projects.push(new Project()) - 1]!
+  // Without scripts, as `prepare` would rewrite the built files under the other tests.
+  const command = ['npm', 'pack', '--ignore-scripts', '--json', '--pack-destination', folder]
+  const [packed] = JSON.parse(await run(root, command))
+  tarball = join(folder, packed.filename)
+  files = packed.files.map((file: { path: string }) => file.path)
+})
+
+afterAll(() => {
+  for (const project of projects) project.remove()
+})
+
+describe('the tarball', () => {
+  it('holds the entry points and the bundled packages, and nothing else', () => {
+    // npm packs a dependency that is not hoisted under packages/, where nothing would find it.
+    const stray = files.filter(
+      (file) => !/^(entry\/|node_modules\/|LICENSE$|README.md$|package.json$)/.test(file),
+    )
+    expect(stray).toEqual([])
+    expect(files.filter((file) => /^node_modules\/@keywright\/\w+\/(src|test)\//.test(file))).toEqual([])
+  })
+
+  it('names every entry point here, and every ORM and driver as an optional peer', () => {
+    const exported = Object.keys(manifest.exports).filter((path) => path !== './package.json')
+    expect(exported.map((path) => path.replace('.', 'keywright')).sort()).toEqual(Object.keys(ENTRIES).sort())
+    for (const folder of packages) {
+      expect(manifest.peerDependencies).toMatchObject(manifestOf(folder).peerDependencies ?? {})
+    }
+    for (const name of Object.keys(manifest.peerDependencies)) {
+      expect(manifest.peerDependenciesMeta[name], name).toEqual({ optional: true })
+    }
+  })
+
+  it('passes publint, as does each package alone', async () => {
+    for (const pkgDir of [root, ...packages]) {
+      const pack = pkgDir === root ? { tarball: new Uint8Array(readFileSync(tarball)).buffer } : false
+      const { messages, pkg } = await publint({ ...(pack || { pkgDir }), pack, level: 'warning' })
+      expect(
+        messages.map((message) => formatMessage(message, pkg)),
+        pkgDir,
+      ).toEqual([])
+    }
+  })
+
+  it('passes Are the Types Wrong', async () => {
+    // That rule is about Node before 20.19, which could not `require` an ES module.
+    const command = [tool('attw'), tarball, '--no-definitely-typed', '--ignore-rules', 'cjs-resolves-to-esm']
+    expect(await run(root, command)).toContain('keywright/typeorm')
+  })
+})
+
+describe('a project without an ORM', () => {
+  let project: Project
+  beforeAll(async () => {
+    project = await freshProject()
+  })
+
+  it('gets no other package', () => {
+    const installed = readdirSync(join(project.folder, 'node_modules')).filter(
+      (name) => !name.startsWith('.'),
+    )
+    expect(installed).toEqual(['keywright'])
+  })
+
+  it('has the keywright command', async () => {
+    expect(await project.run([project.bin('keywright'), '--version'])).toContain(manifest.version)
+    expect(await project.run([project.bin('keywright'), 'inspect', '01ARZ3NDEKTSV4RRFFQ69G5FAV'])).toContain(
+      '2016-07-30',
+    )
+  })
+
+  it("runs a change on the project's own driver", async () => {
+    const withDriver = await freshProject('better-sqlite3')
+    const open = `const db = require('better-sqlite3')('app.db')`
+    await withDriver.run(['node', '-e', `${open}; db.exec('create table users (id integer primary key)')`])
+    await withDriver.run([
+      withDriver.bin('keywright'),
+      'apply',
+      'add-version',
+      'users',
+      '--url',
+      'file:app.db',
+      '--yes',
+    ])
+    const insert = `db.prepare('insert into users default values returning version').get().version`
+    expect(await withDriver.run(['node', '-p', `${open}; ${insert}`])).toMatch(/\b1\b/)
+  })
+})
+
+describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => {
+  const entries = Object.entries(ENTRIES).filter(([entry]) => [undefined, orm].includes(entry.split('/')[1]))
+  let project: Project
+  beforeAll(async () => {
+    project = await freshProject(peer, '@types/node')
+  })
+
+  it('loads one copy of each entry point by import and by require', async () => {
+    project.write(
+      'load.cjs',
+      `const entries = ${JSON.stringify(entries)}
+      const required = entries.map(([entry, name]) => require(entry)[name])
+      Promise.all(entries.map(([entry]) => import(entry))).then((imported) => console.log(JSON.stringify(
+        entries.map(([, name], index) => imported[index][name] === required[index] && typeof required[index]))))`,
+    )
+    expect(JSON.parse(await project.run(['node', 'load.cjs']))).toEqual(entries.map(() => 'function'))
+  })
+
+  it('has types under each module resolution', async () => {
+    const imports = entries.map(([entry, name], index) => `import { ${name} as f${index} } from '${entry}'`)
+    const misuses = entries.map(
+      (_, index) => `// @ts-expect-error\nexport const n${index}: number = f${index}`,
+    )
+    project.write(
+      'main.ts',
+      [...imports, ...misuses, 'export const id: bigint = f0({ node: 1 }).next()'].join('\n'),
+    )
+    const check = (compiler: string, module: string, resolution: string) =>
+      project.run([
+        ...['node', compiler, 'main.ts', '--noEmit', '--strict', '--skipLibCheck', '--types', 'node'],
+        ...['--target', 'es2022', '--module', module, '--moduleResolution', resolution],
+      ])
+    const current = join(root, 'node_modules/typescript/bin/tsc')
+    expect(await check(current, 'nodenext', 'nodenext')).toBe('')
+    expect(await check(current, 'preserve', 'bundler')).toBe('')
+    expect(await check(legacyCompiler(), 'commonjs', 'node')).toBe('')
+  })
+
+  if (orm !== 'prisma') return
+
+  it('has the keywright-prisma generator, whose code imports only what is installed', async () => {
+    project.write(
+      'schema.prisma',
+      `datasource db {\n provider = "sqlite"\n}
+      generator client {\n provider = "prisma-client"\n output = "./generated/client"\n}
+      generator keywright {\n provider = "keywright-prisma"\n output = "./generated/keywright"\n}
+      model User {\n /// @key(uuidv7())\n id String @id @default(dbgenerated())\n}\n`,
+    )
+    await project.run([tool('prisma'), 'generate', '--schema', 'schema.prisma'], {
+      PATH: project.bin('') + delimiter + process.env.PATH,
+      CHECKPOINT_DISABLE: '1',
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    })
+    project.write(
+      'use.mts',
+      `import { keywright } from './generated/keywright/index.js'\nconsole.log(typeof keywright)`,
+    )
+    expect(await project.run([tool('tsx'), 'use.mts'])).toContain('function')
+  })
+})
+
+/** TypeScript 7 has dropped `moduleResolution: node`. Are the Types Wrong brings a 5 that has it. */
+function legacyCompiler(): string {
+  const attw = createRequire(join(root, 'node_modules/@arethetypeswrong/core/package.json'))
+  return attw.resolve('typescript/lib/tsc.js')
+}
