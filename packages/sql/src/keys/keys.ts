@@ -2,49 +2,83 @@ import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { EntityModel, Host, KeyField, Row } from '../host.js'
+import { type Application, findApp } from '../lease/apps.js'
+import { Issuer } from '../lease/issuer.js'
+import { Line } from '../lease/line.js'
+import { Supplies } from '../lease/supplies.js'
 import type { TableAccess } from '../tables/access.js'
-import { type Task, wait } from '../task.js'
-import { convertKey } from './convert.js'
+import type { Task } from '../task.js'
+import { type Draw, leasedSource, localSource, type Source } from './fillers.js'
+import { type KeyPlan, planKeys, sourceOf } from './plan.js'
 
-/** Draws keys that belong to no row yet. */
-export type Draw<Tx> = (count: number, session: Session<Tx>) => Task<KeyValue[]>
+export type { Draw } from './fillers.js'
+
+export interface StartOptions {
+  /**
+   * Whether to renew node leases on a timer, so that `inHand` stamps the right time after a quiet spell.
+   * The default is true. Callers that only use `fill` can wait for a renewal, and let the database sleep.
+   */
+  readonly renewWhileIdle?: boolean
+}
 
 /** One handle's keys, from every kind of source. */
 export class Keys<Tx> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
+  readonly #line: Line<Tx>
+  readonly #supplies: Supplies<Tx>
+  readonly #plans = new Map<EntityModel<Tx>, KeyPlan<Tx>>()
+  #allPlanned = false
+  #lastField: KeyField | undefined
+  #lastSource: Source<Tx> | undefined
 
   constructor(host: Host<Tx>, tables: TableAccess<Tx>) {
     this.host = host
     this.tables = tables
+    this.#line = new Line(host, tables)
+    this.#supplies = new Supplies(this.#line)
   }
 
-  /** Checks the declarations against the database and takes the first stock. */
-  *start(): Task<void> {}
+  /** Checks the declarations against the database and takes the first stock. `fill` also works without it. */
+  *start({ renewWhileIdle = true }: StartOptions = {}): Task<void> {
+    this.#planAll()
+    try {
+      yield* this.#supplies.start(renewWhileIdle)
+    } catch (error) {
+      // The caller gets no handle to close.
+      yield* this.close()
+      throw error
+    }
+  }
 
-  *close(): Task<void> {}
+  /** Gives back node leases, and drops the other stock. A key that is asked for later is leased anew. */
+  close(): Task<void> {
+    return this.#supplies.close()
+  }
 
-  /** A key without waiting, in the field's type. Throws `KEYS_EXHAUSTED` if the stock is empty. */
-  inHand(_model: EntityModel<Tx>, field: KeyField): KeyValue {
-    return convertKey(field.strategy.next(), field.valueType)
+  /**
+   * A key without waiting, in the field's type. Throws `KEYS_EXHAUSTED` if the stock is empty, unless the
+   * host is synchronous and can refill it on the spot.
+   */
+  inHand(model: EntityModel<Tx>, field: KeyField): KeyValue {
+    if (field !== this.#lastField) {
+      this.#lastSource = this.#source(model, field)
+      this.#lastField = field
+    }
+    return (this.#lastSource as Source<Tx>).inHand()
   }
 
   /** Fills in each key that is `undefined` or `null`, apart from those that the database makes. */
   *fill(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
-    yield* wait(session)
-    for (const field of model.keys) {
-      const { source } = definitionOf(field.strategy)
-      if (source.kind === 'database') continue
-      for (const row of rows) {
-        row[field.property] ??=
-          source.kind === 'derived' ? convertKey(source.of(row), field.valueType) : this.inHand(model, field)
-      }
+    for (const filler of this.#plan(model).fillers) {
+      const rest = filler(rows, session)
+      if (rest) yield* rest
     }
   }
 
   /** The entity's generated key, which `kw.next` and key maps draw: the one in the primary key, if any. */
   ofEntity(model: EntityModel<Tx>): { field: KeyField; draw: Draw<Tx> } {
-    const made = model.keys.filter((key) => definitionOf(key.strategy).source.kind !== 'database')
+    const made = model.keys.filter((key) => sourceOf(key).kind !== 'database')
     const field =
       made.find((key) => model.primaryKey.some((part) => part.property === key.property)) ?? made[0]
     if (!field) {
@@ -53,11 +87,62 @@ export class Keys<Tx> {
         `"${model.name}" has no key that Keywright makes. Give one of its columns a strategy such as uuidv7().`,
       )
     }
-    return { field, draw: (count) => wait(Array.from({ length: count }, () => this.inHand(model, field))) }
+    return { field, draw: this.#source(model, field).draw }
   }
 
   /** Keys of a strategy that belongs to no entity, in the strategy's type. `owner` names the user in errors. */
-  ofStrategy(strategy: Strategy, _owner: string): Draw<Tx> {
-    return (count) => wait(Array.from({ length: count }, () => strategy.next()))
+  ofStrategy(strategy: Strategy, owner: string): Draw<Tx> {
+    const { source, valueType } = definitionOf(strategy, owner)
+    const name = owner.replaceAll('"', "'")
+    this.#planAll()
+    this.#supplies.checkNodes(strategy, name)
+    if (source.kind === 'local' || source.kind === 'fixed-node')
+      return localSource<Tx>(() => strategy.next()).draw
+    if (source.kind === 'leased-node')
+      return leasedSource(this.#supplies.ofNodes(source, name), valueType).draw
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `${owner} cannot make keys with ${strategy.name}(), which needs a table. Give it an entity, or a strategy such as tsid().`,
+    )
+  }
+
+  /** Looks an application id up in the registry. */
+  application(appId: number, session: Session<Tx>): Task<Application | undefined> {
+    if (!Number.isSafeInteger(appId)) {
+      throw new KeywrightError('INVALID_KEY', 'An application id is a whole number, such as 37.')
+    }
+    return this.#line.read(session, 'Application ids are kept in a registry', (ledger) =>
+      findApp(ledger, appId),
+    )
+  }
+
+  /** Leases for holders outside this process. */
+  issuer(): Issuer<Tx> {
+    this.#planAll()
+    return new Issuer(this.#line, this.#supplies.appColumns)
+  }
+
+  #source(model: EntityModel<Tx>, field: KeyField): Source<Tx> {
+    const source = this.#plan(model).sources.get(field.property)
+    if (source) return source
+    throw new KeywrightError('INVALID_OPTION', `"${model.name}.${field.property}" is not a key column.`)
+  }
+
+  #plan(model: EntityModel<Tx>): KeyPlan<Tx> {
+    this.#planAll()
+    return this.#plans.get(model) ?? this.#addPlan(model)
+  }
+
+  /** All entities are planned together, so that a clash between two is refused before either has a key. */
+  #planAll(): void {
+    if (this.#allPlanned) return
+    for (const model of this.host.entities) if (!this.#plans.has(model)) this.#addPlan(model)
+    this.#allPlanned = true
+  }
+
+  #addPlan(model: EntityModel<Tx>): KeyPlan<Tx> {
+    const plan = planKeys(model, this.#supplies)
+    this.#plans.set(model, plan)
+    return plan
   }
 }

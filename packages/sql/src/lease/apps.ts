@@ -1,4 +1,6 @@
 import { Buffer } from 'node:buffer'
+import { randomBytes } from 'node:crypto'
+import { hostname } from 'node:os'
 import { KeywrightError } from '@keywright/core'
 import { sql } from '../statement.js'
 import { APP_LABEL_BYTES, appTable } from '../tables/leases.js'
@@ -31,7 +33,7 @@ export interface Partition extends KeyRange {
 }
 
 /** Issues and records an application id. `within` is the user's own limit, such as a column's. */
-export function* issueApp(ledger: Ledger, label: string, within?: Bounds): Task<number> {
+export function* issueApp(ledger: Ledger, label: string, within?: Bounds, token?: bigint): Task<number> {
   if (Buffer.byteLength(label) > APP_LABEL_BYTES || label.includes('\0')) {
     throw new KeywrightError(
       'INVALID_OPTION',
@@ -54,13 +56,20 @@ export function* issueApp(ledger: Ledger, label: string, within?: Bounds): Task<
   const { start: id } = yield* takeRange(ledger, { name: APP_COUNTER, min, max: MAX_APP_ID }, 1)
   assertFits(id)
   yield* ledger.execute(
-    sql`insert into ${apps} (id, label, issued_at_ms) values (${id}, ${dialect.bytes(label)}, ${dialect.nowMs})`,
+    sql`insert into ${apps} (id, label, issued_at_ms, token)
+    values (${id}, ${dialect.bytes(label)}, ${dialect.nowMs}, ${token ?? sql`null`})`,
   )
   return Number(id)
 }
 
 /** Issues an application id whose partition lies above every key in use, and starts within the bounds. */
-export function* takePartition(ledger: Ledger, bounds: Bounds, size: number, label: string): Task<Partition> {
+export function* takePartition(
+  ledger: Ledger,
+  bounds: Bounds,
+  size: number,
+  label: string,
+  token?: bigint,
+): Task<Partition> {
   const width = BigInt(size)
   const firstAbove = (key: bigint): bigint => (key + width - 1n) / width
   const { name } = bounds
@@ -75,11 +84,16 @@ export function* takePartition(ledger: Ledger, bounds: Bounds, size: number, lab
     )
   }
   const frozen = yield* claimPartitions(ledger, bounds, width)
-  const appId = yield* issueApp(ledger, label, {
-    name,
-    min: larger(min, firstAbove(frozen)),
-    max: bounds.max / width,
-  })
+  const appId = yield* issueApp(
+    ledger,
+    label,
+    {
+      name,
+      min: larger(min, firstAbove(frozen)),
+      max: bounds.max / width,
+    },
+    token,
+  )
   const start = BigInt(appId) * width
   return { appId, start, end: smaller(start + width, bounds.max + 1n) }
 }
@@ -92,4 +106,20 @@ export function* findApp(ledger: Ledger, appId: number): Task<Application | unde
   if (!row) return undefined
   const issuedAt = new Date(Number(integer(row, 'issued')))
   return { appId, label: dialect.decodeBytes(row.label ?? ''), issuedAt }
+}
+
+export function defaultLabel(): string {
+  return `${hostname().slice(0, 60)}:${process.pid}`
+}
+
+export function newToken(): bigint {
+  return randomBytes(8).readBigUInt64BE() >> 1n
+}
+
+/** Whether an id that was issued inside a transaction is still this holder's, and was not rolled back. */
+export function* stillIssued(ledger: Ledger, appId: number, token: bigint): Task<boolean> {
+  const found = yield* ledger.query(sql`
+    select ${ledger.dialect.asText(sql`id`)} as id from ${ledger.name(appTable)}
+    where id = ${appId} and token = ${token}`)
+  return found.length === 1
 }

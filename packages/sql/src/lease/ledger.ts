@@ -23,7 +23,7 @@ export class Ledger {
   readonly dialect: Dialect
   /** Whether writes can still be rolled back, so that what they lease must not outlive the transaction. */
   readonly inTransaction: boolean
-  readonly #site: Site
+  readonly site: Site
   readonly #connection: Connection
   readonly #pause: ((attempt: number) => Task<void>) | undefined
 
@@ -34,13 +34,13 @@ export class Ledger {
   ) {
     this.dialect = site.dialect
     this.inTransaction = connection.inTransaction === true
-    this.#site = site
+    this.site = site
     this.#connection = connection
     this.#pause = pause
   }
 
   name(table: OwnTable): Statement {
-    return ownName(this.#site, table)
+    return ownName(this.site, table)
   }
 
   query(statement: Statement): Task<readonly TextRow[]> {

@@ -1,7 +1,7 @@
 import type { OwnTable } from './own-table.js'
 
 export const COUNTER_NAME_BYTES = 512
-export const APP_LABEL_BYTES = 255
+export const APP_LABEL_BYTES = 512
 const LAYOUT_BYTES = 255
 
 /**
@@ -41,13 +41,14 @@ export const layoutTable: OwnTable = {
   primaryKey: ['name'],
 }
 
-/** The registry of application ids. */
+/** The registry of application ids. A random `token` lets a holder tell whether its transaction rolled back. */
 export const appTable: OwnTable = {
   name: 'keywright_apps',
   columns: [
     { name: 'id', type: 'int64' },
     { name: 'label', type: 'bytes', length: APP_LABEL_BYTES },
     { name: 'issued_at_ms', type: 'int64' },
+    { name: 'token', type: 'int64', nullable: true },
   ],
   primaryKey: ['id'],
 }

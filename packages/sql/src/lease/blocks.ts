@@ -1,0 +1,62 @@
+import { KeywrightError } from '@keywright/core'
+import { sql } from '../statement.js'
+import type { Task } from '../task.js'
+import type { ColumnBounds, CountedColumn } from './column.js'
+import { assertUnpartitioned, type KeyRange, outOfRange, readCounter, takeRange } from './counters.js'
+import { integer, type Ledger, larger } from './ledger.js'
+import { seedCounter } from './seed.js'
+
+/** The most values that one statement draws from a sequence. */
+const MOST_DRAWN = 10_000
+
+/** Takes at least one and about `count` keys for a column, in rising ranges. */
+export function* takeBlock(
+  ledger: Ledger,
+  column: CountedColumn,
+  bounds: ColumnBounds,
+  count: number,
+): Task<KeyRange[]> {
+  if (bounds.generator === undefined || ledger.dialect.name !== 'postgres') {
+    column.refuseGenerator(bounds)
+    return [yield* takeRange(ledger, bounds, count)]
+  }
+  const ranges = yield* drawFromSequence(ledger, bounds, bounds.generator, count)
+  // Those who come after the sequence is removed start from the counter. If it went before the counter
+  // rose, they may hold these keys already.
+  const end = (ranges.at(-1) as KeyRange).end
+  for (const statement of seedCounter(ledger.site, bounds.name, sql`${end}`)) yield* ledger.execute(statement)
+  const { generator } = yield* column.facts(ledger)
+  return generator === undefined ? [yield* takeRange(ledger, bounds, count)] : ranges
+}
+
+function* drawFromSequence(
+  ledger: Ledger,
+  bounds: ColumnBounds,
+  name: string,
+  count: number,
+): Task<KeyRange[]> {
+  const counter = yield* readCounter(ledger, bounds.name)
+  assertUnpartitioned(bounds.name, counter)
+  const min = larger(bounds.min, counter.next)
+  if (min > bounds.max) throw outOfRange(bounds)
+  // A session may hold cached values that others have passed since; a second, long draw gets beyond them.
+  for (const size of [Math.min(count, MOST_DRAWN), MOST_DRAWN]) {
+    const rows = yield* ledger.query(sql`
+      select cast(min(value) as text) as low, cast(max(value) as text) as high
+      from (
+        select value, value - row_number() over (order by value) as run
+        from (
+          select nextval(cast(cast(${name} as text) as regclass)) as value
+          from generate_series(1, least(${size}, ${bounds.max - min + 1n}))
+        ) as drawn
+        where value between ${min} and ${bounds.max}
+      ) as runs
+      group by run order by min(value)`)
+    if (rows.length > 0)
+      return rows.map((row) => ({ start: integer(row, 'low'), end: integer(row, 'high') + 1n }))
+  }
+  throw new KeywrightError(
+    'UNSUPPORTED',
+    `The sequence ${name} gives no keys from ${min} to ${bounds.max}, where "${bounds.name}" has room. Move it there with setval, or remove it with "keywright generate adopt".`,
+  )
+}

@@ -1,0 +1,91 @@
+import { KeywrightError } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import { quoteTable, type TableName } from '../dialect/index.js'
+import type { KeyField } from '../host.js'
+import { raw, sql } from '../statement.js'
+import type { Task } from '../task.js'
+import { COLUMN_FACTS, largestOf } from './column-facts.js'
+import { type Bounds, MAX_KEY } from './counters.js'
+import { publish } from './events.js'
+import { type Ledger, larger, smaller } from './ledger.js'
+import { counterName } from './seed.js'
+import { WARNING_SHARE } from './status.js'
+
+export interface ColumnBounds extends Bounds {
+  /** What the database fills the column with, if anything. */
+  readonly generator: string | undefined
+}
+
+/** A user's column of counted keys. It is read anew for each lease, since migrations change it under us. */
+export class CountedColumn {
+  readonly name: string
+  readonly #table: TableName
+  readonly #column: string
+  readonly #limit: bigint
+  #warned = false
+
+  constructor(table: TableName, field: KeyField) {
+    const { source, valueType } = definitionOf(field.strategy)
+    this.name = ('name' in source ? source.name : undefined) ?? counterName(table, field.column)
+    this.#table = table
+    this.#column = field.column
+    this.#limit = [valueType, field.valueType].includes('number') ? BigInt(Number.MAX_SAFE_INTEGER) : MAX_KEY
+  }
+
+  /** The keys above the highest in the table that the column can hold. */
+  *bounds(ledger: Ledger): Task<ColumnBounds> {
+    const { dialect } = ledger
+    const { max, generator } = yield* this.facts(ledger)
+    const [top] = yield* ledger.query(sql`
+      select ${dialect.asText(sql`max(${raw(dialect.quote(this.#column))})`)} as highest
+      from ${raw(quoteTable(dialect, this.#table))}`)
+    const [highest] = /^-?\d+(?=(\.\d*)?$)/.exec(top?.highest ?? '0') ?? []
+    if (highest === undefined) throw this.#notIntegers()
+    return { name: this.name, min: larger(BigInt(highest) + 1n, 1n), max, generator }
+  }
+
+  *facts(ledger: Ledger): Task<Pick<ColumnBounds, 'max' | 'generator'>> {
+    const { dialect } = ledger
+    const [facts] = yield* ledger.query(COLUMN_FACTS[dialect.name](dialect, this.#table, this.#column))
+    if (!facts) {
+      throw new KeywrightError(
+        'NOT_SET_UP',
+        `${this.#title()} leases its keys, but the database has no such column. Run your migrations first.`,
+      )
+    }
+    const largest = largestOf(facts.type ?? '')
+    if (largest === undefined) throw this.#notIntegers()
+    return { max: smaller(largest, this.#limit), generator: facts.generator ?? undefined }
+  }
+
+  refuseGenerator({ generator }: ColumnBounds): void {
+    if (generator === undefined) return
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      `${this.#title()} is still filled by the database (${generator}), whose keys would collide with leased ones. Remove that with "keywright generate adopt ${this.#table.name} --to <strategy>" and migrate.`,
+    )
+  }
+
+  /** Warns when a lease reaches far into the range: on the channel each time, on the process once. */
+  watch(next: bigint, max: bigint): void {
+    if (Number(next) < Number(max) * WARNING_SHARE) return
+    publish({ type: 'low', name: this.name, next, max })
+    if (this.#warned) return
+    this.#warned = true
+    process.emitWarning(
+      `${this.#title()} has used its keys up to ${next - 1n} of ${max}. Widen it before they run out: "keywright generate widen ${this.#table.name}".`,
+      { code: 'KEYWRIGHT_KEYS_LOW' },
+    )
+  }
+
+  #title(): string {
+    return `"${counterName(this.#table, this.#column)}"`
+  }
+
+  #notIntegers(): KeywrightError {
+    return new KeywrightError(
+      'INVALID_OPTION',
+      `${this.#title()} counts its keys, but is not a column of integers. Make it a bigint, or choose a strategy such as uuidv7().`,
+    )
+  }
+}
