@@ -18,8 +18,8 @@ export function invalidKey(expected: string): KeywrightError {
 }
 
 /** The `next` of a strategy whose keys come from a database. */
-export function needsDatabase(name: string, remedy = 'Use "await kw.next(entity)"'): () => never {
+export function needsDatabase(name: string, remedy = 'Use kw.next(entity)'): () => never {
   return () => {
-    throw new KeywrightError('NOT_CONNECTED', `${name}() gets its keys through a database. ${remedy}.`)
+    throw new KeywrightError('NOT_CONNECTED', `${name}() needs a database. ${remedy}.`)
   }
 }

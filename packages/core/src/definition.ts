@@ -22,8 +22,8 @@ export interface TimeLayout {
   readonly nodeShift: number
   readonly counterBits: number
   readonly counterShift: number
-  /** Whether each tick's counter starts at a random value, as in TSID. */
-  readonly randomCounter: boolean
+  /** Gives the random bits that each tick's counter starts at, as in TSID; `false` to start at zero. */
+  readonly randomCounter: false | (() => number)
 }
 
 /** Where a strategy's keys come from. */

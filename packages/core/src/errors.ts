@@ -32,7 +32,7 @@ const BRAND: symbol = Symbol.for('keywright.error')
 /** The one error class. Branch on `code`; the message says what to do and may change. */
 export class KeywrightError extends Error {
   override readonly name: string = 'KeywrightError'
-  readonly code: ErrorCode
+  declare readonly code: ErrorCode
   declare readonly entity?: string
   declare readonly key?: Readonly<Record<string, unknown>>
   declare readonly expectedVersion?: number
@@ -41,8 +41,7 @@ export class KeywrightError extends Error {
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     const { cause, ...row } = details
     super(message, cause === undefined ? undefined : { cause })
-    this.code = code
-    Object.assign(this, row)
+    Object.assign(this, { code }, row)
     Object.defineProperty(this, BRAND, { value: true })
   }
 

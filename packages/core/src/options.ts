@@ -6,11 +6,11 @@ export function invalidOption(message: string): KeywrightError {
 
 /** Refuses an unknown option, as a misspelt one would silently get the default. */
 export function checkOptions(owner: string, options: object, known: readonly string[]): void {
-  const isObject = typeof options === 'object' && options !== null && !Array.isArray(options)
-  const unknown = isObject && Object.keys(options).find((name) => !known.includes(name))
-  if (unknown === undefined) return
-  const fault = isObject ? `has no option "${unknown}"` : 'takes its options as an object'
-  throw invalidOption(`${owner}() ${fault}. Options: ${known.join(', ') || 'none'}.`)
+  if (typeof options !== 'object' || !options) throw invalidOption(`${owner}(): options must be an object.`)
+  for (const name in options) {
+    if (!known.includes(name))
+      throw invalidOption(`${owner}(): "${name}" is not one of its options: ${known.join(', ') || 'none'}.`)
+  }
 }
 
 /** `value`, if it is an integer from `min` to `max`, both included. */

@@ -1,9 +1,7 @@
-const HOOKS: unique symbol = Symbol.for('keywright.reset-hooks')
+import { processWide } from './process-wide.js'
 
 function hooks(): Set<() => void> {
-  const shared = globalThis as { [HOOKS]?: Set<() => void> }
-  shared[HOOKS] ??= new Set()
-  return shared[HOOKS]
+  return processWide('reset-hooks', new Set())
 }
 
 /** Runs `hook`, which must not throw, at each `resetAfterSnapshot()`. Returns a function that removes it. */

@@ -1,7 +1,7 @@
 import { define, invalidKey } from '../define.js'
 import { checkOptions, integerOption, invalidOption } from '../options.js'
 import type { KeyRange, Strategy } from '../strategy.js'
-import { spanOf } from '../time/span.js'
+import { checkSpan } from '../time/span.js'
 import { readBucket, writeBucket } from './buckets.js'
 import { type Fields, fieldText, needsRow, parseTemplate, type TemplateField } from './template.js'
 import type { BucketInput, TemplateInput, TemplateOutput } from './template-types.js'
@@ -88,9 +88,9 @@ export function derived<const Template extends string>(
   function between(row: Fields, from: Date, to: Date): string[] {
     const [time, other] = fields.filter((field) => field.kind === 'time')
     if (!time || other) throw invalidOption('between() needs a template with one time field.')
-    const [fromMs, toMs] = spanOf(from, to)
+    checkSpan(from, to)
     const keys: string[] = []
-    for (let ms = toMs - 1; ms >= fromMs; ) {
+    for (let ms = to.getTime() - 1; ms >= from.getTime(); ) {
       const at = new Date(ms)
       if (keys.push(of({ ...row, [time.name]: at })) > MAX_BUCKETS) {
         throw invalidOption(`between() gives at most ${MAX_BUCKETS} keys. Shorten the span.`)

@@ -1,9 +1,9 @@
 import { define, invalidKey } from '../define.js'
-import { checkOptions } from '../options.js'
+import { checkOptions, invalidOption } from '../options.js'
 import { randomWord } from '../random.js'
 import type { KeyRange, TimeStrategy } from '../strategy.js'
 import { type ClockOptions, clockOption, readClock } from '../time/clock.js'
-import { msOf, rangeBy } from '../time/span.js'
+import { rangeBy } from '../time/span.js'
 
 export interface ReverseTicks extends TimeStrategy<string> {
   /** A new key for the given time, in the years 1 to 9999. Of two for one time, the later call's sorts first. */
@@ -49,7 +49,10 @@ export function reverseTicks(options: ClockOptions = {}): ReverseTicks {
         lastMs = Math.max(lastMs, readClock(clock, START_MS, END_MS))
         return keyAt(lastMs)
       },
-      at: (time: Date) => keyAt(readClock(() => msOf(time), START_MS, END_MS)),
+      at(time: Date): string {
+        if (time instanceof Date && +time >= START_MS && +time < END_MS) return keyAt(+time)
+        throw invalidOption('at() needs a valid Date in the years 1 to 9999.')
+      },
       format: parse,
       parse,
       inspect: (key: string) => ({

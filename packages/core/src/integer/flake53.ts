@@ -17,7 +17,7 @@ export function flake53<As extends ValueType = 'number'>(
 ): TimeStrategy<IntegerKey<NoInfer<As>>, NodeKeyParts> {
   checkOptions('flake53', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('flake53', 'as', options.as ?? 'number', ['number', 'bigint', 'string']) as As
-  const layout = millisecondLayout('flake53', options, 41, 12, options.nodeBits ?? 5)
+  const layout = millisecondLayout('flake53', options, 41, 12, options.nodeBits ?? 5, false)
   const [definition, methods] = timed('flake53', layout, options, as, (key) => readInteger(key, MAX_SAFE))
   return define('flake53', definition, { ...methods, ...decimal(as, MAX_SAFE) })
 }

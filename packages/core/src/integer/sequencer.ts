@@ -16,10 +16,9 @@ export class Sequencer extends Ticker {
     endTick: number,
     maxBorrowTicks = Infinity,
   ) {
-    const maxCounter = 2 ** layout.counterBits - 1
     super({
-      maxCounter,
-      seedMask: layout.randomCounter ? maxCounter : 0,
+      maxCounter: 2 ** layout.counterBits - 1,
+      seed: layout.randomCounter,
       startTick: Math.max(startTick, 0),
       endTick: Math.min(endTick, endTickOf(layout)),
       maxBorrowTicks,

@@ -30,7 +30,7 @@ function preset(name: unknown): SnowflakeLayout {
 
 function badFields(): never {
   throw invalidOption(
-    'snowflake(): fields are [name, bits] pairs, 64 bits at most: time, then sequence and the node.',
+    'snowflake(): fields must be [name, bits] pairs: time, then node and sequence, in 64 bits.',
   )
 }
 
@@ -40,14 +40,9 @@ function place(fields: SnowflakeLayout['fields']): PlacedField[] {
   const placed: PlacedField[] = []
   let shift = 0
   for (const field of [...fields].reverse()) {
-    if (!Array.isArray(field) || typeof field[0] !== 'string') badFields()
-    const [name, bits] = field
+    const [name, bits] = Array.isArray(field) ? field : badFields()
     if (placed.some(([other]) => other === name)) badFields()
-    placed.push([
-      name,
-      shift,
-      integerOption('snowflake', `the bits of ${name}`, bits, 1, name === 'time' ? 48 : 30),
-    ])
+    placed.push([name, shift, integerOption('snowflake', name, bits, 1, name === 'time' ? 48 : 30)])
     shift += bits
     if (shift > 64) badFields()
   }
@@ -70,8 +65,8 @@ export function resolveLayout(
     epochMs: epochOption('snowflake', epoch ?? layout.epochMs),
     unitMs: integerOption('snowflake', 'unitMs', layout.unitMs ?? 1, 1, 1000),
     timeBits,
-    timeShift: integerOption('snowflake', 'the bits below time', timeShift, 1, 40),
-    nodeBits: integerOption('snowflake', 'the node bits', timeShift - counterBits, 0, 30),
+    timeShift: integerOption('snowflake', 'bits below time', timeShift, 1, 40),
+    nodeBits: integerOption('snowflake', 'node bits', timeShift - counterBits, 0, 30),
     nodeShift: counterIsLow ? counterBits : 0,
     counterBits,
     counterShift,

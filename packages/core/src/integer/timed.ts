@@ -32,7 +32,7 @@ function sourceOf(name: string, layout: TimeLayout, options: NodeOptions<ValueTy
     if (nodes !== leased) throw invalidOption(`${name}() takes node or nodes, not both.`)
     return { kind: 'fixed-node', layout, node: integerOption(name, 'node', node, 0, migration) }
   }
-  if (layout.nodeBits < 2) throw invalidOption(`${name}() needs a node, or two node bits to lease one.`)
+  if (layout.nodeBits < 2) throw invalidOption(`${name}() needs a node, or 2 node bits.`)
   const from = integerOption(name, 'nodes[0]', nodes?.length === 2 && nodes[0], ...leased)
   const to = integerOption(name, 'nodes[1]', nodes[1], from, leased[1])
   return { kind: 'leased-node', layout, nodes: [from, to], clock: clockOption(options) }
@@ -49,9 +49,7 @@ export function timed<As extends ValueType>(
   const source = sourceOf(name, layout, options)
   const convert = converterTo(as)
   const draw =
-    source.kind === 'fixed-node'
-      ? fixedNode(layout, source.node, clockOption(options))
-      : needsDatabase(name, 'Use "await kw.next(entity)", or give it a node')
+    source.kind === 'fixed-node' ? fixedNode(layout, source.node, clockOption(options)) : needsDatabase(name)
   const { epochMs, unitMs } = layout
   const max = as === 'number' ? MAX_SAFE : MAX_INT64
   return [
@@ -77,6 +75,7 @@ export function millisecondLayout(
   timeBits: number,
   lowBits: number,
   nodeBits: number,
+  randomCounter: TimeLayout['randomCounter'],
 ): TimeLayout {
   const counterBits = lowBits - integerOption(name, 'nodeBits', nodeBits, 0, lowBits - 2)
   return {
@@ -88,6 +87,6 @@ export function millisecondLayout(
     nodeShift: counterBits,
     counterBits,
     counterShift: 0,
-    randomCounter: name === 'tsid',
+    randomCounter,
   }
 }

@@ -1,5 +1,6 @@
 import { define, invalidKey } from '../define.js'
 import { checkOptions, choiceOption, invalidOption } from '../options.js'
+import { randomWord } from '../random.js'
 import type { NodeKeyParts, TimeStrategy } from '../strategy.js'
 import { BASE32, readDigits, tidyBase32, toBase32 } from '../text/digits.js'
 import { millisecondLayout, NODE_OPTIONS, type NodeOptions, timed } from './timed.js'
@@ -22,7 +23,7 @@ function readText(input: unknown): bigint {
   const text = tidyBase32(input)
   return /^[\dA-F][\dA-TV-Z]{12}$/.test(text)
     ? readDigits(text, BASE32)
-    : readInteger(input, MAX_UINT64, 'a TSID: 13 base-32 characters, or its integer')
+    : readInteger(input, MAX_UINT64, 'a TSID')
 }
 
 /** The one spelling that is both decimal and base 32. */
@@ -31,7 +32,7 @@ function isAmbiguous(input: unknown): input is string {
 }
 
 function refuseAmbiguous(): never {
-  throw invalidKey('a bigint, as 13 digits could be decimal or base 32')
+  throw invalidKey('a bigint: 13 digits may be base 32')
 }
 
 /** Where a key is due and not its text, 13 digits are decimal. */
@@ -42,7 +43,7 @@ function readKey(key: unknown): bigint {
 /** Keeps `parse(next())` right. Only keys from the 4th to the 40th minute of an epoch have 13 digits. */
 function unambiguous<Key>(key: Key): Key {
   if ((key as string).length !== 13) return key
-  throw invalidOption('tsid(): string keys need an epoch at least an hour in the past.')
+  throw invalidOption('tsid(): epoch must be an hour ago or more for string keys.')
 }
 
 /**
@@ -54,7 +55,7 @@ export function tsid<As extends 'bigint' | 'string' = 'bigint'>(
 ): WideStrategy<IntegerKey<NoInfer<As>>> {
   checkOptions('tsid', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('tsid', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
-  const layout = millisecondLayout('tsid', options, 42, 22, options.nodeBits ?? 10)
+  const layout = millisecondLayout('tsid', options, 42, 22, options.nodeBits ?? 10, randomWord)
   const [definition, methods] = timed('tsid', layout, options, as, (key) =>
     // `inspect` is given keys and texts alike, and only a string strategy knows a string for its key.
     as === 'bigint' && isAmbiguous(key) ? refuseAmbiguous() : readKey(key),

@@ -13,10 +13,7 @@ export const MAX_SAFE = 0x1f_ffff_ffff_ffffn
 /** An integer from 0 to `max`, from a bigint, an exact number or decimal text. */
 export function readInteger(input: unknown, max: bigint, expected?: string): bigint {
   if (Number.isInteger(input) && !Number.isSafeInteger(input)) {
-    throw new KeywrightError(
-      'UNSAFE_NUMBER',
-      'This key was rounded as a number. Hold it as a bigint or string.',
-    )
+    throw new KeywrightError('UNSAFE_NUMBER', 'The key must be a bigint or string: a number rounds it.')
   }
   const exact =
     typeof input === 'string'

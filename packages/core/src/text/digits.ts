@@ -14,17 +14,17 @@ export function textOf(codes: number[]): string {
   return String.fromCharCode.apply(null, codes)
 }
 
-/** The number that `text` spells. Every character must be in `alphabet`. */
+/** The number that `text` spells in base 32. Every character must be in `alphabet`. */
 export function readDigits(text: string, alphabet: string): bigint {
-  const base = BigInt(alphabet.length)
   let value = 0n
-  for (const digit of text) value = value * base + BigInt(alphabet.indexOf(digit))
+  for (const digit of text) value = value * 32n + BigInt(alphabet.indexOf(digit))
   return value
 }
 
 export function toBase32(value: bigint, length: number, alphabet: string): string {
-  const digits = value.toString(32).padStart(length, '0')
-  return textOf(codesOf(digits).map((code) => alphabet.charCodeAt(code < 97 ? code - 48 : code - 87)))
+  let text = ''
+  for (const digit of value.toString(32).padStart(length, '0')) text += alphabet[Number.parseInt(digit, 32)]
+  return text
 }
 
 /** Base 32 as people paste or type it, in its canonical spelling. Anything but ASCII gives `''`. */

@@ -7,14 +7,12 @@ export interface ClockOptions {
 }
 
 /** The end of the 48 bits of milliseconds in UUIDs, ULIDs and TypeIDs. */
-export const END_MS: number = 2 ** 48
+export const END_MS = 0x1_0000_0000_0000
 
-// Looked up at each call, so that fake timers installed later apply.
-const systemClock = (): number => Date.now()
-
-export function clockOption({ clock = systemClock }: ClockOptions): () => number {
+// `Date.now` is looked up at each call, so that fake timers installed later apply.
+export function clockOption({ clock = () => Date.now() }: ClockOptions): () => number {
   if (typeof clock === 'function') return clock
-  throw invalidOption('clock must be a function that returns Unix milliseconds.')
+  throw invalidOption('clock must be a function.')
 }
 
 /** The clock in whole milliseconds. Throws unless that is in `[startMs, endMs)`. */
@@ -22,7 +20,7 @@ export function readClock(clock: () => number, startMs: number, endMs: number): 
   const ms = clock()
   if (typeof ms === 'number' && ms >= startMs && ms < endMs) return Math.floor(ms)
   throw new KeywrightError(
-    typeof ms === 'number' && ms >= endMs ? 'KEYS_EXHAUSTED' : 'INVALID_OPTION',
-    `The clock reads ${ms}, but these keys hold Unix milliseconds from ${startMs} to ${endMs - 1}. Check the clock and epoch.`,
+    ms >= endMs ? 'KEYS_EXHAUSTED' : 'INVALID_OPTION',
+    `The clock must be from ${startMs} to ${endMs - 1}, not ${ms}. Check the clock and epoch.`,
   )
 }

@@ -1,15 +1,9 @@
 import { invalidOption } from '../options.js'
 
-export function msOf(date: Date): number {
-  const ms = date instanceof Date ? date.getTime() : Number.NaN
-  if (Number.isNaN(ms)) throw invalidOption('A time must be a valid Date.')
-  return ms
-}
-
-/** A half-open span in Unix milliseconds. */
-export function spanOf(from: Date, to: Date): [fromMs: number, toMs: number] {
-  if (msOf(from) > msOf(to)) throw invalidOption('A time span ends before it starts. Swap the two dates.')
-  return [msOf(from), msOf(to)]
+/** Checks a half-open span. An invalid Date fails the comparison. */
+export function checkSpan(from: Date, to: Date): void {
+  if (from instanceof Date && to instanceof Date && from <= to) return
+  throw invalidOption('from and to must be valid Dates, in order.')
 }
 
 /** A strategy's `range`, from the lowest key of each millisecond. Times outside `[minMs, maxMs]` are clamped. */
@@ -18,9 +12,9 @@ export function rangeBy<Key>(
   maxMs: number,
   lowestAt: (ms: number) => Key,
 ): (from: Date, to: Date) => { start: Key; end: Key } {
-  const bound = (ms: number): Key => lowestAt(Math.min(Math.max(ms, minMs), maxMs))
+  const bound = (time: Date): Key => lowestAt(Math.min(Math.max(+time, minMs), maxMs))
   return (from, to) => {
-    const [fromMs, toMs] = spanOf(from, to)
-    return { start: bound(fromMs), end: bound(toMs) }
+    checkSpan(from, to)
+    return { start: bound(from), end: bound(to) }
   }
 }

@@ -1,13 +1,12 @@
 import { KeywrightError } from '../errors.js'
-import { randomWord } from '../random.js'
 
 /** How far a burst may run ahead of the latest time that the clock has shown. */
 export const MAX_BORROW_MS = 60_000
 
 export interface TickerLimits {
   readonly maxCounter: number
-  /** The bits of the counter that start at random in each tick that the clock reaches. */
-  readonly seedMask: number
+  /** Gives the counter's first bits in each tick that the clock reaches. A borrowed tick starts at zero. */
+  readonly seed: false | (() => number)
   readonly startTick: number
   readonly endTick: number
   readonly maxBorrowTicks: number
@@ -35,11 +34,11 @@ export class Ticker {
       this.counter++
       return true
     }
-    const { endTick, maxBorrowTicks, seedMask } = this.limits
+    const { endTick, maxBorrowTicks, maxCounter, seed } = this.limits
     const tick = Math.max(nowTick, this.tick + 1)
     const clockTick = Math.max(nowTick, this.clockTick)
     if (!(tick < endTick && tick - clockTick <= maxBorrowTicks)) return false
-    this.counter = seedMask !== 0 && tick === nowTick ? randomWord() & seedMask : 0
+    this.counter = seed && tick === nowTick ? seed() & maxCounter : 0
     this.tick = tick
     this.clockTick = clockTick
     return true
@@ -49,6 +48,6 @@ export class Ticker {
 export function ranAhead(): never {
   throw new KeywrightError(
     'KEYS_EXHAUSTED',
-    'Keys are a minute ahead of the clock, or at the end of their format. Wait, or check the clock.',
+    'The keys are a minute ahead of the clock, or used up. Wait, or check the clock.',
   )
 }

@@ -23,7 +23,7 @@ function timestamp(ms: number, steps: number): bigint {
 export function uuidv6(options: ClockOptions = {}): TimeStrategy<string> {
   checkOptions('uuidv6', options, ['clock'])
   const clock = clockOption(options)
-  const ticker = unixTicker(9999, 0, END_MS)
+  const ticker = unixTicker(9999, END_MS)
   const codes = blankUuid()
   return define('uuidv6', UUID, {
     next(): string {

@@ -16,7 +16,7 @@ export function uuidv8(
   checkOptions('uuidv8', options ?? {}, ['node', 'clock'])
   const node = integerOption('uuidv8', 'node', options?.node, 0, 4095)
   return define('uuidv8', UUID, {
-    ...unixTimeUuid(8, clockOption(options), unixTicker(MAX_COUNTER, 0), node << COUNTER_BITS),
+    ...unixTimeUuid(8, clockOption(options), unixTicker(MAX_COUNTER), node << COUNTER_BITS),
     inspect(key: string): NodeKeyParts {
       const digits = digitsOf(key, 8)
       const middle = middleOf(digits)
