@@ -1,1 +1,2 @@
-export {}
+export { keywright } from './keywright.js'
+export type { DrizzleDatabase, DrizzleTypes, Keywright, KeywrightOptions } from './types.js'

@@ -1,0 +1,96 @@
+import type { Strategy } from '@keywright/core'
+import { type Definition, definitionOf } from '@keywright/core/internal'
+import { type DialectName, dialects } from '@keywright/sql/internal'
+import type { Column } from 'drizzle-orm'
+import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
+import { drizzleChanged } from '../hooks/changed.js'
+import { renewKeysWhenPrepared } from '../hooks/prepare.js'
+import { codecOf } from './codec.js'
+import { declare, type KeyDeclaration } from './declaration.js'
+import { defaultKey } from './default-key.js'
+import { assertOptions, type KeyOptions, splitName, wrongColumn } from './options.js'
+import { storageOf } from './storage.js'
+
+/** The part of Drizzle's column builders that our helpers use. */
+export interface Builder {
+  notNull(): Builder
+  default(value: never): Builder
+  $defaultFn(make: () => never): Builder
+  $onUpdateFn(make: () => never): Builder
+}
+
+/** What each dialect's entry gives the shared helpers. */
+export interface ColumnKit {
+  readonly dialect: DialectName
+  /** The prototype of Drizzle's insert builder. */
+  readonly insert: object
+  column(name: string, sqlType: string): Builder
+  integer(name: string): Builder
+  /** Has the database fill in the column. */
+  generate(column: BuiltColumn, sqlType: string): void
+}
+
+/** Stands in for a default until its column is built, so that a hook that never ran cannot go unnoticed. */
+export function unbuilt(): never {
+  throw drizzleChanged('how columns are built')
+}
+
+interface Resolved extends Pick<KeyDeclaration, 'strategy' | 'storage'> {
+  readonly definition: Definition
+  readonly sqlType: string
+}
+
+/** The builder behind `key` and `keyRef`. A wrong declaration throws once its table gives it a name. */
+export function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
+  const [name, strategy, options = {}] = splitName(args)
+  const resolve = (where: string): Resolved => {
+    const definition = definitionOf(strategy as Strategy, where)
+    assertOptions(options, { column: 'string', brand: 'string' }, where)
+    const sqlType = (options as KeyOptions).column ?? dialects[kit.dialect].columnType(definition.column)
+    const storage = storageOf(definition, sqlType, kit.dialect, where)
+    return { strategy: strategy as Strategy, definition, sqlType, storage }
+  }
+  let resolved: Resolved
+  try {
+    resolved = resolve('A key')
+  } catch {
+    return whenBuilt(kit.integer(name), (_column, where) => resolve(where))
+  }
+  const { definition, sqlType, storage } = resolved
+  const generated = role === 'key' && definition.source.kind === 'database'
+  // SQLite generates keys only in an `integer`, and drizzle-kit writes AUTOINCREMENT only for its own.
+  const builder = generated && kit.dialect === 'sqlite' ? kit.integer(name) : kit.column(name, sqlType)
+  if (role === 'key') {
+    builder.notNull().$defaultFn(unbuilt)
+    if ('prepare' in kit.insert) renewKeysWhenPrepared(kit.insert, kit.dialect)
+  }
+  return whenBuilt(builder, (column, where) => {
+    const codec = codecOf(definition, storage, kit.dialect, where)
+    column.mapToDriverValue = codec.toDriver
+    column.mapFromDriverValue = codec.fromDriver
+    declare(column, { role, strategy: resolved.strategy, storage })
+    if (role === 'keyRef') return
+    assertNoOtherDefault(column, where)
+    column.defaultFn = generated ? undefined : defaultKey(column, resolved.strategy, where)
+    if (!generated) return
+    if (kit.dialect === 'sqlite' && !column.primary) {
+      throw wrongColumn(where, 'needs .primaryKey(): SQLite generates no other column.')
+    }
+    kit.generate(column, sqlType)
+  })
+}
+
+function assertNoOtherDefault(column: Column, where: string): void {
+  if (
+    column.defaultFn === unbuilt &&
+    column.default === undefined &&
+    !column.onUpdateFn &&
+    !column.generated
+  ) {
+    return
+  }
+  throw wrongColumn(
+    where,
+    'gets its value from its strategy. Remove its .default(), .$defaultFn(), .$onUpdate() or .generatedAlwaysAs().',
+  )
+}

@@ -1,0 +1,42 @@
+import type { Awaitable, Row } from '@keywright/sql/internal'
+import type { Column, SQL, Table } from 'drizzle-orm'
+
+/** The methods that Drizzle's query builders share in all dialects, as far as the adapter calls them. */
+export interface Query {
+  values(rows: readonly Row[]): Query
+  set(values: Row): Query
+  from(table: Table): Query
+  where(condition: SQL | undefined): Query
+  groupBy(column: Column): Query
+  orderBy(order: SQL): Query
+  limit(count: number): Query
+  /** Not on MySQL. */
+  returning(fields: Record<string, Column | SQL>): Query
+  /** Not on SQLite. */
+  for(strength: 'update'): Query
+  $withCache?(use: false): Query
+  execute(): Promise<unknown>
+  /** SQLite only, where it answers at once on a synchronous driver. */
+  all(): Awaitable<unknown>
+  /** SQLite only. */
+  run(): Awaitable<unknown>
+}
+
+/** A Drizzle database or transaction of any dialect. */
+export interface Database {
+  readonly $client?: unknown
+  readonly $primary?: Database
+  readonly $replicas?: readonly Database[]
+  readonly _?: { readonly fullSchema?: Readonly<Record<string, unknown>> }
+  select(fields?: Record<string, Column | SQL>): Query
+  insert(table: Table): Query
+  update(table: Table): Query
+  delete(table: Table): Query
+  transaction<T>(work: (tx: Database) => Awaitable<T>, config?: object): Awaitable<T>
+  /** Not on SQLite. */
+  execute(statement: SQL): PromiseLike<unknown>
+  /** SQLite only. */
+  all(statement: SQL): Awaitable<unknown>
+  /** SQLite only. */
+  run(statement: SQL): Awaitable<unknown>
+}

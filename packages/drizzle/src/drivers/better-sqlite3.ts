@@ -1,0 +1,58 @@
+import { type Task, wait } from '@keywright/sql/internal'
+import { sessionOf } from '../hooks/database.js'
+import type { Driver } from './driver.js'
+
+interface Statement {
+  readonly reader: boolean
+  safeIntegers(on: boolean): Statement
+  all(...values: unknown[]): object[]
+  get(...values: unknown[]): object | undefined
+}
+
+interface Client {
+  readonly inTransaction: boolean
+  prepare(text: string): Statement
+  transaction(work: unknown): unknown
+}
+
+export function betterSqlite3(client: object): Driver {
+  const own = client as Client
+  return {
+    dialect: 'sqlite',
+    beside: 'joins',
+    transactionOpen: () => own.inTransaction,
+    keepIntegersExact: (db): Task<void> => {
+      const session = sessionOf(db)
+      const [one] = Object.values(own.prepare('select 1').get() ?? {})
+      if (session.client === own && typeof one === 'number') session.client = exactClient(own)
+      return wait(undefined)
+    },
+  }
+}
+
+/**
+ * Returns an integer as a bigint only where a number would round it. The driver's own switch would make
+ * bigints of all, which Drizzle's integer and timestamp columns do not expect.
+ */
+function exactClient(client: Client): Omit<Client, 'inTransaction'> {
+  return {
+    transaction: (work) => client.transaction(work),
+    prepare: (text) => {
+      const statement = client.prepare(text)
+      if (!statement.reader) return statement
+      const { all, get } = statement.safeIntegers(true)
+      statement.all = (...values) => all.apply(statement, values).map(narrow)
+      statement.get = (...values) => narrow(get.apply(statement, values))
+      return statement
+    },
+  }
+}
+
+function narrow<Row extends object | undefined>(row: Row): Row {
+  const cells = (row ?? {}) as Record<string | number, unknown>
+  for (const name of Array.isArray(row) ? row.keys() : Object.keys(cells)) {
+    const value = cells[name]
+    if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) cells[name] = Number(value)
+  }
+  return row
+}

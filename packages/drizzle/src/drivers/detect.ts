@@ -1,0 +1,72 @@
+import { KeywrightError } from '@keywright/core'
+import type { DialectName } from '@keywright/sql/internal'
+import type { Database } from '../database.js'
+import { isSynchronous, kindsOf, sqlBuilderOf } from '../hooks/database.js'
+import { betterSqlite3 } from './better-sqlite3.js'
+import type { Driver } from './driver.js'
+import { libsql } from './libsql.js'
+import { mysql2 } from './mysql2.js'
+import { nodePostgres } from './node-postgres.js'
+import { postgresJs } from './postgres-js.js'
+
+const DRIVERS: Readonly<Record<string, (client: object) => Driver>> = {
+  NodePgDatabase: nodePostgres,
+  NeonServerlessDatabase: nodePostgres,
+  PostgresJsDatabase: postgresJs,
+  PgliteDatabase: pglite,
+  MySql2Database: mysql2,
+  BetterSQLite3Database: betterSqlite3,
+  LibSQLDatabase: libsql,
+}
+
+/** These send each statement as a request of its own, so none can join another caller's transaction. */
+const STATELESS: ReadonlySet<string> = new Set([
+  'NeonHttpDatabase',
+  'PlanetScaleDatabase',
+  'TiDBServerlessDatabase',
+  'D1Database',
+])
+
+function pglite(client: object): Driver {
+  const own = client as { isInTransaction?(): boolean }
+  const transactionOpen = (): boolean => own.isInTransaction?.() ?? false
+  return { dialect: 'postgres', beside: 'blocks', private: true, transactionOpen }
+}
+
+export function isTransaction(value: unknown): value is Database {
+  return kindsOf(value).some((kind) => kind.endsWith('Transaction'))
+}
+
+/** The database that takes the writes. `what` names the argument in the error. */
+export function primaryOf(value: unknown, what: string): Database {
+  const db = (value as Database | null | undefined)?.$primary ?? value
+  if (kindsOf(db).some((kind) => kind.endsWith('Database')) && !isTransaction(db)) return db as Database
+  throw new KeywrightError(
+    'INVALID_OPTION',
+    `${what} must be the database that drizzle() returns, not its client or a transaction.`,
+  )
+}
+
+export function driverOf(db: Database): Driver {
+  const [kind = ''] = kindsOf(db)
+  const client = db.$client as { inTransaction?: unknown } | undefined
+  const known = client && DRIVERS[kind]
+  if (known) return known(client)
+  const dialect = dialectOf(db)
+  if (STATELESS.has(kind)) return { dialect, beside: 'apart', private: dialect === 'sqlite' }
+  if (isSynchronous(db) && typeof client?.inTransaction === 'boolean') {
+    return { dialect, beside: 'joins', transactionOpen: () => client.inTransaction === true }
+  }
+  return { dialect, beside: 'unknown', private: true }
+}
+
+function dialectOf(db: Database): DialectName {
+  const kinds = kindsOf(sqlBuilderOf(db))
+  if (kinds.includes('PgDialect')) return 'postgres'
+  if (kinds.includes('MySqlDialect')) return 'mysql'
+  if (kinds.includes('SQLiteDialect')) return 'sqlite'
+  throw new KeywrightError(
+    'UNSUPPORTED',
+    `Keywright works with Drizzle's PostgreSQL, MySQL and SQLite dialects, not with ${kinds[0]}.`,
+  )
+}

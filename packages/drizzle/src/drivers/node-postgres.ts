@@ -1,0 +1,65 @@
+import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
+import { dedicated } from './dedicated.js'
+import type { Driver } from './driver.js'
+
+interface Client {
+  readonly connectionParameters: { readonly password?: unknown }
+  connect(): Promise<unknown>
+  query(text: string, values: readonly unknown[]): Promise<unknown>
+  end(): Promise<void>
+  on(event: 'error', listener: () => void): void
+  ref?(): void
+  unref?(): void
+  getTransactionStatus?(): string | null
+}
+
+type ClientClass = new (settings: object) => Client
+
+interface Pool {
+  readonly Client: ClientClass
+  readonly options: { onConnect?(client: Client): unknown }
+  emit(event: 'connect', client: Client): void
+}
+
+/** node-postgres, and the drivers that copy its interface. */
+export function nodePostgres(client: object): Driver {
+  if ('Client' in client && 'options' in client) {
+    const pool = client as Pool
+    // The application's own set-up may choose the schema or the role.
+    const setUp = async (own: Client): Promise<void> => {
+      await pool.options.onConnect?.(own)
+      pool.emit('connect', own)
+    }
+    const openLeaseConnection = (): Promise<DedicatedConnection> => open(new pool.Client(pool.options), setUp)
+    return { dialect: 'postgres', beside: 'apart', openLeaseConnection }
+  }
+  if (!('connectionParameters' in client)) return { dialect: 'postgres', beside: 'unknown' }
+  const single = client as Client
+  const settings = single.connectionParameters
+  return {
+    dialect: 'postgres',
+    beside: 'joins',
+    transactionOpen: () => ['T', 'E'].includes(single.getTransactionStatus?.() ?? ''),
+    // The password is not enumerable.
+    openLeaseConnection: () =>
+      open(new (single.constructor as ClientClass)({ ...settings, password: settings.password })),
+  }
+}
+
+async function open(client: Client, setUp?: (client: Client) => Promise<void>): Promise<DedicatedConnection> {
+  // An idle connection that breaks must not end the process. Its next statement reports the error.
+  client.on('error', () => {})
+  try {
+    await client.connect()
+    await setUp?.(client)
+  } catch (error) {
+    client.end().catch(() => {})
+    throw error
+  }
+  return dedicated({
+    dialect: 'postgres',
+    send: (statement) => client.query(statement.text(dialects.postgres), [...statement.params]),
+    hold: (held) => (held ? client.ref?.() : client.unref?.()),
+    end: () => client.end(),
+  })
+}

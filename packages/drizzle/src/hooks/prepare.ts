@@ -1,0 +1,67 @@
+import { KeywrightError } from '@keywright/core'
+import type { DialectName } from '@keywright/sql/internal'
+import { getTableName, type Table } from 'drizzle-orm'
+import { declaredAs } from '../columns/declaration.js'
+import { flagged } from '../shared-state.js'
+import { drizzleChanged, wrapOnce } from './changed.js'
+
+interface Insert {
+  readonly config: {
+    readonly table: Table
+    readonly returning?: unknown
+    readonly onConflict?: unknown
+    readonly ignore?: boolean
+  }
+}
+
+interface Prepared {
+  execute(values?: unknown): Promise<unknown>
+  iterator(values?: unknown): unknown
+}
+
+type Prepare = (this: Insert, ...args: unknown[]) => Prepared
+
+/**
+ * Makes a prepared insert draw new keys on each run. `insert` is an insert builder, or its prototype.
+ * Defaults cannot always defer their key: `db.batch` and `$returningId` need it when the SQL is built.
+ */
+export function renewKeysWhenPrepared(insert: object, dialect: DialectName): void {
+  let owner: object | null = insert
+  while (owner && !Object.hasOwn(owner, 'prepare')) owner = Object.getPrototypeOf(owner)
+  if (!owner) throw drizzleChanged('prepared inserts')
+  wrapOnce<Prepare>(
+    owner,
+    'prepare',
+    (prepare) =>
+      function (...args: unknown[]): Prepared {
+        const build = (): Prepared => prepare.apply(this, args)
+        if (dialect !== 'mysql') return flagged('preparing', build)
+        return declaredAs(this.config.table, 'key').length > 0 ? rebuiltOnEachRun(this, build) : build()
+      },
+  )
+}
+
+/** Drizzle prepares nothing on a MySQL server, and fixes the answer of `$returningId` as it builds the SQL. */
+function rebuiltOnEachRun({ config }: Insert, build: () => Prepared): Prepared {
+  const keys = declaredAs(config.table, 'key').filter(({ column }) => column.primary)
+  const reportsKeys = Boolean(config.returning) && keys.length > 0
+  if (reportsKeys && (config.onConflict || config.ignore)) {
+    throw new KeywrightError(
+      'UNSAFE_WRITE',
+      `After a conflict in "${getTableName(config.table)}", $returningId would report a key that was never stored. Leave it out, and select the row by its unique column.`,
+    )
+  }
+  return {
+    iterator: (values) => build().iterator(values),
+    execute: async (values) => {
+      const result = await build().execute(values)
+      // Auto-increment values come as the driver's numbers, whatever the key's type.
+      for (const row of reportsKeys ? (result as Record<string, unknown>[]) : []) {
+        for (const { property, column } of keys) {
+          if (typeof row[property] === 'number') row[property] = column.mapFromDriverValue(row[property])
+        }
+      }
+      return result
+    },
+  }
+}

@@ -1,0 +1,70 @@
+import { KeywrightError } from '@keywright/core'
+import { type DedicatedConnection, dialects, type EntityModel, type Host } from '@keywright/sql/internal'
+import { isTable, type Table } from 'drizzle-orm'
+import type { Database } from './database.js'
+import { primaryOf } from './drivers/detect.js'
+import { modelOf } from './model.js'
+import { Sessions } from './sessions/sessions.js'
+
+export function hostOf(
+  sessions: Sessions,
+  tables: readonly Table[],
+  leaseConnection: unknown,
+): Host<Database> {
+  const models = new Map<Table, EntityModel<Database>>()
+  const entity = (table: unknown): EntityModel<Database> => {
+    if (!isTable(table)) {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        'An entity is a Drizzle table: pass the table, not its name.',
+      )
+    }
+    const model = models.get(table) ?? modelOf(table, sessions)
+    models.set(table, model)
+    return model
+  }
+  return {
+    dialect: dialects[sessions.driver.dialect],
+    synchronous: sessions.synchronous,
+    entities: tables.map(entity).filter((model) => model.keys.length > 0 || model.version),
+    entity,
+    session: (tx) => sessions.session(tx),
+    transaction: (work) => sessions.transaction(work),
+    openLeaseConnection:
+      leaseConnection === undefined
+        ? ownLeaseConnection(sessions)
+        : givenLeaseConnection(sessions, leaseConnection),
+  }
+}
+
+function ownLeaseConnection({ driver }: Sessions): Host['openLeaseConnection'] {
+  if (driver.openLeaseConnection || driver.beside !== 'unknown') return driver.openLeaseConnection
+  return async () => {
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      'Keywright cannot open a connection for leases with this Drizzle driver. Pass keywright() a second Drizzle database, which nothing else uses, as "leaseConnection".',
+    )
+  }
+}
+
+/** The application owns this database and closes it. */
+function givenLeaseConnection(main: Sessions, given: unknown): () => Promise<DedicatedConnection> {
+  const db = primaryOf(given, '"leaseConnection"')
+  const refuse = (problem: string): never => {
+    throw new KeywrightError('INVALID_OPTION', `"leaseConnection" ${problem}`)
+  }
+  if (db === main.db || (db.$client && db.$client === main.db.$client)) {
+    refuse(
+      "needs a client of its own: in the application's pool, leases would wait for the inserts that wait for them.",
+    )
+  }
+  if (main.synchronous || main.driver.beside === 'blocks') {
+    refuse(
+      'has no use on a database with a single writer, where it would wait for your transactions. Leave it out.',
+    )
+  }
+  const sessions = new Sessions(db, { exclusive: true })
+  if (sessions.driver.dialect !== main.driver.dialect) refuse('must lead to the same database as db.')
+  const { query, execute } = sessions.session(undefined)
+  return async () => ({ query, execute, close: async () => {} })
+}

@@ -1,0 +1,123 @@
+import { KeywrightError } from '@keywright/core'
+import {
+  type Awaitable,
+  type FindOptions,
+  type Row,
+  type RowStore,
+  type Session,
+  type Task,
+  wait,
+} from '@keywright/sql/internal'
+import {
+  and,
+  asc,
+  type Column,
+  desc,
+  eq,
+  getTableColumns,
+  getTableName,
+  inArray,
+  max,
+  type SQL,
+  sql,
+  type Table,
+} from 'drizzle-orm'
+import { declaredAs } from '../columns/declaration.js'
+import type { Database, Query } from '../database.js'
+import { countOf } from '../sessions/results.js'
+import type { Sessions } from '../sessions/sessions.js'
+import { flagged } from '../shared-state.js'
+import { insertRows } from './insert.js'
+import { rowsFrom } from './rows-from.js'
+
+/** One table's rows, through Drizzle's query builders. */
+export class TableRows implements RowStore<Database> {
+  readonly #sessions: Sessions
+  readonly #table: Table
+  readonly #columns: Readonly<Record<string, Column>>
+  readonly #primaryKey: Readonly<Record<string, Column>>
+
+  constructor(sessions: Sessions, table: Table, primaryKey: Readonly<Record<string, Column>>) {
+    this.#sessions = sessions
+    this.#table = table
+    this.#columns = getTableColumns(table)
+    this.#primaryKey = primaryKey
+  }
+
+  insert(rows: readonly Row[], session: Session<Database>): Awaitable<readonly Row[]> {
+    return insertRows(this.#sessions, this.#table, this.#primaryKey, rows, session)
+  }
+
+  update(filter: Row, changes: Row, session: Session<Database>): Awaitable<number> {
+    const values: Row = {}
+    for (const [property, column] of Object.entries(this.#columns)) {
+      // A spread row brings along the columns that only the database may write.
+      const computed = column.generated || column.generatedIdentity?.type === 'always'
+      if (!computed && Object.hasOwn(changes, property)) values[property] = changes[property]
+    }
+    for (const { property, column } of declaredAs(this.#table, 'version'))
+      values[property] = sql`${column} + 1`
+    return this.#write(session, (db) => db.update(this.#table).set(values).where(this.#matching(filter)))
+  }
+
+  remove(filter: Row, session: Session<Database>): Awaitable<number> {
+    return this.#write(session, (db) => db.delete(this.#table).where(this.#matching(filter)))
+  }
+
+  find(filter: Row, options: FindOptions, session: Session<Database>): Awaitable<readonly Row[]> {
+    const { orderBy, limit, current } = options
+    return this.#read(session, (db) => {
+      let query = db.select().from(this.#table).where(this.#matching(filter))
+      if (orderBy) query = query.orderBy((orderBy.descending ? desc : asc)(this.#column(orderBy.property)))
+      if (limit !== undefined) query = query.limit(limit)
+      // Not `for share`, which MariaDB lacks.
+      return current ? query.for('update') : query
+    })
+  }
+
+  maxima(
+    property: string,
+    group: string,
+    values: readonly unknown[],
+    session: Session<Database>,
+  ): Awaitable<readonly (readonly [unknown, number])[]> {
+    const by = this.#column(group)
+    const fields = { group: by, highest: max(this.#column(property)) }
+    const { dialect } = this.#sessions.driver
+    const table = this.#table
+    return this.#sessions.use(session, function* (db): Task<[unknown, number][]> {
+      const query = db.select(fields).from(table).where(inArray(by, values)).groupBy(by)
+      const rows = yield* rowsFrom(uncached(query), dialect)
+      return rows.map((row) => [row.group, Number(row.highest)])
+    })
+  }
+
+  #read(session: Session<Database>, build: (db: Database) => Query): Awaitable<Row[]> {
+    return this.#sessions.use(session, (db) => rowsFrom(uncached(build(db)), this.#sessions.driver.dialect))
+  }
+
+  /** Counts by `returning` where there is one, which reads the same on every driver. */
+  #write(session: Session<Database>, build: (db: Database) => Query): Awaitable<number> {
+    const { dialect } = this.#sessions.driver
+    return this.#sessions.use(session, function* (db): Task<number> {
+      const query = dialect === 'mysql' ? build(db) : build(db).returning({ matched: sql`1` })
+      const sent = flagged('checkedWrite', () => (dialect === 'sqlite' ? query.all() : query.execute()))
+      const result = yield* wait(sent)
+      return dialect === 'mysql' ? countOf(result, dialect) : (result as unknown[]).length
+    })
+  }
+
+  #matching(filter: Row): SQL | undefined {
+    return and(...Object.entries(filter).map(([property, value]) => eq(this.#column(property), value)))
+  }
+
+  #column(property: string): Column {
+    const column = this.#columns[property]
+    if (column) return column
+    throw new KeywrightError('INVALID_OPTION', `"${getTableName(this.#table)}" has no column "${property}".`)
+  }
+}
+
+function uncached(query: Query): Query {
+  return query.$withCache?.(false) ?? query
+}

@@ -1,0 +1,118 @@
+import { KeywrightError } from '@keywright/core'
+import {
+  type Awaitable,
+  run,
+  type Session,
+  type Statement,
+  type Task,
+  type TextRow,
+  wait,
+} from '@keywright/sql/internal'
+import { type SQL, sql } from 'drizzle-orm'
+import type { Database } from '../database.js'
+import { driverOf, isTransaction } from '../drivers/detect.js'
+import type { Driver } from '../drivers/driver.js'
+import { isSynchronous, sqlBuilderOf } from '../hooks/database.js'
+import { type Gate, gateOf } from './gate.js'
+import { countOf, rowsOf } from './results.js'
+
+/** Runs work on one Drizzle database: in a transaction, or truly outside all of them. */
+export class Sessions {
+  readonly db: Database
+  readonly driver: Driver
+  readonly synchronous: boolean
+  readonly #gate: Gate | undefined
+  readonly #outside: Session<Database>
+
+  /** `exclusive` if the application opens no transaction on `db`, so that any driver commits at once. */
+  constructor(db: Database, { exclusive = false }: { exclusive?: boolean } = {}) {
+    const driver = driverOf(db)
+    this.db = db
+    this.driver = exclusive && driver.beside === 'unknown' ? { ...driver, beside: 'apart' } : driver
+    this.synchronous = isSynchronous(db)
+    const takesTurns = this.driver.beside === 'blocks' || this.driver.beside === 'joins'
+    this.#gate = takesTurns && !this.synchronous ? gateOf(db) : undefined
+    this.#outside = this.#open(undefined)
+  }
+
+  session(tx: unknown): Session<Database> {
+    if (tx === undefined) return this.#outside
+    if (isTransaction(tx) && sqlBuilderOf(tx) === sqlBuilderOf(this.db)) return this.#open(tx)
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      '"tx" must be the argument of a db.transaction callback, on the database that this handle was made for.',
+    )
+  }
+
+  /** Runs `work` on the session's transaction, or on the database once it is our turn. */
+  use<T>({ tx }: Pick<Session<Database>, 'tx'>, work: (db: Database) => Task<T>): Awaitable<T> {
+    if (tx || !this.#gate) return run(work(tx ?? this.db))
+    return this.#gate.pass(() => run(work(this.db)))
+  }
+
+  transaction<T>(work: (session: Session<Database>) => Awaitable<T>): Awaitable<T> {
+    const { beside } = this.driver
+    if (!this.synchronous && (beside === 'joins' || beside === 'unknown')) {
+      throw new KeywrightError(
+        'UNSUPPORTED',
+        "This call needs a transaction, and on a single connection its rollback could take the application's other writes along. Give Drizzle a pool, or pass { tx }.",
+      )
+    }
+    const config = this.synchronous ? { behavior: 'immediate' } : undefined
+    return this.db.transaction((tx) => work(this.#open(tx)), config)
+  }
+
+  #open(tx: Database | undefined): Session<Database> {
+    const { driver, synchronous } = this
+    return {
+      tx,
+      // A synchronous driver cannot wait for its turn, so a call joins whichever transaction is open.
+      get inTransaction(): boolean {
+        return (synchronous ? driver.transactionOpen?.() : undefined) ?? tx !== undefined
+      },
+      query: (statement) => this.use({ tx }, (db) => this.#query(db, statement)),
+      execute: (statement) => this.use({ tx }, (db) => this.#execute(db, statement)),
+    }
+  }
+
+  *#query(db: Database, statement: Statement): Task<readonly TextRow[]> {
+    const rows = rowsOf(yield* this.#send(db, statement, 'all'), this.driver.dialect)
+    return this.driver.restoreNames?.(rows, statement) ?? rows
+  }
+
+  *#execute(db: Database, statement: Statement): Task<number> {
+    return countOf(yield* this.#send(db, statement, 'run'), this.driver.dialect)
+  }
+
+  *#send(db: Database, statement: Statement, sqliteMethod: 'all' | 'run'): Task<unknown> {
+    if (db === this.db) yield* this.#assertCommitsAlone()
+    return yield* wait(db[this.driver.dialect === 'sqlite' ? sqliteMethod : 'execute'](toSql(statement)))
+  }
+
+  /** The engine shares what it learns outside a transaction, so a later rollback would duplicate keys. */
+  *#assertCommitsAlone(): Task<void> {
+    const { beside, transactionOpen } = this.driver
+    if (beside === 'unknown') {
+      throw new KeywrightError(
+        'UNSUPPORTED',
+        'Keywright cannot tell whether this Drizzle driver commits a statement by itself, which leases and key maps need. Pass { tx }, or use node-postgres, postgres.js, PGlite, mysql2, better-sqlite3 or libsql.',
+      )
+    }
+    if (this.synchronous || !transactionOpen?.()) return
+    // The client may have a queue of its own, behind which this waits.
+    yield* wait(this.db.execute(sql`select 1`))
+    if (!transactionOpen()) return
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      'The connection is inside a transaction that did not begin with db.transaction. Use db.transaction and pass { tx }.',
+    )
+  }
+}
+
+function toSql({ chunks, params }: Statement): SQL {
+  return sql.fromList(
+    chunks.flatMap((chunk, at) =>
+      at === 0 ? [sql.raw(chunk)] : [sql.param(params[at - 1]), sql.raw(chunk)],
+    ),
+  )
+}

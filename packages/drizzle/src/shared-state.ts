@@ -1,0 +1,41 @@
+import type { KeyValue } from '@keywright/core'
+import type { Column } from 'drizzle-orm'
+
+/** An open handle's keys for one column. */
+export interface Supply {
+  /** Equal for handles on the same database. */
+  readonly database: unknown
+  /** The driver's client: two handles on one client are on one database. */
+  readonly client: unknown
+  next(): KeyValue
+}
+
+interface SharedState {
+  /** Oldest first. */
+  readonly supplies: WeakMap<Column, Set<Supply>>
+  /** Set while Drizzle builds the SQL of a write whose version Keywright checks. */
+  checkedWrite: boolean
+  /** Set while Drizzle builds the SQL of a prepared insert. */
+  preparing: boolean
+}
+
+const STATE: unique symbol = Symbol.for('keywright.drizzle.state.1')
+
+/** Kept on the global object, because a schema and its handle may come from two copies of this package. */
+export function sharedState(): SharedState {
+  const holder = globalThis as { [STATE]?: SharedState }
+  holder[STATE] ??= { supplies: new WeakMap(), checkedWrite: false, preparing: false }
+  return holder[STATE]
+}
+
+/** Raises a flag for the synchronous part of `work`, which is when Drizzle builds a statement. */
+export function flagged<T>(flag: 'checkedWrite' | 'preparing', work: () => T): T {
+  const state = sharedState()
+  const before = state[flag]
+  state[flag] = true
+  try {
+    return work()
+  } finally {
+    state[flag] = before
+  }
+}
