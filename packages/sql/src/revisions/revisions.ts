@@ -4,7 +4,7 @@ import { retryTransaction } from '../failure.js'
 import type { EntityModel, Field, Host, Row } from '../host.js'
 import type { Keys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
-import { run, type Task, wait } from '../task.js'
+import { isThenable, run, type Task, wait } from '../task.js'
 import { keyWasTaken, staleVersion } from '../versions/conflicts.js'
 import { assertRow, expectedVersionOf, keyOf, keyText } from '../versions/locator.js'
 import type { AppendQueues } from './queues.js'
@@ -44,26 +44,17 @@ export class RevisionTasks<Tx> {
     this.#version = version.property
   }
 
-  *append(given: unknown, expectedVersion: unknown, session: Session<Tx>): Task<Row> {
+  append(given: unknown, expectedVersion: unknown, session: Session<Tx>): Task<Row> {
     const expected =
       expectedVersion === undefined ? undefined : expectedVersionOf(this.#model, expectedVersion)
-    const [row] = (yield* this.withIds([given], session)) as [Row]
-    const names = [this.#nameOf(row)]
-    return yield* this.#queues.inOrder(names, session, () =>
-      retryingConflicts(this.#host, session, () => this.appendOne(row, expected, session)),
-    )
+    return this.inTurn([given], session, ([row]) => this.appendOne(row as Row, expected, session))
   }
 
-  *appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
-    const rows = yield* this.withIds([...given], session)
-    if (rows.length === 0) return []
-    const names = [...new Set(rows.map((row) => this.#nameOf(row)))]
-    const host = this.#host
-    const append = (inner: Session<Tx>): Task<Row[]> => this.appendAll(rows, names, inner)
-    return yield* this.#queues.inOrder(names, session, () =>
-      retryingConflicts(host, session, () =>
-        session.inTransaction ? append(session) : wait(host.transaction((own) => run(append(own)))),
-      ),
+  appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
+    return this.inTurn([...given], session, (rows) =>
+      session.inTransaction || rows.length === 0
+        ? this.appendAll(rows, session)
+        : wait(this.#host.transaction((own) => run(this.appendAll(rows, own)))),
     )
   }
 
@@ -77,13 +68,25 @@ export class RevisionTasks<Tx> {
     return yield* wait(this.#model.rows.find(this.#filterOf(id), { orderBy }, session))
   }
 
-  private *withIds(given: readonly unknown[], session: Session<Tx>): Task<Row[]> {
+  /** Runs `write` on copies of the rows with their ids filled in, after earlier calls for those ids. */
+  private inTurn<T>(
+    given: readonly unknown[],
+    session: Session<Tx>,
+    write: (rows: Row[]) => Task<T>,
+  ): Task<T> {
+    const host = this.#host
     const rows = given.map((row): Row => {
       assertRow(this.#model, row)
       return { ...row }
     })
-    yield* this.#keys.fill(this.#model, rows, session)
-    return rows
+    // The call takes its place in line at once. An id that is still being leased is new, and needs none.
+    const filling = run(this.#keys.fill(this.#model, rows, session))
+    if (isThenable(filling)) filling.then(undefined, () => {})
+    const named = rows.filter((row) => this.#id.every(({ property }) => (row[property] ?? null) !== null))
+    return this.#queues.inOrder(this.#namesOf(named), session, function* () {
+      yield* wait(filling)
+      return yield* retryingConflicts(host, session, () => write(rows))
+    })
   }
 
   private *appendOne(row: Row, expected: number | undefined, session: Session<Tx>): Task<Row> {
@@ -111,8 +114,8 @@ export class RevisionTasks<Tx> {
     throw retryTransaction(undefined)
   }
 
-  private *appendAll(rows: readonly Row[], names: readonly string[], session: Session<Tx>): Task<Row[]> {
-    yield* this.#queues.lock(this.#model, names, session)
+  private *appendAll(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+    yield* this.#queues.lock(this.#model, this.#namesOf(rows), session)
     // One order for all callers avoids deadlocks; the sort is stable, so an id's rows keep theirs.
     const entries = rows
       .map((row, index) => ({ row, index, name: this.#nameOf(row) }))
@@ -189,6 +192,10 @@ export class RevisionTasks<Tx> {
     const { property } = this.#id[0] as Field
     const whole = typeof id === 'object' && id !== null && (this.#id.length > 1 || property in id)
     return keyOf(this.#model, whole ? id : { [property]: id }, this.#id)
+  }
+
+  #namesOf(rows: readonly Row[]): string[] {
+    return [...new Set(rows.map((row) => this.#nameOf(row)))]
   }
 
   #nameOf(row: Row): string {
