@@ -35,6 +35,9 @@ export const fixture: Fixture = {
     const tables = declareTables(schema, target.kind)
     const logger = onStatement && { logQuery: (text: string) => onStatement(text) }
     const { db, end } = await connectDrizzle(driverOf(target), database, { schema: tables, logger }, poolSize)
+    // Without a handle, it is up to the application to have 64-bit integers returned exactly.
+    if (!wired && target.synchronous) db.$client.defaultSafeIntegers()
+    if (!wired && driverOf(target) === 'mysql2') db.$client.config.connectionConfig.supportBigNumbers = true
     const kw: any = wired
       ? await keywright(db, options).catch(async (error) => {
           await end()
@@ -137,11 +140,14 @@ function paths(target: TargetInfo): Paths {
         const on = eq(table[entity.parent!.columns[0]!.property], parent.id)
         return app.orm.select(getTableColumns(table)).from(table).innerJoin(parent, on)
       },
-      findMany: async (app, entity) =>
-        (await app.orm.query[entity.name].findMany({ with: { parent: true } })).map((row: Row) => ({
-          ...withoutParent(row),
-          [entity.parent!.columns[0]!.property]: row.parent.id,
-        })),
+      // Drizzle's SQL for a `one` relation is an error on MariaDB.
+      ...(target.kind !== 'mariadb' && {
+        findMany: async (app: App, entity: Entity) =>
+          (await app.orm.query[entity.name].findMany({ with: { parent: true } })).map((row: Row) => ({
+            ...withoutParent(row),
+            [entity.parent!.columns[0]!.property]: row.parent.id,
+          })),
+      }),
       nested: async (app, entity) => {
         const { parent, list } = entity.parent!
         const parents = await app.orm.query[parent.name].findMany({ with: { [list]: true } })

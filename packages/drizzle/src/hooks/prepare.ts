@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import type { DialectName } from '@keywright/sql/internal'
-import { getTableName, type Table } from 'drizzle-orm'
+import { getTableName, is, Placeholder, type Table } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import { flagged } from '../shared-state.js'
 import { drizzleChanged, wrapOnce } from './changed.js'
@@ -15,8 +15,8 @@ interface Insert {
 }
 
 interface Prepared {
-  execute(values?: unknown): Promise<unknown>
-  iterator(values?: unknown): unknown
+  execute(values?: Record<string, unknown>): Promise<unknown>
+  iterator(values?: Record<string, unknown>): unknown
 }
 
 type Prepare = (this: Insert, ...args: unknown[]) => Prepared
@@ -55,10 +55,12 @@ function rebuiltOnEachRun({ config }: Insert, build: () => Prepared): Prepared {
     iterator: (values) => build().iterator(values),
     execute: async (values) => {
       const result = await build().execute(values)
-      // Auto-increment values come as the driver's numbers, whatever the key's type.
+      // Drizzle reports a placeholder as it is, and an auto-increment as a number whatever the key's type.
       for (const row of reportsKeys ? (result as Record<string, unknown>[]) : []) {
         for (const { property, column } of keys) {
-          if (typeof row[property] === 'number') row[property] = column.mapFromDriverValue(row[property])
+          const key = row[property]
+          if (is(key, Placeholder)) row[property] = values?.[key.name]
+          else if (typeof key === 'number') row[property] = column.mapFromDriverValue(key)
         }
       }
       return result
