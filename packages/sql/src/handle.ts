@@ -1,4 +1,5 @@
 import type { KeyValue, Strategy } from '@keywright/core'
+import type { Application } from './lease/apps.js'
 
 /**
  * How one ORM types its entities. An adapter extends this and writes each member in terms of
@@ -141,6 +142,8 @@ export interface Operations<Types extends OrmTypes, M extends Mode> {
     entity: Entity,
   ): KeyMap<Of<Types, Entity, 'key'>, Types['tx'], M>
   revisions<Entity extends Types['entity']>(entity: Entity): Revisions<Types, Entity, M>
+  /** When an application id was issued, and under which label: where a key came from. */
+  application(appId: number, options?: CallOptions<Types['tx']>): Result<M, Application | undefined>
   /** Gives back what is left of this handle's leases. A process also exits without it. */
   close(): Result<M, void>
 }

@@ -82,6 +82,8 @@ export function operations<Tx>(
       call(options, (session) => withKeys(entity, rows, session)),
     keyMap: (name: string, source: unknown) => keyMap(call, name, source),
     revisions: (entity: unknown) => revisions(call, entity),
+    application: (appId: number, options?: Options) =>
+      call(options, (session) => keys.application(appId, session)),
     close: () => call(undefined, () => keys.close()),
   })
 }
