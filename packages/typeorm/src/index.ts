@@ -1,1 +1,5 @@
-export {}
+export type { KeyOptions, VersionOptions } from './columns/declaration.js'
+export { Key, KeyRef, Version } from './columns/decorators.js'
+export { keyColumn, keyRefColumn, versionColumn } from './columns/schema-columns.js'
+export { type KeywrightOptions, keywright } from './keywright.js'
+export type { KeyProperties, Keywright } from './types.js'

@@ -1,0 +1,40 @@
+import type { Strategy } from '@keywright/core'
+import { DEFINITION, type Definition } from '@keywright/core/internal'
+import type { EntitySchemaColumnOptions } from 'typeorm'
+import { installHooks } from '../hooks.js'
+import { carrierOf, type KeyDeclaration, type KeyOptions, type VersionOptions } from './declaration.js'
+
+/** A column of an `EntitySchema` whose keys come from `strategy`. With `primary: false` it is a unique second key. */
+export function keyColumn(strategy: Strategy, options: KeyOptions = {}): EntitySchemaColumnOptions {
+  const primary = options.primary ?? true
+  // A wrong strategy is reported when the data source starts, where the entity's name is known.
+  const definition = (strategy as { [DEFINITION]?: Definition } | undefined)?.[DEFINITION]
+  return {
+    ...(!primary && { unique: true }),
+    ...columnOf({ role: 'key', strategy, options }),
+    primary,
+    ...(definition?.source.kind === 'database' && { generated: 'increment' }),
+  }
+}
+
+/** A column of an `EntitySchema` that holds another entity's keys. A relation's join column needs none. */
+export function keyRefColumn(strategy: Strategy, options: KeyOptions = {}): EntitySchemaColumnOptions {
+  return columnOf({ role: 'ref', strategy, options })
+}
+
+/** The version column of an `EntitySchema`: an integer, not null, default 1. */
+export function versionColumn({
+  required = false,
+  ...options
+}: VersionOptions = {}): EntitySchemaColumnOptions {
+  installHooks()
+  const transformer = carrierOf({ role: 'version', required })
+  return { default: 1, ...options, type: Number, version: true, transformer }
+}
+
+function columnOf(declaration: KeyDeclaration): EntitySchemaColumnOptions {
+  installHooks()
+  const { column: _column, length: _length, ...options } = declaration.options
+  // Every database accepts this type. The real one is set once the database is known.
+  return { ...options, type: 'varchar', transformer: carrierOf(declaration) } as EntitySchemaColumnOptions
+}

@@ -1,0 +1,45 @@
+import { Buffer } from 'node:buffer'
+import { KeywrightError } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import { convertKey } from '@keywright/sql/internal'
+import type { ValueTransformer } from 'typeorm'
+import { type Column, heldKeysOf, type KeyDeclaration } from './declaration.js'
+
+/** JavaScript's `bigint` breaks TypeORM's many-to-many, `remove` and cascades, so such keys are strings. */
+export function heldTypeOf({ strategy }: KeyDeclaration): 'string' | 'number' {
+  return definitionOf(strategy).valueType === 'number' ? 'number' : 'string'
+}
+
+export function holdsInt64(column: Column): boolean {
+  const declaration = heldKeysOf(column)
+  return declaration !== undefined && definitionOf(declaration.strategy).column.kind === 'int64'
+}
+
+/** A key from a driver or a caller, as the entity holds it. Throws `UNSAFE_NUMBER` if it may be rounded. */
+export function asHeld(value: unknown, type: 'string' | 'number'): unknown {
+  const integer = typeof value === 'string' ? type === 'number' && /^-?\d+$/.test(value) : isInteger(value)
+  return integer ? convertKey(value as string | number | bigint, type) : value
+}
+
+function isInteger(value: unknown): boolean {
+  return typeof value === 'bigint' || Number.isInteger(value)
+}
+
+/** Stores a UUID as 16 bytes. TypeORM may transform a value twice, so each direction leaves its own result alone. */
+export const binaryUuid: ValueTransformer = {
+  to(value: unknown): unknown {
+    if (typeof value !== 'string') return value
+    const hex = value.replaceAll('-', '')
+    if (/^[\da-f]{32}$/i.test(hex)) return Buffer.from(hex, 'hex')
+    throw new KeywrightError(
+      'INVALID_KEY',
+      "A binary(16) key column was given text that is no UUID. Check input with the strategy's parse() first.",
+    )
+  },
+  from(value: unknown): unknown {
+    if (!(value instanceof Uint8Array)) return value
+    return Buffer.from(value)
+      .toString('hex')
+      .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+  },
+}

@@ -1,0 +1,26 @@
+import { DataSource } from 'typeorm'
+import { firstTime } from './internals/around.js'
+import { hookBuilders } from './internals/builders.js'
+import { hookManager } from './internals/manager.js'
+import { hookMetadata } from './internals/metadata.js'
+import { hookPersistence } from './internals/persistence.js'
+
+let failure: unknown
+
+/**
+ * Hooks TypeORM, once for all copies of this package. Declaring a column calls this, because TypeORM's
+ * command line must see the right column types without `keywright()`.
+ */
+export function installHooks(): void {
+  if (failure) throw failure
+  if (!firstTime(DataSource, 'hooks')) return
+  try {
+    hookMetadata()
+    hookBuilders()
+    hookManager()
+    hookPersistence()
+  } catch (error) {
+    failure = error
+    throw error
+  }
+}

@@ -1,0 +1,115 @@
+import { KeywrightError } from '@keywright/core'
+import {
+  type Awaitable,
+  type DedicatedConnection,
+  type Dialect,
+  failureOf,
+  type Host,
+  retryTransaction,
+  type Session,
+} from '@keywright/sql/internal'
+import type {
+  DataSource,
+  EntityManager,
+  EntityMetadata,
+  EntityTarget,
+  ObjectLiteral,
+  QueryRunner,
+} from 'typeorm'
+import type { Gate } from '../single-connection/gate.js'
+import type { Transaction } from '../types.js'
+import { dialectOf } from './dialect.js'
+import { borrowLeaseConnection, openLeaseConnection } from './lease-connection.js'
+import { type Model, modelOf } from './model.js'
+import { RunnerSession, withNewRunner } from './session.js'
+
+/** One data source, as the engine sees it. */
+export class TypeOrmHost implements Host<Transaction> {
+  readonly dialect: Dialect
+  readonly schema: string | undefined
+  readonly synchronous = false
+  readonly entities: readonly Model[]
+  readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
+  /** Present where the driver has one connection. */
+  readonly gate: Gate | undefined
+  readonly #dataSource: DataSource
+  readonly #models: ReadonlyMap<EntityMetadata, Model>
+
+  constructor(dataSource: DataSource, gate: Gate | undefined, leaseSource: DataSource | undefined) {
+    const { options, entityMetadatas } = dataSource
+    this.#dataSource = dataSource
+    this.#models = new Map(entityMetadatas.map((metadata) => [metadata, modelOf(metadata)]))
+    this.gate = gate
+    this.dialect = dialectOf(dataSource)
+    this.schema = options.type === 'postgres' ? options.schema : undefined
+    this.entities = entityMetadatas.flatMap((metadata) => this.managed(metadata) ?? [])
+    const open = async (): Promise<DedicatedConnection> =>
+      leaseSource ? borrowLeaseConnection(leaseSource) : openLeaseConnection(dataSource)
+    this.openLeaseConnection = gate ? undefined : open
+  }
+
+  /** The model of an entity that has a key strategy or a version. */
+  managed(metadata: EntityMetadata): Model | undefined {
+    const model = this.#models.get(metadata)
+    return model && (model.version || model.keys.length > 0) ? model : undefined
+  }
+
+  entity(reference: unknown): Model {
+    const target = reference as EntityTarget<ObjectLiteral>
+    const known = target && this.#dataSource.hasMetadata(target)
+    const model = known && this.#models.get(this.#dataSource.getMetadata(target))
+    if (model) return model
+    const name = typeof target === 'function' ? target.name : target
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `${typeof name === 'string' ? `"${name}"` : 'This'} is no entity of the data source. Pass a class, schema or name from its "entities".`,
+    )
+  }
+
+  session(tx: Transaction | undefined): RunnerSession {
+    if (tx === undefined) {
+      return new RunnerSession(this.dialect, (work) => this.#outside(() => this.withRunner(undefined, work)))
+    }
+    const runner = ((tx as EntityManager | null)?.queryRunner ?? tx) as QueryRunner | null
+    if (runner?.isTransactionActive !== true || runner.connection !== this.#dataSource) {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        '"tx" is no open transaction of this data source. Pass the manager that dataSource.transaction gives, or a query runner after startTransaction().',
+      )
+    }
+    return this.sessionOn(runner)
+  }
+
+  /** The session of a write that holds this runner, and so must not wait for another from the pool. */
+  sessionOn(runner: QueryRunner): RunnerSession {
+    const owner = runner.isTransactionActive ? runner : this.gate?.enclosing()
+    if (this.gate && !owner) return this.session(undefined)
+    return new RunnerSession(this.dialect, (work) => this.withRunner(runner, work), owner?.manager)
+  }
+
+  transaction<T>(work: (session: Session<Transaction>) => Awaitable<T>): Promise<T> {
+    return this.#outside(() => this.#dataSource.transaction(async (manager) => work(this.session(manager))))
+  }
+
+  /** Runs `work` on the given runner, or on a new one. */
+  withRunner<T>(given: QueryRunner | undefined, work: (runner: QueryRunner) => Promise<T>): Promise<T> {
+    const { gate } = this
+    const scoped = gate ? (runner: QueryRunner): Promise<T> => gate.scope(runner, () => work(runner)) : work
+    return given ? scoped(given) : withNewRunner(this.#dataSource, scoped)
+  }
+
+  /** Reports a deadlock or serialization failure of `work` as `RETRY_TRANSACTION`. */
+  async translating<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work()
+    } catch (error) {
+      throw !(error instanceof KeywrightError) && failureOf(error) === 'retry'
+        ? retryTransaction(error)
+        : error
+    }
+  }
+
+  #outside<T>(work: () => T): T {
+    return this.gate ? this.gate.outside(work) : work()
+  }
+}

@@ -1,0 +1,93 @@
+import { KeywrightError } from '@keywright/core'
+import type { EntityModel, Field, KeyField, Row, VersionField } from '@keywright/sql/internal'
+import type { EntityMetadata, ObjectLiteral } from 'typeorm'
+import { type Column, declarationOf, labelOf } from '../columns/declaration.js'
+import { heldTypeOf } from '../columns/values.js'
+import type { Transaction } from '../types.js'
+import { dialectOf } from './dialect.js'
+import { Rows } from './rows.js'
+
+export interface Model extends EntityModel<Transaction> {
+  readonly metadata: EntityMetadata
+  /** The columns of `keys`. */
+  readonly keyColumns: readonly Column[]
+}
+
+/** The columns that have a strategy. A parent entity also lists the columns of its children's rows. */
+export function keyColumnsOf({ columns, childEntityMetadatas }: EntityMetadata): Column[] {
+  return columns.filter(
+    (column) =>
+      declarationOf(column)?.role === 'key' &&
+      !childEntityMetadatas.some((child) => child.target === column.target),
+  )
+}
+
+export function modelOf(metadata: EntityMetadata): Model {
+  const keyColumns = keyColumnsOf(metadata)
+  const inDatabase = dialectOf(metadata.connection).name === 'mysql'
+  const schema = inDatabase ? metadata.database : metadata.schema
+  const isDefault = inDatabase && schema === metadata.connection.driver.database
+  return {
+    metadata,
+    keyColumns,
+    name: metadata.name,
+    table: { name: metadata.tableName, schema: isDefault ? undefined : schema },
+    primaryKey: metadata.primaryColumns.map(fieldOf),
+    keys: keyColumns.flatMap(keyFieldOf),
+    version: versionFieldOf(metadata),
+    rows: new Rows(metadata),
+  }
+}
+
+/** The values of these columns by property path, wherever the entity holds them: in a relation, or embedded. */
+export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row {
+  return Object.fromEntries(columns.map((column) => [column.propertyPath, column.getEntityValue(entity)]))
+}
+
+/**
+ * The column list for an insert that supplies a value of one of these auto-increment columns. Without
+ * a list, TypeORM drops the value on PostgreSQL.
+ */
+export function listKeeping(
+  counted: readonly Column[],
+  metadata: EntityMetadata,
+  rows: readonly ObjectLiteral[],
+): string[] {
+  const supplied = (column: Column): boolean =>
+    column.isGenerated && rows.some((row) => (column.getEntityValue(row) ?? null) !== null)
+  if (!counted.some(supplied)) return []
+  return metadata.columns.filter((column) => column.isInsert).map((column) => column.propertyPath)
+}
+
+function fieldOf(column: Column): Field {
+  return { property: column.propertyPath, column: column.databaseName }
+}
+
+function keyFieldOf(column: Column): KeyField[] {
+  const declaration = declarationOf(column)
+  if (declaration?.role !== 'key') return []
+  return [{ ...fieldOf(column), strategy: declaration.strategy, valueType: heldTypeOf(declaration) }]
+}
+
+function versionFieldOf({ name, columns, versionColumn }: EntityMetadata): VersionField | undefined {
+  if (!versionColumn) return undefined
+  const problem = (
+    [
+      [
+        columns.some((other) => other.isVersion && other.databaseName !== versionColumn.databaseName),
+        'is not the only version',
+      ],
+      [versionColumn.isPrimary, 'is part of the primary key'],
+      [!versionColumn.isUpdate, 'has "update: false"'],
+    ] as const
+  ).find(([found]) => found)?.[1]
+  if (problem) {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `${labelOf(versionColumn)} ${problem}, so writes cannot check and raise it. Correct that, or make it a plain integer column, as kw.revisions needs.`,
+      { entity: name },
+    )
+  }
+  const declaration = declarationOf(versionColumn)
+  return { ...fieldOf(versionColumn), required: declaration?.role === 'version' && declaration.required }
+}

@@ -1,0 +1,57 @@
+import type { Connection, Dialect, Session, Statement, TextRow } from '@keywright/sql/internal'
+import type { DataSource, EntityManager, QueryResult, QueryRunner } from 'typeorm'
+import type { Transaction } from '../types.js'
+
+/** Lends a query runner on the primary for the length of `work`. */
+export type Lend = <T>(work: (runner: QueryRunner) => Promise<T>) => Promise<T>
+
+/** Runs Keywright's statements through TypeORM, so that its logger sees them. */
+export class RunnerConnection implements Connection {
+  readonly lend: Lend
+  readonly #dialect: Dialect
+
+  constructor(dialect: Dialect, lend: Lend) {
+    this.#dialect = dialect
+    this.lend = lend
+  }
+
+  async query(statement: Statement): Promise<readonly TextRow[]> {
+    return (await this.#send(statement)).records
+  }
+
+  async execute(statement: Statement): Promise<number> {
+    return (await this.#send(statement)).affected ?? 0
+  }
+
+  #send(statement: Statement): Promise<QueryResult> {
+    return this.lend((runner) => runner.query(statement.text(this.#dialect), [...statement.params], true))
+  }
+}
+
+export class RunnerSession extends RunnerConnection implements Session<Transaction> {
+  readonly tx: EntityManager | undefined
+  readonly inTransaction: boolean
+
+  constructor(dialect: Dialect, lend: Lend, tx?: EntityManager) {
+    super(dialect, lend)
+    this.tx = tx
+    this.inTransaction = tx !== undefined
+  }
+}
+
+export async function withNewRunner<T>(
+  dataSource: DataSource,
+  work: (runner: QueryRunner) => Promise<T>,
+): Promise<T> {
+  const runner = dataSource.createQueryRunner('master')
+  try {
+    return await work(runner)
+  } finally {
+    await runner.release()
+  }
+}
+
+/** Runs `work` in the runner's transaction, or in a new one if it has none. */
+export function atomically<T>(runner: QueryRunner, work: () => Promise<T>): Promise<T> {
+  return runner.isTransactionActive ? work() : runner.manager.transaction(work)
+}

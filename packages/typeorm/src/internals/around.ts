@@ -1,0 +1,28 @@
+import { KeywrightError } from '@keywright/core'
+
+export function unknownTypeOrm(what: string): KeywrightError {
+  return new KeywrightError(
+    'UNSUPPORTED',
+    `This TypeORM differs from those that Keywright knows: ${what}. Install one copy of TypeORM 1, or upgrade Keywright.`,
+  )
+}
+
+/** Wraps a method of an object or prototype. Throws `UNSUPPORTED` if TypeORM no longer has it. */
+export function around<Self, Args extends unknown[], Result>(
+  owner: object,
+  name: string,
+  wrapper: (self: Self, proceed: (...args: Args) => Result, ...args: Args) => Result,
+): void {
+  const original: unknown = Reflect.get(owner, name)
+  if (typeof original !== 'function') throw unknownTypeOrm(`${owner.constructor.name} has no ${name}()`)
+  function value(this: Self, ...args: Args): Result {
+    return wrapper(this, (original as (...args: Args) => Result).bind(this), ...args)
+  }
+  Object.defineProperty(owner, name, { value, configurable: true, writable: true })
+}
+
+/** True only the first time that any copy of this package asks about this object for this purpose. */
+export function firstTime(owner: object, purpose: string): boolean {
+  const mark = Symbol.for(`keywright.typeorm.${purpose}`)
+  return !Object.hasOwn(owner, mark) && Reflect.defineProperty(owner, mark, { value: true })
+}

@@ -1,0 +1,26 @@
+import { EntityManager, type EntityTarget, type ObjectLiteral } from 'typeorm'
+import { wiringOf } from '../wiring.js'
+import { assertCompleteCriteria } from '../writes/filter.js'
+import { around } from './around.js'
+
+type Write = (target: EntityTarget<ObjectLiteral>, criteria: unknown, ...rest: unknown[]) => Promise<unknown>
+
+export function hookManager(): void {
+  around(
+    EntityManager.prototype,
+    'transaction',
+    (self: EntityManager, proceed: (...args: unknown[]) => Promise<unknown>, ...args) => {
+      const gate = wiringOf(self.connection)?.host.gate
+      return gate ? gate.scope(self.queryRunner, () => proceed(...args)) : proceed(...args)
+    },
+  )
+  for (const name of ['update', 'delete', 'softDelete', 'restore']) {
+    around(EntityManager.prototype, name, async (self: EntityManager, proceed: Write, target, ...rest) => {
+      const dataSource = self.connection
+      const host = wiringOf(dataSource)?.host
+      const model = host && dataSource.hasMetadata(target) && host.managed(dataSource.getMetadata(target))
+      if (model) assertCompleteCriteria(model, rest[0])
+      return proceed(target, ...rest)
+    })
+  }
+}

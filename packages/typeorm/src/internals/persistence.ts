@@ -1,0 +1,75 @@
+import type { DataSource, EntityTarget, ObjectLiteral, QueryRunner, SaveOptions } from 'typeorm'
+import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor.js'
+import type { Subject } from 'typeorm/persistence/Subject.js'
+import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
+import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
+import { wiringOf } from '../wiring.js'
+import { loadSubjects } from '../writes/loaded.js'
+import { Save } from '../writes/save.js'
+import { around } from './around.js'
+
+export type { Subject }
+
+/** The part of TypeORM that writes the entities of one `save`, `remove`, `softRemove` or `recover`. */
+export interface Executor {
+  readonly queryRunner: QueryRunner
+  readonly options: SaveOptions | undefined
+  readonly allSubjects: readonly Subject[]
+  insertSubjects: Subject[]
+  updateSubjects: Subject[]
+  removeSubjects: Subject[]
+  softRemoveSubjects: Subject[]
+  recoverSubjects: Subject[]
+  executeUpdateOperations(): Promise<void>
+}
+
+interface Call {
+  readonly dataSource?: DataSource
+  /** The data source's name in TypeORM 0.3. */
+  readonly connection: DataSource
+  readonly queryRunner: QueryRunner | undefined
+  readonly target: EntityTarget<ObjectLiteral> | undefined
+  readonly entity: unknown
+}
+
+type Step = () => Promise<void>
+
+const saves = new WeakMap<Executor, Save>()
+
+/** Subscribers cannot do this: they are optional, and see neither the statement nor its count of rows. */
+export function hookPersistence(): void {
+  around(EntityPersistExecutor.prototype, 'execute', (self: Call, proceed: Step) => {
+    const dataSource = self.dataSource ?? self.connection
+    const host = wiringOf(dataSource)?.host
+    if (!host) return proceed()
+    const target = self.target ?? [self.entity].flat()[0]?.constructor
+    const managed = target && dataSource.hasMetadata(target) && host.managed(dataSource.getMetadata(target))
+    const work = managed ? (): Promise<void> => host.translating(proceed) : proceed
+    return host.gate ? host.gate.scope(self.queryRunner, work) : work()
+  })
+  around(
+    SubjectDatabaseEntityLoader.prototype,
+    'load',
+    (self: { queryRunner: QueryRunner; subjects: Subject[] }, load: (mode: string) => Promise<void>, mode) =>
+      loadSubjects(self.queryRunner, self.subjects, () => load(mode)),
+  )
+  around(SubjectExecutor.prototype, 'execute', (self: Executor, proceed: Step) => {
+    const wiring = wiringOf(self.queryRunner.connection)
+    if (!wiring || !self.allSubjects.some(({ metadata }) => wiring.host.managed(metadata))) return proceed()
+    const save = new Save(wiring, self)
+    saves.set(self, save)
+    return save.execute(proceed)
+  })
+  hookStep('executeInsertOperations', (save, proceed) => save.insert(proceed))
+  hookStep('executeUpdateOperations', (save, proceed) => save.update('updateSubjects', proceed))
+  hookStep('executeRemoveOperations', (save, proceed) => save.remove(proceed))
+  hookStep('executeSoftRemoveOperations', (save, proceed) => save.update('softRemoveSubjects', proceed))
+  hookStep('executeRecoverOperations', (save, proceed) => save.update('recoverSubjects', proceed))
+}
+
+function hookStep(name: string, handle: (save: Save, proceed: Step) => Promise<void>): void {
+  around(SubjectExecutor.prototype, name, (self: Executor, proceed: Step) => {
+    const save = saves.get(self)
+    return save ? handle(save, proceed) : proceed()
+  })
+}

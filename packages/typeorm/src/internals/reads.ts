@@ -1,0 +1,63 @@
+import type { DataSource, Driver, ObjectLiteral, QueryRunner } from 'typeorm'
+import type { Column } from '../columns/declaration.js'
+import { around, firstTime } from './around.js'
+
+type Convert = (value: unknown) => unknown
+
+const CONVERT: unique symbol = Symbol.for('keywright.typeorm.convert')
+
+/**
+ * Converts a column's values wherever TypeORM takes them from a result. A transformer would miss
+ * relation ids, which `save` compares to find the links to add and remove.
+ */
+export function convertReads(driver: Driver, column: Column, convert: Convert): void {
+  Object.defineProperty(column, CONVERT, { value: convert })
+  around(
+    column,
+    'createValueMap',
+    (_, proceed: (value: unknown, byName?: boolean) => ObjectLiteral, value, byName) =>
+      proceed(convert(value), byName),
+  )
+  if (!firstTime(driver, 'hydration')) return
+  around(driver, 'prepareHydratedValue', (_, proceed: (value: unknown, of: Column) => unknown, value, of) => {
+    const own = (of as { [CONVERT]?: Convert })[CONVERT]
+    return own ? own(value) : proceed(value, of)
+  })
+}
+
+interface SqliteStatement {
+  readonly reader: boolean
+  safeIntegers(on: boolean): SqliteStatement
+  all(...parameters: unknown[]): ObjectLiteral[]
+}
+
+/** better-sqlite3 rounds integers past 2^53 unless it returns all of them as `bigint`. */
+export function readIntegersExactly({ driver }: DataSource): void {
+  if (driver.options.type !== 'better-sqlite3' || !firstTime(driver, 'integers')) return
+  around(driver, 'createQueryRunner', (_, proceed: (mode: string) => QueryRunner, mode) => {
+    const runner = proceed(mode)
+    if (!firstTime(runner, 'integers')) return runner
+    around(runner, 'getStmt', async (_, prepare: (sql: string) => Promise<SqliteStatement>, sql) => {
+      const statement = await prepare(sql)
+      if (statement.reader && firstTime(statement, 'integers')) {
+        around(statement.safeIntegers(true), 'all', (_, all: SqliteStatement['all'], ...parameters) =>
+          withoutBigints(all(...parameters)),
+        )
+      }
+      return statement
+    })
+    return runner
+  })
+}
+
+/** Makes each `bigint` a number where that is exact, and a decimal string otherwise. */
+export function withoutBigints(rows: ObjectLiteral[]): ObjectLiteral[] {
+  for (const row of rows) {
+    for (const name in row) {
+      if (typeof row[name] !== 'bigint') continue
+      const number = Number(row[name])
+      row[name] = Number.isSafeInteger(number) ? number : String(row[name])
+    }
+  }
+  return rows
+}

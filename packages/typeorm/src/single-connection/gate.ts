@@ -1,0 +1,149 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { KeywrightError } from '@keywright/core'
+import type { QueryRunner } from 'typeorm'
+
+/** A call of TypeORM that runs the user's code: a transaction's callback, or the listeners of a write. */
+interface Scope {
+  readonly parent: Scope | undefined
+  readonly runner: QueryRunner | undefined
+}
+
+interface OpenTransaction {
+  readonly runner: QueryRunner
+  readonly scope: Scope | undefined
+}
+
+interface Waiter {
+  readonly turn: Scope
+  resolve(): void
+  reject(error: Error): void
+}
+
+const SHORTEST_PATIENCE_MS = 10_000
+const BEGIN = /^(BEGIN|START) TRANSACTION$/
+
+/**
+ * Lets callers take turns on one connection. While a transaction is open, only its own runner and the
+ * code that it calls get through; a transaction begun by such code becomes a savepoint.
+ */
+export class Gate {
+  readonly #scopes = new AsyncLocalStorage<Scope | undefined>()
+  readonly #open: OpenTransaction[] = []
+  readonly #waiting = new Set<Waiter>()
+  readonly #patienceMs: number
+  #running: Scope | undefined
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(busyTimeoutMs = 0) {
+    this.#patienceMs = Math.max(busyTimeoutMs, SHORTEST_PATIENCE_MS)
+  }
+
+  /** Whatever `work` calls belongs to the transaction of `runner`, or to one that `work` begins. */
+  scope<T>(runner: QueryRunner | undefined, work: () => T): T {
+    return this.#scopes.run({ parent: this.#scopes.getStore(), runner }, work)
+  }
+
+  /** Whatever `work` calls waits for the open transaction, even if that transaction called it. */
+  outside<T>(work: () => T): T {
+    return this.#scopes.run(undefined, work)
+  }
+
+  isHeldBy(runner: QueryRunner): boolean {
+    return this.#open.some((open) => open.runner === runner)
+  }
+
+  /** The runner of the innermost open transaction that the caller belongs to. */
+  enclosing(): QueryRunner | undefined {
+    const scope = this.#scopes.getStore()
+    return this.#open.findLast((open) => belongs(scope, open))?.runner
+  }
+
+  async statement<T>(runner: QueryRunner, sql: string, send: (sql: string) => Promise<T>): Promise<T> {
+    const scope = this.#scopes.getStore()
+    // A query subscriber may send statements of its own during another statement's turn.
+    if (this.#running && within(scope, (outer) => outer === this.#running)) return send(sql)
+    const turn: Scope = { parent: scope, runner }
+    if (!this.#take(turn)) await this.#wait(turn)
+    try {
+      return await this.#scopes.run(turn, () => this.#send({ runner, scope }, sql, send))
+    } finally {
+      this.#running = undefined
+      this.#wake()
+    }
+  }
+
+  async #send<T>(sender: OpenTransaction, sql: string, send: (sql: string) => Promise<T>): Promise<T> {
+    const depth = this.#open.length
+    const holds = this.#open.at(-1)?.runner === sender.runner
+    if (BEGIN.test(sql) && sender.runner.isTransactionActive && !holds) {
+      const result = await send(depth === 0 ? sql : `SAVEPOINT keywright_${depth}`)
+      this.#open.push(sender)
+      return result
+    }
+    if (!holds || (sql !== 'COMMIT' && sql !== 'ROLLBACK')) return send(sql)
+    const savepoint = `SAVEPOINT keywright_${depth - 1}`
+    if (sql === 'COMMIT') {
+      const result = await send(depth === 1 ? sql : `RELEASE ${savepoint}`)
+      this.#open.pop()
+      return result
+    }
+    // A rollback fails only if the database has ended the transaction already.
+    this.#open.pop()
+    if (depth === 1) return send(sql)
+    await send(`ROLLBACK TO ${savepoint}`)
+    return send(`RELEASE ${savepoint}`)
+  }
+
+  #take(turn: Scope): boolean {
+    const innermost = this.#open.at(-1)
+    if (this.#running || (innermost && !belongs(turn, innermost))) return false
+    this.#running = turn
+    return true
+  }
+
+  #wait(turn: Scope): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.add({ turn, resolve, reject })
+      this.#timer ??= setTimeout(() => this.#giveUp(), this.#patienceMs)
+    })
+  }
+
+  #wake(): void {
+    for (const waiter of this.#waiting) {
+      if (!this.#take(waiter.turn)) continue
+      this.#waiting.delete(waiter)
+      waiter.resolve()
+      break
+    }
+    if (this.#waiting.size > 0) this.#timer?.refresh()
+    else {
+      clearTimeout(this.#timer)
+      this.#timer = undefined
+    }
+  }
+
+  /** A transaction that stays silent is probably waiting for one of the callers that wait for it. */
+  #giveUp(): void {
+    if (this.#running) return void this.#timer?.refresh()
+    for (const waiter of this.#waiting) {
+      // An outer transaction must get its commit or rollback through.
+      if (this.isHeldBy(waiter.turn.runner as QueryRunner)) continue
+      this.#waiting.delete(waiter)
+      waiter.reject(
+        new KeywrightError(
+          'NOT_CONNECTED',
+          `The database's one connection has been held by an idle transaction for ${this.#patienceMs / 1000} s. Inside a transaction, use its own manager, and pass { tx } to kw.`,
+        ),
+      )
+    }
+    this.#wake()
+  }
+}
+
+function within(scope: Scope | undefined, test: (scope: Scope) => boolean): boolean {
+  return scope !== undefined && (test(scope) || within(scope.parent, test))
+}
+
+function belongs(scope: Scope | undefined, open: OpenTransaction): boolean {
+  return within(scope, (outer) => outer === open.scope || outer.runner === open.runner)
+}

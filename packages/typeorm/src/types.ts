@@ -1,0 +1,80 @@
+import type { Handle, OrmTypes } from '@keywright/sql/internal'
+import type {
+  EntityManager,
+  EntitySchema,
+  EntityTarget,
+  ObjectLiteral,
+  QueryDeepPartialEntity,
+  QueryRunner,
+} from 'typeorm'
+
+/** A transaction: the manager that `dataSource.transaction` passes, or a query runner that has started one. */
+export type Transaction = EntityManager | QueryRunner
+
+/** A strategy's key as an entity holds it: 64-bit keys are decimal strings, as TypeORM's bigint columns are. */
+export type Held<Key> = Key extends number ? number : string
+
+/**
+ * Tells the handle's types which properties are the keys, where they are not `id` and `version`:
+ * `declare readonly '~keys'?: KeyProperties<'tenantId' | 'code', 'code', 'revision'>`.
+ */
+export interface KeyProperties<
+  Primary extends string,
+  Generated extends string = Primary,
+  Version extends string = 'version',
+> {
+  readonly primary?: Primary
+  readonly generated?: Generated
+  readonly version?: Version
+}
+
+type RowOf<Target> =
+  Target extends EntitySchema<infer Row>
+    ? Row
+    : Target extends abstract new (
+          ...args: never
+        ) => infer Row
+      ? Row
+      : ObjectLiteral
+
+type Declared<Row, Role extends keyof KeyProperties<never>> = Row extends { readonly '~keys'?: infer Keys }
+  ? Keys extends { readonly [_ in Role]?: infer Name }
+    ? Name & string
+    : never
+  : never
+
+type Named<Row, Role extends keyof KeyProperties<never>, Usual> = [Declared<Row, Role>] extends [never]
+  ? Usual
+  : Declared<Row, Role>
+
+/** The named properties for certain, and any others, which may be further parts of the key. */
+type Having<Row, Name> = Partial<Row> & Required<Pick<Row, Name & keyof Row>>
+
+/** Beside a plain numeric `id`, the generated key may be a second one of another type. */
+type UsualKey<Row> = Row extends { id?: infer Id }
+  ? number extends Id
+    ? string | number
+    : NonNullable<Id>
+  : string | number
+
+type GeneratedKey<Row> = [Declared<Row, 'generated'>] extends [never]
+  ? UsualKey<Row>
+  : NonNullable<Row[Declared<Row, 'generated'> & keyof Row]>
+
+type Locator<Row> = Having<Row, Named<Row, 'primary', 'id'>>
+type Written<Row> = Having<Row, Named<Row, 'primary', 'id'> | Named<Row, 'version', 'version'>>
+type Values<Row> = QueryDeepPartialEntity<Row> | Partial<Row>
+
+interface TypeOrmTypes extends OrmTypes {
+  readonly entity: EntityTarget<ObjectLiteral>
+  readonly tx: Transaction
+  readonly row: RowOf<this['subject']>
+  readonly input: Values<RowOf<this['subject']>>
+  readonly changes: Values<RowOf<this['subject']>>
+  readonly locator: Locator<RowOf<this['subject']>>
+  readonly written: Written<RowOf<this['subject']>>
+  readonly key: GeneratedKey<RowOf<this['subject']>>
+}
+
+/** What `keywright(dataSource)` returns. */
+export type Keywright = Handle<TypeOrmTypes>

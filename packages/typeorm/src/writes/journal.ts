@@ -1,0 +1,76 @@
+import { KeywrightError } from '@keywright/core'
+import type { EntitySubscriberInterface, ObjectLiteral, QueryRunner } from 'typeorm'
+import type { Model } from '../host/model.js'
+import type { Gate } from '../single-connection/gate.js'
+
+/** What happened in one transaction or savepoint. */
+interface Frame {
+  readonly undo: (() => void)[]
+  /** The error that stopped a save halfway. */
+  spoiledBy?: unknown
+}
+
+interface TransactionEvent {
+  readonly queryRunner: QueryRunner
+}
+
+/** Follows transactions, so that a rollback also takes back the keys and versions that it left on objects. */
+export class Journal implements EntitySubscriberInterface {
+  readonly #frames = new WeakMap<QueryRunner, Frame[]>()
+  readonly #gate: Gate | undefined
+
+  constructor(gate: Gate | undefined) {
+    this.#gate = gate
+  }
+
+  /** Restores the entity's present keys and version if the runner's transaction rolls back. */
+  remember(runner: QueryRunner, { metadata, keyColumns }: Model, entity: ObjectLiteral): void {
+    const frame = this.#innermost(runner)
+    if (!frame) return
+    // A key that comes from a relation is restored with the related entity.
+    const own = metadata.primaryColumns.filter((column) => !column.relationMetadata)
+    for (const column of new Set([...own, ...keyColumns, metadata.versionColumn])) {
+      if (!column) continue
+      const value = column.getEntityValue(entity)
+      frame.undo.push(() => {
+        if (column.getEntityValue(entity) !== value) column.setEntityValue(entity, value)
+      })
+    }
+  }
+
+  /** Makes the transaction refuse to commit, as it holds half of a save that lost a race. */
+  spoil(runner: QueryRunner, error: unknown): void {
+    const frame = this.#innermost(runner)
+    if (frame) frame.spoiledBy ??= error
+  }
+
+  afterTransactionStart({ queryRunner }: TransactionEvent): void {
+    this.#frames.set(queryRunner, [...(this.#frames.get(queryRunner) ?? []), { undo: [] }])
+  }
+
+  beforeTransactionCommit({ queryRunner }: TransactionEvent): void {
+    const cause = this.#frames.get(queryRunner)?.at(-1)?.spoiledBy
+    if (!cause) return
+    throw new KeywrightError(
+      'RETRY_TRANSACTION',
+      'A save in this transaction lost a race after it had written other rows, so it cannot commit. Roll it back and run all of it again.',
+      { cause },
+    )
+  }
+
+  afterTransactionCommit({ queryRunner }: TransactionEvent): void {
+    const frame = this.#frames.get(queryRunner)?.pop()
+    const outer = this.#innermost(queryRunner)
+    if (outer) for (const undo of frame?.undo ?? []) outer.undo.push(undo)
+  }
+
+  /** Before, because no event follows a rollback on a lost connection. */
+  beforeTransactionRollback({ queryRunner }: TransactionEvent): void {
+    for (const undo of this.#frames.get(queryRunner)?.pop()?.undo.reverse() ?? []) undo()
+  }
+
+  #innermost(runner: QueryRunner): Frame | undefined {
+    const owner = runner.isTransactionActive ? runner : this.#gate?.enclosing()
+    return owner && this.#frames.get(owner)?.at(-1)
+  }
+}
