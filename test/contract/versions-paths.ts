@@ -105,3 +105,24 @@ export function pathCases(paths: Paths<OpenApp>, started: () => Started, subject
     })
   }
 }
+
+/** `version({ required: true })` on every path. */
+export function requiredCases(paths: Paths<OpenApp>, subject: () => Subject): void {
+  const { updates, removes } = checkedPaths(paths)
+
+  it.each(Object.entries(paths.uncheckedUpdates))('refuses %s', async (_, prepare) => {
+    const s = subject()
+    const row = await s.create()
+    const write = await prepare(s.app, s.entity, { ...row })
+    await expectRefusal(() => write({ title: 'unchecked' }), { code: 'VERSION_REQUIRED' })
+    expect(await s.read(row)).toEqual(row)
+  })
+
+  it.each([...Object.entries(updates), ...Object.entries(removes)])('allows %s', async (_, prepare) => {
+    const s = subject()
+    const row = await s.create()
+    await (await prepare(s.app, s.entity, { ...row }))({ title: 'checked' })
+    const removed = Object.values(removes).includes(prepare)
+    expect(await s.read(row)).toEqual(removed ? undefined : { ...row, title: 'checked', version: 2 })
+  })
+}

@@ -32,11 +32,7 @@ export const versionsSpec: SchemaSpec = {
     parent,
   },
   Ticket: { columns: { id: { kind: 'serial' }, version: { kind: 'version' }, ...fields }, parent },
-}
-
-export const requiredSpec: SchemaSpec = {
-  Folder,
-  Note: {
+  Strict: {
     columns: {
       id: { kind: 'key', strategy: 'uuidv7()' },
       version: { kind: 'version', required: true },

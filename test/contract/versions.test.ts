@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { type Row, runWorkers, type Started, targets } from '../harness/index.ts'
 import { INCREMENTS, PROCESSES } from './versions.jobs.ts'
-import { pathCases, RACERS, race } from './versions-paths.ts'
+import { pathCases, RACERS, race, requiredCases } from './versions-paths.ts'
 import { errorOf, expectRefusal, handleCases } from './versions-rules.ts'
 import { checkedPaths, Subject, versionsSpec } from './versions-spec.ts'
 import { transactionCases } from './versions-transactions.ts'
@@ -36,6 +36,8 @@ for (const target of targets) {
     })
 
     describe('on an auto-increment key', () => handleCases(() => new Subject(started.app, 'Ticket')))
+
+    describe('when required', () => requiredCases(paths, () => new Subject(started.app, 'Strict')))
 
     if (target.server) describe('in transactions', () => transactionCases(target, notes))
 
