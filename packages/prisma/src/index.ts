@@ -1,1 +1,2 @@
-export {}
+export { defineKeywright } from './keywright.js'
+export type { Keys, Keywright } from './types.js'

@@ -1,0 +1,58 @@
+import { KeywrightError } from '@keywright/core'
+import type { Awaitable, DedicatedConnection, Dialect, Failure, Host, Session } from '@keywright/sql/internal'
+import type { Driver } from '../driver/driver.js'
+import type { Client } from './client-types.js'
+import type { Model, Models } from './models.js'
+import { ClientSession, isTransaction } from './session.js'
+
+const FAILURES: ReadonlyMap<unknown, Failure> = new Map<unknown, Failure>([
+  ['P2002', 'duplicate'],
+  ['P2021', 'missing-table'],
+  ['P2034', 'retry'],
+])
+
+/** One Prisma client as the engine sees it. */
+export class PrismaHost implements Host<Client> {
+  readonly synchronous: boolean = false
+  readonly dialect: Dialect
+  readonly entities: readonly Model[]
+  readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
+  /** The client that was extended, until the final one is bound. */
+  client: Client
+  readonly #driver: Driver
+  readonly #models: Models
+
+  constructor(driver: Driver, models: Models, client: Client) {
+    this.dialect = driver.dialect
+    this.entities = models.managed
+    this.openLeaseConnection = driver.openLeaseConnection
+    this.client = client
+    this.#driver = driver
+    this.#models = models
+  }
+
+  get schema(): string | undefined {
+    return this.#driver.schema
+  }
+
+  entity(reference: unknown): Model {
+    return this.#models.get(reference)
+  }
+
+  session(tx: Client | undefined): ClientSession {
+    if (tx === undefined) return new ClientSession(this.dialect, this.client)
+    if (tx?.$keywright?.() === this.#driver && isTransaction(tx)) return new ClientSession(this.dialect, tx)
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      'tx must be what prisma.$transaction(async (tx) => ...) passes, on a client that has keys.extension.',
+    )
+  }
+
+  transaction<T>(work: (session: Session<Client>) => Awaitable<T>): Promise<T> {
+    return this.session(undefined).atomically(async (session) => work(session))
+  }
+
+  failureOf(error: unknown): Failure | undefined {
+    return FAILURES.get((error as { code?: unknown } | undefined)?.code)
+  }
+}

@@ -1,0 +1,70 @@
+import type { FindOptions, Row, RowStore, Session } from '@keywright/sql/internal'
+import type { ModelInfo } from '../declaration/schema-info.js'
+import { LOCKING_ROWS, LOCKING_TAKE } from '../driver/marks.js'
+import type { Client } from './client-types.js'
+import type { ClientSession } from './session.js'
+
+const flags = (fields: readonly string[], value: boolean): Row =>
+  Object.fromEntries(fields.map((field) => [field, value]))
+
+/** A model's rows through the session's client, so that every extension of that client applies. */
+export class ModelRows implements RowStore<Client> {
+  readonly #model: ModelInfo
+
+  constructor(model: ModelInfo) {
+    this.#model = model
+  }
+
+  async insert(rows: readonly Row[], session: Session<Client>): Promise<Row[]> {
+    const { primaryKey } = this.#model
+    const create = (data: Row, inner: Session<Client>): Promise<Row> =>
+      this.#operate(inner, 'create', { data, select: flags(primaryKey, true) })
+    if (rows.length === 1) return [await create(rows[0] as Row, session)]
+    const keys = rows.map((row) => Object.fromEntries(primaryKey.map((field) => [field, row[field]])))
+    if (keys.every((key) => Object.values(key).every((part) => part !== undefined))) {
+      await this.#operate(session, 'createMany', { data: rows })
+      return keys
+    }
+    return (session as ClientSession).atomically(async (inner) => {
+      const made: Row[] = []
+      for (const row of rows) made.push(await create(row, inner))
+      return made
+    })
+  }
+
+  /** The extension raises the version, and locks the row where Prisma would write it by id alone. */
+  async update(where: Row, data: Row, session: Session<Client>): Promise<number> {
+    return (await this.#operate<{ count: number }>(session, 'updateMany', { where, data })).count
+  }
+
+  async remove(where: Row, session: Session<Client>): Promise<number> {
+    return (await this.#operate<{ count: number }>(session, 'deleteMany', { where })).count
+  }
+
+  find(where: Row, { orderBy, limit, current }: FindOptions, session: Session<Client>): Promise<Row[]> {
+    const { primaryKey, version } = this.#model
+    const take = current ? LOCKING_TAKE + (limit ?? LOCKING_ROWS) : limit
+    return this.#operate(session, 'findMany', {
+      where,
+      // The client's own `omit` may hide them.
+      omit: flags(version ? [...primaryKey, version.field] : primaryKey, false),
+      ...(orderBy && { orderBy: { [orderBy.property]: orderBy.descending ? 'desc' : 'asc' } }),
+      ...(take !== undefined && { take }),
+    })
+  }
+
+  async maxima(
+    property: string,
+    group: string,
+    values: readonly unknown[],
+    session: Session<Client>,
+  ): Promise<[unknown, number][]> {
+    const args = { by: [group], where: { [group]: { in: values } }, _max: { [property]: true } }
+    const groups = await this.#operate<(Row & { _max: Row })[]>(session, 'groupBy', args)
+    return groups.map((row) => [row[group], Number(row._max[property])])
+  }
+
+  #operate<T>(session: Session<Client>, operation: string, args: object): Promise<T> {
+    return (session as ClientSession).operate(this.#model.name, operation, args)
+  }
+}

@@ -1,0 +1,50 @@
+/** Raised when generated code would mean something else to an older runtime. */
+export const SCHEMA_FORMAT = 1
+
+/** What the generator read from the Prisma schema. Prisma keeps none of it for run time. */
+export interface SchemaInfo {
+  readonly format: number
+  readonly models: readonly ModelInfo[]
+}
+
+export interface ModelInfo {
+  readonly name: string
+  readonly table: string
+  readonly schema?: string
+  /** The column of each scalar field. */
+  readonly columns: Readonly<Record<string, string>>
+  readonly primaryKey: readonly string[]
+  /** The names by which a filter selects a compound id or unique constraint, such as `tenantId_id`. */
+  readonly compounds: readonly string[]
+  /** The `BigInt` fields that are keys or refer to one. */
+  readonly wideFields: readonly string[]
+  readonly keys: readonly KeyInfo[]
+  readonly version?: { readonly field: string; readonly required: boolean }
+  readonly relations: Readonly<Record<string, RelationInfo>>
+}
+
+export interface KeyInfo {
+  readonly field: string
+  /** A strategy as the annotation spells it, or the name in `use("name")`. */
+  readonly strategy: string | { readonly use: string }
+  /** The Prisma type, such as `BigInt`. */
+  readonly type: string
+  /** The `@db` attribute's name and arguments. */
+  readonly nativeType?: readonly [string, readonly string[]]
+  /** The function in `@default(...)`: `dbgenerated` only if it has no argument. */
+  readonly default?: string
+}
+
+export interface RelationInfo {
+  readonly model: string
+  readonly list: boolean
+  /** Which model has the foreign key. In an implicit many-to-many relation, neither does. */
+  readonly holder: 'this' | 'other' | 'neither'
+  /** The fields that are equal in related rows. */
+  readonly pairs: readonly (readonly [here: string, there: string])[]
+}
+
+/** The property of the Prisma client that serves a model. */
+export function delegateName(model: string): string {
+  return model.charAt(0).toLowerCase() + model.slice(1)
+}

@@ -1,0 +1,96 @@
+import { KeywrightError } from '@keywright/core'
+import { type DedicatedConnection, type Dialect, type DialectName, dialects } from '@keywright/sql/internal'
+import type { ModelInfo } from '../declaration/schema-info.js'
+import type { AdapterFactory, DriverAdapter } from './adapter-types.js'
+import { Guard } from './guard.js'
+import { LeaseConnections } from './lease-connections.js'
+import { Marks } from './marks.js'
+import { guardTransaction } from './transaction.js'
+
+/** The user's driver adapter, wrapped so that Keywright sees each statement and its count. */
+export class Driver {
+  readonly dialect: Dialect
+  readonly marks: Marks = new Marks()
+  /** What the Prisma client must be given. */
+  readonly adapter: AdapterFactory
+  /** Absent where the database has a single writer. */
+  readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
+  /** The connection that the Prisma client made last. */
+  latest: DriverAdapter | undefined
+
+  constructor(factory: AdapterFactory, models: readonly ModelInfo[], leaseFactory?: AdapterFactory) {
+    this.dialect = dialectOf(factory, 'The first argument of keywright()')
+    if (leaseFactory !== undefined && dialectOf(leaseFactory, 'leaseConnection') !== this.dialect) {
+      throw new KeywrightError('INVALID_OPTION', 'leaseConnection must be an adapter for the same database.')
+    }
+    const leases = new LeaseConnections(this.dialect, factory, leaseFactory)
+    const singleWriter = this.dialect.name === 'sqlite' || /pglite/i.test(factory.adapterName)
+    this.openLeaseConnection = singleWriter ? undefined : () => leases.open(this.latest)
+    this.adapter = {
+      provider: factory.provider,
+      adapterName: factory.adapterName,
+      connect: async (): Promise<DriverAdapter> => {
+        this.latest = (await factory.connect()) as DriverAdapter
+        return this.#guarded(this.latest, new Guard(this.dialect, this.marks, models), leases)
+      },
+    }
+  }
+
+  /** The schema that Prisma puts before table names, which the connection need not search. */
+  get schema(): string | undefined {
+    return this.dialect.name === 'postgres' ? this.latest?.getConnectionInfo?.().schemaName : undefined
+  }
+
+  #guarded(inner: DriverAdapter, guard: Guard, leases: LeaseConnections): DriverAdapter {
+    // On better-sqlite3 a statement joins whichever transaction is open, and shares its rollback.
+    const takeTurn = this.dialect.name === 'sqlite' ? turns() : undefined
+    const alone = <T>(work: () => Promise<T>): Promise<T> =>
+      takeTurn ? takeTurn().then((end) => Promise.resolve().then(work).finally(end)) : work()
+    return {
+      provider: inner.provider,
+      adapterName: inner.adapterName,
+      queryRaw: (query) => alone(() => guard.query(inner, query)),
+      executeRaw: (query) => alone(() => guard.execute(inner, query)),
+      executeScript: (script) => alone(() => inner.executeScript(script)),
+      startTransaction: async (isolationLevel) => {
+        const end = (await takeTurn?.()) ?? ((): void => {})
+        try {
+          return guardTransaction(await inner.startTransaction(isolationLevel), guard, this.marks, end)
+        } catch (error) {
+          end()
+          throw error
+        }
+      },
+      dispose: () => leases.disconnect().finally(() => inner.dispose()),
+      ...(inner.getConnectionInfo && { getConnectionInfo: inner.getConnectionInfo.bind(inner) }),
+      ...(inner.underlyingDriver && { underlyingDriver: inner.underlyingDriver.bind(inner) }),
+    }
+  }
+}
+
+/** A first-come, first-served lock. Each turn resolves to the function that ends it. */
+function turns(): () => Promise<() => void> {
+  let last: Promise<void> = Promise.resolve()
+  return () =>
+    new Promise((begin) => {
+      const previous = last
+      last = new Promise((end) => void previous.then(() => begin(end)))
+    })
+}
+
+function dialectOf(factory: AdapterFactory | undefined, what: string): Dialect {
+  if (typeof factory?.connect !== 'function' || typeof factory.adapterName !== 'string') {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `${what} must be a Prisma driver adapter, such as new PrismaPg({ connectionString }).`,
+    )
+  }
+  // D1 runs a transaction's statements one by one, so nothing could undo a loser's nested writes.
+  if (Object.hasOwn(dialects, factory.provider) && factory.adapterName !== '@prisma/adapter-d1') {
+    return dialects[factory.provider as DialectName]
+  }
+  throw new KeywrightError(
+    'UNSUPPORTED',
+    `Keywright needs PostgreSQL, MySQL, MariaDB or SQLite with transactions, and cannot use ${factory.adapterName}.`,
+  )
+}

@@ -1,0 +1,71 @@
+import { KeywrightError } from '@keywright/core'
+import { failureOf, retryTransaction } from '@keywright/sql/internal'
+import { type DriverTransaction, plainQuery } from './adapter-types.js'
+import type { Guard, TransactionLog } from './guard.js'
+import type { Marks } from './marks.js'
+
+/**
+ * A driver's transaction whose statements pass the guard. A caller can catch a loser's error and go
+ * on to commit; a savepoint would undo the loser's earlier writes but cost every winner two
+ * statements, so such a transaction refuses to commit instead.
+ */
+export function guardTransaction(
+  inner: DriverTransaction,
+  guard: Guard,
+  marks: Marks,
+  onEnd: () => void,
+): DriverTransaction {
+  const log: TransactionLog = { lastWriteAt: 0, spoiledAt: undefined, checked: false, matches: [] }
+  const savepoints = new Map<string, number>()
+  const { usePhantomQuery } = inner.options
+
+  async function commitOrUndo<T>(commit: () => Promise<T>, undo: () => Promise<unknown>): Promise<T> {
+    if (log.spoiledAt !== undefined) {
+      await undo()
+      throw new KeywrightError(
+        'RETRY_TRANSACTION',
+        'This transaction was rolled back, because a write in it lost a version check after some of its nested writes. Run all of it again, and let that error end the transaction.',
+      )
+    }
+    try {
+      return await commit()
+    } catch (error) {
+      // SQLite keeps a transaction open when its commit fails, and later statements would join it.
+      if (inner.provider === 'sqlite') await undo().catch(() => {})
+      throw log.checked && failureOf(error) === 'retry' ? retryTransaction(error) : error
+    }
+  }
+
+  const guarded: DriverTransaction = {
+    provider: inner.provider,
+    adapterName: inner.adapterName,
+    options: inner.options,
+    queryRaw: (query) => guard.query(inner, query, log),
+    executeRaw: (query) => {
+      if (query.sql === 'ROLLBACK') return inner.executeRaw(query)
+      if (query.sql !== 'COMMIT') return guard.execute(inner, query, log)
+      return commitOrUndo(
+        () => inner.executeRaw(query),
+        () => inner.executeRaw(plainQuery('ROLLBACK')),
+      )
+    },
+    commit: () => {
+      const commit = (): Promise<void> => inner.commit()
+      return (usePhantomQuery ? commitOrUndo(commit, () => inner.rollback()) : commit()).finally(onEnd)
+    },
+    rollback: () => inner.rollback().finally(onEnd),
+  }
+  if (!inner.createSavepoint) return guarded
+  return {
+    ...guarded,
+    createSavepoint: async (name) => {
+      await inner.createSavepoint?.(name)
+      savepoints.set(name, marks.now())
+    },
+    rollbackToSavepoint: async (name) => {
+      await inner.rollbackToSavepoint?.(name)
+      if ((savepoints.get(name) ?? Infinity) < (log.spoiledAt ?? 0)) log.spoiledAt = undefined
+    },
+    releaseSavepoint: async (name) => inner.releaseSavepoint?.(name),
+  }
+}

@@ -1,0 +1,55 @@
+import { definitionOf } from '@keywright/core/internal'
+import type { Engine, Row, Session, Task } from '@keywright/sql/internal'
+import type { Client } from '../client/client-types.js'
+import type { Model } from '../client/models.js'
+import { isAbsent } from './values.js'
+
+/** A row that a call may create. */
+export interface NewRow {
+  /** What Prisma is given. */
+  readonly data: Row
+  /** The row as it will be stored, as far as that is known: derived keys are computed from it. */
+  readonly values: Row
+  /** Foreign keys that Prisma will copy from a related row, and does not accept in `data`. */
+  readonly links: { readonly pairs: readonly (readonly [here: string, there: string])[]; readonly to: Row }[]
+}
+
+export interface Insert {
+  readonly model: Model
+  readonly rows: readonly NewRow[]
+}
+
+/** Stands in for a foreign key that only the database knows, so that no key is drawn for it. */
+const UNKNOWN: unique symbol = Symbol('unknown')
+
+/** Gives every new row the keys that it lacks. */
+export function* fillKeys(
+  engine: Engine<Client>,
+  inserts: readonly Insert[],
+  session: Session<Client>,
+): Task<void> {
+  for (const { model, rows } of inserts) {
+    const keys = model.keys.filter(({ strategy }) => definitionOf(strategy).source.kind !== 'database')
+    const linked = rows.map((row) => gatherValues(row, keys))
+    if (keys.length === 0) continue
+    const values = rows.map((row) => row.values)
+    yield* engine.keys.fill(model, values, session)
+    for (const [at, row] of rows.entries()) {
+      for (const { property } of keys) {
+        if (row.values[property] === UNKNOWN) delete row.values[property]
+        else if (!linked[at]?.includes(property)) row.data[property] = row.values[property]
+      }
+    }
+  }
+}
+
+/** Completes `values`, and returns the fields that come from related rows. */
+function gatherValues({ data, values, links }: NewRow, keys: Model['keys']): string[] {
+  for (const name in data) if (!isAbsent(data[name]) && data[name] !== null) values[name] = data[name]
+  return links.flatMap(({ pairs, to }) =>
+    pairs.map(([here, there]) => {
+      values[here] = to[there] ?? (keys.some((key) => key.property === here) ? UNKNOWN : undefined)
+      return here
+    }),
+  )
+}

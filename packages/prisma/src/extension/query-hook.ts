@@ -1,0 +1,55 @@
+import { KeywrightError } from '@keywright/core'
+import { run } from '@keywright/sql/internal'
+import { type Binding, unwrapRefusal } from '../client/binding.js'
+import type { QueryHookParams } from '../client/client-types.js'
+import { transactionOf } from '../client/internals.js'
+import type { Models } from '../client/models.js'
+import { ClientSession } from '../client/session.js'
+import type { Marks } from '../driver/marks.js'
+import { Checks } from './checks.js'
+import { explain } from './conflicts.js'
+import { assertExactKeys } from './exact-keys.js'
+import { fillKeys } from './new-rows.js'
+import { Writes } from './writes.js'
+
+/** Runs one operation of the Prisma client with its keys filled in and its versions checked and raised. */
+export async function runOperation(
+  models: Models,
+  marks: Marks,
+  binding: Binding,
+  params: QueryHookParams,
+): Promise<unknown> {
+  const { args, operation } = params
+  const { host, engine } = binding
+  const model = models.get(params.model)
+  const transaction = transactionOf(params)
+  const session = (): ClientSession => new ClientSession(host.dialect, host.client, transaction)
+  const checks = new Checks(marks)
+  try {
+    assertExactKeys(models, model, args)
+    const writes = new Writes(models, checks)
+    writes.visit(model, operation, args)
+    if (writes.inserts.some((insert) => insert.model.keys.length > 0)) {
+      await binding.ready(transaction !== undefined)
+      await run(fillKeys(engine, writes.inserts, session()))
+    }
+    const result = await params.query(args)
+    assertSeen(checks)
+    return result
+  } catch (error) {
+    throw unwrapRefusal(await run(explain(host, checks, error, session())))
+  } finally {
+    marks.end(checks.call)
+  }
+}
+
+/** A check that never reached the driver must not pass for one that succeeded. */
+function assertSeen({ list }: Checks): void {
+  const unseen = list.find(({ nested, mark }) => !nested && !mark.seen)
+  if (!unseen) return
+  throw new KeywrightError(
+    'UNSUPPORTED',
+    `A write to "${unseen.model.name}" may have run without its version check: its filter did not reach keys.adapter. If another extension replaces filters, apply keys.extension after it.`,
+    { entity: unseen.model.name },
+  )
+}

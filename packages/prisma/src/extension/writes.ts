@@ -1,0 +1,172 @@
+import type { Row } from '@keywright/sql/internal'
+import type { Model, Models } from '../client/models.js'
+import type { RelationInfo } from '../declaration/schema-info.js'
+import { type Checks, type RowWrite, unsafe } from './checks.js'
+import type { Insert, NewRow } from './new-rows.js'
+import { isAbsent, isRecord, pinnedFields, recordsOf } from './values.js'
+
+/** The row that a nested write hangs from. */
+interface Parent {
+  readonly relation: RelationInfo
+  /** Its fields, as far as they are known. A new row's keys appear here once they are filled in. */
+  readonly values: Row
+}
+
+/** Prisma calls a hook for the top operation only. This finds every write in its arguments. */
+export class Writes {
+  /** Ordered so that a row comes after the new rows that it refers to. */
+  readonly inserts: Insert[] = []
+  readonly #models: Models
+  readonly #checks: Checks
+
+  constructor(models: Models, checks: Checks) {
+    this.#models = models
+    this.#checks = checks
+  }
+
+  visit(model: Model, operation: string, args: Row): void {
+    switch (operation) {
+      case 'create':
+      case 'createMany':
+      case 'createManyAndReturn':
+        this.#create(model, recordsOf(args.data))
+        break
+      case 'update':
+        this.#update(model, args.where, { data: args.data })
+        break
+      case 'upsert':
+        this.#upsert(model, args)
+        break
+      case 'delete':
+        if (isRecord(args.where)) this.#checks.row(model, args.where, {})
+        break
+      case 'updateMany':
+      case 'updateManyAndReturn':
+      case 'deleteMany':
+        if (isRecord(whereOf(args))) this.#checks.rows(model, args.where as Row, args.data, args)
+        break
+    }
+  }
+
+  /** `where` is the filter that found no row, whose key the new row takes if its data has none. */
+  #create(model: Model, list: readonly Row[], parent?: Parent, where?: unknown): NewRow[] {
+    const rows = list.map((data): NewRow => ({ data, values: pinnedFields(model, where), links: [] }))
+    for (const row of rows) {
+      if (parent?.relation.holder === 'other') {
+        row.links.push({
+          pairs: parent.relation.pairs.map(([there, here]) => [here, there]),
+          to: parent.values,
+        })
+      }
+      this.#nested(model, row.data, row.values, row, (holder) => holder === 'this')
+    }
+    if (rows.length > 0) this.inserts.push({ model, rows })
+    for (const row of rows) this.#nested(model, row.data, row.values, row, (holder) => holder !== 'this')
+    return rows
+  }
+
+  #update(model: Model, where: unknown, write: RowWrite): void {
+    if (!isRecord(where) || !isRecord(write.data)) return
+    const values = pinnedFields(model, where)
+    this.#checks.row(model, where, write)
+    this.#nested(model, write.data, values)
+  }
+
+  #upsert(model: Model, args: Row, parent?: Parent): void {
+    this.#create(model, recordsOf(args.create), parent, args.where)
+    this.#update(model, args.where, { upsert: true, through: parent?.relation, data: args.update })
+  }
+
+  #nested(
+    model: Model,
+    data: Row,
+    values: Row,
+    newRow?: NewRow,
+    wanted: (holder: RelationInfo['holder']) => boolean = () => true,
+  ): void {
+    for (const name in data) {
+      const [relation, other] = this.#models.relation(model, name) ?? []
+      const writes = data[name]
+      if (!relation || !other || !isRecord(writes) || !wanted(relation.holder)) continue
+      this.#checks.call.nested = true
+      const parent = { relation, values }
+      const [created] = this.#nestedCreates(other, writes, parent)
+      if (newRow && relation.holder === 'this') {
+        const connected = writes.connect ?? recordsOf(writes.connectOrCreate)[0]?.where
+        newRow.links.push({
+          pairs: relation.pairs,
+          to: connected ? pinnedFields(other, connected) : (created?.values ?? {}),
+        })
+      }
+      if (relation.list) this.#toMany(other, writes, parent)
+      else this.#toOne(other, writes, parent)
+      if (relation.holder === 'other') this.#relinks(other, writes, relation)
+    }
+  }
+
+  #nestedCreates(model: Model, writes: Row, parent: Parent): NewRow[] {
+    const many = recordsOf(writes.createMany).flatMap((args) => recordsOf(args.data))
+    for (const args of recordsOf(writes.connectOrCreate)) {
+      this.#create(model, recordsOf(args.create), parent, args.where)
+    }
+    return this.#create(model, [...recordsOf(writes.create), ...many], parent)
+  }
+
+  #toMany(model: Model, writes: Row, parent: Parent): void {
+    for (const { where, data } of recordsOf(writes.update)) {
+      this.#update(model, where, { through: parent.relation, data })
+    }
+    for (const args of recordsOf(writes.upsert)) this.#upsert(model, args, parent)
+    this.#together(model, 'delete', writes, parent.relation)
+    for (const { where, data } of recordsOf(writes.updateMany)) {
+      if (isRecord(where)) this.#checks.rows(model, where, data)
+    }
+    for (const where of recordsOf(writes.deleteMany)) this.#checks.rows(model, where, undefined)
+  }
+
+  #toOne(model: Model, writes: Row, parent: Parent): void {
+    const write = { through: parent.relation }
+    if (isRecord(writes.update)) {
+      const args = isWrapped(model, writes.update) ? writes.update : { data: writes.update }
+      this.#update(model, whereOf(args), { ...write, data: args.data })
+      if (model.version) writes.update = args
+    }
+    if (isRecord(writes.upsert)) {
+      whereOf(writes.upsert)
+      this.#upsert(model, writes.upsert, parent)
+    }
+    if (writes.delete === true) this.#checks.unchecked(model)
+    else if (isRecord(writes.delete)) this.#checks.row(model, writes.delete, write)
+  }
+
+  /** Operations that change the foreign key of `model`'s rows. The driver's wrapper raises their versions. */
+  #relinks(model: Model, writes: Row, relation: RelationInfo): void {
+    for (const name of ['connect', 'disconnect', 'set']) this.#together(model, name, writes, relation)
+    const unnamed = writes.disconnect === true || !isAbsent(writes.set) || !isAbsent(writes.connectOrCreate)
+    if (unnamed) this.#checks.unchecked(model)
+  }
+
+  /** Filters that Prisma joins into one statement, whose count must then equal their number. */
+  #together(model: Model, operation: string, writes: Row, relation: RelationInfo): void {
+    const write = { through: relation, relink: operation !== 'delete' }
+    const checked = recordsOf(writes[operation]).map((where) => this.#checks.row(model, where, write))
+    if (checked.includes(true) && checked.includes(false)) {
+      throw unsafe(model, `names a version for only some rows of "${operation}". Name it for all or none.`)
+    }
+  }
+}
+
+/** The filter of an operation where it is optional, added if need be. */
+function whereOf(args: Row): unknown {
+  if (isAbsent(args.where)) args.where = {}
+  return args.where
+}
+
+/** A to-one update is `{ where, data }` or just the data, and a model may have a field named `data`. */
+function isWrapped({ info }: Model, update: Row): boolean {
+  const isField = (name: string): boolean => name in info.columns || name in info.relations
+  if (!isRecord(update.data) || Object.keys(update).some((name) => name !== 'data' && name !== 'where')) {
+    return false
+  }
+  return !isField('data') || 'where' in update || Object.keys(update.data).every(isField)
+}

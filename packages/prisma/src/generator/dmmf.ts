@@ -1,0 +1,44 @@
+/** What Prisma sends a generator, as far as this one reads it. */
+export interface GenerateRequest {
+  readonly generator: GeneratorBlock
+  readonly otherGenerators: readonly GeneratorBlock[]
+  readonly datasources: readonly { readonly provider: string }[]
+  readonly dmmf: { readonly datamodel: { readonly models: readonly DmmfModel[] } }
+}
+
+export interface GeneratorBlock {
+  readonly provider: { readonly value: string | null }
+  readonly output: { readonly value: string | null } | null
+  readonly config: Readonly<Record<string, unknown>>
+}
+
+export interface DmmfModel {
+  readonly name: string
+  readonly dbName: string | null
+  readonly schema?: string | null
+  readonly documentation?: string
+  readonly fields: readonly DmmfField[]
+  readonly primaryKey: Compound | null
+  readonly uniqueIndexes: readonly Compound[]
+}
+
+export interface Compound {
+  readonly name: string | null
+  readonly fields: readonly string[]
+}
+
+export interface DmmfField {
+  readonly name: string
+  readonly dbName?: string | null
+  readonly kind: string
+  readonly type: string
+  readonly nativeType?: readonly [string, readonly string[]] | null
+  readonly isList: boolean
+  readonly isRequired: boolean
+  readonly isId: boolean
+  readonly default?: unknown
+  readonly documentation?: string
+  readonly relationName?: string
+  readonly relationFromFields?: readonly string[]
+  readonly relationToFields?: readonly string[]
+}
