@@ -1,6 +1,8 @@
+import { KeywrightError } from '@keywright/core'
 import type { FindOptions, Row, RowStore, Session } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import { LOCKING_ROWS, LOCKING_TAKE } from '../driver/marks.js'
+import { isRecord } from '../extension/values.js'
 import type { Client } from './client-types.js'
 import type { ClientSession } from './session.js'
 
@@ -33,19 +35,21 @@ export class ModelRows implements RowStore<Client> {
   }
 
   /** The extension raises the version, and locks the row where Prisma would write it by id alone. */
-  async update(where: Row, data: Row, session: Session<Client>): Promise<number> {
+  async update(filter: Row, data: Row, session: Session<Client>): Promise<number> {
+    const where = this.#equalities(filter)
     return (await this.#operate<{ count: number }>(session, 'updateMany', { where, data })).count
   }
 
-  async remove(where: Row, session: Session<Client>): Promise<number> {
+  async remove(filter: Row, session: Session<Client>): Promise<number> {
+    const where = this.#equalities(filter)
     return (await this.#operate<{ count: number }>(session, 'deleteMany', { where })).count
   }
 
-  find(where: Row, { orderBy, limit, current }: FindOptions, session: Session<Client>): Promise<Row[]> {
+  find(filter: Row, { orderBy, limit, current }: FindOptions, session: Session<Client>): Promise<Row[]> {
     const { primaryKey, version } = this.#model
     const take = current ? LOCKING_TAKE + (limit ?? LOCKING_ROWS) : limit
     return this.#operate(session, 'findMany', {
-      where,
+      where: this.#equalities(filter),
       // The client's own `omit` may hide them.
       omit: flags(version ? [...primaryKey, version.field] : primaryKey, false),
       ...(orderBy && { orderBy: { [orderBy.property]: orderBy.descending ? 'desc' : 'asc' } }),
@@ -62,6 +66,17 @@ export class ModelRows implements RowStore<Client> {
     const args = { by: [group], where: { [group]: { in: values } }, _max: { [property]: true } }
     const groups = await this.#operate<(Row & { _max: Row })[]>(session, 'groupBy', args)
     return groups.map((row) => [row[group], Number(row._max[property])])
+  }
+
+  /** Prisma would take an object in place of a key, as from a request's body, for a condition. */
+  #equalities(filter: Row): Row {
+    const field = Object.keys(filter).find((name) => isRecord(filter[name]))
+    if (field === undefined) return filter
+    throw new KeywrightError(
+      'INVALID_KEY',
+      `"${this.#model.name}.${field}" must be a value here, not an object of conditions.`,
+      { entity: this.#model.name },
+    )
   }
 
   #operate<T>(session: Session<Client>, operation: string, args: object): Promise<T> {

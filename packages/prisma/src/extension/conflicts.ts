@@ -60,7 +60,7 @@ function* explainDuplicate(
 
 /** The row that a filter names. That of a to-one relation need not name any. */
 function* rowOf(host: Host<Client>, check: Check, session: Session<Client>): Task<Row | undefined> {
-  return check.unique ? yield* readCurrent(host, check.model, check.filter, session) : undefined
+  return check.unique ? yield* readCurrent(host, check.model, { AND: [check.filter] }, session) : undefined
 }
 
 function versionOf({ model }: Check, row: Row | undefined): number | undefined {

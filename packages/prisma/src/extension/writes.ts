@@ -48,9 +48,8 @@ export class Writes {
     }
   }
 
-  /** `where` is the filter that found no row, whose key the new row takes if its data has none. */
-  #create(model: Model, list: readonly Row[], parent?: Parent, where?: unknown): NewRow[] {
-    const rows = list.map((data): NewRow => ({ data, values: pinnedFields(model, where), links: [] }))
+  #create(model: Model, list: readonly Row[], parent?: Parent): NewRow[] {
+    const rows = list.map((data): NewRow => ({ data, values: {}, links: [] }))
     for (const row of rows) {
       if (parent?.relation.holder === 'other') {
         row.links.push({
@@ -73,7 +72,7 @@ export class Writes {
   }
 
   #upsert(model: Model, args: Row, parent?: Parent): void {
-    this.#create(model, recordsOf(args.create), parent, args.where)
+    this.#create(model, recordsOf(args.create), parent)
     this.#update(model, args.where, { upsert: true, through: parent?.relation, data: args.update })
   }
 
@@ -107,7 +106,7 @@ export class Writes {
   #nestedCreates(model: Model, writes: Row, parent: Parent): NewRow[] {
     const many = recordsOf(writes.createMany).flatMap((args) => recordsOf(args.data))
     for (const args of recordsOf(writes.connectOrCreate)) {
-      this.#create(model, recordsOf(args.create), parent, args.where)
+      this.#create(model, recordsOf(args.create), parent)
     }
     return this.#create(model, [...recordsOf(writes.create), ...many], parent)
   }
