@@ -27,6 +27,8 @@ export interface Dialect {
   columnType(column: ColumnSpec): string
   /** The SQL type of a column of Keywright's own tables. */
   ownColumnType(column: OwnColumn): string
+  /** What follows the type of a `bytes` column in its definition. */
+  readonly bytesCollation?: string
   /** An expression cast to text, for a select list. */
   asText(expression: Interpolation): Statement
   /** A value for a `bytes` column of Keywright's tables, safe under any connection charset. */

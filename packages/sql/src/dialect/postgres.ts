@@ -7,6 +7,8 @@ export const postgres: Dialect = {
   name: 'postgres',
   errorAbortsTransaction: true,
   nowMs: sql`cast(floor(extract(epoch from clock_timestamp()) * 1000) as bigint)`,
+  // Faster than a language's order, and no upgrade of the system's locales can corrupt an index in it.
+  bytesCollation: 'collate "C"',
   placeholder: (position) => `$${position}`,
   columnType: (column) =>
     column.kind === 'text'

@@ -6,8 +6,8 @@ import { EXTERNAL_ID_BYTES } from '../tables/key-maps.js'
 /** Starts a stored id that is written as JSON: a tuple, or a string that a database could not hold as it is. */
 export const ESCAPE = '\x1f'
 
-/** NUL, which PostgreSQL refuses, and half of a surrogate pair, which UTF-8 would replace. */
-const UNSTORABLE = /[\0\p{Surrogate}]/u
+/** PostgreSQL refuses NUL, UTF-8 replaces half of a surrogate pair, and some drivers drop a leading byte-order mark. */
+const UNSTORABLE = /^\ufeff|[\0\p{Surrogate}]/u
 
 /** The stored form of an external id. Different ids never share one. Throws `INVALID_KEY`. */
 export function encodeExternalId(id: unknown): string {

@@ -7,7 +7,8 @@ export const INTERNAL_KEY_BYTES = 1024
 /**
  * `internal_key` holds integers in decimal and other keys as they are. `origin` is 1 on the mapping that
  * made the key and null on links to it, so the unique index both stops two external ids from being given
- * one key and serves the reverse look-up.
+ * one key and serves the reverse look-up. It does not start with `map`, or a planner with old statistics
+ * could scan a whole map through it to find one external id.
  */
 export const keyMapTable: OwnTable = {
   name: 'keywright_key_maps',
@@ -18,5 +19,5 @@ export const keyMapTable: OwnTable = {
     { name: 'origin', type: 'int32', nullable: true },
   ],
   primaryKey: ['map', 'external_id'],
-  indexes: [{ name: 'keywright_key_maps_by_key', columns: ['map', 'internal_key', 'origin'], unique: true }],
+  indexes: [{ name: 'keywright_key_maps_by_key', columns: ['internal_key', 'map', 'origin'], unique: true }],
 }

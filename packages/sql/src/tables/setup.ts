@@ -5,7 +5,7 @@ import { FORMAT_VERSION, formatTable } from './format.js'
 import { keyMapTable } from './key-maps.js'
 import { leaseTables } from './leases.js'
 import { offlineTables } from './offline.js'
-import type { OwnTable } from './own-table.js'
+import type { OwnColumn, OwnTable } from './own-table.js'
 
 export const ownTables: readonly OwnTable[] = [
   formatTable,
@@ -31,10 +31,7 @@ function createTable(dialect: Dialect, table: OwnTable, schema: string | undefin
     columns: list(index.columns),
   }))
   const lines = [
-    ...table.columns.map(
-      (column) =>
-        `${dialect.quote(column.name)} ${dialect.ownColumnType(column)}${column.nullable ? '' : ' not null'}`,
-    ),
+    ...table.columns.map((column) => defineColumn(dialect, column)),
     `primary key (${list(table.primaryKey)})`,
   ]
   const create = (body: readonly string[]): string =>
@@ -50,4 +47,15 @@ function createTable(dialect: Dialect, table: OwnTable, schema: string | undefin
       (index) => `create ${index.kind} if not exists ${index.name} on ${name} (${index.columns})`,
     ),
   ]
+}
+
+function defineColumn(dialect: Dialect, column: OwnColumn): string {
+  const collation = column.type === 'bytes' && dialect.bytesCollation
+  const parts = [
+    dialect.quote(column.name),
+    dialect.ownColumnType(column),
+    collation,
+    !column.nullable && 'not null',
+  ]
+  return parts.filter(Boolean).join(' ')
 }

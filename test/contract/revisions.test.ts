@@ -1,0 +1,148 @@
+import { uuidv7 } from 'keywright'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { type OpenApp, type Started, targets } from '../harness/index.ts'
+import { importsSpec as spec } from './imports-schema.ts'
+
+const code = (expected: string) => expect.objectContaining({ code: expected })
+const newId = () => uuidv7().next()
+const upTo = (count: number) => Array.from({ length: count }, (_, at) => at + 1)
+
+describe.each(targets)('revisions on $name', (target) => {
+  let started: Started
+  let app: OpenApp
+  let log: any
+  const routesOf = async (id: string) => (await log.history(id)).map((row: any) => [row.version, row.route])
+  beforeAll(async () => {
+    started = await target.start(spec, { recordStatements: true })
+    app = started.app
+    log = app.kw.revisions(app.entity('Shipment'))
+  })
+  afterAll(() => started?.stop())
+
+  it('numbers the rows of each id from 1', async () => {
+    const { id, version } = await log.append({ route: 'Chennai to Rotterdam' })
+    expect(version).toBe(1)
+    expect(await log.append({ id, version: 9, route: 'Chennai to Hamburg' })).toEqual({ id, version: 2 })
+    expect(await log.latest(id)).toMatchObject({ id, version: 2, route: 'Chennai to Hamburg' })
+    expect(await routesOf(id)).toEqual([
+      [1, 'Chennai to Rotterdam'],
+      [2, 'Chennai to Hamburg'],
+    ])
+    expect(await log.latest(newId())).toBeUndefined()
+    expect(await log.history(newId())).toEqual([])
+    await expect(log.history(undefined)).rejects.toEqual(code('INVALID_KEY'))
+  })
+
+  it('keeps the order of calls that do not wait for each other', async () => {
+    const id = newId()
+    await Promise.all(
+      upTo(30).map((at) =>
+        at % 5 ? log.append({ id, route: `${at}` }) : log.appendMany([{ id, route: `${at}` }]),
+      ),
+    )
+    expect(await routesOf(id)).toEqual(upTo(30).map((at) => [at, `${at}`]))
+  })
+
+  it('keeps the order of calls while some of them wait for new keys', async () => {
+    const id = newId()
+    await Promise.all([log.appendMany([{}, { id, route: 'first' }]), log.append({ id, route: 'second' })])
+    expect(await routesOf(id)).toEqual([
+      [1, 'first'],
+      [2, 'second'],
+    ])
+  })
+
+  it('appends in bulk with a few statements, in input order', async () => {
+    const ids = upTo(400).map(newId)
+    await log.append({ id: ids[0] })
+    const rows = upTo(3).flatMap((round) => ids.toReversed().map((id) => ({ id, route: `${round}` })))
+    let written: any[] = []
+    const statements = await app.statementsOf(async () => {
+      written = await log.appendMany(rows)
+    })
+    expect(written).toEqual(
+      rows.map(({ id, route }) => ({ id, version: Number(route) + Number(id === ids[0]) })),
+    )
+    expect(await routesOf(ids[166]!)).toEqual(upTo(3).map((at) => [at, `${at}`]))
+    expect(statements.length).toBeLessThan(15)
+  })
+
+  it("appends all of a bulk or none, and passes on another constraint's error", async () => {
+    const [first, second] = [newId(), newId()]
+    await log.append({ waybill: 'W-1' })
+    const failure = await log
+      .appendMany([{ id: first }, { id: second, waybill: 'W-1' }])
+      .catch((error: any) => error)
+    expect(failure).toBeInstanceOf(Error)
+    expect(failure.name).not.toBe('KeywrightError')
+    await expect(log.append({ id: first, waybill: 'W-1' })).rejects.not.toHaveProperty(
+      'name',
+      'KeywrightError',
+    )
+    expect([await routesOf(first), await routesOf(second)]).toEqual([[], []])
+  })
+
+  it('appends after an expected version only', async () => {
+    const id = newId()
+    await log.append({ id }, { expectedVersion: 0 })
+    await log.append({ id }, { expectedVersion: 1 })
+    for (const expectedVersion of [0, 1, 3]) {
+      await expect(log.append({ id }, { expectedVersion })).rejects.toMatchObject({
+        code: 'STALE_VERSION',
+        expectedVersion,
+        currentVersion: 2,
+      })
+    }
+    expect(await log.history(id)).toHaveLength(2)
+  })
+
+  it('leaves no gap after a rollback', async () => {
+    const id = newId()
+    const undone = app.inTransaction(function* (tx, kw) {
+      const inside = kw.revisions(app.entity('Shipment'))
+      yield inside.append({ id }, { tx })
+      expect(yield inside.appendMany([{ id }], { tx })).toEqual([{ id, version: 2 }])
+      throw new Error('roll back')
+    })
+    await expect(undone).rejects.toThrow('roll back')
+    expect(await log.append({ id })).toEqual({ id, version: 1 })
+  })
+
+  if (target.server) {
+    it.each(['append', 'appendMany'])(
+      "sees past a transaction's snapshot in %s, or asks for a retry",
+      async (method) => {
+        const id = newId()
+        const outcome = await app
+          .transaction(
+            async (tx) => {
+              await log.latest(id, { tx })
+              await log.appendMany([{ id }, { id }])
+              return method === 'append'
+                ? log.append({ id }, { tx })
+                : (await log.appendMany([{ id }], { tx }))[0]
+            },
+            { isolation: 'repeatable read' },
+          )
+          .catch((error) => error)
+        expect(outcome).toEqual(target.kind === 'postgres' ? code('RETRY_TRANSACTION') : { id, version: 3 })
+      },
+    )
+  }
+
+  it('takes an id of several columns, and a version of any name', async () => {
+    const readings = app.kw.revisions(app.entity('Reading'))
+    const meter = target.int64(1000000000000000002n)
+    await readings.append({ site: 1, meter, value: 10 })
+    expect(await readings.appendMany([1, 2].map((site) => ({ site, meter, value: 20 })))).toEqual([
+      { site: 1, meter, revision: 2 },
+      { site: 2, meter, revision: 1 },
+    ])
+    expect(await readings.latest({ site: 1, meter })).toEqual({ site: 1, meter, revision: 2, value: 20 })
+    await expect(readings.latest({ site: 1 })).rejects.toEqual(code('INVALID_KEY'))
+  })
+
+  it('refuses an entity whose key has no version', () => {
+    expect(() => app.kw.revisions(app.entity('Ticket'))).toThrow(code('INVALID_OPTION'))
+  })
+})
