@@ -73,7 +73,8 @@ export function* takePartition(
   const width = BigInt(size)
   const firstAbove = (key: bigint): bigint => (key + width - 1n) / width
   const { name } = bounds
-  const free = larger(bounds.min, (yield* readCounter(ledger, name)).next)
+  const counter = yield* readCounter(ledger, name)
+  const free = larger(bounds.min, counter.next)
   if (firstAbove(free) * width > bounds.max) throw outOfRange(bounds)
   const min = firstAbove(free)
   // Every table draws on the same ids, so the old keys of one must not use most of them up.
@@ -83,7 +84,8 @@ export function* takePartition(
       `"${name}" has keys up to ${free - 1n}, too high for partitions of ${size}. Use a larger size, or hilo().`,
     )
   }
-  const frozen = yield* claimPartitions(ledger, bounds, width)
+  const frozen =
+    counter.partitionSize === width ? counter.next : yield* claimPartitions(ledger, bounds, width)
   const appId = yield* issueApp(
     ledger,
     label,

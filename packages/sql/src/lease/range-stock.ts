@@ -5,7 +5,7 @@ import type { ColumnBounds, CountedColumn } from './column.js'
 import type { KeyRange } from './counters.js'
 import { publish } from './events.js'
 import { type Ledger, larger } from './ledger.js'
-import type { BlockSizes } from './sizes.js'
+import { type BlockSizes, lowWaterOf } from './sizes.js'
 import type { Stock } from './stock.js'
 
 /** Ranges of a column's keys, handed out in rising order. */
@@ -77,7 +77,7 @@ export class BlockStock extends RangeStock {
   }
 }
 
-/** The stock of `partitioned()`. The next application id is fetched when half a partition is left. */
+/** The stock of `partitioned()`. */
 export class PartitionStock extends RangeStock {
   readonly #size: number
   readonly #token: bigint = newToken()
@@ -86,7 +86,7 @@ export class PartitionStock extends RangeStock {
   constructor(column: CountedColumn, size: number) {
     super(column)
     this.#size = size
-    this.lowWater = Math.floor(size / 2)
+    this.lowWater = lowWaterOf(size)
   }
 
   *lease(ledger: Ledger): Task<void> {

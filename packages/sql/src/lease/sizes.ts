@@ -11,9 +11,13 @@ const SHRINK_AFTER_MS = 60_000
 /** An adaptive block, which a restart wastes, is at most this share of the column's range. */
 const LARGEST_SHARE = 1 / 10_000
 
-/** Whole blocks; the next is fetched once a tenth is used, which leaves the rest to ride out an outage. */
+/** The next block or partition is fetched once a tenth is used, which leaves the rest to ride out an outage. */
+export function lowWaterOf(size: number): number {
+  return Math.floor(size * 0.9)
+}
+
 function blocksOf(size: number, missing: number): ReturnType<BlockSizes> {
-  return { count: Math.max(1, Math.ceil(missing / size)) * size, lowWater: Math.floor(size * 0.9) }
+  return { count: Math.max(1, Math.ceil(missing / size)) * size, lowWater: lowWaterOf(size) }
 }
 
 export function fixedBlocks(size: number): BlockSizes {
