@@ -1,4 +1,5 @@
-import type { EntitySpec, SchemaSpec } from '../harness/index.ts'
+import { definitionOf } from '@keywright/core/internal'
+import type { Column, EntitySpec, SchemaSpec, TargetInfo } from '../harness/index.ts'
 
 /** One entity for each strategy, by the entity's name. */
 export const STRATEGIES = {
@@ -47,4 +48,13 @@ export const keysSpec: SchemaSpec = {
   ),
   Hybrid: owned({ id: { kind: 'serial' }, publicId: { kind: 'key', strategy: 'uuidv7()', unique: true } }),
   Mapped: owned({ id: { kind: 'key', strategy: 'ulid()', column: 'Mapped Key' } }, { table: 'Mapped Rows' }),
+}
+
+/** A key in the ORM's own type: Prisma holds every 64-bit column as a bigint, and TypeORM none. */
+export function held({ orm }: TargetInfo, { strategy }: Column, key: unknown): unknown {
+  const { valueType, column } = definitionOf(strategy!)
+  const text = String(key)
+  if (orm === 'prisma' && column.kind === 'int64') return BigInt(text)
+  if (valueType === 'bigint') return orm === 'typeorm' ? text : BigInt(text)
+  return valueType === 'number' ? Number(text) : text
 }

@@ -1,13 +1,11 @@
 import { definitionOf } from '@keywright/core/internal'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { type Entity, type OpenApp, type Row, type Started, targets } from '../harness/index.ts'
-import { keysSpec } from './inserts-spec.ts'
+import { held, keysSpec } from './inserts-spec.ts'
 
 const keyColumns = (entity: Entity) => entity.columns.filter((column) => column.kind === 'key')
 const sources = (entity: Entity) => keyColumns(entity).map((key) => definitionOf(key.strategy!).source.kind)
 const keyText = (entity: Entity, row: Row) => keyColumns(entity).map(({ property }) => String(row[property]))
-
-const INT64_TYPE = { drizzle: 'bigint', prisma: 'bigint', typeorm: 'string' }
 
 let serial = 0
 const freshRows = (count: number): Row[] => Array.from({ length: count }, () => ({ name: `row${++serial}` }))
@@ -19,11 +17,11 @@ async function stored(app: OpenApp, entity: Entity, rows: Row[]): Promise<Row[]>
 }
 
 function expectValidKeys(app: OpenApp, entity: Entity, row: Row): void {
-  for (const { property, strategy } of keyColumns(entity)) {
-    const { valueType } = definitionOf(strategy!)
-    const type = valueType === 'bigint' ? INT64_TYPE[app.target.orm] : valueType
-    expect(row[property], `${entity.name}.${property}`).toBeTypeOf(type as 'string')
-    expect(String(strategy!.parse(row[property])), entity.name).toBe(String(row[property]))
+  for (const column of keyColumns(entity)) {
+    const key = row[column.property]
+    expect(held(app.target, column, column.strategy!.parse(key)), `${entity.name}.${column.property}`).toBe(
+      key,
+    )
   }
 }
 
@@ -65,13 +63,14 @@ for (const target of targets) {
         const supplied = {
           Uuid7: crypto.randomUUID(),
           Ulid: `legacy-${++serial}`,
-          Tsid: target.int64(1000000000000000001n + BigInt(serial)),
+          Tsid: 1000000000000000001n + BigInt(serial),
           Flake: serial,
-          Hilo: target.int64(-serial),
+          Hilo: -serial,
           Mapped: `legacy-${serial}`,
         }
-        for (const [name, id] of Object.entries(supplied)) {
+        for (const [name, key] of Object.entries(supplied)) {
           const entity = app.schema[name]!
+          const id = held(target, keyColumns(entity)[0]!, key)
           const rows = [{ ...freshRows(1)[0], id }, ...freshRows(1)]
           await insert(app, entity, structuredClone(rows))
           const [kept, filled] = await stored(app, entity, rows)

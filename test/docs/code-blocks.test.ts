@@ -11,8 +11,8 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
-import { prismaGenerate } from '../../scripts/prisma-generate.ts'
 import { cacheFolder, root } from '../harness/index.ts'
+import { prismaGenerate } from '../harness/orms/prisma-generate.ts'
 
 interface Block {
   readonly language: string
@@ -37,7 +37,7 @@ const scratch = mkdtempSync(join(cacheFolder('docs'), 'run-'))
 afterAll(() => rmSync(scratch, { recursive: true, force: true }))
 
 /** Compiles a page as a project of its own, and returns the compiler's complaints with the page's line numbers. */
-function compile(page: string, blocks: readonly Block[]): string {
+async function compile(page: string, blocks: readonly Block[]): Promise<string> {
   const project = mkdtempSync(join(scratch, 'page-'))
   const write = (file: string, text: string) => {
     mkdirSync(dirname(join(project, file)), { recursive: true })
@@ -66,7 +66,7 @@ function compile(page: string, blocks: readonly Block[]): string {
   const schema = blocks.filter((block) => block.language === 'prisma' && block.file)
   if (schema[0]?.file) {
     write(schema[0].file, schema.map((block) => block.code).join('\n'))
-    prismaGenerate(project, schema[0].file)
+    await prismaGenerate(project, schema[0].file)
   }
 
   const tsc = join(root, 'node_modules/typescript/bin/tsc')
@@ -82,11 +82,11 @@ const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `do
   .map((page) => [page, blocksOf(readFileSync(join(root, page), 'utf8'))] as const)
   .filter(([, blocks]) => blocks.some((block) => block.language === 'ts'))
 
-it.each(pages)('compiles the code in %s', (page, blocks) => {
-  expect(compile(page, blocks)).toBe('')
+it.each(pages)('compiles the code in %s', async (page, blocks) => {
+  expect(await compile(page, blocks)).toBe('')
 })
 
-it('reports a mistake at its line of the page', () => {
+it('reports a mistake at its line of the page', async () => {
   const page = [
     'Text',
     '```ts',
@@ -94,5 +94,5 @@ it('reports a mistake at its line of the page', () => {
     'const id: string = tsid().next()',
     '```',
   ]
-  expect(compile('page.md', blocksOf(page.join('\r\n')))).toMatch(/^page.md:4: error/)
+  expect(await compile('page.md', blocksOf(page.join('\r\n')))).toMatch(/^page.md:4: error/)
 })
