@@ -14,7 +14,9 @@ export function integerKeys({ column, valueType }: Definition): IntegerKeys | un
   if (column.kind !== 'int32' && column.kind !== 'int64') return undefined
   const max = valueType === 'number' ? MAX_SAFE : MAX_UINT64
   const convert = converterTo(valueType)
-  const toInteger = (key: unknown): bigint =>
-    typeof key === 'bigint' && key >= 0n && key <= max ? key : readInteger(key, max)
+  const toInteger = (key: unknown): bigint => {
+    if (typeof key === 'bigint' && valueType !== 'number' && BigInt.asUintN(64, key) === key) return key
+    return Number.isSafeInteger(key) && (key as number) >= 0 ? BigInt(key as number) : readInteger(key, max)
+  }
   return { toInteger, fromInteger: (value) => convert(toInteger(value)) }
 }

@@ -2,12 +2,13 @@ import { invalidKey } from '../define.js'
 import { checkOptions, invalidOption } from '../options.js'
 import { schemaOf } from '../schema.js'
 import type { KeyOf, KeyValue, Strategy } from '../strategy.js'
-import { BASE32_LOWER, codesOf } from '../text/digits.js'
+import { BASE32_LOWER } from '../text/digits.js'
 import { headOf } from '../text/prefix.js'
 import type { Accepted, KeyCodec } from './codec.js'
-import { readBytes, writeBytes } from './id-text.js'
+import { integerEncoder, payloadEncoder } from './encoders.js'
+import { digitsFor, readBytes } from './id-text.js'
 import { type Composite, payloadOf } from './payload.js'
-import { BLOCK_BYTES, type Seal, sealOf } from './seal.js'
+import { type Seal, sealOf } from './seal.js'
 import { readSecrets, type Secret } from './secret.js'
 
 export interface PublicIdOptions {
@@ -23,37 +24,9 @@ export interface PublicId<Key, Given = Accepted<Key>> extends KeyCodec<Key, Give
   decodeMany(texts: readonly unknown[]): Key[]
 }
 
-const BATCH = 256
-
 function listOf<T>(items: readonly T[]): readonly T[] {
   if (Array.isArray(items)) return items
   throw invalidKey('a list')
-}
-
-/** Encrypts many integer keys in one call of the cipher, which costs far more than a block does. */
-function integerEncoder(
-  head: string,
-  seal: Seal,
-  toInteger: (key: unknown) => bigint,
-): (keys: readonly unknown[]) => string[] {
-  const codes = codesOf(head + '0'.repeat(26))
-  // The second half of each block, the check, is never written and stays zero.
-  const blocks = new Uint8Array(BATCH * BLOCK_BYTES)
-  const first = blocks.subarray(0, BLOCK_BYTES)
-  const view = new DataView(blocks.buffer)
-  return (keys) => {
-    const ids: string[] = []
-    for (let from = 0; from < keys.length; from += BATCH) {
-      const count = Math.min(BATCH, keys.length - from)
-      for (let index = 0; index < count; index++)
-        view.setBigUint64(index * BLOCK_BYTES, toInteger(keys[from + index]))
-      const sealed = seal.cipher.encrypt(count === 1 ? first : blocks.subarray(0, count * BLOCK_BYTES))
-      for (let at = 0; at < count * BLOCK_BYTES; at += BLOCK_BYTES) {
-        ids.push(writeBytes(codes, head.length, sealed, at, at + BLOCK_BYTES))
-      }
-    }
-    return ids
-  }
 }
 
 /**
@@ -84,14 +57,9 @@ export function publicId(
   const seals = readSecrets(options.secrets).map((secret) => sealOf(secret, info))
   const current = seals[0] as Seal
   const tagged = head + BASE32_LOWER[current.tag]
-  const maxDigits = Math.ceil(((payload.maxBytes + 8) * 8) / 5)
+  const maxDigits = digitsFor(payload.maxBytes + 8)
   // Without the u flag, no character outside ASCII matches a letter inside it.
   const pattern = new RegExp(`^${head}[${BASE32_LOWER}]{27,${1 + maxDigits}}$`, 'i')
-
-  function encodeOne(key: unknown): string {
-    const sealed = current.close(payload.write(key))
-    return writeBytes(codesOf(tagged), tagged.length, sealed, 0, sealed.length)
-  }
 
   function decode(text: unknown): unknown {
     const digits = typeof text === 'string' && pattern.test(text) ? text.slice(head.length).toLowerCase() : ''
@@ -103,11 +71,11 @@ export function publicId(
     throw invalidKey(`an id that begins with "${head}", exactly as it was given out`)
   }
 
-  const encodeMany = payload.toInteger
+  const { encode, encodeMany } = payload.toInteger
     ? integerEncoder(tagged, current, payload.toInteger)
-    : (keys: readonly unknown[]) => Array.from(keys, encodeOne)
+    : payloadEncoder(tagged, current, payload)
   return {
-    encode: (key) => encodeMany([key])[0] as string,
+    encode,
     decode,
     encodeMany: (keys) => encodeMany(listOf(keys)),
     decodeMany: (texts) => Array.from(listOf(texts), decode),
