@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
+import { NODE_FLAGS } from './test/harness/node-flags.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
 
 export default defineConfig({
@@ -7,6 +8,7 @@ export default defineConfig({
     reporters: ['default', new SkipReporter()],
     // The default leaves a core free, which on two cores halves the run's speed.
     maxWorkers: Math.min(availableParallelism(), 4),
+    execArgv: NODE_FLAGS,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.

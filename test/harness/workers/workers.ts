@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url'
 import type { AppOptions } from '../app.ts'
 import type { DatabaseAddress } from '../databases/database.ts'
 import type { TargetInfo } from '../fixture.ts'
+import { NODE_FLAGS } from '../node-flags.ts'
 import type { SchemaSpec } from '../spec.ts'
 import { fixtureFile } from '../targets.ts'
 import { workerBundle } from './bundle.ts'
@@ -89,7 +90,7 @@ function post(child: ChildProcess, envelope: Envelope): void {
 }
 
 function startWorker(bundle: string, barrier: Barrier, assignment: Assignment): Worker {
-  const child = fork(bundle, { execArgv: [], serialization: 'advanced' })
+  const child = fork(bundle, { execArgv: NODE_FLAGS, serialization: 'advanced' })
   const inbox = new Mailbox()
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()))
   const result = new Promise((resolve, reject) => {
