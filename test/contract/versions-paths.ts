@@ -39,7 +39,12 @@ export async function race({ app, database }: Started, s: Subject, row: Row, wri
 }
 
 /** What every write path of an ORM must do, for one entity. */
-export function pathCases(paths: Paths<OpenApp>, started: () => Started, subject: () => Subject): void {
+export function pathCases(
+  paths: Paths<OpenApp>,
+  started: () => Started,
+  subject: () => Subject,
+  racers = RACERS,
+): void {
   const { updates, removes } = checkedPaths(paths)
   const checked = [
     ...Object.entries(updates).map(([name, prepare]) => ({ name, prepare, removes: false })),
@@ -69,21 +74,21 @@ export function pathCases(paths: Paths<OpenApp>, started: () => Started, subject
         expect(await s.app.find(s.entity.name, { folderId: row.folderId })).toEqual([])
       })
 
-      it(`lets exactly one of ${RACERS} racers win, and leaves similar keys alone`, async () => {
+      it(`lets exactly one of ${racers} racers win, and leaves similar keys alone`, async () => {
         const s = subject()
         const row = await s.create()
         const neighbours = [
           await s.create({ folderId: row.folderId }),
           await s.create(row.code && { code: row.code }),
         ]
-        const writes = await Promise.all(Array.from({ length: RACERS }, () => prepared(row)))
-        const racers = writes.map((write, racer) => () => write({ title: `racer ${racer}` }))
-        const outcomes = await race(started(), s, row, racers)
+        const writes = await Promise.all(Array.from({ length: racers }, () => prepared(row)))
+        const attempts = writes.map((write, racer) => () => write({ title: `racer ${racer}` }))
+        const outcomes = await race(started(), s, row, attempts)
 
         const allowed = [removes ? 'NOT_FOUND' : 'STALE_VERSION', 'RETRY_TRANSACTION']
         const errors = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []))
         expect(errors.find((error) => !allowed.includes(error.code))).toBeUndefined()
-        expect(RACERS - errors.length).toBe(1)
+        expect(racers - errors.length).toBe(1)
         const winner = outcomes.findIndex((outcome) => outcome.status === 'fulfilled')
         expect(await s.read(row)).toEqual(
           removes ? undefined : { ...row, title: `racer ${winner}`, [s.version]: 2 },

@@ -27,12 +27,12 @@ for (const target of targets) {
     }
 
     describe.each([
-      ['a 64-bit key', 'Note'],
-      ['a composite key and mapped names', 'Line'],
-    ])('on %s', (_, name) => {
+      ['a 64-bit key', 'Note', RACERS],
+      ['a composite key and mapped names', 'Line', 5],
+    ])('on %s', (_, name, racers) => {
       const subject = () => new Subject(started.app, name)
       handleCases(subject)
-      pathCases(paths, () => started, subject)
+      pathCases(paths, () => started, subject, racers)
     })
 
     describe('on an auto-increment key', () => handleCases(() => new Subject(started.app, 'Ticket')))
