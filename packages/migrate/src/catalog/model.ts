@@ -114,6 +114,8 @@ export interface Trigger {
   readonly name: string
   /** The `create trigger` statement. */
   readonly definition: string
+  /** PostgreSQL: the function that Keywright makes for its own trigger. */
+  readonly routine?: { readonly create: string; readonly drop: string }
   /** MySQL: the event, and the `sql_mode` that it was made under. */
   readonly event?: string
   readonly sqlMode?: string

@@ -1,6 +1,6 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import type { Table } from '../catalog/model.js'
-import type { Change } from '../change.js'
+import type { Change, Reference } from '../change.js'
 
 /** A change worked out for one schema. It is JSON, and its SQL holds no data. */
 export interface Plan {
@@ -15,7 +15,11 @@ export interface Plan {
   /** Whether the steps create Keywright's own tables, which the ORM's schema may have to declare. */
   readonly includesSetup: boolean
   readonly tables: readonly TableChange[]
+  /** The references that lead to or from those tables, which `verify` follows. */
+  readonly links: readonly { readonly before: Reference; readonly after: Reference }[]
   readonly tree: readonly TreeNode[]
+  /** `key-map`: a query for each `external_id` that has several `internal_ids`. */
+  readonly merges?: string | undefined
   /** What may go wrong, such as a column that looks like an undeclared reference. */
   readonly warnings: readonly string[]
   /** What the user has to know or do. */
@@ -37,6 +41,12 @@ export interface Step {
   readonly rows?: number | undefined
   /** On a guard that can run before any other step: a query for the rows that would stop it. */
   readonly offenders?: { readonly query: string; readonly problem: string } | undefined
+  /** Whether other writers are locked out of the plan's tables while it runs. */
+  readonly frozen?: boolean
+  /** MySQL: whether a `schema` step may run twice. One that may not is a single `alter table`. */
+  readonly repeatable?: boolean
+  /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. */
+  readonly undo?: readonly string[]
 }
 
 /** One table before and after. What the plan leaves alone is equal in both. */

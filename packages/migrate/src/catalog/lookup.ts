@@ -1,0 +1,80 @@
+import type { TableName } from '@keywright/sql/internal'
+import { refusal } from '../refusal.js'
+import { is, tokenize } from '../text/tokens.js'
+import type { Catalog, Column, Table } from './model.js'
+
+export function sameTable(a: TableName, b: TableName): boolean {
+  return a.name === b.name && a.schema === b.schema
+}
+
+export function sameList(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((name, index) => name === b[index])
+}
+
+export function sameSet(a: readonly string[], b: readonly string[]): boolean {
+  return sameList(a.toSorted(), b.toSorted())
+}
+
+export function nameOf({ schema, name }: TableName): TableName {
+  return schema === undefined ? { name } : { schema, name }
+}
+
+/** A table or one of its columns, for people to read. */
+export function label({ schema, name }: TableName, column?: string): string {
+  return [schema, name, column].filter((part) => part !== undefined).join('.')
+}
+
+export function tableAt(catalog: Catalog, name: TableName): Table | undefined {
+  const schema = name.schema === catalog.schema ? undefined : name.schema
+  return catalog.tables.find((table) => sameTable(table, { schema, name: name.name }))
+}
+
+/** The table that a user means. Throws `MIGRATION_REFUSED`. */
+export function findTable(catalog: Catalog, typed: string): Table {
+  const full = (table: Table): string => `${table.schema ?? catalog.schema}.${table.name}`
+  const found =
+    pick(catalog.tables, typed, (table) => label(table)) ??
+    pick(catalog.tables, typed, full) ??
+    pick(catalog.tables, typed, (table) => table.name)
+  if (found) return found
+  throw refusal(`There is no table "${typed}". ${choices(catalog.tables.map((table) => label(table)))}`)
+}
+
+/** The column that a user means, if the table has it. */
+export function matchColumn(table: Table, typed: string): Column | undefined {
+  return pick(table.columns, typed, (column) => column.name)
+}
+
+/** Throws `MIGRATION_REFUSED` if the table lacks the column. */
+export function findColumn(table: Table, typed: string): Column {
+  const found = matchColumn(table, typed)
+  if (found) return found
+  const known = choices(table.columns.map((column) => column.name))
+  throw refusal(`${label(table)} has no column "${typed}". ${known}`)
+}
+
+/** A typed name without the spaces around it and the quotes of any dialect. */
+export function unquoted(typed: string): string {
+  const tokens = tokenize(typed, 'sqlite')
+  const dotted = tokens.every((token, at) => (at % 2 ? is(token, '.') : /name|word/.test(token.kind)))
+  return dotted ? tokens.map((token) => token.text).join('') : typed.trim()
+}
+
+function pick<T>(all: readonly T[], typed: string, spell: (item: T) => string): T | undefined {
+  const plain = unquoted(typed)
+  const tests = [
+    (name: string): boolean => name === typed,
+    (name: string): boolean => name === plain,
+    (name: string): boolean => name.toLowerCase() === plain.toLowerCase(),
+  ]
+  const found = tests.map((test) => all.filter((item) => test(spell(item)))).find((list) => list.length > 0)
+  if (found && found.length > 1) {
+    throw refusal(`"${typed}" fits ${found.length} names. Spell it exactly, with its schema if it has one.`)
+  }
+  return found?.[0]
+}
+
+function choices(all: readonly string[]): string {
+  if (all.length === 0) return 'The database has none: check its URL.'
+  return `Choose from ${all.slice(0, 20).join(', ')}${all.length > 20 ? ', ...' : '.'}`
+}

@@ -1,0 +1,40 @@
+import type { DialectName } from '@keywright/sql/internal'
+import type { Column, TypeFamily } from './model.js'
+
+const FAMILIES: readonly (readonly [RegExp, TypeFamily])[] = [
+  [/^((tiny|small|medium|big|unsigned big )?int(eger|[248])?)\b(?!.*\[)/, 'integer'],
+  [/^uuid$/, 'uuid'],
+  [/^(var)?binary\(16\)$/, 'binary'],
+  [/^(n?(var)?char(acter)?|bpchar|(tiny|medium|long|ci)?text|clob)\b(?!.*\[)/, 'text'],
+  [/^(timestamp|datetime|date)\b(?!.*\[)/, 'time'],
+]
+
+export function familyOf({ type }: Pick<Column, 'type'>): TypeFamily {
+  return FAMILIES.find(([pattern]) => pattern.test(type.toLowerCase()))?.[1] ?? 'other'
+}
+
+/** The values that an integer column holds, both ends included. */
+export function integerRange(column: Pick<Column, 'type'>, dialect: DialectName): [bigint, bigint] {
+  const type = column.type.toLowerCase()
+  const sizes = { tinyint: 8n, smallint: 16n, int2: 16n, mediumint: 24n, bigint: 64n, int8: 64n }
+  const declared = Object.entries(sizes).find(([name]) => type.startsWith(name))?.[1] ?? 32n
+  const bits = dialect === 'sqlite' ? 64n : declared
+  const unsigned = dialect === 'mysql' && type.includes('unsigned')
+  return unsigned ? [0n, 2n ** bits - 1n] : [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n]
+}
+
+/** The most characters that a text column holds. */
+export function textLength({ type }: Pick<Column, 'type'>): number {
+  return Number(/\((\d+)\)/.exec(type)?.[1] ?? Number.POSITIVE_INFINITY)
+}
+
+/** Whether two spellings name one type. */
+export function sameType(a: string, b: string): boolean {
+  const plain = (type: string): string =>
+    type
+      .toLowerCase()
+      .replace(/int\(\d+\)/, 'int')
+      .replace('character varying', 'varchar')
+      .replace('character', 'char')
+  return plain(a) === plain(b)
+}

@@ -1,0 +1,170 @@
+import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
+import { label } from '../catalog/lookup.js'
+import type { Column } from '../catalog/model.js'
+import { type Follower, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import { familyOf, integerRange, sameType, textLength } from '../catalog/types.js'
+import type { ChangeOf } from '../change.js'
+import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
+import { holds, keyType } from '../keys/key-type.js'
+import { NEW_KEY } from '../keys/new-keys.js'
+import type { Draft } from '../plan/draft.js'
+import { dataGuard, rowGuard } from '../plan/guards.js'
+import { keyColumns, lookupValue, workColumn } from '../plan/lookups.js'
+import { columnOf, type Value } from '../plan/reshape.js'
+import { refusal } from '../refusal.js'
+import {
+  checkFollowers,
+  declareLinks,
+  findTables,
+  followKeys,
+  guardFollowers,
+  labels,
+  refuseDefaults,
+  showFollowers,
+  singleKey,
+} from './followers.js'
+import { guardNarrowing, isWide, widenFollowers } from './widen.js'
+
+type Adopt = ChangeOf<'adopt'>
+
+export function adopt(draft: Draft, change: Adopt): string {
+  const { column: spec, source } = definitionOf(change.to, 'The option --to')
+  if (source.kind === 'database')
+    throw refusal("identity() uses the database's own generator, so there is nothing to adopt.")
+  const tables = findTables(draft, change.tables)
+  const keys = tables.map(singleKey)
+  declareLinks(draft, keys, change.also)
+  if (source.kind !== 'local' && source.kind !== 'fixed-node' && source.kind !== 'derived')
+    draft.needsSetup = true
+  for (const root of followKeys(draft, keys)) {
+    const family = familyOf(root.column)
+    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, change, root, spec)
+    else if (spec.kind === 'uuid' && ['uuid', 'text', 'binary'].includes(family))
+      adoptUuids(draft, change, root)
+    else if (spec.kind === 'text' && family === 'text') adoptText(draft, change, root, spec)
+    else {
+      throw refusal(
+        `${placeLabel(root)} is ${root.column.type}, and cannot hold both its keys and ${change.to.name} ones. Use rekey to replace them, or add-key for a second key.`,
+      )
+    }
+    draft.setColumn(root, { generator: undefined, default: undefined })
+    for (const place of placesOf(root))
+      draft.setRole(place.table, place.column.name, place === root ? 'key' : 'reference')
+    seed(draft, change, root)
+    showFollowers(draft, root)
+    draft.notes.push(
+      `The database does not generate ${placeLabel(root)} after this: deploy the application that uses Keywright with it.`,
+    )
+  }
+  return `adopt ${labels(tables)} to ${change.to.name}`
+}
+
+/** Running processes may hold values that the generator gave them, and rows may arrive until it is gone. */
+function seed(draft: Draft, change: Adopt, root: Place): void {
+  const { syntax } = draft
+  const counter = counterOf(change.to, root)
+  if (counter === undefined) return
+  const issued = syntax.highestIssued(root.table, root.column)
+  if (issued) draft.up.record.push(raiseCounter(syntax, counter, issued))
+  draft.up.closing.push(raiseCounter(syntax, counter, highestStored(syntax, root)))
+}
+
+function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec): void {
+  const sqlite = draft.catalog.dialect === 'sqlite'
+  // SQLite's types all have 64 bits, but ORMs go by their names, and an `integer` key generates itself.
+  const enough = ({ column }: Place): boolean =>
+    holds(draft, column, spec) &&
+    !(sqlite && (column.generator || (spec.kind === 'int64' && !isWide(column))))
+  const type = enough(root) ? root.column.type : keyType(draft, change, root.table, root.column.name).type
+  const widened = widenFollowers(draft, root, type, (place) => !enough(place))
+  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, root)
+  else for (const place of widened) guardNarrowing(draft, place)
+}
+
+/** Keys that the old type can hold stay, and the others take the numbers after them. */
+function renumberOnTheWayBack(draft: Draft, root: Follower): void {
+  const { syntax } = draft
+  const [table, key] = [syntax.table(root.table), syntax.quote(root.column.name)]
+  const fits = `${key} between ${integerRange(root.column, draft.catalog.dialect).join(' and ')}`
+  const highest = highestOf(syntax, [`(select max(${key}) from ${table} where ${fits})`])
+  const lookup = draft.down.addLookup({
+    keys: keyColumns([currentColumn(draft, root)]),
+    fields: [workColumn(NEW_KEY, root.column)],
+    select: `select ${key}, ${key} from ${table} where ${fits}
+union all select ${key}, ${highest} + row_number() over (order by ${key}) from ${table} where not (${fits})`,
+    source: root.table,
+    reason: `Makes fresh keys for the rows of ${label(root.table)} whose keys ${root.column.type} cannot hold.`,
+  })
+  for (const place of placesOf(root)) {
+    const { table: owner, column } = place
+    // A column that keeps its type must still be part of the change, as its values may not stay.
+    draft.update(owner, {})
+    draft.down.valuesOf(owner).set(column.name, lookupValue(lookup, NEW_KEY, [column.name]))
+  }
+  guardFollowers(draft, root, 'down')
+}
+
+function adoptUuids(draft: Draft, change: Adopt, root: Follower): void {
+  const { syntax } = draft
+  const native = familyOf(root.column) !== 'text' && change.type === undefined
+  const type = native ? root.column : keyType(draft, change, root.table, root.column.name)
+  if (familyOf(root.column) === 'text') guardUuids(draft, root, familyOf(type) !== 'text')
+  if (sameType(type.type, root.column.type)) return
+  checkFollowers(draft, root)
+  refuseDefaults(root)
+  guardFollowers(draft, root, 'up')
+  const convert = (from: Column, to: Column): Value => ({
+    kind: 'expression',
+    sql: (column) => syntax.fromText(syntax.toText(column(from.name), from), to),
+  })
+  for (const place of placesOf(root)) {
+    const column = draft.setColumn(place, { type: type.type, collation: type.collation })
+    if (familyOf(column) === familyOf(place.column)) continue
+    draft.up.valuesOf(place.table).set(column.name, convert(place.column, column))
+    draft.down.valuesOf(place.table).set(column.name, convert(column, place.column))
+  }
+}
+
+function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): void {
+  const [key, where] = [`t.${syntax.quote(root.column.name)}`, placeLabel(root)]
+  up.guards.push(
+    rowGuard(syntax, root.table, [], {
+      expected: `Checks that every ${where} is a UUID.`,
+      problem: `${where} holds values that are no UUIDs. Use rekey to replace them.`,
+      where: `not (${syntax.isUuid(key)})`,
+    }),
+  )
+  if (!losesCase) return
+  up.guards.push(
+    dataGuard(
+      syntax,
+      `Checks that no two of ${where} differ only in letter case.`,
+      `${where} holds UUIDs that differ only in letter case. Give one of each pair another key first.`,
+      `select lower(${key}) as uuid from ${syntax.table(root.table)} as t group by lower(${key}) having count(*) > 1`,
+    ),
+  )
+}
+
+function adoptText(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec): void {
+  const { syntax } = draft
+  const type = holds(draft, root.column, spec)
+    ? root.column.type
+    : keyType(draft, change, root.table, root.column.name).type
+  for (const place of placesOf(root).filter(
+    ({ column }) => familyOf(column) === 'text' && !holds(draft, column, spec),
+  )) {
+    draft.setColumn(place, { type })
+    const length = `${draft.catalog.dialect === 'sqlite' ? 'length' : 'char_length'}(t.${syntax.quote(place.column.name)})`
+    draft.down.guards.push(
+      rowGuard(syntax, place.table, [place.column.name], {
+        expected: `Checks that every ${placeLabel(place)} fits ${place.column.type}.`,
+        problem: `${placeLabel(place)} holds values that ${place.column.type} cannot.`,
+        where: `${length} > ${textLength(place.column)}`,
+      }),
+    )
+  }
+}
+
+function currentColumn(draft: Draft, { table, column }: Place): Column {
+  return columnOf(draft.current(table), column.name) as Column
+}

@@ -1,0 +1,117 @@
+import {
+  findColumn,
+  findTable,
+  label,
+  matchColumn,
+  nameOf,
+  sameList,
+  sameSet,
+  sameTable,
+  unquoted,
+} from '../catalog/lookup.js'
+import type { Column, Table } from '../catalog/model.js'
+import type { ChangeOf } from '../change.js'
+import type { Draft } from '../plan/draft.js'
+import { noDuplicates, noNulls } from '../plan/guards.js'
+import { refusal } from '../refusal.js'
+import { addUnique, setPrimaryKey } from './constraints.js'
+import { extendReferences } from './extend-references.js'
+
+export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): string {
+  const { syntax } = draft
+  const table = findTable(draft.catalog, change.table)
+  const constants = addFilledColumns(draft, table, change)
+  const columns = change.columns.map(
+    (typed) => matchColumn(draft.current(table), typed)?.name ?? missing(table, typed),
+  )
+  if (columns.length === 0 || new Set(columns).size < columns.length)
+    throw refusal('Name each column of the new key once.')
+  const title = `composite-key ${label(table)} (${columns.join(', ')})`
+  const old = table.primaryKey?.columns ?? []
+  if (sameList(old, columns)) {
+    draft.notes.push(`${label(table)} has that primary key already.`)
+    return title
+  }
+  const extended = old.length > 0 && old.every((name) => columns.includes(name))
+  const existing = columns.filter((name) => !constants.has(name))
+  if (existing.length === 0)
+    throw refusal('A key of filled columns alone would be the same in every row. Add an existing column.')
+  for (const name of existing)
+    if (findColumn(table, name).nullable) draft.up.guards.push(noNulls(syntax, table, name))
+  if (!extended) draft.up.guards.push(noDuplicates(syntax, table, existing))
+  if (!extended && old.length > 0) {
+    addUnique(draft, table, old)
+    draft.notes.push(
+      `The old key of ${label(table)} (${old.join(', ')}) stays unique, and keeps its references.`,
+    )
+  }
+  setPrimaryKey(draft, table, columns)
+  const incoming = draft.links.filter(
+    (link) => sameTable(link.target, table) && sameSet(link.targetColumns, old),
+  )
+  if (extended) extendReferences(draft, { table, columns, constants }, incoming)
+  else {
+    draft.addLeaf(table, columns)
+    // In SQLite a foreign key that names no columns would move on to the new key.
+    if (draft.catalog.dialect === 'sqlite') {
+      for (const { table: child, constraint } of incoming) {
+        const owner = draft.catalog.tables.find((each) => sameTable(each, child)) as Table
+        const spelled = draft
+          .current(owner)
+          .foreignKeys.map((key) => (key === constraint ? { ...key, target: nameOf(table) } : key))
+        if (constraint) draft.update(owner, { foreignKeys: spelled })
+      }
+    }
+  }
+  if (extended) draft.down.guards.push(noDuplicates(syntax, draft.current(table), old))
+  return title
+}
+
+function missing(table: Table, typed: string): never {
+  throw refusal(
+    `${label(table)} has no column "${typed}". To add it, give its value in existing rows: --fill ${typed}=0.`,
+  )
+}
+
+/** Adds the columns of `fill`, and returns the SQL of each one's value. */
+function addFilledColumns(
+  draft: Draft,
+  table: Table,
+  change: ChangeOf<'composite-key'>,
+): Map<string, string> {
+  const constants = new Map<string, string>()
+  for (const [typed, given] of Object.entries(change.fill ?? {})) {
+    const name = unquoted(typed)
+    if (!change.columns.some((each) => unquoted(each).toLowerCase() === name.toLowerCase())) {
+      throw refusal(`--fill names ${name}, which is not among --columns.`)
+    }
+    if (matchColumn(table, typed))
+      throw refusal(`${label(table, name)} exists and keeps its values. Leave it out of --fill.`)
+    const { sql, ...type } = constantOf(draft, table, name, given)
+    draft.addColumn(table, { name, ...type, nullable: false })
+    draft.up.valuesOf(table).set(name, { kind: 'expression', sql: () => sql })
+    draft.notes.push(`${label(table, name)} has no default: from now on every insert must supply it.`)
+    constants.set(name, sql)
+  }
+  return constants
+}
+
+function constantOf(
+  draft: Draft,
+  table: Table,
+  name: string,
+  given: string,
+): Pick<Column, 'type' | 'collation'> & { sql: string } {
+  const { syntax, catalog } = draft
+  if (/^-?\d{1,18}$/.test(given.trim())) {
+    const value = BigInt(given.trim())
+    const small = catalog.dialect === 'mysql' ? 'int' : 'integer'
+    return {
+      type: draft.spell(BigInt.asIntN(32, value) === value ? small : 'bigint', table, name),
+      sql: String(value),
+    }
+  }
+  if (given.length > 191) throw refusal(`The value of ${name} is longer than 191 characters.`)
+  const type = draft.spell(catalog.dialect === 'mysql' ? 'varchar(191)' : 'text', table, name)
+  return { type, collation: table.collation, sql: syntax.literal(given) }
+}

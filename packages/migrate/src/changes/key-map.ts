@@ -1,0 +1,230 @@
+import {
+  ESCAPE,
+  EXTERNAL_ID_BYTES,
+  keyMapTable,
+  MAP_NAME_BYTES,
+  REKEY_PREFIX,
+  sql,
+} from '@keywright/sql/internal'
+import {
+  findColumn,
+  findTable,
+  label,
+  matchColumn,
+  sameList,
+  sameTable,
+  unquoted,
+} from '../catalog/lookup.js'
+import type { Column, Table } from '../catalog/model.js'
+import { type Place, placeLabel } from '../catalog/references.js'
+import { familyOf } from '../catalog/types.js'
+import type { ChangeOf } from '../change.js'
+import type { Syntax } from '../engine/engine.js'
+import { highestStored } from '../keys/counters.js'
+import { keyType } from '../keys/key-type.js'
+import { NEW_KEY, newKeys } from '../keys/new-keys.js'
+import type { Draft } from '../plan/draft.js'
+import { guard, noDuplicates, noNulls, rowGuard } from '../plan/guards.js'
+import { keyColumns, lookupValue, workColumn } from '../plan/lookups.js'
+import { bytes, inline, recordStep } from '../plan/own-tables.js'
+import type { Lookup } from '../plan/reshape.js'
+import { refusal } from '../refusal.js'
+import { rowIdentity } from './add-key.js'
+import { addUnique, setPrimaryKey } from './constraints.js'
+
+const MAPS: string = keyMapTable.name
+
+export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
+  const { syntax, up } = draft
+  const table = findTable(draft.catalog, change.table)
+  const external = findColumn(table, change.external)
+  const name = change.name ?? table.name
+  if (name === '' || name.startsWith(REKEY_PREFIX) || Buffer.byteLength(name) > MAP_NAME_BYTES) {
+    throw refusal(
+      `A key map's name takes 1 to ${MAP_NAME_BYTES} bytes, and does not start with "${REKEY_PREFIX}".`,
+    )
+  }
+  const [oldId, oldVersion] = [
+    matchColumn(table, change.id ?? 'id'),
+    matchColumn(table, change.version ?? 'version'),
+  ]
+  const replaced = [external, oldId, oldVersion].flatMap((column) => column?.name ?? [])
+  refuseReferences(draft, table, replaced)
+  if (oldVersion && (familyOf(oldVersion) !== 'integer' || oldVersion === external || oldVersion === oldId)) {
+    throw refusal(`${label(table, oldVersion.name)} cannot hold the versions. Rename it first.`)
+  }
+  const wanted = change.orderBy?.map((typed) => findColumn(table, typed)) ?? (oldVersion ? [oldVersion] : [])
+  const by =
+    rowIdentity(draft, table) ?? identityOf(draft, table, [external, ...wanted, ...(oldId ? [oldId] : [])])
+  for (const column of wanted) if (column.nullable) up.guards.push(noNulls(syntax, table, column.name))
+  const order = [...new Set([...wanted, ...by])].map((column) => `t.${syntax.quote(column.name)}`).join(', ')
+
+  const take = (old: Column | undefined, column: Column): Column =>
+    old
+      ? draft.setColumn({ table, column: old }, { ...column, name: old.name })
+      : draft.addColumn(table, column)
+  const idName = oldId?.name ?? unquoted(change.id ?? 'id')
+  const id = take(oldId, {
+    name: idName,
+    ...keyType(draft, change, table, idName),
+    nullable: false,
+    default: undefined,
+    generator: undefined,
+  })
+  const versionName = unquoted(change.version ?? 'version')
+  const versionType =
+    oldVersion?.type ?? draft.spell(draft.catalog.dialect === 'mysql' ? 'int' : 'integer', table, versionName)
+  const version = take(oldVersion, { name: versionName, type: versionType, nullable: false })
+
+  const text = syntax.toText(`t.${syntax.quote(external.name)}`, external)
+  const stored = syntax.dialect.ownColumnType({
+    name: 'external_id',
+    type: 'bytes',
+    length: EXTERNAL_ID_BYTES,
+  })
+  const keys = newKeys(draft, {
+    target: change,
+    place: { table, column: id },
+    from: `(select external_id, min(n) as first_seen from (select ${text} as external_id, row_number() over (order by ${order}) as n from ${syntax.table(table)} as t) as ranked group by external_id)`,
+    by: [{ name: 'external_id', type: stored, nullable: false }],
+    order: ['first_seen'],
+    above: oldId && familyOf(oldId) === 'integer' ? [highestStored(syntax, { table, column: oldId })] : [],
+  })
+  const joined = `from ${syntax.table(table)} as t join ${keys.name} as m on m.key_1 = ${text}`
+  const rows = up.addLookup({
+    keys: keyColumns(by),
+    fields: [workColumn(NEW_KEY, id), workColumn('new_version', version)],
+    select: `select ${by.map((column) => `t.${syntax.quote(column.name)}`).join(', ')}, m.${NEW_KEY}, row_number() over (partition by m.${NEW_KEY} order by ${order})\n${joined}`,
+    source: table,
+    reason: `Numbers the rows of each external id in ${label(table)}, in a work table.`,
+  })
+  const identity = by.map((column) => column.name)
+  up.valuesOf(table)
+    .set(id.name, lookupValue(rows, NEW_KEY, identity))
+    .set(version.name, lookupValue(rows, 'new_version', identity))
+  fillMap(draft, { table, column: external }, name, keys)
+  if (oldId && oldId !== external) rememberOldIds(draft, { table, column: oldId }, id, joined, text)
+  restructure(draft, table, external, [id.name, version.name])
+  draft.needsSetup = true
+  draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
+  draft.notes.push(`This change has no way back. The external ids are then in the key map "${name}" only.`)
+  return `key-map ${label(table, external.name)} to ${change.to.name}`
+}
+
+function refuseReferences(draft: Draft, table: Table, replaced: readonly string[]): void {
+  const blocking = draft.links.filter(
+    (link) =>
+      sameTable(link.target, table) ||
+      (sameTable(link.table, table) && link.columns.some((name) => replaced.includes(name))),
+  )
+  if (blocking.length === 0) return
+  const list = blocking.map(
+    ({ table: from, columns, constraint }) =>
+      `${constraint?.name ?? 'a reference'} on ${label(from)} (${columns.join(', ')})`,
+  )
+  throw refusal(
+    `The key of ${label(table)} becomes (id, version), which these cannot follow: ${list.join('; ')}. Drop them first.`,
+  )
+}
+
+/** Without a key, the rows must differ in their external id, their order or their old id. */
+function identityOf({ syntax, up }: Draft, table: Table, candidates: readonly Column[]): Column[] {
+  const columns = [...new Set(candidates)]
+  for (const { name, nullable } of columns) if (nullable) up.guards.push(noNulls(syntax, table, name))
+  up.guards.push(
+    noDuplicates(
+      syntax,
+      table,
+      columns.map(({ name }) => name),
+    ),
+  )
+  return columns
+}
+
+function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Lookup): void {
+  const { table, column } = external
+  const text = syntax.toText(`t.${syntax.quote(column.name)}`, column)
+  const map = bytes(syntax, name)
+  up.guards.push(
+    rowGuard(syntax, table, [column.name], {
+      expected: `Checks that a key map can hold every ${placeLabel(external)}.`,
+      problem: `${placeLabel(external)} holds ids that are null or empty or over ${EXTERNAL_ID_BYTES} bytes or hold NUL or start with U+001F or U+FEFF. Correct them first.`,
+      where: `${text} is null or ${syntax.byteLength(text)} not between 1 and ${EXTERNAL_ID_BYTES} or ${needsEscape(syntax, text)}`,
+    }),
+    guard(
+      syntax,
+      `Checks that the key map ${name} is new.`,
+      `the key map ${name} has entries already. Choose another with --name.`,
+      `select 1 from ${MAPS} where map = ${map}`,
+    ),
+  )
+  up.record.push(
+    recordStep(`Fills the key map ${name}.`, [
+      `insert into ${MAPS} (map, external_id, internal_key, origin)
+select ${map}, key_1, ${syntax.toText(NEW_KEY, keys.fields[0] as Column)}, 1 from ${keys.name}`,
+    ]),
+  )
+}
+
+/** Key maps store such ids in an escaped form, which SQL does not write. */
+function needsEscape({ dialect }: Syntax, text: string): string {
+  const bytes = {
+    postgres: `encode(convert_to(${text}, 'UTF8'), 'hex')`,
+    mysql: `lower(hex(${text}))`,
+    sqlite: `lower(hex(${text}))`,
+  }[dialect.name]
+  const nul = {
+    postgres: 'false',
+    mysql: `instr(${text}, x'00') > 0`,
+    sqlite: `instr(cast(${text} as blob), x'00') > 0`,
+  }
+  const starts = [ESCAPE, '\ufeff'].map((first) => `${bytes} like '${Buffer.from(first).toString('hex')}%'`)
+  return [...starts, nul[dialect.name]].join(' or ')
+}
+
+/** Old internal ids lead to the new keys, as after a re-key; one that several external ids shared leads nowhere. */
+function rememberOldIds(draft: Draft, old: Place, id: Column, joined: string, external: string): void {
+  const { syntax } = draft
+  const name = REKEY_PREFIX + label(old.table)
+  const value = `t.${syntax.quote(old.column.name)}`
+  const pairs = `select distinct ${syntax.toText(value, old.column)} as old_id, ${syntax.toText(`m.${NEW_KEY}`, id)} as new_id ${joined} where ${value} is not null`
+  draft.up.record.push(
+    recordStep(`Keeps the old ids of ${label(old.table)} in the key map ${name}.`, [
+      `insert into ${MAPS} (map, external_id, internal_key)
+select * from (select ${bytes(syntax, name)} as name, old_id, min(new_id) as new_id from (${pairs}) as pairs group by old_id having count(*) = 1) as single where true
+${inline(syntax, syntax.dialect.skipDuplicates(sql`map`))}`,
+    ]),
+  )
+  draft.merges = `select external_id, count(distinct old_id) as internal_ids
+from (select ${external} as external_id, ${value} as old_id from ${syntax.table(old.table)} as t) as ids
+group by external_id having count(distinct old_id) > 1`
+  draft.notes.push(`The old values of ${placeLabel(old)} stay resolvable through the key map "${name}".`)
+}
+
+function restructure(
+  draft: Draft,
+  table: Table,
+  external: Column,
+  key: readonly [id: string, version: string],
+): void {
+  const [id, version] = key
+  const { columns, indexes } = draft.current(table)
+  const dropped = external.name === id ? undefined : external.name
+  const obsolete = indexes.filter(
+    (index) =>
+      index.columns.some((name) => name === dropped) ||
+      (index.unique && index.columns.includes(id) !== index.columns.includes(version)),
+  )
+  for (const index of obsolete)
+    draft.notes.push(`The index ${index.name ?? `on (${index.columns.join(', ')})`} is dropped.`)
+  draft.update(table, {
+    columns: columns.filter(({ name }) => name !== dropped),
+    indexes: indexes.filter((index) => !obsolete.includes(index)),
+  })
+  const old = table.primaryKey?.columns ?? []
+  if (old.length > 0 && !old.some((name) => [external.name, ...key].includes(name)))
+    addUnique(draft, table, old)
+  if (!sameList(old, key)) setPrimaryKey(draft, table, key)
+  draft.setRole(table, id, 'key')
+  draft.addLeaf(table, key)
+}

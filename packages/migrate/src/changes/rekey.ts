@@ -1,0 +1,103 @@
+import { forgetLayout } from '@keywright/sql/internal'
+import { findColumn, label } from '../catalog/lookup.js'
+import type { Table } from '../catalog/model.js'
+import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import { familyOf } from '../catalog/types.js'
+import type { ChangeOf } from '../change.js'
+import { highestStored } from '../keys/counters.js'
+import { keyType } from '../keys/key-type.js'
+import { NEW_KEY, newKeys } from '../keys/new-keys.js'
+import { OldKeys } from '../keys/old-keys.js'
+import type { Draft } from '../plan/draft.js'
+import { noNulls } from '../plan/guards.js'
+import { lookupValue } from '../plan/lookups.js'
+import { inline, recordStep } from '../plan/own-tables.js'
+import { refusal } from '../refusal.js'
+import {
+  checkFollowers,
+  declareLinks,
+  findTables,
+  followKeys,
+  guardFollowers,
+  labels,
+  refuseDefaults,
+  showFollowers,
+  singleKey,
+} from './followers.js'
+
+export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
+  const named = change.tables === 'all' ? undefined : findTables(draft, change.tables)
+  const candidates = named?.map(singleKey) ?? allKeys(draft)
+  declareLinks(draft, candidates, change.also)
+  const keys = named ? candidates : candidates.filter((key) => linksFrom(draft.links, key).length === 0)
+  if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
+  draft.needsSetup = true
+  for (const root of followKeys(draft, keys)) rekeyTable(draft, change, root)
+  draft.notes.push(
+    'Keys that are held outside these columns stay as they are: in JSON, in caches, in other systems, and in your own key maps.',
+  )
+  return `rekey ${labels(keys.map(({ table }) => table))} to ${change.to.name}`
+}
+
+const isRekeyable = ({ column }: Place): boolean =>
+  ['integer', 'uuid', 'text', 'binary'].includes(familyOf(column))
+
+/** The keys of the default schema, but for Keywright's own tables and the ORMs' lists of migrations. */
+function allKeys(draft: Draft): Place[] {
+  const keys: Place[] = []
+  for (const table of draft.catalog.tables) {
+    const [name, ...more] = table.primaryKey?.columns ?? []
+    if (name === undefined || more.length > 0 || isBookkeeping(table)) continue
+    const key = { table, column: findColumn(table, name) }
+    if (table.schema !== undefined) {
+      draft.notes.push(
+        `--all leaves the keys of the schema ${table.schema} alone. Name its tables to re-key them.`,
+      )
+    } else if (isRekeyable(key)) keys.push(key)
+    else draft.notes.push(`--all leaves ${placeLabel(key)} alone, as it is ${key.column.type}.`)
+  }
+  return keys
+}
+
+function isBookkeeping({ name, columns }: Table): boolean {
+  const shape = columns.map((column) => column.name).join()
+  return (
+    /^(keywright_|_prisma_migrations$|__drizzle_migrations$)/.test(name) ||
+    (/migration/i.test(name) && shape === 'id,timestamp,name')
+  )
+}
+
+function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): void {
+  const { syntax, up, down } = draft
+  const { table, column: old } = root
+  if (!isRekeyable(root))
+    throw refusal(`${placeLabel(root)} is ${old.type}. Keywright re-keys integers, UUIDs and text.`)
+  checkFollowers(draft, root)
+  refuseDefaults(root)
+  if (old.nullable) up.guards.push(noNulls(syntax, table, old.name))
+  const type = { ...keyType(draft, change, table, old.name), default: undefined, generator: undefined }
+  const column = draft.setColumn(root, { ...type, nullable: false })
+  const oldKeys = new OldKeys(draft, root)
+  const integers =
+    familyOf(old) === 'integer' ? [highestStored(syntax, root), syntax.highestIssued(table, old)] : []
+  const above = [...integers, oldKeys.highestInteger()]
+  const forth = newKeys(draft, { target: change, place: { table, column }, by: [old], above })
+  oldKeys.remember(forth)
+  const back = oldKeys.restore(column)
+  for (const place of placesOf(root)) {
+    const { name } = place.column
+    draft.setColumn(place, type)
+    // The type may stay while the values change.
+    draft.update(place.table, {})
+    draft.setRole(place.table, name, place === root ? 'key' : 'reference')
+    up.valuesOf(place.table).set(name, lookupValue(forth, NEW_KEY, [name]))
+    down.valuesOf(place.table).set(name, lookupValue(back, NEW_KEY, [name]))
+  }
+  guardFollowers(draft, root, 'up')
+  guardFollowers(draft, root, 'down')
+  const forget = inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, table, old.name))
+  for (const { record } of [up, down])
+    record.push(recordStep(`Lets ${label(table)} take another bit layout.`, [forget]))
+  showFollowers(draft, root)
+  draft.notes.push(`The old keys of ${label(table)} stay resolvable through the key map "${oldKeys.name}".`)
+}

@@ -1,0 +1,69 @@
+import { findColumn, label } from '../catalog/lookup.js'
+import type { Column } from '../catalog/model.js'
+import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import { familyOf, integerRange } from '../catalog/types.js'
+import type { ChangeOf } from '../change.js'
+import type { Draft } from '../plan/draft.js'
+import { rowGuard } from '../plan/guards.js'
+import { refusal } from '../refusal.js'
+import { checkFollowers, declareLinks, findTables, followKeys, labels, showFollowers } from './followers.js'
+
+export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
+  const tables = findTables(draft, change.tables)
+  const keys = tables.flatMap((table) => {
+    const integers = (table.primaryKey?.columns ?? [])
+      .map((name) => ({ table, column: findColumn(table, name) }))
+      .filter(({ column }) => familyOf(column) === 'integer')
+    if (integers.length === 0) throw refusal(`${label(table)} has no integer primary key to widen.`)
+    const own = integers.filter((key) => linksFrom(draft.links, key).length === 0)
+    return own.length > 0 ? own : integers
+  })
+  declareLinks(draft, keys, change.also)
+  for (const root of followKeys(draft, keys)) {
+    if (draft.catalog.dialect === 'sqlite' && root.column.generator) {
+      draft.notes.push(`${placeLabel(root)} stays as it is: SQLite's integers have 64 bits already.`)
+      continue
+    }
+    const type = isWide(root.column) ? root.column.type : draft.spell('bigint', root.table, root.column.name)
+    const narrow = widenFollowers(draft, root, type, (place) => !isWide(place.column))
+    if (narrow.length === 0)
+      draft.notes.push(`${placeLabel(root)} and all that refer to it are wide already.`)
+    for (const place of narrow) guardNarrowing(draft, place)
+    showFollowers(draft, root)
+  }
+  return `widen ${labels(tables)}`
+}
+
+export function isWide(column: Column): boolean {
+  return /^(bigint|int8)/i.test(column.type)
+}
+
+/** Gives the type to those of a key's integer columns that `needs` picks, and returns them. */
+export function widenFollowers(
+  draft: Draft,
+  root: Follower,
+  type: string,
+  needs: (place: Place) => boolean,
+): Place[] {
+  const { dialect } = draft.catalog
+  const places = placesOf(root).filter((place) => familyOf(place.column) === 'integer' && needs(place))
+  // Only MySQL insists that both ends of a foreign key have one type.
+  if (places.length > 0 && dialect === 'mysql') checkFollowers(draft, root)
+  for (const place of places)
+    draft.setColumn(place, dialect === 'sqlite' ? { type, generator: undefined } : { type })
+  return places
+}
+
+/** The way back stops at a value that the old type cannot hold. */
+export function guardNarrowing(draft: Draft, place: Place): void {
+  const { syntax, catalog } = draft
+  if (catalog.dialect === 'sqlite') return
+  const [lowest, highest] = integerRange(place.column, catalog.dialect)
+  draft.down.guards.push(
+    rowGuard(syntax, draft.current(place.table), [place.column.name], {
+      expected: `Checks that every ${placeLabel(place)} fits ${place.column.type}.`,
+      problem: `${placeLabel(place)} holds values that ${place.column.type} cannot.`,
+      where: `t.${syntax.quote(place.column.name)} not between ${lowest} and ${highest}`,
+    }),
+  )
+}

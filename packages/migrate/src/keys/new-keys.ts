@@ -1,0 +1,130 @@
+import { findColumn, label } from '../catalog/lookup.js'
+import type { Column, Table } from '../catalog/model.js'
+import type { Place } from '../catalog/references.js'
+import { familyOf } from '../catalog/types.js'
+import type { Target } from '../change.js'
+import type { Syntax } from '../engine/engine.js'
+import type { Draft } from '../plan/draft.js'
+import { dataGuard, rowGuard } from '../plan/guards.js'
+import { keyColumns, workColumn } from '../plan/lookups.js'
+import type { Lookup } from '../plan/reshape.js'
+import { refusal } from '../refusal.js'
+import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
+import { formatOf, type TimeFormat } from './formats.js'
+
+export interface KeyRequest {
+  readonly target: Target & { readonly timeColumn?: string | undefined }
+  /** The column that takes the keys, as it will be. */
+  readonly place: Place
+  /** The rows that need a key, if they are not the table's own: SQL for `from`, without an alias. */
+  readonly from?: string
+  /** The columns that tell those rows apart. */
+  readonly by: readonly Column[]
+  /** The columns whose order the keys keep; by default `by`. */
+  readonly order?: readonly string[]
+  /** Integers that a counter's keys must lie above. */
+  readonly above?: readonly (string | undefined)[]
+}
+
+/** The name of the field in which a lookup holds a new key. */
+export const NEW_KEY = 'new_key'
+
+/** Adds the lookup that gives each row a new key, with the guards and the counter that go with it. */
+export function newKeys(draft: Draft, request: KeyRequest): Lookup {
+  const { syntax } = draft
+  const { target, place, by } = request
+  const format = formatOf(syntax, target.to)
+  const keys = keyColumns(by)
+  const from = `${request.from ?? syntax.table(place.table)} as t`
+  const carried = by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', ')
+  const order = (request.order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
+  const rank = (first: readonly string[]): string =>
+    syntax.int64(`row_number() over (order by ${[...first, ...order].join(', ')})`)
+  const typed = (key: string): string =>
+    familyOf(place.column) === 'integer' ? key : syntax.fromText(key, place.column)
+  const counter = counterOf(target.to, place)
+  if (target.timeColumn !== undefined && format.kind !== 'time') {
+    throw refusal(`${target.to.name} keys hold no time. Leave --time-column out.`)
+  }
+  let select: string
+  if (format.kind === 'random') select = `select ${carried}, ${typed(format.key)} from ${from}`
+  else if (format.kind === 'counter') {
+    const start = highestOf(syntax, [highestCounted(syntax, counter as string), ...(request.above ?? [])])
+    select = `select ${carried}, ${start} + ${rank([])} from ${from}`
+  } else {
+    const time =
+      target.timeColumn === undefined ? undefined : timeOf(draft, place.table, target.timeColumn, format)
+    const tick = (ms: string): string =>
+      syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
+    const now = tick(nowMs(syntax))
+    const total = `(select count(*) from ${from})`
+    const names = keys.map(({ name }) => name).join(', ')
+    const noise = format.noisy ? `, ${syntax.randomBits} as noise` : ''
+    // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
+    // each takes the first slot of its own tick that earlier rows have left free.
+    const slots = time
+      ? `select ${names}, n + max(tick * ${format.perTick} - n) over (order by n rows unbounded preceding) as slot${noise}
+  from (select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}) as numbered`
+      : `select ${carried}, ${now} * ${format.perTick} - ${total} + ${rank([])} - 1 as slot${noise} from ${from}`
+    const key = format.key(syntax.divide('slot', format.perTick), `(slot % ${format.perTick})`, 'noise')
+    select = `select ${names}, ${typed(key)}\nfrom (\n  ${slots}\n) as slots`
+    const lastTick = `${now} + ${syntax.divide(total, format.perTick)}`
+    draft.up.guards.push(
+      dataGuard(
+        syntax,
+        `Checks that ${target.to.name} keys can hold the present time.`,
+        `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
+        `select 1 as clock from (select 1 as one) as one where ${now} <= ${syntax.divide(total, format.perTick)} or ${lastTick} >= ${format.endTick - 1}`,
+      ),
+    )
+  }
+  const lookup = draft.up.addLookup({
+    keys,
+    fields: [workColumn(NEW_KEY, place.column)],
+    select,
+    source: place.table,
+    reason: `Makes the ${target.to.name} keys of ${label(place.table)}, in a work table.`,
+  })
+  if (counter !== undefined) {
+    draft.needsSetup = true
+    draft.up.record.push(raiseCounter(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`))
+  }
+  return lookup
+}
+
+/** A subquery, so that the clock is read once for all rows. */
+function nowMs(syntax: Syntax): string {
+  return `(select ${syntax.dialect.nowMs.text(syntax.dialect)})`
+}
+
+function timeOf(
+  draft: Draft,
+  table: Table,
+  typed: string,
+  format: TimeFormat,
+): { ms: string; order: string[] } {
+  const { syntax, catalog } = draft
+  const column = findColumn(table, typed)
+  const where = label(table, column.name)
+  if (catalog.dialect !== 'sqlite' && !['time', 'integer'].includes(familyOf(column))) {
+    throw refusal(`${where} is ${column.type}. --time-column takes a date, a timestamp or a Unix time.`)
+  }
+  const value = `t.${syntax.quote(column.name)}`
+  const ms = syntax.epochMs(value, column)
+  const checks = [
+    [`${ms} is null`, 'null or unreadable times'],
+    [`${ms} > ${nowMs(syntax)}`, 'times in the future'],
+    [
+      `${ms} < ${format.epochMs}`,
+      `times before the keys' epoch of ${new Date(format.epochMs).toISOString().slice(0, 10)}`,
+    ],
+  ] as const
+  for (const [condition, what] of checks) {
+    const check = {
+      expected: `Checks that ${where} holds no ${what}.`,
+      problem: `${where} holds ${what}. Correct them first.`,
+    }
+    draft.up.guards.push(rowGuard(syntax, table, [column.name], { ...check, where: condition }))
+  }
+  return { ms, order: [ms, value] }
+}

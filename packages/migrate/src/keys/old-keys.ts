@@ -1,0 +1,126 @@
+import { EXTERNAL_ID_BYTES, keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
+import { label } from '../catalog/lookup.js'
+import type { Column } from '../catalog/model.js'
+import { type Place, placeLabel } from '../catalog/references.js'
+import { familyOf, textLength } from '../catalog/types.js'
+import type { Syntax } from '../engine/engine.js'
+import type { Draft } from '../plan/draft.js'
+import { guard, rowGuard } from '../plan/guards.js'
+import { keyColumns, workColumn } from '../plan/lookups.js'
+import { bytes, recordStep } from '../plan/own-tables.js'
+import type { Lookup } from '../plan/reshape.js'
+import { highestOf } from './counters.js'
+import { NEW_KEY } from './new-keys.js'
+
+const MAPS: string = keyMapTable.name
+
+/**
+ * The key map `rekey:<table>` leads from every key that a row has had to the one it has now. A mapping's
+ * `origin` counts the re-keys since its key was in use, which is how the way back finds the last one.
+ */
+export class OldKeys {
+  readonly name: string
+  readonly #draft: Draft
+  readonly #syntax: Syntax
+  readonly #key: Place
+  readonly #map: string
+
+  constructor(draft: Draft, key: Place) {
+    this.name = REKEY_PREFIX + label(key.table)
+    this.#draft = draft
+    this.#syntax = draft.syntax
+    this.#key = key
+    this.#map = bytes(draft.syntax, this.name)
+  }
+
+  /** The highest integer among the keys of earlier re-keys. A counter stays above it, so that no old key has two meanings. */
+  highestInteger(): string {
+    const syntax = this.#syntax
+    const digits = {
+      postgres: "external_id ~ '^[0-9]{1,15}$'",
+      mysql: "convert(external_id using utf8mb4) regexp '^[0-9]{1,15}$'",
+      sqlite: "external_id not glob '*[^0-9]*' and length(external_id) between 1 and 15",
+    }[syntax.dialect.name]
+    return `(select max(${syntax.int64('external_id')}) from ${MAPS} where map = ${this.#map} and ${digits})`
+  }
+
+  /** Records the keys that `lookup` replaces. */
+  remember(lookup: Lookup): void {
+    const syntax = this.#syntax
+    const { table, column } = this.#key
+    const { up } = this.#draft
+    const old = syntax.toText(`t.${syntax.quote(column.name)}`, column)
+    if (familyOf(column) === 'text' && textLength(column) * 4 > EXTERNAL_ID_BYTES) {
+      const where = placeLabel(this.#key)
+      up.guards.push(
+        rowGuard(syntax, table, [], {
+          expected: `Checks that the key map can hold every ${where}.`,
+          problem: `${where} holds keys of more than ${EXTERNAL_ID_BYTES} bytes, which a key map cannot hold.`,
+          where: `${syntax.byteLength(old)} > ${EXTERNAL_ID_BYTES}`,
+        }),
+      )
+    }
+    up.guards.push(
+      guard(
+        syntax,
+        `Checks that no key of ${label(table)} was another row's before an earlier re-key.`,
+        `a key of ${label(table)} is in the key map ${this.name} as the old key of another row. Delete that mapping first.`,
+        `select 1 from ${syntax.table(table)} as t join ${MAPS} as m on m.map = ${this.#map} and m.external_id = ${old} where m.internal_key <> m.external_id`,
+      ),
+    )
+    const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
+    up.record.push(
+      recordStep(`Keeps the old keys of ${label(table)} in the key map ${this.name}.`, [
+        `delete from ${MAPS} where map = ${this.#map} and external_id = internal_key`,
+        ...this.#redirect(lookup, '+'),
+        `insert into ${MAPS} (map, external_id, internal_key, origin)
+select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name, to)}, 1 from ${lookup.name}`,
+      ]),
+    )
+  }
+
+  /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. */
+  restore(current: Column): Lookup {
+    const syntax = this.#syntax
+    const { table, column } = this.#key
+    const key = `t.${syntax.quote(column.name)}`
+    const last = `map = ${this.#map} and origin = 1`
+    const fresh =
+      familyOf(column) === 'integer'
+        ? `${highestOf(syntax, [`(select max(${syntax.fromText('external_id', column)}) from ${MAPS} where ${last})`])} + row_number() over (partition by m.origin order by ${key})`
+        : syntax.fromText(freshText(syntax, column), column)
+    const lookup = this.#draft.down.addLookup({
+      keys: keyColumns([current]),
+      fields: [workColumn(NEW_KEY, column)],
+      select: `select ${key}, coalesce(${syntax.fromText('m.external_id', column)}, ${fresh})
+from ${syntax.table(table)} as t
+left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toText(key, current)} and m.origin = 1`,
+      source: table,
+      reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,
+    })
+    this.#draft.down.record.push(
+      recordStep(`Takes the restored keys out of the key map ${this.name}.`, [
+        `delete from ${MAPS} where ${last}`,
+        ...this.#redirect(lookup, '-'),
+      ]),
+    )
+    return lookup
+  }
+
+  /** Leads earlier mappings to the keys of `lookup`. `origin` is negative on the way, so that no two meet in its index. */
+  #redirect(lookup: Lookup, sign: '+' | '-'): string[] {
+    const syntax = this.#syntax
+    const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
+    const row = `from ${lookup.name} as w where w.${from.name} = ${syntax.fromText(`${MAPS}.internal_key`, from)}`
+    return [
+      `delete from ${MAPS} where map = ${this.#map} and not exists (select 1 ${row})`,
+      `update ${MAPS} set origin = -(origin ${sign} 1), internal_key = (select ${syntax.toText(`w.${to.name}`, to)} ${row}) where map = ${this.#map}`,
+      `update ${MAPS} set origin = -origin where map = ${this.#map} and origin < 0`,
+    ]
+  }
+}
+
+function freshText(syntax: Syntax, column: Column): string {
+  const length = familyOf(column) === 'text' ? textLength(column) : 36
+  return length >= 36 ? syntax.randomUuid : `substr(replace(${syntax.randomUuid}, '-', ''), 1, ${length})`
+}

@@ -1,0 +1,125 @@
+import type { TableName } from '@keywright/sql/internal'
+import { label, nameOf, sameTable } from '../catalog/lookup.js'
+import type { Catalog } from '../catalog/model.js'
+import type { Syntax } from '../engine/engine.js'
+import { foreignKeyClause } from '../engine/standard.js'
+import { guard } from '../plan/guards.js'
+import { fillLookup, lookupBody, lookupStep } from '../plan/lookups.js'
+import type { Step } from '../plan/model.js'
+import { allEdits, type Edit, foreignKeyWork, isLight, missingFrom, type Reshape } from '../plan/reshape.js'
+import { alterTable } from './alter-table.js'
+import { fillShadows } from './shadow.js'
+import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
+
+/** Each schema change commits by itself. So all that can fail on data comes first, while nothing is lost yet. */
+export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[] {
+  const { edits, lookups } = reshape
+  const foreignKeys = foreignKeyWork(catalog, edits)
+  const fenced = foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0)
+  const tables = [
+    ...edits.map(({ before }) => nameOf(before)),
+    ...foreignKeys.flatMap(({ table, drop }) => [table, ...drop.map((key) => key.target)]),
+  ].filter((table, at, all) => all.findIndex((other) => sameTable(other, table)) === at)
+  const fences = fenced ? tables.map(fence) : []
+  const alter = (table: TableName, reason: string, actions: readonly string[], lock: string): Step => ({
+    kind: 'schema',
+    table,
+    reason,
+    lock,
+    sql: actions.length > 0 ? [`alter table ${syntax.table(table)}\n  ${actions.join(',\n  ')}`] : [],
+  })
+  const body: Step[] = [
+    ...lookups.map((lookup) => {
+      const drop = `drop table if exists ${lookup.name}`
+      const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} engine = InnoDB`
+      return { ...lookupStep(lookup, [drop, create, fillLookup(lookup)], 'row locks'), undo: [drop] }
+    }),
+    ...edits.flatMap((edit) => fillShadows(syntax, edit)),
+    ...reshape.record,
+    ...foreignKeys.map(({ table, drop }) => {
+      const actions = drop.map((key) => `drop foreign key ${syntax.quote(key.name as string)}`)
+      return alter(table, `Sets the foreign keys of ${label(table)} aside.`, actions, 'metadata')
+    }),
+    ...edits.flatMap(reshapeTable),
+    ...foreignKeys.map(({ table, add }) => {
+      const actions = add.map(
+        (key) => `add ${key.definition ?? foreignKeyClause(syntax, qualified(key, table, catalog))}`,
+      )
+      const reason = `Restores the foreign keys of ${label(table)}, which checks every link.`
+      return alter(table, reason, actions, 'shared (blocks writes)')
+    }),
+    ...reshape.closing,
+  ]
+  return [
+    session('Makes this session strict, and the only one that may write to a stopped table.', [
+      'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
+      `set session sql_mode = ${SQL_MODE}`,
+    ]),
+    ...edits.filter((edit) => !isLight(edit)).map((edit) => sameShape(syntax, catalog, edits, edit)),
+    ...reshape.guards,
+    ...fences.map(({ raise }) => raise),
+    ...body.map((step) => ({ ...step, frozen: fenced })),
+    ...fences.map(({ lift }) => lift),
+    {
+      kind: 'schema',
+      repeatable: true,
+      lock: 'none',
+      reason: 'Drops the work tables.',
+      sql: lookups.map(({ name }) => `drop table if exists ${name}`),
+    },
+    session('Restores the settings of this session.', [
+      'set session sql_mode = @keywright_sql_mode',
+      'set @keywright_migrating = null, @keywright_sql_mode = null',
+    ]),
+  ]
+}
+
+function session(reason: string, sql: readonly string[]): Step {
+  return { kind: 'session', reason, sql, lock: 'none' }
+}
+
+/** A target without a database would be looked for in that of the referring table. */
+function qualified<Key extends { readonly target: TableName }>(
+  key: Key,
+  table: TableName,
+  catalog: Catalog,
+): Key {
+  if (table.schema === undefined) return key
+  return { ...key, target: { schema: key.target.schema ?? catalog.schema, name: key.target.name } }
+}
+
+function reshapeTable(edit: Edit): Step[] {
+  const { before, after } = edit
+  const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
+  const drop = dropTriggers(before, missingFrom(before.triggers, after.triggers))
+  const create = createTriggers(after, missingFrom(after.triggers, before.triggers))
+  return [
+    { ...step, sql: drop, reason: `Drops Keywright's trigger on ${label(before)}.` },
+    alterTable(edit),
+    { ...step, sql: create, reason: `Creates Keywright's trigger on ${label(before)}.` },
+  ]
+}
+
+/** A column, key or trigger that the plan has not seen would stop the change half-way, or fire on the rewrite. */
+function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
+  const schema = before.schema === undefined ? 'database()' : syntax.literal(before.schema)
+  const count = (view: string, schemaColumn: string, tableColumn: string, further = ''): string =>
+    `(select count(*) from information_schema.${view} where ${schemaColumn} = ${schema} and ${tableColumn} = ${syntax.literal(before.name)}${further})`
+  const incoming = allEdits(catalog, edits)
+    .filter((edit) => edit.before.schema === before.schema)
+    .flatMap((edit) => edit.before.foreignKeys)
+    .filter((key) => sameTable(key.target, before))
+  const own = " and left(trigger_name, 16) <> 'keywright_fence_'"
+  const differences = [
+    `${count('columns', 'table_schema', 'table_name')} <> ${before.columns.length}`,
+    `${count('triggers', 'event_object_schema', 'event_object_table', own)} <> ${before.triggers.length}`,
+    `${count('referential_constraints', 'constraint_schema', 'table_name')} <> ${before.foreignKeys.length}`,
+    `${count('referential_constraints', 'constraint_schema', 'referenced_table_name', ' and unique_constraint_schema = constraint_schema')} <> ${incoming.length}`,
+  ]
+  return guard(
+    syntax,
+    `Checks that ${label(before)} is as it was when this was planned.`,
+    `${label(before)} has other columns or foreign keys or triggers than this migration was made for. Generate it again.`,
+    `select 1 from dual where ${differences.join(' or ')}`,
+  )
+}

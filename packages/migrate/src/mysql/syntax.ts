@@ -1,0 +1,78 @@
+import { dialects } from '@keywright/sql/internal'
+import type { Catalog } from '../catalog/model.js'
+import { familyOf } from '../catalog/types.js'
+import type { Syntax } from '../engine/engine.js'
+import { integerMs, standardSyntax } from '../engine/standard.js'
+
+export const standard = standardSyntax(dialects.mysql)
+const { quote, table } = standard
+
+/** A backslash depends on the SQL mode, and other scripts on the connection's charset. Hexadecimal does not. */
+export function literal(text: string): string {
+  return /^[ -[\]-~]*$/.test(text)
+    ? standard.literal(text)
+    : `_utf8mb4 x'${Buffer.from(text).toString('hex')}'`
+}
+
+/**
+ * MySQL has no `if` or `signal` outside stored programs. An invalid SQL mode fails without any privilege,
+ * and the error quotes it up to its first comma.
+ */
+export function failIf(condition: string, text: string): string {
+  const message = text.replaceAll(',', '').replace(/[^ -[\]-~]/g, '?')
+  return `set @@session.sql_mode = if(${condition}, ${literal(message.slice(0, 200))}, @@session.sql_mode)`
+}
+
+export function syntaxFor({ mariadb, version: [major, minor] }: Catalog): Syntax {
+  const hasRandomBytes = !mariadb || major * 100 + minor >= 1010
+  const randomHex = (digits: number): string =>
+    hasRandomBytes
+      ? `left(hex(random_bytes(${Math.ceil(digits / 2)})), ${digits})`
+      : `left(sha2(concat(uuid(), rand()), 256), ${digits})`
+  const variant = `hex(8 + conv(${randomHex(1)}, 16, 10) % 4)`
+  return {
+    ...standard,
+    literal,
+    guard: (query, text) => failIf(`exists (${query})`, text),
+    concat: (parts) => `concat(${parts.join(', ')})`,
+    divide: (dividend, divisor) => `((${dividend}) div ${divisor})`,
+    int64: (value) => `cast(${value} as signed)`,
+    hex: (value, digits) => `lpad(lower(hex(${value})), ${digits}, '0')`,
+    byteLength: (value) => `length(${value})`,
+    randomUuid: `lower(concat(${randomHex(8)}, '-', ${randomHex(4)}, '-4', ${randomHex(3)}, '-', ${variant}, ${randomHex(3)}, '-', ${randomHex(12)}))`,
+    randomBits: `cast(conv(${randomHex(15)}, 16, 10) as signed)`,
+    epochMs(value, column) {
+      if (familyOf(column) === 'integer') return integerMs(`cast(${value} as signed)`)
+      if (/^timestamp/i.test(column.type)) return `floor(unix_timestamp(${value}) * 1000)`
+      return `(timestampdiff(microsecond, '1970-01-01 00:00:00', ${value}) div 1000)`
+    },
+    toText(value, column) {
+      const family = familyOf(column)
+      const hyphenated = [9, 14, 19, 24].reduce(
+        (text, at) => `insert(${text}, ${at}, 0, '-')`,
+        `lower(hex(${value}))`,
+      )
+      const plain = /zerofill/.test(column.type) ? `${value} + 0` : value
+      return `cast(convert(${family === 'binary' ? hyphenated : plain} using utf8mb4) as binary)`
+    },
+    fromText(value, column) {
+      const text = `convert(${value} using utf8mb4)`
+      const family = familyOf(column)
+      if (family === 'binary') return `unhex(replace(${text}, '-', ''))`
+      if (family === 'integer')
+        return `cast(${text} as ${/unsigned/.test(column.type) ? 'unsigned' : 'signed'})`
+      if (!column.collation) return text
+      return `(convert(${text} using ${column.collation.split('_')[0]}) collate ${column.collation})`
+    },
+    isUuid: (value) => `lower(${value}) regexp '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
+    differ: (a, b) => `not (${a} <=> ${b})`,
+    highestIssued: ({ schema, name }, column) =>
+      column.generator &&
+      `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`,
+    versionTrigger: (target, column, name) => ({
+      name,
+      event: 'update',
+      definition: `create trigger ${table({ schema: target.schema, name })} before update on ${table(target)} for each row set new.${quote(column)} = old.${quote(column)} + 1`,
+    }),
+  }
+}

@@ -1,0 +1,132 @@
+import { label, sameTable } from '../catalog/lookup.js'
+import type { Column, Dependent } from '../catalog/model.js'
+import { familyOf } from '../catalog/types.js'
+import { refusal } from '../refusal.js'
+import { columnUses } from '../text/column-uses.js'
+import { mentions, type Token, tokenize } from '../text/tokens.js'
+import type { Draft } from './draft.js'
+import { columnOf, disturbed, type Edit, keyChanges } from './reshape.js'
+
+/** Something whose SQL may use a column. Where it is not `certain`, the name may be another table's column. */
+interface User {
+  readonly what: string
+  readonly tokens: readonly Token[]
+  readonly certain: boolean
+}
+
+/** Refuses, by name, all that the edits would break or silently give another meaning. Warns where it cannot tell. */
+export function checkObstacles(draft: Draft, edits: readonly Edit[]): void {
+  const problems = edits.flatMap((edit) => [
+    ...tableProblems(draft, edit),
+    ...disturbed(edit).flatMap((column) => columnProblems(draft, edit, column)),
+  ])
+  if (problems.length === 0) return
+  const list = [...new Set(problems)].map((problem) => `\n- ${problem}`).join('')
+  throw refusal(
+    `Keywright cannot reproduce the following, and has changed nothing. Drop or rewrite each first.${list}`,
+  )
+}
+
+function tableProblems({ catalog }: Draft, edit: Edit): string[] {
+  const { before, values } = edit
+  if (values.size === 0 && disturbed(edit).length === 0 && !keyChanges(edit)) return []
+  const searchIndexes = catalog.dependents.filter(
+    ({ kind, text }) => kind === 'virtual table' && contentOf(text) === before.name.toLowerCase(),
+  )
+  const rowidMoves = before.columns.some(({ name, generator }) => generator && values.has(name))
+  return [
+    ...(before.obstacle ? [`The table ${label(before)} ${before.obstacle}.`] : []),
+    ...(values.size > 0 ? (before.publications ?? []) : []).map(
+      (name) =>
+        `The publication ${name} replicates ${label(before)}, and its subscribers would not get the new values.`,
+    ),
+    ...(rowidMoves ? searchIndexes : []).map(
+      ({ name }) => `The virtual table ${name} indexes ${before.name} by its old keys.`,
+    ),
+  ]
+}
+
+function contentOf(sql: string): string | undefined {
+  return /\bcontent\s*=\s*['"`[]?([^'"`\],)]+)/i.exec(sql)?.[1]?.trim().toLowerCase()
+}
+
+function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
+  const { dialect } = draft.catalog
+  const where = label(edit.before, column.name)
+  const after = columnOf(edit.after, column.name)
+  const remapped = edit.values.get(column.name)?.kind === 'lookup'
+  const retyped = after !== undefined && familyOf(after) !== familyOf(column)
+  const trouble = (tokens: readonly Token[]): string | undefined => {
+    if (!after) return `uses ${where}, which is dropped`
+    const uses = columnUses(tokens, column.name)
+    // New integer keys are positive and new text keys are not empty, as the old ones were.
+    const constant = uses.constants.find((value) => retyped || (remapped && value !== '0' && value !== ''))
+    if (constant !== undefined) return `compares ${where} with the constant ${constant}`
+    const unfit = uses.arithmetic || (uses.typed && dialect === 'postgres')
+    return retyped && unfit ? `needs ${where} to be ${column.type}` : undefined
+  }
+  const problems = edit.after.columns
+    .filter((other) =>
+      other.name === column.name
+        ? other.computed
+        : mentions(tokenize(other.computed ?? '', dialect), column.name),
+    )
+    .map((other) => `The generated column ${label(edit.before, other.name)} depends on ${where}.`)
+  for (const { what, tokens, certain } of usersOf(draft, edit, column)) {
+    if (!mentions(tokens, column.name)) continue
+    const found = trouble(tokens)
+    if (found && certain) problems.push(`The ${what} ${found}.`)
+    else if (found) draft.warnings.push(`The ${what} is kept as it is, but it seems that it ${found}.`)
+  }
+  if (remapped || retyped || !after) {
+    for (const { name } of edit.after.triggers.filter((trigger) => !trigger.name.startsWith('keywright_'))) {
+      draft.warnings.push(
+        `The trigger ${name} is kept as it is. Check that it, and any table it writes to, suits the new ${where}.`,
+      )
+    }
+  }
+  return problems
+}
+
+function usersOf({ catalog }: Draft, { before, after }: Edit, column: Column): User[] {
+  const read = (sql = ''): Token[] => tokenize(sql, catalog.dialect)
+  const dropped = !columnOf(after, column.name)
+  const own = (kind: string, name: string | undefined, sql: string | undefined): User => ({
+    what: `${kind} ${name ?? sql} of ${label(before)}`,
+    tokens: read(sql).slice(
+      Math.max(
+        0,
+        read(sql).findIndex((token) => token.kind === 'group'),
+      ),
+    ),
+    certain: true,
+  })
+  const tracked = ({ uses }: Dependent): boolean =>
+    uses.some((use) => sameTable(use.table, before) && use.column === column.name)
+  const others = catalog.dependents.filter((dependent) =>
+    catalog.dialect === 'postgres' ? tracked(dependent) : mentions(read(dependent.text), before.name),
+  )
+  const inlineChecks = before.columns.flatMap(({ name, definition = '' }) => {
+    const check = / CHECK (\(.*)$/s.exec(definition)?.[1]
+    return check && columnOf(after, name) ? own('check', name, check) : []
+  })
+  const triggers = catalog.dialect === 'postgres' ? [] : before.triggers
+  return [
+    ...after.checks.map((check) => own('check', check.name, check.definition)),
+    ...inlineChecks,
+    ...after.indexes.map((index) => own('index', index.name, index.definition)),
+    ...triggers.map(({ name, definition }) => ({
+      what: `trigger ${name}`,
+      tokens: read(definition),
+      certain: dropped,
+    })),
+    ...others.map((dependent) => ({
+      what: `${dependent.kind} ${label(dependent)}`,
+      tokens: read(dependent.text),
+      certain:
+        dropped ||
+        (dependent.uses.every((use) => use.column !== column.name || sameTable(use.table, before)) &&
+          tracked(dependent)),
+    })),
+  ]
+}

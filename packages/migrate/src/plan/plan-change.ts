@@ -1,0 +1,128 @@
+import { KeywrightError } from '@keywright/core'
+import { sameTable, tableAt } from '../catalog/lookup.js'
+import type { Catalog } from '../catalog/model.js'
+import type { Change, PlanOptions, Reference } from '../change.js'
+import { addKey } from '../changes/add-key.js'
+import { addVersion } from '../changes/add-version.js'
+import { adopt } from '../changes/adopt.js'
+import { compositeKey } from '../changes/composite-key.js'
+import { keyMap } from '../changes/key-map.js'
+import { rekey } from '../changes/rekey.js'
+import { widen } from '../changes/widen.js'
+import { engines } from '../engine/index.js'
+import { type Direction, Draft } from './draft.js'
+import { guard, noOrphans } from './guards.js'
+import type { Plan, Step } from './model.js'
+import { checkObstacles } from './obstacles.js'
+import { forgetRun, setupSteps } from './own-tables.js'
+import { type Edit, foreignKeyWork, isLight } from './reshape.js'
+
+/** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
+export function planChange(catalog: Catalog, change: Change, options: PlanOptions = {}): Plan {
+  const draft = new Draft(catalog, options)
+  const title = workOut(draft, change)
+  const { syntax } = draft
+  const engine = engines[catalog.dialect]
+  const tables = draft.changes.map((each) => ({ ...each, after: engine.define(each.before, each.after) }))
+  const up = tables.map(({ before, after }) => ({ before, after, values: draft.up.valuesOf(before) }))
+  const down = tables.map(({ before, after }) => ({
+    before: after,
+    after: before,
+    values: draft.down.valuesOf(before),
+  }))
+  checkObstacles(draft, up)
+  guardForeignKeys(draft, up)
+  const includesSetup = draft.needsSetup
+  if (includesSetup && tables.length > 0) draft.down.closing.push(forgetRun(syntax, title))
+  const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
+    const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
+    if (edits.length === 0) return [...distinct, ...record, ...closing]
+    return engine.steps({ edits, guards: distinct, lookups, record, closing }, catalog, syntax)
+  }
+  const finish = (steps: readonly Step[]): Step[] =>
+    steps
+      .filter((step) => step.sql.length > 0)
+      .map((step) =>
+        step.rewrites && step.table ? { ...step, rows: tableAt(catalog, step.table)?.estimatedRows } : step,
+      )
+  const { irreversible } = draft
+  return {
+    kind: change.kind,
+    title,
+    dialect: catalog.dialect,
+    steps: finish([...(includesSetup ? setupSteps(syntax) : []), ...stepsOf(draft.up, up)]),
+    down: finish(
+      irreversible
+        ? [guard(syntax, 'This change has no way back.', irreversible, 'select 1')]
+        : stepsOf(draft.down, down),
+    ),
+    includesSetup,
+    tables,
+    links: linksToVerify(draft, up),
+    tree: draft.tree,
+    merges: draft.merges,
+    warnings: [...new Set(draft.warnings)],
+    notes: [
+      ...new Set([
+        ...draft.notes,
+        ...(catalog.dialect === 'mysql' && !up.every(isLight) ? [MYSQL_NOTE] : []),
+      ]),
+    ],
+  }
+}
+
+const MYSQL_NOTE =
+  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
+
+/** Fills the draft in, and returns the plan's title. */
+function workOut(draft: Draft, change: Change): string {
+  switch (change.kind) {
+    case 'setup':
+      draft.needsSetup = true
+      return 'setup'
+    case 'add-version':
+      return addVersion(draft, change)
+    case 'add-key':
+      return addKey(draft, change)
+    case 'composite-key':
+      return compositeKey(draft, change)
+    case 'widen':
+      return widen(draft, change)
+    case 'adopt':
+      return adopt(draft, change)
+    case 'rekey':
+      return rekey(draft, change)
+    case 'key-map':
+      return keyMap(draft, change)
+    default:
+      throw new KeywrightError('INVALID_OPTION', `There is no change "${(change as Change).kind}".`)
+  }
+}
+
+/** A foreign key that is put back checks its rows. Any orphan must show before the first change, not then. */
+function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {
+  const { catalog, syntax } = draft
+  for (const { table: name, drop } of foreignKeyWork(catalog, edits)) {
+    const table = tableAt(catalog, name)
+    for (const key of drop) {
+      if (table && !key.options?.includes('not valid'))
+        draft.up.guards.push(noOrphans(syntax, table, { ...key, table: name }))
+    }
+  }
+}
+
+function linksToVerify(draft: Draft, edits: readonly Edit[]): Plan['links'] {
+  const edited = edits.filter((edit) => !isLight(edit)).map(({ before }) => before)
+  const plain = ({ table, columns, target, targetColumns }: Reference): Reference => ({
+    table,
+    columns,
+    target,
+    targetColumns,
+  })
+  return draft.links
+    .filter((link) => edited.some((table) => sameTable(table, link.table) || sameTable(table, link.target)))
+    .filter(
+      (link) => tableAt(draft.catalog, link.target) && link.columns.length === link.targetColumns.length,
+    )
+    .map((link) => ({ before: plain(link), after: plain(draft.relinked.get(link) ?? link) }))
+}

@@ -1,0 +1,25 @@
+import { readValue } from '../connection.js'
+import type { Engine } from '../engine/engine.js'
+import { introspect } from './introspect.js'
+import { steps } from './steps.js'
+import { syntax } from './syntax.js'
+
+/** The bytes of "keywrigh". Advisory locks are per database. */
+const LOCK = '7738725075799402344'
+
+export const postgres: Engine = {
+  introspect,
+  syntax: () => syntax,
+  define: (_before, after) => after,
+  steps,
+  async lock(connection) {
+    // A killed run holds the lock until its server process notices.
+    for (let attempt = 0; attempt < 20; attempt++) {
+      if ((await readValue(connection, `select pg_try_advisory_lock(${LOCK})::text`)) === 'true') {
+        return () => connection.execute(`select pg_advisory_unlock(${LOCK})`)
+      }
+      await connection.execute('select pg_sleep(0.1)')
+    }
+    return undefined
+  },
+}

@@ -1,0 +1,56 @@
+import { dialects } from '@keywright/sql/internal'
+import { familyOf } from '../catalog/types.js'
+import type { Syntax } from '../engine/engine.js'
+import { integerMs, standardSyntax } from '../engine/standard.js'
+
+const standard = standardSyntax(dialects.postgres)
+const { quote, table } = standard
+
+export const syntax: Syntax = {
+  ...standard,
+  literal,
+  guard: (query, text) =>
+    `do ${dollarQuoted(`begin\n  if exists (${query}) then\n    raise exception using message = ${literal(text)};\n  end if;\nend`)}`,
+  int64: (value) => `(${value})::bigint`,
+  hex: (value, digits) => `lpad(to_hex(${value}), ${digits}, '0')`,
+  charAt: (string, position) => `substr(${string}, (${position})::integer, 1)`,
+  byteLength: (value) => `octet_length(${value})`,
+  randomUuid: 'gen_random_uuid()::text',
+  randomBits: `('x' || left(encode(sha256(uuid_send(gen_random_uuid())), 'hex'), 15))::bit(60)::bigint`,
+  epochMs: (value, column) =>
+    familyOf(column) === 'integer'
+      ? integerMs(`${value}::bigint`)
+      : `floor(extract(epoch from ${value}) * 1000)`,
+  toText: (value) => `(${value}::text collate "C")`,
+  // A cast to varchar(n) would cut a longer value short, where an assignment fails.
+  fromText: (value, column) => (familyOf(column) === 'text' ? value : `(${value})::${column.type}`),
+  isUuid: (value) => `${value} ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
+  differ: (a, b) => `${a} is distinct from ${b}`,
+  highestIssued: (_table, { generator }) =>
+    generator && 'sequence' in generator
+      ? `(select case when is_called then last_value else last_value - 1 end from ${table(generator.sequence)})`
+      : undefined,
+  versionTrigger(target, column, name) {
+    const routine = `${table({ schema: target.schema, name })}()`
+    const body = `begin new.${quote(column)} := old.${quote(column)} + 1; return new; end`
+    return {
+      name,
+      definition: `create trigger ${quote(name)} before update on ${table(target)} for each row execute function ${routine}`,
+      routine: {
+        create: `create or replace function ${routine} returns trigger language plpgsql as ${dollarQuoted(body)}`,
+        drop: `drop function ${routine}`,
+      },
+    }
+  },
+}
+
+/** Means the same under either setting of `standard_conforming_strings`. */
+function literal(text: string): string {
+  return text.includes('\\') ? `E${standard.literal(text.replaceAll('\\', '\\\\'))}` : standard.literal(text)
+}
+
+export function dollarQuoted(body: string): string {
+  let tag = '$$'
+  while (body.includes(tag)) tag = `$k${tag.slice(1)}`
+  return `${tag} ${body} ${tag}`
+}

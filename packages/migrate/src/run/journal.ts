@@ -1,0 +1,106 @@
+import { journalTable, setupStatements } from '@keywright/sql/internal'
+import type { Catalog } from '../catalog/model.js'
+import { type MigrationConnection, type Row, readRows } from '../connection.js'
+import type { Syntax } from '../engine/engine.js'
+import { engines } from '../engine/index.js'
+import type { Plan } from '../plan/model.js'
+import type { ChangeStatus } from './model.js'
+import { hasOwnTable } from './prepare.js'
+import type { Baseline } from './verify.js'
+
+const JOURNAL: string = journalTable.name
+
+/** One run of a change. */
+export interface Entry {
+  readonly id: number
+  state: ChangeStatus['state']
+  readonly record: {
+    /** Equal for two runs of the same command. */
+    readonly signature: string
+    readonly plan: Plan
+    /** The views and the like that used the plan's tables before it. */
+    readonly dependents: readonly string[]
+  }
+  readonly progress: {
+    /** All steps before this one are done. This one may be, in part or wholly. */
+    step: number
+    /** By step: its table's fingerprint from just before it. */
+    readonly fingerprints: Record<number, string>
+    baseline?: Baseline
+  }
+}
+
+export class Journal {
+  readonly connection: MigrationConnection
+  readonly syntax: Syntax
+  #exists: boolean
+
+  constructor(connection: MigrationConnection, catalog: Catalog) {
+    this.connection = connection
+    this.syntax = engines[catalog.dialect].syntax(catalog)
+    this.#exists = hasOwnTable(catalog, journalTable)
+  }
+
+  async create(): Promise<void> {
+    for (const statement of setupStatements(this.syntax.dialect)) await this.connection.execute(statement)
+    this.#exists = true
+  }
+
+  /** The newest run that was not aborted. */
+  async latest(): Promise<Entry | undefined> {
+    const [row] = await this.#read("where state <> 'aborted' order by id desc limit 1")
+    return row && toEntry(row)
+  }
+
+  async statuses(): Promise<ChangeStatus[]> {
+    return (await this.#read('order by id desc')).map((row) => {
+      const { id, state, record, progress } = toEntry(row)
+      return {
+        id,
+        title: record.plan.title,
+        state,
+        stepsDone: progress.step,
+        steps: record.plan.steps.length,
+        startedAt: new Date(Number(row.started_at)),
+        finishedAt: row.finished_at ? new Date(Number(row.finished_at)) : undefined,
+      }
+    })
+  }
+
+  async start(record: Entry['record']): Promise<Entry> {
+    const [last] = await readRows(this.connection, `select max(id) as id from ${JOURNAL}`)
+    const entry: Entry = {
+      id: Number(last?.id ?? 0) + 1,
+      state: 'unfinished',
+      record,
+      progress: { step: 0, fingerprints: {} },
+    }
+    const texts = [record.plan.title, entry.state, JSON.stringify(record), JSON.stringify(entry.progress)]
+    await this.connection.execute(
+      `insert into ${JOURNAL} (id, title, state, record, progress, started_at)
+      values (${entry.id}, ${texts.map(this.syntax.literal).join(', ')}, ${Date.now()})`,
+    )
+    return entry
+  }
+
+  async save({ id, state, progress }: Entry): Promise<void> {
+    const { literal } = this.syntax
+    await this.connection.execute(
+      `update ${JOURNAL} set state = ${literal(state)}, progress = ${literal(JSON.stringify(progress))},
+      finished_at = ${state === 'unfinished' ? 'null' : Date.now()} where id = ${id}`,
+    )
+  }
+
+  async #read(rest: string): Promise<Row[]> {
+    return this.#exists ? readRows(this.connection, `select * from ${JOURNAL} ${rest}`) : []
+  }
+}
+
+function toEntry(row: Row): Entry {
+  return {
+    id: Number(row.id),
+    state: row.state as Entry['state'],
+    record: JSON.parse(row.record as string),
+    progress: JSON.parse(row.progress as string),
+  }
+}

@@ -1,0 +1,122 @@
+import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
+import { tableAt, unquoted } from '../catalog/lookup.js'
+import type { Catalog } from '../catalog/model.js'
+import type { Change, PlanOptions } from '../change.js'
+import { type MigrationConnection, readRows, readValue } from '../connection.js'
+import type { Syntax } from '../engine/engine.js'
+import { engines } from '../engine/index.js'
+import type { Plan, Step } from '../plan/model.js'
+import { planChange } from '../plan/plan-change.js'
+import { refusal } from '../refusal.js'
+import type { PreparedChange } from './model.js'
+
+const EXAMPLES = 5
+const MERGES_SHOWN = 100
+
+/** Reads the schema. On MySQL that is the default database, those in `schemas`, and all that foreign keys tie to them. */
+export function introspect(
+  connection: MigrationConnection,
+  schemas: readonly string[] = [],
+): Promise<Catalog> {
+  return engines[connection.dialect].introspect(connection, schemas)
+}
+
+/** Plans a change for this database and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`, with example rows. */
+export async function prepareChange(
+  connection: MigrationConnection,
+  change: Change,
+  options: PlanOptions = {},
+): Promise<PreparedChange> {
+  return prepareOn(connection, await catalogFor(connection, change, options), change, options)
+}
+
+/** The catalog with every schema that the change names. Throws `FORMAT_TOO_NEW`. */
+export async function catalogFor(
+  connection: MigrationConnection,
+  change?: Change,
+  options: PlanOptions = {},
+): Promise<Catalog> {
+  const typed = [
+    ...(change && 'table' in change ? [change.table] : []),
+    ...(change && 'tables' in change && change.tables !== 'all' ? change.tables : []),
+    ...(change && 'also' in change ? (change.also ?? []) : []),
+  ]
+  const named = typed
+    .map(unquoted)
+    .flatMap((name) => (name.includes('.') ? name.slice(0, name.indexOf('.')) : []))
+  const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
+  const catalog = await introspect(connection, [...named, ...referring])
+  if (hasOwnTable(catalog, formatTable)) {
+    assertKnownFormat(
+      Number((await readValue(connection, `select max(version) from ${formatTable.name}`)) ?? 1),
+    )
+  }
+  return catalog
+}
+
+export function hasOwnTable(catalog: Catalog, { name }: OwnTable): boolean {
+  return tableAt(catalog, { name }) !== undefined
+}
+
+export async function prepareOn(
+  connection: MigrationConnection,
+  catalog: Catalog,
+  change: Change,
+  options: PlanOptions,
+): Promise<PreparedChange> {
+  const plan = planChange(catalog, change, options)
+  await refuseOffenders(connection, plan)
+  const steps = await withCounts(connection, engines[catalog.dialect].syntax(catalog), plan.steps)
+  return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
+}
+
+async function refuseOffenders(connection: MigrationConnection, plan: Plan): Promise<void> {
+  const found: string[] = []
+  for (const { offenders } of plan.steps) {
+    if (!offenders) continue
+    const rows = await readRows(connection, `${offenders.query} limit ${EXAMPLES}`)
+    const examples = rows.map((row) =>
+      Object.entries(row)
+        .map(([name, value]) => `${name} = ${shown(value)}`)
+        .join(', '),
+    )
+    if (rows.length > 0) found.push(`- ${offenders.problem} For example:\n    ${examples.join('\n    ')}`)
+  }
+  if (found.length > 0)
+    throw refusal(`The rows do not allow "${plan.title}", and nothing was changed.\n${found.join('\n')}`)
+}
+
+function shown(value: string | null): string {
+  if (value === null || /^-?\d+$/.test(value)) return String(value)
+  return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value)
+}
+
+async function withCounts(
+  connection: MigrationConnection,
+  syntax: Syntax,
+  steps: readonly Step[],
+): Promise<Step[]> {
+  const counted: Step[] = []
+  for (const step of steps) {
+    const table = step.rewrites && step.table
+    const rows = table && (await readValue(connection, `select count(*) from ${syntax.table(table)}`))
+    counted.push(rows ? { ...step, rows: Number(rows) } : step)
+  }
+  return counted
+}
+
+async function mergesOf(
+  connection: MigrationConnection,
+  { merges }: Plan,
+): Promise<PreparedChange['merged']> {
+  if (merges === undefined) return undefined
+  const count = Number(await readValue(connection, `select count(*) from (${merges}) as merges`))
+  const rows = await readRows(connection, `${merges} order by external_id limit ${MERGES_SHOWN}`)
+  return {
+    count,
+    examples: rows.map((row) => ({
+      externalId: row.external_id ?? '',
+      internalIds: Number(row.internal_ids),
+    })),
+  }
+}

@@ -1,0 +1,14 @@
+import type { Engine } from '../engine/engine.js'
+import { define } from './define.js'
+import { introspect } from './introspect.js'
+import { steps } from './steps.js'
+import { syntax } from './syntax.js'
+
+export const sqlite: Engine = {
+  introspect,
+  syntax: () => syntax,
+  define,
+  steps,
+  // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
+  lock: async () => async () => undefined,
+}

@@ -1,0 +1,146 @@
+import type { Catalog, Column, Dependent, ForeignKey, Index, Table } from '../catalog/model.js'
+import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
+import { readReferences } from '../text/references-clause.js'
+import { firstGroup, flatten, is, itemsOf, tokenize } from '../text/tokens.js'
+import { allClauses, type Clause, type CreateTable, parseCreateTable } from './create-table.js'
+
+const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
+const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
+  a?.toLowerCase() === b?.toLowerCase()
+
+export async function introspect(connection: MigrationConnection): Promise<Catalog> {
+  const objects = await readRows(
+    connection,
+    `select type, name, tbl_name as owner, sql from sqlite_master
+    where sql is not null and name not like 'sqlite\\_%' escape '\\' order by rowid`,
+  )
+  const shadows = await readRows(connection, "select name from pragma_table_list where type = 'shadow'")
+  const tables: Table[] = []
+  for (const row of objects) {
+    if (row.type !== 'table' || isVirtual(row) || shadows.some(({ name }) => name === row.name)) continue
+    const name = `'${row.name?.replaceAll("'", "''")}'`
+    const columns = await readRows(connection, `select * from pragma_table_xinfo(${name}) order by cid`)
+    const keyIndex = await readValue(
+      connection,
+      `select name from pragma_index_list(${name}) where origin = 'pk'`,
+    )
+    const own = objects.filter(({ owner }) => same(owner, row.name))
+    tables.push(toTable(row, columns, keyIndex !== undefined, own))
+  }
+  const [major = 0, minor = 0] = ((await readValue(connection, 'select sqlite_version()')) ?? '')
+    .split('.')
+    .map(Number)
+  return {
+    dialect: 'sqlite',
+    mariadb: false,
+    version: [major, minor],
+    schema: 'main',
+    tables: tables.map((table) => ({
+      ...table,
+      foreignKeys: table.foreignKeys.map((key) => resolve(key, tables)),
+    })),
+    dependents: objects.filter((row) => row.type === 'view' || isVirtual(row)).map(toDependent),
+  }
+}
+
+function toTable(row: Row, facts: readonly Row[], keyHasIndex: boolean, objects: readonly Row[]): Table {
+  const definition = row.sql as string
+  const parsed = parseCreateTable(definition)
+  const spelled = (name: string): string => facts.find((column) => same(column.name, name))?.name ?? name
+  const clauses = (kind: string): Clause[] => allClauses(parsed).filter((clause) => clause.kind === kind)
+  const common = (clause: Clause): { name: string | undefined; definition: string; columns: string[] } => ({
+    name: clause.name,
+    definition: definition.slice(clause.start, clause.end),
+    columns: clause.columns.map(spelled),
+  })
+  const [key] = clauses('primary')
+  const counts = flatten(key?.tokens ?? []).some((token) => is(token, 'autoincrement'))
+  const ofType = (type: string): Row[] => objects.filter((object) => object.type === type)
+  return {
+    name: row.name as string,
+    definition,
+    columns: facts.map((column) => {
+      // Only a key that is the rowid itself has no index.
+      const isRowid = column.pk !== '0' && !keyHasIndex
+      return toColumn(parsed, column, isRowid ? { kind: counts ? 'auto-increment' : 'rowid' } : undefined)
+    }),
+    primaryKey: key && common(key),
+    indexes: [
+      ...clauses('unique').map((clause) => ({
+        ...common(clause),
+        unique: true,
+        constraint: true,
+        computed: false,
+      })),
+      ...ofType('index').map((index) => toIndex(index, facts)),
+    ],
+    foreignKeys: clauses('references').map((clause) => ({
+      ...common(clause),
+      ...readReferences(clause.tokens, 'no action'),
+      options:
+        clause.tokens.some((token) => is(token, 'deferred')) &&
+        !clause.tokens.some((token) => is(token, 'not'))
+          ? 'DEFERRABLE INITIALLY DEFERRED'
+          : undefined,
+    })),
+    checks: clauses('check').map((clause) => ({ name: clause.name, definition: common(clause).definition })),
+    triggers: ofType('trigger').map(({ name, sql }) => ({ name: name as string, definition: sql as string })),
+  }
+}
+
+function toColumn(parsed: CreateTable, facts: Row, generator: Column['generator']): Column {
+  const clauses = parsed.columns.find((item) => same(item.name.text, facts.name))?.clauses ?? []
+  const clause = (...kinds: string[]): Clause['tokens'] =>
+    clauses.find(({ kind }) => kinds.includes(kind))?.tokens ?? []
+  return {
+    name: facts.name as string,
+    type: facts.type ?? '',
+    nullable: facts.notnull === '0' && !generator,
+    default: same(facts.dflt_value, 'null') ? undefined : (facts.dflt_value ?? undefined),
+    generator,
+    computed: firstGroup(clause('generated', 'as'))?.text,
+    collation: clause('collate').at(-1)?.text,
+  }
+}
+
+function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
+  const tokens = tokenize(sql as string, 'sqlite')
+  const list = firstGroup(tokens)
+  const parts = itemsOf(list)
+  const columns = parts.flatMap(({ tokens: [first, second] }) => {
+    const plain = second === undefined || is(second, 'asc', 'desc', 'collate')
+    return (plain && facts.find((column) => same(column.name, first?.text))?.name) || []
+  })
+  return {
+    name: name as string,
+    // Without a trailing comment, which would swallow the semicolon after it.
+    definition: sql?.slice(0, tokens.at(-1)?.end),
+    columns,
+    unique: is(tokens[1], 'unique'),
+    constraint: false,
+    computed: columns.length < parts.length || tokens.at(-1) !== list,
+  }
+}
+
+/** A foreign key may spell names in any case, and leave out the columns of a primary key. */
+function resolve(key: ForeignKey, tables: readonly Table[]): ForeignKey {
+  const target = tables.find((table) => same(table.name, key.target.name))
+  if (!target) return key
+  const spelled = key.targetColumns.map(
+    (name) => target.columns.find((column) => same(column.name, name))?.name ?? name,
+  )
+  const targetColumns = spelled.length > 0 ? spelled : (target.primaryKey?.columns ?? [])
+  return { ...key, target: { name: target.name }, targetColumns }
+}
+
+function toDependent(row: Row): Dependent {
+  const name = row.name as string
+  return {
+    kind: isVirtual(row) ? 'virtual table' : 'view',
+    id: name,
+    name,
+    uses: [],
+    needs: [],
+    text: row.sql ?? '',
+  }
+}

@@ -1,0 +1,121 @@
+import type { DialectName } from '@keywright/sql/internal'
+
+/** A piece of SQL text. Comments are skipped, and a `group` is a pair of parentheses with all that is inside. */
+export interface Token {
+  readonly kind: 'word' | 'name' | 'string' | 'number' | 'symbol' | 'group'
+  /** Without its quotes, for a name or a string. */
+  readonly text: string
+  readonly start: number
+  readonly end: number
+  readonly children: readonly Token[]
+}
+
+const QUOTED: Record<DialectName, { readonly name: string; readonly string: string }> = {
+  postgres: { name: '"(?:[^"]|"")*"', string: "'(?:[^']|'')*'" },
+  mysql: { name: '`(?:[^`]|``)*`', string: String.raw`'(?:[^'\\]|''|\\[^])*'|"(?:[^"\\]|""|\\[^])*"` },
+  sqlite: { name: '"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\[[^\\]]*\\]', string: "'(?:[^']|'')*'" },
+}
+
+export function tokenize(sql: string, dialect: DialectName): Token[] {
+  const pattern = new RegExp(
+    [
+      String.raw`(?<skip>\s+|--[^\n]*|/\*[^]*?\*/)`,
+      `(?<name>${QUOTED[dialect].name})`,
+      `(?<string>${QUOTED[dialect].string})`,
+      String.raw`(?<number>\d[\w.]*)`,
+      String.raw`(?<word>[\w$\u0080-\uffff]+)`,
+      String.raw`(?<symbol>::|<=>|<>|[<>!=]=|\|\||!?~~?\*?|[^])`,
+    ].join('|'),
+    'g',
+  )
+  const outer: { start: number; tokens: Token[] }[] = []
+  let tokens: Token[] = []
+  for (const match of sql.matchAll(pattern)) {
+    const [raw] = match
+    const kind = Object.keys(match.groups ?? {}).find((group) => match.groups?.[group] !== undefined)
+    const end = match.index + raw.length
+    const open = raw === ')' ? outer.pop() : undefined
+    if (open) {
+      const { start } = open
+      open.tokens.push({ kind: 'group', text: sql.slice(start, end), start, end, children: tokens })
+      tokens = open.tokens
+    } else if (raw === '(') {
+      outer.push({ start: match.index, tokens })
+      tokens = []
+    } else if (kind !== 'skip') {
+      const text = kind === 'name' || kind === 'string' ? unquote(raw) : raw
+      tokens.push({ kind: kind as Token['kind'], text, start: match.index, end, children: [] })
+    }
+  }
+  return [...outer.flatMap((open) => open.tokens), ...tokens]
+}
+
+function unquote(raw: string): string {
+  const quote = raw.charAt(0)
+  return quote === '[' ? raw.slice(1, -1) : raw.slice(1, -1).replaceAll(quote + quote, quote)
+}
+
+/** Whether the token is one of these keywords or symbols, given in lower case. */
+export function is(token: Token | undefined, ...words: readonly string[]): boolean {
+  return (token?.kind === 'word' || token?.kind === 'symbol') && words.includes(token.text.toLowerCase())
+}
+
+export function names(token: Token | undefined, name: string): boolean {
+  return (token?.kind === 'word' || token?.kind === 'name') && token.text.toLowerCase() === name.toLowerCase()
+}
+
+export function flatten(tokens: readonly Token[]): Token[] {
+  return tokens.flatMap((token) => [token, ...flatten(token.children)])
+}
+
+export function mentions(tokens: readonly Token[], name: string): boolean {
+  return flatten(tokens).some((token) => names(token, name))
+}
+
+/** One entry of a list in parentheses. `from` and `to` reach to the commas or parentheses around it. */
+export interface Item {
+  readonly tokens: readonly Token[]
+  readonly from: number
+  readonly to: number
+}
+
+export function itemsOf(group: Token | undefined): Item[] {
+  if (!group) return []
+  const items: Item[] = []
+  let tokens: Token[] = []
+  let from = group.start + 1
+  for (const token of group.children) {
+    if (is(token, ',')) {
+      items.push({ tokens, from, to: token.start })
+      tokens = []
+      from = token.end
+    } else tokens.push(token)
+  }
+  return [...items, { tokens, from, to: group.end - 1 }]
+}
+
+export function firstGroup(tokens: readonly Token[]): Token | undefined {
+  return tokens.find((token) => token.kind === 'group')
+}
+
+/** The names that start the entries of a list of columns. */
+export function namesIn(group: Token | undefined): string[] {
+  return itemsOf(group).flatMap(({ tokens: [first] }) => (first && first.kind !== 'group' ? first.text : []))
+}
+
+export interface Splice {
+  readonly start: number
+  readonly end: number
+  readonly text: string
+}
+
+/** Replaces spans of `source`. Insertions at one place keep their order. */
+export function splice(source: string, splices: readonly Splice[]): string {
+  let result = ''
+  let at = 0
+  for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    result += source.slice(at, Math.max(at, start)) + text
+    at = Math.max(at, end)
+  }
+  return result + source.slice(at)
+}
