@@ -6,6 +6,7 @@ import { PrismaHost } from './host.js'
 import type { Models } from './models.js'
 
 type Method = (...args: unknown[]) => unknown
+type Methods = Record<string, Method>
 
 /** An engine on one client. `keys.bind` cannot wait, so the engine starts on first use. */
 export class Binding {
@@ -34,13 +35,21 @@ export class Binding {
   }
 
   handle(): object {
-    const handle = this.engine.handle() as unknown as Record<string, Method>
-    const { close, keyMap, revisions } = handle as Record<'close' | 'keyMap' | 'revisions', Method>
-    return Object.assign(this.#whenReady(handle), {
-      close,
-      keyMap: (...args: unknown[]) => this.#whenReady(keyMap(...args) as Record<string, Method>),
-      revisions: (...args: unknown[]) => this.#whenReady(revisions(...args) as Record<string, Method>),
-    })
+    const handle = this.engine.handle() as unknown as Methods
+    const direct = { ...handle } as Record<'close' | 'keyMap' | 'revisions', Method>
+    const later =
+      (make: Method): Method =>
+      (...args) =>
+        this.#whenReady(() => make(...args) as Methods)
+    return Object.assign(
+      handle,
+      this.#whenReady(() => direct),
+      {
+        close: direct.close,
+        keyMap: later(direct.keyMap),
+        revisions: later(direct.revisions),
+      },
+    )
   }
 
   async #start(): Promise<void> {
@@ -49,18 +58,22 @@ export class Binding {
     await runAsync(this.engine.keys.start({ renewWhileIdle: false }))
   }
 
-  #whenReady(methods: Record<string, Method>): Record<string, Method> {
-    for (const [name, method] of Object.entries(methods)) {
-      methods[name] = async (...args): Promise<unknown> => {
+  /** Methods that wait for the start. If they were made before the schema was known, they are made again. */
+  #whenReady(make: () => Methods): Methods {
+    const first = make()
+    let current = this.#driver.latest ? first : undefined
+    const waiting =
+      (name: string): Method =>
+      async (...args) => {
         try {
           await this.ready((args.at(-1) as { tx?: unknown } | undefined)?.tx !== undefined)
-          return await method(...args)
+          current ??= make()
+          return await current[name]?.(...args)
         } catch (error) {
           throw unwrapRefusal(error)
         }
       }
-    }
-    return methods
+    return Object.fromEntries(Object.keys(first).map((name) => [name, waiting(name)]))
   }
 }
 

@@ -1,0 +1,196 @@
+import { PrismaLibSql } from '@prisma/adapter-libsql'
+import { PrismaMariaDb } from '@prisma/adapter-mariadb'
+import { PrismaPg } from '@prisma/adapter-pg'
+import { createPool } from 'mariadb'
+import pg from 'pg'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { createDatabase, type DatabaseKind, databaseKinds, orms } from '../harness/index.ts'
+import { driverAdapter, transactionOptions } from '../harness/orms/prisma.ts'
+import { blogClient, createBlogDatabase, createBlogTables, startBlog } from './blog.ts'
+
+const on = (kind: DatabaseKind, cases: () => void) => {
+  if (orms.includes('prisma') && databaseKinds.includes(kind)) describe(`Prisma's wiring on ${kind}`, cases)
+}
+
+async function blogDatabase(kind: DatabaseKind) {
+  const database = await createBlogDatabase(kind)
+  onTestFinished(database.drop)
+  return database
+}
+
+async function wire(kind: DatabaseKind, adapter: object, options?: object, clientOptions?: object) {
+  const { PrismaClient, keywright } = await blogClient(kind)
+  const keys = keywright(adapter, options)
+  const prisma = new PrismaClient({ adapter: keys.adapter, transactionOptions, ...clientOptions }).$extends(
+    keys.extension,
+  )
+  onTestFinished(() => prisma.$disconnect())
+  return { keys, prisma }
+}
+
+/** Each transaction holds the pool's only connection while it needs a new block of keys. */
+const createInTransactions = async (prisma: any) => {
+  const create = () => prisma.$transaction((tx: any) => tx.entry.create({ data: {} }))
+  const rows = await Promise.all(Array.from({ length: 10 }, create))
+  return new Set(rows.map((row) => row.id)).size
+}
+
+on('sqlite', () => {
+  it('refuses to run without keys.adapter, and writes nothing', async () => {
+    const database = await blogDatabase('sqlite')
+    const { PrismaClient, keywright } = await blogClient('sqlite')
+    const adapter = await driverAdapter(database, 1)
+    const keys = keywright(adapter)
+    const prisma = new PrismaClient({ adapter }).$extends(keys.extension)
+    const refusal = { code: 'INVALID_OPTION', message: expect.stringContaining('keys.adapter') }
+    await expect(prisma.post.create({ data: {} })).rejects.toMatchObject(refusal)
+    expect(() => keys.bind(prisma)).toThrow('keys.adapter')
+    expect(() => keys.bind(new PrismaClient({ adapter: keys.adapter }))).toThrow('keys.extension')
+    expect(() => keywright('file:blog.db')).toThrow('driver adapter')
+    expect(() => keywright(adapter, { strategy: {} })).toThrow('no option "strategy"')
+    expect(await database.query('select * from Post')).toEqual([])
+  })
+
+  it('takes only its own transactions and models', async () => {
+    const { kw, prisma, stock, stop } = await startBlog('sqlite')
+    onTestFinished(stop)
+    const invalid = { code: 'INVALID_OPTION' }
+    await expect(kw.put('Post', {}, { tx: prisma })).rejects.toMatchObject(invalid)
+    await expect(stock.$transaction((tx: any) => kw.put('Post', {}, { tx }))).rejects.toMatchObject(invalid)
+    await expect(kw.put('Posts', {})).rejects.toMatchObject(invalid)
+  })
+
+  it("keeps a write out of another caller's transaction, unlike the stock client", async () => {
+    const { prisma, stock, stop } = await startBlog('sqlite')
+    onTestFinished(stop)
+    const survives = async (client: any, id: string) => {
+      let bystander: Promise<unknown> | undefined
+      const rolledBack = client.$transaction(async (tx: any) => {
+        bystander = Promise.resolve(client.post.create({ data: { id } }))
+        for (let turn = 0; turn < 5; turn++) await tx.post.count()
+        throw new Error('Roll back')
+      })
+      await expect(rolledBack).rejects.toThrow('Roll back')
+      await bystander
+      return (await client.post.count({ where: { id } })) === 1
+    }
+    expect([await survives(stock, 'a'), await survives(prisma, 'b')]).toEqual([false, true])
+  })
+
+  it("sends the handle through the application's later extensions and past its omit", async () => {
+    const adapter = await driverAdapter(await blogDatabase('sqlite'), 1)
+    const { keys, prisma } = await wire('sqlite', adapter, {}, { omit: { post: { version: true } } })
+    const onlyMine = prisma.$extends({
+      query: {
+        post: {
+          $allOperations: ({ args, operation, query }: any) =>
+            query(operation === 'create' ? args : { ...args, where: { ...args.where, title: 'mine' } }),
+        },
+      },
+    })
+    const kw = keys.bind(onlyMine)
+    const [mine, theirs] = [
+      await kw.put('Post', { title: 'mine' }),
+      await kw.put('Post', { title: 'theirs' }),
+    ]
+    expect(await kw.modify('Post', { id: mine.id }, () => ({}))).toEqual({ ...mine, version: 2 })
+    await expect(kw.update('Post', theirs, {})).rejects.toMatchObject({ code: 'NOT_FOUND' })
+    await expect(onlyMine.post.delete({ where: theirs })).rejects.toMatchObject({ code: 'NOT_FOUND' })
+    expect(await keys.bind(prisma).update('Post', theirs, {})).toEqual({ ...theirs, version: 2 })
+  })
+
+  it('keeps the check when a later extension turns a delete into an update, and reports one that drops it', async () => {
+    const { prisma } = await wire('sqlite', await driverAdapter(await blogDatabase('sqlite'), 1))
+    const soft = prisma.$extends({
+      query: {
+        post: {
+          delete: ({ args }: any) => prisma.post.update({ where: args.where, data: { title: 'deleted' } }),
+          update: ({ args, query }: any) => query({ ...args, where: { id: args.where.id } }),
+        },
+      },
+    })
+    const where = await prisma.post.create({ data: {}, select: { id: true, version: true } })
+    expect(await soft.post.delete({ where })).toMatchObject({ title: 'deleted', version: 2 })
+    await expect(soft.post.delete({ where })).rejects.toMatchObject({ code: 'STALE_VERSION' })
+    await expect(soft.post.update({ where, data: {} })).rejects.toMatchObject({ code: 'UNSUPPORTED' })
+  })
+
+  it('refuses libsql before any write unless it reads bigints, and then works on it', async () => {
+    const database = await blogDatabase('sqlite')
+    const rounding = await wire('sqlite', new PrismaLibSql({ url: database.url }))
+    const refusal = {
+      code: 'UNSAFE_NUMBER',
+      name: 'KeywrightError',
+      message: expect.stringContaining('intMode'),
+    }
+    await expect(rounding.prisma.author.create({ data: {} })).rejects.toMatchObject(refusal)
+    await expect(rounding.prisma.author.findMany()).rejects.toMatchObject(refusal)
+
+    const { keys, prisma } = await wire('sqlite', new PrismaLibSql({ url: database.url, intMode: 'bigint' }))
+    const kw = keys.bind(prisma)
+    const where = await kw.put('Author', {})
+    expect(await prisma.author.findMany()).toMatchObject([where])
+    const racers = Array.from({ length: 50 }, () =>
+      prisma.author.update({ where, data: { posts: { create: {} } } }),
+    )
+    const outcomes = await Promise.allSettled(racers)
+    expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1)
+    expect(await prisma.post.count()).toBe(1)
+    expect(await createInTransactions(prisma)).toBe(10)
+    const map = kw.keyMap('legacy', 'Author')
+    expect(await map.resolve('A')).toEqual({ key: await map.find('A'), created: true })
+    await kw.close()
+  })
+})
+
+on('postgres', () => {
+  it("leases outside a pool of one that is the application's own, and leaves that pool open", async () => {
+    const { url } = await blogDatabase('postgres')
+    const pool = new pg.Pool({ connectionString: url, max: 1 })
+    const { prisma } = await wire('postgres', new PrismaPg(pool))
+    expect(await createInTransactions(prisma)).toBe(10)
+    await prisma.$disconnect()
+    expect((await pool.query('select count(*)::int as n from "Entry"')).rows).toEqual([{ n: 10 }])
+    await pool.end()
+  })
+
+  it("finds its own tables in the adapter's schema", async () => {
+    const database = await createDatabase('postgres')
+    onTestFinished(database.drop)
+    await database.exec('create schema "My App"; set search_path = "My App"')
+    await createBlogTables(database)
+    await database.setUp()
+    const { keys, prisma } = await wire(
+      'postgres',
+      new PrismaPg({ connectionString: database.url }, { schema: 'My App' }),
+    )
+    const kw = keys.bind(prisma)
+    expect(await kw.keyMap('legacy', 'Entry').resolve('A')).toEqual({ key: 1n, created: true })
+    expect(await prisma.entry.create({ data: { author: { create: {} } } })).toMatchObject({ version: 1 })
+    await kw.close()
+  })
+
+  it('refuses a type parser that rounds int8', async () => {
+    const { url } = await blogDatabase('postgres')
+    const parser = pg.types.getTypeParser(20)
+    pg.types.setTypeParser(20, Number)
+    onTestFinished(() => pg.types.setTypeParser(20, parser))
+    const { prisma } = await wire('postgres', new PrismaPg({ connectionString: url }))
+    await expect(prisma.author.findMany()).rejects.toMatchObject({ code: 'UNSAFE_NUMBER' })
+  })
+})
+
+on('mariadb', () => {
+  it("asks for leaseConnection when the adapter has only the application's pool", async () => {
+    const database = await blogDatabase('mariadb')
+    const pool = createPool(
+      `${database.url.replace(/^mysql/, 'mariadb')}?connectionLimit=1&acquireTimeout=100000`,
+    )
+    onTestFinished(() => pool.end())
+    const alone = await wire('mariadb', new PrismaMariaDb(pool))
+    await expect(alone.prisma.entry.create({ data: {} })).rejects.toThrow('leaseConnection')
+    const leaseConnection = await driverAdapter(database, 1)
+    const { prisma } = await wire('mariadb', new PrismaMariaDb(pool), { leaseConnection })
+    expect(await createInTransactions(prisma)).toBe(10)
+  })
+})
