@@ -27,8 +27,16 @@ model Post {
   updatedAt DateTime @updatedAt
   authorId  BigInt?  @map("author id")
   author    Author?  @relation(fields: [authorId], references: [id], onDelete: SetNull)
+  tags      Tag[]
   @@unique([id, version])
   @@index([authorId])
+}
+model Tag {
+  /// @key(uuidv4())
+  id      String @id @default(dbgenerated())
+  /// @version
+  version Int    @default(1)
+  posts   Post[]
 }
 model Profile {
   /// @key(ulid())
@@ -72,6 +80,8 @@ export async function createBlogTables({ dialect, exec }: Database): Promise<voi
       "updatedAt" ${dialect.name === 'sqlite' ? 'datetime' : time}, "author id" bigint);
     create index post_author on "Post" ("author id");
     create table "Profile" (id ${text} not null primary key, version ${version}, data ${text}, "authorId" bigint unique);
+    create table "Tag" (id ${text} not null primary key, version ${version});
+    create table "_PostToTag" ("A" ${text} not null, "B" ${text} not null, primary key ("A", "B"));
     create table "Entry" (id bigint not null primary key, version ${version}, note ${text}, "authorId" bigint);
     create table "Month" (id ${text} not null primary key, label ${text}, "authorId" bigint)`
   await exec(dialect.name === 'mysql' ? script.replaceAll('"', '`') : script)

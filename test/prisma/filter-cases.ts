@@ -58,7 +58,10 @@ export function filterCases(blog: () => Blog): void {
     const upsert = (version: number) =>
       author.upsert({ where: { name: 'Grace', version }, create: { name: 'Grace' }, update: {} })
     await refused(upsert(1), 'NOT_FOUND')
-    const made = await upsert(0)
+    const racers = await Promise.allSettled(Array.from({ length: 8 }, () => upsert(0)))
+    const codes = racers.flatMap((racer) => (racer.status === 'rejected' ? racer.reason.code : []))
+    expect(codes.filter((code) => ['STALE_VERSION', 'RETRY_TRANSACTION'].includes(code))).toHaveLength(7)
+    const made = await author.findUnique({ where: { name: 'Grace' } })
     await refused(upsert(0), 'STALE_VERSION')
     expect(await upsert(1)).toEqual({ ...made, version: 2 })
   })

@@ -101,6 +101,23 @@ export function nestedCases(blog: () => Blog, kind: DatabaseKind, mode: Relation
     await expect(write({ update: { where: old, data: {} } })).rejects.toMatchObject({ code: 'NOT_FOUND' })
   })
 
+  it('fills, checks and raises through a many-to-many relation', async () => {
+    const { prisma } = blog()
+    const include = { tags: true }
+    const post = await prisma.post.create({ data: { tags: { create: {} } }, include })
+    const where = { id: post.tags[0].id, version: 1 }
+    const write = (tags: object) => prisma.post.update({ where: { id: post.id }, data: { tags }, include })
+    expect((await write({ update: { where, data: {} } })).tags).toEqual([{ ...where, version: 2 }])
+    for (const loser of [
+      { update: { where, data: {} } },
+      { upsert: { where, create: {}, update: {} } },
+      { delete: where },
+    ]) {
+      await expect(write(loser), Object.keys(loser)[0]).rejects.toMatchObject({ ...stale, currentVersion: 2 })
+    }
+    expect((await write({ delete: { ...where, version: 2 } })).tags).toEqual([])
+  })
+
   it('deletes several rows only if all have their versions', async () => {
     const author = await family()
     const [first, second] = author.posts.map(({ id }: any) => ({ id, version: 1 }))

@@ -36,6 +36,9 @@ const WRITES: Record<string, Write> = {
         data: { title, version: raise },
       }),
     ),
+  updateManyAndReturn: async (client, post, title) =>
+    (await client.post.updateManyAndReturn({ where: where(post), data: { title, version: raise } }))
+      .length === 1,
   'updateMany with a limit': (client, post, title) =>
     counted(client.post.updateMany({ where: where(post), data: { title, version: raise }, limit: 1 })),
   'nested updateMany': async (client, post, title) =>
@@ -74,7 +77,8 @@ export function raceCases(blog: () => Blog, kind: DatabaseKind, mode: RelationMo
     return results.filter((result) => result.status === 'fulfilled' && result.value).length
   }
 
-  it.each(Object.keys(WRITES))(`lets one of ${RACERS} racers win through %s`, async (name) => {
+  const names = Object.keys(WRITES).filter((name) => kind === 'postgres' || name !== 'updateManyAndReturn')
+  it.each(names)(`lets one of ${RACERS} racers win through %s`, async (name) => {
     expect(await winners(blog().prisma, WRITES[name]!)).toBe(1)
   })
 

@@ -1,6 +1,6 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { Binding } from './client/binding.js'
-import type { Client, QueryHookParams } from './client/client-types.js'
+import type { Client, Installation, QueryHookParams } from './client/client-types.js'
 import { adapterOf } from './client/internals.js'
 import { Models } from './client/models.js'
 import { isTransaction } from './client/session.js'
@@ -41,14 +41,18 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
   function extension(client: Client): Client {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
     const wrapped = adapterOf(client) === driver.adapter
+    const installation: Installation = { driver: wrapped ? driver : undefined, client, bound: false }
     if (wrapped) shared ??= new Binding(driver, models, client)
     const $allOperations = async (params: QueryHookParams): Promise<unknown> => {
       if (!wrapped || !shared) throw adapterMissing()
-      return runOperation(models, driver.marks, shared, params)
+      return runOperation(
+        { models, marks: driver.marks, binding: shared, client: installation.client },
+        params,
+      )
     }
     return client.$extends({
       name: 'keywright',
-      client: { $keywright: (): unknown => (wrapped ? driver : undefined) },
+      client: { $keywright: (): Installation => installation },
       query: { $allModels: { $allOperations } },
     })
   }
@@ -57,7 +61,9 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     if (typeof client?.$keywright !== 'function' || isTransaction(client)) {
       throw invalid('keys.bind takes the client that new PrismaClient(...).$extends(keys.extension) returns.')
     }
-    if (!shared || client.$keywright() !== driver) throw adapterMissing()
+    const installation = client.$keywright()
+    if (!shared || installation.driver !== driver) throw adapterMissing()
+    if (!installation.bound) Object.assign(installation, { client, bound: true })
     let handle = handles.get(client)
     if (!handle) {
       const binding = bound ? new Binding(driver, models, client) : shared

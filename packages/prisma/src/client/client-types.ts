@@ -10,8 +10,17 @@ export interface Client {
   $extends(extension: object): Client
   /** Added by Prisma's read-replicas extension. */
   $primary?(): Client
-  /** Added by our extension; returns what that extension belongs to. */
-  $keywright?(): unknown
+  /** Added by our extension. */
+  $keywright?(): Installation
+}
+
+/** One use of `keys.extension`, which an application may repeat for each request. */
+export interface Installation {
+  /** The driver of the `keywright()` call that made the extension, if the client has its adapter. */
+  readonly driver: object | undefined
+  /** What the extension's own reads go through: the client that it extended, until a final one is bound. */
+  client: Client
+  bound: boolean
 }
 
 export interface QueryHookParams {

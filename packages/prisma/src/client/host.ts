@@ -41,7 +41,8 @@ export class PrismaHost implements Host<Client> {
 
   session(tx: Client | undefined): ClientSession {
     if (tx === undefined) return new ClientSession(this.dialect, this.client)
-    if (tx?.$keywright?.() === this.#driver && isTransaction(tx)) return new ClientSession(this.dialect, tx)
+    if (tx?.$keywright?.().driver === this.#driver && isTransaction(tx))
+      return new ClientSession(this.dialect, tx)
     throw new KeywrightError(
       'INVALID_OPTION',
       'tx must be what prisma.$transaction(async (tx) => ...) passes, on a client that has keys.extension.',

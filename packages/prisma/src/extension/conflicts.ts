@@ -1,5 +1,4 @@
 import {
-  alreadyExists,
   classify,
   type Host,
   notFound,
@@ -53,7 +52,7 @@ function* explainDuplicate(
   for (const check of checks.list) {
     const { kind, seen, matchedKey } = check.mark
     const row = kind === 'upsert' && seen && !matchedKey ? yield* rowOf(host, check, session) : undefined
-    if (row) return alreadyExists(check.model, keyOf(check, row), error)
+    if (row) return staleVersion(check.model, keyOf(check, row), check.expected, versionOf(check, row), error)
   }
   return error
 }

@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { run } from '@keywright/sql/internal'
 import { type Binding, unwrapRefusal } from '../client/binding.js'
-import type { QueryHookParams } from '../client/client-types.js'
+import type { Client, QueryHookParams } from '../client/client-types.js'
 import { transactionOf } from '../client/internals.js'
 import type { Models } from '../client/models.js'
 import { ClientSession } from '../client/session.js'
@@ -12,18 +12,24 @@ import { assertExactKeys } from './exact-keys.js'
 import { fillKeys } from './new-rows.js'
 import { Writes } from './writes.js'
 
+interface HookContext {
+  readonly models: Models
+  readonly marks: Marks
+  readonly binding: Binding
+  /** For the hook's own queries. */
+  readonly client: Client
+}
+
 /** Runs one operation of the Prisma client with its keys filled in and its versions checked and raised. */
 export async function runOperation(
-  models: Models,
-  marks: Marks,
-  binding: Binding,
+  { models, marks, binding, client }: HookContext,
   params: QueryHookParams,
 ): Promise<unknown> {
   const { args, operation } = params
   const { host, engine } = binding
   const model = models.get(params.model)
   const transaction = transactionOf(params)
-  const session = (): ClientSession => new ClientSession(host.dialect, host.client, transaction)
+  const session = (): ClientSession => new ClientSession(host.dialect, client, transaction)
   const checks = new Checks(marks)
   try {
     assertExactKeys(models, model, args)

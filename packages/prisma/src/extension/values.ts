@@ -8,7 +8,10 @@ export function isAbsent(value: unknown): boolean {
 
 /** A plain object. Prisma hands a hook a deep copy of the arguments, which may be edited. */
 export function isRecord(value: unknown): value is Row {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
+  if (typeof value !== 'object' || value === null) return false
+  // Not compared with Object.prototype, of which a test runner's sandbox has another.
+  const prototype = Object.getPrototypeOf(value)
+  return prototype === null || Object.getPrototypeOf(prototype) === null
 }
 
 /** Prisma takes one object wherever it takes a list. It reports whatever is neither. */
