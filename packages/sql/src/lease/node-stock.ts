@@ -111,8 +111,9 @@ export class NodeStock implements Stock<bigint> {
   /** Keeps the node, if nobody has leased it since. */
   *#extend(ledger: Ledger, held: Lease, count: number): Task<Lease | undefined> {
     const nowMs = yield* this.#rows.now(ledger)
-    const inTime = databaseTick(this.#layout, nowMs) <= held.window.tailTick
-    const spanMs = inTime ? Math.min(LONGEST_SPAN_MS, this.#spanMs * 2) : FIRST_SPAN_MS
+    // After a long silence, as between the calls of a serverless function, a long span would go to waste.
+    const active = nowMs - held.mark.untilMs < LONGEST_SPAN_MS
+    const spanMs = active ? Math.min(LONGEST_SPAN_MS, this.#spanMs * 2) : FIRST_SPAN_MS
     return yield* this.#reserve(ledger, held.mark, held.startTick, nowMs, spanMs, count)
   }
 

@@ -38,7 +38,7 @@ export class Supplies<Tx> {
     owner: string,
     column?: readonly [EntityModel<Tx>, KeyField],
   ): Supply<Tx, bigint> {
-    const id = `${layoutText(source.layout)} ${source.nodes} ${source.layout.randomCounter}`
+    const id = `${layoutText(source.layout)} ${source.nodes} ${Boolean(source.layout.randomCounter)}`
     let shared = this.#byNodes.get(id)
     if (!shared) {
       const columns = new Set<string>()
