@@ -31,7 +31,7 @@ function spell(value: bigint): string {
 }
 
 /**
- * Codes such as `00ZK-4T7Q` for people to read aloud or type, from integer keys. `decode` forgives case, spaces,
+ * Codes such as `0015-NM76` for people to read aloud or type, from integer keys. `decode` forgives case, spaces,
  * hyphens, O for 0 and I or L for 1, and catches any one wrong, dropped or added character. A code is no secret.
  */
 export function confirmationCode<Key extends KeyValue>(strategy: Strategy<Key>): KeyCodec<Key> {
