@@ -2,8 +2,10 @@ import { KeywrightError } from '@keywright/core'
 import type { Session } from './connection.js'
 import type { CallOptions, Handle, OrmTypes, SyncHandle } from './handle.js'
 import type { Host } from './host.js'
+import { MapMemory } from './key-map/key-map.js'
 import { Keys } from './keys/keys.js'
-import { type Caller, operations } from './operations.js'
+import { type Caller, type DatabaseState, operations } from './operations.js'
+import { AppendQueues } from './revisions/queues.js'
 import { TableAccess } from './tables/access.js'
 import { runAsync, runSync, type Task } from './task.js'
 
@@ -15,13 +17,18 @@ export class Engine<Tx = unknown> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
   readonly keys: Keys<Tx>
+  readonly memory: MapMemory
+  readonly queues: AppendQueues<Tx>
   readonly #operations: (call: Caller<Tx>) => object
 
-  constructor(host: Host<Tx>) {
+  /** A `sibling` serves the same database through another client, and shares its leases and caches. */
+  constructor(host: Host<Tx>, sibling?: DatabaseState<Tx>) {
     this.host = host
-    this.tables = new TableAccess(host)
-    this.keys = new Keys(host, this.tables)
-    this.#operations = operations(host, this.tables, this.keys)
+    this.tables = sibling?.tables ?? new TableAccess(host)
+    this.keys = sibling?.keys ?? new Keys(host, this.tables)
+    this.memory = sibling?.memory ?? new MapMemory()
+    this.queues = sibling?.queues ?? new AppendQueues(host)
+    this.#operations = operations(host, this)
   }
 
   handle<Types extends OrmTypes>(): Handle<Types> {

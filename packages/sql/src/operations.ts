@@ -1,10 +1,10 @@
 import type { Session } from './connection.js'
 import type { AppendOptions, CallOptions, ModifyOptions } from './handle.js'
 import type { Host, Row } from './host.js'
-import { KeyMapTasks, MapMemory } from './key-map/key-map.js'
+import { KeyMapTasks, type MapMemory } from './key-map/key-map.js'
 import { mapKeysOf } from './key-map/map-keys.js'
 import type { Keys } from './keys/keys.js'
-import { AppendQueues } from './revisions/queues.js'
+import type { AppendQueues } from './revisions/queues.js'
 import { RevisionTasks } from './revisions/revisions.js'
 import type { TableAccess } from './tables/access.js'
 import type { Task } from './task.js'
@@ -17,16 +17,21 @@ export type Caller<Tx> = (
   task: (session: Session<Tx>) => Task<unknown>,
 ) => unknown
 
+/** What a process keeps for one database. */
+export interface DatabaseState<Tx> {
+  readonly tables: TableAccess<Tx>
+  readonly keys: Keys<Tx>
+  readonly memory: MapMemory
+  readonly queues: AppendQueues<Tx>
+}
+
 /** Returns a maker of handles. Its handles differ in how they run calls, and share all state. */
 export function operations<Tx>(
   host: Host<Tx>,
-  tables: TableAccess<Tx>,
-  keys: Keys<Tx>,
+  { tables, keys, memory, queues }: DatabaseState<Tx>,
 ): (call: Caller<Tx>) => object {
   type Options = CallOptions<Tx>
   const writes = new CheckedWrites(host, keys)
-  const memory = new MapMemory()
-  const queues = new AppendQueues(host)
 
   function* next(entity: unknown, session: Session<Tx>): Task<unknown> {
     return (yield* keys.ofEntity(host.entity(entity)).draw(1, session))[0]

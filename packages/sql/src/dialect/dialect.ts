@@ -42,6 +42,8 @@ export interface Dialect {
   readonly countsSkippedRows: boolean
   /** The condition that a `bytes` column holds one of `values`. */
   bytesIn(column: Statement, values: readonly string[]): Statement
+  /** Runs a select of at most one row for each value. Present where the planner may answer `bytesIn` by a scan. */
+  selectEach?(values: readonly string[], select: (value: Statement) => Statement): Statement
   /** The source of an insert: pairs for two `bytes` columns, in order, each followed by `rest`. */
   bytesPairs(pairs: readonly (readonly [string, string])[], rest: Statement): Statement
   /** A select by primary key that sees the newest commits in a transaction. Absent unless `snapshotHidesCommits`. */

@@ -15,6 +15,9 @@ export const postgres: Dialect = {
       ? `varchar(${column.length})`
       : { uuid: 'uuid', int64: 'bigint', int32: 'integer' }[column.kind],
   bytesIn: (column, values) => sql`${column} = any(array(select ${elements(values)}))`,
+  // The limit keeps the planner from turning the look-ups into a join, which old statistics make quadratic.
+  selectEach: (values, select) =>
+    sql`select hit.* from ${elements(values)} as wanted, lateral (${select(sql`wanted`)} limit 1) as hit`,
   bytesPairs: (pairs, rest) =>
     sql`select ${elements(pairs.map((pair) => pair[0]))}, ${elements(pairs.map((pair) => pair[1]))}, ${rest}`,
   lockNames: (names) => sql`

@@ -22,7 +22,12 @@ export class MappingStore<Tx> {
   }
 
   read(session: Session<Tx>, ids: readonly string[]): Task<Map<string, string>> {
-    return this.select(session, sql`select ${this.#columns} from ${this.#table} where ${this.#anyOf(ids)}`)
+    const { bytes, selectEach } = this.#dialect
+    const select = (where: Statement): Statement =>
+      sql`select ${this.#columns} from ${this.#table} where ${where}`
+    const one = (id: Statement): Statement => select(sql`map = ${this.#map} and external_id = ${id}`)
+    if (ids.length === 1) return this.select(session, one(bytes(ids[0] as string)))
+    return this.select(session, selectEach?.(ids, one) ?? select(this.#anyOf(ids)))
   }
 
   /** Reads ids that an insert has just stored or skipped, including those that a snapshot hides. */
@@ -66,11 +71,7 @@ export class MappingStore<Tx> {
   }
 
   #anyOf(ids: readonly string[]): Statement {
-    const dialect = this.#dialect
-    const column = sql`external_id`
-    const match =
-      ids.length === 1 ? sql`${column} = ${dialect.bytes(ids[0] as string)}` : dialect.bytesIn(column, ids)
-    return sql`map = ${this.#map} and ${match}`
+    return sql`map = ${this.#map} and ${this.#dialect.bytesIn(sql`external_id`, ids)}`
   }
 
   #insert(mappings: readonly Mapping[], origin: Statement, skip: boolean): Statement {
