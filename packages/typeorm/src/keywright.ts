@@ -26,6 +26,13 @@ export interface KeywrightOptions {
  */
 export async function keywright(dataSource: DataSource, options: KeywrightOptions = {}): Promise<Keywright> {
   assertInitialized(dataSource, 'keywright() takes')
+  const unknown = Object.keys(options).find((name) => name !== 'leaseConnection')
+  if (unknown) {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `keywright() has no option "${unknown}". It takes "leaseConnection".`,
+    )
+  }
   const dialect = dialectOf(dataSource)
   assertKnownInternals(dataSource)
   installHooks()

@@ -31,10 +31,10 @@ const save = write((manager, { name }, row, changes) => manager.save(name, { ...
 
 export const paths: Paths<Orm> = {
   inserts: {
-    save: ({ orm }, { name }, rows) => oneByOne(rows, (row) => orm.manager.save(name, row)),
-    'save of a batch': ({ orm }, { name }, rows) => orm.manager.save(name, copies(rows)),
+    save: ({ orm }, { name }, rows) => oneByOne(rows, (row) => orm.manager.save<Row, Row>(name, row)),
+    'save of a batch': ({ orm }, { name }, rows) => orm.manager.save<Row, Row>(name, copies(rows)),
     'save without listeners': ({ orm }, { name }, rows) =>
-      orm.manager.save(name, copies(rows), { listeners: false }),
+      orm.manager.save<Row, Row>(name, copies(rows), { listeners: false }),
     insert: async ({ orm }, { name }, rows) => {
       const given = copies(rows)
       await orm.manager.insert(name, given)
@@ -51,9 +51,11 @@ export const paths: Paths<Orm> = {
       return given
     },
     'cascade from the parent': async ({ orm }, entity, rows) =>
-      listed(entity, [await orm.manager.save(parentOf(entity), { [entity.parent!.list]: copies(rows) })]),
+      listed(entity, [
+        await orm.manager.save<Row, Row>(parentOf(entity), { [entity.parent!.list]: copies(rows) }),
+      ]),
     'cascade to the parent': ({ orm }, { name }, rows) =>
-      oneByOne(rows, (row) => orm.manager.save(name, { ...row, parent: {} })),
+      oneByOne(rows, (row) => orm.manager.save<Row, Row>(name, { ...row, parent: {} })),
   },
   reads: {
     find: ({ orm }, { name }) => orm.manager.find<Row>(name),

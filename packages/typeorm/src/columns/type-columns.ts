@@ -2,6 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import type { DataSource, EntityMetadata } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
+import { convertBinaryParameters } from '../internals/binary-parameters.js'
 import { convertReads, readIntegersExactly } from '../internals/reads.js'
 import {
   type Column,
@@ -23,7 +24,7 @@ export function typeColumns(dataSource: DataSource): void {
     const declaration = heldKeysOf(column)
     if (declaration) typeColumn(dataSource, column, declaration)
   }
-  if (columns.some((column) => heldKeysOf(column) && holdsInt64(column))) readIntegersExactly(dataSource)
+  if (columns.some(holdsInt64)) readIntegersExactly(dataSource)
 }
 
 /** Two relations that share a join column each have their own copy of it. */
@@ -52,7 +53,14 @@ function typeColumn(dataSource: DataSource, column: Column, declaration: KeyDecl
     column.collation = sqlType.collation
   }
   if (isBinary(sqlType)) {
+    if (column.entityMetadata.treeType && column.isPrimary) {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        `${labelOf(column)} is the key of a tree, which TypeORM cannot keep with binary keys. Leave "column" out.`,
+      )
+    }
     column.transformer = binaryUuid
+    convertBinaryParameters()
     convertReads(driver, column, binaryUuid.from)
   } else if (!column.transformer && definitionOf(declaration.strategy).column.kind.startsWith('int')) {
     const type = heldTypeOf(declaration)

@@ -59,6 +59,15 @@ export function listKeeping(
   return metadata.columns.filter((column) => column.isInsert).map((column) => column.propertyPath)
 }
 
+/** A copy with one column set, which leaves embedded objects of the original alone. */
+export function withValue(values: ObjectLiteral, column: Column, value: unknown): ObjectLiteral {
+  const set = (outer: ObjectLiteral | undefined, [name = '', ...rest]: string[]): ObjectLiteral => ({
+    ...outer,
+    [name]: rest.length > 0 ? set(outer?.[name], rest) : value,
+  })
+  return set(values, column.propertyPath.split('.'))
+}
+
 function fieldOf(column: Column): Field {
   return { property: column.propertyPath, column: column.databaseName }
 }

@@ -8,7 +8,7 @@ import {
   type SelectQueryBuilder,
 } from 'typeorm'
 import type { Transaction } from '../types.js'
-import { listKeeping, valuesOf } from './model.js'
+import { listKeeping, valuesOf, withValue } from './model.js'
 import { atomically, type RunnerSession } from './session.js'
 
 /** Below the limit of every database; TypeORM's builder also slows down on longer statements. */
@@ -53,8 +53,10 @@ export class Rows implements RowStore<Transaction> {
       const values = this.#writable(changes)
       if (treeType && treeParentRelation?.getEntityValue(values) !== undefined) this.#refuseTree()
       // Any version here is replaced by the stored one plus one, and makes the statement never empty.
-      versionColumn?.setEntityValue(values, filter[versionColumn.propertyPath])
-      const update = manager.createQueryBuilder().update(target).set(values)
+      const all = versionColumn
+        ? withValue(values, versionColumn, filter[versionColumn.propertyPath])
+        : values
+      const update = manager.createQueryBuilder().update(target).set(all)
       return (await update.where(this.#nested(filter)).execute()).affected ?? 0
     })
   }
@@ -119,15 +121,11 @@ export class Rows implements RowStore<Transaction> {
 
   /** The engine names an embedded column by its path, such as `audit.version`. */
   #nested(row: Row): ObjectLiteral {
-    const nested: ObjectLiteral = {}
-    const paths = Object.keys(row).filter((name) => name.includes('.'))
-    for (const [name, value] of Object.entries(row)) {
-      if (paths.includes(name) || value === undefined) continue
-      const embedded = value !== null && this.#metadata.hasEmbeddedWithPropertyPath(name)
-      nested[name] = embedded ? { ...(value as object) } : value
-    }
+    const given = Object.entries(row).filter(([, value]) => value !== undefined)
+    let nested: ObjectLiteral = Object.fromEntries(given.filter(([name]) => !name.includes('.')))
+    const paths = given.map(([name]) => name).filter((name) => name.includes('.'))
     for (const column of this.#metadata.mapPropertyPathsToColumns(paths)) {
-      column.setEntityValue(nested, row[column.propertyPath])
+      nested = withValue(nested, column, row[column.propertyPath])
     }
     return nested
   }

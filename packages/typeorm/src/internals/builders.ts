@@ -84,7 +84,7 @@ function execute<Result>(
   return host.withRunner(given, (runner) =>
     host.translating(() =>
       handle({ ...wiring, builder, model, runner }, () => {
-        // TypeORM reads its runner at once, so a builder can be run again while this statement is under way.
+        // The statement shares its runner with what is sent before and after it.
         Reflect.set(builder, 'queryRunner', runner)
         return proceed().finally(() => Reflect.set(builder, 'queryRunner', given))
       }),

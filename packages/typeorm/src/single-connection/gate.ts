@@ -19,6 +19,8 @@ interface Waiter {
   reject(error: Error): void
 }
 
+type Send = (sql: string) => Promise<unknown>
+
 const SHORTEST_PATIENCE_MS = 10_000
 const BEGIN = /^(BEGIN|START) TRANSACTION$/
 
@@ -58,7 +60,9 @@ export class Gate {
     return this.#open.findLast((open) => belongs(scope, open))?.runner
   }
 
-  async statement<T>(runner: QueryRunner, sql: string, send: (sql: string) => Promise<T>): Promise<T> {
+  async statement(runner: QueryRunner, sql: string, send: Send): Promise<unknown> {
+    // TypeORM also rolls back after it failed to begin, which would end the transaction of another.
+    if (sql === 'ROLLBACK' && runner.isTransactionActive && !this.isHeldBy(runner)) return undefined
     const scope = this.#scopes.getStore()
     // A query subscriber may send statements of its own during another statement's turn.
     if (this.#running && within(scope, (outer) => outer === this.#running)) return send(sql)
@@ -72,7 +76,7 @@ export class Gate {
     }
   }
 
-  async #send<T>(sender: OpenTransaction, sql: string, send: (sql: string) => Promise<T>): Promise<T> {
+  async #send(sender: OpenTransaction, sql: string, send: Send): Promise<unknown> {
     const depth = this.#open.length
     const holds = this.#open.at(-1)?.runner === sender.runner
     if (BEGIN.test(sql) && sender.runner.isTransactionActive && !holds) {

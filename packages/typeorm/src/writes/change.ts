@@ -1,6 +1,6 @@
 import type { ObjectLiteral, UpdateQueryBuilder } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
-import type { Model } from '../host/model.js'
+import { type Model, withValue } from '../host/model.js'
 import type { Builder, Write } from '../internals/builders.js'
 import { pinsVersion, versionRequired } from './filter.js'
 
@@ -73,13 +73,4 @@ export function renderChange(builder: Builder, model: Model, render: () => strin
 function updateOf({ expressionMap }: Builder): RowWrite | undefined {
   const [identifier] = expressionMap.whereEntities
   return identifier && rowWrites.get(identifier)
-}
-
-/** A copy with one column set, which leaves embedded objects of the original alone. */
-function withValue(values: ObjectLiteral, column: Column, value: unknown): ObjectLiteral {
-  const set = (outer: ObjectLiteral | undefined, [name = '', ...rest]: string[]): ObjectLiteral => ({
-    ...outer,
-    [name]: rest.length > 0 ? set(outer?.[name], rest) : value,
-  })
-  return set(values, column.propertyPath.split('.'))
 }

@@ -1,0 +1,77 @@
+import { type Keywright, keywright } from 'keywright/typeorm'
+import { DataSource, type DataSourceOptions } from 'typeorm'
+import { afterAll, beforeAll } from 'vitest'
+import { createDatabase, type Database, type DatabaseKind, databaseKinds, orms } from '../harness/index.ts'
+import { connectionOptions } from '../harness/orms/typeorm.ts'
+import { entities } from './entities.ts'
+
+export const kinds = orms.includes('typeorm') ? databaseKinds : []
+
+export interface Library {
+  readonly kind: DatabaseKind
+  database: Database
+  orm: DataSource
+  kw: Keywright
+  /** Another data source on the same database, without Keywright. It is destroyed with the suite. */
+  open(options?: Partial<DataSourceOptions>): Promise<DataSource>
+  /** Runs `work` once, when the next entity has been read: in a save, between its read and its writes. */
+  afterNextRead(work: () => Promise<unknown>): void
+}
+
+/** The decorated entities on a new database, for the tests of the enclosing `describe`. */
+export function useLibrary(kind: DatabaseKind): Library {
+  const opened: DataSource[] = []
+  let pending: (() => Promise<unknown>) | undefined
+  const library = {
+    kind,
+    open: async (options) => {
+      const all = { ...connectionOptions(library.database), entities, ...options } as DataSourceOptions
+      const source = await new DataSource(all).initialize()
+      opened.push(source)
+      return source
+    },
+    afterNextRead: (work) => {
+      pending = work
+    },
+  } as Library
+  beforeAll(async () => {
+    library.database = await createDatabase(kind)
+    if (kind === 'sqlite') await library.database.exec('pragma journal_mode = wal')
+    await library.database.setUp()
+    library.orm = await library.open({ synchronize: true })
+    library.orm.subscribers.push({
+      afterLoad: () => {
+        const work = pending
+        pending = undefined
+        return work?.()
+      },
+    })
+    library.kw = await keywright(library.orm)
+  })
+  afterAll(async () => {
+    await library.kw?.close()
+    for (const source of opened) if (source.isInitialized) await source.destroy()
+    await library.database?.drop()
+  })
+  return library
+}
+
+export const code = (expected: string) => ({ name: 'KeywrightError', code: expected })
+
+/** How many calls ended in each way: `ok`, or the error's code. */
+export async function outcomes(calls: Promise<unknown>[]) {
+  const counts: Record<string, number> = {}
+  for (const result of await Promise.allSettled(calls)) {
+    const name = result.status === 'fulfilled' ? 'ok' : (result.reason.code ?? result.reason.message)
+    counts[name] = (counts[name] ?? 0) + 1
+  }
+  return counts
+}
+
+export function signal() {
+  let fire = () => {}
+  const fired = new Promise<void>((resolve) => {
+    fire = resolve
+  })
+  return { fire, fired }
+}
