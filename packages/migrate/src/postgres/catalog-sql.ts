@@ -16,8 +16,8 @@ export function tableName(oid: string): string {
 }
 
 export function columnNames(relation: string, numbers: string): string {
-  return `array(select a.attname from unnest(${numbers}) with ordinality as k (number, place)
-    join pg_attribute a on a.attrelid = ${relation} and a.attnum = k.number order by k.place)`
+  return `array(select a.attname from unnest(${numbers}) with ordinality as listed (number, place)
+    join pg_attribute a on a.attrelid = ${relation} and a.attnum = listed.number order by listed.place)`
 }
 
 export function roleName(oid: string): string {
