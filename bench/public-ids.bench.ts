@@ -34,7 +34,7 @@ const options = { prefix: 'user', secrets: [randomBytes(32)] }
 const tsids = tsid({ node: 5 })
 
 await compare(import.meta.url, [
-  ...rows('64-bit key', publicId(tsids, options), Array.from({ length: BATCH }, tsids.next)),
+  ...rows<bigint>('64-bit key', publicId(tsids, options), Array.from({ length: BATCH }, tsids.next)),
   ...rows(
     'int key',
     publicId(identity(), options),

@@ -1,6 +1,6 @@
+import * as keywright from '@keywright/core'
 import { buildStrategy, parseStrategy, strategyCode } from '@keywright/core/internal'
 import fc from 'fast-check'
-import * as keywright from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { codeOf, seeded } from './support.ts'
 

@@ -1,5 +1,5 @@
+import { boundary, confirmationCode, hilo, identity, publicId, tsid, uuidv7 } from '@keywright/core'
 import fc from 'fast-check'
-import { boundary, confirmationCode, hilo, identity, publicId, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { codeOf, oneEditFrom, seeded } from './support.ts'
 

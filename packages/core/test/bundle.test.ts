@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm'
 import { gzipSync } from 'node:zlib'
+import * as keywright from '@keywright/core'
 import { build } from 'esbuild'
-import * as keywright from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { root } from '../../../test/harness/folders.ts'
 import { T } from './support.ts'

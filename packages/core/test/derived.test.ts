@@ -1,5 +1,5 @@
+import { derived, derivedUuid, readBuckets, reverseTicks } from '@keywright/core'
 import fc from 'fast-check'
-import { derived, derivedUuid, readBuckets, reverseTicks } from 'keywright'
 import { v5 } from 'uuid'
 import { describe, expect, it } from 'vitest'
 import { codeOf, seeded, T } from './support.ts'

@@ -1,4 +1,4 @@
-import { type ErrorCode, etag, httpStatus, ifMatch, KeywrightError } from 'keywright'
+import { type ErrorCode, etag, httpStatus, ifMatch, KeywrightError } from '@keywright/core'
 import { expect, it } from 'vitest'
 import { codeOf } from './support.ts'
 

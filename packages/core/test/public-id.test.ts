@@ -1,6 +1,5 @@
 import { createCipheriv, createHash, hkdfSync } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import fc from 'fast-check'
 import {
   appId,
   derived,
@@ -12,7 +11,8 @@ import {
   typeid,
   ulid,
   uuidv7,
-} from 'keywright'
+} from '@keywright/core'
+import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { codeOf, oneEditFrom, seeded } from './support.ts'
 

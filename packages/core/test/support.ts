@@ -1,4 +1,4 @@
-import { KeywrightError, resetAfterSnapshot } from 'keywright'
+import { KeywrightError, resetAfterSnapshot } from '@keywright/core'
 import { onTestFinished, vi } from 'vitest'
 
 export const T = 1_760_000_000_000

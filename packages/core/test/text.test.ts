@@ -1,5 +1,5 @@
+import * as keywright from '@keywright/core'
 import { buildStrategy, definitionOf, parseStrategy } from '@keywright/core/internal'
-import * as keywright from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { codeOf, T } from './support.ts'
 

@@ -1,6 +1,6 @@
+import * as keywright from '@keywright/core'
 import { decomposeKey, definitionOf, nodeRanges, onReset, Sequencer } from '@keywright/core/internal'
 import fc from 'fast-check'
-import * as keywright from 'keywright'
 import { TypeID } from 'typeid-js'
 import { validate, version } from 'uuid'
 import { describe, expect, it, vi } from 'vitest'

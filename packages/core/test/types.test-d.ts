@@ -14,7 +14,7 @@ import {
   uuidv4,
   uuidv7,
   uuidv8,
-} from 'keywright'
+} from '@keywright/core'
 import { expectTypeOf } from 'vitest'
 
 expectTypeOf(tsid().next()).toEqualTypeOf<bigint>()
@@ -26,6 +26,7 @@ expectTypeOf(identity().parse('1')).toEqualTypeOf<number>()
 expectTypeOf<KeyOf<ReturnType<typeof uuidv7>>>().toEqualTypeOf<string>()
 const keyOf = <Key extends string | number | bigint>(strategy: Strategy<Key>) => strategy.next()
 expectTypeOf(keyOf(tsid())).toEqualTypeOf<bigint>()
+expectTypeOf<KeyOf<ReturnType<typeof tsid<'bigint'>>>>().toEqualTypeOf<bigint>()
 // @ts-expect-error The wanted type cannot stand in for the option.
 export const strings: Strategy<string> = hilo()
 // @ts-expect-error 64 bits do not fit a number.

@@ -1,7 +1,17 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import {
+  derivedUuid,
+  reverseTicks,
+  snowflake,
+  tsid,
+  typeid,
+  ulid,
+  uuidv4,
+  uuidv6,
+  uuidv7,
+} from '@keywright/core'
 import { composeKey, definitionOf } from '@keywright/core/internal'
-import { derivedUuid, reverseTicks, snowflake, tsid, typeid, ulid, uuidv4, uuidv6, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { hasShared, sharedFolder } from '../../../test/harness/folders.ts'
 import { codeOf, fixRandom } from './support.ts'

@@ -36,7 +36,7 @@ function listOf<T>(items: readonly T[]): readonly T[] {
 export function publicId<Key extends KeyValue>(
   strategy: Strategy<Key>,
   options: PublicIdOptions,
-): PublicId<Key>
+): PublicId<NoInfer<Key>>
 export function publicId<const Parts extends Composite>(
   parts: Parts,
   options: PublicIdOptions,

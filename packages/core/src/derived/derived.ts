@@ -11,7 +11,10 @@ export interface Derived<Template extends string = string> extends Strategy<stri
   of(row: TemplateInput<Template>): string
   /** The fields that a key was made of. A time is the start of its bucket. */
   inspect(key: string): TemplateOutput<Template>
-  /** The keys that begin with the given leading fields. */
+  /**
+   * The keys that begin with the given leading fields. On PostgreSQL give the column `collate "C"`: a collation
+   * that skips punctuation, as `en_US.UTF-8` does, finds the wrong rows in this range.
+   */
   prefix(leading: Partial<TemplateInput<Template>>): KeyRange<string>
   /** One key for each bucket that `[from, to)` touches, newest first; at most 10,000. */
   between(row: BucketInput<Template>, from: Date, to: Date): string[]
@@ -20,8 +23,8 @@ export interface Derived<Template extends string = string> extends Strategy<stri
 const MAX_BUCKETS = 10_000
 
 /**
- * Leaves only digits, lower-case letters and dots: no collation folds two of those together, and all put them in
- * one order, after the hyphen. Any other byte becomes a dot and two hexadecimal digits.
+ * Leaves only digits, lower-case letters and dots, which no collation folds together. Any other byte becomes a dot
+ * and two hexadecimal digits.
  */
 function escapeText(text: string): string {
   const hex = (byte: number): string => `.${byte.toString(16).padStart(2, '0')}`
@@ -81,7 +84,7 @@ export function derived<const Template extends string>(
     const count = fields.filter((field) => leading?.[field.name] !== undefined).length
     const start = write(leading, count)
     if (count === fields.length) return { start, end: `${start}-` }
-    // Collations agree that a dot follows the hyphen and that z comes last, and on little else.
+    // Collations that weigh punctuation agree that a dot follows the hyphen and that z comes last, and on little else.
     return { start, end: start.endsWith('-') ? `${start.slice(0, -1)}.` : start.padEnd(length + 1, 'z') }
   }
 
