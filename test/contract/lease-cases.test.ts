@@ -36,6 +36,21 @@ describe.each(targets)('leases on $name', (target) => {
     for (const name of names) expect(await app.find(name, { writer: 2 })).toHaveLength(12)
   })
 
+  if (!target.synchronous) {
+    it('serves 300 draws that start together in one transaction, from few application ids', async () => {
+      const { app, database } = started
+      const issued = async () => (await database.query('select id from keywright_apps')).length
+      const before = await issued()
+      for (const name of ['Tiny', 'Part']) {
+        const keys = await app.transaction((tx) =>
+          Promise.all(blanks(300).map(() => app.kw.next(app.entity(name), { tx }))),
+        )
+        expect(new Set(keys).size).toBe(300)
+      }
+      expect((await issued()) - before).toBeLessThan(40)
+    })
+  }
+
   it('gives no key twice when blocks were leased for inserts that rolled back', async () => {
     const { app, database } = started
     const other = await target.open(database, spec)
