@@ -15,6 +15,7 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
     where sql is not null and name not like 'sqlite\\_%' escape '\\' order by rowid`,
   )
   const shadows = await readRows(connection, "select name from pragma_table_list where type = 'shadow'")
+  const views = objects.filter((row) => row.type === 'view')
   const tables: Table[] = []
   for (const row of objects) {
     if (row.type !== 'table' || isVirtual(row) || shadows.some(({ name }) => name === row.name)) continue
@@ -39,7 +40,9 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
       ...table,
       foreignKeys: table.foreignKeys.map((key) => resolve(key, tables)),
     })),
-    dependents: objects.filter((row) => row.type === 'view' || isVirtual(row)).map(toDependent),
+    dependents: objects
+      .filter((row) => isVirtual(row) || views.some((view) => same(view.name, row.owner)))
+      .map(toDependent),
   }
 }
 
@@ -135,12 +138,7 @@ function resolve(key: ForeignKey, tables: readonly Table[]): ForeignKey {
 
 function toDependent(row: Row): Dependent {
   const name = row.name as string
-  return {
-    kind: isVirtual(row) ? 'virtual table' : 'view',
-    id: name,
-    name,
-    uses: [],
-    needs: [],
-    text: row.sql ?? '',
-  }
+  const kind = isVirtual(row) ? 'virtual table' : (row.type as string)
+  const needs = kind === 'trigger' ? [`view:${row.owner?.toLowerCase()}`] : []
+  return { kind, id: `${kind}:${name.toLowerCase()}`, name, uses: [], needs, text: row.sql ?? '' }
 }
