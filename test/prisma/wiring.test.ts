@@ -99,6 +99,13 @@ on('sqlite', () => {
     expect(await keys.bind(prisma).update('Post', theirs, {})).toEqual({ ...theirs, version: 2 })
   })
 
+  it('shares one stock of keys between the clients of all requests', async () => {
+    const { keys, prisma } = await wire('sqlite', await driverAdapter(await blogDatabase('sqlite'), 1))
+    const ids = []
+    for (let request = 0; request < 4; request++) ids.push(await keys.bind(prisma.$extends({})).next('Entry'))
+    expect([...ids, (await prisma.entry.create({ data: {} })).id]).toEqual([1n, 2n, 3n, 4n, 5n])
+  })
+
   it('keeps the check when a later extension turns a delete into an update, and reports one that drops it', async () => {
     const { prisma } = await wire('sqlite', await driverAdapter(await blogDatabase('sqlite'), 1))
     const soft = prisma.$extends({

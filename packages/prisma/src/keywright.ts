@@ -1,7 +1,7 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { Binding } from './client/binding.js'
 import type { Client, Installation, QueryHookParams } from './client/client-types.js'
-import { adapterOf } from './client/internals.js'
+import { adapterOf, joinsRoundIntegers } from './client/internals.js'
 import { Models } from './client/models.js'
 import { isTransaction } from './client/session.js'
 import { SCHEMA_FORMAT, type SchemaInfo } from './declaration/schema-info.js'
@@ -34,12 +34,18 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
   const driver = new Driver(adapter, schema.models, leaseConnection)
   const models = new Models(schema.models, strategies, driver)
   const handles = new WeakMap<Client, object>()
-  /** The extension's engine, which the first handle shares. */
+  /** The extension's engine, which is also the first handle's. */
   let shared: Binding | undefined
   let bound = false
 
   function extension(client: Client): Client {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
+    if (schema.models.some((model) => model.wideFields.length > 0) && joinsRoundIntegers(client)) {
+      throw new KeywrightError(
+        'UNSAFE_NUMBER',
+        'Before Prisma 7.4, the preview feature relationJoins rounds 64-bit keys. Upgrade Prisma, or turn it off.',
+      )
+    }
     const wrapped = adapterOf(client) === driver.adapter
     const installation: Installation = { driver: wrapped ? driver : undefined, client, bound: false }
     if (wrapped) shared ??= new Binding(driver, models, client)
@@ -66,7 +72,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     if (!installation.bound) Object.assign(installation, { client, bound: true })
     let handle = handles.get(client)
     if (!handle) {
-      const binding = bound ? new Binding(driver, models, client) : shared
+      const binding = bound ? new Binding(driver, models, client, shared) : shared
       binding.host.client = client
       bound = true
       handle = binding.handle()

@@ -13,11 +13,14 @@ export class Binding {
   readonly host: PrismaHost
   readonly engine: Engine<Client>
   readonly #driver: Driver
+  readonly #sibling: Binding | undefined
   #started: Promise<void> | undefined
 
-  constructor(driver: Driver, models: Models, client: Client) {
+  /** With a `sibling`, it shares that one's leases and caches. */
+  constructor(driver: Driver, models: Models, client: Client, sibling?: Binding) {
     this.host = new PrismaHost(driver, models, client)
-    this.engine = new Engine(this.host)
+    this.engine = new Engine(this.host, sibling?.engine)
+    this.#sibling = sibling
     this.#driver = driver
   }
 
@@ -27,6 +30,7 @@ export class Binding {
    */
   ready(inTransaction: boolean): Promise<void> | undefined {
     if (inTransaction) return undefined
+    if (this.#sibling) return this.#sibling.ready(false)
     this.#started ??= this.#start().catch((error) => {
       this.#started = undefined
       throw error

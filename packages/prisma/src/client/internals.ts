@@ -30,6 +30,13 @@ export function adapterOf(client: Client): unknown {
   return config.adapter
 }
 
+/** Whether the client reads related rows as JSON with 64-bit integers as numbers. */
+export function joinsRoundIntegers(client: Client): boolean {
+  const [major = 7, minor = 4] = String(client._clientVersion).split('.').map(Number)
+  const features = client._previewFeatures as readonly string[] | undefined
+  return (major < 7 || (major === 7 && minor < 4)) && features?.includes('relationJoins') === true
+}
+
 /** The interactive transaction of a call. A batch has none: it begins after all its hooks have run. */
 export function transactionOf(params: QueryHookParams): OpenTransaction | undefined {
   const internal = (params as { __internalParams?: { transaction?: { kind?: string } } }).__internalParams

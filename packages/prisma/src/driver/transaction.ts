@@ -19,6 +19,12 @@ export function guardTransaction(
   const savepoints = new Map<string, number>()
   const { usePhantomQuery } = inner.options
 
+  let rolledBack: Promise<void> | undefined
+  const rollback = (): Promise<void> => {
+    rolledBack ??= inner.rollback().finally(onEnd)
+    return rolledBack
+  }
+
   async function commitOrUndo<T>(commit: () => Promise<T>, undo: () => Promise<unknown>): Promise<T> {
     if (log.spoiledAt !== undefined) {
       await undo()
@@ -47,13 +53,17 @@ export function guardTransaction(
       return commitOrUndo(
         () => inner.executeRaw(query),
         () => inner.executeRaw(plainQuery('ROLLBACK')),
-      )
+      ).catch(async (error) => {
+        // Prisma 6 does not release the connection after a failed commit.
+        await rollback().catch(() => {})
+        throw error
+      })
     },
     commit: () => {
       const commit = (): Promise<void> => inner.commit()
-      return (usePhantomQuery ? commitOrUndo(commit, () => inner.rollback()) : commit()).finally(onEnd)
+      return (usePhantomQuery ? commitOrUndo(commit, rollback) : commit()).finally(onEnd)
     },
-    rollback: () => inner.rollback().finally(onEnd),
+    rollback,
   }
   if (!inner.createSavepoint) return guarded
   return {
