@@ -121,7 +121,7 @@ export function versionTests(library: Library) {
     const author = Object.assign(await manager.save(Author, {} as Author), { name: 'twice' })
     await manager.save(Author, [author, author])
     expect(author.version).toBe(2)
-    const copy = await manager.save(Author, { ...author, id: undefined })
+    const copy = await manager.save(Author, { ...author, id: undefined as never as string })
     expect([copy.version, (await read(copy.id)).version]).toEqual([1, 1])
   })
 
@@ -164,6 +164,20 @@ export function versionTests(library: Library) {
     const wide = source.manager.delete(Book, { id: undefined, version: 1 })
     await expect(wide).rejects.toMatchObject(code('INVALID_KEY'))
     await kw.close()
+  })
+
+  it('compares with the stored row, and not with one from the query cache', async () => {
+    const source = await library.open({ cache: { alwaysEnabled: true, duration: 600_000 } })
+    await source.queryResultCache!.synchronize()
+    const kw = await keywright(source)
+    const book = await source.manager.save(Book, {} as Book)
+    for (const title of ['a', 'b']) await source.manager.save(Book, Object.assign(book, { title }))
+    for (const title of ['c', 'd']) await kw.modify(Book, book, () => ({ title }), { attempts: 1 })
+    await kw.close()
+    expect(await library.orm.manager.findOneBy(Book, { id: book.id })).toMatchObject({
+      title: 'd',
+      version: 5,
+    })
   })
 
   it('refuses what kw would otherwise drop or run outside the transaction', async () => {

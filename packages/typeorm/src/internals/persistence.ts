@@ -1,4 +1,11 @@
-import type { DataSource, EntityTarget, ObjectLiteral, QueryRunner, SaveOptions } from 'typeorm'
+import {
+  type DataSource,
+  type EntityTarget,
+  type ObjectLiteral,
+  type QueryRunner,
+  type SaveOptions,
+  SelectQueryBuilder,
+} from 'typeorm'
 import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor.js'
 import type { Subject } from 'typeorm/persistence/Subject.js'
 import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
@@ -35,6 +42,8 @@ interface Call {
 type Step = () => Promise<void>
 
 const saves = new WeakMap<Executor, Save>()
+/** How many saves are reading their rows on each runner. */
+const loading = new WeakMap<QueryRunner, number>()
 
 /** Subscribers cannot do this: they are optional, and see neither the statement nor its count of rows. */
 export function hookPersistence(): void {
@@ -51,7 +60,15 @@ export function hookPersistence(): void {
     SubjectDatabaseEntityLoader.prototype,
     'load',
     (self: { queryRunner: QueryRunner; subjects: Subject[] }, load: (mode: string) => Promise<void>, mode) =>
-      loadSubjects(self.queryRunner, self.subjects, () => load(mode)),
+      loadSubjects(self.queryRunner, self.subjects, () => uncached(self.queryRunner, () => load(mode))),
+  )
+  around(
+    SelectQueryBuilder.prototype,
+    'getMany',
+    (self: SelectQueryBuilder<object>, proceed: () => unknown) => {
+      if (loading.get(Reflect.get(self, 'queryRunner'))) self.cache(false)
+      return proceed()
+    },
   )
   around(SubjectExecutor.prototype, 'execute', (self: Executor, proceed: Step) => {
     const wiring = wiringOf(self.queryRunner.connection)
@@ -65,6 +82,14 @@ export function hookPersistence(): void {
   hookStep('executeRemoveOperations', (save, proceed) => save.remove(proceed))
   hookStep('executeSoftRemoveOperations', (save, proceed) => save.update('softRemoveSubjects', proceed))
   hookStep('executeRecoverOperations', (save, proceed) => save.update('recoverSubjects', proceed))
+}
+
+/** Under `cache: { alwaysEnabled: true }`, a save would compare its entity with an old copy of the row. */
+async function uncached(runner: QueryRunner, load: Step): Promise<void> {
+  if (!wiringOf(runner.connection)) return load()
+  const count = (change: number): unknown => loading.set(runner, (loading.get(runner) ?? 0) + change)
+  count(1)
+  await load().finally(() => count(-1))
 }
 
 function hookStep(name: string, handle: (save: Save, proceed: Step) => Promise<void>): void {

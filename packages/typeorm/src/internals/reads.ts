@@ -18,6 +18,13 @@ export function convertReads(driver: Driver, column: Column, convert: Convert): 
     (_, proceed: (value: unknown, byName?: boolean) => ObjectLiteral, value, byName) =>
       proceed(convert(value), byName),
   )
+  // TypeORM 0.3 pairs separately loaded relations by raw values.
+  around(
+    column,
+    'compareEntityValue',
+    (_, proceed: (entity: object, value: unknown) => boolean, entity, value) =>
+      proceed(entity, convert(value)),
+  )
   if (!firstTime(driver, 'hydration')) return
   around(driver, 'prepareHydratedValue', (_, proceed: (value: unknown, of: Column) => unknown, value, of) => {
     const own = (of as { [CONVERT]?: Convert })[CONVERT]
