@@ -6,7 +6,7 @@ export type Secret = Uint8Array | string | undefined
 
 const SECRET_BYTES = 32
 const MAX_SECRETS = 16
-/** 32 random bytes have about 30 distinct values, and fewer than this once in 10^17. */
+/** 32 random bytes have about 30 distinct values, and fewer than this less than once in 10^20. */
 const MIN_DISTINCT_BYTES = 13
 const REMEDY = 'Make one with "openssl rand -hex 32".'
 
