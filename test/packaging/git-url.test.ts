@@ -44,7 +44,7 @@ it('installs from a git URL, and builds itself on the way', { timeout: 900_000 }
   expect(readdirSync(join(project.folder, 'node_modules/.bin'))).toEqual(['keywright', 'keywright-prisma'])
   const ulid = (await project.run(['node', '-p', `require('keywright').ulid().next()`])).trim()
   expect(ulid).toMatch(/^[0-9A-Z]{26}$/)
-  const imported = `import { keywright } from 'keywright/prisma'; console.log(typeof keywright)`
+  const imported = `import { defineKeywright } from 'keywright/prisma'; console.log(typeof defineKeywright)`
   expect(await project.run(['node', '--input-type=module', '-e', imported])).toContain('function')
   expect(await project.run([project.bin('keywright'), 'inspect', ulid])).toMatch(/ulid/i)
 })

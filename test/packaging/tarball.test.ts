@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
 import { publint } from 'publint'
@@ -18,7 +18,7 @@ const ENTRIES = {
   'keywright/drizzle/pg': 'key',
   'keywright/drizzle/mysql': 'key',
   'keywright/drizzle/sqlite': 'key',
-  'keywright/prisma': 'keywright',
+  'keywright/prisma': 'defineKeywright',
   'keywright/typeorm': 'Key',
 }
 
@@ -31,24 +31,29 @@ const PEER_OF: Record<string, string> = {
 
 let tarball: string
 let files: string[]
+let installed: Project
 const projects: Project[] = []
 
+/** A copy of one project that installed the tarball: npm takes long to look at all the optional peers. */
 async function freshProject(...peers: string[]): Promise<Project> {
   const project = new Project()
   projects.push(project)
-  await project.install(tarball)
+  cpSync(installed.folder, project.folder, { recursive: true, verbatimSymlinks: true })
   project.link(...peers)
   return project
 }
 
 beforeAll(async () => {
-  const { folder } = projects[projects.push(new Project()) - 1]!
+  installed = new Project()
+  projects.push(installed)
+  const { folder } = installed
   // Without scripts, as `prepare` would rewrite the built files under the other tests.
   const command = ['npm', 'pack', '--ignore-scripts', '--json', '--pack-destination', folder]
   const [packed] = JSON.parse(await run(root, command))
   tarball = join(folder, packed.filename)
   files = packed.files.map((file: { path: string }) => file.path)
-})
+  await installed.install(tarball)
+}, 300_000)
 
 afterAll(() => {
   for (const project of projects) project.remove()
@@ -100,10 +105,8 @@ describe('a project without an ORM', () => {
   })
 
   it('gets no other package', () => {
-    const installed = readdirSync(join(project.folder, 'node_modules')).filter(
-      (name) => !name.startsWith('.'),
-    )
-    expect(installed).toEqual(['keywright'])
+    const names = readdirSync(join(project.folder, 'node_modules')).filter((name) => !name.startsWith('.'))
+    expect(names).toEqual(['keywright'])
   })
 
   it('has the keywright command', async () => {
