@@ -189,7 +189,7 @@ describe.each(kinds)('rekey on %s', (kind) => {
         /not_root.*constant 1/,
         'create table extra (user_id integer, constraint not_root check (user_id <> 1))',
       ],
-      [/extra.user_id has the default 1/, 'create table extra (user_id integer default 1)'],
+      [/extra.user_id has the default '?1/, 'create table extra (user_id integer default 1)'],
       [
         /generated column extra.twice/,
         'create table extra (user_id integer, twice integer generated always as (user_id * 2) stored)',

@@ -60,7 +60,7 @@ export async function schemaOf({ dialect, database, rows }: Session): Promise<st
     const objects = await rows(
       "select tbl_name, sql from sqlite_master where sql is not null and name <> 'sqlite_sequence'",
     )
-    return objects.flatMap(([table, sql]) => (OWN.test(table!) ? [] : sql!)).sort()
+    return objects.flatMap(([table, sql]) => (OWN.test(table!) ? [] : sql!.replace(/ --.*$/, ''))).sort()
   }
   const lines: string[] = []
   for (const [name] of await rows('show tables')) {
@@ -84,7 +84,10 @@ export async function structureOf(session: Session): Promise<string[]> {
     .map((line) =>
       line
         .replace(/ nextval\(.*?::regclass\)| identity [ad]| auto_?increment| NOT NULL(?= primary key)/gi, '')
-        .replace(/\b(bigint|integer|int|uuid|character varying|varchar|char|text)\b(\(\d+\))?/gi, 'TYPE'),
+        .replace(
+          /\b(bigint|integer|int|uuid|character varying|varchar|char|text)\b(\(\d+\))?( unsigned)?/gi,
+          'TYPE',
+        ),
     )
     .sort()
 }

@@ -1,6 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
-import { label, nameOf, sameTable } from '../catalog/lookup.js'
-import type { Catalog } from '../catalog/model.js'
+import { label, nameOf, sameList, sameTable } from '../catalog/lookup.js'
+import type { Catalog, ForeignKey } from '../catalog/model.js'
 import type { Syntax } from '../engine/engine.js'
 import { foreignKeyClause } from '../engine/standard.js'
 import { guard } from '../plan/guards.js'
@@ -9,6 +9,7 @@ import type { Step } from '../plan/model.js'
 import { allEdits, type Edit, foreignKeyWork, isLight, missingFrom, type Reshape } from '../plan/reshape.js'
 import { alterTable } from './alter-table.js'
 import { fillShadows } from './shadow.js'
+import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
 
 /** Each schema change commits by itself. So all that can fail on data comes first, while nothing is lost yet. */
@@ -46,7 +47,12 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
         (key) => `add ${key.definition ?? foreignKeyClause(syntax, qualified(key, table, catalog))}`,
       )
       const reason = `Restores the foreign keys of ${label(table)}, which checks every link.`
-      return alter(table, reason, actions, 'shared (blocks writes)')
+      return alter(
+        table,
+        reason,
+        [...keepIndexNames(catalog, edits, table, add), ...actions],
+        'shared (blocks writes)',
+      )
     }),
     ...reshape.closing,
   ]
@@ -86,6 +92,22 @@ function qualified<Key extends { readonly target: TableName }>(
 ): Key {
   if (table.schema === undefined) return key
   return { ...key, target: { schema: key.target.schema ?? catalog.schema, name: key.target.name } }
+}
+
+/** Adding a foreign key renames an index that MySQL once made for it, unless that index is added with it. */
+function keepIndexNames(
+  catalog: Catalog,
+  edits: readonly Edit[],
+  table: TableName,
+  keys: readonly ForeignKey[],
+): string[] {
+  const indexes = allEdits(catalog, edits).find(({ after }) => sameTable(after, table))?.after.indexes ?? []
+  return indexes
+    .filter(
+      ({ name, unique, columns }) =>
+        !unique && keys.some((key) => key.name !== name && sameList(key.columns, columns)),
+    )
+    .flatMap(({ name, definition }) => [`drop index ${standard.quote(name as string)}`, `add ${definition}`])
 }
 
 function reshapeTable(edit: Edit): Step[] {

@@ -84,8 +84,13 @@ export interface ForeignKeyWork {
 
 /** The foreign keys that change, or that stand in the way and must be put back afterwards. */
 export function foreignKeyWork(catalog: Catalog, edits: readonly Edit[]): ForeignKeyWork[] {
+  // MySQL will not even take `auto_increment` from a column that a foreign key uses.
+  const changing = (edit: Edit): Column[] =>
+    catalog.dialect === 'mysql'
+      ? [...disturbed(edit), ...missingFrom(edit.before.columns, edit.after.columns)]
+      : disturbed(edit)
   const touches = (edit: Edit, columns: readonly string[]): boolean =>
-    disturbed(edit).some(({ name }) => columns.includes(name))
+    changing(edit).some(({ name }) => columns.includes(name))
   const losesKey = (edit: Edit, columns: readonly string[]): boolean =>
     [
       ...(keyChanges(edit) ? [edit.before.primaryKey] : []),
