@@ -7,7 +7,7 @@ import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
 import type { Database } from './database.js'
 import { driverOf, primaryOf } from './drivers/detect.js'
-import { renewKeysWhenPrepared } from './hooks/prepare.js'
+import { guardInserts } from './hooks/inserts.js'
 import { keepNestedKeysExact } from './hooks/relations.js'
 import { guardWrites } from './hooks/writes.js'
 import { hostOf } from './host.js'
@@ -69,7 +69,7 @@ function* instrument(db: Database, tables: readonly Table[]): Task<void> {
   guardWrites(db)
   keepNestedKeysExact(db, driver.dialect)
   // Under `require`, the application's Drizzle is another copy than the one that `key` has seen.
-  if (tables[0]) renewKeysWhenPrepared(db.insert(tables[0]).values([{}]), driver.dialect)
+  if (tables[0]) guardInserts(db.insert(tables[0]).values([{}]), driver.dialect)
   const wide = tables
     .flatMap((table) => [...declaredAs(table, 'key'), ...declaredAs(table, 'keyRef')])
     .filter(({ declaration }) => declaration.storage === 'int64')

@@ -34,7 +34,7 @@ export async function connectDrizzle(
       const { drizzle } = await import('drizzle-orm/mysql2')
       // MariaDB has no lateral joins.
       const mode = kind === 'mariadb' ? 'planetscale' : 'default'
-      const db = drizzle({ ...config, mode, connection: { uri: url, connectionLimit: poolSize } })
+      const db = drizzle({ schema: {}, ...config, mode, connection: { uri: url, connectionLimit: poolSize } })
       return { db, end: () => db.$client.promise().end() }
     }
     case 'better-sqlite3': {

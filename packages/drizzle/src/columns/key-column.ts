@@ -4,7 +4,7 @@ import { type DialectName, dialects } from '@keywright/sql/internal'
 import type { Column } from 'drizzle-orm'
 import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
 import { drizzleChanged } from '../hooks/changed.js'
-import { renewKeysWhenPrepared } from '../hooks/prepare.js'
+import { guardInserts } from '../hooks/inserts.js'
 import { codecOf } from './codec.js'
 import { declare, type KeyDeclaration } from './declaration.js'
 import { defaultKey } from './default-key.js'
@@ -62,7 +62,7 @@ export function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: re
   const builder = generated && kit.dialect === 'sqlite' ? kit.integer(name) : kit.column(name, sqlType)
   if (role === 'key') {
     builder.notNull().$defaultFn(unbuilt)
-    if ('prepare' in kit.insert) renewKeysWhenPrepared(kit.insert, kit.dialect)
+    if ('prepare' in kit.insert) guardInserts(kit.insert, kit.dialect)
   }
   return whenBuilt(builder, (column, where) => {
     const codec = codecOf(definition, storage, kit.dialect, where)

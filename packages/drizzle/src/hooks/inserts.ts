@@ -21,14 +21,42 @@ interface Prepared {
 
 type Prepare = (this: Insert, ...args: unknown[]) => Prepared
 
-/**
- * Makes a prepared insert draw new keys on each run. `insert` is an insert builder, or its prototype.
- * Defaults cannot always defer their key: `db.batch` and `$returningId` need it when the SQL is built.
- */
-export function renewKeysWhenPrepared(insert: object, dialect: DialectName): void {
+type OnConflict = (this: Insert, config: { readonly set: Readonly<Record<string, unknown>> }) => unknown
+
+/** Adapts all inserts into tables that have a `key`. `insert` is an insert builder, or its prototype. */
+export function guardInserts(insert: object, dialect: DialectName): void {
+  renewKeysWhenPrepared(ownerOf(insert, 'prepare'), dialect)
+  const onConflict = dialect === 'mysql' ? 'onDuplicateKeyUpdate' : 'onConflictDoUpdate'
+  keepStoredKeys(ownerOf(insert, onConflict), onConflict)
+}
+
+function ownerOf(insert: object, method: string): object {
   let owner: object | null = insert
-  while (owner && !Object.hasOwn(owner, 'prepare')) owner = Object.getPrototypeOf(owner)
-  if (!owner) throw drizzleChanged('prepared inserts')
+  while (owner && !Object.hasOwn(owner, method)) owner = Object.getPrototypeOf(owner)
+  if (!owner) throw drizzleChanged(`the insert builder's ${method}()`)
+  return owner
+}
+
+/** An upsert that sets every column would replace the stored key with the one made for the new row. */
+function keepStoredKeys(owner: object, method: string): void {
+  wrapOnce<OnConflict>(
+    owner,
+    method,
+    (onConflict) =>
+      function (config: Parameters<OnConflict>[0]): unknown {
+        const keys = declaredAs(this.config.table, 'key').filter(({ property }) => property in config.set)
+        if (!keys[0]) return onConflict.call(this, config)
+        const set = { ...config.set }
+        for (const { property } of keys) delete set[property]
+        // Drizzle refuses an empty list.
+        if (Object.values(set).every((value) => value === undefined)) set[keys[0].property] = keys[0].column
+        return onConflict.call(this, { ...config, set })
+      },
+  )
+}
+
+/** Defaults cannot always defer their key: `db.batch` and `$returningId` need it when the SQL is built. */
+function renewKeysWhenPrepared(owner: object, dialect: DialectName): void {
   wrapOnce<Prepare>(
     owner,
     'prepare',

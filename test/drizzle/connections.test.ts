@@ -1,0 +1,224 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import { createClient } from '@libsql/client'
+import { sql } from 'drizzle-orm'
+import { drizzle as onLibsql } from 'drizzle-orm/libsql'
+import { drizzle as onMysql } from 'drizzle-orm/mysql2'
+import { drizzle as onPg } from 'drizzle-orm/node-postgres'
+import { drizzle as onProxy } from 'drizzle-orm/pg-proxy'
+import { drizzle as onPostgresJs } from 'drizzle-orm/postgres-js'
+import { flake53, hilo, tsid, uuidv7 } from 'keywright'
+import { keywright } from 'keywright/drizzle'
+import mysql from 'mysql2/promise'
+import pg from 'pg'
+import postgres from 'postgres'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { type Database, root } from '../harness/index.ts'
+import { connect, failure, handle, on, type Setup, scratch, signal } from './drivers.ts'
+
+const ITEMS = 'create table items (id bigint not null primary key, version int not null default 1)'
+
+const itemsOf = ({ kit }: Setup, strategy: any = hilo({ blockSize: 2 })) =>
+  kit.table('items', { id: kit.key(strategy).primaryKey(), version: kit.version() })
+
+/** Drizzle on one connection, without a pool. */
+async function connectOne(setup: Setup, database: Database): Promise<any> {
+  if (setup.driver === 'mysql2') {
+    const client = await mysql.createConnection(database.url)
+    onTestFinished(() => client.end())
+    return onMysql(client)
+  }
+  if (setup.driver !== 'node-postgres') return connect(setup, database)
+  const client = new pg.Client(database.url)
+  await client.connect()
+  onTestFinished(() => client.end())
+  return onPg(client)
+}
+
+describe.each(on('node-postgres', 'mysql2', 'pglite', 'libsql'))('one connection of $name', (setup) => {
+  it("waits for another caller's transaction, whose rollback then takes nothing along", async () => {
+    const database = await scratch(setup, ITEMS)
+    const [db, items] = [await connectOne(setup, database), itemsOf(setup)]
+    const kw = await handle(db, { schema: { items } })
+    const [[begun, begin], [released, release]] = [signal(), signal()]
+    const rolledBack = failure(() =>
+      db.transaction(async (tx: any) => {
+        await tx.insert(items).values(await kw.withKeys(items, Array(9).fill({}), { tx }))
+        begin()
+        await released
+        await tx.select().from(items)
+        tx.rollback()
+      }),
+    )
+    await begun
+    const legacy = kw.keyMap('legacy', uuidv7())
+    const outside = Promise.all([kw.put(items, { id: 1000n }), legacy.resolve('A')])
+    await new Promise(setImmediate)
+    release()
+    await Promise.all([rolledBack, outside])
+    expect(await db.select().from(items)).toEqual([{ id: 1000n, version: 1 }])
+    expect(await database.query('select origin from keywright_key_maps')).toHaveLength(1)
+  })
+
+  it('ends the wait of a call that lacks its { tx }', async () => {
+    const [db, items] = [
+      await connectOne(setup, await scratch(setup, ITEMS)),
+      itemsOf(setup, tsid({ node: 1 })),
+    ]
+    const kw = await handle(db, { schema: { items } })
+    const error = await failure(() =>
+      db.transaction(async () => {
+        vi.useFakeTimers({ toFake: ['setTimeout'] })
+        const forgotten = failure(() => kw.put(items, {}))
+        await vi.advanceTimersByTimeAsync(30_000)
+        vi.useRealTimers()
+        throw await forgotten
+      }),
+    )
+    expect(error.message).toContain('pass { tx }')
+    expect(await kw.put(items, {})).toMatchObject({ version: 1 })
+  })
+})
+
+describe.each(on('node-postgres', 'mysql2', 'pglite'))('a bare BEGIN on $name', (setup) => {
+  it('is not mistaken for a commit', async () => {
+    const db = await connectOne(setup, await scratch(setup, ITEMS))
+    const legacy = (await handle(db, { schema: {} })).keyMap('legacy', uuidv7())
+    await db.execute(sql`begin`)
+    expect(await failure(() => legacy.resolve('A'))).toMatchObject({ code: 'UNSUPPORTED' })
+    await db.execute(sql`rollback`)
+    expect(await legacy.resolve('A')).toMatchObject({ created: true })
+  })
+})
+
+describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $name', (setup) => {
+  it.each(['its own connection', 'leaseConnection'])('refill past a busy pool of one, on %s', async (way) => {
+    const database = await scratch(setup, ITEMS)
+    const [db, items] = [await connect(setup, database, {}, 1), itemsOf(setup)]
+    const sent: string[] = []
+    const logger = { logQuery: (text: string) => sent.push(text) }
+    const leaseConnection = way === 'leaseConnection' ? await connect(setup, database, { logger }) : undefined
+    const kw = await handle(db, { schema: { items }, leaseConnection })
+    const insert = async (tx: any) =>
+      tx.insert(items).values(await kw.withKeys(items, Array(5).fill({}), { tx }))
+    await Promise.all(Array.from({ length: 5 }, () => db.transaction(insert)))
+    expect(await db.$count(items)).toBe(25)
+    expect(sent.some((text) => text.includes('keywright_counters'))).toBe(way === 'leaseConnection')
+    expect((await failure(() => keywright(db, { schema: {}, leaseConnection: db }))).message).toContain(
+      'of its own',
+    )
+  })
+
+  it('let a CommonJS program with a prepared insert exit without kw.close()', async () => {
+    const database = await scratch(setup, ITEMS)
+    const folder = setup.dialect === 'mysql' ? 'mysql' : 'pg'
+    const client =
+      setup.driver === 'postgres-js'
+        ? "(require('postgres').default ?? require('postgres'))(process.argv[1])"
+        : 'process.argv[1]'
+    const program = `
+      const { key } = require('keywright/drizzle/${folder}')
+      const items = require('drizzle-orm/${folder}-core').${folder}Table('items', { id: key(require('keywright').tsid()) })
+      const db = require('drizzle-orm/${setup.driver}').drizzle(${client})
+      require('keywright/drizzle').keywright(db, { schema: { items } }).then(async () => {
+        const insert = db.insert(items).values({}).prepare('add')
+        await insert.execute()
+        await insert.execute()
+        await db.$client.end()
+      })`
+    await promisify(execFile)(process.execPath, ['-e', program, database.url], {
+      cwd: root,
+      timeout: 100_000,
+    })
+    expect(await database.query('select id from items')).toHaveLength(2)
+  })
+})
+
+describe.each(on('node-postgres'))('$name', (setup) => {
+  it("runs the pool's own set-up on the connection for leases", async () => {
+    const move = ['format', 'counters']
+      .map((name) => `alter table keywright_${name} set schema shop;`)
+      .join('')
+    const database = await scratch(
+      setup,
+      `create schema shop; ${move} ${ITEMS.replace('items', 'shop.items')}`,
+    )
+    const [db, items] = [await connect(setup, database), itemsOf(setup)]
+    db.$client.on('connect', (client: pg.Client) => client.query('set search_path = shop'))
+    expect(await (await handle(db, { schema: { items } })).put(items, {})).toEqual({ id: 1n, version: 1 })
+  })
+
+  it('opens no transaction of its own on a shared connection', async () => {
+    const { kit } = setup
+    const db = await connectOne(setup, await scratch(setup, 'create table log (id int, version int)'))
+    const table = kit.table('log', { id: kit.int('id'), version: kit.int('version') }, (own: any) => [
+      kit.primaryKey({ columns: [own.id, own.version] }),
+    ])
+    const log = (await handle(db, { schema: {} })).revisions(table)
+    expect((await failure(() => log.appendMany([{ id: 1 }]))).message).toContain(
+      'Give Drizzle a pool, or pass { tx }',
+    )
+    expect(await log.append({ id: 1 })).toEqual({ id: 1, version: 1 })
+  })
+
+  it('checks versions on a driver that it does not know, and leases there only through leaseConnection', async () => {
+    const database = await scratch(setup, ITEMS)
+    const known = await connect(setup, database)
+    const db = onProxy(async (text, values, method) =>
+      known.$client.query({ text, values, ...(method === 'all' && { rowMode: 'array' }) }),
+    )
+    const local = itemsOf(setup, tsid({ node: 1 }))
+    const kw = await handle(db, { schema: { local } })
+    const written = await kw.put(local, {})
+    await kw.update(local, written, {})
+    expect(await failure(() => kw.update(local, written, {}))).toMatchObject({ code: 'STALE_VERSION' })
+    expect(await failure(() => kw.keyMap('m', uuidv7()).resolve('A'))).toMatchObject({ code: 'UNSUPPORTED' })
+
+    const leased = itemsOf(setup, tsid())
+    expect((await failure(() => keywright(db, { schema: { leased } }))).message).toContain('leaseConnection')
+    await handle(db, { schema: { leased }, leaseConnection: known })
+    await db.insert(leased).values({})
+    expect(await known.$count(leased)).toBe(2)
+  })
+
+  it('refuses a transaction of another database, and a database as a transaction', async () => {
+    const database = await scratch(setup, ITEMS)
+    const [db, other, items] = [
+      await connect(setup, database),
+      await connect(setup, database),
+      itemsOf(setup),
+    ]
+    const kw = await handle(db, { schema: { items } })
+    const put = (tx: unknown) => failure(() => kw.put(items, {}, { tx }))
+    expect([await put(db), await other.transaction(put)]).toMatchObject(
+      Array(2).fill({ code: 'INVALID_OPTION' }),
+    )
+  })
+})
+
+describe.each(on('postgres-js'))('$name', (setup) => {
+  it('works with a client that renames columns', async () => {
+    const client = postgres((await scratch(setup, ITEMS)).url, { transform: postgres.camel })
+    onTestFinished(() => client.end())
+    const [db, items] = [onPostgresJs(client), itemsOf(setup, tsid())]
+    const open = async () => (await handle(db, { schema: { items } })).keyMap('legacy', items)
+    const { key } = await (await open()).resolve('A')
+    expect(await (await open()).resolveMany(['A'])).toEqual([{ key, created: false }])
+  })
+})
+
+describe.each(on('libsql'))('$name with its default integers', (setup) => {
+  it('is refused at start-up for 64-bit keys, and serves flake53', async () => {
+    const client = createClient({ url: (await scratch(setup, ITEMS)).url })
+    onTestFinished(() => client.close())
+    const db = onLibsql(client)
+    const error = await failure(() => keywright(db, { schema: { items: itemsOf(setup, tsid()) } }))
+    expect(error).toMatchObject({
+      code: 'UNSAFE_NUMBER',
+      message: expect.stringContaining("intMode: 'bigint'"),
+    })
+    const items = itemsOf(setup, flake53())
+    const written = await (await handle(db, { schema: { items } })).put(items, {})
+    expect(await db.select().from(items)).toEqual([written])
+  })
+})

@@ -1,0 +1,239 @@
+import { eq, relations, sql } from 'drizzle-orm'
+import { alias, pgSchema, withReplicas } from 'drizzle-orm/pg-core'
+import { derived, hilo, identity, tsid, uuidv7 } from 'keywright'
+import { describe, expect, it } from 'vitest'
+import { connect, failure, handle, on, type Setup, scratch, setups } from './drivers.ts'
+
+const USERS = `create table users (id bigint not null primary key, public_id varchar(36) not null unique,
+  version int not null default 1, email varchar(50) unique, name varchar(50))`
+
+const usersOf = ({ kit }: Setup, strategy: any = tsid(), required = false) =>
+  kit.table('users', {
+    id: kit.key(strategy).primaryKey(),
+    publicId: kit.key(uuidv7(), { column: 'varchar(36)' }).unique(),
+    version: kit.version({ required }),
+    email: kit.text('email'),
+    name: kit.text('name'),
+  })
+
+async function open(setup: Setup, users = usersOf(setup), script = USERS) {
+  const database = await scratch(setup, script)
+  const db = await connect(setup, database, { casing: 'snake_case' })
+  return { database, db, users, kw: await handle(db, { schema: { users } }) }
+}
+
+const upsert = ({ dialect }: Setup, insert: any, target: any, set: object) =>
+  dialect === 'mysql' ? insert.onDuplicateKeyUpdate({ set }) : insert.onConflictDoUpdate({ target, set })
+
+describe.each(setups)('writes through $name', (setup) => {
+  const onMysql = setup.dialect === 'mysql'
+
+  it('keeps the stored keys in an upsert on another unique column, and reports no other', async () => {
+    const { db, kw, users } = await open(setup)
+    await db.insert(users).values({ email: 'ada@example.com' })
+    const [stored] = await db.select().from(users)
+    const [row] = await kw.withKeys(users, [{ email: 'ada@example.com', name: 'Ada' }])
+    const query = () => upsert(setup, db.insert(users).values(row), users.email, row)
+    if (onMysql) {
+      expect(await failure(() => query().$returningId())).toMatchObject({ code: 'UNSAFE_WRITE' })
+      await query()
+    } else {
+      expect(await query().returning({ id: users.id })).toEqual([{ id: stored.id }])
+    }
+    await upsert(setup, db.insert(users).values(row), users.email, { id: row.id })
+    expect(await db.select().from(users)).toEqual([{ ...stored, name: 'Ada', version: 3 }])
+  })
+
+  it('draws keys when a prepared insert runs, even one prepared before the handle', async () => {
+    const users = usersOf(setup, hilo())
+    const db = await connect(setup, await scratch(setup, USERS), { casing: 'snake_case' })
+    const insert = db.insert(users).values({ name: sql.placeholder('name') })
+    const prepared = (onMysql ? insert.$returningId() : insert.returning({ id: users.id })).prepare('add')
+    expect(await failure(() => prepared.execute({ name: 'early' }))).toMatchObject({ code: 'NOT_CONNECTED' })
+    await handle(db, { schema: { users } })
+    const reported = [...(await prepared.execute({ name: 'a' })), ...(await prepared.execute({ name: 'b' }))]
+    expect(reported).toEqual([{ id: 1n }, { id: 2n }])
+    expect(await db.select({ id: users.id }).from(users).orderBy(users.name)).toEqual(reported)
+  })
+
+  it("refuses Drizzle's own updates, upserts and deletes where a version is required", async () => {
+    const { db, kw, users } = await open(setup, usersOf(setup, tsid(), true))
+    const written = await kw.put(users, { name: 'Ada' })
+    for (const write of [
+      () => db.update(users).set({ name: 'x' }).where(eq(users.version, 1)),
+      () => db.update(users).set({ name: 'x', version: 2 }),
+      () => upsert(setup, db.insert(users).values({ id: written.id }), users.id, { name: 'x' }),
+      () => db.delete(users),
+    ]) {
+      expect(await failure(write)).toMatchObject({ code: 'VERSION_REQUIRED', entity: 'users' })
+    }
+    await kw.remove(users, await kw.update(users, written, { name: sql`upper(${users.name})` }))
+    expect(await db.select().from(users)).toEqual([])
+  })
+
+  it('serves one schema on two databases through withKeys, and never guesses', async () => {
+    const users = usersOf(setup, hilo())
+    const [first, second] = [await open(setup, users), await open(setup, users)]
+    const error = await failure(() => first.db.insert(users).values({}))
+    expect(error).toMatchObject({ code: 'NOT_CONNECTED', message: expect.stringContaining('kw.withKeys') })
+    for (const { db, kw } of [first, second]) {
+      await db.insert(users).values(await kw.withKeys(users, [{}]))
+      expect(await db.select({ id: users.id }).from(users)).toEqual([{ id: 1n }])
+    }
+    await second.kw.close()
+    await handle(await connect(setup, first.database, { casing: 'snake_case' }), { schema: { users } })
+    await first.db.insert(users).values({})
+    expect(Number(await first.db.$count(users))).toBe(2)
+  })
+
+  it("reads 64-bit keys exactly through nested relations, and leaves other tables' integers alone", async () => {
+    const { kit } = setup
+    const users = usersOf(setup)
+    const posts = kit.table('posts', { id: kit.key(tsid()).primaryKey(), userId: kit.keyRef(tsid()) })
+    const schema = {
+      users,
+      posts,
+      ofUsers: relations(users, ({ many }) => ({ posts: many(posts) })),
+      ofPosts: relations(posts, ({ one }) => ({
+        user: one(users, { fields: [posts.userId], references: [users.id] }),
+      })),
+    }
+    const database = await scratch(
+      setup,
+      `${USERS}; create table posts (id bigint primary key, user_id bigint)`,
+    )
+    const db = await connect(setup, database, { schema, casing: 'snake_case' })
+    await handle(db)
+    const post = { id: 9223372036854775807n, userId: 1000000000000000002n }
+    await db.insert(users).values([{ id: post.userId }, { id: post.userId + 1n }])
+    await db.insert(posts).values(post)
+    const where = eq(users.id, post.userId)
+    expect(await db.query.users.findMany({ where, with: { posts: true } })).toMatchObject([{ posts: [post] }])
+    if (setup.driver !== 'libsql') expect(await db.select({ n: sql`7` }).from(posts)).toEqual([{ n: 7 }])
+
+    // A database that has no handle cannot be exact, and says so.
+    const stock = await connect(setup, database, { schema, casing: 'snake_case' })
+    const rounded = await failure(() => stock.query.users.findMany({ with: { posts: true } }))
+    expect(rounded).toMatchObject({ code: 'UNSAFE_NUMBER' })
+  })
+
+  it('refuses a plain insert of a derived key, and a key that is no exact integer', async () => {
+    const { db, users } = await open(setup)
+    const { kit } = setup
+    const pages = kit.table('pages', { id: kit.key(derived('{name}-page')), name: kit.text('name') })
+    expect((await failure(() => db.insert(pages).values({ name: 'a' }))).message).toContain('kw.withKeys')
+    const find = (id: unknown) => failure(() => db.delete(users).where(eq(users.id, id)))
+    expect(await find('1 or 1')).toMatchObject({ code: 'INVALID_KEY' })
+    expect(await find(2 ** 60)).toMatchObject({ code: 'UNSAFE_NUMBER' })
+  })
+
+  it("returns the database's own key, and appends all of a large batch or none", async () => {
+    const { kit, dialect } = setup
+    const id = {
+      postgres: 'bigint generated by default as identity',
+      mysql: 'bigint auto_increment',
+      sqlite: 'integer',
+    }[dialect]
+    const notes = kit.table('notes', {
+      id: kit.key(identity({ as: 'bigint' })).primaryKey(),
+      version: kit.version(),
+    })
+    // With a hundred columns, a statement holds 300 rows.
+    const filler = Array.from({ length: 97 }, (_, at) => `c${at}`)
+    const log = kit.table(
+      'log',
+      {
+        id: kit.int('id'),
+        version: kit.int('version'),
+        n: kit.int('n'),
+        ...Object.fromEntries(filler.map((name) => [name, kit.int(name)])),
+      },
+      (own: any) => [kit.primaryKey({ columns: [own.id, own.version] })],
+    )
+    const { db, kw } = await open(
+      setup,
+      notes,
+      `create table notes (id ${id} primary key, version int not null default 1);
+       create table log (id int, version int, n int not null, ${filler.join(' int, ')} int, primary key (id, version))`,
+    )
+    expect([await kw.put(notes, {}), await kw.put(notes, {})]).toEqual(
+      [1n, 2n].map((id) => ({ id, version: 1 })),
+    )
+    const rows = Array.from({ length: 301 }, (_, n) => ({ id: 1, n }))
+    await failure(() => kw.revisions(log).appendMany([...rows, { id: 1, n: null }]))
+    expect(Number(await db.$count(log))).toBe(0)
+    expect((await kw.revisions(log).appendMany(rows)).at(-1)).toEqual({ id: 1, version: 301 })
+  })
+})
+
+describe.each(on('node-postgres'))('PostgreSQL through $name', (setup) => {
+  it('reads the primary, past replicas and the cache', async () => {
+    const users = usersOf(setup)
+    const cache = {
+      strategy: () => 'all',
+      get: async () => ({ rows: [] }),
+      put: async () => {},
+      onMutate: async () => {},
+    }
+    const primary = await connect(setup, await scratch(setup, USERS), { casing: 'snake_case', cache })
+    const replica = await connect(setup, await scratch(setup, USERS), { casing: 'snake_case' })
+    const db = withReplicas(primary, [replica])
+    const kw = await handle(db, { schema: { users } })
+    const { id } = await kw.put(users, { name: 'Ada' })
+    expect([await db.select().from(users), await primary.select().from(users)]).toEqual([[], []])
+    expect(await kw.modify(users, { id }, (row: any) => ({ name: `${row.name}!` }))).toEqual({
+      id,
+      version: 2,
+    })
+  })
+
+  it('shares columns between tables, in another schema and under an alias', async () => {
+    const { kit } = setup
+    const common = { id: kit.key(hilo()).primaryKey(), version: kit.version(), name: kit.text('name') }
+    const schema = { a: pgSchema('My Shop').table('a "b', common), b: kit.table('b', common) } as any
+    const columns = '(id bigint primary key, version int not null default 1, name text)'
+    const script = `create schema "My Shop"; create table "My Shop"."a ""b" ${columns}; create table b ${columns}`
+    const db = await connect(setup, await scratch(setup, script))
+    await handle(db, { schema })
+    for (const table of [schema.a, schema.b]) {
+      await db.insert(table).values({})
+      await upsert(setup, db.insert(table).values({ id: 1n }), table.id, { name: 'x' })
+      const rows = await db.update(alias(table, 'other')).set({ name: 'y' }).returning()
+      expect(rows).toEqual([{ id: 1n, version: 3, name: 'y' }])
+    }
+  })
+})
+
+describe.each(on('mysql2'))('MySQL through $name', (setup) => {
+  it('keeps a UUID in 16 bytes', async () => {
+    const { kit } = setup
+    const column = { column: 'binary(16)' }
+    const users = kit.table('users', { id: kit.key(uuidv7(), column).primaryKey(), version: kit.version() })
+    const posts = kit.table('posts', { userId: kit.keyRef('user_id', uuidv7(), column) })
+    const schema = {
+      users,
+      posts,
+      ofUsers: relations(users, ({ many }) => ({ posts: many(posts) })),
+      ofPosts: relations(posts, ({ one }) => ({
+        user: one(users, { fields: [posts.userId], references: [users.id] }),
+      })),
+    }
+    const script = `create table users (id binary(16) primary key, version int not null default 1);
+      create table posts (user_id binary(16))`
+    const database = await scratch(setup, script)
+    const db = await connect(setup, database, { schema })
+    const kw = await handle(db)
+    const [{ id }] = await db.insert(users).values({}).$returningId()
+    await db.insert(posts).values({ userId: id.toUpperCase() })
+    await kw.update(users, { id, version: 1 }, {})
+    expect(await db.query.users.findMany({ with: { posts: true } })).toEqual([
+      { id, version: 2, posts: [{ userId: id }] },
+    ])
+    expect(await database.query('select lower(hex(id)) as id from users')).toEqual([
+      { id: id.replaceAll('-', '') },
+    ])
+    expect(await failure(() => db.insert(users).values({ id: 'nope' }))).toMatchObject({
+      code: 'INVALID_KEY',
+    })
+  })
+})
