@@ -1,4 +1,4 @@
-import { renderScript } from '@keywright/migrate/internal'
+import { applyChange, renderScript } from '@keywright/migrate/internal'
 import { flake53, hilo, snowflake, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { contents, schemaOf } from './support/oracle.ts'
@@ -58,7 +58,7 @@ describe.each(kinds)('rekey on %s', (kind) => {
       'insert into late values (1)',
     )
     const before = await schemaOf(session)
-    await expect(session.migrate(plan)).rejects.toThrow(/Generate it again|late_user_id_fkey/)
+    await expect(session.migrate(plan)).rejects.toThrow(/Generate it again/)
     expect([await schemaOf(session), await session.rows('select * from late')]).toEqual([before, [['1']]])
   })
 
@@ -156,13 +156,40 @@ describe.each(kinds)('rekey on %s', (kind) => {
     expect(await rows("select tag, id from users where tag not in ('di', 'eve') order by id")).toEqual([
       ['bob', '2'],
       ['cy', '3'],
-      ['flo', '6'],
+      ['flo', '9'],
     ])
     expect(await rows('select users.tag from posts join users on users.id = user_id order by 1')).toEqual([
       ['bob'],
       ['eve'],
     ])
     expect(await schemaOf(session)).toEqual(schema)
+  })
+
+  it('never gives out a key of a counter twice', async () => {
+    const session = await open(kind, ...SHOP)
+    const { rows, run, connection } = session
+    const change = { kind: 'rekey', tables: ['users', 'posts'], to: hilo({ name: 'users.id' }) } as const
+    // A block is leased between the making of the keys and the raising of the counter.
+    const execute = async (sql: string) => {
+      await connection.execute(sql)
+      if (sql.startsWith('insert into keywright_work_2'))
+        await run("insert into keywright_counters (name, next_value) values ('users.id', 6)")
+    }
+    await expect(applyChange({ ...connection, execute }, change)).rejects.toMatchObject(
+      refused(/counter users.id was used/),
+    )
+    if (session.dialect === 'mysql') await run('delete from keywright_counters')
+    await session.apply(change)
+    expect((await rows('select id from users union all select id from posts order by 1')).join()).toBe(
+      '4,5,6,7,8,9',
+    )
+
+    const { plan } = await session.apply({ ...users, to: uuidv4() })
+    await run(`insert into users (id, tag) values ('${uuidv4().next()}', 'di')`)
+    await session.migrate(plan!, 'down')
+    expect(await rows("select id, next_value from users, keywright_counters where tag = 'di'")).toEqual([
+      ['10', '11'],
+    ])
   })
 
   it('works with names of 63 characters, dollar signs and line breaks', async () => {

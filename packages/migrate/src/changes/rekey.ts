@@ -1,5 +1,5 @@
 import { forgetLayout } from '@keywright/sql/internal'
-import { findColumn, label } from '../catalog/lookup.js'
+import { findColumn, label, matchColumn } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
@@ -32,7 +32,18 @@ export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
   const keys = named ? candidates : candidates.filter((key) => linksFrom(draft.links, key).length === 0)
   if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
   draft.needsSetup = true
-  for (const root of followKeys(draft, keys)) rekeyTable(draft, change, root)
+  const roots = followKeys(draft, keys)
+  const timed = roots.filter(
+    ({ table }) => change.timeColumn !== undefined && matchColumn(table, change.timeColumn),
+  )
+  for (const root of roots) {
+    const untimed = timed.length > 0 && !timed.includes(root)
+    if (untimed)
+      draft.warnings.push(
+        `${label(root.table)} has no column ${change.timeColumn}, so its keys carry the time of the migration.`,
+      )
+    rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root)
+  }
   draft.notes.push(
     'Keys that are held outside these columns stay as they are: in JSON, in caches, in other systems, and in your own key maps.',
   )

@@ -14,7 +14,10 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
     const integers = (table.primaryKey?.columns ?? [])
       .map((name) => ({ table, column: findColumn(table, name) }))
       .filter(({ column }) => familyOf(column) === 'integer')
-    if (integers.length === 0) throw refusal(`${label(table)} has no integer primary key to widen.`)
+    if (integers.length === 0)
+      throw refusal(
+        `${label(table)} has no integer primary key to widen. For UUIDs stored as text, use adopt.`,
+      )
     const own = integers.filter((key) => linksFrom(draft.links, key).length === 0)
     return own.length > 0 ? own : integers
   })

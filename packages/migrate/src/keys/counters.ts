@@ -40,3 +40,20 @@ export function raiseCounter(syntax: Syntax, counter: string, highest: string): 
     statements.map((statement) => inline(syntax, statement)),
   )
 }
+
+/** Takes the keys of a lookup from a counter. It fails if a process has leased any of them since they were made. */
+export function claimKeys(syntax: Syntax, counter: string, lookup: string, field: string): Step {
+  const raise = raiseCounter(syntax, counter, `(select max(${field}) from ${lookup})`)
+  const row = `name = ${bytes(syntax, counter)}`
+  const unmoved = syntax.guard(
+    `select 1 from ${counterTable.name} where ${row} and next_value > (select min(${field}) from ${lookup})`,
+    `Keywright: the counter ${counter} was used during the change. Stop the application and try again.`,
+  )
+  const hold = `update ${counterTable.name} set next_value = next_value where ${row}`
+  return { ...raise, sql: raise.sql.toSpliced(-1, 0, hold, unmoved) }
+}
+
+/** Raises a counter above `highest`, but does not create it. */
+export function raiseIfCounted(syntax: Syntax, counter: string, highest: string): string {
+  return `update ${counterTable.name} set next_value = ${highest} + 1 where name = ${bytes(syntax, counter)} and next_value <= ${highest}`
+}

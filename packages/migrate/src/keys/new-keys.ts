@@ -9,7 +9,7 @@ import { dataGuard, rowGuard } from '../plan/guards.js'
 import { keyColumns, workColumn } from '../plan/lookups.js'
 import type { Lookup } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
-import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
+import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
 import { formatOf, type TimeFormat } from './formats.js'
 
 export interface KeyRequest {
@@ -49,7 +49,14 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   let select: string
   if (format.kind === 'random') select = `select ${carried}, ${typed(format.key)} from ${from}`
   else if (format.kind === 'counter') {
-    const start = highestOf(syntax, [highestCounted(syntax, counter as string), ...(request.above ?? [])])
+    const taken = (draft.counted.get(counter as string) ?? []).map(
+      (name) => `(select max(${NEW_KEY}) from ${name})`,
+    )
+    const start = highestOf(syntax, [
+      ...taken,
+      highestCounted(syntax, counter as string),
+      ...(request.above ?? []),
+    ])
     select = `select ${carried}, ${start} + ${rank([])} from ${from}`
   } else {
     const time =
@@ -87,7 +94,8 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   })
   if (counter !== undefined) {
     draft.needsSetup = true
-    draft.up.record.push(raiseCounter(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`))
+    draft.up.record.push(claimKeys(syntax, counter, lookup.name, NEW_KEY))
+    draft.counted.set(counter, [...(draft.counted.get(counter) ?? []), lookup.name])
   }
   return lookup
 }

@@ -1,4 +1,4 @@
-import { EXTERNAL_ID_BYTES, keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
+import { counterName, EXTERNAL_ID_BYTES, keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Place, placeLabel } from '../catalog/references.js'
@@ -9,7 +9,7 @@ import { guard, rowGuard } from '../plan/guards.js'
 import { keyColumns, workColumn } from '../plan/lookups.js'
 import { bytes, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
-import { highestOf } from './counters.js'
+import { highestCounted, highestOf, raiseIfCounted } from './counters.js'
 import { NEW_KEY } from './new-keys.js'
 
 const MAPS: string = keyMapTable.name
@@ -85,10 +85,16 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
     const { table, column } = this.#key
     const key = `t.${syntax.quote(column.name)}`
     const last = `map = ${this.#map} and origin = 1`
-    const fresh =
-      familyOf(column) === 'integer'
-        ? `${highestOf(syntax, [`(select max(${syntax.fromText('external_id', column)}) from ${MAPS} where ${last})`])} + row_number() over (partition by m.origin order by ${key})`
-        : syntax.fromText(freshText(syntax, column), column)
+    // The old keys may have come from a counter, whose blocks the old application still draws.
+    const counter = counterName(table, column.name)
+    const used = [
+      `(select max(${syntax.fromText('external_id', column)}) from ${MAPS} where ${last})`,
+      highestCounted(syntax, counter),
+    ]
+    const integer = familyOf(column) === 'integer'
+    const fresh = integer
+      ? `${highestOf(syntax, used)} + row_number() over (partition by m.origin order by ${key})`
+      : syntax.fromText(freshText(syntax, column), column)
     const lookup = this.#draft.down.addLookup({
       keys: keyColumns([current]),
       fields: [workColumn(NEW_KEY, column)],
@@ -102,6 +108,7 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       recordStep(`Takes the restored keys out of the key map ${this.name}.`, [
         `delete from ${MAPS} where ${last}`,
         ...this.#redirect(lookup, '-'),
+        ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
       ]),
     )
     return lookup

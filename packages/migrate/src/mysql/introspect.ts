@@ -13,7 +13,7 @@ import type {
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
 import { refusal } from '../refusal.js'
 import { readReferences } from '../text/references-clause.js'
-import { firstGroup, is, itemsOf, namesIn, type Token, tokenize } from '../text/tokens.js'
+import { bare, firstGroup, is, itemsOf, namesIn, type Token, tokenize } from '../text/tokens.js'
 import { defaultClause } from './define.js'
 import { literal, standard } from './syntax.js'
 
@@ -157,7 +157,7 @@ function toTrigger(server: Server, table: TableName, row: Row): Trigger {
   // The connected user is left unnamed, so that the migration also runs where it has another name.
   const owner = definer === server.user ? '' : `definer = ${account} `
   const head = `${standard.table({ schema: table.schema, name })} ${row.timing?.toLowerCase()} ${event}`
-  const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${row.body}`
+  const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${bare(row.body ?? '', 'mysql')}`
   return { name, event, sqlMode: row.mode ?? '', definition }
 }
 

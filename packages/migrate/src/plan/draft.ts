@@ -37,6 +37,8 @@ export class Draft {
   readonly links: Link[]
   /** The links whose columns change. */
   readonly relinked: Map<Link, Reference> = new Map()
+  /** By counter: the lookups that have drawn keys from it, as tables may share one. */
+  readonly counted: Map<string, string[]> = new Map()
   readonly up: Direction = new Direction()
   readonly down: Direction = new Direction()
   readonly tree: TreeNode[] = []

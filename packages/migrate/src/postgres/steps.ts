@@ -2,9 +2,11 @@ import type { TableName } from '@keywright/sql/internal'
 import { label, sameTable } from '../catalog/lookup.js'
 import type { Catalog, Dependent, ForeignKey } from '../catalog/model.js'
 import { foreignKeyClause } from '../engine/standard.js'
+import { guard } from '../plan/guards.js'
 import { fillLookup, lookupBody, lookupStep } from '../plan/lookups.js'
 import type { Step } from '../plan/model.js'
 import {
+  allEdits,
   disturbed,
   type Edit,
   foreignKeyWork,
@@ -27,6 +29,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const foreignKeys = foreignKeyWork(catalog, edits)
   const altered = edits.map(alterTable)
   const body: Step[] = [
+    ...edits.filter((edit) => !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
     ...reshape.guards,
     ...lookups.map(createLookup),
     ...reshape.record,
@@ -67,6 +70,19 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
 
 function schemaStep(reason: string, sql: readonly string[]): Step {
   return { kind: 'schema', sql, reason, lock: EXCLUSIVE }
+}
+
+/** A foreign key that the plan has not seen would not follow. */
+function sameReferences(catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
+  const incoming = allEdits(catalog, edits)
+    .flatMap((edit) => edit.before.foreignKeys)
+    .filter((key) => sameTable(key.target, before))
+  return guard(
+    syntax,
+    `Checks that the same foreign keys refer to ${label(before)} as when this was planned.`,
+    `other foreign keys refer to ${label(before)} than this migration was made for. Generate it again.`,
+    `select from pg_constraint where confrelid = ${literal(syntax.table(before))}::regclass and conparentid = 0 having count(*) <> ${incoming.length}`,
+  )
 }
 
 function named(dependent: Dependent): string {

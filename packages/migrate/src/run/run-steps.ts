@@ -41,7 +41,7 @@ export function failure({ record, progress }: Entry, cause: unknown, outcome: st
   const { steps } = record.plan
   const step = steps[progress.step]
   const message = cause instanceof Error ? cause.message : String(cause)
-  const guarded = step?.kind === 'guard' ? /Keywright: (.*?)'?$/s.exec(message)?.[1] : undefined
+  const guarded = /Keywright: (.*?)'?$/s.exec(message)?.[1]
   if (guarded)
     return new KeywrightError('MIGRATION_REFUSED', `The change was stopped: ${guarded} ${outcome}`, { cause })
   const where = step

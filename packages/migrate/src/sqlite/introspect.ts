@@ -1,7 +1,7 @@
 import type { Catalog, Column, Dependent, ForeignKey, Index, Table } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
 import { readReferences } from '../text/references-clause.js'
-import { firstGroup, flatten, is, itemsOf, tokenize } from '../text/tokens.js'
+import { bare, firstGroup, flatten, is, itemsOf, tokenize } from '../text/tokens.js'
 import { allClauses, type Clause, type CreateTable, parseCreateTable } from './create-table.js'
 
 const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
@@ -116,8 +116,7 @@ function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
   })
   return {
     name: name as string,
-    // Without a trailing comment, which would swallow the semicolon after it.
-    definition: sql?.slice(0, tokens.at(-1)?.end),
+    definition: bare(sql as string, 'sqlite'),
     columns,
     unique: is(tokens[1], 'unique'),
     constraint: false,

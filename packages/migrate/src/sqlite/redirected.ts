@@ -1,6 +1,6 @@
 import { sameTable } from '../catalog/lookup.js'
 import type { Catalog, Table } from '../catalog/model.js'
-import { flatten, is, mentions, names, tokenize } from '../text/tokens.js'
+import { bare, flatten, is, mentions, names, tokenize } from '../text/tokens.js'
 import { syntax } from './syntax.js'
 
 /**
@@ -34,6 +34,6 @@ export function redirected(
   const all = [...views, ...onViews, ...onTables]
   return {
     drop: all.toReversed().map(({ kind, name }) => `drop ${kind} ${syntax.quote(name)}`),
-    create: all.map(({ text }) => text.slice(0, tokenize(text, 'sqlite').at(-1)?.end)),
+    create: all.map(({ text }) => bare(text, 'sqlite')),
   }
 }

@@ -119,3 +119,8 @@ export function splice(source: string, splices: readonly Splice[]): string {
   }
   return result + source.slice(at)
 }
+
+/** A statement without the semicolon or comment after it, which would break the script that it goes into. */
+export function bare(sql: string, dialect: DialectName): string {
+  return sql.slice(0, tokenize(sql, dialect).findLast((token) => !is(token, ';'))?.end)
+}
