@@ -1,13 +1,13 @@
 /** What Prisma sends a generator, as far as this one reads it. */
 export interface GenerateRequest {
   readonly generator: GeneratorBlock
-  readonly otherGenerators: readonly GeneratorBlock[]
+  /** The text of all schema files. */
+  readonly datamodel: string
   readonly datasources: readonly { readonly provider: string }[]
   readonly dmmf: { readonly datamodel: { readonly models: readonly DmmfModel[] } }
 }
 
 export interface GeneratorBlock {
-  readonly provider: { readonly value: string | null }
   readonly output: { readonly value: string | null } | null
   readonly config: Readonly<Record<string, unknown>>
 }

@@ -9,12 +9,13 @@ import { HEADER, type Target } from './render.js'
 const FILES: readonly string[] = ['index.js', 'index.ts', 'index.d.ts']
 const OWN_ENTRY: string = fileURLToPath(new URL('../index.js', import.meta.url))
 
-export function targetOf({ generator, otherGenerators }: GenerateRequest, folder: string): Target {
+export function targetOf({ generator, datamodel }: GenerateRequest, folder: string): Target {
   const { moduleFormat = moduleFormatAt(folder), ...unknown } = generator.config
   for (const name in unknown)
     throw invalid(`The generator has no setting "${name}". It takes output and moduleFormat.`)
   if (moduleFormat !== 'esm' && moduleFormat !== 'cjs') throw invalid('moduleFormat must be "esm" or "cjs".')
-  const typescript = otherGenerators.some(({ provider }) => provider.value === 'prisma-client')
+  // Prisma's list of other generators is empty under "prisma generate --generator keywright".
+  const typescript = /^\s*provider\s*=\s*"prisma-client"/m.test(datamodel)
   return { from: packageName(folder), moduleFormat, typescript }
 }
 
