@@ -1,0 +1,109 @@
+import {
+  label,
+  type Plan,
+  type PreparedChange,
+  type TreeNode,
+  type Verification,
+} from '@keywright/migrate/internal'
+import { counted } from '../terminal/columns.js'
+import type { Colors } from '../terminal/terminal.js'
+import type { SchemaEdits } from './workspace.js'
+
+const section = (title: string, lines: readonly string[], colors: Colors): string[] =>
+  lines.length > 0 ? ['', colors.bold(title), ...lines] : []
+
+function treeLines(nodes: readonly TreeNode[], prefix: string, top: boolean): string[] {
+  return nodes.flatMap(({ table, columns, declared, children }, at) => {
+    const [branch, below] = top ? ['', ''] : at === nodes.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  ']
+    return [
+      `${prefix}${branch}${label(table)} (${columns.join(', ')})${declared ? ', no constraint' : ''}`,
+      ...treeLines(children, prefix + below, false),
+    ]
+  })
+}
+
+/** Each table counts once, however many steps write it. */
+export function rowsTouched({ steps }: Plan): number {
+  const byTable = new Map(
+    steps.flatMap(({ table, rewrites, rows = 0 }) =>
+      table && rewrites ? [[label(table), rows] as const] : [],
+    ),
+  )
+  return [...byTable.values()].reduce((sum, rows) => sum + rows, 0)
+}
+
+export function planLines(
+  prepared: PreparedChange,
+  database: string,
+  colors: Colors,
+  withSql = false,
+): string[] {
+  const { plan } = prepared
+  const steps = plan.steps.flatMap(({ reason, lock, rows, rewrites, sql }, at) => [
+    `  ${String(at + 1).padStart(String(plan.steps.length).length)}. ${reason} ${colors.dim(`[lock: ${lock}${rewrites && rows !== undefined ? `; ${counted(rows, 'row')}` : ''}]`)}`,
+    ...(withSql ? sql.map((statement) => colors.cyan(`${statement};`.replace(/^/gm, '       '))) : []),
+  ])
+  return [
+    `${colors.bold(plan.title)} on ${database}`,
+    ...section('Tables', treeLines(plan.tree, '  ', true), colors),
+    ...section('Steps', steps, colors),
+    '',
+    steps.length > 0
+      ? `${counted(rowsTouched(plan), 'row')} to rewrite.`
+      : 'Nothing to do: the database already is as this change would leave it.',
+    ...remarkLines(prepared, colors),
+  ]
+}
+
+export function remarkLines({ plan, merged }: PreparedChange, colors: Colors): string[] {
+  const examples = (merged?.examples ?? []).map(
+    ({ externalId, internalIds }) => `  ${externalId}: ${counted(internalIds, 'internal id')}`,
+  )
+  return [
+    ...section(
+      `${counted(merged?.count ?? 0, 'external id')} under several internal ids, merged`,
+      examples,
+      colors,
+    ),
+    ...section(
+      'Warnings',
+      plan.warnings.map((warning) => `  ${colors.yellow(warning)}`),
+      colors,
+    ),
+    ...section(
+      'Notes',
+      plan.notes.map((note) => `  ${note}`),
+      colors,
+    ),
+  ]
+}
+
+export function diffLines({ edits }: SchemaEdits, title: string, colors: Colors): string[] {
+  const paint = (line: string): string =>
+    line.startsWith('+') ? colors.green(line) : line.startsWith('-') ? colors.red(line) : line
+  return section(
+    title,
+    edits.flatMap(({ diff }) => diff.trimEnd().split(/\r?\n/).map(paint)),
+    colors,
+  )
+}
+
+export function manualLines({ manual }: SchemaEdits, colors: Colors): string[] {
+  return section(
+    'Edit the schema by hand',
+    manual.map(({ table, edit, reason }) => `  ${table}: ${edit} (${reason}).`),
+    colors,
+  )
+}
+
+export function verificationLines({ title, ok, checks }: Verification, colors: Colors): string[] {
+  const failed = checks.filter((check) => !check.ok)
+  if (ok)
+    return [
+      `${colors.green('Verified')} ${title}: rows, links and constraints pass ${counted(checks.length, 'check')}.`,
+    ]
+  return [
+    `${colors.red('Not verified')}: ${title}`,
+    ...failed.map(({ table, message }) => `  ${table}: ${message}`),
+  ]
+}

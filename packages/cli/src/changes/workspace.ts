@@ -1,0 +1,63 @@
+import { resolve } from 'node:path'
+import { KeywrightError } from '@keywright/core'
+import { type Catalog, introspect, type Plan, type PlanOptions } from '@keywright/migrate/internal'
+import { createTwoFilesPatch } from 'diff'
+import type { Database } from '../database/connect.js'
+import { openOrm } from '../orms/detect.js'
+import { editSchema } from '../orms/edit-schema.js'
+import { resolveReferences } from '../orms/names.js'
+import type { ManualEdit, Orm } from '../orms/orm.js'
+import { Draft } from '../project/draft.js'
+import { type Project, shown } from '../project/project.js'
+import type { ChangeRequest } from './change-command.js'
+
+export interface SchemaEdits {
+  readonly edits: readonly { readonly file: string; readonly diff: string }[]
+  readonly manual: readonly ManualEdit[]
+}
+
+/** A project's ORM beside its database. */
+export interface Workspace {
+  readonly orm: Orm
+  readonly draft: Draft
+  readonly catalog: Catalog
+  readonly planOptions: PlanOptions
+  /** Makes the plan's edits in the draft. Nothing is saved. */
+  edit(plan: Plan): SchemaEdits
+}
+
+export async function openWorkspace(
+  project: Project,
+  database: Database,
+  request: ChangeRequest,
+  out?: string,
+): Promise<Workspace> {
+  const draft = new Draft()
+  const catalog = await introspect(database.session)
+  const context = { project, draft, catalog, out: out === undefined ? undefined : resolve(project.cwd, out) }
+  const orm = await openOrm(request.orm ?? 'sql', context).catch((error: unknown) => {
+    if (!(error instanceof KeywrightError) || error.message.includes('--orm sql')) throw error
+    throw new KeywrightError(error.code, `${error.message} To leave the ORM's schema out, pass --orm sql.`, {
+      cause: error,
+    })
+  })
+  const references = resolveReferences(catalog, orm.relations())
+  return {
+    ...{ orm, draft, catalog },
+    planOptions: { naming: orm.naming, references },
+    edit(plan): SchemaEdits {
+      const manual = orm.schema ? editSchema(orm.schema, plan, request.target, references) : []
+      const edits = draft.changes().map(({ path, before = '', after }) => {
+        const file = shown(project, path)
+        return {
+          file,
+          diff: createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 }).replace(
+            /^[\s\S]*?(?=^--- )/m,
+            '',
+          ),
+        }
+      })
+      return { edits, manual }
+    },
+  }
+}

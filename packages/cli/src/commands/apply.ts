@@ -1,0 +1,85 @@
+import { applyChange, type Progress } from '@keywright/migrate/internal'
+import type { Command } from 'commander'
+import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
+import { diffLines, manualLines, planLines, verificationLines } from '../changes/report.js'
+import { openWorkspace, type SchemaEdits } from '../changes/workspace.js'
+import { type Database, withDatabase } from '../database/connect.js'
+import { counted } from '../terminal/columns.js'
+import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
+import type { Terminal } from '../terminal/terminal.js'
+import type { Run } from './command.js'
+
+export function addApply(program: Command): void {
+  addChangeCommand<ConfirmOptions>(program, {
+    name: 'apply',
+    summary: 'run a change now, with progress',
+    options: (command) => command.option('-y, --yes', 'do not ask first'),
+    action(request, run): Promise<void> {
+      assertCanConfirm('apply', run.options)
+      const missingFile = request.change.kind === 'setup' ? 'create' : undefined
+      return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
+        apply(request, database, run),
+      )
+    },
+  })
+}
+
+export function showProgress(terminal: Terminal, { phase, step, index, total }: Progress): void {
+  if (phase !== 'start') return
+  terminal.progress(
+    `[${index + 1}/${total}] ${step.reason}${step.rewrites && step.rows !== undefined ? ` (${counted(step.rows, 'row')})` : ''}`,
+  )
+}
+
+async function apply(
+  request: ChangeRequest,
+  database: Database,
+  { project, options, terminal }: Run<ConfirmOptions>,
+): Promise<void> {
+  const workspace = await openWorkspace(project, database, request)
+  let schema: SchemaEdits = { edits: [], manual: [] }
+  const { outcome, plan, merged, verification } = await applyChange(database.session, request.change, {
+    ...workspace.planOptions,
+    async confirm(prepared, resumeAt): Promise<boolean> {
+      // The journal lives in Keywright's own tables, which the schema then has to declare.
+      schema = workspace.edit({ ...prepared.plan, includesSetup: true })
+      const resuming =
+        resumeAt === undefined
+          ? []
+          : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
+      terminal.preface([
+        ...planLines(prepared, database.description, terminal.json ? terminal.errorColors : terminal.colors),
+        ...resuming,
+        '',
+      ])
+      await confirm(`Apply this to ${database.description}?`, options)
+      return true
+    },
+    onProgress: (progress) => showProgress(terminal, progress),
+  })
+  const { colors } = terminal
+  terminal.result(
+    {
+      outcome,
+      title: plan?.title,
+      warnings: plan?.warnings ?? [],
+      notes: plan?.notes ?? [],
+      merged,
+      verification,
+      ...schema,
+    },
+    () =>
+      outcome === 'unchanged'
+        ? ['Nothing to do: the database already is as this change would leave it.']
+        : [
+            `${colors.green('Applied')} ${plan?.title}.`,
+            ...(verification?.checks.length ? verificationLines(verification, colors) : []),
+            ...diffLines(
+              schema,
+              'apply changes no files. Bring the schema up to date with these edits',
+              colors,
+            ),
+            ...manualLines(schema, colors),
+          ],
+  )
+}

@@ -1,0 +1,46 @@
+import { prepareChange } from '@keywright/migrate/internal'
+import type { Command } from 'commander'
+import { addChangeCommand } from '../changes/change-command.js'
+import { diffLines, manualLines, planLines, rowsTouched } from '../changes/report.js'
+import { openWorkspace } from '../changes/workspace.js'
+import { withDatabase } from '../database/connect.js'
+
+export function addPlan(program: Command): void {
+  addChangeCommand<{ sql?: boolean }>(program, {
+    name: 'plan',
+    summary: 'print the steps, their locks and the rows touched; change nothing',
+    options: (command) =>
+      command.option('--sql', 'also print the SQL of each step, and the edits to the schema'),
+    action: (request, { project, options, terminal }) =>
+      withDatabase(
+        project,
+        { url: options.url, missingFile: request.change.kind === 'setup' ? 'empty' : undefined },
+        async (database) => {
+          const workspace = await openWorkspace(project, database, request)
+          const prepared = await prepareChange(database.session, request.change, workspace.planOptions)
+          const { kind, title, dialect, tree, steps, warnings, notes } = prepared.plan
+          const schema = workspace.edit(prepared.plan)
+          const rows = rowsTouched(prepared.plan)
+          terminal.result(
+            {
+              change: kind,
+              title,
+              dialect,
+              tree,
+              steps,
+              rows,
+              warnings,
+              notes,
+              merged: prepared.merged,
+              ...schema,
+            },
+            () => [
+              ...planLines(prepared, database.description, terminal.colors, options.sql),
+              ...(options.sql ? diffLines(schema, 'Schema edits', terminal.colors) : []),
+              ...manualLines(schema, terminal.colors),
+            ],
+          )
+        },
+      ),
+  })
+}

@@ -1,0 +1,71 @@
+import { loadModule } from '../project/project.js'
+import { CONNECT_TIMEOUT_MS, type Driver, type Link, type Outcome, type RawRow } from './driver.js'
+import type { ServerTarget } from './postgres-drivers.js'
+
+type Answer = RawRow[] | { affectedRows?: number }
+
+interface MysqlConnection {
+  on(event: 'error', listener: () => void): void
+  query(text: string): Promise<unknown>
+  execute(text: string, values: readonly unknown[]): Promise<unknown>
+  end(): Promise<void>
+}
+
+/** mysql2 and mariadb differ only in a few options and in how they wrap an answer. */
+function mysqlDriver(
+  module: string,
+  through: string[],
+  extra: (target: ServerTarget) => object,
+  unwrap: (answer: unknown) => Answer,
+): Driver<ServerTarget> {
+  return {
+    module,
+    through,
+    async open(path, target): Promise<Link> {
+      const { host, port, user, password, database, tls } = target
+      const driver = loadModule<{ createConnection(options: object): Promise<MysqlConnection> }>(path)
+      const connection = await driver.createConnection({
+        ...(host?.startsWith('/') ? { socketPath: host } : { host, port }),
+        ...{ user, password, database },
+        ssl: tls && { ...tls, verifyIdentity: tls.checkServerIdentity === undefined },
+        connectTimeout: CONNECT_TIMEOUT_MS,
+        supportBigNumbers: true,
+        bigNumberStrings: true,
+        dateStrings: true,
+        ...extra(target),
+      })
+      // The next query reports a lost connection.
+      connection.on('error', () => {})
+      return {
+        async run(text, values): Promise<Outcome> {
+          // The server binds values: the client would take a `?` inside a quoted name for a placeholder.
+          const answer = unwrap(
+            await (values.length > 0 ? connection.execute(text, values) : connection.query(text)),
+          )
+          return Array.isArray(answer)
+            ? { rows: answer, count: 0 }
+            : { rows: [], count: Number(answer.affectedRows ?? 0) }
+        },
+        close: () => connection.end(),
+      }
+    },
+  }
+}
+
+export const mysqlDrivers: readonly Driver<ServerTarget>[] = [
+  mysqlDriver(
+    'mysql2/promise',
+    [],
+    () => ({}),
+    (answer) => (answer as [Answer])[0],
+  ),
+  mysqlDriver(
+    'mariadb',
+    ['@prisma/adapter-mariadb'],
+    ({ parameters }) => ({
+      allowPublicKeyRetrieval: parameters.get('allowpublickeyretrieval') === 'true',
+      autoJsonMap: false,
+    }),
+    (answer) => answer as Answer,
+  ),
+]

@@ -1,0 +1,95 @@
+import { existsSync, statSync } from 'node:fs'
+import { dirname, join, sep } from 'node:path'
+import { KeywrightError } from '@keywright/core'
+import type { TableName } from '@keywright/sql/internal'
+import { filesUnder } from '../../project/project.js'
+import { configPath, configValue } from '../../source/config.js'
+import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
+import { elementsOf, findAll, optionOf, stringOf } from '../../source/syntax.js'
+import type { OrmContext } from '../orm.js'
+
+export interface DrizzleConfig {
+  readonly folder: string
+  /** The files that `schema` names. */
+  readonly entries: readonly SourceFile[]
+  /** Those, and the files that they export from. */
+  readonly files: readonly SourceFile[]
+  readonly ledger: TableName
+  /** Whether `schema` would take in a file at this path. */
+  covers(path: string): boolean
+}
+
+export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
+  const path = ['ts', 'js'].map((ending) => join(project.root, `drizzle.config.${ending}`)).find(existsSync)
+  if (path === undefined)
+    throw refusal(`There is no drizzle.config.ts in ${project.root}. Add one, or pass --orm sql.`)
+  const config = new SourceFile(draft, path)
+  const dialect = stringOf(configValue(config, 'dialect'))?.replace('turso', 'sqlite')
+  if (dialect?.startsWith(catalog.dialect) === false)
+    throw refusal(`${path} is for ${dialect}, and the database is ${catalog.dialect}. Check the URL.`)
+  const folder = configPath(config, configValue(config, 'out')) ?? join(project.root, 'drizzle')
+  if (out !== undefined && out !== folder)
+    throw refusal(
+      `drizzle-kit keeps its migrations in ${folder}. Leave out --out, or change "out" in ${path}.`,
+    )
+  const patterns = elementsOf(configValue(config, 'schema')).flatMap(
+    (entry) => configPath(config, entry) ?? [],
+  )
+  const covers = (file: string): boolean =>
+    patterns.some((pattern) => dirname(file) === pattern || globOf(pattern).test(file.replaceAll(sep, '/')))
+  const found = patterns.flatMap((pattern) =>
+    statSync(pattern, { throwIfNoEntry: false })?.isFile()
+      ? pattern
+      : filesUnder(pattern.replace(/[^/\\]*[*{].*/, ''), SOURCE_FILE).filter(covers),
+  )
+  if (found.length === 0) throw refusal(`"schema" in ${path} names no file. Correct it.`)
+  const files = new Map(found.map((file) => [file, new SourceFile(draft, file)]))
+  const entries = [...files.values()]
+  for (const file of files.values()) {
+    for (const other of exportedFrom(file))
+      if (!files.has(other)) files.set(other, new SourceFile(draft, other))
+  }
+  const migrations = configValue(config, 'migrations')
+  const schema =
+    catalog.dialect === 'postgres' ? (stringOf(optionOf(migrations, 'schema')) ?? 'drizzle') : undefined
+  return {
+    folder,
+    entries,
+    files: [...files.values()],
+    covers,
+    ledger: { schema, name: stringOf(optionOf(migrations, 'table')) ?? '__drizzle_migrations' },
+  }
+}
+
+const refusal = (message: string): KeywrightError => new KeywrightError('MIGRATION_REFUSED', message)
+
+function globOf(pattern: string): RegExp {
+  const parts: Readonly<Record<string, string>> = {
+    '**/': '(?:.*/)?',
+    '**': '.*',
+    '*': '[^/]*',
+    '{': '(?:',
+    '}': ')',
+    ',': '|',
+  }
+  return new RegExp(
+    `^${pattern.replaceAll(sep, '/').replace(/\*\*\/?|[^\w/]/g, (token) => parts[token] ?? `\\${token}`)}$`,
+  )
+}
+
+function exportedFrom(file: SourceFile): string[] {
+  const exports = [
+    ...findAll(file.program, 'ExportAllDeclaration'),
+    ...findAll(file.program, 'ExportNamedDeclaration'),
+  ]
+  return exports.flatMap(({ source }) => {
+    const base = source?.value.startsWith('.')
+      ? join(dirname(file.path), source.value.replace(/\.[jt]s$/, ''))
+      : undefined
+    return (
+      (base &&
+        ['.ts', '.js', '/index.ts', '/index.js'].map((ending) => join(base + ending)).find(existsSync)) ||
+      []
+    )
+  })
+}

@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import { KeywrightError } from '@keywright/core'
+import type { Plan } from '@keywright/migrate/internal'
+import type { ManualEdit } from '../orm.js'
+
+type Json = Record<string, unknown>
+
+/** A table, or one of its columns or constraints, or another object of the schema. */
+interface Entry {
+  readonly table: string | undefined
+  readonly kind: string
+  readonly name: string
+  readonly value: unknown
+}
+
+const groupsOf = (owner: Json): [string, Json][] =>
+  Object.entries(owner).filter(
+    (pair): pair is [string, Json] =>
+      typeof pair[1] === 'object' && pair[1] !== null && !/^(_meta|internal|prevIds|renames)$/.test(pair[0]),
+  )
+
+/** Reads both formats: tables by name up to drizzle-kit 0.31, and a flat `ddl` list from 1.0. */
+function entriesOf(path: string | undefined): Entry[] {
+  const snapshot = path === undefined ? {} : (JSON.parse(readFileSync(path, 'utf8')) as Json)
+  if (Array.isArray(snapshot.ddl)) {
+    return snapshot.ddl.map((value) => ({
+      table: value.entityType === 'tables' ? value.name : value.table,
+      kind: value.entityType,
+      name: value.name,
+      value,
+    }))
+  }
+  const inside = (owner: Json, table?: string): Entry[] =>
+    groupsOf(owner).flatMap(([kind, group]) =>
+      Object.entries(group).flatMap(([name, value]) =>
+        kind === 'tables'
+          ? inside(value as Json, String((value as Json).name))
+          : { table, kind, name, value },
+      ),
+    )
+  return inside(snapshot)
+}
+
+/**
+ * The SQL of drizzle-kit is replaced by the plan's, so its snapshot must record that change and no other:
+ * anything more would never reach the database, and anything less would be drift.
+ */
+export function assertSnapshotMatches(
+  before: string | undefined,
+  after: string | undefined,
+  plan: Plan,
+  manual: readonly ManualEdit[],
+): void {
+  const [old, next] = [entriesOf(before), entriesOf(after)]
+  const only = (entries: Entry[], others: Entry[]): Entry[] =>
+    entries.filter(
+      (entry) =>
+        !others.some(
+          (other) =>
+            other.name === entry.name && other.table === entry.table && isDeepStrictEqual(other, entry),
+        ),
+    )
+  const changed = [...only(next, old), ...only(old, next)]
+  const stray = changed.find((entry) => !entry.table?.startsWith('keywright_') && !isPlanned(entry, plan))
+  if (stray) {
+    throw new KeywrightError(
+      'MIGRATION_REFUSED',
+      `The Drizzle schema has a change that no migration holds (${[stray.table, stray.name].filter(Boolean).join('.')}). Run "drizzle-kit generate" and migrate first. A project without migrations uses "keywright apply".`,
+    )
+  }
+  const concerns = ({ table, column }: ManualEdit, entry: Entry): boolean =>
+    entry.table === table.split('.').at(-1) &&
+    (column === undefined ? entry.kind !== 'columns' : entry.name === column)
+  const left = manual.filter(
+    (edit) =>
+      next.some(({ table }) => table === edit.table.split('.').at(-1)) &&
+      !changed.some((entry) => concerns(edit, entry)),
+  )
+  if (left.length === 0) return
+  const lines = left.map(({ table, edit, reason }) => `\n  ${table}: ${edit} (${reason}).`)
+  throw new KeywrightError(
+    'MIGRATION_REFUSED',
+    `drizzle-kit has to see the whole change. Make these edits in the schema, then generate again:${lines.join('')}`,
+  )
+}
+
+function isPlanned({ table, kind, name, value }: Entry, plan: Plan): boolean {
+  return plan.tables.some(({ before, after, roles }) => {
+    if (after.name !== table) return false
+    const touched = [...before.columns, ...after.columns]
+      .map((column) => column.name)
+      .filter((column) => {
+        const [a, b] = [before, after].map((side) => [
+          side.columns.find((candidate) => candidate.name === column),
+          ...[side.primaryKey, ...side.foreignKeys, ...side.indexes]
+            .filter((key) => key?.columns.includes(column))
+            .map((key) => key?.columns),
+        ])
+        return Object.hasOwn(roles, column) || !isDeepStrictEqual(a, b)
+      })
+    return kind === 'columns'
+      ? touched.includes(name)
+      : touched.some((column) => JSON.stringify(value).includes(JSON.stringify(column)))
+  })
+}

@@ -1,0 +1,247 @@
+import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrate/internal'
+import type { DialectName, TableName } from '@keywright/sql/internal'
+import { importName, originalName } from '../../source/imports.js'
+import { append, appendAfter, remove } from '../../source/lists.js'
+import {
+  as,
+  type Call,
+  chainOf,
+  elementsOf,
+  endOf,
+  type Node,
+  nameOf,
+  optionOf,
+  propertiesOf,
+  resultOf,
+} from '../../source/syntax.js'
+import { findNamed, propertyFor, sameList } from '../names.js'
+import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { defaultOf, sameType } from '../sql-type.js'
+import { builderOf, coreModule, FAMILY } from './builders.js'
+import type { DrizzleColumn, DrizzleRelation, DrizzleTable } from './tables.js'
+
+export interface TableContext {
+  readonly dialect: DialectName
+  tableOf(table: TableName): DrizzleTable
+  /** The `relations` entry for a reference. */
+  relationOf(reference: Reference): DrizzleRelation | undefined
+}
+
+const GENERATOR = /^(autoincrement|generated(Always|ByDefault)AsIdentity)$/
+const DEFAULT = /^(\$?default(Fn|Random)?|\$onUpdate(Fn)?)$/
+
+export class DrizzleTableEditor implements TableEditor {
+  constructor(
+    private readonly context: TableContext,
+    private readonly table: TableName,
+  ) {}
+
+  get #table(): DrizzleTable {
+    return this.context.tableOf(this.table)
+  }
+
+  #column(name: string, table: DrizzleTable = this.#table): DrizzleColumn | undefined {
+    return findNamed(table.columns, (column) => column.name, name)
+  }
+
+  #core(name: string): string {
+    return importName(this.#table.file, coreModule(this.context.dialect), name)
+  }
+
+  setColumn(edit: ColumnEdit): void {
+    const { column, previous, role, primary } = edit
+    const { file, columns } = this.#table
+    const old = this.#column(column.name)
+    if (old ? old.chain.length === 0 : previous)
+      throw new CannotEdit('it is not declared in the table itself')
+    const stays =
+      old &&
+      role === 'plain' &&
+      previous &&
+      sameType(previous.type, column.type) &&
+      (column.generator || !/serial/.test(nameOf(old.chain[0]?.callee) ?? ''))
+    const value = role === 'plain' && !previous ? defaultOf(column) : undefined
+    const builder = stays ? undefined : this.#builder(edit)
+    const chain = (): readonly Call[] => this.#column(column.name)?.chain ?? []
+    if (!old)
+      append(
+        file,
+        this.#table.list,
+        `${propertyFor(
+          column.name,
+          columns.map(({ property }) => property),
+        )}: ${builder}`,
+      )
+    else if (builder) file.replace(chain()[0] as Call, builder)
+    if (!column.generator) this.#dropModifiers(column.name, GENERATOR)
+    if (role !== 'plain') this.#dropModifiers(column.name, DEFAULT)
+    if (role === 'key' || role === 'reference') this.#dropModifiers(column.name, /^\$type$/)
+    const wasKey = chain().find(({ callee }) => nameOf(callee) === 'primaryKey')
+    const dropsKey =
+      wasKey !== undefined && (primary !== 'whole' || (!column.generator && wasKey.arguments.length > 0))
+    if (dropsKey) this.#dropModifiers(column.name, /^primaryKey$/)
+    const has = (name: string): boolean => chain().some(({ callee }) => nameOf(callee) === name)
+    const needsNotNull =
+      !column.nullable && role !== 'key' && role !== 'version' && !has('notNull') && primary !== 'whole'
+    const added = [
+      dropsKey && primary === 'whole' && '.primaryKey()',
+      needsNotNull && '.notNull()',
+      value !== undefined && !has('default') && `.default(${value})`,
+    ]
+    const at = endOf(chain().at(-1) as Call)
+    file.splice(at, at, added.filter(Boolean).join(''))
+  }
+
+  #builder({ column, role, strategy }: ColumnEdit): string {
+    const { file } = this.#table
+    const { dialect } = this.context
+    const ours = (name: string): string => importName(file, `keywright/drizzle/${FAMILY[dialect]}`, name)
+    const name = file.quote(column.name)
+    if (role === 'version') return `${ours('version')}(${name})`
+    if (!strategy) {
+      const [builder, options] = builderOf(column.type, dialect, column.generator?.kind === 'serial')
+      return `${this.#core(builder)}(${name}${options && `, ${options}`})`
+    }
+    const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)
+    const type = sameType(column.type, strategy.sqlType) ? '' : `, { column: ${file.quote(column.type)} }`
+    return `${ours(role === 'key' ? 'key' : 'keyRef')}(${name}, ${call}${type})`
+  }
+
+  #dropModifiers(column: string, name: RegExp): void {
+    const chain = this.#column(column)?.chain ?? []
+    for (let at = chain.length - 1; at > 0; at--) {
+      if (name.test(nameOf(chain[at]?.callee) ?? ''))
+        this.#table.file.splice(endOf(chain[at - 1] as Call), endOf(chain[at] as Call), '')
+    }
+  }
+
+  dropColumn(name: string): void {
+    const column = this.#column(name)
+    if (column) remove(this.#table.file, column.node)
+  }
+
+  setPrimaryKey({ name, columns }: PrimaryKey): void {
+    const named = this.context.dialect === 'postgres' && name ? `name: ${this.#table.file.quote(name)}, ` : ''
+    const old = this.#extras(/^primaryKey$/)[0]
+    this.#members(columns, 't')
+    if (old) remove(this.#table.file, old.entry)
+    this.#addExtra('primaryKey', (t) => `({ ${named}columns: [${this.#members(columns, t)}] })`)
+  }
+
+  addIndex(index: Index): void {
+    const { name, columns, unique } = index
+    const single = columns.length === 1 ? this.#column(columns[0] as string) : undefined
+    if (this.#indexOn(columns)) return
+    if (single && unique) this.#dropModifiers(single.name, /^unique$/)
+    const quoted = this.#table.file.quote(name ?? `${this.table.name}_${columns.join('_')}_key`)
+    this.#members(columns, 't')
+    this.#addExtra(unique ? 'uniqueIndex' : 'index', (t) => `(${quoted}).on(${this.#members(columns, t)})`)
+  }
+
+  dropIndex({ columns, unique }: Index): void {
+    const entry = this.#indexOn(columns)
+    if (entry) remove(this.#table.file, entry)
+    else if (unique && columns.length === 1) this.#dropModifiers(columns[0] as string, /^unique$/)
+  }
+
+  #indexOn(columns: readonly string[]): Node | undefined {
+    const properties = columns.map((name) => this.#column(name)?.property)
+    const first = (node: Node): string | undefined =>
+      nameOf(as(chainOf(node)[0]?.callee, 'MemberExpression')?.object ?? node)
+    return this.#extras(/^(index|unique|uniqueIndex)$/).find(({ chain }) =>
+      sameList(
+        chain[1]?.arguments.slice(-columns.length - Number(nameOf(chain[1].callee) === 'on')).map(first) ??
+          [],
+        properties,
+      ),
+    )?.entry
+  }
+
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
+    const ownerIn = (node: Node | undefined, table: DrizzleTable): string | undefined => {
+      const owner = as(elementsOf(node)[0], 'MemberExpression')?.object
+      return owner && table.file.textOf(owner)
+    }
+    const target = (): DrizzleTable => this.context.tableOf(after.target)
+    for (const side of ['to', 'from'] as const) {
+      const relation = this.context.relationOf(before)
+      if (!relation) break
+      const table = side === 'to' ? target() : this.#table
+      const owner = ownerIn(relation[side], { ...table, file: relation.file }) ?? ''
+      relation.file.replace(
+        relation[side],
+        `[${this.#members(side === 'to' ? after.targetColumns : after.columns, owner, table)}]`,
+      )
+    }
+    if (!constraint) return
+    const { file } = this.#table
+    const spellings = [before, after].map(({ columns }) =>
+      columns.map((name) => this.#column(name)?.property),
+    )
+    const extra = this.#extras(/^foreignKey$/).find(({ chain }) =>
+      spellings.some((names) =>
+        sameList(elementsOf(optionOf(chain[0]?.arguments[0], 'columns')).map(nameOf), names),
+      ),
+    )
+    const column = before.columns[0] as string
+    const inline = this.#column(column)?.chain.find(({ callee }) => nameOf(callee) === 'references')
+    const owner = ownerIn(
+      extra ? optionOf(extra.chain[0]?.arguments[0], 'foreignColumns') : resultOf(inline?.arguments[0]),
+      this.#table,
+    )
+    if (owner === undefined) throw new CannotEdit('the table declares no such foreign key')
+    const targets = (t: string): string =>
+      this.#members(after.targetColumns, owner === this.#table.variable ? t : owner, target())
+    targets('t')
+    if (extra) remove(file, extra.entry)
+    else this.#dropModifiers(column, /^references$/)
+    const named = constraint.name ? `name: ${file.quote(constraint.name)}, ` : ''
+    const actions = (['onDelete', 'onUpdate'] as const).map((event) =>
+      constraint[event] === 'no action' ? '' : `.${event}(${file.quote(constraint[event])})`,
+    )
+    this.#addExtra(
+      'foreignKey',
+      (t) =>
+        `({ ${named}columns: [${this.#members(after.columns, t)}], foreignColumns: [${targets(t)}] })${actions.join('')}`,
+    )
+  }
+
+  #members(columns: readonly string[], owner: string, table: DrizzleTable = this.#table): string {
+    const members = columns.map((name) => {
+      const column = this.#column(name, table)
+      if (!column) throw new CannotEdit(`${name} is not declared in ${table.variable} itself`)
+      return table.file.member(owner, column.property)
+    })
+    return members.join(', ')
+  }
+
+  /** The entries of the table's third argument that start with one of these functions. */
+  #extras(name: RegExp): { entry: Node; chain: Call[] }[] {
+    const { file, call } = this.#table
+    const list = resultOf(call.arguments[2])
+    const entries: Node[] = as(list, 'ObjectExpression') ? propertiesOf(list) : elementsOf(list)
+    return entries
+      .map((entry) => ({ entry, chain: chainOf(as(entry, 'ObjectProperty')?.value ?? entry) }))
+      .filter(({ chain }) => chain[0] && name.test(originalName(file, chain[0].callee)))
+  }
+
+  #addExtra(helper: string, rest: (table: string) => string): void {
+    const local = this.#core(helper)
+    const { file, call } = this.#table
+    const [, columns, extras] = call.arguments
+    if (!extras) {
+      const indent = file.indentAt(call.start ?? 0)
+      appendAfter(
+        file,
+        columns as Node,
+        `(t) => [\n${indent}${file.indentUnit}${local}${rest('t')},\n${indent}]`,
+      )
+      return
+    }
+    const parameter = nameOf(as(extras, 'ArrowFunctionExpression')?.params[0])
+    const list = as(resultOf(extras), 'ArrayExpression') ?? as(resultOf(extras), 'ObjectExpression')
+    if (parameter === undefined || !list) throw new CannotEdit('its constraints are not a plain list')
+    const key = list.type === 'ObjectExpression' ? `${helper}${list.properties.length + 1}: ` : ''
+    append(file, list, `${key}${local}${rest(parameter)}`)
+  }
+}

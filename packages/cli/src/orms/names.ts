@@ -1,0 +1,83 @@
+import { type Catalog, type Naming, type Reference, sameTable, type Table } from '@keywright/migrate/internal'
+import type { TableName } from '@keywright/sql/internal'
+
+export const sameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((entry, at) => entry === b[at])
+
+const loose = (name: string): string => name.toLowerCase().replaceAll('_', '')
+
+/** The item of that name; else the only one that a naming strategy, such as snake case, would give it. */
+export function findNamed<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string,
+  name: string,
+): Item | undefined {
+  const exact = items.filter((item) => nameOf(item) === name)
+  const matches = exact.length > 0 ? exact : items.filter((item) => loose(nameOf(item)) === loose(name))
+  return matches.length === 1 ? matches[0] : undefined
+}
+
+/** Finds a table among those of its schema, where an absent schema is the connection's. */
+export function findTable<Item extends TableName>(
+  catalog: Catalog,
+  items: readonly Item[],
+  table: TableName,
+): Item | undefined {
+  const inSchema = items.filter(
+    (item) => (item.schema ?? catalog.schema) === (table.schema ?? catalog.schema),
+  )
+  return findNamed(inSchema, (item) => item.name, table.name)
+}
+
+/** The schema's relations to primary keys, in the database's own spelling. */
+export function resolveReferences(catalog: Catalog, relations: readonly Reference[]): Reference[] {
+  const nameOf = ({ schema, name }: Table): TableName => (schema === undefined ? { name } : { schema, name })
+  const columnsOf = (table: Table, names: readonly string[]): string[] =>
+    names.flatMap((name) => findNamed(table.columns, (column) => column.name, name)?.name ?? [])
+  return relations.flatMap((relation) => {
+    const table = findTable(catalog, catalog.tables, relation.table)
+    const target = findTable(catalog, catalog.tables, relation.target)
+    if (!table || !target?.primaryKey) return []
+    const key = target.primaryKey.columns
+    const columns = columnsOf(table, relation.columns)
+    const targetColumns = relation.targetColumns.length > 0 ? columnsOf(target, relation.targetColumns) : key
+    if (columns.length !== key.length || !sameList(targetColumns.toSorted(), key.toSorted())) return []
+    return { table: nameOf(table), columns, target: nameOf(target), targetColumns }
+  })
+}
+
+export type ConstraintNamer = (
+  kind: 'primary' | 'foreign' | 'unique' | 'index',
+  table: string,
+  columns: readonly string[],
+) => string
+
+/** Names follow the ORM's pattern, but a constraint that the user named keeps its name. */
+export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
+  const tableOf = (name: TableName): Table | undefined =>
+    catalog.tables.find((table) => sameTable(table, name))
+  return {
+    uniqueAs: 'index',
+    unique: (table, columns) => namer('unique', table.name, columns),
+    primaryKey(table, columns, current) {
+      const old = tableOf(table)?.primaryKey?.columns ?? []
+      return current === undefined || current === namer('primary', table.name, old)
+        ? namer('primary', table.name, columns)
+        : current
+    },
+    foreignKey({ table, columns }, current) {
+      const old = tableOf(table)?.foreignKeys.find((key) => key.name === current)?.columns ?? []
+      return current === undefined || current === namer('foreign', table.name, old)
+        ? namer('foreign', table.name, columns)
+        : current
+    },
+  }
+}
+
+/** A property name for a new column, in the style of its neighbours. */
+export function propertyFor(column: string, neighbours: readonly string[]): string {
+  const plain = column.replace(/[^A-Za-z0-9]+/g, '_').replace(/^(?![A-Za-z])_?/, 'c')
+  const camel = plain.replace(/_+([A-Za-z0-9])/g, (_all, letter: string) => letter.toUpperCase())
+  const name = neighbours.some((neighbour) => neighbour.includes('_')) ? plain : camel
+  return neighbours.includes(name) ? `${name}Column` : name
+}

@@ -1,0 +1,95 @@
+import type {
+  Catalog,
+  Column,
+  ForeignKey,
+  Index,
+  Naming,
+  Plan,
+  PrimaryKey,
+  Reference,
+} from '@keywright/migrate/internal'
+import type { OwnTable, TableName } from '@keywright/sql/internal'
+import type { Database } from '../database/connect.js'
+import type { Draft } from '../project/draft.js'
+import type { Project } from '../project/project.js'
+
+export interface OrmContext {
+  readonly project: Project
+  readonly draft: Draft
+  readonly catalog: Catalog
+  /** The folder of migrations, where the user names one. */
+  readonly out?: string | undefined
+}
+
+/** One project's ORM: its schema, which is edited in the draft, and its migrations. */
+export interface Orm {
+  readonly naming?: Naming
+  /** Every relation in the schema, with names as far as the source shows them. */
+  relations(): Reference[]
+  /** Absent where there is no schema to edit. */
+  readonly schema?: SchemaEditor
+  history(database: Database): Promise<PastMigration[]>
+  /** Saves the draft together with the migration, and gives the migration's files. */
+  writeMigration(migration: NewMigration): Promise<string[]>
+  /** The command that runs it. */
+  readonly migrateCommand: string
+}
+
+export interface PastMigration {
+  readonly name: string
+  readonly text: string
+  /** Absent where the database keeps no record. */
+  readonly applied: boolean | undefined
+}
+
+export interface NewMigration {
+  /** In lower case with underscores. */
+  readonly name: string
+  readonly plan: Plan
+  /** A line for a comment, by which a later `generate` knows whether this migration has run. */
+  readonly marker: string
+  readonly manual: readonly ManualEdit[]
+}
+
+/** An edit that is left to the user. */
+export interface ManualEdit {
+  readonly table: string
+  readonly column?: string | undefined
+  readonly edit: string
+  readonly reason: string
+}
+
+export interface SchemaEditor {
+  /** Throws `CannotEdit` if the table's declaration is not found. */
+  table(name: TableName): TableEditor
+  /** Whether the ORM derives this undeclared table, and its column types, from a relation. */
+  isJoinTable(name: TableName): boolean
+  /** Declares the tables that the ORM would otherwise drop. */
+  declareOwnTables(tables: readonly OwnTable[]): void
+  finish?(): void
+}
+
+/** Each method leaves the declaration as asked, whatever it was, or throws `CannotEdit`. */
+export interface TableEditor {
+  setColumn(edit: ColumnEdit): void
+  dropColumn(name: string): void
+  setPrimaryKey(key: PrimaryKey): void
+  addIndex(index: Index): void
+  dropIndex(index: Index): void
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void
+}
+
+export interface ColumnEdit {
+  readonly column: Column
+  /** Absent for a new column. */
+  readonly previous: Column | undefined
+  readonly role: 'key' | 'reference' | 'version' | 'plain'
+  /** Of a key or a reference. `code` is the call, and `sqlType` its usual column type. */
+  readonly strategy:
+    | { readonly name: string; readonly code: string; readonly valueType: string; readonly sqlType: string }
+    | undefined
+  readonly primary: 'whole' | 'part' | 'no'
+}
+
+/** The source has a form that an automatic edit might get wrong. */
+export class CannotEdit extends Error {}

@@ -1,0 +1,208 @@
+import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrate/internal'
+import type { TableName } from '@keywright/sql/internal'
+import type { Draft } from '../../project/draft.js'
+import { propertyFor, sameList } from '../names.js'
+import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { defaultOf, sameType } from '../sql-type.js'
+import {
+  attribute,
+  type Block,
+  type Field,
+  fieldsOf,
+  type Line,
+  listIn,
+  splice,
+  withAttribute,
+} from './schema.js'
+import { type Datasource, prismaNamer, prismaType } from './types.js'
+
+/** Edits one model line by line, so that everything else in its file stays as it is. */
+export class ModelEditor implements TableEditor {
+  constructor(
+    private readonly draft: Draft,
+    private readonly source: Datasource,
+    private readonly table: TableName,
+    private readonly modelOf: (table: TableName) => Block,
+  ) {}
+
+  get #model(): Block {
+    return this.modelOf(this.table)
+  }
+
+  setColumn(edit: ColumnEdit): void {
+    const { column, previous, role, strategy } = edit
+    const fields = fieldsOf(this.#model)
+    const field = fields.find((candidate) => candidate.column === column.name)
+    if (previous && !field) throw new CannotEdit('the model has no field for it')
+    const name =
+      field?.name ??
+      propertyFor(
+        column.name,
+        fields.filter(({ text }) => !/@relation|\[\]/.test(text)).map((other) => other.name),
+      )
+    const text = this.#declare(
+      field?.text ?? `${name.padEnd((/^\S+\s*/.exec(fields[0]?.text ?? '')?.[0].length ?? 1) - 1)} Int`,
+      edit,
+    )
+    if (field) this.#replace(field, text)
+    else
+      this.#insertAfter(
+        fields.at(-1),
+        name === column.name ? text : `${text} @map(${JSON.stringify(column.name)})`,
+      )
+    if (role === 'key') this.#annotate(column.name, `@key(${strategy?.code})`)
+    if (role === 'version') this.#annotate(column.name, '@version')
+  }
+
+  #declare(line: string, { column, previous, role, primary }: ColumnEdit): string {
+    let text = line
+    if (
+      role !== 'plain' ||
+      !previous ||
+      !sameType(previous.type, column.type) ||
+      previous.nullable !== column.nullable
+    ) {
+      const [scalar, native] = prismaType(column.type, this.source)
+      const type = scalar + (column.nullable ? '?' : '')
+      text = text
+        .replace(
+          /^(\S+\s+)(\S+\s*)/,
+          (_all, name: string, old: string) => `${name}${`${type} `.padEnd(old.length)}`,
+        )
+        .trimEnd()
+      text = withAttribute(text, `@${this.source.name}\\.\\w+`, native)
+    }
+    if (primary !== 'whole') text = withAttribute(text, '@id', undefined)
+    if (column.generator) return text
+    if (role === 'key') return withAttribute(text, '@default', '@default(dbgenerated())')
+    if (previous && !previous.generator && previous.default === column.default) return text
+    const value = defaultOf(column)
+    return withAttribute(text, '@default', value === undefined ? undefined : `@default(${value})`)
+  }
+
+  /** Puts an annotation above a field, in place of one that is there. */
+  #annotate(column: string, annotation: string): void {
+    const { path } = this.#model
+    const { start } = this.#field(column)
+    const before = (this.draft.read(path) ?? '').slice(0, start)
+    const comments =
+      /(?:[ \t]*\/\/\/.*\r?\n)*[ \t]*$/.exec(before.slice(before.lastIndexOf('{\n') + 1))?.[0] ?? ''
+    const old = /@key\(.*\)|@version\b/.exec(comments)
+    const at = start - comments.length + (old?.index ?? 0)
+    if (old) splice(this.draft, path, at, at + old[0].length, annotation)
+    else splice(this.draft, path, start, start, `/// ${annotation}\n${this.#indent}`)
+  }
+
+  dropColumn(name: string): void {
+    const field = fieldsOf(this.#model).find(({ column }) => column === name)
+    if (field) this.#remove(field)
+  }
+
+  setPrimaryKey({ name, columns }: PrimaryKey): void {
+    const map = this.source.dialect === 'postgres' ? this.#map('primary', columns, name) : ''
+    const text = `@@id([${this.#names(columns)}]${map})`
+    const old = this.#model.lines.find((line) => attribute(line.text, '@@id'))
+    if (old) this.#replace(old, text)
+    else if (!this.#model.lines.some((line) => attribute(line.text, '@id'))) this.#addAttribute(text)
+  }
+
+  addIndex(index: Index): void {
+    const { name, columns, unique } = index
+    if (this.#declarationOf(index)) return
+    const map = this.#map(unique ? 'unique' : 'index', columns, name)
+    const field = unique && columns.length === 1 ? this.#field(columns[0] as string) : undefined
+    if (field) this.#replace(field, `${field.text} @unique${map && `(${map.slice(2)})`}`)
+    else this.#addAttribute(`@@${unique ? 'unique' : 'index'}([${this.#names(columns)}]${map})`)
+  }
+
+  dropIndex(index: Index): void {
+    const line = this.#declarationOf(index)
+    if (line?.text.startsWith('@@')) this.#remove(line)
+    else if (line) this.#replace(line, withAttribute(line.text, '@unique', undefined))
+  }
+
+  #declarationOf({ columns, unique }: Index): Line | undefined {
+    const fields = fieldsOf(this.#model)
+    const names = columns.map((name) => fields.find(({ column }) => column === name)?.name)
+    return (
+      this.#model.lines.find(
+        ({ text }) => attribute(text, unique ? '@@unique' : '@@index') && sameList(listIn(text), names),
+      ) ?? fields.find(({ name, text }) => unique && sameList([name], names) && attribute(text, '@unique'))
+    )
+  }
+
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
+    const target = this.modelOf(after.target)
+    const spelled = [this.#names(before.columns), this.#names(after.columns)]
+    const field = fieldsOf(this.#model).find(
+      ({ type, text }) => type === target.name && spelled.includes(listIn(text, 'fields').join(', ')),
+    )
+    if (!field) throw new CannotEdit('the model has no such relation')
+    const mapped = this.source.dialect === 'sqlite' || /\bmap\s*:/.test(field.text)
+    const map = mapped ? '' : this.#map('foreign', after.columns, constraint?.name)
+    const text = field.text
+      .replace(/(\bfields\s*:\s*)\[[^\]]*\]/, (_all, key: string) => `${key}[${this.#names(after.columns)}]`)
+      .replace(
+        /(\breferences\s*:\s*)\[[^\]]*\]/,
+        (_all, key: string) => `${key}[${this.#names(after.targetColumns, target)}]${map}`,
+      )
+    this.#replace(field, text)
+  }
+
+  #map(
+    kind: 'primary' | 'foreign' | 'unique' | 'index',
+    columns: readonly string[],
+    name: string | undefined,
+  ): string {
+    const usual = prismaNamer(this.source.dialect)(kind, this.table.name, columns)
+    return name === undefined || name === usual ? '' : `, map: ${JSON.stringify(name)}`
+  }
+
+  #field(column: string, model: Block = this.#model): Field {
+    const field = fieldsOf(model).find((candidate) => candidate.column === column)
+    if (!field) throw new CannotEdit(`the model ${model.name} has no field for ${column}`)
+    return field
+  }
+
+  #names(columns: readonly string[], model: Block = this.#model): string {
+    return columns.map((column) => this.#field(column, model).name).join(', ')
+  }
+
+  get #indent(): string {
+    const { path, lines } = this.#model
+    const before = (this.draft.read(path) ?? '').slice(0, lines[0]?.start)
+    return before.slice(before.trimEnd().length).replace(/^\s*\n/, '')
+  }
+
+  #lineEnd({ end }: Line): number {
+    return end + (this.draft.read(this.#model.path) ?? '').slice(end).search(/\r?\n|$/)
+  }
+
+  #replace({ start, end }: Line, text: string): void {
+    splice(this.draft, this.#model.path, start, end, text)
+  }
+
+  #remove(line: Line): void {
+    const { path } = this.#model
+    const before = (this.draft.read(path) ?? '').slice(0, line.start)
+    const alone = this.#lineEnd(line) === line.end
+    splice(
+      this.draft,
+      path,
+      alone ? before.lastIndexOf('\n') - Number(before.includes('\r\n')) : line.start,
+      line.end,
+      '',
+    )
+  }
+
+  #insertAfter(line: Line | undefined, text: string, gap = ''): void {
+    if (!line) throw new CannotEdit('the model is empty')
+    const at = this.#lineEnd(line)
+    splice(this.draft, this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
+  }
+
+  #addAttribute(text: string): void {
+    const last = this.#model.lines.at(-1)
+    this.#insertAfter(last, text, last?.text.startsWith('@@') ? '' : '\n')
+  }
+}

@@ -1,0 +1,104 @@
+import { type Draft, withLineEndsOf } from '../../project/draft.js'
+
+/** A field, a setting or a `@@` attribute. Prisma allows no line break inside one. */
+export interface Line {
+  readonly start: number
+  readonly end: number
+  /** Without indentation or a closing comment. */
+  readonly text: string
+}
+
+export interface Field extends Line {
+  readonly name: string
+  readonly type: string
+  readonly column: string
+}
+
+export interface Block {
+  readonly path: string
+  readonly kind: string
+  readonly name: string
+  readonly lines: readonly Line[]
+  /** Where the line of the closing brace starts. */
+  readonly close: number
+}
+
+const STRING = /"(?:[^"\\\n]|\\.)*"/g
+const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ')
+
+/** The text with the insides of its strings hidden, at the same length. */
+const masked = (text: string): string =>
+  text.replace(STRING, (string) => `"${'_'.repeat(string.length - 2)}"`)
+
+export function blocksOf(draft: Draft, path: string): Block[] {
+  const code = (draft.read(path) ?? '').replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
+    token.startsWith('"') ? token : blank(token),
+  )
+  return [...masked(code).matchAll(/^[^\S\r\n]*(\w+)[ \t]+([\w-]+)[ \t]*\{([^}]*?)[ \t]*\}/dgm)].map(
+    (match) => {
+      const [open, close] = match.indices?.[3] ?? [0, 0]
+      const lines = [...code.slice(open, close).matchAll(/\S(?:.*\S)?/g)].map(({ 0: text, index }) => ({
+        text,
+        start: open + index,
+        end: open + index + text.length,
+      }))
+      return { path, kind: match[1] ?? '', name: match[2] ?? '', lines, close }
+    },
+  )
+}
+
+export function fieldsOf(model: Block): Field[] {
+  return model.lines.flatMap((line) => {
+    const [, name, type = ''] = /^([^\s@]+)\s+([^\s?[(]+)/.exec(line.text) ?? []
+    return name === undefined
+      ? []
+      : { ...line, name, type, column: stringIn(attribute(line.text, '@map')) ?? name }
+  })
+}
+
+function attributeSpan(text: string, name: string): [number, number] | undefined {
+  const hidden = masked(text)
+  const match = new RegExp(`(?<![@\\w])${name}(?![\\w.])`).exec(hidden)
+  if (!match) return undefined
+  let end = match.index + match[0].length
+  for (let depth = 0; end < hidden.length && (depth > 0 || hidden[end] === '('); end++) {
+    depth += Number(hidden[end] === '(') - Number(hidden[end] === ')')
+  }
+  return [match.index, end]
+}
+
+/** An attribute with its arguments. `name` is a regular expression. */
+export function attribute(text: string, name: string): string | undefined {
+  const span = attributeSpan(text, name)
+  return span && text.slice(...span)
+}
+
+/** Replaces, adds or (with `undefined`) removes an attribute of a line. */
+export function withAttribute(text: string, name: string, next: string | undefined): string {
+  const span = attributeSpan(text, name)
+  if (!span) return next === undefined ? text : `${text} ${next}`
+  return (
+    text.slice(0, span[0]) +
+    (next ?? '') +
+    (next === undefined ? text.slice(span[1]).trimStart() : text.slice(span[1]))
+  ).trimEnd()
+}
+
+export function stringIn(text: string | undefined): string | undefined {
+  return text?.match(STRING)?.[0]?.slice(1, -1).replace(/\\(.)/g, '$1')
+}
+
+/** The field names in the first list, or in the list called `name`. */
+export function listIn(text: string | undefined, name?: string): string[] {
+  const list = new RegExp(`${name ? `\\b${name}\\s*:\\s*` : ''}\\[([^\\]]*)\\]`).exec(text ?? '')?.[1] ?? ''
+  return list.replace(/\([^)]*\)/g, '').match(/[^\s,]+/g) ?? []
+}
+
+export function blockValue(block: Block | undefined, name: string): string | undefined {
+  return stringIn(block?.lines.find((line) => new RegExp(`^${name}\\b`).test(line.text))?.text)
+}
+
+export function splice(draft: Draft, path: string, start: number, end: number, inserted: string): void {
+  const text = draft.read(path) ?? ''
+  draft.write(path, text.slice(0, start) + withLineEndsOf(text, inserted) + text.slice(end))
+}

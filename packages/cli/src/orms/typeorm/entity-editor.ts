@@ -1,0 +1,206 @@
+import type { ForeignKey, Index, Reference } from '@keywright/migrate/internal'
+import type { DialectName, TableName } from '@keywright/sql/internal'
+import { importName } from '../../source/imports.js'
+import { append, remove } from '../../source/lists.js'
+import {
+  as,
+  elementsOf,
+  endOf,
+  type Node,
+  optionOf,
+  propertyOf,
+  startOf,
+  stringOf,
+} from '../../source/syntax.js'
+import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../names.js'
+import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { columnCode, keptOptions, propertyType } from './column-code.js'
+import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from './entities.js'
+
+export interface EntityContext {
+  readonly dialect: DialectName
+  /** Absent under a project's own naming strategy: every name is then written out. */
+  readonly namer: ConstraintNamer | undefined
+  entityOf(table: TableName): Entity
+}
+
+export class EntityEditor implements TableEditor {
+  constructor(
+    private readonly context: EntityContext,
+    private readonly table: TableName,
+  ) {}
+
+  get #entity(): Entity {
+    return this.context.entityOf(this.table)
+  }
+
+  #column(name: string, entity: Entity = this.#entity): EntityColumn | undefined {
+    return findNamed(entity.columns, (column) => column.name, name)
+  }
+
+  #relation(columns: readonly string[]): EntityRelation | undefined {
+    return this.#entity.relations.find((relation) =>
+      columns.every((name) => findNamed(relation.columns, String, name)),
+    )
+  }
+
+  setColumn(edit: ColumnEdit): void {
+    const { column, previous, role } = edit
+    const { file, columns } = this.#entity
+    const old = this.#column(column.name)
+    const joins = this.#relation([column.name]) !== undefined
+    // A join column takes the type of its target.
+    if (previous && !old && joins && role !== 'key' && edit.primary === 'no') return
+    if (previous && !old && !joins) throw new CannotEdit('it is inherited, embedded or not declared')
+    const property =
+      old?.property ??
+      propertyFor(
+        column.name,
+        columns.map((other) => other.property),
+      )
+    const named = property !== column.name || !this.context.namer ? [`name: ${file.quote(column.name)}`] : []
+    const code = columnCode(this.#entity, edit, this.context.dialect, [
+      ...named,
+      ...keptOptions(file, old, edit),
+    ])
+    const type = propertyType(edit, this.context.dialect)
+    if (!old) {
+      this.#addColumn(property, code, type + (column.nullable ? ' | null' : ''))
+      return
+    }
+    const current = (): EntityColumn => this.#column(column.name) as EntityColumn
+    file.replace(current().declaration, code)
+    const annotation = as(current().node, 'ClassProperty')?.typeAnnotation
+    if (annotation && /int|char|text|uuid/i.test(column.type))
+      file.replace(annotation, file.textOf(annotation).replace(/\b(number|string|bigint)\b/, type))
+    const field = as(current().node, 'ClassProperty')
+    const generated = field?.decorators?.find(
+      (decorator) => decoratorsOf(file, { decorators: [decorator] }, /^Generated$/).length > 0,
+    )
+    if (generated && !column.generator) remove(file, generated)
+  }
+
+  #addColumn(property: string, code: string, type: string): void {
+    const { file, columns, class: node, options } = this.#entity
+    if (!node) {
+      const list = as(optionOf(options, 'columns'), 'ObjectExpression')
+      if (!list) throw new CannotEdit('the columns are declared elsewhere')
+      append(file, list, `${property}: ${code}`)
+      return
+    }
+    const last = as(columns.at(-1)?.node, 'ClassProperty')
+    const at = file.afterComment(last ? endOf(last) : startOf(node.body) + 1)
+    const indent = last ? file.indentAt(startOf(last)) : file.indentUnit
+    const inline = last !== undefined && !file.textOf(last).includes('\n')
+    const declared = `${last?.declare ? 'declare ' : ''}${property}${file.isTypeScript ? `${last?.declare ? '' : '!'}: ${type}` : ''}`
+    const separator = last && !file.startsLine(last) && !file.textOf(last).endsWith(';') ? ';' : ''
+    file.splice(
+      at,
+      at,
+      `${separator}${inline ? '' : '\n'}\n${indent}@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`,
+    )
+  }
+
+  dropColumn(name: string): void {
+    const column = this.#column(name)
+    if (column) remove(this.#entity.file, column.node)
+  }
+
+  /** TypeORM declares the primary key on its columns. */
+  setPrimaryKey(): void {}
+
+  addIndex(index: Index): void {
+    const { name, columns, unique } = index
+    const { file, class: isClass } = this.#entity
+    if (this.#indexes(index).length > 0) return
+    const list = `[${this.#properties(columns)
+      .map((property) => file.quote(property))
+      .join(', ')}]`
+    const usual = name === undefined || name === this.context.namer?.('index', this.table.name, columns)
+    if (isClass) {
+      const decorator = importName(file, 'typeorm', 'Index')
+      const last = this.#entity.class?.decorators?.at(-1) as Node
+      const code = `@${decorator}(${usual ? '' : `${file.quote(name)}, `}${list}${unique ? ', { unique: true }' : ''})`
+      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}${code}`)
+      return
+    }
+    const entry = `{ ${usual ? '' : `name: ${file.quote(name)}, `}columns: ${list}${unique ? ', unique: true' : ''} }`
+    const options = this.#entity.options as Node
+    const indices = optionOf(options, 'indices')
+    if (indices && !as(indices, 'ArrayExpression')) throw new CannotEdit('the indices are declared elsewhere')
+    append(file, indices ?? options, indices ? entry : `indices: [${entry}]`)
+  }
+
+  dropIndex(index: Index): void {
+    const { file } = this.#entity
+    const [declared] = this.#indexes(index)
+    const single = index.columns.length === 1 ? this.#column(index.columns[0] as string) : undefined
+    const node = declared ?? (index.unique ? propertyOf(single?.options, 'unique') : undefined)
+    if (node) remove(file, node)
+    else if (index.columns.every((name) => this.#column(name)))
+      throw new CannotEdit('its declaration is not found')
+  }
+
+  /** The decorators or entries that declare an index on these columns. */
+  #indexes({ name, columns }: Index): Node[] {
+    const { file, class: node, options } = this.#entity
+    const properties = columns.map((column) => this.#column(column)?.property)
+    const lists = (list: Node | undefined): boolean =>
+      sameList(elementsOf(as(list, 'ArrayExpression')).map(stringOf), properties)
+    if (!node)
+      return ['indices', 'uniques']
+        .flatMap((key) => elementsOf(optionOf(options, key)))
+        .filter((entry) => lists(optionOf(entry, 'columns')))
+    const field =
+      columns.length === 1 ? as(this.#column(columns[0] as string)?.node, 'ClassProperty') : undefined
+    return [node, field].flatMap((owner) =>
+      (owner?.decorators ?? []).filter((decorator) =>
+        decoratorsOf(file, { decorators: [decorator] }, /^(Index|Unique)$/).some(
+          (call) =>
+            owner === field ||
+            call.arguments.some(
+              (argument) => lists(argument) || (name !== undefined && stringOf(argument) === name),
+            ),
+        ),
+      ),
+    )
+  }
+
+  #properties(columns: readonly string[], entity: Entity = this.#entity): string[] {
+    return columns.map((name) => {
+      const column = this.#column(name, entity)
+      if (!column) throw new CannotEdit(`${entity.entityName} has no property of its own for ${name}`)
+      return column.property
+    })
+  }
+
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
+    const { file, class: isClass } = this.#entity
+    const found = this.#relation(before.columns)
+    if (!found || found.oneToOne)
+      throw new CannotEdit(
+        found
+          ? 'TypeORM names the unique key of a one-to-one relation itself'
+          : 'the entity has no such relation',
+      )
+    const targets = this.#properties(after.targetColumns, this.context.entityOf(after.target))
+    const name = constraint?.name
+    const pinned =
+      name === undefined || name === this.context.namer?.('foreign', this.table.name, after.columns)
+        ? ''
+        : `, foreignKeyConstraintName: ${file.quote(name)}`
+    const indent = file.indentAt(startOf(found.joinCall ?? found.join ?? found.node))
+    const parts = after.columns.map(
+      (column, at) =>
+        `\n${indent}${file.indentUnit}{ name: ${file.quote(column)}, referencedColumnName: ${file.quote(targets[at] as string)}${pinned} },`,
+    )
+    const list = `[${parts.join('')}\n${indent}]`
+    const decorator = isClass ? importName(file, 'typeorm', 'JoinColumn') : ''
+    const { node, join, joinCall } = this.#relation(before.columns) as EntityRelation
+    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
+    if (join) file.replace(join, list)
+    else if (joinCall) file.replace(joinCall, `${decorator}(${list})`)
+    else if (last) file.splice(endOf(last), endOf(last), `\n${indent}@${decorator}(${list})`)
+    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: ${list}`)
+  }
+}

@@ -1,0 +1,27 @@
+import { type Plan, renderStatements } from '@keywright/migrate/internal'
+
+export type Flavour = 'typescript' | 'module' | 'commonjs'
+
+/** A migration class. It runs in the transaction that TypeORM opens. */
+export function migrationFile(className: string, plan: Plan, marker: string, flavour: Flavour): string {
+  const typed = flavour === 'typescript'
+  const method = (direction: 'up' | 'down'): string => {
+    const statements = renderStatements(plan, { transaction: 'inherited', direction }).map(
+      ({ sql, comment }) =>
+        `${comment ? `    // ${comment}\n` : ''}    await queryRunner.query(${literal(sql)})\n`,
+    )
+    return `  async ${direction}(queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${statements.join('')}  }\n`
+  }
+  return [
+    `// ${marker}\n`,
+    typed ? "import type { MigrationInterface, QueryRunner } from 'typeorm'\n\n" : '',
+    flavour === 'commonjs' ? `exports.${className} = ` : 'export ',
+    `class ${className}${typed ? ' implements MigrationInterface' : ''} {\n  name = '${className}'\n\n`,
+    `${method('up')}\n${method('down')}}\n`,
+  ].join('')
+}
+
+function literal(sql: string): string {
+  if (sql.includes('`') && !sql.includes('\n')) return JSON.stringify(sql)
+  return `\`${sql.replace(/[\\`]|\$(?=\{)/g, '\\$&').replaceAll('\r', '\\r')}\``
+}

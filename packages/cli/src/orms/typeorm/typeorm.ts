@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs'
+import { basename, dirname, join, resolve, sep } from 'node:path'
+import { KeywrightError } from '@keywright/core'
+import type { TableName } from '@keywright/sql/internal'
+import { loadModule, type Project, resolveModule } from '../../project/project.js'
+import { configValue, staticText } from '../../source/config.js'
+import { importName, relativeImport } from '../../source/imports.js'
+import { append } from '../../source/lists.js'
+import type { SourceFile } from '../../source/source-file.js'
+import { importTidier, sourcesMatching } from '../../source/sources.js'
+import { as, elementsOf, findAll, nameOf, stringOf } from '../../source/syntax.js'
+import { type ConstraintNamer, findTable, namingBy } from '../names.js'
+import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { readLedger } from '../pending.js'
+import { type Entity, entitiesOf, referencesOf } from './entities.js'
+import { EntityEditor } from './entity-editor.js'
+import { migrationFile } from './migration-file.js'
+
+export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
+  const files = sourcesMatching(
+    project,
+    draft,
+    /@Entity\b|EntitySchema\b|\bmigrations\s*[:,]|\bup\s*\(\s*\w*[rR]unner|namingStrategy/,
+  )
+  const entityFiles = files.filter((file) => /@Entity\b|EntitySchema\b/.test(file.text))
+  const config = files.find((file) => /DataSource\b/.test(file.text) && configValue(file, 'migrations'))
+  const past = files.flatMap(migrationsIn).sort((a, b) => a.stamp - b.stamp)
+  const entities = (): Entity[] => entityFiles.flatMap(entitiesOf)
+  const fileOf = new Map<string, SourceFile>()
+  const entityOf = (table: TableName): Entity => {
+    const key = JSON.stringify([table.schema, table.name])
+    const known = fileOf.get(key)
+    const entity = findTable(catalog, known ? entitiesOf(known) : entities(), table)
+    if (!entity) throw new CannotEdit('no single entity for the table is found')
+    fileOf.set(key, entity.file)
+    return entity
+  }
+  const namer = defaultNamer(project)
+  const ownStrategy = files.some((file) => file.text.includes('namingStrategy'))
+  return {
+    migrateCommand: 'typeorm migration:run',
+    naming: {
+      ...namingBy(catalog, namer),
+      // TypeORM takes SQLite's `int` for another type than its own `integer`.
+      columnType: (type) => (catalog.dialect === 'sqlite' && type === 'int' ? 'integer' : undefined),
+    },
+    relations: () => referencesOf(entities()),
+    schema: {
+      table: (table) =>
+        new EntityEditor(
+          { dialect: catalog.dialect, namer: ownStrategy ? undefined : namer, entityOf },
+          table,
+        ),
+      isJoinTable: (table) =>
+        !findTable(catalog, entities(), table) &&
+        findTable(catalog, catalog.tables, table)?.primaryKey?.columns.length !== 1,
+      // TypeORM leaves tables alone that it does not know.
+      declareOwnTables: () => {},
+      finish: importTidier(entityFiles),
+    },
+    async history(database): Promise<PastMigration[]> {
+      const table = stringOf(config && configValue(config, 'migrationsTableName')) ?? 'migrations'
+      const done = await readLedger(database, catalog, { name: table }, 'timestamp')
+      return past.map(({ name, stamp, file }) => ({
+        name,
+        text: file.text,
+        applied: done?.includes(String(stamp)),
+      }))
+    },
+    async writeMigration({ name, plan, marker }): Promise<string[]> {
+      const stamp = Math.max(Date.now(), (past.at(-1)?.stamp ?? 0) + 1)
+      const title = name.replace(/(?:^|_)(.)/g, (_all, letter: string) => letter.toUpperCase())
+      const sibling = past.at(-1)?.file ?? config ?? entityFiles[0]
+      const ending = /\.\w+$/.exec(sibling?.path ?? '')?.[0] ?? '.ts'
+      const folder = out ?? folderOf(project, config, past.at(-1)?.file)
+      const path = join(folder, `${stamp}-${title}${ending}`)
+      const isModule = ending === '.mjs' || (project.isModule && ending === '.js')
+      draft.write(
+        path,
+        migrationFile(
+          `${title}${stamp}`,
+          plan,
+          marker,
+          ending.endsWith('ts') ? 'typescript' : isModule ? 'module' : 'commonjs',
+        ),
+      )
+      if (config && listsClasses(config)) {
+        const local = importName(config, relativeImport(project, config, path), `${title}${stamp}`)
+        append(config, as(configValue(config, 'migrations'), 'ArrayExpression') ?? config.program, local)
+      }
+      draft.save()
+      return [path]
+    },
+  }
+}
+
+function migrationsIn(file: SourceFile): { name: string; stamp: number; file: SourceFile }[] {
+  if (!/\bup\s*\(/.test(file.text)) return []
+  const classes = [...findAll(file.program, 'ClassDeclaration'), ...findAll(file.program, 'ClassExpression')]
+  return classes.flatMap(({ id }) => {
+    const name = nameOf(id) ?? ''
+    return /\d{13}$/.test(name) ? { name, stamp: Number(name.slice(-13)), file } : []
+  })
+}
+
+/** Whether the data source names its migrations one by one, and not by a pattern. */
+function listsClasses(config: SourceFile): boolean {
+  const list = as(configValue(config, 'migrations'), 'ArrayExpression')
+  return (
+    list !== undefined &&
+    elementsOf(list).every((entry) => as(entry, 'Identifier') && staticText(config, entry) === undefined)
+  )
+}
+
+function folderOf({ root }: Project, config: SourceFile | undefined, latest: SourceFile | undefined): string {
+  if (latest) return dirname(latest.path)
+  const [pattern] = config
+    ? elementsOf(configValue(config, 'migrations')).flatMap((entry) => staticText(config, entry) ?? [])
+    : []
+  if (pattern === undefined)
+    return join(
+      config ? dirname(config.path) : existsSync(join(root, 'src')) ? join(root, 'src') : root,
+      'migrations',
+    )
+  const fixed = resolve(root, pattern.replace(/[^/\\]*[*{].*/, ''))
+  const folder = fixed === root && basename(pattern) !== pattern ? join(root, 'migrations') : fixed
+  // A pattern may name the compiled files.
+  const compiled = ['dist', 'build']
+    .map((name) => join(root, name) + sep)
+    .find((prefix) => folder.startsWith(prefix))
+  return compiled ? join(root, 'src', folder.slice(compiled.length).replace(/^src[/\\]/, '')) : folder
+}
+
+type Namers = Record<
+  'primaryKeyName' | 'foreignKeyName' | 'indexName',
+  (table: string, columns: readonly string[]) => string
+>
+
+/** The default naming strategy of the project's own copy of TypeORM. */
+function defaultNamer(project: Project): ConstraintNamer {
+  const main = resolveModule(project, 'typeorm')
+  if (main === undefined)
+    throw new KeywrightError(
+      'MIGRATION_REFUSED',
+      "typeorm is not installed. Install the project's dependencies first.",
+    )
+  const path = join(dirname(main), 'naming-strategy/DefaultNamingStrategy.js')
+  const strategy = new (loadModule<{ DefaultNamingStrategy: new () => Namers }>(
+    existsSync(path) ? path : main,
+  ).DefaultNamingStrategy)()
+  return (kind, table, columns) =>
+    strategy[kind === 'primary' ? 'primaryKeyName' : kind === 'foreign' ? 'foreignKeyName' : 'indexName'](
+      table,
+      columns,
+    )
+}

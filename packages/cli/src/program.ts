@@ -1,0 +1,60 @@
+import { createRequire } from 'node:module'
+import { Command, CommanderError } from 'commander'
+import { addAdvance } from './commands/advance.js'
+import { addApply } from './commands/apply.js'
+import { examples } from './commands/command.js'
+import { addGenerate } from './commands/generate.js'
+import { addPlan } from './commands/plan.js'
+import { addStatus } from './commands/status.js'
+import { addVerify } from './commands/verify.js'
+import { reportFailure } from './terminal/failure.js'
+import { Terminal } from './terminal/terminal.js'
+import { usageError } from './terminal/usage-error.js'
+
+const COMMANDS: readonly ((program: Command) => void)[] = [
+  addPlan,
+  addGenerate,
+  addApply,
+  addStatus,
+  addVerify,
+  addAdvance,
+]
+
+function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)('../package.json') as { version: string }
+  const program = new Command('keywright')
+    .description('Keys for the ORM you already have: plan, generate and apply key migrations.')
+    .version(version)
+    .option('--url <url>', 'postgres://, mysql:// or file: (default: DATABASE_URL, also from .env)')
+    .option('--json', 'print one JSON document on standard output')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+  for (const add of COMMANDS) add(program)
+  return examples(program, [
+    'plan adopt users --to tsid',
+    'generate add-version users orders',
+    'apply rekey --all --to uuidv7',
+    'generate rekey --help',
+  ])
+}
+
+/** Runs the command line and sets the exit status: 0 done, 1 failed or refused, 2 wrong usage. */
+export async function runProgram(args: readonly string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' })
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return
+    const terminal = new Terminal(args.includes('--json'))
+    process.exitCode = reportFailure(
+      terminal,
+      error instanceof CommanderError ? usageError(explain(error)) : error,
+    )
+  }
+}
+
+function explain({ code, message }: CommanderError): string {
+  return code === 'commander.help'
+    ? 'Name one of the commands or changes above.'
+    : `${message.replace(/^error: /, '')}\nAdd --help to see the usage.`
+}

@@ -1,0 +1,86 @@
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname } from 'node:path'
+import { KeywrightError } from '@keywright/core'
+
+export interface FileChange {
+  readonly path: string
+  /** Absent for a new file. */
+  readonly before: string | undefined
+  readonly after: string
+}
+
+/** Edits to a project, held in memory until `save`, and undone as a whole by `revert`. */
+export class Draft {
+  readonly #original = new Map<string, Buffer | undefined>()
+  readonly #edited = new Map<string, string>()
+  readonly #undo: (() => void)[] = []
+
+  read(path: string): string | undefined {
+    if (!this.#original.has(path)) this.#original.set(path, existsSync(path) ? readFileSync(path) : undefined)
+    return this.#edited.get(path) ?? this.#original.get(path)?.toString()
+  }
+
+  write(path: string, text: string): void {
+    this.read(path)
+    const bytes = this.#original.get(path)
+    if (bytes && !Buffer.from(bytes.toString()).equals(bytes)) {
+      throw new KeywrightError(
+        'MIGRATION_REFUSED',
+        `${path} is not UTF-8, so editing would damage it. Save it as UTF-8.`,
+      )
+    }
+    this.#edited.set(path, text)
+  }
+
+  changes(): FileChange[] {
+    return [...this.#edited]
+      .map(([path, after]) => ({ path, before: this.#original.get(path)?.toString(), after }))
+      .filter((change) => change.before !== change.after)
+  }
+
+  /** Writes the edits so far. It may be called again after more. */
+  save(): void {
+    for (const { path, before, after } of this.changes()) {
+      const folder = mkdirSync(dirname(path), { recursive: true })
+      if (folder !== undefined) this.onRevert(() => rmSync(folder, { recursive: true, force: true }))
+      replaceFile(path, after)
+      this.onRevert(() => (before === undefined ? rmSync(path, { force: true }) : replaceFile(path, before)))
+    }
+  }
+
+  /** Registers how to undo what another program wrote. */
+  onRevert(undo: () => void): void {
+    this.#undo.push(undo)
+  }
+
+  revert(): void {
+    for (const undo of this.#undo.splice(0).reverse()) undo()
+  }
+}
+
+/** A full disk or a kill leaves the old file or the new one, never a part. Links and modes are kept. */
+export function replaceFile(path: string, text: string | Buffer): void {
+  const exists = existsSync(path)
+  const target = exists ? realpathSync(path) : path
+  const temporary = `${target}.${process.pid}.tmp`
+  try {
+    writeFileSync(temporary, text, exists ? { mode: statSync(target).mode } : {})
+    renameSync(temporary, target)
+  } finally {
+    rmSync(temporary, { force: true })
+  }
+}
+
+/** Gives new text the line ends of the file that it goes into. */
+export function withLineEndsOf(file: string, text: string): string {
+  return file.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text
+}

@@ -1,0 +1,47 @@
+import { readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { parse } from 'dotenv'
+import { foldersUp, type Project, shown } from './project.js'
+
+export interface Setting {
+  readonly value: string
+  /** Where the value came from, for messages. */
+  readonly source: string
+}
+
+/** A variable from the environment, else from the nearest `.env` in the project that sets it. */
+export function readSetting(project: Project, name: string): Setting | undefined {
+  const direct = process.env[name]?.trim()
+  if (direct) return { value: direct, source: name }
+  for (const path of envFiles(project)) {
+    const value = readEnvFile(path)[name]?.trim()
+    if (value) return { value, source: `${name} in ${shown(project, path)}` }
+  }
+  return undefined
+}
+
+/** The environment for an ORM's own command, whose configuration may expect `.env` to be loaded. */
+export function environmentOf(project: Project): NodeJS.ProcessEnv {
+  return Object.assign({}, ...envFiles(project).reverse().map(readEnvFile), process.env)
+}
+
+function envFiles(project: Project): string[] {
+  const folders = foldersUp(project.cwd).filter((folder) => folder.length >= project.root.length)
+  return [...folders, join(project.root, 'prisma')]
+    .map((folder) => join(folder, '.env'))
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false)
+}
+
+function readEnvFile(path: string): Record<string, string> {
+  const bytes = readFileSync(path)
+  // Windows PowerShell writes UTF-16. The decoder drops a byte-order mark.
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
+  const values = parse(new TextDecoder(encoding).decode(bytes))
+  // Only `${NAME}` is expanded: a bare `$` is common in passwords.
+  const expand = (text: string, seen: readonly string[]): string =>
+    text.replace(/\$\{(\w+)(?::?-([^}]*))?\}/g, (all, name: string, fallback: string | undefined) => {
+      const own = seen.includes(name) ? undefined : values[name]
+      return process.env[name] ?? (own === undefined ? (fallback ?? all) : expand(own, [...seen, name]))
+    })
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value, [name])]))
+}

@@ -1,0 +1,140 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
+import type { Project } from '../project/project.js'
+import { appendAfter, remove } from './lists.js'
+import type { SourceFile } from './source-file.js'
+import { as, callsTo, endOf, findAll, type Node, nameOf, propertiesOf, startOf, stringOf } from './syntax.js'
+
+interface Binding {
+  readonly module: string
+  readonly imported: string
+  readonly local: string
+  readonly node: Node
+  readonly statement: Node
+}
+
+/** The values that a file takes by name from other modules, through `import` or `require`. */
+export function bindingsOf(file: SourceFile): Binding[] {
+  return file.program.body.flatMap((statement): Binding[] => {
+    if (statement.type === 'ImportDeclaration' && statement.importKind !== 'type') {
+      const module = statement.source.value
+      return statement.specifiers.flatMap((node) =>
+        node.type === 'ImportSpecifier' && node.importKind !== 'type'
+          ? { module, imported: nameOf(node.imported) ?? '', local: node.local.name, node, statement }
+          : [],
+      )
+    }
+    const [declared] = as(statement, 'VariableDeclaration')?.declarations ?? []
+    const call = as(declared?.init, 'CallExpression')
+    const module = nameOf(call?.callee) === 'require' ? stringOf(call?.arguments[0]) : undefined
+    if (module === undefined || declared?.id.type !== 'ObjectPattern') return []
+    return propertiesOf({ ...declared.id, type: 'ObjectExpression' }).map((node) => ({
+      ...{ module, node, statement },
+      imported: nameOf(node.key) ?? '',
+      local: nameOf(node.value) ?? '',
+    }))
+  })
+}
+
+/** The name that a called function was exported under, whatever the file calls it. */
+export function originalName(file: SourceFile, callee: Node): string {
+  const local = as(callee, 'Identifier')?.name
+  return bindingsOf(file).find((binding) => binding.local === local)?.imported ?? nameOf(callee) ?? ''
+}
+
+/** Imports a value if need be, and gives its name in the file: an alias where its own is taken. */
+export function importName(file: SourceFile, module: string, name: string): string {
+  const bindings = bindingsOf(file)
+  const siblings = bindings.filter((binding) => binding.module === module)
+  const present = siblings.find((binding) => binding.imported === name)
+  if (present) return present.local
+  const usesRequire = isCommonJs(file)
+  const local = declaredNames(file).has(name) ? `kw${name.charAt(0).toUpperCase()}${name.slice(1)}` : name
+  const entry = local === name ? name : `${name}${usesRequire ? ':' : ' as'} ${local}`
+  const sibling = siblings.at(-1)
+  if (sibling) {
+    appendAfter(file, sibling.node, entry)
+    return local
+  }
+  const source = file.quote(module)
+  const line =
+    (usesRequire ? `const { ${entry} } = require(${source})` : `import { ${entry} } from ${source}`) +
+    file.semicolon
+  const previous =
+    file.program.body.findLast((statement) => statement.type === 'ImportDeclaration') ??
+    bindings.at(-1)?.statement
+  const at = previous ? file.afterComment(endOf(previous)) : startOf(file.program.body[0] ?? file.program)
+  file.splice(at, at, previous ? `\n${line}` : `${line}\n`)
+  return local
+}
+
+export function isCommonJs(file: SourceFile): boolean {
+  return (
+    !file.program.body.some((statement) => /^(Import|Export)/.test(statement.type)) &&
+    callsTo(file.program, /^require$/).length > 0
+  )
+}
+
+function declaredNames(file: SourceFile): Set<string | undefined> {
+  const { program } = file
+  return new Set([
+    ...bindingsOf(file).map((binding) => binding.local),
+    ...findAll(program, 'ImportDeclaration').flatMap((node) =>
+      node.specifiers.map((entry) => entry.local.name),
+    ),
+    ...findAll(program, 'VariableDeclaration').flatMap((node) =>
+      node.declarations.map((entry) => nameOf(entry.id)),
+    ),
+    ...(
+      [
+        'ClassDeclaration',
+        'FunctionDeclaration',
+        'TSTypeAliasDeclaration',
+        'TSInterfaceDeclaration',
+        'TSEnumDeclaration',
+      ] as const
+    ).flatMap((type) => findAll(program, type).map((node) => nameOf(node.id))),
+  ])
+}
+
+/** The imported names that nothing else in the file mentions. */
+export function unusedImports(file: SourceFile): Set<string> {
+  const keys = new Set<Node>([
+    ...findAll(file.program, 'ObjectProperty').flatMap((node) => (node.computed ? [] : node.key)),
+    ...findAll(file.program, 'MemberExpression').flatMap((node) => (node.computed ? [] : node.property)),
+  ])
+  const names = findAll(file.program, 'Identifier').filter((node) => !keys.has(node))
+  const isUsed = ({ local, statement }: Binding): boolean =>
+    names.some(
+      (node) =>
+        node.name === local && (startOf(node) < startOf(statement) || startOf(node) >= endOf(statement)),
+    )
+  return new Set(bindingsOf(file).flatMap((binding) => (isUsed(binding) ? [] : binding.local)))
+}
+
+/** Removes the imports that edits left unused, which `noUnusedLocals` would reject. */
+export function dropUnusedImports(file: SourceFile, unusedBefore: ReadonlySet<string>): void {
+  for (const name of unusedImports(file)) {
+    const binding = bindingsOf(file).find((candidate) => candidate.local === name)
+    if (!binding || unusedBefore.has(name)) continue
+    const count = as(binding.statement, 'ImportDeclaration')?.specifiers.length
+    remove(file, count === 1 ? binding.statement : binding.node)
+  }
+}
+
+/** The path by which `file` imports another, with an ending if the project writes them. */
+export function relativeImport(project: Project, file: SourceFile, path: string): string {
+  const sample = /(?:from |require\()["'](\.[^"']*)["']/.exec(file.text)?.[1]
+  const settings = join(project.root, 'tsconfig.json')
+  const strict =
+    !file.isTypeScript ||
+    (existsSync(settings) && /"node(1\d|2\d|next)"/i.test(readFileSync(settings, 'utf8')))
+  const style =
+    sample === undefined
+      ? project.isModule && strict
+        ? 'js'
+        : undefined
+      : /\.[cm]?([jt]s)$/.exec(sample)?.[1]
+  const target = relative(dirname(file.path), path).replaceAll(sep, '/')
+  return `${target.startsWith('.') ? '' : './'}${target.replace(/\.([cm]?)[jt]s$/, style ? `.$1${style}` : '')}`
+}

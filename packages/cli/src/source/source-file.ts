@@ -1,0 +1,114 @@
+import { type ParserPlugin, parse } from '@babel/parser'
+import { KeywrightError } from '@keywright/core'
+import { type Draft, withLineEndsOf } from '../project/draft.js'
+import { endOf, type Node, type Statement, startOf } from './syntax.js'
+
+type Tree = ReturnType<typeof parse>
+
+export const SOURCE_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/
+
+/** A TypeScript or JavaScript file that is read and edited as text, never run. An edit makes earlier nodes stale. */
+export class SourceFile {
+  readonly path: string
+  readonly #draft: Draft
+  #parsed: { text: string; tree: Tree } | undefined
+
+  constructor(draft: Draft, path: string) {
+    this.#draft = draft
+    this.path = path
+  }
+
+  get text(): string {
+    return this.#draft.read(this.path) ?? ''
+  }
+
+  get isTypeScript(): boolean {
+    return this.path.endsWith('ts')
+  }
+
+  get program(): Node & { body: Statement[] } {
+    return this.#tree.program
+  }
+
+  get #tree(): Tree {
+    const { text } = this
+    if (this.#parsed?.text !== text) this.#parsed = { text, tree: this.#parse(text) }
+    return this.#parsed.tree
+  }
+
+  #parse(text: string): Tree {
+    const plugins: ParserPlugin[] = ['typescript', 'decorators-legacy']
+    try {
+      return parse(text, { sourceType: 'unambiguous', plugins, attachComment: false, errorRecovery: true })
+    } catch (cause) {
+      throw new KeywrightError(
+        'MIGRATION_REFUSED',
+        `Cannot read ${this.path}: ${(cause as Error).message}. Fix its syntax first.`,
+        { cause },
+      )
+    }
+  }
+
+  textOf(node: Node): string {
+    return this.text.slice(startOf(node), endOf(node))
+  }
+
+  splice(start: number, end: number, inserted: string): void {
+    const { text } = this
+    this.#draft.write(this.path, text.slice(0, start) + withLineEndsOf(text, inserted) + text.slice(end))
+  }
+
+  /** Comments inside the node that `inserted` lacks are kept behind it. */
+  replace(node: Node, inserted: string): void {
+    const comments = (this.#tree.comments ?? [])
+      .filter((comment) => startOf(comment) >= startOf(node) && endOf(comment) <= endOf(node))
+      .filter((comment) => !inserted.includes(comment.value))
+      .map((comment) => ` /* ${comment.value.trim().replaceAll('*/', '* /')} */`)
+    this.splice(startOf(node), endOf(node), inserted + comments.join(''))
+  }
+
+  lineStart(position: number): number {
+    return this.text.slice(0, position).lastIndexOf('\n') + 1
+  }
+
+  /** Where the line ends, if only punctuation and a comment follow `position`; else `position`. */
+  afterComment(position: number): number {
+    const rest = /^[ \t]*(\/\/[^\r\n]*|\/\*[^\r\n]*?\*\/[ \t]*)?(?=\r?\n|$)/.exec(this.text.slice(position))
+    return position + (rest?.[0].length ?? 0)
+  }
+
+  indentAt(position: number): string {
+    return /^[ \t]*/.exec(this.text.slice(this.lineStart(position)))?.[0] ?? ''
+  }
+
+  startsLine(node: Node): boolean {
+    return this.text.slice(this.lineStart(startOf(node)), startOf(node)).trim() === ''
+  }
+
+  get indentUnit(): string {
+    return /^(\t| {2,})(?=[^\s*])/m.exec(this.text)?.[1] ?? '  '
+  }
+
+  /** `;` if the file ends its statements with one. */
+  get semicolon(): string {
+    return /;[ \t]*\r?$/m.test(this.text) ? ';' : ''
+  }
+
+  /** A string literal in the file's kind of quotes. */
+  quote(value: string): string {
+    const double = JSON.stringify(value)
+    if (/(?:from |require\()(["'])/.exec(this.text)?.[1] === '"') return double
+    return `'${double.slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`
+  }
+
+  /** A name as an object's key. */
+  key(name: string): string {
+    return IDENTIFIER.test(name) ? name : this.quote(name)
+  }
+
+  member(object: string, name: string): string {
+    return IDENTIFIER.test(name) ? `${object}.${name}` : `${object}[${this.quote(name)}]`
+  }
+}
+
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/

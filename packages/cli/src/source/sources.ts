@@ -1,0 +1,19 @@
+import type { Draft } from '../project/draft.js'
+import { filesUnder, type Project } from '../project/project.js'
+import { dropUnusedImports, unusedImports } from './imports.js'
+import { SOURCE_FILE, SourceFile } from './source-file.js'
+
+/** The project's source files whose text matches. Only those are ever parsed. */
+export function sourcesMatching(project: Project, draft: Draft, pattern: RegExp): SourceFile[] {
+  return filesUnder(project.root, SOURCE_FILE)
+    .map((path) => new SourceFile(draft, path))
+    .filter((file) => pattern.test(file.text))
+}
+
+/** Call it before editing. The function that it returns removes the imports that the edits made idle. */
+export function importTidier(files: readonly SourceFile[]): () => void {
+  const before = files.map((file) => ({ file, text: file.text, unused: unusedImports(file) }))
+  return () => {
+    for (const { file, text, unused } of before) if (file.text !== text) dropUnusedImports(file, unused)
+  }
+}

@@ -1,0 +1,106 @@
+import type { parse } from '@babel/parser'
+
+type Program = ReturnType<typeof parse>['program']
+
+export type Statement = Program['body'][number]
+export type Expression = Extract<Statement, { type: 'ExpressionStatement' }>['expression']
+export type Call = Extract<Expression, { type: 'CallExpression' }>
+export type ObjectLiteral = Extract<Expression, { type: 'ObjectExpression' }>
+export type ArrayLiteral = Extract<Expression, { type: 'ArrayExpression' }>
+export type Property = Extract<ObjectLiteral['properties'][number], { type: 'ObjectProperty' }>
+export type Class = Extract<Statement, { type: 'ClassDeclaration' }>
+export type Field = Extract<Class['body']['body'][number], { type: 'ClassProperty' }>
+export type Import = Extract<Statement, { type: 'ImportDeclaration' }>
+
+export interface Node {
+  readonly type: string
+  readonly start?: number | null
+  readonly end?: number | null
+}
+
+type Known = Expression | Statement | Property | Field
+type Maybe = Node | null | undefined
+
+export const startOf = (node: Node): number => node.start ?? 0
+export const endOf = (node: Node): number => node.end ?? 0
+
+/** The node, if it has the type once `as`, `satisfies` and `!` are taken off. */
+export function as<Type extends Known['type']>(
+  node: Maybe,
+  type: Type,
+): Extract<Known, { type: Type }> | undefined {
+  if (node && /^TS(As|Satisfies|NonNull)Expression$/.test(node.type)) {
+    return as((node as unknown as { expression: Node }).expression, type)
+  }
+  return node?.type === type ? (node as Extract<Known, { type: Type }>) : undefined
+}
+
+/** Every node of a type at or under `root`, outermost first. */
+export function findAll<Type extends Known['type']>(
+  root: Node,
+  type: Type,
+): Extract<Known, { type: Type }>[] {
+  const found: Node[] = []
+  const visit = (value: unknown): void => {
+    if (typeof value !== 'object' || value === null) return
+    if ((value as Node).type === type) found.push(value as Node)
+    for (const [key, child] of Object.entries(value)) if (key !== 'loc' && key !== 'extra') visit(child)
+  }
+  visit(root)
+  return found as Extract<Known, { type: Type }>[]
+}
+
+export function stringOf(node: Maybe): string | undefined {
+  const template = as(node, 'TemplateLiteral')
+  if (template)
+    return template.expressions.length === 0 ? (template.quasis[0]?.value.cooked ?? undefined) : undefined
+  return as(node, 'StringLiteral')?.value
+}
+
+export function booleanOf(node: Maybe): boolean | undefined {
+  return as(node, 'BooleanLiteral')?.value
+}
+
+/** The last name in `name`, `a.name` or `a['name']`. */
+export function nameOf(node: Maybe): string | undefined {
+  const member = as(node, 'MemberExpression')
+  if (member) return member.computed ? stringOf(member.property) : nameOf(member.property)
+  return as(node, 'Identifier')?.name ?? stringOf(node)
+}
+
+export function propertiesOf(object: Maybe): Property[] {
+  return (as(object, 'ObjectExpression')?.properties ?? []).flatMap(
+    (entry) => as(entry, 'ObjectProperty') ?? [],
+  )
+}
+
+export function propertyOf(object: Maybe, name: string): Property | undefined {
+  return propertiesOf(object).find((property) => !property.computed && nameOf(property.key) === name)
+}
+
+export function optionOf(object: Maybe, name: string): Node | undefined {
+  return propertyOf(object, name)?.value
+}
+
+/** The elements of an array, or a single value as a list of one. */
+export function elementsOf(node: Maybe): Node[] {
+  const array = as(node, 'ArrayExpression')
+  return array ? array.elements.flatMap((element) => element ?? []) : node ? [node] : []
+}
+
+/** What a function such as `() => value` or `() => { return value }` gives. */
+export function resultOf(node: Maybe): Node | undefined {
+  const body = (as(node, 'ArrowFunctionExpression') ?? as(node, 'FunctionExpression'))?.body
+  const block = as(body, 'BlockStatement')
+  return block ? (as(block.body.at(-1), 'ReturnStatement')?.argument ?? undefined) : body
+}
+
+/** The calls of `first(...).second(...)`, in that order. */
+export function chainOf(node: Maybe): Call[] {
+  const call = as(node, 'CallExpression')
+  return call ? [...chainOf(as(call.callee, 'MemberExpression')?.object), call] : []
+}
+
+export function callsTo(root: Node, name: RegExp): Call[] {
+  return findAll(root, 'CallExpression').filter((call) => name.test(nameOf(call.callee) ?? ''))
+}
