@@ -1,0 +1,61 @@
+import { spawn } from 'node:child_process'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { cacheFolder, root } from '../harness/folders.ts'
+
+export const bin = join(root, 'packages/cli/bin/keywright.js')
+
+export function start(cwd: string, command: string[], env: Record<string, string> = {}) {
+  const child = spawn(command[0]!, command.slice(1), {
+    cwd,
+    env: { ...process.env, DATABASE_URL: '', ...env },
+  })
+  const output = { stdout: '', stderr: '' }
+  child.stdout.on('data', (chunk) => (output.stdout += chunk))
+  child.stderr.on('data', (chunk) => (output.stderr += chunk))
+  const done = new Promise<typeof output & { status: number | null }>((resolve, reject) => {
+    child.on('error', reject).on('close', (status) => resolve({ ...output, status }))
+  })
+  return { child, output, done }
+}
+
+export function node(cwd: string, args: string[], env?: Record<string, string>) {
+  const { child, done } = start(cwd, [process.execPath, ...args], env)
+  child.stdin.end()
+  return done
+}
+
+/** Runs the built command. A string is split at spaces. */
+export const keywright = (cwd: string, args: string | string[], env?: Record<string, string>) =>
+  node(cwd, [bin, ...(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)], env)
+
+/** The JSON document of a command that has to succeed. */
+export async function json(cwd: string, args: string) {
+  const { status, stdout, stderr } = await keywright(cwd, `${args} --json`)
+  if (status !== 0) throw new Error(`keywright ${args} gave ${status}: ${stderr}`)
+  return JSON.parse(stdout)
+}
+
+export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true })
+    writeFileSync(join(folder, name), text)
+  }
+}
+
+export function newProject(files: Record<string, string | Buffer> = {}, dependencies: string[] = []) {
+  const folder = mkdtempSync(join(cacheFolder('cli'), 'project-'))
+  const manifest = {
+    type: 'module',
+    dependencies: Object.fromEntries(dependencies.map((name) => [name, '*'])),
+  }
+  writeFiles(folder, { 'package.json': JSON.stringify(manifest), ...files })
+  return folder
+}
+
+/** Every file and folder of a project, with its text. */
+export function contents(folder: string) {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()
+  const read = (path: string) => (statSync(path).isDirectory() ? '' : readFileSync(path, 'utf8'))
+  return Object.fromEntries(names.map((name) => [name, read(join(folder, name))]))
+}
