@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
+import { addAbort } from './commands/abort.js'
 import { addAdvance } from './commands/advance.js'
 import { addApply } from './commands/apply.js'
 import { examples } from './commands/command.js'
+import { addFinish } from './commands/finish.js'
 import { addGenerate } from './commands/generate.js'
 import { addPlan } from './commands/plan.js'
 import { addStatus } from './commands/status.js'
@@ -17,6 +19,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addApply,
   addStatus,
   addVerify,
+  addFinish,
+  addAbort,
   addAdvance,
 ]
 

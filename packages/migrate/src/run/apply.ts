@@ -5,7 +5,7 @@ import { engines } from '../engine/index.js'
 import { refusal } from '../refusal.js'
 import { ANOTHER_RUN, runAtomically } from './atomic.js'
 import { type Entry, Journal } from './journal.js'
-import type { ApplyOptions, ApplyResult, ChangeStatus, Verification } from './model.js'
+import type { AbortOptions, ApplyOptions, ApplyResult, ChangeStatus, Verification } from './model.js'
 import { catalogFor, prepareOn } from './prepare.js'
 import type { Listener } from './run-steps.js'
 import { runStepwise, undo } from './stepwise.js'
@@ -71,11 +71,15 @@ export function finishChange(
 }
 
 /** Takes the unfinished change back, if there is one. Throws `MIGRATION_REFUSED` once it can only be finished. */
-export function abortChange(connection: MigrationConnection): Promise<ChangeStatus | undefined> {
+export function abortChange(
+  connection: MigrationConnection,
+  options: AbortOptions = {},
+): Promise<ChangeStatus | undefined> {
   return locked(connection, async () => {
     const journal = await openJournal(connection)
     const last = await journal.latest()
     if (last?.state !== 'unfinished') return undefined
+    await options.confirm?.(last.record.plan)
     if (await undo(journal, last)) return (await journal.statuses()).find(({ id }) => id === last.id)
     throw refusal(
       `"${last.record.plan.title}" has begun to replace the old columns, and can only go on. Run "keywright finish".`,

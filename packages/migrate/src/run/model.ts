@@ -19,6 +19,11 @@ export interface ApplyOptions extends PlanOptions {
   onProgress?(progress: Progress): void
 }
 
+export interface AbortOptions {
+  /** Asked once, before anything changes. It declines by throwing. */
+  confirm?(plan: Plan): void | Promise<void>
+}
+
 export interface Progress {
   readonly phase: 'start' | 'done'
   readonly step: Step

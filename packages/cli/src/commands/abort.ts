@@ -1,0 +1,26 @@
+import { abortChange } from '@keywright/migrate/internal'
+import type { Command } from 'commander'
+import { withDatabase } from '../database/connect.js'
+import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
+import { examples, start } from './command.js'
+
+export function addAbort(program: Command): void {
+  const command = program
+    .command('abort')
+    .description('take the unfinished change back, keeping every write made meanwhile')
+    .option('-y, --yes', 'do not ask first')
+  examples(command, ['abort', 'abort --yes']).action(() => {
+    const { project, options, terminal } = start<ConfirmOptions>(command)
+    assertCanConfirm('abort', options)
+    return withDatabase(project, options, async (database) => {
+      const aborted = await abortChange(database.session, {
+        confirm: ({ title }) => confirm(`Take "${title}" back on ${database.description}?`, options),
+      })
+      terminal.result({ outcome: aborted ? 'aborted' : 'unchanged', title: aborted?.title }, () => [
+        aborted
+          ? `${terminal.colors.green('Aborted')} ${aborted.title}. The schema is as it was before.`
+          : 'Nothing to abort: no change is unfinished.',
+      ])
+    })
+  })
+}
