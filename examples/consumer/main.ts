@@ -29,7 +29,10 @@ try {
   await db.run(sql`create table shipments (
     id text not null, version integer not null, route text not null, primary key (id, version))`)
   const command = fileURLToPath(new URL('../../packages/cli/bin/keywright.js', import.meta.url))
-  execFileSync(process.execPath, [command, 'apply', 'setup', '--url', url, '--yes'], { cwd: folder })
+  execFileSync(process.execPath, [command, 'apply', 'setup', '--url', url, '--yes'], {
+    cwd: folder,
+    stdio: 'pipe',
+  })
 
   workers.push(...feed.map(() => fork(new URL('./worker.ts', import.meta.url), [url])))
   await Promise.all(workers.map(reply))
