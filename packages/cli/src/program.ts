@@ -6,6 +6,7 @@ import { addApply } from './commands/apply.js'
 import { examples } from './commands/command.js'
 import { addFinish } from './commands/finish.js'
 import { addGenerate } from './commands/generate.js'
+import { addInspect } from './commands/inspect.js'
 import { addPlan } from './commands/plan.js'
 import { addStatus } from './commands/status.js'
 import { addVerify } from './commands/verify.js'
@@ -22,6 +23,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addFinish,
   addAbort,
   addAdvance,
+  addInspect,
 ]
 
 function createProgram(): Command {
