@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process'
+import { type ChildProcess, fork } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
+import { quantile, timerOf, type Work } from './timing.ts'
 
 /** Loads what a case needs, in the case's own process, and returns one unit of its work. */
-export type Case = () => Promise<() => unknown>
+export type Case = () => Promise<Work>
 
 export interface Row {
   readonly name: string
@@ -15,18 +16,24 @@ export interface Row {
   readonly keysPerCall?: number
 }
 
-const OURS = 'keywright'
+export interface Settings {
+  readonly unit?: 'ns' | 'µs'
+  /** Awaited code takes longer than a tight loop to be compiled. */
+  readonly warmUpMs?: number
+}
 
 const { values: flags } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '6' },
-    ms: { type: 'string', default: '300' },
+    rounds: { type: 'string', default: '21' },
+    ms: { type: 'string', default: '100' },
     row: { type: 'string', default: '' },
-    // Processor time varies less than the wall clock on a busy machine.
-    cpu: { type: 'boolean', default: false },
     case: { type: 'string' },
   },
+  strict: false,
 })
+
+/** Whether this process is one that `compare` started. */
+export const isCase: boolean = flags.case !== undefined
 
 function positive(name: 'rounds' | 'ms'): number {
   const value = Number(flags[name])
@@ -34,82 +41,76 @@ function positive(name: 'rounds' | 'ms'): number {
   throw new Error(`--${name} takes a positive integer.`)
 }
 
-function nowNs(): number {
-  if (!flags.cpu) return performance.now() * 1e6
-  const { user, system } = process.cpuUsage()
-  return (user + system) * 1e3
-}
-
-/** Reading a character flattens a string, as a driver would; keeping the result stops its being optimised away. */
-const sink: { sum: number; last: unknown } = { sum: 0, last: undefined }
-function consume(result: unknown): void {
-  if (typeof result === 'string') sink.sum ^= result.charCodeAt(result.length >> 1)
-  else if (Array.isArray(result)) for (const item of result) consume(item)
-  sink.last = result
-}
-
-function repeat(work: () => unknown, calls: number): void {
-  for (let call = 0; call < calls; call++) consume(work())
-}
-
-function nsPerCall(work: () => unknown, ms: number): number {
-  const start = nowNs()
-  let calls = 0
-  let elapsed = 0
-  for (let batch = 16; elapsed < ms * 1e6; batch = Math.min(2 * batch, 4096)) {
-    repeat(work, batch)
-    calls += batch
-    elapsed = nowNs() - start
-  }
-  return elapsed / calls
-}
-
 function casesOf(row: Row): [string, Case][] {
-  return [[OURS, row.ours], ...Object.entries(row.peers)]
+  return [['keywright', row.ours], ...Object.entries(row.peers)]
 }
 
-async function runCase(rows: readonly Row[], place: string): Promise<void> {
-  const [row, index] = place.split('.').map(Number) as [number, number]
+async function serveCase(rows: readonly Row[]): Promise<void> {
+  const [row, index] = String(flags.case).split('.').map(Number) as [number, number]
   const [, load] = casesOf(rows[row] as Row)[index] as [string, Case]
-  const work = await load()
-  nsPerCall(work, positive('ms'))
-  console.log(nsPerCall(work, positive('ms')))
+  const timer = load().then(timerOf)
+  process.on('message', async (ms: number) => process.send?.(await (await timer)(ms)))
+  process.on('disconnect', () => process.exit())
+  await timer
 }
 
-function report(row: Row, best: readonly number[]): void {
-  const [ours = 0, ...peers] = best
-  const ratio = Math.min(...peers) / ours
+function time(child: ChildProcess, ms: number): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const failed = (): void => reject(new Error('A case ended before it was measured.'))
+    child.once('exit', failed).once('message', (ns: number) => {
+      child.off('exit', failed)
+      resolve(ns)
+    })
+    child.send(ms)
+  })
+}
+
+/** The time of a call in every round, by case. */
+async function measure(children: readonly ChildProcess[], warmUpMs: number): Promise<number[][]> {
+  for (const child of children) await time(child, warmUpMs)
+  const cases = children.map((child) => ({ child, times: [] as number[] }))
+  for (let round = 0; round < positive('rounds'); round++) {
+    for (const { child, times } of round % 2 ? cases.toReversed() : cases) {
+      times.push(await time(child, positive('ms')))
+    }
+  }
+  return cases.map(({ times }) => times)
+}
+
+function report(row: Row, times: readonly number[][], nsPerUnit: number): void {
+  const medians = times.map((rounds) => quantile(rounds, 0.5))
+  const fastest = times[medians.indexOf(Math.min(...medians.slice(1)), 1)] as number[]
+  const ratios = (times[0] as number[]).map((ns, round) => (fastest[round] as number) / ns)
+  const [low, ratio, high] = [0.25, 0.5, 0.75].map((share) => quantile(ratios, share).toFixed(2))
   const figures = casesOf(row).map(
-    ([name], at) => `${name} ${((best[at] ?? 0) / (row.keysPerCall ?? 1)).toFixed(0)}`,
+    ([name], at) => `${name} ${((medians[at] as number) / nsPerUnit / (row.keysPerCall ?? 1)).toFixed(0)}`,
   )
-  const verdict = ratio >= row.target ? 'met' : 'MISSED'
+  const verdict = quantile(ratios, 0.5) >= row.target ? 'met' : 'missed'
   console.log(
-    `| ${row.name} | ${figures.join(', ')} | ${ratio.toFixed(2)} | ${row.target.toFixed(2)} | ${verdict} |`,
+    `| ${row.name} | ${figures.join(', ')} | ${ratio} (${low} to ${high}) | ${row.target.toFixed(2)}, ${verdict} |`,
   )
 }
 
 /**
- * Prints each row's best round beside its peers'. Every measurement runs `file` again in a new process, so that no
- * case warms or pollutes another's compiled code, and a round runs all of a row's cases, so that noise hits them alike.
+ * Prints each row's median round beside its peers'. Every case runs `file` again in a process of its own, so that none
+ * warms or pollutes another's compiled code. They take short turns, and the ratio is taken within each round, so that
+ * noise hits them alike.
  */
-export async function compare(file: string, rows: readonly Row[]): Promise<void> {
-  if (flags.case) return runCase(rows, flags.case)
-  const command = [...process.execArgv, fileURLToPath(file), ...process.argv.slice(2)]
-  console.log(
-    `Node ${process.version}, best of ${positive('rounds')} rounds, ${flags.cpu ? 'processor' : 'wall'} time\n`,
-  )
-  console.log('| Work | ns a key | Speed over the fastest peer | Target | |\n|---|---|---|---|---|')
+export async function compare(
+  file: string,
+  rows: readonly Row[],
+  { unit = 'ns', warmUpMs = 400 }: Settings = {},
+): Promise<void> {
+  if (isCase) return serveCase(rows)
+  console.log(`Node ${process.version}, median of ${positive('rounds')} rounds of ${positive('ms')} ms\n`)
+  console.log(`| Work | ${unit} | Times as fast (quartiles) | Target |\n|---|---|---|---|`)
   for (const [index, row] of rows.entries()) {
-    if (!row.name.toLowerCase().includes(flags.row.toLowerCase())) continue
-    let best = casesOf(row).map(() => Infinity)
-    for (let round = 0; round < positive('rounds'); round++) {
-      best = best.map((ns, at) => {
-        const output = execFileSync(process.execPath, [...command, `--case=${index}.${at}`], {
-          encoding: 'utf8',
-        })
-        return Math.min(ns, Number(output))
-      })
+    if (!row.name.toLowerCase().includes(String(flags.row).toLowerCase())) continue
+    const children = casesOf(row).map((_, at) => fork(fileURLToPath(file), [`--case=${index}.${at}`]))
+    try {
+      report(row, await measure(children, warmUpMs), unit === 'ns' ? 1 : 1000)
+    } finally {
+      for (const child of children) child.kill()
     }
-    report(row, best)
   }
 }

@@ -1,0 +1,72 @@
+import { PrismaPg } from '@prisma/adapter-pg'
+import { generated } from '../../test/harness/orms/prisma-generate.ts'
+import { childrenOf, newNote, newNotes, newParents, type Open } from './workloads.ts'
+
+function family(prefix: string, id: string): string {
+  return `
+    model ${prefix}_parents {
+      ${id}
+      title String
+    }
+    model ${prefix}_children {
+      ${id}
+      parentId BigInt
+      title    String
+    }`
+}
+
+/** Without the extension, the annotations are only comments. */
+const SCHEMA: string = `
+  datasource db {
+    provider = "postgresql"
+  }
+  model notes {
+    /// @key(uuidv7())
+    id      String @id @default(dbgenerated()) @db.Uuid
+    /// @version
+    version Int    @default(1)
+    title   String
+  }
+  model logs {
+    id    Int @id @default(autoincrement())
+    title String
+  }
+  ${family('serial', 'id BigInt @id @default(autoincrement())')}
+  ${family('hilo', '/// @key(hilo())\nid BigInt @id @default(dbgenerated())')}`
+
+export const open: Open = async (url, managed) => {
+  const { PrismaClient, keywright } = await generated(SCHEMA)
+  const adapter = new PrismaPg({ connectionString: url })
+  const keys = managed ? keywright(adapter) : undefined
+  const prisma = keys
+    ? new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)
+    : new PrismaClient({ adapter })
+  const kw = keys?.bind(prisma)
+  let row = await prisma.notes.create({ data: newNote(managed) })
+  return {
+    insert: async () => prisma.notes.create({ data: newNote(managed) }),
+    insertMany: async () => prisma.notes.createMany({ data: newNotes(managed) }),
+    async update(): Promise<void> {
+      const data = managed ? { title: 'Changed' } : { title: 'Changed', version: { increment: 1 } }
+      row = await prisma.notes.update({ where: { id: row.id, version: row.version }, data })
+    },
+    async unmanaged(): Promise<unknown> {
+      const { id } = await prisma.logs.create({ data: { title: 'New' } })
+      await prisma.logs.update({ where: { id }, data: { title: 'Changed' } })
+      return prisma.logs.findUnique({ where: { id } })
+    },
+    families: async () =>
+      prisma.$transaction(async (tx: typeof prisma): Promise<unknown> => {
+        if (!kw) {
+          const made = await tx.serial_parents.createManyAndReturn({
+            data: newParents(),
+            select: { id: true },
+          })
+          return tx.serial_children.createMany({ data: childrenOf(made) })
+        }
+        const made = await kw.withKeys('hilo_parents', newParents(), { tx })
+        await tx.hilo_parents.createMany({ data: made })
+        return tx.hilo_children.createMany({ data: childrenOf(made) })
+      }),
+  }
+}

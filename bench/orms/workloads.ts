@@ -1,0 +1,51 @@
+import { uuidv7 } from 'keywright'
+
+export const BULK: number = 1000
+export const CHILDREN_EACH: number = 3
+
+export const TABLES: string = `
+  create table notes (id uuid primary key, version integer not null default 1, title text not null);
+  create table logs (id serial primary key, title text not null);
+  create table serial_parents (id bigserial primary key, title text not null);
+  create table serial_children (
+    id bigserial primary key, "parentId" bigint not null references serial_parents, title text not null
+  );
+  create table hilo_parents (id bigint primary key, title text not null);
+  create table hilo_children (
+    id bigint primary key, "parentId" bigint not null references hilo_parents, title text not null
+  )`
+
+/** What is measured on one ORM, with Keywright or bare. */
+export interface Workloads {
+  insert(): Promise<unknown>
+  insertMany(): Promise<unknown>
+  /** Raises one row's version, naming the version that it has. */
+  update(): Promise<unknown>
+  /** An insert, an update and a read of an entity with neither a strategy nor a version. */
+  unmanaged(): Promise<unknown>
+  /** Parents and their children in one transaction: by `hilo()`, or bare by auto-increment. */
+  families(): Promise<unknown>
+}
+
+export type Open = (url: string, managed: boolean) => Promise<Workloads>
+
+const keys = uuidv7()
+
+/** The bare ORM is given its keys. */
+export function newNote(managed: boolean): { id?: string; title: string } {
+  return managed ? { title: 'A note' } : { id: keys.next(), title: 'A note' }
+}
+
+export function newNotes(managed: boolean): { id?: string; title: string }[] {
+  return Array.from({ length: BULK }, () => newNote(managed))
+}
+
+export function newParents(): { title: string }[] {
+  return Array.from({ length: BULK }, () => ({ title: 'A parent' }))
+}
+
+export function childrenOf<Key>(parents: readonly { id: Key }[]): { parentId: Key; title: string }[] {
+  return parents.flatMap(({ id }) =>
+    Array.from({ length: CHILDREN_EACH }, () => ({ parentId: id, title: 'A child' })),
+  )
+}
