@@ -10,12 +10,16 @@ const FILES: readonly string[] = ['index.js', 'index.ts', 'index.d.ts']
 const OWN_ENTRY: string = fileURLToPath(new URL('../index.js', import.meta.url))
 
 export function targetOf({ generator, datamodel }: GenerateRequest, folder: string): Target {
-  const { moduleFormat = moduleFormatAt(folder), ...unknown } = generator.config
+  const { moduleFormat = moduleFormatAt(folder), generatedFileExtension, ...unknown } = generator.config
   for (const name in unknown)
-    throw invalid(`The generator has no setting "${name}". It takes output and moduleFormat.`)
+    throw invalid(
+      `The generator has no setting "${name}". It takes output, moduleFormat and generatedFileExtension.`,
+    )
   if (moduleFormat !== 'esm' && moduleFormat !== 'cjs') throw invalid('moduleFormat must be "esm" or "cjs".')
+  if (generatedFileExtension !== undefined && generatedFileExtension !== 'ts')
+    throw invalid('generatedFileExtension must be "ts", or be left out.')
   // Prisma's list of other generators is empty under "prisma generate --generator keywright".
-  const typescript = /^\s*provider\s*=\s*"prisma-client"/m.test(datamodel)
+  const typescript = generatedFileExtension === 'ts' || /^\s*provider\s*=\s*"prisma-client"/m.test(datamodel)
   return { from: packageName(folder), moduleFormat, typescript }
 }
 

@@ -121,7 +121,7 @@ function relationsOf(models: readonly Model[]): Reference[] {
 }
 
 /** Finds the schema and the migrations where Prisma itself looks for them. */
-function locate({ project: { root }, draft }: OrmContext): {
+export function locate({ project: { root }, draft }: Pick<OrmContext, 'project' | 'draft'>): {
   files: string[]
   migrations: string | undefined
 } {
