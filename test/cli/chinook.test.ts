@@ -160,7 +160,7 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
       'Rotterdam 1',
     ])
     expect(rows.map(({ id }) => id === rows[0]!.id)).toEqual([true, false, true])
-    expect(await count('keywright_key_maps')).toBe(2)
+    expect(await count('keywright_key_maps')).toBe(5)
   })
 
   it.each([

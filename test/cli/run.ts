@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { cacheFolder, root } from '../harness/folders.ts'
 
@@ -43,7 +43,19 @@ export function writeFiles(folder: string, files: Record<string, string | Buffer
   }
 }
 
+/** Lets the projects import `keywright`. Every other package comes from the repository above them. */
+function install() {
+  for (const name of ['package.json', 'entry']) {
+    try {
+      symlinkSync(join(root, name), join(cacheFolder('cli/node_modules/keywright'), name))
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+    }
+  }
+}
+
 export function newProject(files: Record<string, string | Buffer> = {}, dependencies: string[] = []) {
+  install()
   const folder = mkdtempSync(join(cacheFolder('cli'), 'project-'))
   const manifest = {
     type: 'module',
