@@ -26,6 +26,8 @@ export interface OpenOptions {
   readonly wired?: boolean
   /** Called with each statement that the ORM sends, `begin` and `commit` included if it can see them. */
   readonly onStatement?: (sql: string) => void
+  /** A PostgreSQL server that the ORM is to use as a read replica. */
+  readonly replicaUrl?: string
   /** Passed on to the adapter's `keywright(...)`. */
   readonly keywright?: Readonly<Record<string, unknown>>
 }

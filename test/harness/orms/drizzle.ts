@@ -1,5 +1,6 @@
 import { isThenable } from '@keywright/sql/internal'
 import { and, eq, getTableColumns, sql } from 'drizzle-orm'
+import { withReplicas } from 'drizzle-orm/pg-core'
 import { keywright } from 'keywright/drizzle'
 import type { App, Fixture, Paths, Row, TargetInfo } from '../fixture.ts'
 import type { Entity } from '../schema.ts'
@@ -31,10 +32,20 @@ function insertOnMysql(db: any, table: any, entity: Entity, row: Row) {
 }
 
 export const fixture: Fixture = {
-  async open(target, database, schema, { poolSize, wired = true, onStatement, keywright: options }) {
+  async open(
+    target,
+    database,
+    schema,
+    { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
+  ) {
     const tables = declareTables(schema, target.kind)
     const logger = onStatement && { logQuery: (text: string) => onStatement(text) }
-    const { db, end } = await connectDrizzle(driverOf(target), database, { schema: tables, logger }, poolSize)
+    const connect = (url: string) =>
+      connectDrizzle(driverOf(target), { ...database, url }, { schema: tables, logger }, poolSize)
+    const primary = await connect(database.url)
+    const replica = replicaUrl ? await connect(replicaUrl) : undefined
+    const db = replica ? withReplicas(primary.db, [replica.db]) : primary.db
+    const end = () => Promise.all([primary.end(), replica?.end()])
     // Without a handle, it is up to the application to have 64-bit integers returned exactly.
     if (!wired && target.synchronous) db.$client.defaultSafeIntegers()
     if (!wired && driverOf(target) === 'mysql2') db.$client.config.connectionConfig.supportBigNumbers = true

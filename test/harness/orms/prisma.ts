@@ -39,7 +39,12 @@ export async function driverAdapter({ kind, url, pglite }: DatabaseAddress, pool
 export const fixture: Fixture = {
   paths,
 
-  async open(target, database, schema, { poolSize, wired = true, onStatement, keywright: options }) {
+  async open(
+    target,
+    database,
+    schema,
+    { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
+  ) {
     const { PrismaClient, keywright } = await generated(prismaSchema(schema, target.kind))
     const strategies = Object.values(schema).flatMap((entity) =>
       entity.columns.flatMap((column) =>
@@ -57,7 +62,12 @@ export const fixture: Fixture = {
       log: onStatement ? [{ emit: 'event', level: 'query' }] : [],
     })
     if (onStatement) base.$on('query', ({ query }: Row) => onStatement(query))
-    const prisma = keys ? base.$extends(keys.extension) : base
+    let prisma = keys ? base.$extends(keys.extension) : base
+    if (replicaUrl) {
+      const { readReplicas } = await import('@prisma/extension-read-replicas')
+      const adapter = await driverAdapter({ ...database, url: replicaUrl }, poolSize)
+      prisma = prisma.$extends(readReplicas({ replicas: [new PrismaClient({ adapter })] }))
+    }
     const kw = keys?.bind(prisma)
     return {
       kw,

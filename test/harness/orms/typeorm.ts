@@ -86,7 +86,12 @@ function schemaOf({ name, table, columns, parent, children }: Entity, database: 
 }
 
 export const fixture: Fixture<App<DataSource>> = {
-  async open(target, database, schema, { poolSize, wired = true, onStatement, keywright: options }) {
+  async open(
+    target,
+    database,
+    schema,
+    { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
+  ) {
     const stock = (entity: Entity) => {
       const made = schemaOf(entity, database)
       // Keywright refuses to save its own version columns unchecked, so the stock ORM gets TypeORM's.
@@ -94,7 +99,12 @@ export const fixture: Fixture<App<DataSource>> = {
       return made
     }
     const entities = new Map(Object.values(schema).map((entity) => [entity.name, stock(entity)]))
-    const orm = new DataSource({ ...connectionOptions(database, poolSize), entities: [...entities.values()] })
+    const replication = { master: { url: database.url }, slaves: [{ url: replicaUrl }] }
+    const orm = new DataSource({
+      ...connectionOptions(database, poolSize),
+      ...(replicaUrl && { url: undefined, replication }),
+      entities: [...entities.values()],
+    } as DataSourceOptions)
     await orm.initialize()
     if (onStatement) orm.subscribers.push({ beforeQuery: ({ query }) => onStatement(query) })
     const kw = wired
