@@ -43,6 +43,8 @@ function versionColumn(draft: Draft, table: Table, typed: string): string {
       `${where} exists, but a version is an integer that is never null and no part of the key. Choose another column.`,
     )
   }
+  if (!/^\(?'?1'?\)?$/.test(existing.default ?? ''))
+    draft.setColumn({ table, column: existing }, { default: '1' })
   draft.notes.push(`${where} exists already, and keeps its values.`)
   return existing.name
 }
