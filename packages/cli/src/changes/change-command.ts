@@ -1,7 +1,7 @@
 import type { Change } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
-import { detectOrms, ORM_NAMES, type OrmName } from '../orms/detect.js'
+import { detectOrms, ORM_NAMES, type OrmName, requireOrm } from '../orms/detect.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ChangeOptions, changeKinds, type Flag } from './kinds.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
@@ -45,8 +45,8 @@ export function addChangeCommand<Options extends object>(
     command.action(async () => {
       const run = start<Options>(command)
       const options: CommonOptions & ChangeOptions & { orm?: OrmName } = run.options
-      const found = detectOrms(run.project)
-      const orm = options.orm ?? (found.length === 1 ? found[0] : undefined)
+      // With several ORMs, leaving their schemas out would miss the references that only they show.
+      const orm = options.orm ?? (detectOrms(run.project).length > 0 ? requireOrm(run.project) : undefined)
       const target = options.to === undefined ? undefined : readStrategy(options.to)
       const change = kind.build({
         ...options,

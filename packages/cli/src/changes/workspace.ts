@@ -1,6 +1,12 @@
 import { resolve } from 'node:path'
 import { KeywrightError } from '@keywright/core'
-import { type Catalog, introspect, type Plan, type PlanOptions } from '@keywright/migrate/internal'
+import {
+  type Catalog,
+  type Change,
+  introspect,
+  type Plan,
+  type PlanOptions,
+} from '@keywright/migrate/internal'
 import { createTwoFilesPatch } from 'diff'
 import type { Database } from '../database/connect.js'
 import { openOrm } from '../orms/detect.js'
@@ -10,6 +16,7 @@ import type { ManualEdit, Orm } from '../orms/orm.js'
 import { Draft } from '../project/draft.js'
 import { type Project, shown } from '../project/project.js'
 import type { ChangeRequest } from './change-command.js'
+import { inDatabaseNames } from './schema-names.js'
 
 export interface SchemaEdits {
   readonly edits: readonly { readonly file: string; readonly diff: string }[]
@@ -21,6 +28,8 @@ export interface Workspace {
   readonly orm: Orm
   readonly draft: Draft
   readonly catalog: Catalog
+  /** The change that was asked for, with tables and columns in place of the ORM's models and fields. */
+  readonly change: Change
   readonly planOptions: PlanOptions
   /** Makes the plan's edits in the draft. Nothing is saved. */
   edit(plan: Plan): SchemaEdits
@@ -44,6 +53,7 @@ export async function openWorkspace(
   const references = resolveReferences(catalog, orm.relations())
   return {
     ...{ orm, draft, catalog },
+    change: inDatabaseNames(request.change, catalog, orm.models?.() ?? []),
     planOptions: { naming: orm.naming, references },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, plan, request.target, references) : []

@@ -38,7 +38,7 @@ async function apply(
 ): Promise<void> {
   const workspace = await openWorkspace(project, database, request)
   let schema: SchemaEdits = { edits: [], manual: [] }
-  const { outcome, plan, merged, verification } = await applyChange(database.session, request.change, {
+  const { outcome, plan, merged, verification } = await applyChange(database.session, workspace.change, {
     ...workspace.planOptions,
     async confirm(prepared, resumeAt): Promise<boolean> {
       // The journal lives in Keywright's own tables, which the schema then has to declare.

@@ -1,13 +1,13 @@
-import { type Plan, planChange, prepareChange } from '@keywright/migrate/internal'
+import type { Plan } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
+import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import { openWorkspace, type Workspace } from '../changes/workspace.js'
 import { type Database, withDatabase } from '../database/connect.js'
 import { requireOrm } from '../orms/detect.js'
-import type { NewMigration } from '../orms/orm.js'
-import { assertNonePending, createsOwnTables, markerOf } from '../orms/pending.js'
-import { shown } from '../project/project.js'
+import { type Project, shown } from '../project/project.js'
+import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
 
 export function addGenerate(program: Command): void {
@@ -32,22 +32,10 @@ export async function generate(
   { project, options, terminal }: Run<{ out?: string }>,
 ): Promise<void> {
   const workspace = await openWorkspace(project, database, request, options.out)
-  const { orm, catalog, planOptions } = workspace
-  const history = await orm.history(database)
-  const isSetup = request.change.kind === 'setup'
-  // Other databases need the tables even if this one has them.
-  const bare = { ...catalog, tables: catalog.tables.filter(({ name }) => !name.startsWith('keywright_')) }
-  const prepared = isSetup
-    ? { plan: planChange(bare, request.change, planOptions) }
-    : await prepareChange(database.session, request.change, planOptions)
+  const { orm } = workspace
+  const { prepared, schema, needless, write } = await draftMigration(workspace, database, request)
   const { plan } = prepared
-  assertNonePending(plan, history, orm.migrateCommand)
-  const schema = workspace.edit(plan)
-  const needless =
-    plan.steps.length === 0 || (isSetup && schema.edits.length === 0 && history.some(createsOwnTables))
-  const written = needless
-    ? []
-    : await write(workspace, { name: nameOf(plan), plan, marker: markerOf(plan), manual: schema.manual })
+  const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))
   const edits = needless ? [] : schema.edits
   const { title, warnings, notes } = plan
@@ -73,30 +61,15 @@ export async function generate(
             ...manualLines(schema, terminal.colors),
             '',
             `Next: ${orm.migrateCommand}`,
+            ...(lacksWiring(project, workspace, plan)
+              ? ['The application does not start Keywright yet: "npx keywright init" wires it in.']
+              : []),
           ],
   )
 }
 
-async function write({ orm, draft }: Workspace, migration: NewMigration): Promise<string[]> {
-  const interrupt = (): void => {
-    draft.revert()
-    process.exit(130)
-  }
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt)
-  try {
-    return await orm.writeMigration(migration)
-  } catch (error) {
-    draft.revert()
-    throw error
-  } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt)
-  }
-}
-
-function nameOf({ title }: Plan): string {
-  return `keywright ${title}`
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '_')
-    .slice(0, 60)
-    .replace(/[_\d]*_$|_\d+$/, '')
+/** Whether the edited schema needs Keywright at run time, and no source file starts it. */
+function lacksWiring(project: Project, { orm, draft }: Workspace, { tables }: Plan): boolean {
+  const needed = orm.schema !== undefined && tables.some(({ roles }) => Object.keys(roles).length > 0)
+  return needed && sourcesMatching(project, draft, /\bkeywright\(/).length === 0
 }

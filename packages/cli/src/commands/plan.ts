@@ -17,7 +17,7 @@ export function addPlan(program: Command): void {
         { url: options.url, missingFile: request.change.kind === 'setup' ? 'empty' : undefined },
         async (database) => {
           const workspace = await openWorkspace(project, database, request)
-          const prepared = await prepareChange(database.session, request.change, workspace.planOptions)
+          const prepared = await prepareChange(database.session, workspace.change, workspace.planOptions)
           const { kind, title, dialect, tree, steps, warnings, notes } = prepared.plan
           const schema = workspace.edit(prepared.plan)
           const rows = rowsTouched(prepared.plan)

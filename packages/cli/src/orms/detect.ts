@@ -33,7 +33,7 @@ export function detectOrms({ root, dependencies }: Project): OrmName[] {
 export function requireOrm(project: Project): OrmName {
   const [orm, ...others] = detectOrms(project)
   if (orm && others.length === 0) return orm
-  const found = orm ? `${[orm, ...others].join(' and ')} are all` : 'No ORM is'
+  const found = orm ? `${[orm, ...others].join(' and ')} are` : 'No ORM is'
   throw usageError(
     `${found} found in ${project.root}. Run the command in the package that holds the schema, or pass --orm ${ORM_NAMES.join('|')}.`,
   )

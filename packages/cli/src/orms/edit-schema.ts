@@ -38,7 +38,7 @@ export function editSchema(
   // Constraints come last, as they name columns that other tables gain.
   const edits = [
     ...plan.tables.flatMap((change) =>
-      schema.isJoinTable(change.after) && sameWidth(change) ? [] : columnEdits(change, strategy),
+      schema.isJoinTable(change.after) && sameWidth(change) ? [] : columnEdits(change, strategy, plan),
     ),
     ...plan.tables.flatMap((change) => [
       ...constraintEdits(change, plan),
@@ -76,7 +76,22 @@ function differs(a: Column, b: Column): boolean {
   )
 }
 
-function columnEdits({ before, after, roles }: TableChange, strategy: ColumnEdit['strategy']): Edit[] {
+function tablesAlike(plan: Plan, change: TableChange, name: string): Table[] {
+  const outcome = ({ after, roles }: TableChange): string => {
+    const column = after.columns.find((candidate) => candidate.name === name)
+    return JSON.stringify([
+      column?.type,
+      column?.nullable,
+      !column?.generator,
+      roles[name],
+      primaryIn(after, name),
+    ])
+  }
+  return plan.tables.filter((other) => outcome(other) === outcome(change)).map(({ after }) => after)
+}
+
+function columnEdits(change: TableChange, strategy: ColumnEdit['strategy'], plan: Plan): Edit[] {
+  const { before, after, roles } = change
   return after.columns.flatMap((column): Edit[] => {
     const previous = before.columns.find(({ name }) => name === column.name)
     const primary = primaryIn(after, column.name)
@@ -111,10 +126,16 @@ function columnEdits({ before, after, roles }: TableChange, strategy: ColumnEdit
       previous,
       role,
       primary,
+      alike: tablesAlike(plan, change, column.name),
       strategy: role === 'key' || role === 'reference' ? strategy : undefined,
     }
     const text = `Declare ${column.name} as ${parts.filter(Boolean).join(', ')}`
-    return [{ table: after, column: column.name, text, make: (editor) => editor.setColumn(edit) }]
+    const make = (editor: TableEditor): void => {
+      if (role === 'version' && !sameType(column.type, 'int'))
+        throw new CannotEdit(`the adapters declare a version as an int, and this is ${column.type}`)
+      editor.setColumn(edit)
+    }
+    return [{ table: after, column: column.name, text, make }]
   })
 }
 

@@ -34,7 +34,7 @@ export function resolveReferences(catalog: Catalog, relations: readonly Referenc
   const nameOf = ({ schema, name }: Table): TableName => (schema === undefined ? { name } : { schema, name })
   const columnsOf = (table: Table, names: readonly string[]): string[] =>
     names.flatMap((name) => findNamed(table.columns, (column) => column.name, name)?.name ?? [])
-  return relations.flatMap((relation) => {
+  const resolved = relations.flatMap((relation) => {
     const table = findTable(catalog, catalog.tables, relation.table)
     const target = findTable(catalog, catalog.tables, relation.target)
     if (!table || !target?.primaryKey) return []
@@ -44,6 +44,7 @@ export function resolveReferences(catalog: Catalog, relations: readonly Referenc
     if (columns.length !== key.length || !sameList(targetColumns.toSorted(), key.toSorted())) return []
     return { table: nameOf(table), columns, target: nameOf(target), targetColumns }
   })
+  return [...new Map(resolved.map((reference) => [JSON.stringify(reference), reference])).values()]
 }
 
 export type ConstraintNamer = (

@@ -26,6 +26,10 @@ export interface Orm {
   readonly naming?: Naming
   /** Every relation in the schema, with names as far as the source shows them. */
   relations(): Reference[]
+  /** What the schema calls its tables and columns. */
+  models?(): ModelNames[]
+  /** Warnings about running this plan as a migration of the project. Throws where that would lose data. */
+  review?(plan: Plan): string[]
   /** Absent where there is no schema to edit. */
   readonly schema?: SchemaEditor
   history(database: Database): Promise<PastMigration[]>
@@ -33,6 +37,11 @@ export interface Orm {
   writeMigration(migration: NewMigration): Promise<string[]>
   /** The command that runs it. */
   readonly migrateCommand: string
+}
+
+export interface ModelNames extends TableName {
+  readonly model: string
+  readonly fields: readonly { readonly property: string; readonly name: string }[]
 }
 
 export interface PastMigration {
@@ -89,6 +98,8 @@ export interface ColumnEdit {
     | { readonly name: string; readonly code: string; readonly valueType: string; readonly sqlType: string }
     | undefined
   readonly primary: 'whole' | 'part' | 'no'
+  /** The tables whose column of this name gets this same edit, which matters where they share a declaration. */
+  readonly alike: readonly TableName[]
 }
 
 /** The source has a form that an automatic edit might get wrong. */

@@ -1,74 +1,99 @@
-import { createHash } from 'node:crypto'
 import { KeywrightError } from '@keywright/core'
-import { type Catalog, label, type Plan, type Table } from '@keywright/migrate/internal'
+import {
+  type Catalog,
+  label,
+  type Plan,
+  type PlanOptions,
+  planChange,
+  sameTable,
+  type Table,
+} from '@keywright/migrate/internal'
 import { quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
 import type { Database } from '../database/connect.js'
+import { readMarker, shapeOf } from './marker.js'
 import { findTable } from './names.js'
 import type { PastMigration } from './orm.js'
 
-const FORMAT = 1
-const MARKER = /keywright-shapes v(\d+):(.*)/
+export const createsOwnTables = (migration: PastMigration): boolean =>
+  readMarker(migration)?.createsOwnTables === true
 
-const digest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8)
-
-const shapeOf = ({ columns, primaryKey }: Table): string =>
-  digest([
-    columns.map(({ name, type, generator }) => [name, type, generator !== undefined]),
-    primaryKey?.columns,
-  ])
-
-/** Records the shape that each table has before the migration, if the migration changes it. */
-export function markerOf(plan: Plan): string {
-  const shapes = plan.tables.map(
-    ({ before, after }) =>
-      ` ${digest(label(before))}=${shapeOf(before) === shapeOf(after) ? '' : shapeOf(before)}`,
-  )
-  return `keywright-shapes v${FORMAT}:${plan.includesSetup || plan.kind === 'setup' ? ' setup' : ''}${shapes.join('')}`
+/** The tables that a plan changes, and those that SQLite rebuilds with them. */
+function tablesOf(plan: Plan, catalog: Catalog): Table[] {
+  const named = [...plan.tables.map(({ before }) => before), ...plan.tree.map(({ table }) => table)]
+  const rebuilt = plan.steps.flatMap(({ table, rewrites }) => (table && rewrites ? table : []))
+  return catalog.tables.filter((table) => [...named, ...rebuilt].some((other) => sameTable(table, other)))
 }
 
-function entriesOf({ name, text }: PastMigration): string[] {
-  const [, format = '0', entries = ''] = MARKER.exec(text) ?? []
-  if (Number(format) > FORMAT)
-    throw new KeywrightError(
-      'FORMAT_TOO_NEW',
-      `A later release wrote the migration ${name}. Upgrade Keywright.`,
+export interface Replay {
+  /** The schema as it will be after the replayed migrations, which count as applied in `history`. */
+  readonly catalog: Catalog
+  readonly history: readonly PastMigration[]
+  readonly replayed: readonly { readonly name: string; concerns(plan: Plan): boolean }[]
+}
+
+/** Works out what the waiting `add-version` and `add-key` migrations will do, so that the next can follow them. */
+export function replayPending(start: Catalog, past: readonly PastMigration[], options: PlanOptions): Replay {
+  let catalog = start
+  const replayed: Replay['replayed'][number][] = []
+  const history = past.map((migration) => {
+    const marker = readMarker(migration)
+    const change = marker?.change
+    if (migration.applied || !marker || !change) return migration
+    const listed = catalog.tables.filter((table) => marker.shapeOf(table) !== undefined)
+    const waits = listed.every((table) => ['', shapeOf(table)].includes(marker.shapeOf(table) as string))
+    const changes = waits && listed.length > 0 ? tryPlan(() => planChange(catalog, change, options)) : []
+    if (changes.length === 0) return migration
+    const tables = catalog.tables.map(
+      (table) => changes.find(({ before }) => before === table)?.after ?? table,
     )
-  return entries.trim().split(' ')
+    catalog = { ...catalog, tables }
+    replayed.push({
+      name: migration.name,
+      concerns: (plan) => tablesOf(plan, start).some((table) => marker.shapeOf(table) !== undefined),
+    })
+    return { ...migration, applied: true }
+  })
+  return { catalog, history, replayed }
 }
 
-export const createsOwnTables = (migration: PastMigration): boolean => entriesOf(migration).includes('setup')
+function tryPlan(plan: () => Plan): Plan['tables'] {
+  try {
+    return plan().tables
+  } catch (error) {
+    if (error instanceof KeywrightError) return []
+    throw error
+  }
+}
 
 /**
  * A plan is made from the database as it stands, so it would be wrong after a migration that is still
  * to run on one of its tables. Migrations that wait on other tables do no harm.
  */
-export function assertNonePending(plan: Plan, history: readonly PastMigration[], command: string): void {
-  for (const { before } of plan.tables) {
-    const prefix = `${digest(label(before))}=`
-    const shapeIn = (migration: PastMigration): string | undefined =>
-      entriesOf(migration)
-        .find((entry) => entry.startsWith(prefix))
-        ?.slice(prefix.length)
-    const latest = history.findLast((migration) => shapeIn(migration) !== undefined)
-    const pending = history.find((migration) => {
-      if (migration.applied) return false
-      if (shapeIn(migration)) return migration === latest && shapeIn(migration) === shapeOf(before)
-      return (
-        migration.applied === false &&
-        migration.text
-          .split(/[^\p{L}\d_]+/u)
-          .join(' ')
-          .includes(` ${before.name} `)
-      )
+export function assertNonePending(
+  plan: Plan,
+  catalog: Catalog,
+  history: readonly PastMigration[],
+  command: string,
+): void {
+  const marked = history.map((migration) => ({ ...migration, marker: readMarker(migration) }))
+  for (const table of tablesOf(plan, catalog)) {
+    const latest = marked.findLast(({ marker }) => marker?.shapeOf(table) !== undefined)
+    const pending = marked.find((migration) => {
+      const { applied, marker, text } = migration
+      // Without a migrator's record, only the table's shape tells.
+      if (applied === undefined) return migration === latest && marker?.shapeOf(table) === shapeOf(table)
+      if (applied) return false
+      return marker ? marker.shapeOf(table) !== undefined : wordsOf(text).includes(wordsOf(table.name))
     })
     if (!pending) continue
     throw new KeywrightError(
       'MIGRATION_REFUSED',
-      `The migration ${pending.name} concerns ${label(before)} and has not run on this database, from which the next one is planned. Run it first (${command}), then generate again.`,
+      `The migration ${pending.name} concerns ${label(table)} and has not run on this database, from which the next one is planned. Run it first (${command}), then generate again.`,
     )
   }
 }
+
+const wordsOf = (text: string): string => ` ${text} `.toLowerCase().replace(/[^\p{L}\d_]+/gu, ' ')
 
 /** One column of the table in which a migrator records its work. Absent if there is no such table. */
 export async function readLedger(
@@ -89,7 +114,6 @@ export async function readLedger(
 
 /** The time as `20310102030405`, raised if need be so that it sorts after every existing name. */
 export function nextStamp(existing: readonly string[]): string {
-  const now = BigInt(new Date().toISOString().replace(/\D/g, '').slice(0, 14))
-  const taken = existing.map((name) => BigInt(/^\d{14}/.exec(name)?.[0] ?? 0) + 1n)
-  return String(taken.reduce((highest, stamp) => (stamp > highest ? stamp : highest), now))
+  const now = Number(new Date().toISOString().replace(/\D/g, '').slice(0, 14))
+  return String(Math.max(now, ...existing.map((name) => Number(/^\d{14}/.exec(name)?.[0] ?? 0) + 1)))
 }

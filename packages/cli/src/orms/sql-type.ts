@@ -33,5 +33,6 @@ export function defaultOf(column: Column): string | undefined {
   if (column.default === undefined || column.generator) return undefined
   const [, number, text] = /^(?:(-?\d+)|'((?:[^']|'')*)'(?:::[\w ]+)?)$/.exec(column.default) ?? []
   if (number === undefined && text === undefined) throw new CannotEdit('its default is an expression')
+  if (sqlTypeOf(column.type).name.endsWith('int') && /^-?\d+$/.test(text ?? '')) return text
   return number ?? JSON.stringify(text?.replaceAll("''", "'"))
 }

@@ -22,6 +22,7 @@ export interface FileChange {
 export class Draft {
   readonly #original = new Map<string, Buffer | undefined>()
   readonly #edited = new Map<string, string>()
+  readonly #saved = new Map<string, string>()
   readonly #undo: (() => void)[] = []
 
   read(path: string): string | undefined {
@@ -47,13 +48,29 @@ export class Draft {
       .filter((change) => change.before !== change.after)
   }
 
-  /** Writes the edits so far. It may be called again after more. */
+  /** Writes the edits so far. It may be called again after more. Throws if a file has changed since it was read. */
   save(): void {
-    for (const { path, before, after } of this.changes()) {
+    const due = [...this.#edited].flatMap(([path, after]) => {
+      const before = this.#saved.get(path) ?? this.#original.get(path)?.toString()
+      return before === after ? [] : { path, before, after }
+    })
+    const changed = due.find(({ path, before }) => textOnDisk(path) !== before)
+    if (changed) {
+      throw new KeywrightError(
+        'MIGRATION_REFUSED',
+        `${changed.path} was changed while Keywright ran, and is left as it is. Run the command again.`,
+      )
+    }
+    for (const { path, before, after } of due) {
       const folder = mkdirSync(dirname(path), { recursive: true })
       if (folder !== undefined) this.onRevert(() => rmSync(folder, { recursive: true, force: true }))
       replaceFile(path, after)
-      this.onRevert(() => (before === undefined ? rmSync(path, { force: true }) : replaceFile(path, before)))
+      this.#saved.set(path, after)
+      this.onRevert(() => {
+        if (textOnDisk(path) !== after) return
+        if (before === undefined) rmSync(path)
+        else replaceFile(path, before)
+      })
     }
   }
 
@@ -66,6 +83,9 @@ export class Draft {
     for (const undo of this.#undo.splice(0).reverse()) undo()
   }
 }
+
+const textOnDisk = (path: string): string | undefined =>
+  existsSync(path) ? readFileSync(path, 'utf8') : undefined
 
 /** A full disk or a kill leaves the old file or the new one, never a part. Links and modes are kept. */
 export function replaceFile(path: string, text: string | Buffer): void {

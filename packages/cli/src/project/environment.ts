@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'dotenv'
 import { foldersUp, type Project, shown } from './project.js'
@@ -25,11 +25,23 @@ export function environmentOf(project: Project): NodeJS.ProcessEnv {
   return Object.assign({}, ...envFiles(project).reverse().map(readEnvFile), process.env)
 }
 
+/** Nearest first, up to the root of a monorepo. `.env.local` fills in what the `.env` beside it leaves out. */
 function envFiles(project: Project): string[] {
-  const folders = foldersUp(project.cwd).filter((folder) => folder.length >= project.root.length)
-  return [...folders, join(project.root, 'prisma')]
-    .map((folder) => join(folder, '.env'))
+  const top = foldersUp(project.root).find(isWorkspaceRoot) ?? project.root
+  const within = (base: string): string[] =>
+    foldersUp(project.cwd).filter(({ length }) => length >= base.length)
+  const folders = new Set([...within(project.root), join(project.root, 'prisma'), ...within(top)])
+  return [...folders]
+    .flatMap((folder) => [join(folder, '.env'), join(folder, '.env.local')])
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false)
+}
+
+function isWorkspaceRoot(folder: string): boolean {
+  const manifest = join(folder, 'package.json')
+  return (
+    existsSync(join(folder, 'pnpm-workspace.yaml')) ||
+    (existsSync(manifest) && /"workspaces"\s*:/.test(readFileSync(manifest, 'utf8')))
+  )
 }
 
 function readEnvFile(path: string): Record<string, string> {

@@ -1,3 +1,4 @@
+import { join, resolve, sep } from 'node:path'
 import type { Draft } from '../project/draft.js'
 import { filesUnder, type Project } from '../project/project.js'
 import { dropUnusedImports, unusedImports } from './imports.js'
@@ -5,7 +6,10 @@ import { SOURCE_FILE, SourceFile } from './source-file.js'
 
 /** The project's source files whose text matches. Only those are ever parsed. */
 export function sourcesMatching(project: Project, draft: Draft, pattern: RegExp): SourceFile[] {
+  const settings = draft.read(join(project.root, 'tsconfig.json')) ?? ''
+  const compiled = resolve(project.root, /^[^/\n]*"outDir"\s*:\s*"([^"]+)"/m.exec(settings)?.[1] ?? 'dist')
   return filesUnder(project.root, SOURCE_FILE)
+    .filter((path) => compiled === project.root || !path.startsWith(compiled + sep))
     .map((path) => new SourceFile(draft, path))
     .filter((file) => pattern.test(file.text))
 }

@@ -9,6 +9,7 @@ import { elementsOf, findAll, optionOf, stringOf } from '../../source/syntax.js'
 import type { OrmContext } from '../orm.js'
 
 export interface DrizzleConfig {
+  readonly path: string
   readonly folder: string
   /** The files that `schema` names. */
   readonly entries: readonly SourceFile[]
@@ -53,6 +54,7 @@ export function readConfig({ project, draft, catalog, out }: OrmContext): Drizzl
   const schema =
     catalog.dialect === 'postgres' ? (stringOf(optionOf(migrations, 'schema')) ?? 'drizzle') : undefined
   return {
+    path,
     folder,
     entries,
     files: [...files.values()],

@@ -1,24 +1,31 @@
 import { basename, dirname, join } from 'node:path'
-import { type Plan, renderScript } from '@keywright/migrate/internal'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
 import { relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { findNamed, findTable } from '../names.js'
-import { CannotEdit, type NewMigration, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
 import { readLedger } from '../pending.js'
 import { ownTablesFile } from './builders.js'
 import { type DrizzleConfig, readConfig } from './config.js'
-import { guardFolder, kitGenerate, latestSnapshot, migrationsIn } from './kit.js'
-import { assertSnapshotMatches } from './snapshots.js'
+import { latestSnapshot, migrationsIn } from './kit.js'
 import { DrizzleTableEditor, type TableContext } from './table-editor.js'
-import { type DrizzleRelation, type DrizzleTable, relationsOf, tablesOf } from './tables.js'
+import {
+  type DrizzleRelation,
+  type DrizzleTable,
+  foreignKeysOf,
+  relationsOf,
+  tableCreatorsIn,
+  tablesOf,
+} from './tables.js'
+import { writeMigration } from './write-migration.js'
 
 export function drizzle(context: OrmContext): Orm {
   const { project, draft, catalog } = context
   const config = readConfig(context)
   const relationFiles = sourcesMatching(project, draft, /\b(defineR|r)elations\(/)
-  const tables = (): DrizzleTable[] => config.files.flatMap(tablesOf)
+  const creators = tableCreatorsIn(sourcesMatching(project, draft, /TableCreator\(/))
+  const tables = (): DrizzleTable[] => config.files.flatMap((file) => tablesOf(file, creators))
   const relations = (): DrizzleRelation[] => relationFiles.flatMap((file) => relationsOf(file, tables()))
   const editing: TableContext = {
     dialect: catalog.dialect,
@@ -41,13 +48,26 @@ export function drizzle(context: OrmContext): Orm {
   return {
     migrateCommand: 'npx drizzle-kit migrate',
     naming: { uniqueAs: 'index' },
-    relations,
+    relations: () => [...relations(), ...foreignKeysOf(tables())],
+    models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
+    review: () =>
+      latestSnapshot(config.folder) || tables().length === 0
+        ? []
+        : [
+            'The project had no migrations, so an empty one named baseline records the schema as it is. Do not use "drizzle-kit push" for this change: it would not keep the rows.',
+          ],
     schema: {
       table(name): DrizzleTableEditor {
         const editor = new DrizzleTableEditor(editing, name)
         const drop = editor.dropColumn.bind(editor)
         editing.tableOf(name)
-        return Object.assign(editor, { dropColumn: (column: string) => void drops.push(() => drop(column)) })
+        return Object.assign(editor, {
+          dropColumn: (column: string): void => {
+            if (!findNamed(editing.tableOf(name).columns, (each) => each.name, column))
+              throw new CannotEdit('it is not declared in the table itself')
+            drops.push(() => drop(column))
+          },
+        })
       },
       isJoinTable: () => false,
       declareOwnTables: (own) =>
@@ -100,43 +120,4 @@ function declareOwnTables(
     end,
     `\n\nexport * from ${entry.quote(relativeImport(project, entry, path))}${entry.semicolon}`,
   )
-}
-
-/** drizzle-kit writes the journal and the snapshot from the edited schema, and its SQL is then replaced. */
-async function writeMigration(
-  { project, draft }: OrmContext,
-  { folder }: DrizzleConfig,
-  migration: NewMigration,
-  beforeDrops: ReadonlyMap<string, string>,
-): Promise<string[]> {
-  const { name, plan, marker, manual } = migration
-  const snapshot = latestSnapshot(folder)
-  const final = [...beforeDrops.keys()].map((path) => [path, draft.read(path) ?? ''] as const)
-  guardFolder(draft, folder)
-  // Given a new column and a dropped one at once, drizzle-kit would ask whether that is a rename.
-  for (const [path, text] of beforeDrops) draft.write(path, text)
-  draft.save()
-  const up =
-    (await kitGenerate(project, folder, ['--name', name])) ??
-    ((await kitGenerate(project, folder, ['--name', name, '--custom'])) as string)
-  for (const [path, text] of final) draft.write(path, text)
-  draft.save()
-  const second =
-    final.length > 0 ? await kitGenerate(project, folder, ['--name', `${name}_snapshot`]) : undefined
-  assertSnapshotMatches(snapshot, latestSnapshot(folder), plan, manual)
-  const down =
-    basename(up) === 'migration.sql' ? join(dirname(up), 'down.sql') : up.replace(/\.sql$/, '.down.sql')
-  draft.write(up, `-- ${marker}\n${script(plan)}`)
-  draft.write(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
-  if (second)
-    draft.write(
-      second,
-      '-- The migration before this one dropped the columns. This one brings the snapshot up to date.\nselect 1;\n',
-    )
-  draft.save()
-  return [up, down, ...(second ? [second] : [])]
-}
-
-function script(plan: Plan): string {
-  return renderScript(plan, { transaction: 'inherited', separator: '--> statement-breakpoint' })
 }

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join, relative, sep } from 'node:path'
 import { promisify, stripVTControlCharacters } from 'node:util'
 import { KeywrightError } from '@keywright/core'
-import { type Draft, replaceFile } from '../../project/draft.js'
+import type { Draft } from '../../project/draft.js'
 import { environmentOf } from '../../project/environment.js'
 import { filesUnder, type Project, readManifest, resolveModule } from '../../project/project.js'
 
@@ -11,31 +11,58 @@ export const migrationsIn = (folder: string): string[] => filesUnder(folder, /(?
 export const latestSnapshot = (folder: string): string | undefined =>
   filesUnder(folder, /snapshot\.json$/).at(-1)
 
-/** Lets `draft.revert` put back whatever drizzle-kit does to the folder. */
-export function guardFolder(draft: Draft, folder: string): void {
-  const list = (): string[] =>
-    existsSync(folder)
-      ? [
-          folder,
-          ...readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
-        ]
-      : []
-  const before = new Set(list())
-  const indexes = ['meta/_journal.json', 'migrations.js']
-    .map((name) => join(folder, name))
-    .filter((path) => before.has(path))
-  const saved = indexes.map((path) => ({ path, bytes: readFileSync(path) }))
-  draft.onRevert(() => {
-    for (const path of list()) if (!before.has(path)) rmSync(path, { recursive: true, force: true })
-    for (const { path, bytes } of saved) replaceFile(path, bytes)
-  })
+/** drizzle-kit, at work on a copy of the migrations, so that a kill never leaves its own SQL among them. */
+export interface Kit {
+  readonly folder: string
+  /** Runs `generate`, and gives the new SQL file, or nothing if the schema has no change. */
+  generate(...options: string[]): Promise<string | undefined>
+  /** Puts what has changed in the copy into the draft. */
+  collect(): void
+  /** Where a file of the copy belongs. */
+  placeOf(path: string): string
+  close(): void
 }
 
-/** Runs the project's `drizzle-kit generate`, and gives the new SQL file, or nothing if the schema has no change. */
-export async function kitGenerate(
+export function openKit(project: Project, draft: Draft, config: { path: string; folder: string }): Kit {
+  const stage = mkdtempSync(join(project.root, '.keywright-'))
+  const stop = new AbortController()
+  const close = (): void => {
+    stop.abort()
+    rmSync(stage, { recursive: true, force: true, maxRetries: 3 })
+  }
+  draft.onRevert(close)
+  const folder = join(stage, 'out')
+  const fromRoot = (path: string): string => relative(project.root, path).replaceAll(sep, '/')
+  const placeOf = (path: string): string => join(config.folder, relative(folder, path))
+  const files = (): string[] => filesUnder(folder, /\.(sql|json|js)$/)
+  if (existsSync(config.folder)) cpSync(config.folder, folder, { recursive: true, dereference: true })
+  // Reading them now lets the draft notice a migration that someone else adds meanwhile.
+  for (const path of files()) draft.read(placeOf(path))
+  const settings = join(stage, 'drizzle.config.ts')
+  writeFileSync(
+    settings,
+    `import config from '../${basename(config.path)}'\nexport default { ...(config.default ?? config), out: '${fromRoot(folder)}' }\n`,
+  )
+  return {
+    ...{ folder, placeOf, close },
+    generate: (...options) =>
+      kitGenerate(project, folder, ['--config', fromRoot(settings), ...options], stop.signal),
+    collect(): void {
+      // The journal comes last: until it is written, the migrator sees none of the new files.
+      const isJournal = (path: string): number => Number(path.endsWith('_journal.json'))
+      for (const path of files().sort((a, b) => isJournal(a) - isJournal(b))) {
+        const text = readFileSync(path, 'utf8')
+        if (text !== draft.read(placeOf(path))) draft.write(placeOf(path), text)
+      }
+    },
+  }
+}
+
+async function kitGenerate(
   project: Project,
   folder: string,
   options: readonly string[],
+  signal: AbortSignal,
 ): Promise<string | undefined> {
   const main = resolveModule(project, 'drizzle-kit')
   if (main === undefined)
@@ -52,6 +79,7 @@ export async function kitGenerate(
     cwd: project.root,
     env: environmentOf(project),
     maxBuffer: 2 ** 26,
+    signal,
   })
   running.child.stdin?.end()
   // drizzle-kit exits with 0 after most errors, so only its files and words tell.

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { KeywrightError } from '@keywright/core'
-import type { Plan } from '@keywright/migrate/internal'
+import type { Catalog, Plan } from '@keywright/migrate/internal'
 import type { ManualEdit } from '../orm.js'
 
 type Json = Record<string, unknown>
@@ -66,7 +66,7 @@ export function assertSnapshotMatches(
   if (stray) {
     throw new KeywrightError(
       'MIGRATION_REFUSED',
-      `The Drizzle schema has a change that no migration holds (${[stray.table, stray.name].filter(Boolean).join('.')}). Run "drizzle-kit generate" and migrate first. A project without migrations uses "keywright apply".`,
+      `The Drizzle schema has a change that no migration holds (${[stray.table, stray.name].filter(Boolean).join('.')}). Run "drizzle-kit generate" and migrate first.`,
     )
   }
   const concerns = ({ table, column }: ManualEdit, entry: Entry): boolean =>
@@ -82,6 +82,22 @@ export function assertSnapshotMatches(
   throw new KeywrightError(
     'MIGRATION_REFUSED',
     `drizzle-kit has to see the whole change. Make these edits in the schema, then generate again:${lines.join('')}`,
+  )
+}
+
+/** A first snapshot stands for what the database has already: anything more would never be created. */
+export function assertInDatabase(snapshot: string | undefined, catalog: Catalog): void {
+  const missing = entriesOf(snapshot).find(
+    ({ table, kind, name }) =>
+      kind === 'columns' &&
+      !catalog.tables.some(
+        (each) => each.name === table && each.columns.some((column) => column.name === name),
+      ),
+  )
+  if (!missing) return
+  throw new KeywrightError(
+    'MIGRATION_REFUSED',
+    `The Drizzle schema has ${missing.table}.${missing.name}, which is in no migration and not in the database. Run "drizzle-kit generate" and migrate first.`,
   )
 }
 

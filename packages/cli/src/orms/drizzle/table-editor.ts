@@ -1,6 +1,6 @@
 import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
-import { importName, originalName } from '../../source/imports.js'
+import { bindingsOf, importName, originalName } from '../../source/imports.js'
 import { append, appendAfter, remove } from '../../source/lists.js'
 import {
   as,
@@ -54,13 +54,25 @@ export class DrizzleTableEditor implements TableEditor {
     const old = this.#column(column.name)
     if (old ? old.chain.length === 0 : previous)
       throw new CannotEdit('it is not declared in the table itself')
+    const helper = old && this.#helperOf(old)
+    if (role === 'version' && helper === 'version') return
+    if (
+      role === 'plain' &&
+      previous &&
+      /^key(Ref)?$/.test(helper ?? '') &&
+      !sameType(previous.type, column.type)
+    )
+      this.#setType(old as DrizzleColumn, column.type)
     const stays =
       old &&
       role === 'plain' &&
       previous &&
-      sameType(previous.type, column.type) &&
-      (column.generator || !/serial/.test(nameOf(old.chain[0]?.callee) ?? ''))
-    const value = role === 'plain' && !previous ? defaultOf(column) : undefined
+      helper !== 'version' &&
+      (sameType(previous.type, column.type) || /^key(Ref)?$/.test(helper ?? '')) &&
+      (column.generator || !/serial/.test(helper ?? ''))
+    if (old && helper === undefined && (!stays || primary !== 'no'))
+      throw new CannotEdit(`${file.textOf(old.chain[0] as Call)} hides what the column is`)
+    const value = role === 'plain' && (!previous || helper === 'version') ? defaultOf(column) : undefined
     const builder = stays ? undefined : this.#builder(edit)
     const chain = (): readonly Call[] => this.#column(column.name)?.chain ?? []
     if (!old)
@@ -92,6 +104,23 @@ export class DrizzleTableEditor implements TableEditor {
     file.splice(at, at, added.filter(Boolean).join(''))
   }
 
+  /** The builder's name, if it is Drizzle's or Keywright's. The project's own may carry modifiers that are not seen. */
+  #helperOf({ chain }: DrizzleColumn): string | undefined {
+    const callee = chain[0]?.callee
+    if (as(callee, 'MemberExpression')) return nameOf(callee)
+    const binding = bindingsOf(this.#table.file).find(({ local }) => local === nameOf(callee))
+    return /^(drizzle-orm|@?keywright)\b/.test(binding?.module ?? '') ? binding?.imported : undefined
+  }
+
+  #setType({ chain }: DrizzleColumn, type: string): void {
+    const { file } = this.#table
+    const last = chain[0]?.arguments.at(-1) as Node
+    const old = optionOf(last, 'column')
+    if (old) file.replace(old, file.quote(type))
+    else if (last.type === 'ObjectExpression') append(file, last, `column: ${file.quote(type)}`)
+    else appendAfter(file, last, `{ column: ${file.quote(type)} }`)
+  }
+
   #builder({ column, role, strategy }: ColumnEdit): string {
     const { file } = this.#table
     const { dialect } = this.context
@@ -103,7 +132,12 @@ export class DrizzleTableEditor implements TableEditor {
       return `${this.#core(builder)}(${name}${options && `, ${options}`})`
     }
     const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)
-    const type = sameType(column.type, strategy.sqlType) ? '' : `, { column: ${file.quote(column.type)} }`
+    const brand = optionOf(this.#column(column.name)?.chain[0]?.arguments.at(-1), 'brand')
+    const options = [
+      !sameType(column.type, strategy.sqlType) && `column: ${file.quote(column.type)}`,
+      brand && `brand: ${file.textOf(brand)}`,
+    ].filter(Boolean)
+    const type = options.length > 0 ? `, { ${options.join(', ')} }` : ''
     return `${ours(role === 'key' ? 'key' : 'keyRef')}(${name}, ${call}${type})`
   }
 

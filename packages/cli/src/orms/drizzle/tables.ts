@@ -1,10 +1,12 @@
 import type { Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
-import { constantOf } from '../../source/config.js'
+import { constantOf, staticText } from '../../source/config.js'
+import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import {
   as,
   type Call,
+  callsTo,
   chainOf,
   elementsOf,
   findAll,
@@ -34,14 +36,43 @@ export interface DrizzleColumn {
   readonly chain: readonly Call[]
 }
 
-/** The tables that a file declares with `pgTable` and its kin, or with `schema.table`. */
-export function tablesOf(file: SourceFile): DrizzleTable[] {
+/** By name, the functions from `pgTableCreator` and its kin: each gives a table's name in the database. */
+export type TableCreators = ReadonlyMap<string | undefined, (name: string) => string>
+
+/** Finds the creators that are written as (name) => `prefix_${name}`. */
+export function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
+  const creators = new Map<string | undefined, (name: string) => string>()
+  for (const file of files) {
+    for (const { id, init } of findAll(file.program, 'VariableDeclaration').flatMap(
+      (node) => node.declarations,
+    )) {
+      const call = as(init, 'CallExpression')
+      if (!nameOf(call?.callee)?.endsWith('TableCreator')) continue
+      const parameter = nameOf(as(call?.arguments[0], 'ArrowFunctionExpression')?.params[0])
+      const result = resultOf(call?.arguments[0])
+      const template = as(result, 'TemplateLiteral')
+      const parts = (template?.expressions ?? [result]).map((part) =>
+        nameOf(part) === parameter ? '\0' : staticText(file, part),
+      )
+      if (parts.includes(undefined)) continue
+      const pattern = template?.quasis.map(({ value }, at) => value.cooked + (parts[at] ?? '')) ?? parts
+      creators.set(nameOf(id), (name) => pattern.join('').split('\0').join(name))
+    }
+  }
+  return creators
+}
+
+/** The tables that a file declares with `pgTable` and its kin, with `schema.table`, or with one of `creators`. */
+export function tablesOf(file: SourceFile, creators?: TableCreators): DrizzleTable[] {
   const declared = findAll(file.program, 'VariableDeclaration').flatMap(({ declarations }) => declarations)
   return declared.flatMap(({ id, init }) => {
-    const call = chainOf(init).find(({ callee }) =>
-      /^(table|(pg|mysql|sqlite)Table|withRLS)$/.test(nameOf(callee) ?? ''),
+    const call = chainOf(init).find(
+      ({ callee }) =>
+        creators?.has(nameOf(callee)) ||
+        /^(table|(pg|mysql|sqlite)Table|withRLS)$/.test(originalName(file, callee)),
     )
-    const name = stringOf(constantOf(file, call?.arguments[0]))
+    const given = stringOf(constantOf(file, call?.arguments[0]))
+    const name = given && (creators?.get(nameOf(call?.callee))?.(given) ?? given)
     const list = as(resultOf(call?.arguments[1]) ?? call?.arguments[1], 'ObjectExpression')
     if (!call || name === undefined || !list) return []
     const owner = constantOf(file, as(call.callee, 'MemberExpression')?.object)
@@ -69,28 +100,49 @@ export interface DrizzleRelation extends Reference {
   readonly to: Node
 }
 
+/** The table and columns that a list such as `[users.id]` names. `own` stands in for any other owner. */
+function sideOf(
+  list: Node | undefined,
+  tables: readonly DrizzleTable[],
+  own?: DrizzleTable,
+): { table: DrizzleTable; columns: string[] } | undefined {
+  const members = elementsOf(list)
+  const owner = nameOf(as(members[0], 'MemberExpression')?.object)
+  const table = tables.find(({ variable }) => variable === owner) ?? own
+  const columnFor = (property = ''): string =>
+    table?.columns.find((column) => column.property === property)?.name ?? property
+  return table && { table, columns: members.map((member) => columnFor(nameOf(member))) }
+}
+
+/** Each `.references()` and `foreignKey()`, which a database such as Vitess does not hold as a constraint. */
+export function foreignKeysOf(tables: readonly DrizzleTable[]): Reference[] {
+  return tables.flatMap((table) => {
+    const inline = table.columns.map(({ name, chain }) => ({
+      columns: [name],
+      to: sideOf(resultOf(chain.find(({ callee }) => nameOf(callee) === 'references')?.arguments[0]), tables),
+    }))
+    const listed = callsTo(table.call, /^foreignKey$/).map(({ arguments: [options] }) => {
+      const targets = optionOf(options, 'foreignColumns')
+      const parameter = nameOf(as(table.call.arguments[2], 'ArrowFunctionExpression')?.params[0])
+      const isOwn = nameOf(as(elementsOf(targets)[0], 'MemberExpression')?.object) === parameter
+      return {
+        columns: sideOf(optionOf(options, 'columns'), [], table)?.columns ?? [],
+        to: isOwn ? sideOf(targets, [], table) : sideOf(targets, tables),
+      }
+    })
+    return [...inline, ...listed].flatMap(({ columns, to }) =>
+      to ? { table, columns, target: to.table, targetColumns: to.columns } : [],
+    )
+  })
+}
+
 /** Each `one(...)` of `relations` and `defineRelations` that names its columns. */
 export function relationsOf(file: SourceFile, tables: readonly DrizzleTable[]): DrizzleRelation[] {
-  const sideOf = (list: Node): { table: DrizzleTable; columns: string[] } | undefined => {
-    const members = elementsOf(list)
-    const table = tables.find(
-      ({ variable }) => variable === nameOf(as(members[0], 'MemberExpression')?.object),
-    )
-    return (
-      table && {
-        table,
-        columns: members.map(
-          (member) =>
-            table.columns.find(({ property }) => property === nameOf(member))?.name ?? nameOf(member) ?? '',
-        ),
-      }
-    )
-  }
   return findAll(file.program, 'CallExpression').flatMap(({ callee, arguments: given }) => {
     if (nameOf(callee) !== 'one' && nameOf(as(callee, 'MemberExpression')?.object) !== 'one') return []
     const from = optionOf(given.at(-1), 'fields') ?? optionOf(given.at(-1), 'from')
     const to = optionOf(given.at(-1), 'references') ?? optionOf(given.at(-1), 'to')
-    const [source, target] = [from && sideOf(from), to && sideOf(to)]
+    const [source, target] = [sideOf(from, tables), sideOf(to, tables)]
     return from && to && source && target
       ? { file, from, to, ...source, target: target.table, targetColumns: target.columns }
       : []

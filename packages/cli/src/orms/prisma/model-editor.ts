@@ -52,6 +52,7 @@ export class ModelEditor implements TableEditor {
       )
     if (role === 'key') this.#annotate(column.name, `@key(${strategy?.code})`)
     if (role === 'version') this.#annotate(column.name, '@version')
+    if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '')
   }
 
   #declare(line: string, { column, previous, role, primary }: ColumnEdit): string {
@@ -80,17 +81,18 @@ export class ModelEditor implements TableEditor {
     return withAttribute(text, '@default', value === undefined ? undefined : `@default(${value})`)
   }
 
-  /** Puts an annotation above a field, in place of one that is there. */
+  /** Puts an annotation above a field, in place of one that is there. An empty one removes `@version`. */
   #annotate(column: string, annotation: string): void {
     const { path } = this.#model
     const { start } = this.#field(column)
     const before = (this.draft.read(path) ?? '').slice(0, start)
     const comments =
       /(?:[ \t]*\/\/\/.*\r?\n)*[ \t]*$/.exec(before.slice(before.lastIndexOf('{\n') + 1))?.[0] ?? ''
-    const old = /@key\(.*\)|@version\b/.exec(comments)
-    const at = start - comments.length + (old?.index ?? 0)
-    if (old) splice(this.draft, path, at, at + old[0].length, annotation)
-    else splice(this.draft, path, start, start, `/// ${annotation}\n${this.#indent}`)
+    const old = attribute(comments, annotation.startsWith('@key') ? '@key' : '@version')
+    if (old && annotation === '@version') return
+    const at = start - comments.length + comments.indexOf(old ?? '')
+    if (old) splice(this.draft, path, at, at + old.length, annotation)
+    else if (annotation) splice(this.draft, path, start, start, `/// ${annotation}\n${this.#indent}`)
   }
 
   dropColumn(name: string): void {

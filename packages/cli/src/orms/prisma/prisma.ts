@@ -11,7 +11,7 @@ import { findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
 import { nextStamp, readLedger } from '../pending.js'
 import { ModelEditor } from './model-editor.js'
-import { type Block, blocksOf, blockValue, fieldsOf, listIn, splice } from './schema.js'
+import { attribute, type Block, blocksOf, blockValue, fieldsOf, listIn, splice, stringIn } from './schema.js'
 import { ownModel, prismaNamer } from './types.js'
 
 export function prisma(context: OrmContext): Orm {
@@ -43,9 +43,21 @@ export function prisma(context: OrmContext): Orm {
     return model.block
   }
   return {
-    migrateCommand: 'npx prisma migrate deploy',
+    migrateCommand: 'npx prisma migrate deploy && npx prisma generate',
     naming: namingBy(catalog, prismaNamer(catalog.dialect)),
-    relations: () => relationsOf(models()),
+    relations: () => [...relationsOf(models()), ...joinTablesOf(models())],
+    models: () =>
+      models().map((model) => ({
+        ...model,
+        model: model.block.name,
+        fields: fieldsOf(model.block).map(({ name, column }) => ({ property: name, name: column })),
+      })),
+    review: () =>
+      past.length > 0 || catalog.tables.every(({ name }) => /^(_prisma|keywright)_/.test(name))
+        ? []
+        : [
+            'The project has no earlier migration, so Prisma will not run this one on a database that has tables (P3005). Baseline the database, or run the file with "prisma db execute --file". Do not use "prisma db push" or accept a reset: they would not keep the rows.',
+          ],
     schema: {
       table: (table) => new ModelEditor(draft, source, table, modelOf),
       isJoinTable: (table) => table.name.startsWith('_') && !findTable(catalog, models(), table),
@@ -116,6 +128,22 @@ function relationsOf(models: readonly Model[]): Reference[] {
         columns: columnsOf(table, fields),
         targetColumns: columnsOf(target, listIn(text, 'references')),
       }
+    }),
+  )
+}
+
+/** The tables behind implicit many-to-many relations, which have no constraints under `relationMode = "prisma"`. */
+function joinTablesOf(models: readonly Model[]): Reference[] {
+  return models.flatMap((model) =>
+    fieldsOf(model.block).flatMap(({ type, text }) => {
+      const other = models.find(({ block }) => block.name === type)
+      if (!other || !/^\S+\s+\w+\[\]/.test(text) || model.block.name > type) return []
+      const name = stringIn(attribute(text, '@relation')) ?? `${model.block.name}To${type}`
+      const table = { name: `_${name}`, schema: model.schema }
+      return [
+        { table, columns: ['A'], target: model, targetColumns: [] },
+        { table, columns: ['B'], target: other, targetColumns: [] },
+      ]
     }),
   )
 }

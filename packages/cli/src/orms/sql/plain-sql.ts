@@ -15,17 +15,19 @@ export function plainSql({ project, draft, out }: OrmContext): Orm {
       files.map((path) => ({ name: basename(path), text: draft.read(path) ?? '', applied: undefined })),
     async writeMigration({ name, plan, marker }): Promise<string[]> {
       const base = join(folder, `${nextNumber(files.map((path) => basename(path)))}_${name}`)
-      draft.write(`${base}.sql`, `-- ${marker}\n${renderScript(plan, { transaction: 'own' })}`)
+      const up = files.some((path) => path.endsWith('.up.sql')) ? `${base}.up.sql` : `${base}.sql`
+      draft.write(up, `-- ${marker}\n${renderScript(plan, { transaction: 'own' })}`)
       draft.write(`${base}.down.sql`, renderScript(plan, { transaction: 'own', direction: 'down' }))
       draft.save()
-      return [`${base}.sql`, `${base}.down.sql`]
+      return [up, `${base}.down.sql`]
     },
   }
 }
 
 /** Continues the numbers of the files that are there, so that the new one sorts last. */
 function nextNumber(names: readonly string[]): string {
-  const last = /^\d+/.exec(names.at(-1) ?? '')?.[0]
+  const numbers = names.flatMap((name) => /^\d+/.exec(name) ?? []).sort((a, b) => Number(a) - Number(b))
+  const last = numbers.at(-1)
   if (last === undefined || last.length === 14) return nextStamp(names)
   return String(BigInt(last) + 1n).padStart(last.length, '0')
 }

@@ -1,14 +1,45 @@
 import type { DialectName } from '@keywright/sql/internal'
 import { importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { nameOf, propertiesOf } from '../../source/syntax.js'
+import { as, nameOf, optionOf, propertiesOf, stringOf } from '../../source/syntax.js'
 import { CannotEdit, type ColumnEdit } from '../orm.js'
 import { defaultOf, sameType, sqlTypeOf } from '../sql-type.js'
 import type { Entity, EntityColumn } from './entities.js'
 
 /** The options that an edit sets itself. */
 const REWRITTEN =
-  /^(name|type|column|length|width|unsigned|generated|generatedIdentity|primary|nullable|version)$/
+  /^(name|type|column|length|width|unsigned|generated|generatedIdentity|primary|nullable|version|required)$/
+
+/**
+ * The options to set, where that is all an edit takes. The declaration then keeps what the database does not
+ * show, such as a strategy, an enum or a UUID that TypeORM generates.
+ */
+export function optionsFor(
+  file: SourceFile,
+  old: EntityColumn,
+  { column, previous, role, primary }: ColumnEdit,
+): Record<string, string> | undefined {
+  const isVersion = /^(Version|versionColumn)$/.test(old.helper)
+  if (role === 'version' && isVersion) return {}
+  if (role !== 'plain' || !previous || isVersion || old.helper === 'VersionColumn') return undefined
+  const isKey = /^(Key|keyColumn)$/.test(old.helper)
+  const isOurs = isKey || /^(KeyRef|keyRefColumn)$/.test(old.helper)
+  const retyped = !sameType(previous.type, column.type)
+  const leavesKey = old.primary && primary === 'no'
+  const joinsKey = !old.primary && primary !== 'no'
+  if (!isOurs && (retyped || leavesKey || !previous.generator !== !column.generator)) return undefined
+  const given = as(old.declaration, 'CallExpression')?.arguments.at(-1)
+  if (!old.options && !isOurs && old.declaration.type !== 'CallExpression') return undefined
+  if (!old.options && given && !isOurs && stringOf(given) === undefined)
+    throw new CannotEdit('its options are declared elsewhere')
+  return {
+    ...(retyped && { column: file.quote(column.type) }),
+    ...(previous.nullable !== column.nullable && { nullable: String(column.nullable) }),
+    ...((leavesKey || joinsKey) && { primary: String(joinsKey) }),
+    // A second key is unique by default, and the database keeps the index that it has.
+    ...(isKey && (leavesKey || joinsKey) && !optionOf(old.options, 'unique') && { unique: String(joinsKey) }),
+  }
+}
 
 /** The options of the old declaration that stay. Throws where the new one cannot carry them. */
 export function keptOptions(
@@ -25,7 +56,14 @@ export function keptOptions(
     if (name === 'collation' || name === 'charset') return /char|text/i.test(column.type)
     return !REWRITTEN.test(name)
   })
-  return kept.map((property) => file.textOf(property))
+  const generated = /^PrimaryGeneratedColumn$/.test(old?.helper ?? '')
+    ? as(old?.declaration, 'CallExpression')?.arguments[0]
+    : optionOf(old?.options, 'generated')
+  const staysUuid = role === 'plain' && stringOf(generated) === 'uuid'
+  return [
+    ...kept.map((property) => file.textOf(property)),
+    ...(staysUuid ? [`generated: ${file.quote('uuid')}`] : []),
+  ]
 }
 
 /** A column's decorator without the `@`, or its entry in an `EntitySchema`. It adds the imports. */
@@ -59,7 +97,7 @@ export function columnCode(
   options.push(`type: ${file.quote(name === 'int' && dialect !== 'mysql' ? 'integer' : name)}`)
   if (length) options.push(`length: ${length}`)
   if (unsigned) options.push('unsigned: true')
-  const value = given.some((option) => option.startsWith('default')) ? undefined : defaultOf(column)
+  const value = given.some((option) => /^(default|generated)/.test(option)) ? undefined : defaultOf(column)
   if (value !== undefined) options.push(`default: ${value}`)
   const { generator } = column
   const how = generator && file.quote(generator.kind === 'identity' ? 'identity' : 'increment')

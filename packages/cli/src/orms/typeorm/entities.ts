@@ -1,10 +1,10 @@
-import type { Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
 import { constantOf } from '../../source/config.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import {
   as,
+  booleanOf,
   type Call,
   type Class,
   elementsOf,
@@ -26,6 +26,15 @@ export interface Entity extends TableName {
   readonly options?: Node | undefined
   readonly columns: readonly EntityColumn[]
   readonly relations: readonly EntityRelation[]
+  /** The many-to-many relations that it owns, each with the options of its join table. */
+  readonly joinTables: readonly (Pick<EntityRelation, 'property' | 'target'> & {
+    options: Node | undefined
+  })[]
+  /** The name of the class that it extends. */
+  readonly parent?: string | undefined
+  readonly isChild?: boolean
+  /** The other classes that declare columns of its table. */
+  readonly kin?: readonly Entity[]
 }
 
 export interface EntityColumn {
@@ -36,9 +45,13 @@ export interface EntityColumn {
   /** The decorator's call, or the entry's value. */
   readonly declaration: Node
   readonly options: Node | undefined
+  /** The decorator or function that declares it, by its exported name. */
+  readonly helper: string
+  readonly primary: boolean
 }
 
 export interface EntityRelation {
+  readonly property: string
   readonly node: Node
   readonly target: string | undefined
   readonly oneToOne: boolean
@@ -46,7 +59,6 @@ export interface EntityRelation {
   readonly join: Node | undefined
   readonly joinCall?: Call | undefined
   readonly columns: readonly string[]
-  readonly targetProperties: readonly string[]
 }
 
 export function decoratorsOf(
@@ -66,39 +78,53 @@ export function entitiesOf(file: SourceFile): Entity[] {
     (node) => nameOf(node.callee) === 'EntitySchema',
   )
   return [
-    ...findAll(file.program, 'ClassDeclaration').flatMap((node) => decorated(file, node) ?? []),
+    ...classesOf(file).filter((entity) => decoratorsOf(file, entity.class as Class, /^Entity$/).length > 0),
     ...schemas.map((node) => fromSchema(file, node.arguments[0])),
   ]
 }
 
-function decorated(file: SourceFile, node: Class): Entity | undefined {
+/** Every class of a file, as an entity may inherit its columns from any. */
+export function classesOf(file: SourceFile): Entity[] {
+  return findAll(file.program, 'ClassDeclaration').map((node) => decorated(file, node))
+}
+
+function decorated(file: SourceFile, node: Class): Entity {
   const [entity] = decoratorsOf(file, node, /^Entity$/)
-  if (!entity) return undefined
   const entityName = nameOf(node.id) ?? ''
   const fields = node.body.body.flatMap((member) => as(member, 'ClassProperty') ?? [])
   return {
     file,
     entityName,
     class: node,
+    parent: node.superClass ? originalName(file, node.superClass) : undefined,
+    isChild: decoratorsOf(file, node, /^ChildEntity$/).length > 0,
     name:
-      stringOf(constantOf(file, entity.arguments[0])) ??
+      stringOf(constantOf(file, entity?.arguments[0])) ??
       stringOf(optionOf(objectIn(entity), 'name')) ??
       entityName,
     schema: stringOf(optionOf(objectIn(entity), 'schema')),
     columns: fields.flatMap((field) => {
       const [call] = decoratorsOf(file, field, /^((?!Join).*Column|Key|KeyRef|Version)$/)
-      return call ? column(nameOf(field.key), field, call, objectIn(call)) : []
+      return call ? column(file, nameOf(field.key), field, call, objectIn(call)) : []
     }),
     relations: fields.flatMap((field) => {
-      const [call] = decoratorsOf(file, field, /^(Many|One)ToOne$/)
+      const [call] = decoratorsOf(file, field, /^(ManyToOne|OneToOne|TreeParent)$/)
       const [joinCall] = decoratorsOf(file, field, /^JoinColumn$/)
       const oneToOne = nameOf(call?.callee) === 'OneToOne'
       if (!call || (oneToOne && !joinCall)) return []
       return {
-        ...relation(nameOf(field.key), field, call.arguments[0], joinCall?.arguments[0]),
+        ...relation(nameOf(field.key), field, joinCall?.arguments[0]),
+        target: nameOf(call.callee) === 'TreeParent' ? entityName : targetIn(call.arguments[0]),
         oneToOne,
         joinCall,
       }
+    }),
+    joinTables: fields.flatMap((field) => {
+      const [call] = decoratorsOf(file, field, /^ManyToMany$/)
+      const [join] = decoratorsOf(file, field, /^JoinTable$/)
+      return call && join
+        ? { property: nameOf(field.key) ?? '', target: targetIn(call.arguments[0]), options: objectIn(join) }
+        : []
     }),
   }
 }
@@ -113,6 +139,7 @@ function fromSchema(file: SourceFile, options: Node | undefined): Entity {
     schema: stringOf(optionOf(options, 'schema')),
     columns: propertiesOf(optionOf(options, 'columns')).map((entry) =>
       column(
+        file,
         nameOf(entry.key),
         entry,
         entry.value,
@@ -124,46 +151,47 @@ function fromSchema(file: SourceFile, options: Node | undefined): Entity {
       const join = optionOf(entry.value, 'joinColumn')
       if (type !== 'many-to-one' && !(type === 'one-to-one' && join)) return []
       return {
-        ...relation(nameOf(entry.key), entry, optionOf(entry.value, 'target'), join),
+        ...relation(nameOf(entry.key), entry, join),
+        target: targetIn(optionOf(entry.value, 'target')),
         oneToOne: type === 'one-to-one',
       }
     }),
+    joinTables: propertiesOf(optionOf(options, 'relations')).flatMap(({ key, value }) => {
+      const join = optionOf(value, 'joinTable')
+      return join
+        ? { property: nameOf(key) ?? '', target: targetIn(optionOf(value, 'target')), options: join }
+        : []
+    }),
   }
 }
 
-function column(property = '', node: Node, declaration: Node, options: Node | undefined): EntityColumn {
-  return { property, name: stringOf(optionOf(options, 'name')) ?? property, node, declaration, options }
+const targetIn = (node: Node | undefined): string | undefined => nameOf(resultOf(node) ?? node)
+
+function column(
+  file: SourceFile,
+  property: string | undefined = '',
+  node: Node,
+  declaration: Node,
+  options: Node | undefined,
+): EntityColumn {
+  const callee = as(declaration, 'CallExpression')?.callee
+  const helper = callee ? originalName(file, callee) : ''
+  return {
+    ...{ property, node, declaration, options, helper },
+    name: stringOf(constantOf(file, optionOf(options, 'name'))) ?? property,
+    primary: booleanOf(optionOf(options, 'primary')) ?? /^(Primary.*|Key|keyColumn)$/.test(helper),
+  }
 }
 
 function relation(
-  property = '',
+  property: string | undefined = '',
   node: Node,
-  target: Node | undefined,
   join: Node | undefined,
-): Omit<EntityRelation, 'oneToOne'> {
-  const parts = join ? elementsOf(join) : [undefined]
-  const referenced = (part: Node | undefined): string | undefined =>
-    stringOf(optionOf(part, 'referencedColumnName'))
-  return {
-    node,
-    join,
-    target: nameOf(resultOf(target) ?? target),
-    columns: parts.map(
-      (part) => stringOf(optionOf(part, 'name')) ?? `${property}_${referenced(part) ?? 'id'}`,
-    ),
-    targetProperties: parts.flatMap((part) => referenced(part) ?? []),
-  }
-}
-
-export function referencesOf(entities: readonly Entity[]): Reference[] {
-  return entities.flatMap((table) =>
-    table.relations.flatMap(({ target: name, columns, targetProperties }) => {
-      const target = entities.find((entity) => entity.entityName === name || entity.name === name)
-      if (!target) return []
-      const targetColumns = targetProperties.map(
-        (property) => target.columns.find((entry) => entry.property === property)?.name ?? property,
-      )
-      return { table, columns, target, targetColumns }
-    }),
+): Omit<EntityRelation, 'oneToOne' | 'target'> {
+  const columns = (join ? elementsOf(join) : [undefined]).map(
+    (part) =>
+      stringOf(optionOf(part, 'name')) ??
+      `${property}_${stringOf(optionOf(part, 'referencedColumnName')) ?? 'id'}`,
   )
+  return { property, node, join, columns }
 }

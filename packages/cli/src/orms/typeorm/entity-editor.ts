@@ -1,7 +1,7 @@
 import type { ForeignKey, Index, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import { importName } from '../../source/imports.js'
-import { append, remove } from '../../source/lists.js'
+import { append, appendAfter, remove } from '../../source/lists.js'
 import {
   as,
   elementsOf,
@@ -14,14 +14,18 @@ import {
 } from '../../source/syntax.js'
 import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../names.js'
 import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
-import { columnCode, keptOptions, propertyType } from './column-code.js'
+import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
 import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from './entities.js'
+import { allColumns } from './references.js'
 
 export interface EntityContext {
   readonly dialect: DialectName
   /** Absent under a project's own naming strategy: every name is then written out. */
   readonly namer: ConstraintNamer | undefined
   entityOf(table: TableName): Entity
+  isJoinColumn(table: TableName, column: string): boolean
+  /** An editor for a class that the table's entity inherits from. Throws unless all its heirs are in `alike`. */
+  editorOfKin(table: TableName, holder: Entity, alike: readonly TableName[]): EntityEditor
 }
 
 export class EntityEditor implements TableEditor {
@@ -46,12 +50,22 @@ export class EntityEditor implements TableEditor {
 
   setColumn(edit: ColumnEdit): void {
     const { column, previous, role } = edit
-    const { file, columns } = this.#entity
+    const { file, columns, kin = [] } = this.#entity
     const old = this.#column(column.name)
-    const joins = this.#relation([column.name]) !== undefined
+    const holder = old ? undefined : kin.find((other) => this.#column(column.name, other))
+    if (holder) {
+      this.context.editorOfKin(this.table, holder, edit.alike).setColumn(edit)
+      return
+    }
+    const joins = this.context.isJoinColumn(this.table, column.name)
     // A join column takes the type of its target.
     if (previous && !old && joins && role !== 'key' && edit.primary === 'no') return
-    if (previous && !old && !joins) throw new CannotEdit('it is inherited, embedded or not declared')
+    if (previous && !old && !joins) throw new CannotEdit('it is embedded or not declared')
+    const options = old && optionsFor(file, old, edit)
+    if (options) {
+      for (const [name, code] of Object.entries(options)) this.#setOption(column.name, name, code)
+      return
+    }
     const property =
       old?.property ??
       propertyFor(
@@ -80,6 +94,17 @@ export class EntityEditor implements TableEditor {
     if (generated && !column.generator) remove(file, generated)
   }
 
+  #setOption(column: string, name: string, code: string): void {
+    const { file } = this.#entity
+    const { options, declaration } = this.#column(column) as EntityColumn
+    const [value, list] = [optionOf(options, name), as(options, 'ObjectExpression')]
+    const last = as(declaration, 'CallExpression')?.arguments.at(-1)
+    if (value) file.replace(value, code)
+    else if (list) append(file, list, `${name}: ${code}`)
+    else if (last) appendAfter(file, last, `{ ${name}: ${code} }`)
+    else file.splice(endOf(declaration) - 1, endOf(declaration) - 1, `{ ${name}: ${code} }`)
+  }
+
   #addColumn(property: string, code: string, type: string): void {
     const { file, columns, class: node, options } = this.#entity
     if (!node) {
@@ -104,6 +129,8 @@ export class EntityEditor implements TableEditor {
   dropColumn(name: string): void {
     const column = this.#column(name)
     if (column) remove(this.#entity.file, column.node)
+    else if (findNamed(allColumns(this.#entity), (other) => other.name, name))
+      throw new CannotEdit('another class declares it')
   }
 
   /** TypeORM declares the primary key on its columns. */
@@ -168,8 +195,8 @@ export class EntityEditor implements TableEditor {
 
   #properties(columns: readonly string[], entity: Entity = this.#entity): string[] {
     return columns.map((name) => {
-      const column = this.#column(name, entity)
-      if (!column) throw new CannotEdit(`${entity.entityName} has no property of its own for ${name}`)
+      const column = findNamed(allColumns(entity), (other) => other.name, name)
+      if (!column) throw new CannotEdit(`${entity.entityName} has no property for ${name}`)
       return column.property
     })
   }

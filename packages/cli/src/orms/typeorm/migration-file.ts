@@ -10,7 +10,12 @@ export function migrationFile(className: string, plan: Plan, marker: string, fla
       ({ sql, comment }) =>
         `${comment ? `    // ${comment}\n` : ''}    await queryRunner.query(${literal(sql)})\n`,
     )
-    return `  async ${direction}(queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${statements.join('')}  }\n`
+    // Without one, a failure would leave the change half made. MySQL commits schema changes anyway.
+    const check =
+      plan.dialect === 'mysql' || statements.length === 0
+        ? ''
+        : `    if (!queryRunner.isTransactionActive) throw new Error('Run this migration in a transaction: pass "-t each".')\n`
+    return `  async ${direction}(${statements.length === 0 ? '_' : ''}queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${check}${statements.join('')}  }\n`
   }
   return [
     `// ${marker}\n`,

@@ -9,34 +9,67 @@ import { append } from '../../source/lists.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { as, elementsOf, findAll, nameOf, stringOf } from '../../source/syntax.js'
-import { type ConstraintNamer, findTable, namingBy } from '../names.js'
+import { type ConstraintNamer, findNamed, findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
 import { readLedger } from '../pending.js'
-import { type Entity, entitiesOf, referencesOf } from './entities.js'
-import { EntityEditor } from './entity-editor.js'
+import { classesOf, type Entity } from './entities.js'
+import { type EntityContext, EntityEditor } from './entity-editor.js'
+import { entitiesWithKin } from './inheritance.js'
 import { migrationFile } from './migration-file.js'
+import { allColumns, referencesOf } from './references.js'
+import { reviewSynchronize } from './review.js'
+
+/** Marks a file with an entity, or with a class that one may extend. */
+const DECLARES =
+  /@(\w*Entity|\w*Column|Key|KeyRef|Version|\w+ToOne|ManyToMany)\(|EntitySchema\b|abstract class \w+.* extends/
 
 export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
   const files = sourcesMatching(
     project,
     draft,
-    /@Entity\b|EntitySchema\b|\bmigrations\s*[:,]|\bup\s*\(\s*\w*[rR]unner|namingStrategy/,
+    new RegExp(
+      `${DECLARES.source}|\\bmigrations\\s*[:,]|\\bup\\s*\\(\\s*\\w*([rR]unner|\\bqr?\\b)|namingStrategy|\\bsynchronize\\s*[:,]`,
+    ),
   )
-  const entityFiles = files.filter((file) => /@Entity\b|EntitySchema\b/.test(file.text))
-  const config = files.find((file) => /DataSource\b/.test(file.text) && configValue(file, 'migrations'))
+  const entityFiles = files.filter((file) => DECLARES.test(file.text))
+  const config = files.find((file) => /DataSource/.test(file.text) && configValue(file, 'migrations'))
   const past = files.flatMap(migrationsIn).sort((a, b) => a.stamp - b.stamp)
-  const entities = (): Entity[] => entityFiles.flatMap(entitiesOf)
-  const fileOf = new Map<string, SourceFile>()
+  // Edits change neither which entities there are, nor their files.
+  const known = entitiesWithKin(entityFiles)
+  const references = referencesOf(known)
   const entityOf = (table: TableName): Entity => {
-    const key = JSON.stringify([table.schema, table.name])
-    const known = fileOf.get(key)
-    const entity = findTable(catalog, known ? entitiesOf(known) : entities(), table)
-    if (!entity) throw new CannotEdit('no single entity for the table is found')
-    fileOf.set(key, entity.file)
-    return entity
+    const found = findTable(catalog, known, table)
+    if (!found) throw new CannotEdit('no single entity for the table is found')
+    const own = [found, ...(found.kin ?? [])].map(({ file }) => file)
+    return findTable(catalog, entitiesWithKin([...new Set(own)]), table) as Entity
   }
   const namer = defaultNamer(project)
-  const ownStrategy = files.some((file) => file.text.includes('namingStrategy'))
+  const editing: EntityContext = {
+    dialect: catalog.dialect,
+    namer: files.some((file) => file.text.includes('namingStrategy')) ? undefined : namer,
+    entityOf,
+    isJoinColumn: (table, column) =>
+      references.some(
+        (reference) =>
+          findTable(catalog, [reference.table], table) && findNamed(reference.columns, String, column),
+      ),
+    editorOfKin(table, holder, alike): EntityEditor {
+      const isHolder = ({ file, entityName }: Entity): boolean =>
+        file === holder.file && entityName === holder.entityName
+      const others = known
+        .filter((entity) => [entity, ...(entity.kin ?? [])].some(isHolder))
+        .filter((entity) => !alike.some((other) => findTable(catalog, [entity], other)))
+      if (others.length > 0) {
+        throw new CannotEdit(
+          `${holder.entityName} also declares it for ${others.map(({ entityName }) => entityName).join(', ')}: change them together, or move it out of that class`,
+        )
+      }
+      return new EntityEditor(
+        { ...editing, entityOf: () => classesOf(holder.file).find(isHolder) as Entity },
+        table,
+      )
+    },
+  }
   return {
     migrateCommand: 'typeorm migration:run',
     naming: {
@@ -44,15 +77,31 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
       // TypeORM takes SQLite's `int` for another type than its own `integer`.
       columnType: (type) => (catalog.dialect === 'sqlite' && type === 'int' ? 'integer' : undefined),
     },
-    relations: () => referencesOf(entities()),
-    schema: {
-      table: (table) =>
-        new EntityEditor(
-          { dialect: catalog.dialect, namer: ownStrategy ? undefined : namer, entityOf },
-          table,
+    relations: () => references,
+    models: () =>
+      known.map((entity) => ({ ...entity, model: entity.entityName, fields: allColumns(entity) })),
+    review: (plan) => [
+      ...reviewSynchronize(
+        project,
+        files.filter((file) => /DataSource|TypeOrm/i.test(file.text) || /ormconfig/.test(file.path)),
+        plan,
+      ),
+      ...known
+        .filter(
+          (entity) =>
+            /rekey|key-map/.test(plan.kind) &&
+            plan.tables.some(({ after }) => findTable(catalog, [entity], after)),
+        )
+        .filter(({ file, class: node }) => node && /@Tree\(\s*['"]materialized-path/.test(file.textOf(node)))
+        .map(
+          ({ name }) =>
+            `The materialized paths of ${name} spell out the old keys. Rebuild its mpath column after the migration.`,
         ),
+    ],
+    schema: {
+      table: (table) => new EntityEditor(editing, table),
       isJoinTable: (table) =>
-        !findTable(catalog, entities(), table) &&
+        !findTable(catalog, known, table) &&
         findTable(catalog, catalog.tables, table)?.primaryKey?.columns.length !== 1,
       // TypeORM leaves tables alone that it does not know.
       declareOwnTables: () => {},

@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto'
+import { KeywrightError } from '@keywright/core'
+import { strategyCode } from '@keywright/core/internal'
+import { type Change, label, type Plan, type Table } from '@keywright/migrate/internal'
+import { readStrategy, type TargetStrategy } from '../changes/strategy.js'
+import type { PastMigration } from './orm.js'
+import { sqlTypeOf } from './sql-type.js'
+
+/** What a generated migration's first line says of it. */
+export interface Marker {
+  readonly createsOwnTables: boolean
+  /** The table's shape before the migration: empty if that stays, and absent if the table is left alone. */
+  shapeOf(table: Table): string | undefined
+  /** Given where later changes can be planned on top of this one before it has run. */
+  readonly change: Change | undefined
+}
+
+const FORMAT = 1
+const MARKER = /keywright-shapes v(\d+):([^{\r\n]*)(\{.*\})?/
+
+const digest = (value: unknown): string =>
+  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8)
+
+export const shapeOf = ({ columns, primaryKey }: Table): string =>
+  digest([
+    columns.map(({ name, type, generator }) => [name, sqlTypeOf(type), generator !== undefined]),
+    primaryKey?.columns,
+  ])
+
+export function markerOf(plan: Plan, change: Change, target: TargetStrategy | undefined): string {
+  const shapes = plan.tables.map(
+    ({ before, after }) =>
+      `${digest(label(before))}=${shapeOf(before) === shapeOf(after) ? '' : shapeOf(before)}`,
+  )
+  // These two only add to a table, so their plan says exactly what the database will then hold.
+  const adds = change.kind === 'add-version' || change.kind === 'add-key'
+  const json = JSON.stringify({ ...change, to: target && strategyCode(target.call) }).replace(
+    /[\u2028\u2029;]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+  const setup = plan.includesSetup || plan.kind === 'setup'
+  return [
+    `keywright-shapes v${FORMAT}:`,
+    ...(setup ? ['setup'] : []),
+    ...shapes,
+    ...(adds ? [json] : []),
+  ].join(' ')
+}
+
+/** Absent for a migration that Keywright did not write. Throws `FORMAT_TOO_NEW`. */
+export function readMarker({ name, text }: PastMigration): Marker | undefined {
+  const [, format, words = '', json] = MARKER.exec(text) ?? []
+  if (format === undefined) return undefined
+  if (Number(format) > FORMAT)
+    throw new KeywrightError(
+      'FORMAT_TOO_NEW',
+      `A later release wrote the migration ${name}. Upgrade Keywright.`,
+    )
+  const entries = words.trim().split(' ')
+  const shapes = new Map(entries.map((entry) => entry.split('=') as [string, string]))
+  return {
+    createsOwnTables: entries.includes('setup'),
+    shapeOf: (table) => shapes.get(digest(label(table))),
+    change: json === undefined ? undefined : changeIn(json),
+  }
+}
+
+function changeIn(json: string): Change | undefined {
+  try {
+    const { to, ...change } = JSON.parse(json)
+    return to === undefined ? change : { ...change, to: readStrategy(to).strategy }
+  } catch {
+    // A line that was edited by hand only means that the migration has to run before the next is planned.
+    return undefined
+  }
+}
