@@ -50,6 +50,8 @@ export interface Dialect {
   selectCurrent?(columns: Statement, table: Statement, where: Statement): Statement
   /** Makes a transaction the database's one writer. A transaction that reads first cannot wait for that. */
   becomeWriter?(table: Statement): Statement
+  /** A true condition that makes its transaction's commit survive a crash, whatever the session has set. */
+  readonly flushCommit?: Statement
   /** Takes named locks until the transaction ends, in the order given. Absent where the database has none. */
   lockNames?(names: readonly string[]): Statement
 }

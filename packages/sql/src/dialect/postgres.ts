@@ -20,6 +20,9 @@ export const postgres: Dialect = {
     sql`select hit.* from ${elements(values)} as wanted, lateral (${select(sql`wanted`)} limit 1) as hit`,
   bytesPairs: (pairs, rest) =>
     sql`select ${elements(pairs.map((pair) => pair[0]))}, ${elements(pairs.map((pair) => pair[1]))}, ${rest}`,
+  // Not `on`, which could wait for a standby that the application has chosen not to wait for.
+  flushCommit: sql`case when current_setting('synchronous_commit') = 'off'
+    then set_config('synchronous_commit', 'local', true) is not null else true end`,
   lockNames: (names) => sql`
     select cast(pg_advisory_xact_lock(hashtextextended(name, 0)) as text) as locked from ${elements(names)} as name`,
 }

@@ -24,7 +24,9 @@ export function* takeBlock(
   // Those who come after the sequence is removed start from the counter. If it went before the counter
   // rose, they may hold these keys already.
   const end = (ranges.at(-1) as KeyRange).end
-  for (const statement of seedCounter(ledger.site, bounds.name, sql`${end}`)) yield* ledger.execute(statement)
+  const [create, raise] = seedCounter(ledger.site, bounds.name, sql`${end}`)
+  yield* ledger.execute(create)
+  yield* ledger.grant(raise)
   const { generator } = yield* column.facts(ledger)
   return generator === undefined ? [yield* takeRange(ledger, bounds, count)] : ranges
 }

@@ -60,7 +60,7 @@ export function takeRange(ledger: Ledger, bounds: Bounds, count: number): Task<K
     const start = larger(counter.next, min)
     if (start > max) throw outOfRange(bounds)
     const end = smaller(start + BigInt(count), max + 1n)
-    const changed = yield* ledger.execute(sql`
+    const changed = yield* ledger.grant(sql`
       update ${ledger.name(counterTable)} set next_value = ${end}, max_value = ${max}
       where name = ${ledger.dialect.bytes(name)} and next_value = ${counter.next} and partition_size is null`)
     return changed === 1 ? { start, end } : undefined

@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, TextRow } from '../connection.js'
 import { type Dialect, quoteTable } from '../dialect/index.js'
-import { raw, type Statement } from '../statement.js'
+import { raw, type Statement, sql } from '../statement.js'
 import type { OwnTable } from '../tables/own-table.js'
 import { type Task, wait } from '../task.js'
 
@@ -49,6 +49,15 @@ export class Ledger {
 
   execute(statement: Statement): Task<number> {
     return wait(this.#connection.execute(statement))
+  }
+
+  /**
+   * Runs the update that grants a lease, which must end in a `where` clause. Its holder goes on using the
+   * lease after a crash of the server, so the server must not forget it.
+   */
+  grant(update: Statement): Task<number> {
+    const { flushCommit } = this.dialect
+    return this.execute(flushCommit && !this.inTransaction ? sql`${update} and ${flushCommit}` : update)
   }
 
   /** Repeats a compare-and-swap, which answers `undefined` when another holder came first. */

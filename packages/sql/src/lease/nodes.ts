@@ -87,7 +87,7 @@ export class NodeRows {
 
   /** Moves a mark, unless someone has written it since it was seen. */
   *move(ledger: Ledger, seen: Mark, untilMs: number): Task<Mark | undefined> {
-    const changed = yield* ledger.execute(sql`
+    const changed = yield* ledger.grant(sql`
       update ${ledger.name(nodeTable)} set reserved_until_ms = ${untilMs}, fence = fence + 1
       where ${this.#ofLayout()} and node = ${seen.node} and fence = ${seen.fence} and reserved_until_ms = ${seen.untilMs}`)
     return changed === 1 ? { node: seen.node, untilMs, fence: seen.fence + 1 } : undefined

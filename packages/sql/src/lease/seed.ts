@@ -21,7 +21,11 @@ export function layoutName(table: TableName, column: string): string {
  * Statements that raise a counter to `next`, an integer expression for the first free key. They never
  * lower it, and are safe to repeat.
  */
-export function seedCounter(site: Site, name: string, next: Statement): Statement[] {
+export function seedCounter(
+  site: Site,
+  name: string,
+  next: Statement,
+): [create: Statement, raise: Statement] {
   const counters = ownName(site, counterTable)
   return [
     createCounter(site.dialect, counters, name),
