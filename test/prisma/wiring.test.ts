@@ -1,6 +1,7 @@
 import { PrismaLibSql } from '@prisma/adapter-libsql'
 import { PrismaMariaDb } from '@prisma/adapter-mariadb'
 import { PrismaPg } from '@prisma/adapter-pg'
+import { readReplicas } from '@prisma/extension-read-replicas'
 import { createPool } from 'mariadb'
 import pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
@@ -49,6 +50,18 @@ on('sqlite', () => {
     expect(() => keywright('file:blog.db')).toThrow('driver adapter')
     expect(() => keywright(adapter, { strategy: {} })).toThrow('no option "strategy"')
     expect(await database.query('select * from Post')).toEqual([])
+  })
+
+  it('takes read replicas only as the last extension, since $primary() skips those after it', async () => {
+    const { PrismaClient, keywright } = await blogClient('sqlite')
+    const adapter = await driverAdapter(await blogDatabase('sqlite'), 1)
+    const keys = keywright(adapter)
+    const base = new PrismaClient({ adapter: keys.adapter })
+    const replicas = readReplicas({ replicas: [new PrismaClient({ adapter })] })
+    expect(() => base.$extends(replicas).$extends(keys.extension)).toThrow('last extension')
+    const prisma = base.$extends(keys.extension).$extends(replicas)
+    expect(() => keys.bind(prisma.$extends({ name: 'tenant' }))).toThrow('last extension')
+    expect(keys.bind(prisma)).toHaveProperty('modify')
   })
 
   it('takes only its own transactions and models', async () => {

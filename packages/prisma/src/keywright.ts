@@ -40,6 +40,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
 
   function extension(client: Client): Client {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
+    if (client.$primary) throw replicasNotLast('keys.extension, and versions would not rise')
     if (schema.models.some((model) => model.wideFields.length > 0) && joinsRoundIntegers(client)) {
       throw new KeywrightError(
         'UNSAFE_NUMBER',
@@ -67,6 +68,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     if (typeof client?.$keywright !== 'function' || isTransaction(client)) {
       throw invalid('keys.bind takes the client that new PrismaClient(...).$extends(keys.extension) returns.')
     }
+    if (client.$parent?.$primary) throw replicasNotLast('the extensions after it, such as a tenant filter')
     const installation = client.$keywright()
     if (!shared || installation.driver !== driver) throw adapterMissing()
     if (!installation.bound) Object.assign(installation, { client, bound: true })
@@ -86,6 +88,12 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
 
 function invalid(message: string): KeywrightError {
   return new KeywrightError('INVALID_OPTION', message)
+}
+
+function replicasNotLast(skipped: string): KeywrightError {
+  return invalid(
+    `Apply readReplicas() as the last extension. kw works through its $primary(), which would skip ${skipped}.`,
+  )
 }
 
 function adapterMissing(): KeywrightError {

@@ -8,6 +8,8 @@ export interface Client {
   $transaction<T>(work: (tx: Client) => Promise<T>, options: object): Promise<T>
   $connect?(): Promise<void>
   $extends(extension: object): Client
+  /** The client without its last extension. */
+  readonly $parent?: Client
   /** Added by Prisma's read-replicas extension. */
   $primary?(): Client
   /** Added by our extension. */
