@@ -9,6 +9,7 @@ import { usageError } from '../terminal/usage-error.js'
 import { describeServer, type FileAddress, parseAddress, type ServerAddress } from './address.js'
 import type { Driver, Link, RawRow } from './driver.js'
 import { mysqlDrivers } from './mysql-drivers.js'
+import { needsDirectConnection, sharesSessions } from './pooler.js'
 import { pgliteDrivers, postgresDrivers } from './postgres-drivers.js'
 import { sqliteDrivers } from './sqlite-drivers.js'
 import { tlsAttempts } from './tls.js'
@@ -16,7 +17,7 @@ import { tlsAttempts } from './tls.js'
 /** One session on the user's database. */
 export interface Database extends Connection {
   readonly dialect: Dialect
-  /** The same session, as the planner and the runner take it. */
+  /** The same session, as the planner and the runner take it. Behind a transaction pooler, each call throws. */
   readonly session: MigrationConnection
   /** Which database this is, without a password. */
   readonly description: string
@@ -32,6 +33,8 @@ interface Opened {
   readonly link: Link
   readonly dialect: Dialect
   readonly description: string
+  /** Whether a pooler lends the server's session out between transactions. */
+  readonly pooled?: boolean
 }
 
 /** Runs `work` on the database of `--url`, else of `DATABASE_URL`, through a driver that the project has. */
@@ -45,17 +48,21 @@ export async function withDatabase<T>(
   if (!setting)
     throw usageError('No database is given. Pass --url, or set DATABASE_URL in the environment or in .env.')
   const address = parseAddress(setting.value, setting.source)
-  const { link, dialect, description } = await ('path' in address
+  const { link, dialect, description, pooled } = await ('path' in address
     ? openFile(project, address, options)
     : openServer(project, address, setting.source))
+  const inSession = async (text: string): ReturnType<Link['run']> => {
+    if (pooled) throw needsDirectConnection('This command', description)
+    return link.run(text, [])
+  }
   try {
     return await work({
       dialect,
       description,
       session: {
         dialect: dialect.name,
-        query: async (text) => (await link.run(text, [])).rows,
-        execute: (text) => link.run(text, []),
+        query: async (text) => (await inSession(text)).rows,
+        execute: inSession,
       },
       query: async (statement) =>
         (await link.run(statement.text(dialect), statement.params)).rows.map(asText),
@@ -80,18 +87,26 @@ async function openServer(project: Project, address: ServerAddress, source: stri
       cause = error
     })
     if (!link) continue
-    const schema = address.parameters.get('schema') ?? address.parameters.get('currentschema')
-    if (schema && address.kind === 'postgres') await useSchema(link, schema, description)
-    return { link, dialect, description }
+    if (address.kind !== 'postgres') return { link, dialect, description }
+    try {
+      const pooled = await sharesSessions(link, () => open({ ...address, tls }))
+      const opened = { link, dialect, description, pooled }
+      const schema = address.parameters.get('schema') ?? address.parameters.get('currentschema')
+      if (schema) await useSchema(opened, schema)
+      return opened
+    } catch (error) {
+      await link.close().catch(() => {})
+      throw error
+    }
   }
   throw notConnected(`${description} (from ${source})`, cause)
 }
 
-async function useSchema(link: Link, schema: string, description: string): Promise<void> {
-  await link.run(`set search_path to ${dialects.postgres.quote(schema)}`, [])
+async function useSchema({ link, description, pooled }: Opened, schema: string): Promise<void> {
+  if (!pooled) await link.run(`set search_path to ${dialects.postgres.quote(schema)}`, [])
   const { rows } = await link.run('select current_schema() as name', [])
+  if (pooled && rows[0]?.name !== schema) throw needsDirectConnection(`The schema "${schema}"`, description)
   if (rows[0]?.name) return
-  await link.close()
   throw new KeywrightError(
     'NOT_CONNECTED',
     `${description} has no schema "${schema}". Check ?schema= in the URL.`,
