@@ -13,7 +13,7 @@ export interface TargetInfo {
   readonly orm: OrmName
   readonly kind: DatabaseKind
   /** On SQLite only. */
-  readonly driver: 'better-sqlite3' | 'libsql' | undefined
+  readonly driver: 'better-sqlite3' | 'libsql' | 'sqlite3' | undefined
   /** Whether transactions are synchronous, and go through `kw.sync`. */
   readonly synchronous: boolean
 }

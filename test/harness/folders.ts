@@ -15,3 +15,10 @@ export function cacheFolder(name: string): string {
   mkdirSync(folder, { recursive: true })
   return folder
 }
+
+/** A folder that the test files of one run share. Global setup names it, and removes it afterwards. */
+export function runFolder(): string {
+  const folder = process.env.KEYWRIGHT_TEST_RUN_FOLDER
+  if (!folder) throw new Error('Only the tests under test/ have a run folder.')
+  return folder
+}

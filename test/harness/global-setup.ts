@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { serverUrl, URL_VARIABLE } from './databases/server-url.ts'
 import { databaseKinds, isServer, type ServerKind } from './selection.ts'
 import { startContainer } from './servers/container.ts'
@@ -11,7 +14,12 @@ import { recipes } from './servers/recipes.ts'
 export default async function startServers(): Promise<() => Promise<void>> {
   const servers: Server[] = []
   const missing: ServerKind[] = []
-  const stopAll = async () => void (await Promise.all(servers.map((server) => server.stop())))
+  const folder = mkdtempSync(join(tmpdir(), 'keywright-run-'))
+  process.env.KEYWRIGHT_TEST_RUN_FOLDER = folder
+  const stopAll = async () => {
+    await Promise.all(servers.map((server) => server.stop()))
+    rmSync(folder, { recursive: true, force: true })
+  }
 
   const provide = async (kind: ServerKind) => {
     if (await serverUrl(kind)) return

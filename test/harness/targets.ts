@@ -6,6 +6,7 @@ import { root } from './folders.ts'
 import { resolveSchema, tablesScript } from './schema.ts'
 import { type DatabaseKind, databaseKinds, isServer, type OrmName, orms } from './selection.ts'
 import type { SchemaSpec } from './spec.ts'
+import { isTypeOrm03 } from './versions.ts'
 
 export interface Target extends TargetInfo {
   /** Whether several transactions can be open at once. */
@@ -54,7 +55,7 @@ export async function createTables(
 export const fixtureFile = (orm: OrmName) => join(root, 'test/harness/orms', `${orm}.ts`)
 
 function targetOf(orm: OrmName, kind: DatabaseKind, driver?: TargetInfo['driver']): Target {
-  const name = `${orm} on ${driver === 'libsql' ? driver : kind}`
+  const name = `${orm} on ${driver && driver !== 'better-sqlite3' ? driver : kind}`
   const info = { name, orm, kind, driver, synchronous: orm === 'drizzle' && driver === 'better-sqlite3' }
   const fixture = async (): Promise<Fixture> => (await import(/* @vite-ignore */ fixtureFile(orm))).fixture
   const open: Target['open'] = async (...rest) => openApp(await fixture(), info, ...rest)
@@ -81,6 +82,7 @@ export const targets: readonly Target[] = orms.flatMap((orm) =>
   databaseKinds.flatMap((kind) => {
     if (kind !== 'sqlite') return targetOf(orm, kind)
     const native = targetOf(orm, kind, 'better-sqlite3')
+    if (orm === 'typeorm' && isTypeOrm03) return [native, targetOf(orm, kind, 'sqlite3')]
     return orm === 'drizzle' ? [native, targetOf(orm, kind, 'libsql')] : native
   }),
 )

@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
-import { kinds } from './library.ts'
+import { setups } from './library.ts'
 
-describe.each(kinds.filter((kind) => kind === 'pglite'))('the TypeORM example on %s', () => {
+describe.each(setups.filter(({ kind }) => kind === 'pglite'))('the TypeORM example on $kind', () => {
   let server: ChildProcess
   let origin: string
 

@@ -1,11 +1,11 @@
 import { type Keywright, keywright } from 'keywright/typeorm'
 import { DataSource, type DataSourceOptions } from 'typeorm'
 import { afterAll, beforeAll } from 'vitest'
-import { createDatabase, type Database, type DatabaseKind, databaseKinds, orms } from '../harness/index.ts'
+import { createDatabase, type Database, type DatabaseKind, type Target, targets } from '../harness/index.ts'
 import { connectionOptions } from '../harness/orms/typeorm.ts'
 import { entities } from './entities.ts'
 
-export const kinds = orms.includes('typeorm') ? databaseKinds : []
+export const setups = targets.filter(({ orm }) => orm === 'typeorm')
 
 export interface Library {
   readonly kind: DatabaseKind
@@ -19,13 +19,17 @@ export interface Library {
 }
 
 /** The decorated entities on a new database, for the tests of the enclosing `describe`. */
-export function useLibrary(kind: DatabaseKind): Library {
+export function useLibrary({ kind, driver }: Target): Library {
   const opened: DataSource[] = []
   let pending: (() => Promise<unknown>) | undefined
   const library = {
     kind,
     open: async (options) => {
-      const all = { ...connectionOptions(library.database), entities, ...options } as DataSourceOptions
+      const all = {
+        ...connectionOptions(library.database, 10, driver),
+        entities,
+        ...options,
+      } as DataSourceOptions
       const source = await new DataSource(all).initialize()
       opened.push(source)
       return source

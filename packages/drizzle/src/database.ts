@@ -27,7 +27,6 @@ export interface Database {
   readonly $client?: unknown
   readonly $primary?: Database
   readonly $replicas?: readonly Database[]
-  readonly _?: { readonly fullSchema?: Readonly<Record<string, unknown>> }
   select(fields?: Record<string, Column | SQL>): Query
   insert(table: Table): Query
   update(table: Table): Query

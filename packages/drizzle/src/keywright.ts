@@ -7,6 +7,7 @@ import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
 import type { Database } from './database.js'
 import { driverOf, primaryOf } from './drivers/detect.js'
+import { schemaOf } from './hooks/database.js'
 import { guardInserts } from './hooks/inserts.js'
 import { keepNestedKeysExact } from './hooks/relations.js'
 import { guardWrites } from './hooks/writes.js'
@@ -26,7 +27,7 @@ export async function keywright<Db extends DrizzleDatabase>(
 ): Promise<Keywright<Db>> {
   const primary = primaryOf(db, 'The first argument of keywright()')
   assertOptions(options, { schema: 'object', leaseConnection: 'object' }, 'keywright()')
-  const tables = tablesOf(options.schema ?? primary._?.fullSchema, options.schema === undefined)
+  const tables = tablesOf(options.schema ?? schemaOf(primary), options.schema === undefined)
   const sessions = new Sessions(primary)
   const engine = new Engine(hostOf(sessions, tables, options.leaseConnection))
   for (const each of [primary, ...((db as unknown as Database).$replicas ?? [])]) {
@@ -54,12 +55,12 @@ export async function keywright<Db extends DrizzleDatabase>(
   return Object.assign(withdrawing(engine.handle()), sync) as Keywright<Db>
 }
 
-function tablesOf(schema: Readonly<Record<string, unknown>> | undefined, implied: boolean): Table[] {
-  const tables = [...new Set(Object.values(schema ?? {}).filter(isTable))]
+function tablesOf(schema: Readonly<Record<string, unknown>>, implied: boolean): Table[] {
+  const tables = [...new Set(Object.values(schema).filter(isTable))]
   if (!isTable(schema) && (tables.length > 0 || !implied)) return tables
   throw new KeywrightError(
     'INVALID_OPTION',
-    'keywright() needs your tables. Pass them as { schema: { users, posts } }, here or to drizzle().',
+    'keywright() needs your tables. Pass them as { schema: { users, posts } }.',
   )
 }
 
@@ -95,6 +96,6 @@ function* supplyDefaults(
   const database = yield* identityOf(sessions)
   const client = sessions.db.$client ?? sessions.db
   return leased.map(({ model, field, column }) =>
-    supply(column, { database, client, next: () => engine.keys.inHand(model, field) }),
+    supply(column, { database, client, next: engine.keys.stockOf(model, field) }),
   )
 }

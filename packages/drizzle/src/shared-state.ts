@@ -7,12 +7,19 @@ export interface Supply {
   readonly database: unknown
   /** The driver's client: two handles on one client are on one database. */
   readonly client: unknown
-  next(): KeyValue
+  readonly next: () => KeyValue
+}
+
+/** The open handles of one column. */
+export interface Supplies {
+  /** Oldest first. */
+  readonly open: Set<Supply>
+  /** Where the column's default draws, if that is clear. Chosen when a handle opens or closes. */
+  next: Supply['next'] | undefined
 }
 
 interface SharedState {
-  /** Oldest first. */
-  readonly supplies: WeakMap<Column, Set<Supply>>
+  readonly supplies: WeakMap<Column, Supplies>
   /** Set while Drizzle builds the SQL of a write whose version Keywright checks. */
   checkedWrite: boolean
   /** Set while Drizzle builds the SQL of a prepared insert. */

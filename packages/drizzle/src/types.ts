@@ -18,15 +18,24 @@ type Having<T extends Table, Settings> = {
   [P in keyof T['_']['columns']]: T['_']['columns'][P]['_'] extends Settings ? P : never
 }[keyof T['_']['columns']]
 
+/** The properties whose columns carry one of our marks. */
+type Marked<T extends Table, Mark> = {
+  [P in keyof T['_']['columns']]: unknown extends T['_']['columns'][P]['_']['driverParam']
+    ? never
+    : T['_']['columns'][P]['_']['driverParam'] extends Mark
+      ? P
+      : never
+}[keyof T['_']['columns']]
+
 type Or<First, Second> = [First] extends [never] ? Second : First
 type Fields<T extends Table, P> = { [K in keyof InferSelectModel<T> as K & P]: InferSelectModel<T>[K] }
 
-type Primary<T extends Table> = Having<T, { isPrimaryKey: true }>
-type Keys<T extends Table> = Having<T, { keywright: 'key' }>
+type Primary<T extends Table> = Or<Marked<T, { keywrightPrimary: true }>, Having<T, { isPrimaryKey: true }>>
+type Keys<T extends Table> = Marked<T, { keywright: 'key' }>
 
 /** Drizzle's types do not record a composite primary key, so there any column may be a part of it. */
 type Identified<T extends Table, Also> = [Primary<T>] extends [never]
-  ? Fields<T, Keys<T> | Also> & Partial<InferSelectModel<T>>
+  ? Fields<T, Exclude<Keys<T>, Marked<T, { keywrightSecond: true }>> | Also> & Partial<InferSelectModel<T>>
   : Fields<T, Primary<T> | Also>
 
 interface TableTypes<T extends Table> {
@@ -34,7 +43,7 @@ interface TableTypes<T extends Table> {
   input: InferInsertModel<T>
   changes: { [K in keyof InferInsertModel<T>]?: InferInsertModel<T>[K] | SQL | undefined }
   locator: Identified<T, never>
-  written: Identified<T, Or<Having<T, { keywright: 'version' }>, 'version'>>
+  written: Identified<T, Or<Marked<T, { keywright: 'version' }>, 'version'>>
   key: InferSelectModel<T>[Or<Keys<T> & Primary<T>, Keys<T>> & keyof InferSelectModel<T>]
 }
 
@@ -60,7 +69,7 @@ export type Keywright<Db extends DrizzleDatabase> =
     : Handle<DrizzleTypes<never>> & { readonly sync: SyncHandle<DrizzleTypes<TransactionOf<Db>>> }
 
 export interface KeywrightOptions {
-  /** The tables, among any other exports. By default the schema that `drizzle()` was given. */
+  /** The tables, among any other exports. By default the schema or relations that `drizzle()` was given. */
   readonly schema?: Readonly<Record<string, unknown>>
   /** A second Drizzle database for leases, on a client that nothing else uses. You close it. */
   readonly leaseConnection?: DrizzleDatabase

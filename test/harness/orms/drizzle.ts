@@ -5,8 +5,9 @@ import { keywright } from 'keywright/drizzle'
 import type { App, Fixture, Paths, Row, TargetInfo } from '../fixture.ts'
 import type { Entity } from '../schema.ts'
 import { DIALECT_OF } from '../selection.ts'
+import { isDrizzle1 } from '../versions.ts'
 import { connectDrizzle, type DriverName } from './drizzle-clients.ts'
-import { declareTables } from './drizzle-tables.ts'
+import { declareTables, linksOf, withRelations } from './drizzle-tables.ts'
 
 const then = (value: any, next: (value: any) => any) => (isThenable(value) ? value.then(next) : next(value))
 
@@ -41,7 +42,12 @@ export const fixture: Fixture = {
     const tables = declareTables(schema, target.kind)
     const logger = onStatement && { logQuery: (text: string) => onStatement(text) }
     const connect = (url: string) =>
-      connectDrizzle(driverOf(target), { ...database, url }, { schema: tables, logger }, poolSize)
+      connectDrizzle(
+        driverOf(target),
+        { ...database, url },
+        { ...withRelations(tables, linksOf(schema)), logger },
+        poolSize,
+      )
     const primary = await connect(database.url)
     const replica = replicaUrl ? await connect(replicaUrl) : undefined
     const db = replica ? withReplicas(primary.db, [replica.db]) : primary.db
@@ -159,11 +165,14 @@ function paths(target: TargetInfo): Paths {
             [entity.parent!.columns[0]!.property]: row.parent.id,
           })),
       }),
-      nested: async (app, entity) => {
-        const { parent, list } = entity.parent!
-        const parents = await app.orm.query[parent.name].findMany({ with: { [list]: true } })
-        return parents.flatMap((row: Row) => row[list])
-      },
+      // In Drizzle 1, so is its SQL for `many`.
+      ...(!(isDrizzle1 && target.kind === 'mariadb') && {
+        nested: async (app: App, entity: Entity) => {
+          const { parent, list } = entity.parent!
+          const parents = await app.orm.query[parent.name].findMany({ with: { [list]: true } })
+          return parents.flatMap((row: Row) => row[list])
+        },
+      }),
     },
     checkedUpdates: {},
     checkedRemoves: {},

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
 import { promisify } from 'node:util'
 import { cacheFolder, root } from '../folders.ts'
+import { isPrisma6 } from '../versions.ts'
 
 const require = createRequire(join(root, 'package.json'))
 
@@ -17,6 +18,7 @@ export async function prismaGenerate(folder: string, schema = 'schema.prisma'): 
       ...process.env,
       CHECKPOINT_DISABLE: '1',
       PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      PRISMA_QUERY_ENGINE_LIBRARY: process.execPath,
       PATH: join(root, 'node_modules/.bin') + delimiter + process.env.PATH,
     },
   })
@@ -29,6 +31,12 @@ function generatorSource(): string {
   })
   return files.map((file) => readFileSync(file, 'utf8')).join('') + require('prisma/package.json').version
 }
+
+/** Prisma 6 wants a URL in the datasource, even where a driver adapter connects. */
+export const withUrl = (schema: string) =>
+  /^\s*url\s*=/m.test(schema)
+    ? schema
+    : schema.replace(/datasource \w+ \{/, '$&\n  url = env("DATABASE_URL")')
 
 export interface Generated {
   readonly PrismaClient: any
@@ -43,13 +51,13 @@ export function generated(body: string, previewFeatures: string[] = []): Promise
   const schema = `generator client {
   provider        = "prisma-client-js"
   output          = "./client"
-  previewFeatures = ${JSON.stringify(previewFeatures)}
+  previewFeatures = ${JSON.stringify(previewFeatures)}${isPrisma6 ? '\n  engineType = "client"' : ''}
 }
 generator keywright {
   provider     = "keywright-prisma"
   output       = "./keywright"
 }
-${body}`
+${isPrisma6 ? withUrl(body) : body}`
   if (!loaded.has(schema)) loaded.set(schema, load(schema))
   return loaded.get(schema)!
 }

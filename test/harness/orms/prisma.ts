@@ -1,5 +1,6 @@
 import type { DatabaseAddress } from '../databases/database.ts'
 import type { Fixture, Row } from '../fixture.ts'
+import { isPrisma6 } from '../versions.ts'
 import { generated } from './prisma-generate.ts'
 import { delegate, paths } from './prisma-paths.ts'
 import { prismaSchema, strategyName } from './prisma-schema.ts'
@@ -19,7 +20,8 @@ export async function driverAdapter({ kind, url, pglite }: DatabaseAddress, pool
     return new (await import('@prisma/adapter-pg')).PrismaPg({ connectionString: url, max: poolSize })
   }
   if (kind === 'sqlite') {
-    return new (await import('@prisma/adapter-better-sqlite3')).PrismaBetterSqlite3({ url, timeout: 60_000 })
+    const adapters: any = await import('@prisma/adapter-better-sqlite3')
+    return new adapters[isPrisma6 ? 'PrismaBetterSQLite3' : 'PrismaBetterSqlite3']({ url, timeout: 60_000 })
   }
   const { hostname, port, username, password, pathname } = new URL(url)
   return new (await import('@prisma/adapter-mariadb')).PrismaMariaDb({

@@ -10,7 +10,7 @@ import {
   type EntitySchemaRelationOptions,
 } from 'typeorm'
 import type { DatabaseAddress } from '../databases/database.ts'
-import type { App, Fixture, Row } from '../fixture.ts'
+import type { App, Fixture, Row, TargetInfo } from '../fixture.ts'
 import type { Column, Entity } from '../schema.ts'
 import { paths } from './typeorm-paths.ts'
 
@@ -35,7 +35,12 @@ function pgliteDriver(pglite: PGlite) {
 }
 
 /** The options that connect TypeORM to a database of the harness. */
-export function connectionOptions({ kind, url, file, pglite }: DatabaseAddress, poolSize = 10) {
+export function connectionOptions(
+  { kind, url, file, pglite }: DatabaseAddress,
+  poolSize = 10,
+  driver?: TargetInfo['driver'],
+): DataSourceOptions {
+  if (driver === 'sqlite3') return { type: 'sqlite', database: file, busyTimeout: 60_000 } as never
   if (file) return { type: 'better-sqlite3', database: file, timeout: 60_000 } as DataSourceOptions
   if (pglite)
     return { type: 'postgres', driver: pgliteDriver(pglite), installExtensions: false } as DataSourceOptions
@@ -101,7 +106,7 @@ export const fixture: Fixture<App<DataSource>> = {
     const entities = new Map(Object.values(schema).map((entity) => [entity.name, stock(entity)]))
     const replication = { master: { url: database.url }, slaves: [{ url: replicaUrl }] }
     const orm = new DataSource({
-      ...connectionOptions(database, poolSize),
+      ...connectionOptions(database, poolSize, target.driver),
       ...(replicaUrl && { url: undefined, replication }),
       entities: [...entities.values()],
     } as DataSourceOptions)

@@ -1,7 +1,7 @@
 import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { type Column, type SQL, sql } from 'drizzle-orm'
-import { type Supply, sharedState } from '../shared-state.js'
+import { type Supplies, type Supply, sharedState } from '../shared-state.js'
 
 /** Whether a strategy's keys come out of a handle's stock. */
 export function isLeased(strategy: Strategy): boolean {
@@ -10,10 +10,30 @@ export function isLeased(strategy: Strategy): boolean {
 
 /** Lets a column's default draw on a handle, until the returned function is called. */
 export function supply(column: Column, keys: Supply): () => void {
+  const supplies = suppliesOf(column)
+  supplies.open.add(keys)
+  supplies.next = chosen(supplies.open)
+  return () => {
+    supplies.open.delete(keys)
+    supplies.next = chosen(supplies.open)
+  }
+}
+
+function suppliesOf(column: Column): Supplies {
   const { supplies } = sharedState()
-  const open = supplies.get(column) ?? new Set()
-  supplies.set(column, open.add(keys))
-  return () => open.delete(keys)
+  const own = supplies.get(column) ?? { open: new Set(), next: undefined }
+  supplies.set(column, own)
+  return own
+}
+
+/** The newest handle's keys, if all are on one database. */
+function chosen(open: ReadonlySet<Supply>): Supplies['next'] {
+  let newest: Supply | undefined
+  for (const each of open) {
+    if (newest && newest.database !== each.database && newest.client !== each.client) return undefined
+    newest = each
+  }
+  return newest?.next
 }
 
 /** The column's `$defaultFn`. */
@@ -26,27 +46,21 @@ export function defaultKey(column: Column, strategy: Strategy, where: string): (
       )
     }
   }
-  const next = isLeased(strategy) ? (): KeyValue => leasedKey(column, where) : (): KeyValue => strategy.next()
+  const next = isLeased(strategy) ? leasedKeys(suppliesOf(column), where) : (): KeyValue => strategy.next()
   const state = sharedState()
   return () => (state.preparing ? keyOnEachRun(column, next) : next())
 }
 
-function leasedKey(column: Column, where: string): KeyValue {
-  let newest: Supply | undefined
-  for (const open of sharedState().supplies.get(column) ?? []) {
-    if (newest && newest.database !== open.database && newest.client !== open.client) {
-      throw new KeywrightError(
-        'NOT_CONNECTED',
-        `${where} has open handles on several databases, and a Drizzle default cannot tell which one an insert is for. Insert the rows that kw.withKeys returns, or close the other handles.`,
-      )
-    }
-    newest = open
+function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
+  return () => {
+    if (supplies.next) return supplies.next()
+    throw new KeywrightError(
+      'NOT_CONNECTED',
+      supplies.open.size > 0
+        ? `${where} has open handles on several databases, and a Drizzle default cannot tell which one an insert is for. Insert the rows that kw.withKeys returns, or close the other handles.`
+        : `${where} leases its keys, but its table has no open handle. Call await keywright(db, { schema }) with this table before inserting.`,
+    )
   }
-  if (newest) return newest.next()
-  throw new KeywrightError(
-    'NOT_CONNECTED',
-    `${where} leases its keys, but its table has no open handle. Call await keywright(db, { schema }) with this table before inserting.`,
-  )
 }
 
 /**

@@ -5,6 +5,7 @@ import type { Column } from 'drizzle-orm'
 import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
 import { drizzleChanged } from '../hooks/changed.js'
 import { guardInserts } from '../hooks/inserts.js'
+import { keepExactInJson } from '../hooks/relations.js'
 import { codecOf } from './codec.js'
 import { declare, type KeyDeclaration } from './declaration.js'
 import { defaultKey } from './default-key.js'
@@ -68,6 +69,7 @@ export function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: re
     const codec = codecOf(definition, storage, kit.dialect, where)
     column.mapToDriverValue = codec.toDriver
     column.mapFromDriverValue = codec.fromDriver
+    keepExactInJson(column, storage, kit.dialect)
     declare(column, { role, strategy: resolved.strategy, storage })
     if (role === 'keyRef') return
     assertNoOtherDefault(column, where)

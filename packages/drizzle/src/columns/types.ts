@@ -14,9 +14,27 @@ export type KeyData<Key extends KeyValue, Brand extends string> = [Brand] extend
   ? Key
   : Branded<Key, Brand>
 
-/** A column that is never null and optional in inserts. `keywright` tells the handle's types its role. */
-export type AsKey<Builder> = Builder & {
-  _: { notNull: true; hasDefault: true; hasRuntimeDefault: true; keywright: 'key' }
+// The handle's types learn a column's role from marks on `driverParam`: Drizzle 1 drops settings of our own.
+
+/** Drizzle 1 does not record a PostgreSQL column's primary key, and no version records `unique`. */
+interface KeyMethods {
+  primaryKey(): this & { _: { isPrimaryKey: true; driverParam: { keywrightPrimary: true } } }
+  unique(name?: string): this & { _: { driverParam: { keywrightSecond: true } } }
 }
 
-export type AsVersion<Builder> = Builder & { _: { notNull: true; hasDefault: true; keywright: 'version' } }
+/** A column that is never null and optional in inserts. */
+export type AsKey<Builder> = KeyMethods &
+  Builder & {
+    _: { notNull: true; hasDefault: true; hasRuntimeDefault: true; driverParam: { keywright: 'key' } }
+  }
+
+export interface VersionConfig<Name extends string, Type extends string> {
+  name: Name
+  dataType: 'number'
+  columnType: Type
+  data: number
+  driverParam: { keywright: 'version' }
+  enumValues: undefined
+  notNull: true
+  hasDefault: true
+}

@@ -40,9 +40,11 @@ function exactClient(client: Client): Omit<Client, 'inTransaction'> {
     prepare: (text) => {
       const statement = client.prepare(text)
       if (!statement.reader) return statement
-      const { all, get } = statement.safeIntegers(true)
+      const { all, get, safeIntegers } = statement.safeIntegers(true)
       statement.all = (...values) => all.apply(statement, values).map(narrow)
       statement.get = (...values) => narrow(get.apply(statement, values))
+      // Drizzle 1 asks for bigints itself where its columns expect them.
+      statement.safeIntegers = (on) => safeIntegers.call(Object.assign(statement, { all, get }), on)
       return statement
     },
   }

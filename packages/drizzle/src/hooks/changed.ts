@@ -4,7 +4,7 @@ import { KeywrightError } from '@keywright/core'
 export function drizzleChanged(part: string): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
-    `This version of Drizzle has changed ${part}, on which Keywright relies. Use drizzle-orm 0.45, or upgrade Keywright.`,
+    `This version of Drizzle has changed ${part}, on which Keywright relies. Use drizzle-orm 0.45 or 1.0, or upgrade Keywright.`,
   )
 }
 

@@ -6,6 +6,10 @@ interface Internals {
   readonly dialect?: { readonly casing?: { getColumnCasing(column: Column): string } }
   readonly session?: { client?: unknown }
   readonly resultKind?: string
+  readonly _?: {
+    readonly fullSchema?: Readonly<Record<string, unknown>>
+    readonly relations?: Readonly<Record<string, { readonly table: unknown }>>
+  }
 }
 
 /** The names of an object's Drizzle classes, its own first. Unlike class names, they survive minifiers. */
@@ -30,6 +34,12 @@ export function sessionOf(db: Database): NonNullable<Internals['session']> {
   const { session } = db as Internals
   if (!session) throw drizzleChanged('db.session')
   return session
+}
+
+/** What `drizzle()` was given: in 0.45 a schema, and in 1.0 the tables of its relations. */
+export function schemaOf(db: Database): Readonly<Record<string, unknown>> {
+  const { fullSchema, relations = {} } = (db as Internals)._ ?? {}
+  return fullSchema ?? Object.fromEntries(Object.entries(relations).map(([name, { table }]) => [name, table]))
 }
 
 export function isSynchronous(db: Database): boolean {

@@ -23,9 +23,19 @@ type Prepare = (this: Insert, ...args: unknown[]) => Prepared
 
 type OnConflict = (this: Insert, config: { readonly set: Readonly<Record<string, unknown>> }) => unknown
 
+/** The prototype of the insert builder that runs statements, which in Drizzle 1 is a subclass. */
+export function insertPrototype(core: object, family: 'Pg' | 'MySql' | 'SQLite'): object {
+  const classes = core as Readonly<Record<string, { prototype: object } | undefined>>
+  const insert = classes[`${family}AsyncInsertBase`] ?? classes[`${family}InsertBase`]
+  if (!insert) throw drizzleChanged('the insert builder')
+  return insert.prototype
+}
+
 /** Adapts all inserts into tables that have a `key`. `insert` is an insert builder, or its prototype. */
 export function guardInserts(insert: object, dialect: DialectName): void {
-  renewKeysWhenPrepared(ownerOf(insert, 'prepare'), dialect)
+  // On MySQL every insert is built by one method, which Drizzle 1 renamed.
+  const prepare = dialect === 'mysql' && '_prepare' in insert ? '_prepare' : 'prepare'
+  renewKeysWhenPrepared(ownerOf(insert, prepare), prepare, dialect)
   const onConflict = dialect === 'mysql' ? 'onDuplicateKeyUpdate' : 'onConflictDoUpdate'
   keepStoredKeys(ownerOf(insert, onConflict), onConflict)
 }
@@ -56,10 +66,10 @@ function keepStoredKeys(owner: object, method: string): void {
 }
 
 /** Defaults cannot always defer their key: `db.batch` and `$returningId` need it when the SQL is built. */
-function renewKeysWhenPrepared(owner: object, dialect: DialectName): void {
+function renewKeysWhenPrepared(owner: object, method: string, dialect: DialectName): void {
   wrapOnce<Prepare>(
     owner,
-    'prepare',
+    method,
     (prepare) =>
       function (...args: unknown[]): Prepared {
         const build = (): Prepared => prepare.apply(this, args)

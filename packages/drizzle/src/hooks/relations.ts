@@ -1,9 +1,11 @@
 import type { DialectName } from '@keywright/sql/internal'
-import { is, SQL, type SQLChunk, StringChunk, sql } from 'drizzle-orm'
-import { declarationOf } from '../columns/declaration.js'
+import { type Column, is, SQL, type SQLChunk, StringChunk, sql } from 'drizzle-orm'
+import { declarationOf, type KeyDeclaration } from '../columns/declaration.js'
 import type { Database } from '../database.js'
 import { wrapOnce } from './changed.js'
 import { sqlBuilderOf } from './database.js'
+
+type Storage = KeyDeclaration['storage']
 
 interface Built {
   readonly sql: SQL
@@ -45,13 +47,22 @@ function castKeys({ sql: query, selection }: Built, dialect: DialectName): void 
   for (const [at, { field }] of selection.entries()) {
     const declaration = declarationOf(field)
     if (!declaration || declaration.role === 'version') continue
-    const { storage } = declaration
-    const value = list[at * 2]
-    if (storage === 'uuid-bytes') list[at * 2] = sql`hex(${value})`
-    else if (storage === 'int64' || storage === 'bytes') {
-      list[at * 2] = sql`cast(${value} as ${sql.raw(dialect === 'mysql' ? 'char' : 'text')})`
-    }
+    list[at * 2] = asText(list[at * 2], declaration.storage, dialect)
   }
+}
+
+/** Drizzle 1 asks a column how to put it into JSON, and its codec for SQLite's integers would round a key. */
+export function keepExactInJson(column: Column, storage: Storage, dialect: DialectName): void {
+  Object.assign(column, {
+    codec: undefined,
+    jsonSelectIdentifier: (name: SQL): SQLChunk => asText(name, storage, dialect),
+  })
+}
+
+function asText(value: SQLChunk, storage: Storage, dialect: DialectName): SQLChunk {
+  if (storage === 'uuid-bytes') return sql`hex(${value})`
+  if (storage !== 'int64' && storage !== 'bytes') return value
+  return sql`cast(${value} as ${sql.raw(dialect === 'mysql' ? 'char' : 'text')})`
 }
 
 function firstJsonArray({ queryChunks }: SQL): SQLChunk[] | undefined {

@@ -2,12 +2,13 @@ import type { KeyValue, Strategy } from '@keywright/core'
 import * as core from 'drizzle-orm/mysql-core'
 import { type ColumnKit, keyColumn } from '../columns/key-column.js'
 import type { KeyOptions, VersionOptions } from '../columns/options.js'
-import type { AsKey, AsVersion, CustomConfig, KeyData } from '../columns/types.js'
+import type { AsKey, CustomConfig, KeyData, VersionConfig } from '../columns/types.js'
 import { versionColumn } from '../columns/version-column.js'
+import { insertPrototype } from '../hooks/inserts.js'
 
 const kit: ColumnKit = {
   dialect: 'mysql',
-  insert: core.MySqlInsertBase.prototype,
+  insert: insertPrototype(core, 'MySql'),
   column: (name, sqlType) => core.customType({ dataType: () => sqlType })(name),
   integer: (name) => core.int(name),
   generate: (column) => {
@@ -19,7 +20,7 @@ export type KeyRefBuilder<Name extends string, Data> = core.MySqlCustomColumnBui
   CustomConfig<Name, 'MySqlCustomColumn', Data>
 >
 export type KeyBuilder<Name extends string, Data> = AsKey<KeyRefBuilder<Name, Data>>
-export type VersionBuilder<Name extends string> = AsVersion<core.MySqlIntBuilderInitial<Name>>
+export type VersionBuilder<Name extends string> = core.MySqlColumnBuilder<VersionConfig<Name, 'MySqlInt'>>
 
 /** A column that `strategy` fills on insert. Add `.primaryKey()`, or `.unique()` for a second key. */
 export function key<Key extends KeyValue, const Brand extends string = never>(

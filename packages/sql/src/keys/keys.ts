@@ -29,8 +29,6 @@ export class Keys<Tx> {
   readonly #supplies: Supplies<Tx>
   readonly #plans = new Map<EntityModel<Tx>, KeyPlan<Tx>>()
   #allPlanned = false
-  #lastField: KeyField | undefined
-  #lastSource: Source<Tx> | undefined
 
   constructor(host: Host<Tx>, tables: TableAccess<Tx>) {
     this.host = host
@@ -61,11 +59,12 @@ export class Keys<Tx> {
    * host is synchronous and can refill it on the spot.
    */
   inHand(model: EntityModel<Tx>, field: KeyField): KeyValue {
-    if (field !== this.#lastField) {
-      this.#lastSource = this.#source(model, field)
-      this.#lastField = field
-    }
-    return (this.#lastSource as Source<Tx>).inHand()
+    return this.stockOf(model, field)()
+  }
+
+  /** `inHand` for one field, looked up once. */
+  stockOf(model: EntityModel<Tx>, field: KeyField): () => KeyValue {
+    return this.#source(model, field).inHand
   }
 
   /** Fills in each key that is `undefined` or `null`, apart from those that the database makes. */

@@ -1,5 +1,6 @@
 import type { Connection, Dialect, Session, Statement, TextRow } from '@keywright/sql/internal'
 import type { DataSource, EntityManager, QueryResult, QueryRunner } from 'typeorm'
+import { counted, usesSqlite3 } from '../internals/sqlite3.js'
 import type { Transaction } from '../types.js'
 
 /** Lends a query runner on the primary for the length of `work`. */
@@ -20,11 +21,15 @@ export class RunnerConnection implements Connection {
   }
 
   async execute(statement: Statement): Promise<number> {
-    return (await this.#send(statement)).affected ?? 0
+    return (await this.#send(statement, counted)).affected ?? 0
   }
 
-  #send(statement: Statement): Promise<QueryResult> {
-    return this.lend((runner) => runner.query(statement.text(this.#dialect), [...statement.params], true))
+  #send(statement: Statement, forSqlite3?: (text: string) => string): Promise<QueryResult> {
+    const text = statement.text(this.#dialect)
+    return this.lend((runner) => {
+      const sent = forSqlite3 && usesSqlite3(runner.connection) ? forSqlite3(text) : text
+      return runner.query(sent, [...statement.params], true)
+    })
   }
 }
 

@@ -3,7 +3,7 @@ import { KeywrightError } from '@keywright/core'
 export function unknownTypeOrm(what: string): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
-    `This TypeORM differs from those that Keywright knows: ${what}. Install one copy of TypeORM 1, or upgrade Keywright.`,
+    `This TypeORM differs from those that Keywright knows: ${what}. Install one copy of TypeORM 1 or 0.3, or upgrade Keywright.`,
   )
 }
 

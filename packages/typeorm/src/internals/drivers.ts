@@ -12,7 +12,7 @@ const GATE: unique symbol = Symbol.for('keywright.typeorm.gate')
 export function gateRunners({ driver }: DataSource): Gate {
   const known: Gate | undefined = Reflect.get(driver, GATE)
   if (known) return known
-  const gate = new Gate(Reflect.get(driver.options, 'timeout'))
+  const gate = new Gate(Reflect.get(driver.options, 'timeout') ?? Reflect.get(driver.options, 'busyTimeout'))
   Object.defineProperty(driver, GATE, { value: gate })
   const statements = new WeakMap<object, unknown>()
   const guard = (runner: QueryRunner): QueryRunner => {

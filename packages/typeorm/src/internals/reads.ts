@@ -1,6 +1,7 @@
 import type { DataSource, Driver, ObjectLiteral, QueryRunner } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
 import { around, firstTime } from './around.js'
+import { rereadLargeIntegers, usesSqlite3 } from './sqlite3.js'
 
 type Convert = (value: unknown) => unknown
 
@@ -39,7 +40,9 @@ interface SqliteStatement {
 }
 
 /** better-sqlite3 rounds integers past 2^53 unless it returns all of them as `bigint`. */
-export function readIntegersExactly({ driver }: DataSource): void {
+export function readIntegersExactly(dataSource: DataSource): void {
+  const { driver } = dataSource
+  if (usesSqlite3(dataSource)) rereadLargeIntegers(dataSource)
   if (driver.options.type !== 'better-sqlite3' || !firstTime(driver, 'integers')) return
   around(driver, 'createQueryRunner', (_, proceed: (mode: string) => QueryRunner, mode) => {
     const runner = proceed(mode)
