@@ -6,6 +6,7 @@ import { addApply } from './commands/apply.js'
 import { examples } from './commands/command.js'
 import { addFinish } from './commands/finish.js'
 import { addGenerate } from './commands/generate.js'
+import { addInit } from './commands/init.js'
 import { addInspect } from './commands/inspect.js'
 import { addPlan } from './commands/plan.js'
 import { addStatus } from './commands/status.js'
@@ -15,6 +16,7 @@ import { Terminal } from './terminal/terminal.js'
 import { usageError } from './terminal/usage-error.js'
 
 const COMMANDS: readonly ((program: Command) => void)[] = [
+  addInit,
   addPlan,
   addGenerate,
   addApply,

@@ -1,7 +1,6 @@
 import { type Plan, type PreparedChange, planChange, prepareChange } from '@keywright/migrate/internal'
 import type { Database } from '../database/connect.js'
 import { markerOf } from '../orms/marker.js'
-import type { NewMigration } from '../orms/orm.js'
 import { assertNonePending, createsOwnTables, replayPending } from '../orms/pending.js'
 import type { ChangeRequest } from './change-command.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
@@ -54,20 +53,24 @@ export async function draftMigration(
     prepared: { plan, merged },
     schema,
     needless: isSetup ? schema.edits.length === 0 && history.some(createsOwnTables) : plan.steps.length === 0,
-    write: () => write(workspace, { name: nameOf(plan), plan, marker, manual: schema.manual }),
+    write: () =>
+      allOrNothing(workspace, () =>
+        orm.writeMigration({ name: nameOf(plan), plan, marker, manual: schema.manual }),
+      ),
   }
 }
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
-async function write({ orm, draft }: Workspace, migration: NewMigration): Promise<string[]> {
+/** Takes back whatever the draft has saved, if `work` fails or is interrupted. */
+export async function allOrNothing<T>({ draft }: Workspace, work: () => Promise<T>): Promise<T> {
   const interrupt = (signal: keyof typeof SIGNALS): void => {
     draft.revert()
     process.exit(SIGNALS[signal])
   }
   for (const signal of Object.keys(SIGNALS)) process.once(signal, interrupt)
   try {
-    return await orm.writeMigration(migration)
+    return await work()
   } catch (error) {
     draft.revert()
     throw error

@@ -57,17 +57,20 @@ export async function openWorkspace(
     planOptions: { naming: orm.naming, references },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, plan, request.target, references) : []
-      const edits = draft.changes().map(({ path, before = '', after }) => {
-        const file = shown(project, path)
-        return {
-          file,
-          diff: createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 }).replace(
-            /^[\s\S]*?(?=^--- )/m,
-            '',
-          ),
-        }
-      })
-      return { edits, manual }
+      return { edits: diffsOf(project, draft), manual }
     },
   }
+}
+
+export function diffsOf(project: Project, draft: Draft): SchemaEdits['edits'] {
+  return draft.changes().map(({ path, before = '', after }) => {
+    const file = shown(project, path)
+    return {
+      file,
+      diff: createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 }).replace(
+        /^[\s\S]*?(?=^--- )/m,
+        '',
+      ),
+    }
+  })
 }

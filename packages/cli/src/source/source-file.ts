@@ -91,7 +91,7 @@ export class SourceFile {
 
   /** `;` if the file ends its statements with one. */
   get semicolon(): string {
-    return /;[ \t]*\r?$/m.test(this.text) ? ';' : ''
+    return /;[ \t]*(\/\/.*)?\r?$/m.test(this.text) ? ';' : ''
   }
 
   /** A string literal in the file's kind of quotes. */

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { locate } from '../../orms/prisma/prisma.js'
+import { blocksOf } from '../../orms/prisma/schema.js'
+import { importName, relativeImport } from '../../source/imports.js'
+import type { SourceFile } from '../../source/source-file.js'
+import type { Wiring } from '../wiring.js'
+import { clientsIn, wireClient } from './client.js'
+import { addGenerator, prismaGenerate } from './generator.js'
+
+const ADAPTERS = {
+  postgres: 'new PrismaPg({ connectionString: process.env.DATABASE_URL })',
+  mysql: 'new PrismaMariaDb(settings)',
+  sqlite: 'new PrismaBetterSqlite3({ url: process.env.DATABASE_URL })',
+} as const
+
+export function wirePrisma(wiring: Wiring): void {
+  const { context } = wiring
+  const { project, draft, catalog } = context
+  const { files } = locate(context)
+  wiring.schemaFiles.push(...files.map((path) => wiring.shown(path)))
+  const sites = wiring
+    .sources(/\bPrismaClient\b/)
+    .flatMap((file) => clientsIn(file).map((_call, at) => ({ file, at })))
+  // The application's own client comes before those of its scripts.
+  const main = sites.find(({ file }) => /\bexports?\b/.test(file.text)) ?? sites[0]
+  const output = addGenerator(
+    context,
+    files.flatMap((path) => blocksOf(draft, path)),
+    main?.file,
+  )
+  if (draft.changes().length > 0 || !existsSync(join(output, 'index.js')))
+    wiring.afterSave = () => prismaGenerate(context, output)
+  if (wiring.isDone) return
+  const moduleFor = (file: SourceFile): string => relativeImport(project, file, join(output, 'index.ts'))
+  const byHand = (module: string): string =>
+    [
+      `import { keywright } from '${module}'`,
+      '',
+      `const keys = keywright(${ADAPTERS[catalog.dialect]})`,
+      'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
+      'const kw = keys.bind(prisma)',
+    ].join('\n')
+  for (const { file, at } of sites)
+    wiring.attempt(file, byHand(moduleFor(file)), () =>
+      wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright')),
+    )
+  if (sites.length === 0)
+    wiring.manual.push({
+      file: undefined,
+      reason: 'No "new PrismaClient" is found in this package. Make the client like this',
+      code: byHand(`./${wiring.shown(output)}/index.js`),
+    })
+}

@@ -1,0 +1,110 @@
+import { isCommonJs } from '../source/imports.js'
+import { append } from '../source/lists.js'
+import type { SourceFile } from '../source/source-file.js'
+import { as, endOf, findAll, type Node, nameOf, startOf } from '../source/syntax.js'
+
+/** The nodes around one, innermost first. */
+export function ancestorsOf(file: SourceFile, node: Node): Node[] {
+  const around: Node[] = []
+  const holds = (value: unknown): value is Node =>
+    typeof (value as Node | null)?.type === 'string' &&
+    startOf(value as Node) <= startOf(node) &&
+    endOf(value as Node) >= endOf(node)
+  let parent: Node | undefined = file.program
+  while (parent && parent !== node) {
+    around.unshift(parent)
+    parent = Object.values(parent).flat().find(holds)
+  }
+  return around
+}
+
+export const isFunction = ({ type }: Node): boolean =>
+  /^(Arrow)?Function(Expression|Declaration)$|Method$/.test(type)
+
+/** Where a node runs. */
+export interface Place {
+  /** The innermost statement that has siblings. */
+  readonly statement: Node
+  readonly siblings: readonly Node[]
+  /** What lies between the node and that statement, innermost first. */
+  readonly between: readonly Node[]
+  readonly isTopLevel: boolean
+}
+
+export function placeOf(file: SourceFile, node: Node): Place {
+  const path = [node, ...ancestorsOf(file, node)]
+  const at = path.findIndex(({ type }) => type === 'Program' || type === 'BlockStatement')
+  const block = path[at] as Node & { body: Node[] }
+  return {
+    statement: path[at - 1] as Node,
+    siblings: block.body,
+    between: path.slice(1, at - 1),
+    isTopLevel: block.type === 'Program',
+  }
+}
+
+const PASSES_VALUE = /^(TS(As|Satisfies|NonNull)|Logical|Conditional|Await)Expression$/
+
+/** The constant that takes a node's value, also in `cached ?? node`. */
+export function constantFor(file: SourceFile, node: Node): string | undefined {
+  const [declarator, declaration] = ancestorsOf(file, node).filter(({ type }) => !PASSES_VALUE.test(type))
+  const declared = as(declaration, 'VariableDeclaration')?.declarations.find((each) => each === declarator)
+  return as(declared?.id, 'Identifier')?.name
+}
+
+/** `wanted`, numbered if the file already has something of that name. */
+export function freeName(file: SourceFile, wanted: string): string {
+  const keys = new Set<Node>([
+    ...findAll(file.program, 'ObjectProperty').map(({ key }) => key),
+    ...findAll(file.program, 'MemberExpression').map(({ property }) => property),
+  ])
+  const taken = new Set(
+    findAll(file.program, 'Identifier').flatMap((node) => (keys.has(node) ? [] : node.name)),
+  )
+  let name = wanted
+  for (let number = 2; taken.has(name); number++) name = `${wanted}${number}`
+  return name
+}
+
+/** Adds a statement on a line of its own. A comment behind the old one stays there. */
+export function insertAfter(file: SourceFile, statement: Node, code: string): void {
+  const at = file.afterComment(endOf(statement))
+  const closing = /^[ \t]*(\r?\n|$)/.test(file.text.slice(at)) ? file.semicolon : ';'
+  file.splice(at, at, `\n${file.indentAt(startOf(statement))}${code}${closing}`)
+}
+
+/** Adds a statement above the comments that belong to the old one. */
+export function insertBefore(file: SourceFile, statement: Node, code: string): void {
+  const start = startOf(statement)
+  if (!file.startsLine(statement)) {
+    file.splice(start, start, `${code}; `)
+    return
+  }
+  const line = file.lineStart(start)
+  const comments = /(?:^[ \t]*(?:\/\/.*|\/\*(?:[^*]|\*(?!\/))*\*\/[ \t]*)\r?\n)+(?![\s\S])/m.exec(
+    file.text.slice(0, line),
+  )
+  const at = comments?.index ?? line
+  file.splice(at, at, `${file.indentAt(start)}${code}${file.semicolon}\n`)
+}
+
+/** Declares a constant at the top level, and exports it in the way that the file exports others. */
+export function exportAfter(file: SourceFile, statement: Node, name: string, rest: string): void {
+  if (!isCommonJs(file)) {
+    insertAfter(file, statement, `export const ${name}${rest}`)
+    return
+  }
+  insertAfter(file, statement, `const ${name}${rest}`)
+  const last = file.program.body.at(-1) as Node
+  const whole = findAll(file.program, 'AssignmentExpression').findLast(
+    ({ left }) => file.textOf(left) === 'module.exports',
+  )
+  const object = as(whole?.right, 'ObjectExpression')
+  if (object && startOf(object) > endOf(statement)) append(file, object, name)
+  else insertAfter(file, last, `module.exports.${name} = ${name}`)
+}
+
+/** The object of a call such as `object.method()`. */
+export function receiverOf(call: { callee: Node }): string | undefined {
+  return nameOf(as(call.callee, 'MemberExpression')?.object)
+}
