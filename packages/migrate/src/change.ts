@@ -66,10 +66,21 @@ export interface Naming {
   primaryKey?(table: TableName, columns: readonly string[], current: string | undefined): string | undefined
   foreignKey?(reference: Reference, current: string | undefined): string | undefined
   unique?(table: TableName, columns: readonly string[]): string | undefined
+  /** The name of a key or an index once its columns have other names. By default it stays. */
+  renamed?(before: NamedPart, after: NamedPart): string | undefined
   /** How a new unique key is made. By default `constraint`; Prisma makes an `index`. */
   readonly uniqueAs?: 'constraint' | 'index'
   /** The ORM's spelling of a type that the plan gives to a column, such as `varchar` for SQLite's `text`. */
   columnType?(type: string, table: TableName, column: string): string | undefined
+}
+
+export interface NamedPart {
+  readonly kind: 'primary' | 'foreign' | 'unique' | 'index'
+  readonly table: TableName
+  readonly name: string
+  readonly columns: readonly string[]
+  readonly target?: TableName
+  readonly targetColumns?: readonly string[]
 }
 
 export interface PlanOptions {

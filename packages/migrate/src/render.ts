@@ -49,6 +49,6 @@ function commented(step: Step): RenderedStatement[] {
 }
 
 /** A line break in a table's name must not end a comment. */
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
 }

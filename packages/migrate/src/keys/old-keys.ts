@@ -127,7 +127,8 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
   }
 }
 
-function freshText(syntax: Syntax, column: Column): string {
+/** A random key for a column of UUIDs or text. */
+export function freshText(syntax: Syntax, column: Column): string {
   const length = familyOf(column) === 'text' ? textLength(column) : 36
   return length >= 36 ? syntax.randomUuid : `substr(replace(${syntax.randomUuid}, '-', ''), 1, ${length})`
 }

@@ -1,6 +1,7 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import type { Table } from '../catalog/model.js'
 import type { Change, Reference } from '../change.js'
+import type { OnlinePlan } from '../online/model.js'
 
 /** A change worked out for one schema. It is JSON, and its SQL holds no data. */
 export interface Plan {
@@ -24,6 +25,8 @@ export interface Plan {
   readonly warnings: readonly string[]
   /** What the user has to know or do. */
   readonly notes: readonly string[]
+  /** Present if the steps are those of `--online`, which only its own runner can take. */
+  readonly online?: OnlinePlan | undefined
 }
 
 export interface Step {

@@ -19,9 +19,13 @@ import { type Edit, foreignKeyWork, isLight } from './reshape.js'
 
 /** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
 export function planChange(catalog: Catalog, change: Change, options: PlanOptions = {}): Plan {
-  const draft = new Draft(catalog, options)
+  return planIn(new Draft(catalog, options), change)
+}
+
+/** `planChange` in an empty draft, which then holds what the plan was made from. */
+export function planIn(draft: Draft, change: Change): Plan {
   const title = workOut(draft, change)
-  const { syntax } = draft
+  const { syntax, catalog } = draft
   const engine = engines[catalog.dialect]
   const tables = draft.changes.map((each) => ({ ...each, after: engine.define(each.before, each.after) }))
   const up = tables.map(({ before, after }) => ({ before, after, values: draft.up.valuesOf(before) }))

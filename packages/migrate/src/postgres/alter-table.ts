@@ -87,7 +87,7 @@ function setNullable({ before, values }: Edit, column: Column): string[] {
   return [`alter column ${quote(column.name)} ${column.nullable ? 'drop' : 'set'} not null`]
 }
 
-function dropGenerator(table: string, old: Column, column: Column): string[] {
+export function dropGenerator(table: string, old: Column, column: Column): string[] {
   const alter = `alter table ${table} alter column ${quote(old.name)}`
   const lost = column.generator ? undefined : old.generator
   if (lost?.kind === 'identity') return [`${alter} drop identity`]

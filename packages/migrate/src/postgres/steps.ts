@@ -91,7 +91,7 @@ function named(dependent: Dependent): string {
 
 type Rebuildable = Dependent & { readonly rebuild: NonNullable<Dependent['rebuild']> }
 
-function dependentsInTheWay(catalog: Catalog, edits: readonly Edit[]): Rebuildable[] {
+export function dependentsInTheWay(catalog: Catalog, edits: readonly Edit[]): Rebuildable[] {
   const found = new Map<string, Rebuildable>()
   for (const dependent of catalog.dependents) {
     const blocks = ({ table, column }: Dependent['uses'][number]): boolean => {

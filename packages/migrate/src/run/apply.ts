@@ -1,15 +1,19 @@
-import { definitionOf } from '@keywright/core/internal'
 import type { Change } from '../change.js'
 import type { MigrationConnection } from '../connection.js'
 import { engines } from '../engine/index.js'
+import { withOnlineRun } from '../online/apply-online.js'
+import type { Pace } from '../online/model.js'
+import { assertAbortable, assertFinishable, runAbort, runFinish } from '../online/run/run-online.js'
 import { refusal } from '../refusal.js'
-import { ANOTHER_RUN, runAtomically } from './atomic.js'
+import { runAtomically } from './atomic.js'
 import { type Entry, Journal } from './journal.js'
+import { isInPlace, signatureOf, unfinished } from './last-run.js'
+import { locked } from './lock.js'
 import type { AbortOptions, ApplyOptions, ApplyResult, ChangeStatus, Verification } from './model.js'
 import { catalogFor, prepareOn } from './prepare.js'
 import type { Listener } from './run-steps.js'
 import { runStepwise, undo } from './stepwise.js'
-import { constraintChecks, dependentsOf, verify } from './verify.js'
+import { dependentsOf, verify } from './verify.js'
 
 /**
  * Plans a change, runs it and verifies it, under a lock against a second run. Running the same change again
@@ -28,15 +32,10 @@ export function applyChange(
     const signature = signatureOf(change)
     if (last?.state === 'unfinished') {
       if (last.record.signature === signature) return resume(journal, last, options)
-      throw refusal(
-        `"${last.record.plan.title}" is unfinished. Run "keywright finish" or "keywright abort" first.`,
-      )
+      throw unfinished(last)
     }
-    // A run that was killed as it committed must not re-key its tables a second time.
-    if (last?.record.signature === signature && last.record.plan.tables.length > 0) {
-      const { plan } = last.record
-      if (constraintChecks(catalog, plan).every((check) => check.ok)) return { outcome: 'unchanged', plan }
-    }
+    if (last?.record.signature === signature && isInPlace(catalog, last))
+      return { outcome: 'unchanged', plan: last.record.plan }
     const prepared = await prepareOn(connection, catalog, change, options)
     const { plan } = prepared
     if (plan.steps.length === 0) return { outcome: 'unchanged', ...prepared }
@@ -58,32 +57,49 @@ export function applyChange(
   })
 }
 
-/** Resumes the unfinished change, if there is one. */
-export function finishChange(
+/** Completes the unfinished change, if there is one. An online change verifies and cuts over. */
+export async function finishChange(
   connection: MigrationConnection,
-  options: Listener & Pick<ApplyOptions, 'confirm'> = {},
+  options: Listener & Pace & Pick<ApplyOptions, 'confirm'> = {},
 ): Promise<ApplyResult> {
-  return locked(connection, async () => {
-    const journal = await openJournal(connection)
-    const last = await journal.latest()
-    return last?.state === 'unfinished' ? resume(journal, last, options) : { outcome: 'unchanged' }
+  const result = await withUnfinished(connection, async (journal, entry): Promise<ApplyResult> => {
+    const { plan } = entry.record
+    if (!plan.online) return resume(journal, entry, options)
+    assertFinishable(entry)
+    if ((await options.confirm?.({ plan }, entry.progress.step)) === false)
+      return { outcome: 'declined', plan }
+    return { outcome: 'resumed', plan, verification: await withOnlineRun(journal, entry, options, runFinish) }
   })
+  return result ?? { outcome: 'unchanged' }
 }
 
 /** Takes the unfinished change back, if there is one. Throws `MIGRATION_REFUSED` once it can only be finished. */
 export function abortChange(
   connection: MigrationConnection,
-  options: AbortOptions = {},
+  options: AbortOptions & Listener & Pace = {},
 ): Promise<ChangeStatus | undefined> {
+  return withUnfinished(connection, async (journal, entry) => {
+    const { plan } = entry.record
+    if (plan.online) assertAbortable(entry)
+    await options.confirm?.(plan)
+    if (plan.online) await withOnlineRun(journal, entry, options, runAbort)
+    else if (!(await undo(journal, entry))) {
+      throw refusal(
+        `"${plan.title}" has begun to replace the old columns, and can only go on. Run "keywright finish".`,
+      )
+    }
+    return (await journal.statuses()).find(({ id }) => id === entry.id)
+  })
+}
+
+function withUnfinished<T>(
+  connection: MigrationConnection,
+  work: (journal: Journal, entry: Entry) => Promise<T>,
+): Promise<T | undefined> {
   return locked(connection, async () => {
     const journal = await openJournal(connection)
     const last = await journal.latest()
-    if (last?.state !== 'unfinished') return undefined
-    await options.confirm?.(last.record.plan)
-    if (await undo(journal, last)) return (await journal.statuses()).find(({ id }) => id === last.id)
-    throw refusal(
-      `"${last.record.plan.title}" has begun to replace the old columns, and can only go on. Run "keywright finish".`,
-    )
+    return last?.state === 'unfinished' ? work(journal, last) : undefined
   })
 }
 
@@ -110,25 +126,4 @@ async function resume(journal: Journal, entry: Entry, options: ApplyOptions): Pr
   const { plan } = entry.record
   if ((await options.confirm?.({ plan }, entry.progress.step)) === false) return { outcome: 'declined', plan }
   return { outcome: 'resumed', plan, verification: await runStepwise(journal, entry, options) }
-}
-
-async function locked<T>(connection: MigrationConnection, work: () => Promise<T>): Promise<T> {
-  const release = await engines[connection.dialect].lock(connection)
-  if (!release) throw refusal(ANOTHER_RUN)
-  try {
-    return await work()
-  } finally {
-    // A lost connection has released the lock with it.
-    await release().catch(() => {})
-  }
-}
-
-function signatureOf(change: Change): string {
-  const parts =
-    'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
-  const given = Object.entries(parts).filter(([, value]) => value !== undefined)
-  return JSON.stringify(
-    given.sort(([a], [b]) => (a < b ? -1 : 1)),
-    (_name, value) => (typeof value === 'bigint' ? String(value) : value),
-  )
 }

@@ -1,11 +1,9 @@
 import { readValue } from '../connection.js'
 import { refusal } from '../refusal.js'
 import type { Entry, Journal } from './journal.js'
+import { ANOTHER_RUN } from './lock.js'
 import type { Verification } from './model.js'
 import { execute, failure, findingsOf, type Listener, runSteps } from './run-steps.js'
-
-export const ANOTHER_RUN =
-  'Another "keywright apply" is at work on this database. Wait for it to end, and try again.'
 
 /** PostgreSQL and SQLite: the steps, their verification and the journal's entry commit together or not at all. */
 export async function runAtomically(

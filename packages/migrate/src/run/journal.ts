@@ -3,6 +3,8 @@ import type { Catalog } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
 import type { Syntax } from '../engine/engine.js'
 import { engines } from '../engine/index.js'
+import type { OnlineProgress } from '../online/model.js'
+import { assertKnownPlan, onlineStatus } from '../online/run/status.js'
 import type { Plan } from '../plan/model.js'
 import type { ChangeStatus } from './model.js'
 import { hasOwnTable } from './prepare.js'
@@ -27,6 +29,7 @@ export interface Entry {
     /** By step: its table's fingerprint from just before it. */
     readonly fingerprints: Record<number, string>
     baseline?: Baseline
+    online?: OnlineProgress
   }
 }
 
@@ -63,6 +66,7 @@ export class Journal {
         steps: record.plan.steps.length,
         startedAt: new Date(Number(row.started_at)),
         finishedAt: row.finished_at ? new Date(Number(row.finished_at)) : undefined,
+        online: state === 'unfinished' ? onlineStatus(record.plan, progress) : undefined,
       }
     })
   }
@@ -83,12 +87,15 @@ export class Journal {
     return entry
   }
 
-  async save({ id, state, progress }: Entry): Promise<void> {
+  async save(entry: Entry): Promise<void> {
+    await this.connection.execute(this.saving(entry))
+  }
+
+  /** The statement that saves an entry, for a step to commit with. */
+  saving({ id, state, progress }: Entry): string {
     const { literal } = this.syntax
-    await this.connection.execute(
-      `update ${JOURNAL} set state = ${literal(state)}, progress = ${literal(JSON.stringify(progress))},
-      finished_at = ${state === 'unfinished' ? 'null' : Date.now()} where id = ${id}`,
-    )
+    return `update ${JOURNAL} set state = ${literal(state)}, progress = ${literal(JSON.stringify(progress))},
+      finished_at = ${state === 'unfinished' ? 'null' : Date.now()} where id = ${id}`
   }
 
   async #read(rest: string): Promise<Row[]> {
@@ -97,10 +104,12 @@ export class Journal {
 }
 
 function toEntry(row: Row): Entry {
+  const record: Entry['record'] = JSON.parse(row.record as string)
+  assertKnownPlan(record.plan)
   return {
     id: Number(row.id),
     state: row.state as Entry['state'],
-    record: JSON.parse(row.record as string),
+    record,
     progress: JSON.parse(row.progress as string),
   }
 }

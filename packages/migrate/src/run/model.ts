@@ -1,4 +1,5 @@
 import type { PlanOptions } from '../change.js'
+import type { OnlineStatus } from '../online/model.js'
 import type { Plan, Step } from '../plan/model.js'
 
 export interface PreparedChange {
@@ -58,4 +59,6 @@ export interface ChangeStatus {
   readonly steps: number
   readonly startedAt: Date
   readonly finishedAt?: Date | undefined
+  /** Of an online change that is unfinished. */
+  readonly online?: OnlineStatus | undefined
 }

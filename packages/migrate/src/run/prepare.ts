@@ -70,7 +70,7 @@ export async function prepareOn(
   return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
 }
 
-async function refuseOffenders(connection: MigrationConnection, plan: Plan): Promise<void> {
+export async function refuseOffenders(connection: MigrationConnection, plan: Plan): Promise<void> {
   const found: string[] = []
   for (const { offenders } of plan.steps) {
     if (!offenders) continue
@@ -91,7 +91,7 @@ function shown(value: string | null): string {
   return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value)
 }
 
-async function withCounts(
+export async function withCounts(
   connection: MigrationConnection,
   syntax: Syntax,
   steps: readonly Step[],

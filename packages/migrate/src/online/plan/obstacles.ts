@@ -1,0 +1,129 @@
+import { label, sameTable } from '../../catalog/lookup.js'
+import { type Edit, foreignKeyWork } from '../../plan/reshape.js'
+import { dependentsInTheWay } from '../../postgres/steps.js'
+import { syntax } from '../../postgres/syntax.js'
+import { refusal } from '../../refusal.js'
+import { mentions, tokenize } from '../../text/tokens.js'
+import { WORK } from '../model.js'
+import { reactsToUpdates } from './expand.js'
+import { factsOf } from './facts.js'
+import { fillingsOf, grownLinks, parentConstant } from './filling.js'
+import { countsDown } from './fresh-keys.js'
+import type { Mirror } from './mirrors.js'
+import { addedIn, pairsIn, type Shape } from './shape.js'
+
+/** `insert into log select new.*` counts on the number and the order of the columns. */
+const COPIES_ROW = /(?:select|values\s*\(|,)\s*\(?(?:new|old)\)?\s*\.\s*\*(?!\s*\)\s*::)/i
+
+/** Refuses, by name, what the offline change keeps safe and this one could not. */
+export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): void {
+  const problems = [
+    ...accessProblems(shape),
+    ...shape.edits.flatMap((edit) => [...tableProblems(shape, edit), ...columnProblems(shape, edit)]),
+    ...constraintProblems(shape, mirrors),
+    ...dependentsInTheWay(shape.draft.catalog, shape.edits)
+      .filter(({ kind }) => kind === 'materialized view')
+      .map(
+        (view) =>
+          `The materialized view ${label(view)} would be refilled while the tables are locked. Drop it first.`,
+      ),
+  ]
+  if (problems.length === 0) return
+  const list = [...new Set(problems)].map((problem) => `\n- ${problem}`).join('')
+  throw refusal(`Keywright cannot make this change safely online, and has changed nothing.${list}`)
+}
+
+function accessProblems({ facts }: Shape): string[] {
+  return [
+    ...(facts.canCreateSchema
+      ? []
+      : [`${facts.user} may not create the schema ${WORK}. Grant it create on the database.`]),
+    ...(facts.workSchemaExists ? [`A schema ${WORK} is in the way. Drop or rename it.`] : []),
+  ]
+}
+
+function tableProblems(shape: Shape, edit: Edit): string[] {
+  const { user, canMuteTriggers } = shape.facts
+  const { owned, filtered, reactions } = factsOf(shape.facts, edit.before)
+  const table = label(edit.before)
+  const grows = pairsIn(shape, edit.before).length + addedIn(edit).length > 0
+  const filled = fillingsOf(shape, edit).length > 0
+  const problems: string[] = []
+  if (!owned) problems.push(`${user} does not own ${table}. Connect as its owner.`)
+  if (filtered)
+    problems.push(`Row policies hide rows of ${table} from ${user}. Connect as a role with bypassrls.`)
+  if (grows && edit.before.obstacle) problems.push(`The table ${table} ${edit.before.obstacle}.`)
+  for (const name of grows ? (edit.before.publications ?? []) : [])
+    problems.push(
+      `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`,
+    )
+  if (filled && reactsToUpdates(shape, edit.before) && !canMuteTriggers) {
+    const names = reactions.filter(({ onUpdate }) => onUpdate).map(({ kind, name }) => `the ${kind} ${name}`)
+    problems.push(
+      `The backfill would set off ${names.join(' and ')} of ${table}. Have a superuser run: grant set on parameter session_replication_role to ${syntax.quote(user)}`,
+    )
+  }
+  for (const { kind, name, enabled, onUpdate, source } of reactions) {
+    if (filled && onUpdate && 'AR'.includes(enabled))
+      problems.push(
+        `The ${kind} ${name} of ${table} is enabled for replicas, so the backfill would set it off.`,
+      )
+    if (grows && enabled !== 'D' && COPIES_ROW.test(source))
+      problems.push(
+        `The trigger ${name} of ${table} copies whole rows, and would fail at a new column. Name the columns in it.`,
+      )
+  }
+  return problems
+}
+
+function columnProblems(shape: Shape, edit: Edit): string[] {
+  const table = edit.before
+  const problems: string[] = []
+  for (const { old, map } of pairsIn(shape, table)) {
+    const where = label(table, old.name)
+    for (const { name, columns } of factsOf(shape.facts, table).statistics)
+      if (columns.includes(old.name))
+        problems.push(`The statistics ${name} would be lost with ${where}. Drop them first.`)
+    if (!map) continue
+    for (const { kind, name, uses } of shape.draft.catalog.dependents) {
+      const used = uses.some((use) => sameTable(use.table, table) && use.column === old.name)
+      if (used && (kind === 'trigger' || kind === 'rule'))
+        problems.push(
+          `The ${kind} ${name} watches ${where}, and would miss the new application's writes to it.`,
+        )
+    }
+    for (const { name, definition } of countsDown(map.root.column) ? table.checks : []) {
+      if (mentions(tokenize(definition, 'postgres'), old.name))
+        problems.push(
+          `The check ${name} might refuse the negative ${where} that the new application's rows get.`,
+        )
+    }
+  }
+  for (const link of grownLinks(shape, table)) {
+    const unknown = addedIn(edit).find((column) => parentConstant(shape, link, column) === undefined)
+    if (unknown && link.constraint?.options?.includes('deferrable')) {
+      problems.push(
+        `The foreign key ${link.constraint.name} is deferrable, so a row of ${label(table)} may come before the one that has its ${unknown.name}.`,
+      )
+    }
+  }
+  return problems
+}
+
+function constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[]): string[] {
+  const replaced = foreignKeyWork(draft.catalog, edits).flatMap(({ drop }) => drop)
+  const problems = replaced
+    .filter((key) => key.onDelete === 'set default' || key.onUpdate === 'set default')
+    .map((key) => `The foreign key ${key.name} sets a default, which its copy would not have.`)
+  for (const { replaces: index } of mirrors) {
+    if (!index) continue
+    if (index.constraint === 'x')
+      problems.push(`The exclusion constraint ${index.name} cannot be built concurrently.`)
+    else if (!index.immediate)
+      problems.push(`The constraint ${index.name} is deferrable, which its copy cannot be.`)
+    if (!index.valid) problems.push(`The index ${index.name} is invalid. Drop or rebuild it first.`)
+    for (const name of index.referrers.filter((referrer) => !replaced.some((key) => key.name === referrer)))
+      problems.push(`The foreign key ${name} rests on the index ${index.name}, which is replaced.`)
+  }
+  return problems
+}

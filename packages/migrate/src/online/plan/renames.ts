@@ -1,0 +1,85 @@
+import type { TableName } from '@keywright/sql/internal'
+import { nameOf, sameList, sameTable } from '../../catalog/lookup.js'
+import type { NamedPart } from '../../change.js'
+import type { TableChange } from '../../plan/model.js'
+import { syntax } from '../../postgres/syntax.js'
+import { pairsIn, type Shape } from './shape.js'
+import { alter, beside } from './step.js'
+
+const { quote } = syntax
+
+/** From the schema that the offline change leaves to the one in which new columns have names of their own. */
+export interface Renames {
+  readonly tables: readonly TableChange[]
+  readonly up: readonly string[]
+  readonly down: readonly string[]
+}
+
+export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames {
+  const up: string[] = []
+  const down: string[] = []
+  const rename = (statement: (from: string, to: string) => string, from: string, to: string): string => {
+    if (from !== to) {
+      up.push(statement(from, to))
+      down.unshift(statement(to, from))
+    }
+    return to
+  }
+  const finalName = (table: TableName, column: string): string =>
+    pairsIn(shape, table).find(({ old, map }) => map && old.name === column)?.shadow.name ?? column
+  const renamed = tables.map(({ before, after, roles }): TableChange => {
+    const table = nameOf(after)
+    const part = (what: string) => (from: string, to: string) =>
+      alter(table, `rename ${what} ${quote(from)} to ${quote(to)}`)
+    const index = (from: string, to: string): string =>
+      `alter index ${beside(table, from)} rename to ${quote(to)}`
+    const follow = <Key extends Omit<NamedPart, 'kind' | 'table' | 'name'> & { name?: string | undefined }>(
+      kind: NamedPart['kind'],
+      key: Key,
+      statement: typeof index,
+    ): Key => {
+      const old: NamedPart = { ...key, kind, table, name: key.name as string }
+      const { target } = key
+      const columns = key.columns.map((name) => finalName(table, name))
+      const targets = target && {
+        targetColumns: key.targetColumns?.map((name) => finalName(target, name)) ?? [],
+      }
+      if (sameList(columns, key.columns) && sameList(targets?.targetColumns ?? [], key.targetColumns ?? []))
+        return key
+      const wanted = shape.draft.naming.renamed?.(old, { ...old, columns, ...targets }) ?? old.name
+      return { ...key, columns, ...targets, name: rename(statement, old.name, wanted) }
+    }
+    return {
+      before,
+      after: {
+        ...after,
+        columns: after.columns.map((column) => ({
+          ...column,
+          name: rename(part('column'), column.name, finalName(table, column.name)),
+        })),
+        primaryKey: after.primaryKey && follow('primary', after.primaryKey, index),
+        indexes: after.indexes.map((each) => follow(each.unique ? 'unique' : 'index', each, index)),
+        foreignKeys: after.foreignKeys.map((key) => follow('foreign', key, part('constraint'))),
+      },
+      roles: Object.fromEntries(Object.entries(roles).map(([name, role]) => [finalName(table, name), role])),
+    }
+  })
+  return { tables: renamed, up, down }
+}
+
+/** The plan's tables, and those that only get a column of another name. */
+export function allTables(shape: Shape, planned: readonly TableChange[]): TableChange[] {
+  return shape.edits.map(
+    ({ before }) =>
+      planned.find((each) => sameTable(each.before, before)) ?? {
+        before,
+        after: before,
+        roles: Object.fromEntries(
+          pairsIn(shape, before).map(({ old, map }) => [
+            old.name,
+            map?.root.column === old ? 'key' : 'reference',
+          ]),
+        ),
+      },
+  )
+}

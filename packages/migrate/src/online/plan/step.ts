@@ -1,0 +1,32 @@
+import type { TableName } from '@keywright/sql/internal'
+import { nameOf } from '../../catalog/lookup.js'
+import { syntax } from '../../postgres/syntax.js'
+import type { Locks, OnlineStep } from '../model.js'
+
+export function locking(mode: Locks['mode'], tables: readonly TableName[]): Locks {
+  return { mode, tables: [...new Set(tables.map(syntax.table))] }
+}
+
+/** A step of one transaction. `lock` is either the locks to take first, or the name of one that blocks no query. */
+export function transaction(
+  phase: OnlineStep['phase'],
+  reason: string,
+  sql: readonly string[],
+  lock: Locks | 'none' | 'share update exclusive' | 'row locks',
+): OnlineStep {
+  const locks = typeof lock === 'string' ? { lock } : { lock: `${lock.mode}, briefly`, locks: lock }
+  return { phase, action: { kind: 'transaction' }, kind: 'schema', reason, sql, ...locks }
+}
+
+export function alter(table: TableName, action: string): string {
+  return `alter table ${syntax.table(table)} ${action}`
+}
+
+/** The name of an index or a sequence in the schema of `table`, as SQL. */
+export function beside(table: TableName, name: string): string {
+  return syntax.table({ ...nameOf(table), name })
+}
+
+export function comment(what: string, text: string | undefined): string[] {
+  return text === undefined ? [] : [`comment on ${what} is ${syntax.literal(text)}`]
+}

@@ -1,0 +1,56 @@
+import { label, sameTable } from '../../catalog/lookup.js'
+import type { MigrationConnection } from '../../connection.js'
+import { introspect } from '../../postgres/introspect.js'
+import { dependentsInTheWay } from '../../postgres/steps.js'
+import { refusal } from '../../refusal.js'
+import { type OnlinePlan, WORK } from '../model.js'
+import { factsOf, readFacts } from '../plan/facts.js'
+import { readsField } from '../plan/remarks.js'
+import { replaced } from '../plan/shape.js'
+
+/**
+ * What sets views, policies and the like aside for the cut-over, and restores them. It is read just before,
+ * as days may have passed since the plan. Throws `MIGRATION_REFUSED` for whatever the cut-over would break.
+ */
+export async function dependentsNow(
+  connection: MigrationConnection,
+  { unrenamed, shadows }: OnlinePlan,
+): Promise<{ drop: string[]; create: string[] }> {
+  const catalog = await introspect(connection)
+  const facts = await readFacts(
+    connection,
+    shadows.map(({ table }) => table),
+  )
+  const edits = unrenamed.map(({ before, after }) => {
+    const columns = shadows.filter(({ table }) => sameTable(table, before)).map(({ column }) => column)
+    return { before, after, values: replaced(columns) }
+  })
+  const theirs = catalog.dependents.filter(({ name }) => !name.includes(WORK))
+  const dependents = dependentsInTheWay({ ...catalog, dependents: theirs }, edits)
+  const problems = [
+    ...dependents
+      .filter(({ kind }) => kind === 'materialized view')
+      .map(
+        (view) =>
+          `The materialized view ${label(view)} would be refilled while the tables are locked. Drop it first.`,
+      ),
+    ...shadows
+      .filter(({ keepsName }) => keepsName)
+      .flatMap(({ table, column, name }) =>
+        factsOf(facts, table)
+          .reactions.filter(({ source }) => readsField(source, column))
+          .map(
+            (trigger) =>
+              `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}.`,
+          ),
+      ),
+  ]
+  if (problems.length > 0)
+    throw refusal(
+      `The cut-over has not begun, and both shapes stay in step.${problems.map((each) => `\n- ${each}`).join('')}`,
+    )
+  return {
+    drop: dependents.toReversed().map(({ rebuild }) => rebuild.drop),
+    create: dependents.flatMap(({ rebuild }) => rebuild.create),
+  }
+}
