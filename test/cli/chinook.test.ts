@@ -16,7 +16,7 @@ import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
 import { type App, type OrmProject, pascal } from './projects/project.ts'
 import * as typeorm from './projects/typeorm.ts'
-import { contents, json, keywright } from './run.ts'
+import { json } from './run.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
 const targets = orms.flatMap((orm) =>
@@ -43,6 +43,9 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
     }[database.dialect.name]
     await database.exec(`${script.slice(0, script.indexOf('INSERT INTO'))}
       create table shipment (id ${id}, legacy varchar(20) not null, port varchar(20) not null);
+      create table shelf (id ${id}, title varchar(20) not null);
+      create table rack (id ${id}, title varchar(20) not null);
+      create table crate (id ${id}, shelf_id integer not null, constraint crate_shelf_id_fkey foreign key (shelf_id) references shelf (id) on delete cascade on update no action);
       create table review (id ${id}, about integer not null, body varchar(20) not null,
         constraint review_about_fkey foreign key (about) references ${named('artist')} (${named('artist_id')}) on delete cascade on update no action)`)
     tables = (
@@ -51,6 +54,9 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
     project = await RIGS[orm].createProject(database, tables)
     await database.exec(`${script.slice(script.indexOf('INSERT INTO'))}
       insert into shipment (legacy, port) values ('A', 'Rotterdam'), ('B', 'Oslo'), ('A', 'Hamburg');
+      insert into shelf (title) values ('top'), ('low');
+      insert into rack (title) values ('left'), ('right');
+      insert into crate (shelf_id) values (2), (1), (2);
       insert into review (about, body) values (1, 'loud'), (2, 'louder')`)
   })
 
@@ -117,24 +123,20 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
 
   it('adopts Keywright with every row and link, and goes on through the ORM', async () => {
     await generate('setup')
-    await generate(`add-version ${named('customer')}`)
+    await generate(`add-version ${named('customer')}${orm === 'drizzle' ? '' : ' --trigger'}`)
+    await generate(`add-key ${named('customer')} --column public_id --to uuidv7`)
     await generate(
       `composite-key ${named('invoice')} --columns app_id,${named('invoice_id')} --fill app_id=0`,
     )
-    const addKey = `add-key ${named('customer')} --column public_id --to uuidv7`
-    const files = contents(project.folder)
-    const early = await keywright(project.folder, `generate ${addKey}`)
-    expect(early).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining('has not run on this database'),
-    })
-    expect(contents(project.folder)).toEqual(files)
-    await migrateIntact()
-    await generate(addKey)
     await generate('key-map shipment --external legacy --to tsid')
+    await generate('adopt shelf --to hilo')
+    // SQLite's integers have 64 bits already.
+    if (kind !== 'sqlite') await generate('widen rack')
     await migrateIntact()
     const counts = await Promise.all(
-      tables.filter(({ name }) => !/shipment|review/.test(name)).map(({ name }) => count(name)),
+      tables
+        .filter(({ name }) => !/shipment|review|shelf|rack|crate/.test(name))
+        .map(({ name }) => count(name)),
     )
     expect(counts.reduce((sum, rows) => sum + rows)).toBe(15_607)
     await expectNoDrift()
@@ -143,6 +145,13 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
       expect([uuidv7().parse(publicId), version]).toEqual([publicId, 1])
       await app.update('Customer', { customerId }, { city: 'London' })
       expect(await app.find('Customer', { customerId })).toMatchObject({ city: 'London', version: 2 })
+      await database.exec(`update ${named('customer')} set version = 1 where version = 2`)
+      expect(await app.find('Customer', { customerId })).toMatchObject({ version: 3 })
+      await app.insert('Shelf', { title: 'new' })
+      expect(Number((await app.find('Shelf', { title: 'new' })).id)).toBeGreaterThan(2)
+      await database.exec("insert into rack (id, title) values (5000000000, 'far')")
+      await app.insert('Rack', { title: 'next' })
+      expect(Number((await app.find('Rack', { title: 'far' })).id)).toBe(5_000_000_000)
       const invoiceDate = orm === 'prisma' ? new Date(0) : '2024-01-01 00:00:00'
       await app.insert('Invoice', { appId: 7, invoiceId: 1000, customerId, invoiceDate, total: '1' })
       await app.insert('InvoiceLine', { appId: 7, invoiceId: 1000, trackId: 1, unitPrice: '1', quantity: 1 })
@@ -150,7 +159,7 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
         app.insert('InvoiceLine', { appId: 8, invoiceId: 1000, trackId: 1, unitPrice: '1', quantity: 1 }),
       ).rejects.toThrow()
     })
-  }, 300_000)
+  })
 
   it('has moved external ids into a key map, and kept each row', async () => {
     const rows = await database.query('select * from shipment order by port')
@@ -166,20 +175,26 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
   it.each([
     ['tsid', (key: unknown) => tsid().inspect(BigInt(String(key))).time],
     ['uuidv7', (key: unknown) => uuidv7().inspect(String(key)).time],
-  ])(
-    're-keys every table to %s, cascading children included',
-    async (strategy, timeOf) => {
-      await generate(`rekey --all --to ${strategy}`)
-      await migrateIntact()
-      expect(await count('review')).toBe(2)
-      await expectNoDrift()
-      await project.use(async (app) => {
-        const added = await addCustomer(app, `${strategy}@example.com`)
-        const old = await app.find('Customer', { email: 'ada@example.com' })
-        for (const { customerId } of [added, old])
-          expect(timeOf(customerId).getUTCFullYear()).toBeGreaterThan(2023)
-      })
-    },
-    300_000,
-  )
+  ])('re-keys every table to %s, cascading children included', async (strategy, timeOf) => {
+    await generate(`rekey --all --to ${strategy}`)
+    await migrateIntact()
+    expect(await count('review')).toBe(2)
+    await expectNoDrift()
+    await project.use(async (app) => {
+      const added = await addCustomer(app, `${strategy}@example.com`)
+      const old = await app.find('Customer', { email: 'ada@example.com' })
+      for (const { customerId } of [added, old])
+        expect(timeOf(customerId).getUTCFullYear()).toBeGreaterThan(2023)
+    })
+  })
+
+  it('takes the last re-key back, with the row that came after it', async () => {
+    const before = await state()
+    await project.undo()
+    expect(await state()).toEqual(before)
+    const keys = await database.query(
+      `select ${quoted(named('customer_id'))} as id from ${quoted(named('customer'))}`,
+    )
+    expect(keys.filter(({ id }) => /^\d+$/.test(String(id)))).toHaveLength(62)
+  })
 })

@@ -1,7 +1,21 @@
 import { spawn } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
+import { onTestFinished, vi } from 'vitest'
 import { cacheFolder, root } from '../harness/folders.ts'
+import { createDatabase, type DatabaseKind, databaseKinds, type OrmName, orms } from '../harness/index.ts'
+
+// A test starts a dozen processes in turn, which takes minutes on a busy machine.
+vi.setConfig({ testTimeout: 900_000, hookTimeout: 300_000 })
 
 export const bin = join(root, 'packages/cli/bin/keywright.js')
 
@@ -65,9 +79,32 @@ export function newProject(files: Record<string, string | Buffer> = {}, dependen
   return folder
 }
 
+/** A project that is removed after the test. */
+export function testProject(...args: Parameters<typeof newProject>) {
+  const folder = newProject(...args)
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  return folder
+}
+
+export async function testDatabase(kind: DatabaseKind, script?: string) {
+  const database = await createDatabase(kind)
+  onTestFinished(database.drop)
+  if (script) await database.exec(script)
+  return database
+}
+
+export const read = (folder: string, name: string) => readFileSync(join(folder, name), 'utf8')
+
+/** Text as Windows editors save it. */
+export const windows = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`
+
 /** Every file and folder of a project, with its text. */
 export function contents(folder: string) {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()
-  const read = (path: string) => (statSync(path).isDirectory() ? '' : readFileSync(path, 'utf8'))
-  return Object.fromEntries(names.map((name) => [name, read(join(folder, name))]))
+  const textOf = (path: string) => (statSync(path).isDirectory() ? '' : readFileSync(path, 'utf8'))
+  return Object.fromEntries(names.map((name) => [name, textOf(join(folder, name))]))
 }
+
+/** The databases of this run among `kinds`, if it includes the ORM. */
+export const kindsFor = (orm: OrmName, ...kinds: DatabaseKind[]) =>
+  databaseKinds.filter((kind) => orms.includes(orm) && kinds.includes(kind))

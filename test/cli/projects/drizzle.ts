@@ -1,11 +1,11 @@
-import { writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Column, Table } from '@keywright/migrate/internal'
 import { and, eq } from 'drizzle-orm'
 import { keywright } from 'keywright/drizzle'
 import { type Database, root } from '../../harness/index.ts'
 import { newProject, node } from '../run.ts'
-import { type CreateProject, camel, load, typeOf } from './project.ts'
+import { type CreateProject, camel, load, type OrmProject, typeOf } from './project.ts'
 
 const WORDS = {
   postgres: {
@@ -83,7 +83,7 @@ function schemaOf(tables: readonly Table[], dialect: keyof typeof WORDS) {
 
 async function withDrizzle(database: Database, work: (db: any, driver: string) => Promise<void>) {
   const { driver } = WORDS[database.dialect.name]
-  const { drizzle } = await import(`drizzle-orm/${driver}`)
+  const { drizzle } = await import(/* @vite-ignore */ `drizzle-orm/${driver}`)
   const db = drizzle(database.file ?? database.url)
   await work(db, driver).finally(() => (database.file ? db.$client.close() : db.$client.end()))
 }
@@ -96,15 +96,25 @@ export const createProject: CreateProject = async (database, tables) => {
   })
   await drizzleKit(folder, 'generate', '--name', 'baseline')
   writeFileSync(join(folder, 'drizzle/0000_baseline.sql'), 'select 1;\n')
+  const project = projectAt(folder, database)
+  await project.migrate()
+  return project
+}
+
+/** A project whose `src/schema.ts` exports every table. */
+export function projectAt(folder: string, database: Database): OrmProject {
   const migrate = () =>
     withDrizzle(database, async (db, driver) => {
-      const migrator = await import(`drizzle-orm/${driver}/migrator`)
+      const migrator = await import(/* @vite-ignore */ `drizzle-orm/${driver}/migrator`)
       await migrator.migrate(db, { migrationsFolder: join(folder, 'drizzle') })
     })
-  await migrate()
   return {
     folder,
     migrate,
+    undo() {
+      const last = readdirSync(join(folder, 'drizzle')).findLast((name) => name.endsWith('.down.sql'))!
+      return database.exec(readFileSync(join(folder, 'drizzle', last), 'utf8'))
+    },
     async drift() {
       const { stdout, stderr } = await drizzleKit(folder, 'generate')
       return stdout.includes('No schema changes') ? [] : [stdout + stderr]

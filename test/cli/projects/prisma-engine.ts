@@ -25,6 +25,15 @@ const migrationsOf = (folder: string) =>
       sql: readFileSync(join(folder, 'prisma/migrations', name, 'migration.sql'), 'utf8'),
     }))
 
+export const lastDown = (folder: string) =>
+  readFileSync(join(folder, 'prisma/migrations', migrationsOf(folder).at(-1)!.name, 'down.sql'), 'utf8')
+
+export const schemaFiles = (folder: string) =>
+  readdirSync(join(folder, 'prisma'), { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.prisma'))
+    .sort()
+    .map((path) => ({ path, content: readFileSync(join(folder, 'prisma', path), 'utf8') }))
+
 let wasm: Promise<any> | undefined
 
 async function loadWasm() {
@@ -56,7 +65,7 @@ function catalogReader(url: string) {
 function wasmEngine(folder: string, database: Database): Pick<OrmProject, 'migrate' | 'drift'> {
   const filters = { externalTables: [], externalEnums: [] }
   const open = async <T>(work: (engine: any, files: object[]) => Promise<T>) => {
-    const content = readFileSync(join(folder, 'prisma/schema.prisma'), 'utf8')
+    const files = schemaFiles(folder)
     const postgres = database.file ? undefined : catalogReader(database.url)
     const factory = postgres ? new PrismaPg(postgres.pool) : adapterFor(database)
     const adapter = Object.assign(
@@ -66,13 +75,11 @@ function wasmEngine(folder: string, database: Database): Pick<OrmProject, 'migra
     factory.connect = async () => adapter
     wasm ??= loadWasm()
     const engine = await (await wasm).new(
-      { datamodels: [['schema.prisma', content]] },
+      { datamodels: files.map(({ path, content }) => [path, content]) },
       () => {},
       bindMigrationAwareSqlAdapterFactory(factory),
     )
-    return work(engine, [{ path: 'schema.prisma', content }]).finally(() =>
-      postgres ? postgres.pool.end() : adapter.dispose(),
-    )
+    return work(engine, files).finally(() => (postgres ? postgres.pool.end() : adapter.dispose()))
   }
   return {
     migrate: () =>
@@ -114,7 +121,7 @@ function nativeEngine(folder: string): Pick<OrmProject, 'migrate' | 'drift'> {
     },
     async drift() {
       const { status, stdout, stderr } = await prisma(
-        'migrate diff --from-config-datasource --to-schema prisma/schema.prisma --script --exit-code',
+        'migrate diff --from-config-datasource --to-schema prisma --script --exit-code',
       )
       return status === 0 ? [] : [stdout + stderr]
     },
@@ -131,8 +138,12 @@ export function engineFor(folder: string, database: Database): Pick<OrmProject, 
   let done = 0
   return {
     async migrate() {
-      for (const { sql } of migrationsOf(folder).slice(done)) {
+      for (const { name, sql } of migrationsOf(folder).slice(done)) {
         await database.exec(sql)
+        await database.query(
+          "insert into _prisma_migrations (id, checksum, finished_at, migration_name) values (uuid(), '', now(), ?)",
+          [name],
+        )
         done++
       }
     },

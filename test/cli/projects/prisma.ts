@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Column, Table } from '@keywright/migrate/internal'
+import type { Database } from '../../harness/index.ts'
 import { generated } from '../../harness/orms/prisma-generate.ts'
-import { newProject } from '../run.ts'
-import { adapterFor, engineFor } from './prisma-engine.ts'
-import { type CreateProject, camel, pascal, typeOf } from './project.ts'
+import { newProject, writeFiles } from '../run.ts'
+import { adapterFor, engineFor, lastDown, schemaFiles } from './prisma-engine.ts'
+import { type CreateProject, camel, type OrmProject, pascal, typeOf } from './project.ts'
 
 function field(table: Table, column: Column, dialect: string) {
   const { kind, size } = typeOf(column)
@@ -45,24 +44,36 @@ export const createProject: CreateProject = async (database, tables) => {
   const datasource = `datasource db {\n  provider = "${dialect === 'postgres' ? 'postgresql' : dialect}"\n}\n`
   const folder = newProject({
     '.env': `DATABASE_URL=${database.url}\n`,
-    'prisma.config.ts': `export default { schema: 'prisma/schema.prisma', datasource: { url: '${database.url}' } }\n`,
+    'prisma.config.ts': `export default { schema: 'prisma', datasource: { url: '${database.url}' } }\n`,
     'prisma/schema.prisma': [datasource, ...tables.map((table) => model(table, tables, dialect))].join('\n'),
-    'prisma/migrations/0_baseline/migration.sql': '-- The tables were there first.\ndo 0;\n'.replace(
-      'do 0;',
-      dialect === 'mysql' ? 'do 0;' : '',
-    ),
   })
+  return projectAt(folder, database)
+}
+
+/** A project with its schema in the folder `prisma`. Its first migration makes the tables, if they are not there. */
+export async function projectAt(
+  folder: string,
+  database: Database,
+  tables = 'select 1;',
+): Promise<OrmProject> {
+  const dialect = database.dialect.name
+  writeFiles(folder, { 'prisma/migrations/0_baseline/migration.sql': tables })
   // An empty record of migrations, as `prisma migrate resolve` leaves one, marks the database as Prisma's.
   const time = { postgres: 'timestamptz', mysql: 'datetime(3)', sqlite: 'datetime' }[dialect]
   await database.exec(`create table _prisma_migrations (id varchar(36) primary key, checksum varchar(64) not null,
     finished_at ${time}, migration_name varchar(255) not null, logs text, rolled_back_at ${time},
     started_at ${time} not null default current_timestamp${dialect === 'mysql' ? '(3)' : ''}, applied_steps_count integer not null default 0)`)
+  const engine = engineFor(folder, database)
+  await engine.migrate()
   return {
     folder,
-    ...engineFor(folder, database),
+    ...engine,
+    undo: () => database.exec(lastDown(folder)),
     async use(work) {
       const { PrismaClient, keywright } = await generated(
-        readFileSync(join(folder, 'prisma/schema.prisma'), 'utf8'),
+        schemaFiles(folder)
+          .map(({ content }) => content)
+          .join('\n'),
       )
       const keys = keywright(adapterFor(database))
       const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)

@@ -9,6 +9,8 @@ export interface OrmProject {
   readonly folder: string
   /** Runs the ORM's own migrator. */
   migrate(): Promise<void>
+  /** Takes the last migration back, the way that the docs give for this ORM. */
+  undo(): Promise<void>
   /** What the ORM's own diff would do. Absent where it cannot run. */
   drift?(): Promise<string[]>
   use(work: (app: App) => Promise<void>): Promise<void>

@@ -5,7 +5,7 @@ import { keywright } from 'keywright/typeorm'
 import { DataSource } from 'typeorm'
 import { connectionOptions } from '../../harness/orms/typeorm.ts'
 import { newProject } from '../run.ts'
-import { type CreateProject, camel, load, pascal, typeOf } from './project.ts'
+import { type CreateProject, camel, load, type OrmProject, pascal, typeOf } from './project.ts'
 
 function field(table: Table, column: Column, dialect: string) {
   const { kind, size } = typeOf(column)
@@ -42,6 +42,11 @@ export const createProject: CreateProject = async (database, tables) => {
     },
     ['typeorm'],
   )
+  return projectAt(folder, database)
+}
+
+/** A project whose `src/entities.ts` exports every entity. Their tables are created anew. */
+export async function projectAt(folder: string, database: Database): Promise<OrmProject> {
   const open = async <T>(work: (source: DataSource) => Promise<T>) => {
     const files = readdirSync(join(folder, 'src/migrations')).filter((name) => name.endsWith('.ts'))
     const exports = files.map((name) => `export * from './src/migrations/${name}'`)
@@ -62,6 +67,7 @@ export const createProject: CreateProject = async (database, tables) => {
   return {
     folder,
     migrate: () => open(async (source) => void (await source.runMigrations())),
+    undo: () => open((source) => source.undoLastMigration()),
     drift: () =>
       open(async ({ driver }) =>
         (await driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query),
