@@ -20,6 +20,7 @@ const ENTRIES = {
   'keywright/drizzle/sqlite': 'key',
   'keywright/prisma': 'defineKeywright',
   'keywright/typeorm': 'Key',
+  'keywright/offline': 'idFactory',
 }
 
 /** The ORM that an entry point may load. */
@@ -135,7 +136,9 @@ describe('a project without an ORM', () => {
 })
 
 describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => {
-  const entries = Object.entries(ENTRIES).filter(([entry]) => [undefined, orm].includes(entry.split('/')[1]))
+  const entries = Object.entries(ENTRIES).filter(([entry]) =>
+    [undefined, 'offline', orm].includes(entry.split('/')[1]),
+  )
   let project: Project
   beforeAll(async () => {
     project = await freshProject(peer, '@types/node')

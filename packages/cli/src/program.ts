@@ -9,6 +9,7 @@ import { addGenerate } from './commands/generate.js'
 import { addInit } from './commands/init.js'
 import { addInspect } from './commands/inspect.js'
 import { addPlan } from './commands/plan.js'
+import { addServe } from './commands/serve.js'
 import { addStatus } from './commands/status.js'
 import { addVerify } from './commands/verify.js'
 import { reportFailure } from './terminal/failure.js'
@@ -25,6 +26,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addFinish,
   addAbort,
   addAdvance,
+  addServe,
   addInspect,
 ]
 

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'RETRY_TRANSACTION'
   | 'KEYS_EXHAUSTED'
   | 'NOT_CONNECTED'
+  | 'NOT_AUTHORIZED'
   | 'NOT_SET_UP'
   | 'UNSAFE_NUMBER'
   | 'UNSAFE_WRITE'

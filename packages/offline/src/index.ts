@@ -1,1 +1,10 @@
-export {}
+export { offlineClient } from './client/client.js'
+export type { Conflict, OfflineClient, OfflineRow, VersionedStore } from './client/types.js'
+export { versionedStore } from './client/versioned-store.js'
+export type { Fields } from './protocol/fields.js'
+export { type IdFactory, idFactory } from './server/factory.js'
+export { nodeHandler } from './server/node-handler.js'
+export type { Access, FactoryOptions } from './server/options.js'
+export { fileStore } from './stores/file.js'
+export { indexedDbStore } from './stores/indexed-db.js'
+export type { OfflineStore, StoreTransaction } from './stores/store.js'

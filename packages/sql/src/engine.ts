@@ -4,6 +4,7 @@ import type { CallOptions, Handle, OrmTypes, SyncHandle } from './handle.js'
 import type { Host } from './host.js'
 import { MapMemory } from './key-map/key-map.js'
 import { Keys } from './keys/keys.js'
+import { OfflineBackend } from './offline/backend.js'
 import { type Caller, type DatabaseState, operations } from './operations.js'
 import { AppendQueues } from './revisions/queues.js'
 import { TableAccess } from './tables/access.js'
@@ -44,6 +45,11 @@ export class Engine<Tx = unknown> {
       return runAsync(inSession(host, options, task))
     }
     return Object.defineProperty(this.#operations(call), ENGINE, { value: this }) as Handle<Types>
+  }
+
+  /** What the id factory needs of this database. */
+  offline(): OfflineBackend<Tx> {
+    return new OfflineBackend(this.host, this.keys)
   }
 
   /** Only for a host that is `synchronous`. */

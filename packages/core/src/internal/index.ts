@@ -11,4 +11,5 @@ export {
 } from '../definition.js'
 export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../integer/layout.js'
 export { Sequencer } from '../integer/sequencer.js'
+export { checkOptions, integerOption } from '../options.js'
 export { onReset } from '../reset.js'

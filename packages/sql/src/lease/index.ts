@@ -1,5 +1,7 @@
 export { APP_COUNTER, type Application, findApp, issueApp, type Partition } from './apps.js'
+export { CountedColumn } from './column.js'
 export type { KeyRange } from './counters.js'
+export { Dedicated } from './dedicated.js'
 export type { LeaseEvent } from './events.js'
 export type { Issuer } from './issuer.js'
 export { Ledger, type Site } from './ledger.js'

@@ -1,0 +1,114 @@
+import { KeywrightError } from '@keywright/core'
+import { checkOptions } from '@keywright/core/internal'
+import { pickValues, type Values } from '../protocol/fields.js'
+import { isObject } from '../protocol/messages.js'
+import { Local } from './local.js'
+import { push } from './push.js'
+import { Refills } from './refills.js'
+import { describeConflict, evict, receive, resolve } from './server-copies.js'
+import type { Entry } from './state.js'
+import { keysIn, NO_KEY, stockName } from './stock.js'
+import { Transport } from './transport.js'
+import type { ClientOptions, Entities, OfflineClient } from './types.js'
+import { type Drawing, rowMethods, writtenOf } from './versioned-store.js'
+import { asRow, valuesOf, versionOf } from './writes.js'
+
+/**
+ * Creates and edits rows with or without a connection. It tops its keys up by itself: now, when the browser
+ * comes online, and when a stock runs low. Writes are sent by `sync()`. Throws `INVALID_OPTION`.
+ */
+export function offlineClient<const S extends Entities>(options: ClientOptions<S>): OfflineClient<S> {
+  checkOptions('offlineClient', options, ['url', 'store', 'entities', 'headers', 'fetch'])
+  const local = new Local(options, true)
+  const transport = new Transport(options)
+  const refills = new Refills(local, transport)
+  const shapes = [...local.models.values()].map((model) => model.shape)
+  const connected = (): void => refills.inBackground(shapes, true)
+  let pushing: Promise<unknown> = Promise.resolve()
+
+  const drawing: Drawing = async ({ name, shape }, work) => {
+    for (;;) {
+      const result = await local.write(work)
+      if (result !== NO_KEY) {
+        refills.inBackground([shape])
+        return result
+      }
+      await refills.whenLow(shape).catch((cause: Error) => {
+        const message = `"${name}" has no keys left, and could not get more. ${cause.message}`
+        throw new KeywrightError('KEYS_EXHAUSTED', message, { entity: name, cause })
+      })
+    }
+  }
+
+  async function conflicts(): Promise<object[]> {
+    const entries = await local.read((state) => state.conflicted())
+    const known = entries.filter(({ entity }) => local.models.has(entity))
+    return known.map((entry) => describeConflict(local.model(entry.entity), entry))
+  }
+
+  const methods = {
+    conflicts,
+    async keysLeft(entity: string): Promise<number> {
+      const { shape } = local.model(entity)
+      if (!shape.leased) return shape.madeOffline ? Number.POSITIVE_INFINITY : 0
+      return keysIn(await local.read((state) => state.stock(stockName(shape))))
+    },
+    async topUp(): Promise<void> {
+      for (const shape of shapes) await refills.fill(shape)
+    },
+    async pending(): Promise<object[]> {
+      return (await local.read((state) => state.queue())).map(({ write: { entity, key, operation } }) => {
+        return { entity, key: local.models.get(entity)?.shape.decode(key) ?? key, operation }
+      })
+    },
+    async sync(): Promise<object[]> {
+      pushing = pushing.catch(() => {}).then(() => push(local, transport))
+      await pushing
+      connected()
+      return conflicts()
+    },
+    async resolve(conflict: unknown, choice: unknown): Promise<Values | undefined> {
+      if (!isObject(conflict) || (choice !== 'mine' && choice !== 'theirs' && !isObject(choice))) {
+        const message = `resolve() takes one of conflicts(), and 'mine', 'theirs' or the values to write.`
+        throw new KeywrightError('INVALID_OPTION', message)
+      }
+      const model = local.model(conflict.entity as string)
+      const key = model.shape.encode(asRow(model, conflict.key))
+      const version = versionOf(model, conflict)
+      const edits = choice === 'theirs' ? choice : valuesOf(model, choice === 'mine' ? {} : choice, key)
+      const entry = await drawing<Entry | undefined>(model, (state) =>
+        resolve(state, model, key, version, edits),
+      )
+      return entry && writtenOf(model, entry)
+    },
+    async receive(entity: string, rows: Iterable<unknown>): Promise<void> {
+      const model = local.model(entity)
+      const copies = Array.from(rows, (given) => {
+        const row = asRow(model, given)
+        return {
+          key: model.shape.encode(row),
+          version: versionOf(model, row),
+          values: pickValues(model.fields, row),
+        }
+      })
+      await local.write(async (state) => {
+        for (const copy of copies) await receive(state, model, copy.key, copy)
+      })
+    },
+    async evict(entity: string, locator: unknown): Promise<boolean> {
+      const model = local.model(entity)
+      const key = model.shape.encode(asRow(model, locator))
+      return local.write((state) => evict(state, model, key))
+    },
+    async close(): Promise<void> {
+      globalThis.removeEventListener?.('online', connected)
+      transport.close()
+      await Promise.allSettled([pushing, refills.settled()])
+      await local.close()
+    },
+  }
+
+  globalThis.addEventListener?.('online', connected)
+  connected()
+  return { ...rowMethods<S>(local, drawing), ...methods } as OfflineClient<S>
+}

@@ -1,0 +1,94 @@
+import { KeywrightError } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import { checkFields, decodeValues, type Fields, type Values } from '../protocol/fields.js'
+import { KeyShape } from '../protocol/key-shape.js'
+import { isObject, type ServerCopy, type Wire } from '../protocol/messages.js'
+import type { OfflineStore } from '../stores/store.js'
+import { State } from './state.js'
+import type { ClientEntity, Entities, StoreOptions } from './types.js'
+
+export interface Model {
+  readonly name: string
+  readonly shape: KeyShape
+  readonly fields: Fields
+}
+
+/** A row in the caller's types. */
+export function rowOf({ shape, fields }: Model, key: Wire, { version, values }: ServerCopy): Values {
+  return { ...shape.decode(key), version, ...decodeValues(fields, values) }
+}
+
+/** A store, with the entities that it holds and those who listen to it. */
+export class Local {
+  readonly models: ReadonlyMap<string, Model>
+  readonly #store: OfflineStore
+  readonly #synced: boolean
+  readonly #subscriptions = new Map<() => void, (() => void) | undefined>()
+  #closed = false
+
+  constructor({ store, entities }: StoreOptions<Entities>, synced: boolean) {
+    if (typeof store?.transact !== 'function' || !isObject(entities)) {
+      throw new KeywrightError(
+        'INVALID_OPTION',
+        'Give "store", such as indexedDbStore(name), and "entities", such as { notes: { key: { id: uuidv7() } } }.',
+      )
+    }
+    this.models = new Map(Object.entries(entities).map(([name, entity]) => [name, modelOf(name, entity)]))
+    this.#store = store
+    this.#synced = synced
+  }
+
+  model(name: string): Model {
+    const model = this.models.get(name)
+    if (model) return model
+    const names = [...this.models.keys()].join(', ')
+    throw new KeywrightError('INVALID_OPTION', `"${String(name)}" is not among the entities: ${names}.`)
+  }
+
+  read<T>(work: (state: State) => Promise<T>): Promise<T> {
+    return this.#run('read', work)
+  }
+
+  async write<T>(work: (state: State) => Promise<T>): Promise<T> {
+    const result = await this.#run('write', work)
+    // Apart from this call, so that a listener's error cannot make a stored write look failed.
+    for (const listener of this.#subscriptions.keys()) queueMicrotask(listener)
+    return result
+  }
+
+  subscribe(listener: () => void): () => void {
+    const own = (): void => listener()
+    this.#subscriptions.set(own, this.#store.watch?.(own))
+    return () => {
+      this.#subscriptions.get(own)?.()
+      this.#subscriptions.delete(own)
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true
+    for (const unwatch of this.#subscriptions.values()) unwatch?.()
+    this.#subscriptions.clear()
+    await this.#store.close?.()
+  }
+
+  async #run<T>(mode: 'read' | 'write', work: (state: State) => Promise<T>): Promise<T> {
+    if (this.#closed) throw new KeywrightError('NOT_CONNECTED', 'This store is closed. Open it again.')
+    return State.run(this.#store, this.#synced, mode, work)
+  }
+}
+
+function modelOf(name: string, entity: ClientEntity): Model {
+  const { key, fields = {} } = entity ?? {}
+  if (!isObject(key) || typeof key.next === 'function') {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      `"${name}" needs its key by property, as in key: { id: uuidv7() }.`,
+    )
+  }
+  const parts = Object.entries(key).map(([property, strategy]) => {
+    return { property, strategy, valueType: definitionOf(strategy, `"${name}.${property}"`).valueType }
+  })
+  checkFields(name, fields, [...Object.keys(key), 'version'])
+  return { name, shape: new KeyShape(name, parts), fields }
+}

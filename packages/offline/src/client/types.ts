@@ -1,0 +1,111 @@
+import type { Strategy } from '@keywright/core'
+import type { Fields, FieldValues } from '../protocol/fields.js'
+import type { ConflictCode, Write } from '../protocol/messages.js'
+import type { OfflineStore } from '../stores/store.js'
+
+export interface ClientEntity {
+  /** The primary key as the server declares it: `{ id: pooled() }`, or `{ app: appId(), id: localId() }`. */
+  readonly key: Readonly<Record<string, Strategy>>
+  readonly fields?: Fields
+}
+
+export type Entities = Readonly<Record<string, ClientEntity>>
+
+type Key<E extends ClientEntity> = { -readonly [P in keyof E['key']]: ReturnType<E['key'][P]['next']> }
+type Changes<E extends ClientEntity> = E extends { readonly fields: infer F extends Fields }
+  ? { -readonly [P in keyof F]?: FieldValues[F[P]] | null | undefined }
+  : unknown
+type Written<E extends ClientEntity> = Key<E> & { version: number }
+
+/** A row as a client holds it. A field that was never given is absent. */
+export type OfflineRow<E extends ClientEntity> = Written<E> & Changes<E>
+
+/** A write that the server did not apply. It stays until it is resolved, and its row's later edits join it. */
+export interface Conflict<E extends ClientEntity = ClientEntity, Name extends string = string> {
+  readonly entity: Name
+  readonly key: Key<E>
+  /** The local version that `resolve` expects. */
+  readonly version: number
+  readonly code: ConflictCode
+  readonly message: string
+  /** Absent if the row was removed here. */
+  readonly mine: OfflineRow<E> | undefined
+  /** Absent if the server has no such row, or does not show it to this caller. */
+  readonly theirs: OfflineRow<E> | undefined
+}
+
+type NameOf<S extends Entities> = keyof S & string
+type ConflictIn<S extends Entities> = { [N in NameOf<S>]: Conflict<S[N], N> }[NameOf<S>]
+type PendingIn<S extends Entities> = {
+  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: Write['operation'] }
+}[NameOf<S>]
+
+export interface StoreOptions<S extends Entities> {
+  readonly store: OfflineStore
+  readonly entities: S
+}
+
+export interface ClientOptions<S extends Entities> extends StoreOptions<S> {
+  /** Where the id factory is mounted. */
+  readonly url: string | URL
+  /** Sent with each request, such as `authorization`. A function is asked each time. */
+  readonly headers?: Record<string, string> | (() => Record<string, string> | Promise<Record<string, string>>)
+  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>
+}
+
+/** Rows under the five rules. Each write is one transaction of the store, so tabs need no lock. */
+export interface VersionedStore<S extends Entities> {
+  /**
+   * Creates a row that has no version, or overwrites the given fields of the row that has this version.
+   * Throws `ALREADY_EXISTS`, `STALE_VERSION`, `NOT_FOUND` or `KEYS_EXHAUSTED`, and then changes nothing.
+   */
+  put<N extends NameOf<S>>(entity: N, row: Partial<Written<S[N]>> & Changes<S[N]>): Promise<Written<S[N]>>
+  update<N extends NameOf<S>>(
+    entity: N,
+    expected: Written<S[N]>,
+    changes: Changes<S[N]>,
+  ): Promise<Written<S[N]>>
+  remove<N extends NameOf<S>>(entity: N, expected: Written<S[N]>): Promise<Written<S[N]>>
+  /** Reads the row, asks `change` what to write, and starts over if another writer came between. */
+  modify<N extends NameOf<S>>(
+    entity: N,
+    key: Key<S[N]>,
+    change: (row: OfflineRow<S[N]>) => Changes<S[N]> | Promise<Changes<S[N]>>,
+  ): Promise<Written<S[N]>>
+  get<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<OfflineRow<S[N]> | undefined>
+  /** Every row, in the order of the key. */
+  list<N extends NameOf<S>>(entity: N): Promise<OfflineRow<S[N]>[]>
+  /** A key, before its row exists. It is never handed out again. */
+  nextKey<N extends NameOf<S>>(entity: N): Promise<Key<S[N]>>
+  /** Calls `listener` after each change, here or in another tab. Returns what stops that. */
+  subscribe(listener: () => void): () => void
+  close(): Promise<void>
+}
+
+/** A versioned store that takes its keys from an id factory, and queues its writes for it. */
+export interface OfflineClient<S extends Entities> extends VersionedStore<S> {
+  /** How many rows can be created without a connection; `Infinity` for UUIDs. */
+  keysLeft(entity: NameOf<S>): Promise<number>
+  /** Fills every stock now, as before a journey. Throws `NOT_CONNECTED` or `NOT_AUTHORIZED`. */
+  topUp(): Promise<void>
+  /** The queued writes, oldest first. */
+  pending(): Promise<PendingIn<S>[]>
+  /**
+   * Sends the queued writes, and returns every open conflict. Throws `NOT_CONNECTED` or `NOT_AUTHORIZED`,
+   * and then keeps whatever was not answered. Any number of tabs may call it at once.
+   */
+  sync(): Promise<ConflictIn<S>[]>
+  conflicts(): Promise<ConflictIn<S>[]>
+  /**
+   * Ends a conflict with the server's row, with this client's changes, or with those and more. The last two
+   * queue a write, under a new key where the old one is lost. Returns the key and version of what remains.
+   */
+  resolve<N extends NameOf<S>>(
+    conflict: Conflict<S[N], N>,
+    choice: 'mine' | 'theirs' | Changes<S[N]>,
+  ): Promise<Written<S[N]> | undefined>
+  /** Stores rows that your own API read from the server. A row with queued writes or a conflict is left alone. */
+  receive(entity: NameOf<S>, rows: Iterable<object>): Promise<void>
+  /** Drops the local copy of a row, unless it has queued writes or a conflict. Returns whether it is gone. */
+  evict<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<boolean>
+}

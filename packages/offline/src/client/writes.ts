@@ -1,0 +1,110 @@
+import { KeywrightError } from '@keywright/core'
+import { encodeValues, type Values } from '../protocol/fields.js'
+import { isObject, isVersion, SYNC_BODY_BYTES, type Wire, type Write } from '../protocol/messages.js'
+import type { Model } from './local.js'
+import { type Entry, newId, type State } from './state.js'
+
+/** Half of a request, so that any write fits one. */
+export const WRITE_BYTES: number = SYNC_BODY_BYTES / 2
+
+export function bytesOf(write: Write): number {
+  return new TextEncoder().encode(JSON.stringify(write)).length
+}
+
+export function asRow({ name }: Model, row: unknown): Values {
+  if (isObject(row)) return row
+  throw new KeywrightError('INVALID_OPTION', `A row of "${name}" must be an object of its properties.`)
+}
+
+export function versionOf({ name }: Model, { version }: Values): number {
+  const number = typeof version === 'string' && /^\s*\d+\s*$/.test(version) ? Number(version) : version
+  if (isVersion(number)) return number
+  throw new KeywrightError(
+    'VERSION_REQUIRED',
+    `A row of "${name}" needs "version" here: the whole number that was read with it.`,
+    { entity: name },
+  )
+}
+
+/** A row's fields, without the key and version that a spread row brings along. */
+export function valuesOf({ name, shape, fields }: Model, row: Values, key?: Wire): Wire {
+  const rest: Values = { ...row, version: undefined }
+  for (const { property } of shape.parts) {
+    const given = rest[property]
+    rest[property] = undefined
+    if (!key || given === undefined) continue
+    if (shape.encode({ ...key, [property]: given })[property] === key[property]) continue
+    throw new KeywrightError(
+      'UNSAFE_WRITE',
+      `"${name}.${property}" is part of the key and cannot change. Create a new row and remove this one.`,
+      { entity: name, key: shape.decode(key) },
+    )
+  }
+  return encodeValues(name, fields, rest)
+}
+
+export function rowError(
+  code: 'ALREADY_EXISTS' | 'NOT_FOUND' | 'STALE_VERSION',
+  { name, shape }: Model,
+  key: Wire,
+  versions?: { expectedVersion: number; currentVersion: number },
+): KeywrightError {
+  const problem = {
+    ALREADY_EXISTS: 'exists already. Give its version to overwrite it, or no key to add a row',
+    NOT_FOUND: 'is not in this store. Leave the version out to create it',
+    STALE_VERSION: `has version ${versions?.currentVersion}, not ${versions?.expectedVersion}. Read it again`,
+  }[code]
+  const details = { entity: name, key: shape.decode(key), ...versions }
+  return new KeywrightError(
+    code,
+    `"${name}" with the key ${Object.values(key).join(', ')} ${problem}.`,
+    details,
+  )
+}
+
+export async function create(state: State, model: Model, key: Wire, values: Wire): Promise<Entry> {
+  const before = await state.entry(model.name, key)
+  if (before && !before.removed) throw rowError('ALREADY_EXISTS', model, key)
+  const entry: Entry = { queued: 0, ...before, entity: model.name, key, values, version: 1, removed: false }
+  return record(state, entry, values)
+}
+
+/** Sets `changes` in the row that has `version`, or removes it if there are none. */
+export async function change(
+  state: State,
+  model: Model,
+  key: Wire,
+  version: number,
+  changes: Wire | undefined,
+): Promise<Entry> {
+  const entry = await state.entry(model.name, key)
+  if (!entry || entry.removed) throw rowError('NOT_FOUND', model, key)
+  if (entry.version !== version) {
+    throw rowError('STALE_VERSION', model, key, { expectedVersion: version, currentVersion: entry.version })
+  }
+  if (!changes) return record(state, { ...entry, removed: true }, {})
+  // What a spread row merely repeats must not undo the other side's edits when a conflict is resolved.
+  const differs = ([name, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) !== JSON.stringify(entry.values[name])
+  const changed = Object.fromEntries(Object.entries(changes).filter(differs))
+  return record(state, { ...entry, values: { ...entry.values, ...changed }, version: version + 1 }, changed)
+}
+
+/** Saves an entry together with the write that tells the server of it. */
+export async function record(state: State, entry: Entry, values: Wire): Promise<Entry> {
+  const { entity, key, removed, server, conflict } = entry
+  if (conflict) conflict.changed = [...new Set([...conflict.changed, ...Object.keys(values)])]
+  else if (state.meta.synced) {
+    const operation = removed ? 'remove' : server === undefined ? 'create' : 'update'
+    const write: Write = { id: newId(), entity, operation, key, version: server, ...(!removed && { values }) }
+    if (bytesOf(write) > WRITE_BYTES) {
+      const message = `A write to "${entity}" holds at most ${WRITE_BYTES} bytes of JSON. Upload large values apart.`
+      throw new KeywrightError('INVALID_OPTION', message, { entity })
+    }
+    await state.enqueue(write)
+    entry.queued++
+    entry.server = removed ? undefined : (server ?? 0) + 1
+  }
+  await state.save(entry)
+  return entry
+}

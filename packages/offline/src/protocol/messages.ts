@@ -1,0 +1,58 @@
+/** What the id factory and its clients send each other. docs/offline.md describes it for other languages. */
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [name: string]: Json }
+
+/** A row's values by field name, as they travel: 64-bit integers and dates are strings. */
+export type Wire = Readonly<Record<string, Json>>
+
+export const CLIENT_HEADER = 'keywright-client'
+export const IDEMPOTENCY_HEADER = 'idempotency-key'
+
+export const LEASE_BODY_BYTES: number = 4 * 1024
+export const SYNC_BODY_BYTES: number = 1024 * 1024
+export const WRITES_PER_SYNC = 100
+
+export type LeaseRoute = 'apps' | 'partitions' | 'keys'
+
+export interface Write {
+  /** The client's name for this write. It is applied once, however often it is sent. */
+  readonly id: string
+  readonly entity: string
+  readonly operation: 'create' | 'update' | 'remove'
+  readonly key: Wire
+  /** The version on the server that an update or a removal expects. */
+  readonly version?: number
+  readonly values?: Wire
+}
+
+/** The first three are the errors of the five rules; the others are refusals. */
+export type ConflictCode =
+  'STALE_VERSION' | 'ALREADY_EXISTS' | 'NOT_FOUND' | 'NOT_AUTHORIZED' | 'KEY_NOT_ISSUED' | 'INVALID_WRITE'
+
+export interface ServerCopy {
+  readonly version: number
+  readonly values: Wire
+}
+
+export interface Failure {
+  readonly status: 'conflict'
+  readonly code: ConflictCode
+  readonly message: string
+  /** The stored row, if there is one and the caller may read it. */
+  readonly theirs?: ServerCopy
+}
+
+/** `skipped` follows a conflict of the same row in the same request. */
+export type Outcome =
+  { readonly status: 'applied'; readonly version: number } | Failure | { readonly status: 'skipped' }
+
+export type Result = Outcome & { readonly id: string }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Whether `value` fits a version column, with room to rise. */
+export function isVersion(value: unknown): value is number {
+  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 31 - 1
+}

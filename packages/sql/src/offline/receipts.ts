@@ -1,0 +1,80 @@
+import type { Session } from '../connection.js'
+import type { Host } from '../host.js'
+import { retryingConflicts } from '../retry.js'
+import { sql } from '../statement.js'
+import type { TableAccess } from '../tables/access.js'
+import { receiptTable } from '../tables/offline.js'
+import { run, type Task, wait } from '../task.js'
+
+export const NEED = 'The id factory keeps its state in the database'
+
+/** Names a request that may arrive again. Both parts are digests. */
+export interface Ticket {
+  readonly id: string
+  readonly request: string
+}
+
+/** What was asked under a ticket's id the first time, and what was answered. */
+export interface Receipt {
+  readonly request: string
+  readonly answer: unknown
+}
+
+/** Gives each ticket one answer, for good, whichever instance is asked. */
+export class Receipts<Tx> {
+  readonly #host: Host<Tx>
+  readonly #tables: TableAccess<Tx>
+
+  constructor(host: Host<Tx>, tables: TableAccess<Tx>) {
+    this.#host = host
+    this.#tables = tables
+  }
+
+  *find(id: string): Task<Receipt | undefined> {
+    const { dialect } = this.#host
+    const session = this.#host.session(undefined)
+    const select = sql`
+      select ${dialect.selectBytes(sql`request`)} as request, ${dialect.asText(sql`answer`)} as answer
+      from ${this.#tables.name(receiptTable)} where id = ${dialect.bytes(id)}`
+    const [row] = yield* retryingConflicts(this.#host, session, () =>
+      this.#tables.use(session, NEED, () => wait(session.query(select))),
+    )
+    return row && { request: dialect.decodeBytes(row.request ?? ''), answer: JSON.parse(row.answer ?? '') }
+  }
+
+  /**
+   * Commits `work` together with the receipt for its answer. Of several who race with one ticket, one
+   * commits; the others roll back, on its rows or on its receipt, and get its answer.
+   */
+  *commit(ticket: Ticket | undefined, work: (session: Session<Tx>) => Task<unknown>): Task<Receipt> {
+    const host = this.#host
+    const outside = host.session(undefined)
+    // A later rollback would take back keys and writes that a client has been told of.
+    if (outside.inTransaction)
+      throw new Error("The application holds a transaction on the id factory's connection.")
+    try {
+      return yield* retryingConflicts(host, outside, () =>
+        wait(host.transaction((session) => run(this.#recording(ticket, work, session)))),
+      )
+    } catch (error) {
+      const earlier = ticket && (yield* this.find(ticket.id))
+      if (earlier) return earlier
+      throw error
+    }
+  }
+
+  *#recording(
+    ticket: Ticket | undefined,
+    work: (session: Session<Tx>) => Task<unknown>,
+    session: Session<Tx>,
+  ): Task<Receipt> {
+    const answer = yield* work(session)
+    if (!ticket) return { request: '', answer }
+    const { bytes, nowMs } = this.#host.dialect
+    const insert = sql`
+      insert into ${this.#tables.name(receiptTable)} (id, request, answer, answered_at_ms)
+      values (${bytes(ticket.id)}, ${bytes(ticket.request)}, ${JSON.stringify(answer)}, ${nowMs})`
+    yield* wait(session.execute(insert))
+    return { request: ticket.request, answer }
+  }
+}
