@@ -4,9 +4,10 @@ import { type CommonOptions, examples, type Run, start } from '../commands/comma
 import { detectOrms, ORM_NAMES, type OrmName, requireOrm } from '../orms/detect.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ChangeOptions, changeKinds, type Flag } from './kinds.js'
+import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
 
-export interface ChangeRequest {
+export interface ChangeRequest extends OnlineFlags {
   readonly change: Change
   readonly target: TargetStrategy | undefined
   /** From `--orm`, else the one that the project uses. */
@@ -27,7 +28,7 @@ export function addChangeCommand<Options extends object>(
   spec: ChangeCommand<Options>,
 ): void {
   const parent = spec
-    .options(program.command(spec.name))
+    .options(onlineFlags(program.command(spec.name)))
     .description(spec.summary)
     .usage('<change> [options]')
   parent.addOption(
@@ -44,7 +45,8 @@ export function addChangeCommand<Options extends object>(
     examples(command, [`${spec.name} ${kind.name} ${kind.example}`])
     command.action(async () => {
       const run = start<Options>(command)
-      const options: CommonOptions & ChangeOptions & { orm?: OrmName } = run.options
+      const options: CommonOptions & ChangeOptions & OnlineFlags & { orm?: OrmName } = run.options
+      assertOnlineIfPaced(options)
       // With several ORMs, leaving their schemas out would miss the references that only they show.
       const orm = options.orm ?? (detectOrms(run.project).length > 0 ? requireOrm(run.project) : undefined)
       const target = options.to === undefined ? undefined : readStrategy(options.to)
@@ -54,7 +56,7 @@ export function addChangeCommand<Options extends object>(
         tables: command.args.flatMap(split),
         target,
       })
-      await spec.action({ change, target, orm }, run)
+      await spec.action({ change, target, orm, online: options.online, suffix: options.suffix }, run)
     })
   }
 }

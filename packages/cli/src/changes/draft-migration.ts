@@ -3,6 +3,7 @@ import type { Database } from '../database/connect.js'
 import { markerOf } from '../orms/marker.js'
 import { assertNonePending, createsOwnTables, replayPending } from '../orms/pending.js'
 import type { ChangeRequest } from './change-command.js'
+import { prepare } from './online.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
 
 export interface DraftMigration {
@@ -21,6 +22,7 @@ export async function draftMigration(
   request: ChangeRequest,
 ): Promise<DraftMigration> {
   const { orm, change, planOptions } = workspace
+  if (request.online) return draftOnline(workspace, database, request)
   const isSetup = change.kind === 'setup'
   const { catalog, history, replayed } = replayPending(
     workspace.catalog,
@@ -57,6 +59,31 @@ export async function draftMigration(
       allOrNothing(workspace, () =>
         orm.writeMigration({ name: nameOf(plan), plan, marker, manual: schema.manual }),
       ),
+  }
+}
+
+/** It may be written before, while or after the change runs online, and holds the same SQL each time. */
+async function draftOnline(
+  workspace: Workspace,
+  database: Database,
+  request: ChangeRequest,
+): Promise<DraftMigration> {
+  const { orm, catalog } = workspace
+  const { plan: online } = await prepare(workspace, database, request)
+  const history = await orm.history(database)
+  const id = online.online?.id
+  const needless = id === undefined || history.some(({ text }) => text.includes(id))
+  const planned = { ...online, ...online.online?.migration }
+  if (!needless) assertNonePending(planned, catalog, history, orm.migrateCommand)
+  const plan = { ...planned, warnings: [...planned.warnings, ...(orm.review?.(planned) ?? [])] }
+  const schema = workspace.edit(plan)
+  const marker = markerOf(plan, workspace.change, request.target)
+  const migration = { name: nameOf(plan), plan, marker, manual: schema.manual }
+  return {
+    prepared: { plan },
+    schema,
+    needless,
+    write: () => allOrNothing(workspace, () => orm.writeMigration(migration)),
   }
 }
 

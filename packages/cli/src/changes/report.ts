@@ -40,6 +40,7 @@ export function planLines(
 ): string[] {
   const { plan } = prepared
   const steps = plan.steps.flatMap(({ reason, lock, rows, rewrites, sql }, at) => [
+    ...(at === plan.online?.finishAt ? [colors.bold('Steps of "keywright finish"')] : []),
     `  ${String(at + 1).padStart(String(plan.steps.length).length)}. ${reason} ${colors.dim(`[lock: ${lock}${rewrites && rows !== undefined ? `; ${counted(rows, 'row')}` : ''}]`)}`,
     ...(withSql ? sql.map((statement) => colors.cyan(`${statement};`.replace(/^/gm, '       '))) : []),
   ])

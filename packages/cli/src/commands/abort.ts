@@ -1,20 +1,29 @@
 import { abortChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
+import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { withDatabase } from '../database/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
+import { showProgress } from './apply.js'
 import { examples, start } from './command.js'
 
 export function addAbort(program: Command): void {
-  const command = program
-    .command('abort')
+  const command = lockFlag(program.command('abort'))
     .description('take the unfinished change back, keeping every write made meanwhile')
     .option('-y, --yes', 'do not ask first')
   examples(command, ['abort', 'abort --yes']).action(() => {
-    const { project, options, terminal } = start<ConfirmOptions>(command)
+    const { project, options, terminal } = start<ConfirmOptions & PaceFlags>(command)
     assertCanConfirm('abort', options)
     return withDatabase(project, options, async (database) => {
       const aborted = await abortChange(database.session, {
-        confirm: ({ title }) => confirm(`Take "${title}" back on ${database.description}?`, options),
+        ...paceOf(options, terminal),
+        confirm({ title, online, kind }): Promise<void> {
+          if (online && kind !== 'widen')
+            terminal.preface([
+              'The new application must have stopped: its rows stay, but the new columns go.',
+            ])
+          return confirm(`Take "${title}" back on ${database.description}?`, options)
+        },
+        onProgress: (progress) => showProgress(terminal, progress),
       })
       terminal.result({ outcome: aborted ? 'aborted' : 'unchanged', title: aborted?.title }, () => [
         aborted

@@ -1,6 +1,7 @@
-import { applyChange, type Progress } from '@keywright/migrate/internal'
+import { applyChange, applyOnline, type Progress } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
+import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
 import { diffLines, manualLines, planLines, verificationLines } from '../changes/report.js'
 import { openWorkspace, type SchemaEdits } from '../changes/workspace.js'
 import { type Database, withDatabase } from '../database/connect.js'
@@ -10,10 +11,10 @@ import type { Terminal } from '../terminal/terminal.js'
 import type { Run } from './command.js'
 
 export function addApply(program: Command): void {
-  addChangeCommand<ConfirmOptions>(program, {
+  addChangeCommand<ConfirmOptions & PaceFlags>(program, {
     name: 'apply',
     summary: 'run a change now, with progress',
-    options: (command) => command.option('-y, --yes', 'do not ask first'),
+    options: (command) => paceFlags(command).option('-y, --yes', 'do not ask first'),
     action(request, run): Promise<void> {
       assertCanConfirm('apply', run.options)
       const missingFile = request.change.kind === 'setup' ? 'create' : undefined
@@ -34,12 +35,15 @@ export function showProgress(terminal: Terminal, { phase, step, index, total }: 
 async function apply(
   request: ChangeRequest,
   database: Database,
-  { project, options, terminal }: Run<ConfirmOptions>,
+  { project, options, terminal }: Run<ConfirmOptions & PaceFlags>,
 ): Promise<void> {
   const workspace = await openWorkspace(project, database, request)
   let schema: SchemaEdits = { edits: [], manual: [] }
-  const { outcome, plan, merged, verification } = await applyChange(database.session, workspace.change, {
+  const run = request.online ? applyOnline : applyChange
+  const { outcome, plan, merged, verification } = await run(database.session, workspace.change, {
     ...workspace.planOptions,
+    ...paceOf(options, terminal),
+    suffix: request.suffix,
     async confirm(prepared, resumeAt): Promise<boolean> {
       // The journal lives in Keywright's own tables, which the schema then has to declare.
       schema = workspace.edit({ ...prepared.plan, includesSetup: true })
@@ -62,6 +66,7 @@ async function apply(
     {
       outcome,
       title: plan?.title,
+      phase: plan?.online && outcome !== 'unchanged' ? 'ready' : undefined,
       warnings: plan?.warnings ?? [],
       notes: plan?.notes ?? [],
       merged,
@@ -72,7 +77,9 @@ async function apply(
       outcome === 'unchanged'
         ? ['Nothing to do: the database already is as this change would leave it.']
         : [
-            `${colors.green('Applied')} ${plan?.title}.`,
+            plan?.online
+              ? `${colors.green('Ready')}: both shapes of "${plan.title}" are in step.`
+              : `${colors.green('Applied')} ${plan?.title}.`,
             ...(verification?.checks.length ? verificationLines(verification, colors) : []),
             ...diffLines(
               schema,
@@ -80,6 +87,7 @@ async function apply(
               colors,
             ),
             ...manualLines(schema, colors),
+            ...(plan?.online ? nextSteps(plan) : []),
           ],
   )
 }

@@ -1,5 +1,6 @@
 import { finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
+import { type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
 import { verificationLines } from '../changes/report.js'
 import { withDatabase } from '../database/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
@@ -7,16 +8,23 @@ import { showProgress } from './apply.js'
 import { examples, start } from './command.js'
 
 export function addFinish(program: Command): void {
-  const command = program
-    .command('finish')
-    .description('complete the unfinished change')
+  const command = paceFlags(program.command('finish'))
+    .description(
+      'complete the unfinished change; an online one verifies, cuts over and drops the old columns',
+    )
     .option('-y, --yes', 'do not ask first')
   examples(command, ['finish', 'finish --yes']).action(() => {
-    const { project, options, terminal } = start<ConfirmOptions>(command)
+    const { project, options, terminal } = start<ConfirmOptions & PaceFlags>(command)
     assertCanConfirm('finish', options)
     return withDatabase(project, options, async (database) => {
       const { outcome, plan, verification } = await finishChange(database.session, {
+        ...paceOf(options, terminal),
         async confirm(prepared): Promise<boolean> {
+          const { online, kind } = prepared.plan
+          if (online && kind !== 'widen')
+            terminal.preface([
+              'The old application must have stopped: its writes fail after this, and "keywright abort" no longer works.',
+            ])
           await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
           return true
         },

@@ -60,7 +60,9 @@ export async function generate(
             ...remarkLines(prepared, terminal.colors),
             ...manualLines(schema, terminal.colors),
             '',
-            `Next: ${orm.migrateCommand}`,
+            plan.online
+              ? `Next: run "keywright apply --online" where the tables are large, and only then migrate (${orm.migrateCommand}). Elsewhere the migration locks them.`
+              : `Next: ${orm.migrateCommand}`,
             ...(lacksWiring(project, workspace, plan)
               ? ['The application does not start Keywright yet: "npx keywright init" wires it in.']
               : []),

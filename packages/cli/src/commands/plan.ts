@@ -1,6 +1,6 @@
-import { prepareChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
+import { prepare } from '../changes/online.js'
 import { diffLines, manualLines, planLines, rowsTouched } from '../changes/report.js'
 import { openWorkspace } from '../changes/workspace.js'
 import { withDatabase } from '../database/connect.js'
@@ -17,7 +17,7 @@ export function addPlan(program: Command): void {
         { url: options.url, missingFile: request.change.kind === 'setup' ? 'empty' : undefined },
         async (database) => {
           const workspace = await openWorkspace(project, database, request)
-          const prepared = await prepareChange(database.session, workspace.change, workspace.planOptions)
+          const prepared = await prepare(workspace, database, request)
           const { kind, title, dialect, tree, steps, warnings, notes } = prepared.plan
           const schema = workspace.edit(prepared.plan)
           const rows = rowsTouched(prepared.plan)

@@ -2,6 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { type ChangeStatus, changeStatus } from '@keywright/migrate/internal'
 import { findApp, leaseStatus } from '@keywright/sql/internal'
 import type { Command } from 'commander'
+import { statusText } from '../changes/online.js'
 import { type Database, withDatabase } from '../database/connect.js'
 import { columns } from '../terminal/columns.js'
 import type { Terminal } from '../terminal/terminal.js'
@@ -39,8 +40,10 @@ async function showStatus(database: Database, terminal: Terminal): Promise<void>
   )
 }
 
-function changeRow({ title, state, stepsDone, steps, startedAt }: ChangeStatus): string[] {
-  const unfinished = `unfinished after ${stepsDone} of ${steps} steps: run the same apply again`
+function changeRow({ title, state, stepsDone, steps, startedAt, online }: ChangeStatus): string[] {
+  const unfinished = online
+    ? statusText(online, stepsDone, steps)
+    : `unfinished after ${stepsDone} of ${steps} steps: run the same apply again`
   return [startedAt.toISOString(), title, state === 'unfinished' ? unfinished : state]
 }
 

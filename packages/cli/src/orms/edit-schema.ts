@@ -13,6 +13,7 @@ import { dialects, ownTables } from '@keywright/sql/internal'
 import type { TargetStrategy } from '../changes/strategy.js'
 import { sameList } from './names.js'
 import { CannotEdit, type ColumnEdit, type ManualEdit, type SchemaEditor, type TableEditor } from './orm.js'
+import { renameColumns } from './rename-columns.js'
 import { sameType } from './sql-type.js'
 
 interface Edit {
@@ -25,10 +26,12 @@ interface Edit {
 /** Brings the ORM's schema to the state after the plan, and gives the edits that it could not make. */
 export function editSchema(
   schema: SchemaEditor,
-  plan: Plan,
+  planned: Plan,
   target: TargetStrategy | undefined,
   references: readonly Reference[],
 ): ManualEdit[] {
+  const plan = { ...planned, tables: planned.online?.unrenamed ?? planned.tables }
+  renameColumns(schema, plan, 'back')
   const strategy = target && {
     name: target.call.name,
     code: strategyCode(target.call),
@@ -55,6 +58,7 @@ export function editSchema(
       return [{ table: label(table), column, edit: text, reason: error.message }]
     }
   })
+  manual.push(...renameColumns(schema, plan, 'forth'))
   if (plan.includesSetup || plan.kind === 'setup') schema.declareOwnTables(ownTables)
   schema.finish?.()
   return manual

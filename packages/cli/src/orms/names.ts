@@ -60,6 +60,8 @@ export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
   return {
     uniqueAs: 'index',
     unique: (table, columns) => namer('unique', table.name, columns),
+    renamed: ({ kind, table, name, columns }, after) =>
+      name === namer(kind, table.name, columns) ? namer(kind, table.name, after.columns) : undefined,
     primaryKey(table, columns, current) {
       const old = tableOf(table)?.primaryKey?.columns ?? []
       return current === undefined || current === namer('primary', table.name, old)

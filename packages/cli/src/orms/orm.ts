@@ -82,10 +82,20 @@ export interface SchemaEditor {
 export interface TableEditor {
   setColumn(edit: ColumnEdit): void
   dropColumn(name: string): void
+  /** Maps the column's property to another name. A rename that is not `final` is followed by another. */
+  renameColumn(rename: ColumnRename): void
   setPrimaryKey(key: PrimaryKey): void
   addIndex(index: Index): void
   dropIndex(index: Index): void
   changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void
+}
+
+export interface ColumnRename {
+  readonly from: string
+  readonly to: string
+  readonly final: boolean
+  /** The tables whose column of this name is renamed too. */
+  readonly alike: readonly TableName[]
 }
 
 export interface ColumnEdit {

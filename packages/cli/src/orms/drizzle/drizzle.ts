@@ -1,13 +1,15 @@
 import { basename, dirname, join } from 'node:path'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
 import { relativeImport } from '../../source/imports.js'
+import { append } from '../../source/lists.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { findNamed, findTable } from '../names.js'
-import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { CannotEdit, type ColumnRename, type Orm, type OrmContext, type PastMigration } from '../orm.js'
 import { readLedger } from '../pending.js'
 import { ownTablesFile } from './builders.js'
 import { type DrizzleConfig, readConfig } from './config.js'
+import { renamedAsDrizzle } from './default-names.js'
 import { latestSnapshot, migrationsIn } from './kit.js'
 import { DrizzleTableEditor, type TableContext } from './table-editor.js'
 import {
@@ -47,7 +49,7 @@ export function drizzle(context: OrmContext): Orm {
   let beforeDrops = new Map<string, string>()
   return {
     migrateCommand: 'npx drizzle-kit migrate',
-    naming: { uniqueAs: 'index' },
+    naming: { uniqueAs: 'index', renamed: renamedAsDrizzle },
     relations: () => [...relations(), ...foreignKeysOf(tables())],
     models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
     review: () =>
@@ -60,8 +62,19 @@ export function drizzle(context: OrmContext): Orm {
       table(name): DrizzleTableEditor {
         const editor = new DrizzleTableEditor(editing, name)
         const drop = editor.dropColumn.bind(editor)
+        const rename = editor.renameColumn.bind(editor)
         editing.tableOf(name)
         return Object.assign(editor, {
+          // The first of two snapshots holds both columns, or drizzle-kit would ask whether this is a rename.
+          renameColumn(change: ColumnRename): void {
+            const old = findNamed(editing.tableOf(name).columns, (each) => each.name, change.from)?.chain[0]
+            const former = old && editing.tableOf(name).file.textOf(old)
+            rename(change)
+            if (!change.final) return
+            const { file, list } = editing.tableOf(name)
+            append(file, list, `keywrightFormer${drops.length}: ${former}`)
+            drops.push(() => drop(change.from))
+          },
           dropColumn: (column: string): void => {
             if (!findNamed(editing.tableOf(name).columns, (each) => each.name, column))
               throw new CannotEdit('it is not declared in the table itself')

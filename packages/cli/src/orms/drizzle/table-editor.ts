@@ -15,7 +15,7 @@ import {
   resultOf,
 } from '../../source/syntax.js'
 import { findNamed, propertyFor, sameList } from '../names.js'
-import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../orm.js'
 import { defaultOf, sameType } from '../sql-type.js'
 import { builderOf, coreModule, FAMILY } from './builders.js'
 import type { DrizzleColumn, DrizzleRelation, DrizzleTable } from './tables.js'
@@ -147,6 +147,13 @@ export class DrizzleTableEditor implements TableEditor {
       if (name.test(nameOf(chain[at]?.callee) ?? ''))
         this.#table.file.splice(endOf(chain[at - 1] as Call), endOf(chain[at] as Call), '')
     }
+  }
+
+  renameColumn({ from, to }: ColumnRename): void {
+    const { file } = this.#table
+    const name = this.#column(from)?.chain[0]?.arguments[0]
+    if (!as(name, 'StringLiteral')) throw new CannotEdit('the table does not spell its name out')
+    file.replace(name as Node, file.quote(to))
   }
 
   dropColumn(name: string): void {

@@ -2,7 +2,7 @@ import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrat
 import type { TableName } from '@keywright/sql/internal'
 import type { Draft } from '../../project/draft.js'
 import { propertyFor, sameList } from '../names.js'
-import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../orm.js'
 import { defaultOf, sameType } from '../sql-type.js'
 import {
   attribute,
@@ -93,6 +93,14 @@ export class ModelEditor implements TableEditor {
     const at = start - comments.length + comments.indexOf(old ?? '')
     if (old) splice(this.draft, path, at, at + old.length, annotation)
     else if (annotation) splice(this.draft, path, start, start, `/// ${annotation}\n${this.#indent}`)
+  }
+
+  renameColumn({ from, to }: ColumnRename): void {
+    const field = this.#field(from)
+    this.#replace(
+      field,
+      withAttribute(field.text, '@map', field.name === to ? undefined : `@map(${JSON.stringify(to)})`),
+    )
   }
 
   dropColumn(name: string): void {

@@ -13,7 +13,7 @@ import {
   stringOf,
 } from '../../source/syntax.js'
 import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../names.js'
-import { CannotEdit, type ColumnEdit, type TableEditor } from '../orm.js'
+import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../orm.js'
 import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
 import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from './entities.js'
 import { allColumns } from './references.js'
@@ -42,8 +42,8 @@ export class EntityEditor implements TableEditor {
     return findNamed(entity.columns, (column) => column.name, name)
   }
 
-  #relation(columns: readonly string[]): EntityRelation | undefined {
-    return this.#entity.relations.find((relation) =>
+  #relation(columns: readonly string[], entity: Entity = this.#entity): EntityRelation | undefined {
+    return entity.relations.find((relation) =>
       columns.every((name) => findNamed(relation.columns, String, name)),
     )
   }
@@ -124,6 +124,43 @@ export class EntityEditor implements TableEditor {
       at,
       `${separator}${inline ? '' : '\n'}\n${indent}@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`,
     )
+  }
+
+  renameColumn(rename: ColumnRename): void {
+    const { from, to, alike } = rename
+    const { file, kin = [] } = this.#entity
+    const declares = (entity: Entity): boolean =>
+      this.#column(from, entity) !== undefined || this.#relation([from], entity) !== undefined
+    const holder = kin.find(declares)
+    if (holder) this.context.editorOfKin(this.table, holder, alike).renameColumn(rename)
+    // A class that several entities share is edited for the first of them.
+    else if (
+      !declares(this.#entity) &&
+      !kin.some((other) => this.#column(to, other) ?? this.#relation([to], other))
+    )
+      throw new CannotEdit('it is embedded or not declared')
+    if (this.#column(from)) this.#setOption(from, 'name', file.quote(to))
+    for (const { property } of this.#entity.relations) this.#renameJoin(property, from, to)
+  }
+
+  #renameJoin(property: string, from: string, to: string): void {
+    const { file, class: isClass } = this.#entity
+    const relation = (): EntityRelation =>
+      this.#entity.relations.find((each) => each.property === property) as EntityRelation
+    const at = relation().columns.findIndex((name) => findNamed([name], String, from))
+    if (at < 0) return
+    const decorator = isClass && !relation().join ? importName(file, 'typeorm', 'JoinColumn') : ''
+    const { node, join, joinCall } = relation()
+    const part = as(join && elementsOf(join)[at], 'ObjectExpression')
+    const [old, option] = [optionOf(part, 'name'), `name: ${file.quote(to)}`]
+    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
+    if (old) file.replace(old, file.quote(to))
+    else if (part) append(file, part, option)
+    else if (join) file.replace(join, `{ ${option} }`)
+    else if (joinCall) file.replace(joinCall, `${decorator}({ ${option} })`)
+    else if (last)
+      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}@${decorator}({ ${option} })`)
+    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: { ${option} }`)
   }
 
   dropColumn(name: string): void {

@@ -1,0 +1,129 @@
+import {
+  type OnlineStatus,
+  type Pace,
+  type Plan,
+  type PreparedChange,
+  prepareChange,
+  prepareOnline,
+} from '@keywright/migrate/internal'
+import { type Command, InvalidArgumentError } from 'commander'
+import type { Database } from '../database/connect.js'
+import type { Terminal } from '../terminal/terminal.js'
+import { usageError } from '../terminal/usage-error.js'
+import type { Workspace } from './workspace.js'
+
+export interface OnlineFlags {
+  readonly online?: boolean
+  readonly suffix?: string
+}
+
+export interface PaceFlags {
+  readonly lockTimeout?: number
+  readonly batchTime?: number
+  readonly maxLag?: number
+}
+
+const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000 }
+const PROGRESS_EVERY_MS = 5000
+
+/** A bare number is milliseconds, as in PostgreSQL's settings. */
+function milliseconds(text: string): number {
+  const [, amount, unit = 'ms'] = /^(\d+(?:\.\d+)?) *(ms|s|min|m)?$/.exec(text.trim().toLowerCase()) ?? []
+  const value = Math.round(Number(amount) * (UNITS[unit] as number))
+  if (value >= 1 && value <= 3_600_000) return value
+  throw new InvalidArgumentError('Give a time from 1ms to 60min, such as 200ms or 5s.')
+}
+
+export function onlineFlags(command: Command): Command {
+  return command
+    .option('--online', 'PostgreSQL: change the keys while the application keeps writing')
+    .option('--suffix <text>', 'with --online: what ends the names of new columns (default: _new)')
+}
+
+export function lockFlag(command: Command): Command {
+  const help = 'online: how long queries may queue behind one attempt to lock (default: 100ms)'
+  return command.option('--lock-timeout <time>', help, milliseconds)
+}
+
+export function paceFlags(command: Command): Command {
+  return lockFlag(command)
+    .option('--batch-time <time>', 'online: how long a batch should take (default: 50ms)', milliseconds)
+    .option('--max-lag <time>', 'online: pause the batches while a replica is further behind', milliseconds)
+}
+
+/** An option that was meant for a gentle run must not pass unnoticed into one that locks the tables. */
+export function assertOnlineIfPaced(flags: OnlineFlags & PaceFlags): void {
+  const { suffix, lockTimeout, batchTime, maxLag } = flags
+  const given = {
+    '--suffix': suffix,
+    '--lock-timeout': lockTimeout,
+    '--batch-time': batchTime,
+    '--max-lag': maxLag,
+  }
+  const [name] = Object.entries(given).find(([, value]) => value !== undefined) ?? []
+  if (name && !flags.online)
+    throw usageError(`${name} has no meaning without --online. Add that, or leave ${name} out.`)
+}
+
+export function paceOf({ lockTimeout, batchTime, maxLag }: PaceFlags, terminal: Terminal): Pace {
+  let shownAt = performance.now()
+  return {
+    lockTimeoutMs: lockTimeout,
+    batchMs: batchTime,
+    maxLagMs: maxLag,
+    onWait: (reason) => terminal.progress(`  ${reason}`),
+    onBatch(backfill): void {
+      if (performance.now() - shownAt < PROGRESS_EVERY_MS) return
+      shownAt = performance.now()
+      terminal.progress(`  ${backfillText(backfill)}`)
+    },
+  }
+}
+
+export function prepare(
+  { change, planOptions }: Workspace,
+  { session }: Database,
+  flags: OnlineFlags,
+): Promise<PreparedChange> {
+  return flags.online
+    ? prepareOnline(session, change, { ...planOptions, suffix: flags.suffix })
+    : prepareChange(session, change, planOptions)
+}
+
+function backfillText({ share, secondsLeft }: NonNullable<OnlineStatus['backfill']>): string {
+  const left =
+    secondsLeft < 120
+      ? `${secondsLeft} s`
+      : secondsLeft < 7200
+        ? `${Math.round(secondsLeft / 60)} min`
+        : `${(secondsLeft / 3600).toFixed(1)} h`
+  return `${Math.floor(share * 100)}% of the backfill is done, about ${left} left.`
+}
+
+export function statusText(
+  { phase, step, backfill }: OnlineStatus,
+  stepsDone: number,
+  steps: number,
+): string {
+  if (phase === 'ready') return 'ready: both shapes are in step. Run "keywright finish" or "keywright abort".'
+  if (phase === 'aborting') return 'aborting: if that has stopped, run "keywright abort" again.'
+  const again = phase === 'cleanup' ? '"keywright finish"' : 'the same apply'
+  const parts = [
+    `${phase}, step ${Math.min(stepsDone + 1, steps)} of ${steps}:`,
+    step,
+    backfill && backfillText(backfill),
+  ]
+  return `${parts.filter(Boolean).join(' ')} If it has stopped, run ${again} again.`
+}
+
+export function nextSteps({ kind }: Plan): string[] {
+  return [
+    '',
+    'Next:',
+    '  1. Run the same change with "keywright generate --online", for the schema and the migration history.',
+    kind === 'widen'
+      ? '  2. The application can stay as it is.'
+      : '  2. Deploy the new application, and stop the old one.',
+    '  3. Run "keywright finish". Until then "keywright abort" takes the change back.',
+  ]
+}
