@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest'
 import { databaseKinds } from '../harness/index.ts'
-import { bin, json, keywright, start, testProject } from './run.ts'
+import { bin, inProcess, json, start, testProject } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
 
 /** Loaded into the command, which it kills as that announces a step. */
@@ -41,7 +41,7 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('apply on %s', 
     expect((await json(folder, 'verify')).ok).toBe(true)
 
     await database.exec("delete from orders where item = 'tape'")
-    expect(await keywright(folder, 'verify')).toMatchObject({
+    expect(await inProcess(folder, 'verify')).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(/^Not verified.*\n {2}orders:/),
     })
@@ -53,7 +53,7 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('apply on %s', 
     await json(folder, 'apply adopt users --to hilo --yes')
     await database.exec(`
       insert into keywright_nodes (layout, node, reserved_until_ms, fence) values ('tsid', 600, ${Date.now() + 3_600_000}, 1)`)
-    const { stdout } = await keywright(folder, 'status')
+    const { stdout } = await inProcess(folder, 'status')
     expect(stdout).toMatch(/adopt users to hilo/)
     expect(stdout).toMatch(/Counters\n.*\n {2}users\.id +\S+ +3 /)
     expect(stdout).toMatch(/Leased nodes\n.*\n {2}tsid +600 /)
@@ -68,7 +68,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('an untouched d
     const folder = testProject({ '.env': `DATABASE_URL=${database.url}` })
     const schema = () => database.query('select sql from sqlite_master')
     const before = await schema()
-    const { stdout } = await keywright(folder, 'plan rekey users --to tsid')
+    const { stdout } = await inProcess(folder, 'plan rekey users --to tsid')
     expect(stdout).toMatch(/users \(id\)\n {2}└─ orders \(user_id\)[\s\S]*\[lock: [\s\S]*5 rows to rewrite/)
     const outcomes = {
       'apply rekey users --to tsid': [2, /no terminal. Add --yes/],
@@ -77,7 +77,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('an untouched d
       advance: [1, /keywright generate setup/],
     } as const
     for (const [command, [status, message]] of Object.entries(outcomes)) {
-      expect(await keywright(folder, command)).toEqual({
+      expect(await inProcess(folder, command)).toEqual({
         status,
         stdout: '',
         stderr: expect.stringMatching(message),

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
-import { bin, keywright, node, writeFiles } from './run.ts'
+import { bin, inProcess, keywright, node, writeFiles } from './run.ts'
 
 // Outside the repository, so that no .env or package.json is found.
 const folder = mkdtempSync(join(tmpdir(), 'keywright-cli-'))
@@ -16,23 +16,16 @@ describe('the command line', () => {
   })
 
   it('has help with examples for every command and change', async () => {
-    const program = JSON.stringify(join(root, 'packages/cli/dist/program.js'))
-    const script = `const { runProgram } = await import(${program})
-      const write = process.stdout.write.bind(process.stdout)
-      const pages = {}
-      async function visit(path) {
-        let page = ''
-        process.stdout.write = (text) => (page += text)
-        await runProgram([...path, '--help'])
-        pages[path.join(' ')] = page
-        const list = /^(?:Commands|Changes):\\n([^]*?)\\n\\n/m.exec(page)?.[1] ?? ''
-        for (const [, name] of list.matchAll(/^  ([a-z-]+)/gm)) if (name !== 'help') await visit([...path, name])
-      }
-      await visit([])
-      write(JSON.stringify(pages))`
-    const { status, stdout } = await node(folder, ['--input-type=module', '-e', script])
-    const pages: Record<string, string> = JSON.parse(stdout)
-    expect(status).toBe(0)
+    const pages: Record<string, string> = {}
+    const commands = ['']
+    for (const command of commands) {
+      const { status, stdout } = await inProcess(folder, `${command} --help`)
+      expect(status).toBe(0)
+      pages[command] = stdout
+      const list = /^(?:Commands|Changes):\n(.*?)\n\n/ms.exec(stdout)?.[1] ?? ''
+      for (const [, name] of list.matchAll(/^ {2}(?!help)([a-z-]+)/gm))
+        commands.push(`${command} ${name}`.trim())
+    }
     expect(Object.keys(pages)).toEqual(
       expect.arrayContaining(['verify', 'advance', 'generate key-map', 'apply rekey']),
     )
@@ -55,7 +48,7 @@ describe('the command line', () => {
     ['status --ulr=postgres://me:hunter2@db/app', /unknown option '--ulr=postgres:\/\/me:\*\*\*@/],
     ['status --url postgress://me:hunter2@db/app', /must start with postgres:/],
   ])('exits 2 for "keywright %s", with a message and no stack trace', async (args, message) => {
-    const { status, stdout, stderr } = await keywright(folder, `${args} --json`)
+    const { status, stdout, stderr } = await inProcess(folder, `${args} --json`)
     expect(status).toBe(2)
     expect(stderr).toMatch(message)
     expect(JSON.parse(stdout)).toEqual({

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { type DatabaseKind, databaseKinds } from '../harness/index.ts'
-import { json, keywright, testDatabase, testProject, windows } from './run.ts'
+import { inProcess, json, keywright, testDatabase, testProject, windows } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
 
 const among = (...kinds: DatabaseKind[]) => databaseKinds.filter((kind) => kinds.includes(kind))
@@ -46,11 +46,11 @@ describe.each(among('postgres'))('a URL of %s', (kind) => {
     })
     await json(folder, 'apply add-version leads --yes')
     expect(await database.query('select version from "Sales".leads')).toEqual([])
-    expect(await keywright(folder, ['status', '--url', `${url}x`])).toMatchObject({
+    expect(await inProcess(folder, `status --url ${url}x`)).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('no schema "Salesx"'),
     })
-    expect(await keywright(folder, ['status', '--url', `${url}&sslmode=verify-full`])).toMatchObject({
+    expect(await inProcess(folder, `status --url ${url}&sslmode=verify-full`)).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/SSL|certificate/),
     })
@@ -84,8 +84,8 @@ describe.each(among('mariadb'))('a password on %s', (kind) => {
 })
 
 describe.each(among('sqlite'))('.env beside %s', () => {
-  const databaseIn = async (cwd: string, env = {}) => {
-    const { stdout, stderr } = await keywright(cwd, 'plan setup', env)
+  const databaseIn = async (cwd: string, env?: Record<string, string>) => {
+    const { stdout, stderr } = await (env ? keywright(cwd, 'plan setup', env) : inProcess(cwd, 'plan setup'))
     return /^setup on (.*)/.exec(stdout)?.[1] ?? stderr
   }
 
@@ -108,7 +108,7 @@ describe.each(among('sqlite'))('.env beside %s', () => {
     const api = join(folder, 'apps/api')
     expect(await databaseIn(api)).toBe('root.db')
     expect(await databaseIn(api, { DATABASE_URL: 'file:given.db' })).toBe('given.db')
-    expect(await keywright(api, 'status')).toMatchObject({
+    expect(await inProcess(api, 'status')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('There is no database at'),
     })

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { projectAt } from './projects/drizzle.ts'
 import {
   contents,
+  inProcess,
   json,
   keywright,
   kindsFor,
@@ -61,9 +62,9 @@ describe.each(kindsFor('drizzle', 'sqlite'))('a Drizzle project on %s that has o
       'src/posts.ts': POSTS,
     })
     const project = projectAt(folder, database)
-    const refused = async (change: string, status: number, message: RegExp, env = {}) => {
-      const before = contents(folder)
-      expect(await keywright(folder, `generate ${change}`, env)).toMatchObject({
+    const refused = async (change: string, status: number, message: RegExp, env?: Record<string, string>) => {
+      const [before, command] = [contents(folder), `generate ${change}`]
+      expect(await (env ? keywright(folder, command, env) : inProcess(folder, command))).toMatchObject({
         status,
         stderr: expect.stringMatching(message),
       })

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { databaseKinds } from '../harness/index.ts'
-import { contents, json, keywright, read, testProject, writeFiles } from './run.ts'
+import { contents, inProcess, json, read, testProject, writeFiles } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
 
 describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('--orm sql on %s', (kind) => {
@@ -21,7 +21,7 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('--orm sql on %
     expect(notes.join()).toMatch(/builds on 0042_.*builds on 0043_/)
 
     const written = contents(folder)
-    expect(await keywright(folder, generate('add-version orders'))).toMatchObject({
+    expect(await inProcess(folder, generate('add-version orders'))).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/0044_\S+ concerns orders and has not run/),
     })
@@ -55,7 +55,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('earlier migrat
       expect((await json(folder, `generate ${change} --orm sql`)).files).toEqual([])
     }
     writeFiles(folder, { 'migrations/99990101000000_later.sql': '-- keywright-shapes v2:\n' })
-    const { stdout } = await keywright(folder, 'generate add-version orders --orm sql --json')
+    const { stdout } = await inProcess(folder, 'generate add-version orders --orm sql --json')
     expect(JSON.parse(stdout).error.code).toBe('FORMAT_TOO_NEW')
   })
 })

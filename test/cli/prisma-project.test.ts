@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest'
 import { projectAt } from './projects/prisma.ts'
 import {
   contents,
+  inProcess,
   json,
-  keywright,
   kindsFor,
   read,
   testDatabase,
@@ -99,7 +99,7 @@ model User {
       'prisma/migrations/99990101000000_bio/migration.sql': 'ALTER TABLE "people" ADD "bio" TEXT;',
     })
     const before = contents(folder)
-    expect(await keywright(folder, 'generate add-key User --column uid --to ulid')).toMatchObject({
+    expect(await inProcess(folder, 'generate add-key User --column uid --to ulid')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('99990101000000_bio concerns people and has not run'),
     })

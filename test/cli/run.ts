@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { onTestFinished, vi } from 'vitest'
 import { cacheFolder, root } from '../harness/folders.ts'
 import { createDatabase, type DatabaseKind, databaseKinds, type OrmName, orms } from '../harness/index.ts'
@@ -43,9 +44,33 @@ export function node(cwd: string, args: string[], env?: Record<string, string>) 
 export const keywright = (cwd: string, args: string | string[], env?: Record<string, string>) =>
   node(cwd, [bin, ...(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)], env)
 
+/** The built command inside this process, which saves loading it each time. Calls must not overlap. */
+export async function inProcess(cwd: string, args: string) {
+  const { runProgram } = await import(pathToFileURL(join(root, 'packages/cli/dist/program.js')).href)
+  const output = { stdout: '', stderr: '' }
+  const spies = (['stdout', 'stderr'] as const).map((name) =>
+    vi.spyOn(process[name], 'write').mockImplementation((text) => {
+      output[name] += text
+      return true
+    }),
+  )
+  const home = process.cwd()
+  process.chdir(cwd)
+  vi.stubEnv('DATABASE_URL', undefined)
+  try {
+    await runProgram(args.split(' ').filter(Boolean))
+    return { ...output, status: process.exitCode ?? 0 }
+  } finally {
+    for (const spy of spies) spy.mockRestore()
+    vi.unstubAllEnvs()
+    process.chdir(home)
+    process.exitCode = undefined
+  }
+}
+
 /** The JSON document of a command that has to succeed. */
 export async function json(cwd: string, args: string) {
-  const { status, stdout, stderr } = await keywright(cwd, `${args} --json`)
+  const { status, stdout, stderr } = await inProcess(cwd, `${args} --json`)
   if (status !== 0) throw new Error(`keywright ${args} gave ${status}: ${stderr}`)
   return JSON.parse(stdout)
 }

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest'
 import { projectAt } from './projects/typeorm.ts'
 import {
   contents,
+  inProcess,
   json,
-  keywright,
   kindsFor,
   read,
   testDatabase,
@@ -136,7 +136,7 @@ export abstract class Base {
 
     writeFiles(folder, { 'src/data-source.ts': source('migrations: [], synchronize: true') })
     const before = contents(folder)
-    expect(await keywright(folder, 'generate rekey note --to tsid')).toMatchObject({
+    expect(await inProcess(folder, 'generate rekey note --to tsid')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('"synchronize: true"'),
     })

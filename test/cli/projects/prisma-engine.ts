@@ -128,13 +128,10 @@ function nativeEngine(folder: string): Pick<OrmProject, 'migrate' | 'drift'> {
   }
 }
 
-/** MySQL needs the native engine. Without it, each file runs as one script, as that engine runs it. */
+/** MySQL needs the native engine, which CI lacks. There each file runs as one script, as that engine runs it. */
 export function engineFor(folder: string, database: Database): Pick<OrmProject, 'migrate' | 'drift'> {
+  if (process.env.KEYWRIGHT_TEST_PRISMA_ENGINE === 'native') return nativeEngine(folder)
   if (database.dialect.name !== 'mysql') return wasmEngine(folder, database)
-  if (
-    readdirSync(join(root, 'node_modules/@prisma/engines')).some((name) => name.startsWith('schema-engine'))
-  )
-    return nativeEngine(folder)
   let done = 0
   return {
     async migrate() {

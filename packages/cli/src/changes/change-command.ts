@@ -1,7 +1,7 @@
 import type { Change } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
-import { detectOrms, ORM_NAMES, type OrmName, requireOrm } from '../orms/detect.js'
+import { detectOrms, ORM_NAMES, type OrmName } from '../orms/detect.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ChangeOptions, changeKinds, type Flag } from './kinds.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
@@ -21,6 +21,8 @@ export interface ChangeCommand<Options> {
   options(command: Command): Command
   action(request: ChangeRequest, run: Run<Options>): Promise<void>
 }
+
+const FOLLOWS_REFERENCES = /^(widen|adopt|rekey|composite-key|key-map)$/
 
 /** Registers a command with each change as a subcommand. */
 export function addChangeCommand<Options extends object>(
@@ -47,8 +49,13 @@ export function addChangeCommand<Options extends object>(
       const run = start<Options>(command)
       const options: CommonOptions & ChangeOptions & OnlineFlags & { orm?: OrmName } = run.options
       assertOnlineIfPaced(options)
-      // With several ORMs, leaving their schemas out would miss the references that only they show.
-      const orm = options.orm ?? (detectOrms(run.project).length > 0 ? requireOrm(run.project) : undefined)
+      const found = detectOrms(run.project)
+      const orm = options.orm ?? (found.length === 1 ? found[0] : undefined)
+      if (!orm && found.length > 1 && spec.name !== 'generate' && FOLLOWS_REFERENCES.test(kind.name)) {
+        run.terminal.progress(
+          `warning: the project has ${found.join(' and ')}, so no schema is read. Pass --orm to follow the references that only a schema shows.`,
+        )
+      }
       const target = options.to === undefined ? undefined : readStrategy(options.to)
       const change = kind.build({
         ...options,

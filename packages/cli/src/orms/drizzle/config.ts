@@ -5,11 +5,13 @@ import type { TableName } from '@keywright/sql/internal'
 import { filesUnder } from '../../project/project.js'
 import { configPath, configValue } from '../../source/config.js'
 import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
+import { sourcesMatching } from '../../source/sources.js'
 import { elementsOf, findAll, optionOf, stringOf } from '../../source/syntax.js'
 import type { OrmContext } from '../orm.js'
 
 export interface DrizzleConfig {
-  readonly path: string
+  /** Absent where the project has no configuration, and so no migrations. */
+  readonly path: string | undefined
   readonly folder: string
   /** The files that `schema` names. */
   readonly entries: readonly SourceFile[]
@@ -22,8 +24,18 @@ export interface DrizzleConfig {
 
 export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
   const path = ['ts', 'js'].map((ending) => join(project.root, `drizzle.config.${ending}`)).find(existsSync)
-  if (path === undefined)
-    throw refusal(`There is no drizzle.config.ts in ${project.root}. Add one, or pass --orm sql.`)
+  if (path === undefined) {
+    const files = sourcesMatching(project, draft, /\b(pg|mysql|sqlite)(Table|Schema)\(/)
+    const folder = join(project.root, 'drizzle')
+    return {
+      path,
+      folder,
+      entries: files,
+      files,
+      covers: () => false,
+      ledger: { name: '__drizzle_migrations' },
+    }
+  }
   const config = new SourceFile(draft, path)
   const dialect = stringOf(configValue(config, 'dialect'))?.replace('turso', 'sqlite')
   if (dialect?.startsWith(catalog.dialect) === false)

@@ -2,7 +2,6 @@ import { basename, dirname, join } from 'node:path'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
 import { relativeImport } from '../../source/imports.js'
 import { append } from '../../source/lists.js'
-import type { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { findNamed, findTable } from '../names.js'
 import { CannotEdit, type ColumnRename, type Orm, type OrmContext, type PastMigration } from '../orm.js'
@@ -121,8 +120,8 @@ function declareOwnTables(
   config: DrizzleConfig,
   tables: readonly OwnTable[],
 ): void {
-  if (tables.length === 0) return
-  const entry = config.entries[0] as SourceFile
+  const [entry] = config.entries
+  if (tables.length === 0 || !entry) return
   const path = join(dirname(entry.path), `keywright-tables.${entry.isTypeScript ? 'ts' : 'js'}`)
   const schema = catalog.dialect === 'postgres' && catalog.schema !== 'public' ? catalog.schema : undefined
   draft.write(path, ownTablesFile(tables, catalog.dialect, schema))

@@ -6,6 +6,7 @@ import { KeywrightError } from '@keywright/core'
 import type { Draft } from '../../project/draft.js'
 import { environmentOf } from '../../project/environment.js'
 import { filesUnder, type Project, readManifest, resolveModule } from '../../project/project.js'
+import type { DrizzleConfig } from './config.js'
 
 export const migrationsIn = (folder: string): string[] => filesUnder(folder, /(?<!\bdown)\.sql$/)
 export const latestSnapshot = (folder: string): string | undefined =>
@@ -23,7 +24,13 @@ export interface Kit {
   close(): void
 }
 
-export function openKit(project: Project, draft: Draft, config: { path: string; folder: string }): Kit {
+export function openKit(project: Project, draft: Draft, config: Pick<DrizzleConfig, 'path' | 'folder'>): Kit {
+  if (config.path === undefined) {
+    throw new KeywrightError(
+      'MIGRATION_REFUSED',
+      `There is no drizzle.config.ts in ${project.root}. Add one, or pass --orm sql.`,
+    )
+  }
   const stage = mkdtempSync(join(project.root, '.keywright-'))
   const stop = new AbortController()
   const close = (): void => {

@@ -44,7 +44,7 @@ export async function writeMigration(
     if (second) writeFileSync(second, CATCH_UP)
     kit.collect()
     draft.save()
-    return [baseline, up, down, second].flatMap((path) => (path ? kit.placeOf(path) : []))
+    return [baseline, up, down, second].flatMap((file) => (file ? kit.placeOf(file) : []))
   } finally {
     kit.close()
   }

@@ -1,6 +1,6 @@
 import { type Draft, withLineEndsOf } from '../../project/draft.js'
 
-/** A field, a setting or a `@@` attribute. Prisma allows no line break inside one. */
+/** A field, a setting or a `@@` attribute. */
 export interface Line {
   readonly start: number
   readonly end: number
@@ -34,17 +34,25 @@ export function blocksOf(draft: Draft, path: string): Block[] {
   const code = (draft.read(path) ?? '').replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
     token.startsWith('"') ? token : blank(token),
   )
-  return [...masked(code).matchAll(/^[^\S\r\n]*(\w+)[ \t]+([\w-]+)[ \t]*\{([^}]*?)[ \t]*\}/dgm)].map(
-    (match) => {
-      const [open, close] = match.indices?.[3] ?? [0, 0]
-      const lines = [...code.slice(open, close).matchAll(/\S(?:.*\S)?/g)].map(({ 0: text, index }) => ({
-        text,
-        start: open + index,
-        end: open + index + text.length,
-      }))
-      return { path, kind: match[1] ?? '', name: match[2] ?? '', lines, close }
-    },
-  )
+  const hidden = masked(code)
+  return [...hidden.matchAll(/^[^\S\r\n]*(\w+)[ \t]+([\w-]+)[ \t]*\{/gm)].map((match) => {
+    const lines: Line[] = []
+    let start = match.index + match[0].length
+    let at = start
+    // Brackets nest, as in the `where: { ... }` of a partial index, and a line goes on inside them.
+    for (let depth = 0; depth >= 0 && at < hidden.length; at++) {
+      const character = hidden.charAt(at)
+      depth += Number('{[('.includes(character)) - Number('}])'.includes(character))
+      if (depth > 0 || (depth === 0 && character !== '\n')) continue
+      const text = code.slice(start, at).trim()
+      const from = code.indexOf(text, start)
+      if (text) lines.push({ text, start: from, end: from + text.length })
+      start = at + 1
+    }
+    let close = at - 1
+    while (/[ \t]/.test(hidden.charAt(close - 1))) close--
+    return { path, kind: match[1] ?? '', name: match[2] ?? '', lines, close }
+  })
 }
 
 export function fieldsOf(model: Block): Field[] {
