@@ -58,6 +58,8 @@ export async function projectAt(folder: string, database: Database): Promise<Orm
       ...connectionOptions(database, 2),
       entities: { ...entities },
       migrations,
+      // This one's function is built into PostgreSQL.
+      uuidExtension: 'pgcrypto',
     } as any)
     await source.initialize()
     return work(source).finally(() => source.destroy())

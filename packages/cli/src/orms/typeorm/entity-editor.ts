@@ -23,6 +23,7 @@ export interface EntityContext {
   /** Absent under a project's own naming strategy: every name is then written out. */
   readonly namer: ConstraintNamer | undefined
   entityOf(table: TableName): Entity
+  columnsOf(relation: EntityRelation): readonly string[]
   isJoinColumn(table: TableName, column: string): boolean
   /** An editor for a class that the table's entity inherits from. Throws unless all its heirs are in `alike`. */
   editorOfKin(table: TableName, holder: Entity, alike: readonly TableName[]): EntityEditor
@@ -44,7 +45,7 @@ export class EntityEditor implements TableEditor {
 
   #relation(columns: readonly string[], entity: Entity = this.#entity): EntityRelation | undefined {
     return entity.relations.find((relation) =>
-      columns.every((name) => findNamed(relation.columns, String, name)),
+      columns.every((name) => findNamed(this.context.columnsOf(relation), String, name)),
     )
   }
 

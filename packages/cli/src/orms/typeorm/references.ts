@@ -1,25 +1,33 @@
 import type { Reference } from '@keywright/migrate/internal'
 import { elementsOf, type Node, optionOf, stringOf } from '../../source/syntax.js'
-import type { Entity, EntityColumn } from './entities.js'
+import type { Entity, EntityColumn, EntityRelation } from './entities.js'
 
 /** An entity's own columns, and those that it inherits or shares its table with. */
 export const allColumns = (entity: Entity): EntityColumn[] =>
   [entity, ...(entity.kin ?? [])].flatMap(({ columns }) => columns)
 
+const entityNamed = (entities: readonly Entity[], name: string | undefined): Entity | undefined =>
+  entities.find((entity) => entity.entityName === name || entity.name === name)
+
+/** A relation's target and columns, whose default names come from the target's primary key. */
+export function linkOf(
+  { property, target: name, join }: EntityRelation,
+  entities: readonly Entity[],
+): Omit<Reference, 'table'> | undefined {
+  const target = entityNamed(entities, name)
+  return target && { target, ...joined(join, target, (key) => `${property}_${key.property}`) }
+}
+
 /** Every relation that holds keys, with or without a constraint. Default names lack their letter case. */
 export function referencesOf(entities: readonly Entity[]): Reference[] {
-  const named = (name: string | undefined): Entity | undefined =>
-    entities.find((entity) => entity.entityName === name || entity.name === name)
   return entities.flatMap((table) =>
     [table, ...(table.kin ?? [])].flatMap(({ relations, joinTables }) => [
-      ...relations.flatMap(({ property, target: name, join }) => {
-        const target = named(name)
-        return target
-          ? { table, target, ...joined(join, target, (key) => `${property}_${key.property}`) }
-          : []
+      ...relations.flatMap((relation) => {
+        const link = linkOf(relation, entities)
+        return link ? { table, ...link } : []
       }),
       ...joinTables.flatMap(({ property, target: name, options }) => {
-        const target = named(name)
+        const target = entityNamed(entities, name)
         if (!target) return []
         const between = {
           name: stringOf(optionOf(options, 'name')) ?? `${table.name}_${property}_${target.name}`,

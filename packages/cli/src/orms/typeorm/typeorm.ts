@@ -16,7 +16,7 @@ import { classesOf, type Entity } from './entities.js'
 import { type EntityContext, EntityEditor } from './entity-editor.js'
 import { entitiesWithKin } from './inheritance.js'
 import { migrationFile } from './migration-file.js'
-import { allColumns, referencesOf } from './references.js'
+import { allColumns, linkOf, referencesOf } from './references.js'
 import { reviewSynchronize } from './review.js'
 
 /** Marks a file with an entity, or with a class that one may extend. */
@@ -48,6 +48,7 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
     dialect: catalog.dialect,
     namer: files.some((file) => file.text.includes('namingStrategy')) ? undefined : namer,
     entityOf,
+    columnsOf: (relation) => linkOf(relation, known)?.columns ?? relation.columns,
     isJoinColumn: (table, column) =>
       references.some(
         (reference) =>
