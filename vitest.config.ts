@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
+import { COMPAT_TESTS } from './test/compat/test-files.ts'
 import { NODE_FLAGS } from './test/harness/node-flags.ts'
+import { isCompatPass } from './test/harness/selection.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
 
 export default defineConfig({
@@ -23,7 +25,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'integration',
-          include: ['test/**/*.test.ts'],
+          include: isCompatPass ? COMPAT_TESTS : ['test/**/*.test.ts'],
           globalSetup: 'test/harness/global-setup.ts',
         },
       },

@@ -18,5 +18,5 @@ export interface Message {
 
 export function connect(url: string): LibSQLDatabase {
   // Workers share one SQLite file, so each waits for the others' writes.
-  return drizzle(createClient({ url, timeout: 30_000 }))
+  return drizzle({ client: createClient({ url, timeout: 30_000 }) })
 }

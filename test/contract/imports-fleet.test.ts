@@ -1,12 +1,12 @@
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { runWorkers, targets } from '../harness/index.ts'
+import { fleetTargets, runWorkers } from '../harness/index.ts'
 import { importsSpec as spec } from './imports-schema.ts'
 
 const IDS = 2000
 const WORKERS = 8
 
-describe.each(targets.filter((target) => target.multiProcess))('eight importers on $name', (target) => {
+describe.each(fleetTargets)('eight importers on $name', (target) => {
   it('agree on every key and version, where looking up before inserting makes eight rows', async () => {
     const { app, database, stop } = await target.start(spec)
     onTestFinished(stop)

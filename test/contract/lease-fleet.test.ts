@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
-import { createTables, killAll, startWorkers, type Target, targets } from '../harness/index.ts'
+import { createTables, fleetTargets, killAll, startWorkers, type Target } from '../harness/index.ts'
 import { names, spec } from './lease-spec.ts'
 
 const HOUR_MS = 3_600_000
@@ -58,7 +58,7 @@ function inLane(work: () => Promise<void>) {
 }
 
 describe('eight processes with skewed clocks, two stopped past their leases and two killed', () => {
-  for (const target of targets.filter(({ multiProcess }) => multiProcess)) {
+  for (const target of fleetTargets) {
     it.concurrent(`insert with every strategy on ${target.name}`, { timeout: 400_000 }, () =>
       inLane(() => runFleet(target)),
     )

@@ -26,13 +26,13 @@ async function connectOne(setup: Setup, database: Database): Promise<any> {
   if (setup.driver === 'mysql2') {
     const client = await mysql.createConnection(database.url)
     onTestFinished(() => client.end())
-    return onMysql(client)
+    return onMysql({ client })
   }
   if (setup.driver !== 'node-postgres') return connect(setup, database)
   const client = new pg.Client(database.url)
   await client.connect()
   onTestFinished(() => client.end())
-  return onPg(client)
+  return onPg({ client })
 }
 
 describe.each(on('node-postgres', 'mysql2', 'pglite', 'libsql'))('one connection of $name', (setup) => {
@@ -114,7 +114,7 @@ describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $nam
     const folder = setup.dialect === 'mysql' ? 'mysql' : 'pg'
     const client =
       setup.driver === 'postgres-js'
-        ? "(require('postgres').default ?? require('postgres'))(process.argv[1])"
+        ? "{ client: (require('postgres').default ?? require('postgres'))(process.argv[1]) }"
         : 'process.argv[1]'
     const program = `
       const { key } = require('keywright/drizzle/${folder}')
@@ -200,7 +200,7 @@ describe.each(on('postgres-js'))('$name', (setup) => {
   it('works with a client that renames columns', async () => {
     const client = postgres((await scratch(setup, ITEMS)).url, { transform: postgres.camel })
     onTestFinished(() => client.end())
-    const [db, items] = [onPostgresJs(client), itemsOf(setup, tsid())]
+    const [db, items] = [onPostgresJs({ client }), itemsOf(setup, tsid())]
     const open = async () => (await handle(db, { schema: { items } })).keyMap('legacy', items)
     const { key } = await (await open()).resolve('A')
     expect(await (await open()).resolveMany(['A'])).toEqual([{ key, created: false }])
@@ -211,7 +211,7 @@ describe.each(on('libsql'))('$name with its default integers', (setup) => {
   it('is refused at start-up for 64-bit keys, and serves flake53', async () => {
     const client = createClient({ url: (await scratch(setup, ITEMS)).url })
     onTestFinished(() => client.close())
-    const db = onLibsql(client)
+    const db = onLibsql({ client })
     const error = await failure(() => keywright(db, { schema: { items: itemsOf(setup, tsid()) } }))
     expect(error).toMatchObject({
       code: 'UNSAFE_NUMBER',

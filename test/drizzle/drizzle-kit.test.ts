@@ -1,16 +1,22 @@
 import { createRequire } from 'node:module'
 import { hilo, identity, tsid, typeid, ulid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
-import { createDatabase } from '../harness/index.ts'
-import { connect, handle, on } from './drivers.ts'
+import { createDatabase, isDrizzle1 } from '../harness/index.ts'
+import { connect, handle, on, type Setup } from './drivers.ts'
 
 // Its ES module build calls `require`.
-const api = createRequire(import.meta.url)('drizzle-kit/api')
+const require = createRequire(import.meta.url)
 
-const KIT = {
-  postgres: { snapshot: api.generateDrizzleJson, diff: api.generateMigration },
-  mysql: { snapshot: api.generateMySQLDrizzleJson, diff: api.generateMySQLMigration },
-  sqlite: { snapshot: api.generateSQLiteDrizzleJson, diff: api.generateSQLiteMigration },
+/** The statements that create `things`, and the types of its columns. */
+async function drizzleKit(dialect: Setup['dialect'], things: unknown) {
+  const api = require(isDrizzle1 ? `drizzle-kit/api-${dialect}` : 'drizzle-kit/api')
+  const family = isDrizzle1 ? '' : { postgres: '', mysql: 'MySQL', sqlite: 'SQLite' }[dialect]
+  const [snapshot, diff] = [api[`generate${family}DrizzleJson`], api[`generate${family}Migration`]]
+  const after = await snapshot({ things })
+  const columns: any[] = isDrizzle1
+    ? after.ddl.filter(({ entityType }: any) => entityType === 'columns')
+    : Object.values(Object.values<any>(after.tables)[0].columns)
+  return { types: columns.map(({ type }) => type), statements: await diff(await snapshot({}), after) }
 }
 
 const TYPES = {
@@ -31,14 +37,12 @@ describe.each(on('node-postgres', 'mysql2', 'libsql'))('drizzle-kit with $name',
       counter: kit.key(hilo({ as: 'number' })),
       version: kit.version(),
     })
-    const { snapshot, diff } = KIT[dialect]
-    const after = await snapshot({ things })
-    const { columns } = Object.values<any>(after.tables)[0]
-    expect(Object.values<any>(columns).map(({ type }) => type)).toEqual(TYPES[dialect])
+    const { types, statements } = await drizzleKit(dialect, things)
+    expect(types).toEqual(TYPES[dialect])
 
     const database = await createDatabase(setup.kind)
     onTestFinished(database.drop)
-    for (const statement of await diff(await snapshot({}), after)) await database.exec(statement)
+    for (const statement of statements) await database.exec(statement)
     await database.setUp()
     const db = await connect(setup, database)
     await handle(db, { schema: { things } })

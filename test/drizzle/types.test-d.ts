@@ -36,7 +36,7 @@ type UserId = Branded<bigint, 'User'>
 expectTypeOf<typeof users.$inferSelect>().toEqualTypeOf<{ id: UserId; revision: number; name: string }>()
 expectTypeOf<(typeof posts.$inferSelect)['userId']>().toEqualTypeOf<UserId | null>()
 
-declare const db: NodePgDatabase<{ users: typeof users }>
+declare const db: NodePgDatabase
 const kw = await keywright(db)
 await keywright(withReplicas(db, [db]), { schema: { users }, leaseConnection: db })
 await db.insert(users).values({ name: 'Ada' })

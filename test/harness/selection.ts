@@ -25,7 +25,15 @@ function chosen<Name extends string>(variable: string, all: readonly Name[]): Na
 
 export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm', 'prisma'])
 
+/** Set by `npm run test:compat`. */
+export const isCompatPass = Boolean(process.env.KEYWRIGHT_TEST_COMPAT)
+
+const KINDS: readonly DatabaseKind[] =
+  isCompatPass && !process.env.KEYWRIGHT_TEST_DB
+    ? ['postgres', 'mariadb', 'sqlite']
+    : (Object.keys(DIALECT_OF) as DatabaseKind[])
+
 /** The databases of this run: those that the filter names, less the servers that global setup could not find. */
-export const databaseKinds = chosen('KEYWRIGHT_TEST_DB', Object.keys(DIALECT_OF) as DatabaseKind[]).filter(
+export const databaseKinds = chosen('KEYWRIGHT_TEST_DB', KINDS).filter(
   (kind) => !words(process.env.KEYWRIGHT_TEST_MISSING).includes(kind),
 )

@@ -4,7 +4,7 @@ import { createDatabase, type Database, type DatabaseAddress } from './databases
 import type { Fixture, Paths, TargetInfo } from './fixture.ts'
 import { root } from './folders.ts'
 import { resolveSchema, tablesScript } from './schema.ts'
-import { type DatabaseKind, databaseKinds, isServer, type OrmName, orms } from './selection.ts'
+import { type DatabaseKind, databaseKinds, isCompatPass, isServer, type OrmName, orms } from './selection.ts'
 import type { SchemaSpec } from './spec.ts'
 import { isTypeOrm03 } from './versions.ts'
 
@@ -85,4 +85,9 @@ export const targets: readonly Target[] = orms.flatMap((orm) =>
     if (orm === 'typeorm' && isTypeOrm03) return [native, targetOf(orm, kind, 'sqlite3')]
     return orm === 'drizzle' ? [native, targetOf(orm, kind, 'libsql')] : native
   }),
+)
+
+/** Where fleets of eight processes run. They are slow, so the pass on other versions keeps to PostgreSQL. */
+export const fleetTargets: readonly Target[] = targets.filter(({ kind, multiProcess }) =>
+  isCompatPass ? kind === 'postgres' : multiProcess,
 )

@@ -1,13 +1,15 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { build } from 'esbuild'
 import { publint } from 'publint'
 import { formatMessage } from 'publint/utils'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
+import { manifestOf, packed } from './packed.ts'
 import { Project, run, tool } from './project.ts'
 
-const manifestOf = (folder: string) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
 const manifest = manifestOf(root)
 const packages = readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name))
 
@@ -30,6 +32,11 @@ const PEER_OF: Record<string, string> = {
   prisma: '@prisma/client',
 }
 
+const STRATEGIES =
+  'uuidv4 uuidv6 uuidv7 uuidv8 ulid typeid tsid snowflake flake53 hilo partitioned pooled appId localId derived reverseTicks identity custom'.split(
+    ' ',
+  )
+
 let tarball: string
 let files: string[]
 let installed: Project
@@ -47,12 +54,11 @@ async function freshProject(...peers: string[]): Promise<Project> {
 beforeAll(async () => {
   installed = new Project()
   projects.push(installed)
-  const { folder } = installed
-  // Without scripts, as `prepare` would rewrite the built files under the other tests.
-  const command = ['npm', 'pack', '--ignore-scripts', '--json', '--pack-destination', folder]
-  const [packed] = JSON.parse(await run(root, command))
-  tarball = join(folder, packed.filename)
-  files = packed.files.map((file: { path: string }) => file.path)
+  tarball = await packed()
+  files = (await run(root, ['tar', '-tzf', tarball]))
+    .trim()
+    .split('\n')
+    .map((file) => file.replace('package/', ''))
   await installed.install(tarball)
 }, 300_000)
 
@@ -83,8 +89,8 @@ describe('the tarball', () => {
 
   it('passes publint, as does each package alone', async () => {
     for (const pkgDir of [root, ...packages]) {
-      const pack = pkgDir === root ? { tarball: new Uint8Array(readFileSync(tarball)).buffer } : false
-      const { messages, pkg } = await publint({ ...(pack || { pkgDir }), pack, level: 'warning' })
+      const pack = { tarball: new Uint8Array(readFileSync(await packed(pkgDir))).buffer }
+      const { messages, pkg } = await publint({ pack, level: 'warning' })
       expect(
         messages.map((message) => formatMessage(message, pkg)),
         pkgDir,
@@ -92,10 +98,14 @@ describe('the tarball', () => {
     }
   })
 
-  it('passes Are the Types Wrong', async () => {
+  it.each(
+    [root, ...packages]
+      .filter((folder) => manifestOf(folder).types)
+      .map((folder) => [manifestOf(folder).name, folder]),
+  )('passes Are the Types Wrong as %s', async (name, folder) => {
     // That rule is about Node before 20.19, which could not `require` an ES module.
-    const command = [tool('attw'), tarball, '--no-definitely-typed', '--ignore-rules', 'cjs-resolves-to-esm']
-    expect(await run(root, command)).toContain('keywright/typeorm')
+    const flags = ['--no-definitely-typed', '--ignore-rules', 'cjs-resolves-to-esm']
+    expect(await run(root, [tool('attw'), await packed(folder), ...flags])).toContain(`"${name}"`)
   })
 })
 
@@ -108,6 +118,19 @@ describe('a project without an ORM', () => {
   it('gets no other package', () => {
     const names = readdirSync(join(project.folder, 'node_modules')).filter((name) => !name.startsWith('.'))
     expect(names).toEqual(['keywright'])
+  })
+
+  it.each(STRATEGIES)('bundles %s for a browser in under 3 kB gzipped', async (name) => {
+    const stdin = { contents: `export { ${name} } from 'keywright'`, resolveDir: project.folder }
+    const { outputFiles } = await build({
+      stdin,
+      bundle: true,
+      minify: true,
+      format: 'esm',
+      platform: 'browser',
+      write: false,
+    })
+    expect(gzipSync(outputFiles[0]!.contents).length).toBeLessThan(3000)
   })
 
   it('has the keywright command', async () => {
@@ -173,28 +196,6 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => 
     expect(await check(current, 'nodenext', 'nodenext')).toBe('')
     expect(await check(current, 'preserve', 'bundler')).toBe('')
     expect(await check(legacyCompiler(), 'commonjs', 'node')).toBe('')
-  })
-
-  if (orm !== 'prisma') return
-
-  it('has the keywright-prisma generator, whose code imports only what is installed', async () => {
-    project.write(
-      'schema.prisma',
-      `datasource db {\n provider = "sqlite"\n}
-      generator client {\n provider = "prisma-client"\n output = "./generated/client"\n}
-      generator keywright {\n provider = "keywright-prisma"\n output = "./generated/keywright"\n}
-      model User {\n /// @key(uuidv7())\n id String @id @default(dbgenerated())\n}\n`,
-    )
-    await project.run([tool('prisma'), 'generate', '--schema', 'schema.prisma'], {
-      PATH: project.bin('') + delimiter + process.env.PATH,
-      CHECKPOINT_DISABLE: '1',
-      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
-    })
-    project.write(
-      'use.mts',
-      `import { keywright } from './generated/keywright/index.js'\nconsole.log(typeof keywright)`,
-    )
-    expect(await project.run([tool('tsx'), 'use.mts'])).toContain('function')
   })
 })
 

@@ -37,6 +37,16 @@ const createInTransactions = async (prisma: any) => {
 }
 
 on('sqlite', () => {
+  it("refuses Prisma 6's Rust engine", async () => {
+    const { PrismaClient, keywright } = await blogClient('sqlite')
+    const keys = keywright(await driverAdapter(await blogDatabase('sqlite'), 1))
+    const client = new PrismaClient({ adapter: keys.adapter })
+    // That engine is a download, so this one takes its name.
+    expect(client._engine.name).toBe('ClientEngine')
+    client._engine.name = 'LibraryEngine'
+    expect(() => client.$extends(keys.extension)).toThrow('engineType = "client"')
+  })
+
   it('refuses to run without keys.adapter, and writes nothing', async () => {
     const database = await blogDatabase('sqlite')
     const { PrismaClient, keywright } = await blogClient('sqlite')

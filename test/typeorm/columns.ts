@@ -1,4 +1,4 @@
-import { derived, tsid, ulid, uuidv7 } from 'keywright'
+import { derived, reverseTicks, tsid, ulid, uuidv7 } from 'keywright'
 import { keyColumn, keywright, versionColumn } from 'keywright/typeorm'
 import { DataSource, EntitySchema, type EntitySchemaColumnOptions } from 'typeorm'
 import { expect, it } from 'vitest'
@@ -65,6 +65,34 @@ export function columnTests(library: Library) {
     await expect(keywright(source)).rejects.toThrow(/"Widget.a" is not the only version/)
     await expect(keywright(new DataSource(source.options))).rejects.toMatchObject(code('NOT_CONNECTED'))
   })
+
+  if (dialect === 'postgres') {
+    it('sorts derived and reverse-tick keys by byte, unless a column keeps its own type', async () => {
+      const options = widget({
+        id: keyColumn(derived('{name}-x')),
+        place: keyColumn(reverseTicks(), { primary: false }),
+        kept: keyColumn(reverseTicks(), { primary: false, column: 'varchar(64)' }),
+        name: { type: 'text' },
+      })
+      const { driver } = await library.open({ ...options, synchronize: true })
+      expect((await driver.createSchemaBuilder().log()).upQueries).toEqual([])
+      const collated = `select column_name as name from information_schema.columns
+        where table_name = 'widget' and collation_name = 'C' order by 1`
+      expect(await library.database.query(collated)).toEqual([{ name: 'id' }, { name: 'place' }])
+    })
+  }
+
+  if (library.driver === 'sqlite3') {
+    it('reads large integers exactly in raw results, in their order, or refuses', async () => {
+      const rows = `select column1 as n, 1e300 as real, ? as text from (values (9007199254740993), (7), (-9223372036854775808))`
+      expect(await library.orm.query(`${rows} order by n;`, ['x'])).toEqual(
+        ['-9223372036854775808', 7, '9007199254740993'].map((n) => ({ n, real: 1e300, text: 'x' })),
+      )
+      await expect(library.orm.query('select 1 as n, 9007199254740993 as n')).rejects.toThrow(
+        'a name of its own',
+      )
+    })
+  }
 
   if (dialect === 'mysql') {
     it('refuses a driver that is set to round 64-bit keys', async () => {

@@ -9,6 +9,7 @@ export const setups = targets.filter(({ orm }) => orm === 'typeorm')
 
 export interface Library {
   readonly kind: DatabaseKind
+  readonly driver: Target['driver']
   database: Database
   orm: DataSource
   kw: Keywright
@@ -24,6 +25,7 @@ export function useLibrary({ kind, driver }: Target): Library {
   let pending: (() => Promise<unknown>) | undefined
   const library = {
     kind,
+    driver,
     open: async (options) => {
       const all = {
         ...connectionOptions(library.database, 10, driver),

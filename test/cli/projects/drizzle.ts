@@ -38,7 +38,7 @@ const WORDS = {
 }
 
 export const drizzleKit = (folder: string, ...args: string[]) =>
-  node(folder, [join(root, 'node_modules/drizzle-kit/bin.cjs'), ...args])
+  node(folder, [join(root, 'node_modules/.bin/drizzle-kit'), ...args])
 
 function column(table: Table, column: Column, dialect: keyof typeof WORDS) {
   const { kind, size } = typeOf(column)
@@ -95,7 +95,8 @@ export const createProject: CreateProject = async (database, tables) => {
     'drizzle.config.ts': `export default { dialect: '${WORDS[database.dialect.name].kit}', schema: './src/schema.ts', out: './drizzle' }\n`,
   })
   await drizzleKit(folder, 'generate', '--name', 'baseline')
-  writeFileSync(join(folder, 'drizzle/0000_baseline.sql'), 'select 1;\n')
+  const written = readdirSync(join(folder, 'drizzle'), { recursive: true, encoding: 'utf8' })
+  writeFileSync(join(folder, 'drizzle', written.find((name) => name.endsWith('.sql'))!), 'select 1;\n')
   const project = projectAt(folder, database)
   await project.migrate()
   return project

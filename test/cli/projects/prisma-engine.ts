@@ -1,13 +1,18 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3'
+import * as betterSqlite3 from '@prisma/adapter-better-sqlite3'
 import { PrismaMariaDb } from '@prisma/adapter-mariadb'
 import { PrismaPg } from '@prisma/adapter-pg'
 import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils'
 import pg from 'pg'
-import { type Database, root } from '../../harness/index.ts'
+import { type Database, isPrisma6, root } from '../../harness/index.ts'
 import { node } from '../run.ts'
 import type { OrmProject } from './project.ts'
+
+const PrismaBetterSqlite3 = Reflect.get(
+  betterSqlite3,
+  isPrisma6 ? 'PrismaBetterSQLite3' : 'PrismaBetterSqlite3',
+)
 
 export function adapterFor({ url, file, kind }: Database): any {
   if (file) return new PrismaBetterSqlite3({ url })

@@ -1,6 +1,6 @@
 import type { Column, Table } from '@keywright/migrate/internal'
 import type { Database } from '../../harness/index.ts'
-import { generated } from '../../harness/orms/prisma-generate.ts'
+import { generated, withUrl } from '../../harness/orms/prisma-generate.ts'
 import { newProject, writeFiles } from '../run.ts'
 import { adapterFor, engineFor, lastDown, schemaFiles } from './prisma-engine.ts'
 import { type CreateProject, camel, type OrmProject, pascal, typeOf } from './project.ts'
@@ -45,7 +45,10 @@ export const createProject: CreateProject = async (database, tables) => {
   const folder = newProject({
     '.env': `DATABASE_URL=${database.url}\n`,
     'prisma.config.ts': `export default { schema: 'prisma', datasource: { url: '${database.url}' } }\n`,
-    'prisma/schema.prisma': [datasource, ...tables.map((table) => model(table, tables, dialect))].join('\n'),
+    'prisma/schema.prisma': [
+      withUrl(datasource),
+      ...tables.map((table) => model(table, tables, dialect)),
+    ].join('\n'),
   })
   return projectAt(folder, database)
 }

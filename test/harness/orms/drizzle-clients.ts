@@ -35,7 +35,7 @@ export async function connectDrizzle(
       // MariaDB has no lateral joins.
       const mode = kind === 'mariadb' ? 'planetscale' : 'default'
       const db = drizzle({ schema: {}, ...config, mode, connection: { uri: url, connectionLimit: poolSize } })
-      return { db, end: () => db.$client.promise().end() }
+      return { db, end: () => (db.$client.promise?.() ?? db.$client).end() }
     }
     case 'better-sqlite3': {
       const { drizzle } = await import('drizzle-orm/better-sqlite3')

@@ -54,7 +54,8 @@ export const fixture: Fixture = {
     const end = () => Promise.all([primary.end(), replica?.end()])
     // Without a handle, it is up to the application to have 64-bit integers returned exactly.
     if (!wired && target.synchronous) db.$client.defaultSafeIntegers()
-    if (!wired && driverOf(target) === 'mysql2') db.$client.config.connectionConfig.supportBigNumbers = true
+    if (!wired && driverOf(target) === 'mysql2')
+      (db.$client.pool ?? db.$client).config.connectionConfig.supportBigNumbers = true
     const kw: any = wired
       ? await keywright(db, options).catch(async (error) => {
           await end()

@@ -18,6 +18,7 @@ export async function prismaGenerate(folder: string, schema = 'schema.prisma'): 
       ...process.env,
       CHECKPOINT_DISABLE: '1',
       PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      // Prisma 6 would download this one too, though its TypeScript engine does not use it.
       PRISMA_QUERY_ENGINE_LIBRARY: process.execPath,
       PATH: join(root, 'node_modules/.bin') + delimiter + process.env.PATH,
     },
@@ -34,7 +35,7 @@ function generatorSource(): string {
 
 /** Prisma 6 wants a URL in the datasource, even where a driver adapter connects. */
 export const withUrl = (schema: string) =>
-  /^\s*url\s*=/m.test(schema)
+  !isPrisma6 || /^\s*url\s*=/m.test(schema)
     ? schema
     : schema.replace(/datasource \w+ \{/, '$&\n  url = env("DATABASE_URL")')
 
@@ -57,7 +58,7 @@ generator keywright {
   provider     = "keywright-prisma"
   output       = "./keywright"
 }
-${isPrisma6 ? withUrl(body) : body}`
+${withUrl(body)}`
   if (!loaded.has(schema)) loaded.set(schema, load(schema))
   return loaded.get(schema)!
 }

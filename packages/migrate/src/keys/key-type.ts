@@ -1,8 +1,9 @@
 import { KeywrightError } from '@keywright/core'
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
+import { needsByteOrder } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Column, Table, TypeFamily } from '../catalog/model.js'
-import { familyOf, integerRange, textLength } from '../catalog/types.js'
+import { familyOf, integerRange, sameType, textLength } from '../catalog/types.js'
 import type { Target } from '../change.js'
 import type { Draft } from '../plan/draft.js'
 import { columnOf } from '../plan/reshape.js'
@@ -40,6 +41,8 @@ export function keyType(draft: Draft, { to, type: wanted }: Target, table: Table
   ) {
     throw refusal(`${label(table, name)} cannot hold ${to.name} keys as ${type}. Choose another type.`)
   }
+  const usual = sameType(type, draft.syntax.dialect.columnType(spec))
+  if (usual && needsByteOrder(to, draft.catalog.dialect)) return { type, collation: '"C"' }
   const collation = columnOf(table, name)?.collation ?? table.collation
   return { type, collation: familyOf({ type }) === 'text' ? collation : undefined }
 }

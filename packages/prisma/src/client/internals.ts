@@ -16,7 +16,7 @@ interface Joinable<T> extends PromiseLike<T> {
 function changed(what: string): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
-    `This version of Prisma does not show ${what} where Keywright expects it. Upgrade Keywright, or use Prisma 7.`,
+    `This version of Prisma does not show ${what} where Keywright expects it. Upgrade Keywright, or use Prisma 7 or 6.19.`,
   )
 }
 
@@ -24,6 +24,13 @@ function changed(what: string): KeywrightError {
 export function adapterOf(client: Client): unknown {
   const config = client._engineConfig as { adapter?: unknown } | undefined
   if (typeof config !== 'object') throw changed("a client's adapter")
+  // The version guards read the SQL and errors of Prisma's TypeScript engine, which in Prisma 6 is a choice.
+  if ((client._engine as { name?: unknown } | undefined)?.name === 'LibraryEngine') {
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      'Keywright does not work with Prisma 6\'s Rust engine. Set engineType = "client" in the client\'s generator, and run "prisma generate".',
+    )
+  }
   // Prisma sends no query until it is awaited.
   const unsent: Joinable<unknown> = client.$queryRawUnsafe('SELECT 1')
   if (typeof unsent.requestTransaction !== 'function') throw changed('how a query joins a transaction')

@@ -1,4 +1,5 @@
 export * from '../connection.js'
+export * from '../dialect/byte-order.js'
 export * from '../dialect/index.js'
 export * from '../engine.js'
 export * from '../failure.js'

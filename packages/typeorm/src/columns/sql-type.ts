@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
-import type { Dialect } from '@keywright/sql/internal'
+import { type Dialect, needsByteOrder } from '@keywright/sql/internal'
 import type { ColumnType, Driver } from 'typeorm'
 import type { KeyDeclaration } from './declaration.js'
 
@@ -43,10 +43,15 @@ export function sqlTypeOf(
   return sqlType
 }
 
-function usualType({ role }: KeyDeclaration, { column, source }: Definition, dialect: Dialect): SqlType {
+function usualType(
+  { role, strategy }: KeyDeclaration,
+  { column, source }: Definition,
+  dialect: Dialect,
+): SqlType {
   const counted = dialect.name === 'sqlite' && role === 'key' && source.kind === 'database'
   // SQLite counts only in a column that is spelled `integer`.
-  return parse(counted ? 'integer' : dialect.columnType(column)) as SqlType
+  const type = parse(counted ? 'integer' : dialect.columnType(column)) as SqlType
+  return needsByteOrder(strategy, dialect.name) ? { ...type, collation: 'C' } : type
 }
 
 function parse(text: string): SqlType | undefined {

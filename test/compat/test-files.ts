@@ -1,0 +1,9 @@
+/** What `npm run test:compat` runs: whatever depends on an ORM's version, on Node's or on PostgreSQL's. */
+export const COMPAT_TESTS = [
+  'test/compat/*.test.ts',
+  'test/contract/*.test.ts',
+  'test/drizzle/!(example).test.ts',
+  'test/typeorm/adapter.test.ts',
+  'test/prisma/{wiring,writes}.test.ts',
+  'test/cli/chinook.test.ts',
+]
