@@ -1,0 +1,98 @@
+import { uuidv7 } from 'keywright'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { keywright } from '../../cli/run.ts'
+import { openApp } from '../../harness/app.ts'
+import { connectTo } from '../../harness/databases/database.ts'
+import { root } from '../../harness/folders.ts'
+import { fixture } from '../../harness/orms/drizzle.ts'
+import { orms } from '../../harness/selection.ts'
+import { sized } from '../form.ts'
+import { through } from '../servers/daemon.ts'
+import { MariaDb } from '../servers/mariadb.ts'
+import { Relay } from '../servers/relay.ts'
+import { until } from '../until.ts'
+import { everyOrm, Fleet, targetOf } from '../workload/fleet.ts'
+import { spec } from '../workload/spec.ts'
+import { errorsIn, expectSound } from '../workload/tables.ts'
+
+async function open({ database }: MariaDb) {
+  const app = await openApp(fixture, targetOf('drizzle', database), database, spec)
+  onTestFinished(app.close)
+  return { app, kw: app.kw, map: app.kw.keyMap('lagging', uuidv7()) }
+}
+
+/** A node applies nothing while it holds a read lock, so each call on it starts from a stale read. */
+async function writeThroughLaggingNode(fresh: MariaDb, lagging: MariaDb) {
+  const [first, second] = [await open(fresh), await open(lagging)]
+  const append = ({ app, kw }: typeof first, token: string) =>
+    kw.modify(app.entity('Doc'), { id: 0 }, ({ log }: any) => ({ log: `${log} ${token}` }))
+  const draw = async ({ app, kw }: typeof first) =>
+    (await kw.withKeys(app.entity('Hilo'), new Array(50).fill({}))).map(({ id }: any) => id)
+  await second.kw.put(second.app.entity('Doc'), { id: 0, log: '' })
+  await until(async () => (await first.app.find('Doc', { id: 0 })).length)
+  const lock = await connectTo(lagging.database)
+  onTestFinished(lock.close)
+  await lock.exec('flush tables with read lock')
+
+  const [{ key }, , keys] = await Promise.all([first.map.resolve('x'), append(first, 'a'), draw(first)])
+  expect(await second.map.find('x')).toBeUndefined()
+  const late = Promise.all([second.map.resolve('x'), append(second, 'b'), draw(second)])
+  const blocked = "select id from information_schema.processlist where info rlike '^(insert|update)'"
+  await until(async () => (await lock.query(blocked)).length >= 3)
+  await lock.exec('unlock tables')
+  const [resolved, written, laterKeys] = await late
+  expect(resolved).toEqual({ key, created: false })
+  expect(written).toEqual({ id: 0, version: 3 })
+  expect(new Set([...keys, ...laterKeys]).size).toBe(100)
+  await Promise.all([first.app.close(), second.app.close()])
+}
+
+async function rekeyThrough(node: MariaDb, other: MariaDb) {
+  await node.ask('create table shelf (id int auto_increment primary key)')
+  await node.ask(
+    'create table book (id int primary key, shelf int, foreign key (shelf) references shelf (id))',
+  )
+  await node.ask('insert into shelf values (1), (2); insert into book values (1, 1), (2, 2), (3, 2)')
+  const command = `apply rekey shelf --to uuidv7 --yes --url ${node.database.url}`
+  expect(await keywright(root, command)).toMatchObject({ status: 0 })
+  const joined = 'select length(shelf.id) as size from book join shelf on shelf.id = book.shelf'
+  expect(await other.ask(joined)).toEqual([{ size: 36 }, { size: 36 }, { size: 36 }])
+}
+
+describe('a three-node Galera cluster with writers on every node', () => {
+  it('keeps every promise, when a node lags or is killed, and can be re-keyed', async () => {
+    const nodes = await MariaDb.galera()
+    await writeThroughLaggingNode(nodes[0]!, nodes[1]!)
+    const addresses = await Promise.all(nodes.map((node) => Relay.to(node.port)))
+    // An ORM's second process writes to another node than its first.
+    const portOf = (index: number) => addresses[(index + Math.floor(index / orms.length)) % 3]!.port
+    const fleet = await Fleet.start(
+      everyOrm((index) => ({ database: through(nodes[0]!.database, portOf(index)) })),
+    )
+    await fleet.rounds(sized(6, 30))
+    const conflicts = async (node: MariaDb) =>
+      (await node.status('wsrep_local_cert_failures')) + (await node.status('wsrep_local_bf_aborts'))
+    await fleet.until(async () => (await Promise.all(nodes.map(conflicts))).every((count) => count > 0))
+    console.log(`Conflicts between nodes: ${await Promise.all(nodes.map(conflicts))}`)
+    expect(errorsIn(fleet.history)).toEqual([])
+
+    const [victim, ...survivors] = nodes as [MariaDb, MariaDb, MariaDb]
+    await victim.kill()
+    addresses[0]!.moveTo(survivors[0].port)
+    await fleet.rounds()
+    expect(await survivors[0].status('wsrep_cluster_size')).toBe(2)
+    const rejoins = sized(false, true)
+    if (rejoins) {
+      await victim.start()
+      addresses[0]!.moveTo(victim.port)
+      await fleet.rounds()
+    }
+
+    const history = await fleet.finish()
+    for (const node of rejoins ? nodes : survivors) {
+      await node.ask('set global wsrep_sync_wait = 1')
+      await expectSound(history, node.database)
+    }
+    await rekeyThrough(...survivors)
+  })
+})

@@ -1,0 +1,83 @@
+import { dirname, join } from 'node:path'
+import type { DatabaseAddress } from '../../harness/databases/database.ts'
+import { freePort } from '../../harness/servers/program.ts'
+import { recipes } from '../../harness/servers/recipes.ts'
+import { until } from '../until.ts'
+import { createTables } from '../workload/tables.ts'
+import { addressOf, ask, Daemon } from './daemon.ts'
+
+/** A killed process leaves what it wrote with the kernel, so `fsync` would only slow the tests down. */
+const SETTINGS = ['synchronous_commit=on', 'shared_buffers=32MB', 'dynamic_shared_memory_type=mmap']
+
+function recipe() {
+  const found = recipes.postgres()
+  if (!found) throw new Error('The fault tests need PostgreSQL. On Debian, install postgresql.')
+  return found
+}
+
+export class Postgres {
+  readonly port: number
+  readonly database: DatabaseAddress
+  readonly #daemon = new Daemon()
+  readonly #settings: string[]
+
+  private constructor(port: number, settings: string[]) {
+    this.port = port
+    this.database = addressOf('postgres', port, 'postgres')
+    this.#settings = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting])
+  }
+
+  /** A new server with the workload's tables. */
+  static async primary(...settings: string[]): Promise<Postgres> {
+    const server = new Postgres(await freePort(), settings)
+    await server.#daemon.run(recipe().initialise(server.#daemon.folder))
+    await server.start()
+    await createTables(server.database)
+    return server
+  }
+
+  /** A streaming standby, which reaches this server on `port`. */
+  async standby(port = this.port): Promise<Postgres> {
+    const standby = new Postgres(await freePort(), [])
+    const { folder } = standby.#daemon
+    await standby.#daemon.run([
+      join(dirname(recipe().initialise(folder)[0]), 'pg_basebackup'),
+      ...['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres', '-D', join(folder, 'data')],
+      ...['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--no-manifest'],
+    ])
+    await standby.start()
+    return standby
+  }
+
+  start(): Promise<void> {
+    const command = [...recipe().serve(this.#daemon.folder, this.port), ...this.#settings]
+    return this.#daemon.start(command, () => this.ask('select 1'))
+  }
+
+  kill(): Promise<void> {
+    return this.#daemon.kill()
+  }
+
+  ask(statement: string) {
+    return ask(this.database, statement)
+  }
+
+  /** From now on, a commit is acknowledged only once a standby has it. */
+  async waitForStandbys(): Promise<void> {
+    await this.ask("alter system set synchronous_standby_names = '*'")
+    await this.ask('select pg_reload_conf()')
+    await until(
+      async () => (await this.ask("select from pg_stat_replication where sync_state = 'sync'")).length,
+    )
+  }
+
+  /** Waits until this standby has replayed all that `primary` has written so far. */
+  async catchUp(primary: Postgres): Promise<void> {
+    const [{ lsn }] = (await primary.ask('select pg_current_wal_flush_lsn() as lsn')) as [any]
+    await until(async () => (await this.ask(`select where pg_last_wal_replay_lsn() >= '${lsn}'`)).length)
+  }
+
+  async promote(): Promise<void> {
+    await this.ask('select pg_promote(true, 200)')
+  }
+}
