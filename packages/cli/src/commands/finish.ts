@@ -17,8 +17,12 @@ export function addFinish(program: Command): void {
     const { project, options, terminal } = start<ConfirmOptions & PaceFlags>(command)
     assertCanConfirm('finish', options)
     return withDatabase(project, options, async (database) => {
+      let cutOverMs: number | undefined
       const { outcome, plan, verification } = await finishChange(database.session, {
         ...paceOf(options, terminal),
+        onCutOver(ms): void {
+          cutOverMs = ms
+        },
         async confirm(prepared): Promise<boolean> {
           const { online, kind } = prepared.plan
           if (online && kind !== 'widen')
@@ -31,13 +35,15 @@ export function addFinish(program: Command): void {
         onProgress: (progress) => showProgress(terminal, progress),
       })
       const finished = outcome !== 'unchanged'
-      terminal.result({ outcome: finished ? 'finished' : outcome, title: plan?.title, verification }, () =>
-        finished
-          ? [
-              `${terminal.colors.green('Finished')} ${plan?.title}.`,
-              ...(verification?.checks.length ? verificationLines(verification, terminal.colors) : []),
-            ]
-          : ['Nothing to finish: no change is unfinished.'],
+      terminal.result(
+        { outcome: finished ? 'finished' : outcome, title: plan?.title, cutOverMs, verification },
+        () =>
+          finished
+            ? [
+                `${terminal.colors.green('Finished')} ${plan?.title}.${cutOverMs === undefined ? '' : ` The cut-over took ${cutOverMs} ms.`}`,
+                ...(verification?.checks.length ? verificationLines(verification, terminal.colors) : []),
+              ]
+            : ['Nothing to finish: no change is unfinished.'],
       )
     })
   })

@@ -93,6 +93,8 @@ export interface Pace {
   readonly maxLagMs?: number | undefined
   /** Told why the change is waiting, every few seconds at most. */
   onWait?(reason: string): void
+  /** Told how long the cut-over's transaction took, with its wait for the locks. */
+  onCutOver?(ms: number): void
   onBatch?(backfill: NonNullable<OnlineStatus['backfill']>): void
 }
 

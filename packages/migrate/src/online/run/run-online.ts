@@ -129,8 +129,12 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
   const note = journal.saving({ ...entry, progress: { ...entry.progress, ...next } })
   // Waiting for the lock of a validation holds no query up, and has to outlast autovacuum.
   const patient = step.lock === 'share update exclusive' ? ['set local lock_timeout = 0'] : []
-  await session.commit([...patient, 'set local row_security = off', ...statements, note], step.locks)
+  const ms = await session.commit(
+    [...patient, 'set local row_security = off', ...statements, note],
+    step.locks,
+  )
   Object.assign(entry.progress, next)
+  if (action.kind === 'cut-over') session.pace.onCutOver?.(ms)
 }
 
 /**

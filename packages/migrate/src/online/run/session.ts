@@ -76,14 +76,15 @@ export class Session {
     }
   }
 
-  /** Commits the statements together, after taking `locks`. */
-  async commit(statements: readonly string[], locks?: Locks): Promise<void> {
+  /** Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did. */
+  async commit(statements: readonly string[], locks?: Locks): Promise<number> {
     for (let attempt = 0; ; attempt++) {
       try {
+        const start = performance.now()
         await this.connection.execute(
           asOne([...this.#locking(locks, attempt), this.timeout(), ...statements]),
         )
-        return
+        return Math.round(performance.now() - start)
       } catch (error) {
         await this.giveWay(error, attempt, locks?.tables ?? [])
       }

@@ -1,0 +1,60 @@
+import { applyOnline, finishChange } from '@keywright/migrate/internal'
+import { drizzle } from 'drizzle-orm/node-postgres'
+import { pgTable, serial } from 'drizzle-orm/pg-core'
+import { drizzle as drizzleOnPostgresJs } from 'drizzle-orm/postgres-js'
+import pg from 'pg'
+import postgresJs from 'postgres'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { type Database, type SchemaSpec, targets } from '../harness/index.ts'
+import { connectionOf } from '../migrate/support/session.ts'
+import { openOnline, postgres } from './support/online.ts'
+
+const spec: SchemaSpec = { Item: { columns: { id: { kind: 'serial' }, name: { kind: 'text' } } } }
+
+/** Widens `item`, and calls `use` before, between and after the two commands. */
+async function widen(database: Database, use: () => Promise<unknown>) {
+  const connection = connectionOf(database)
+  await use()
+  await applyOnline(connection, { kind: 'widen', tables: ['item'] })
+  await use()
+  await finishChange(connection)
+}
+
+describe.each(targets.filter(({ kind }) => kind === 'postgres'))('widen under $name', (target) => {
+  it('lets an open connection write and read on, as the ORM names no statement', async () => {
+    const { app, database, stop } = await target.start(spec, { poolSize: 1, wired: false })
+    onTestFinished(stop)
+    const use = async () => {
+      const { id } = await app.insert('Item', { name: 'x' })
+      return (await app.find('Item', { id })).map((row) => row.id)
+    }
+    await widen(database, use)
+    // The driver gives a bigint as text, and only Prisma turns it back into the number that the schema declares.
+    expect(await use()).toEqual([target.orm === 'prisma' ? 3 : '3'])
+  }, 120_000)
+})
+
+describe.each(postgres)('widen under named prepared statements on %s', () => {
+  const item = pgTable('item', { id: serial().primaryKey() })
+  const open = () => openOnline('create table item (id serial primary key); insert into item default values')
+
+  it("fails Drizzle's .prepare() on node-postgres until the pool has dropped the connection", async () => {
+    const { database } = await open()
+    const client = new pg.Pool({ connectionString: database.url, max: 1, idleTimeoutMillis: 0 })
+    onTestFinished(() => client.end())
+    const statement = drizzle({ client }).select().from(item).prepare('items')
+    await widen(database, () => statement.execute())
+    await expect(statement.execute()).rejects.toMatchObject({ cause: { code: '0A000' } })
+    expect(await statement.execute()).toHaveLength(1)
+  })
+
+  it('lets postgres.js prepare again by itself', async () => {
+    const { database } = await open()
+    const client = postgresJs(database.url, { max: 1 })
+    onTestFinished(() => client.end())
+    const statement = drizzleOnPostgresJs({ client }).select().from(item).prepare('items')
+    const both = async () => [(await statement.execute()).length, (await client`select id from item`).length]
+    await widen(database, both)
+    expect(await both()).toEqual([1, 1])
+  })
+})

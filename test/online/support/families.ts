@@ -1,0 +1,74 @@
+// The schema under load, and how each application addresses it. The benchmark uses it too.
+import { tsid, uuidv7 } from 'keywright'
+
+/** The first parents are bosses, which nobody deletes. A boss has the tenant of those who report to it. */
+export const BOSSES = 10
+
+/** Each row repeats the tag of the row that it refers to, so that a link can be judged without any key. */
+export function familiesScript(parents: number): string {
+  return `
+    create table parents (id serial primary key, tag text not null, tenant integer not null, n integer not null default 0,
+      boss_id integer, boss_tag text);
+    create table children (id serial primary key, parent_id integer not null, family text not null, tag text not null,
+      n integer not null default 0);
+    create table lines (parent_id integer not null, line integer not null, family text not null, primary key (parent_id, line));
+    insert into parents (tag, tenant, boss_id, boss_tag)
+      select 'p' || i, i % 2, 1 + (i - 1) % ${BOSSES}, 'p' || 1 + (i - 1) % ${BOSSES} from generate_series(1, ${parents}) as i;
+    insert into children (parent_id, family, tag)
+      select i, 'p' || i, 'p' || i || '.' || k from generate_series(1, 3) as k, generate_series(1, ${parents}) as i order by k, i;
+    insert into lines select i, 1, 'p' || i from generate_series(10, ${parents}, 10) as i;
+    create unique index parents_tag on parents (tag);
+    create index parents_boss on parents (boss_id);
+    create index children_parent on children (parent_id);
+    alter table parents add foreign key (boss_id) references parents;
+    alter table children add foreign key (parent_id) references parents on delete cascade on update cascade;
+    alter table lines add foreign key (parent_id) references parents on delete cascade on update cascade`
+}
+
+/** One application's view of the keys. */
+export interface AppShape {
+  /** The parent's key, and the columns of `children` and `lines` that refer to it. The last is its own part. */
+  readonly key: readonly string[]
+  readonly reference: readonly string[]
+  readonly boss: string
+  /** The keys that the application makes for a new parent. */
+  supplies(): Record<string, string>
+}
+
+export const OLD: AppShape = { key: ['id'], reference: ['parent_id'], boss: 'boss_id', supplies: () => ({}) }
+
+const suffixed = (next: () => unknown): AppShape => ({
+  key: ['id_new'],
+  reference: ['parent_id_new'],
+  boss: 'boss_id_new',
+  supplies: () => ({ id_new: String(next()) }),
+})
+
+const [tsids, uuids] = [tsid({ node: 1 }), uuidv7()]
+
+/** Each change as the command line and as data, with the application that comes after it. */
+export const CHANGES = {
+  widen: { args: 'widen parents', change: { kind: 'widen', tables: ['parents'] }, next: OLD },
+  adopt: {
+    args: 'adopt parents --to tsid',
+    change: { kind: 'adopt', tables: ['parents'], to: tsid() },
+    next: suffixed(() => tsids.next()),
+  },
+  rekey: {
+    args: 'rekey parents --to uuidv7',
+    change: { kind: 'rekey', tables: ['parents'], to: uuidv7() },
+    next: suffixed(() => uuids.next()),
+  },
+  'add-key': {
+    args: 'add-key parents --column uid --to tsid',
+    change: { kind: 'add-key', table: 'parents', column: 'uid', to: tsid() },
+    next: { ...OLD, supplies: () => ({ uid: String(tsids.next()) }) },
+  },
+  'composite-key': {
+    args: 'composite-key parents --columns tenant,id',
+    change: { kind: 'composite-key', table: 'parents', columns: ['tenant', 'id'] },
+    next: { ...OLD, key: ['tenant', 'id'], reference: ['tenant', 'parent_id'] },
+  },
+} as const
+
+export type ChangeName = keyof typeof CHANGES
