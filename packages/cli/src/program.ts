@@ -4,6 +4,7 @@ import { addAbort } from './commands/abort.js'
 import { addAdvance } from './commands/advance.js'
 import { addApply } from './commands/apply.js'
 import { examples } from './commands/command.js'
+import { addDoctor } from './commands/doctor.js'
 import { addFinish } from './commands/finish.js'
 import { addGenerate } from './commands/generate.js'
 import { addInit } from './commands/init.js'
@@ -27,6 +28,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addAbort,
   addAdvance,
   addServe,
+  addDoctor,
   addInspect,
 ]
 

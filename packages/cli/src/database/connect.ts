@@ -125,6 +125,9 @@ async function openFile(project: Project, address: FileAddress, options: Databas
     throw new KeywrightError('NOT_CONNECTED', `There is no database at ${path}. Check the path in the URL.`)
   }
   const isPglite = address.kind === 'pglite' || existsSync(join(path, 'PG_VERSION'))
+  // PGlite would make a database in any folder that it is given.
+  if (isPglite && options.missingFile === undefined && !existsSync(join(path, 'PG_VERSION')))
+    throw new KeywrightError('NOT_CONNECTED', `There is no database in ${path}. Check the path in the URL.`)
   const open = chooseDriver(project, isPglite ? pgliteDrivers : sqliteDrivers)
   const inMemory = found === undefined && options.missingFile === 'empty'
   try {

@@ -70,7 +70,7 @@ function allKeys(draft: Draft): Place[] {
   return keys
 }
 
-function isBookkeeping({ name, columns }: Table): boolean {
+export function isBookkeeping({ name, columns }: Table): boolean {
   const shape = columns.map((column) => column.name).join()
   return (
     /^(keywright_|_prisma_migrations$|__drizzle_migrations$)/.test(name) ||

@@ -16,17 +16,24 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
   )
   const shadows = await readRows(connection, "select name from pragma_table_list where type = 'shadow'")
   const views = objects.filter((row) => row.type === 'view')
+  // A virtual table's module may be missing here, and asking for its columns would then fail.
+  const ordinary = "m.type = 'table' and m.rootpage > 0"
+  const columns = await readRows(
+    connection,
+    `select m.name as owner, c.* from sqlite_master m cross join pragma_table_xinfo(m.name) c
+    where ${ordinary} order by c.cid`,
+  )
+  const indexedKeys = await readRows(
+    connection,
+    `select m.name from sqlite_master m cross join pragma_index_list(m.name) i where ${ordinary} and i.origin = 'pk'`,
+  )
   const tables: Table[] = []
   for (const row of objects) {
     if (row.type !== 'table' || isVirtual(row) || shadows.some(({ name }) => name === row.name)) continue
-    const name = `'${row.name?.replaceAll("'", "''")}'`
-    const columns = await readRows(connection, `select * from pragma_table_xinfo(${name}) order by cid`)
-    const keyIndex = await readValue(
-      connection,
-      `select name from pragma_index_list(${name}) where origin = 'pk'`,
-    )
+    const facts = columns.filter(({ owner }) => owner === row.name)
+    const keyHasIndex = indexedKeys.some(({ name }) => name === row.name)
     const own = objects.filter(({ owner }) => same(owner, row.name))
-    tables.push(toTable(row, columns, keyIndex !== undefined, own))
+    tables.push(toTable(row, facts, keyHasIndex, own))
   }
   const [major = 0, minor = 0] = ((await readValue(connection, 'select sqlite_version()')) ?? '')
     .split('.')

@@ -20,7 +20,7 @@ import { allColumns, linkOf, referencesOf } from './references.js'
 import { reviewSynchronize } from './review.js'
 
 /** Marks a file with an entity, or with a class that one may extend. */
-const DECLARES =
+export const DECLARES: RegExp =
   /@(\w*Entity|\w*Column|Key|KeyRef|Version|\w+ToOne|ManyToMany)\(|EntitySchema\b|abstract class \w+.* extends/
 
 export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {

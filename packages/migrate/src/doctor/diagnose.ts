@@ -1,0 +1,73 @@
+import type { Catalog } from '../catalog/model.js'
+import { familyOf } from '../catalog/types.js'
+import type { MigrationConnection } from '../connection.js'
+import { introspect } from '../run/prepare.js'
+import { checkCollations } from './checks/collation.js'
+import { checkEpochs } from './checks/epochs.js'
+import { checkForeignKeyTypes } from './checks/foreign-key-type.js'
+import { checkHeadroom } from './checks/headroom.js'
+import { checkSetUp, checkUnfinished } from './checks/own-tables.js'
+import { checkPrimaryKeys } from './checks/primary-key.js'
+import { checkSequences } from './checks/sequence-behind.js'
+import { checkRounding } from './checks/unsafe-number.js'
+import { checkRandomKeys, checkUuidTypes } from './checks/uuids.js'
+import { Examination } from './examination.js'
+import type { Diagnosis, ProjectFacts } from './model.js'
+import { sampleKeys, seekable } from './read/index-ends.js'
+import { readIntegerKeys } from './read/integer-keys.js'
+import { mysqlSchema } from './read/mysql-schema.js'
+import { readRecords } from './read/own-records.js'
+import { postgresSchema } from './read/postgres-schema.js'
+import { Reader } from './read/reader.js'
+import type { Schema } from './read/schema.js'
+
+export interface DiagnoseOptions {
+  /** Reads the project's source. Without it, only the database is examined. */
+  project?(catalog: Catalog): ProjectFacts | undefined | Promise<ProjectFacts | undefined>
+}
+
+const NO_PROJECT: ProjectFacts = { keys: [], references: [], needs: [], rounding: [] }
+
+/**
+ * Finds what is wrong with a database's keys. It writes nothing, and reads a bounded number of rows from each
+ * table. On MySQL it leaves settings of the session changed. Throws `FORMAT_TOO_NEW`.
+ */
+export async function diagnose(
+  connection: MigrationConnection,
+  options: DiagnoseOptions = {},
+): Promise<Diagnosis> {
+  const nowMs = Date.now()
+  const schema = await readSchema(connection)
+  const { catalog } = schema
+  const reader = new Reader(connection)
+  const records = await readRecords(reader, catalog)
+  const exam = new Examination(catalog, reader, records, (await options.project?.(catalog)) ?? NO_PROJECT)
+  const integers = await readIntegerKeys(exam, schema)
+  const textual = exam.keys().filter(({ column }) => ['text', 'uuid', 'binary'].includes(familyOf(column)))
+  const sampled = await sampleKeys(exam, seekable(exam, schema, textual))
+  const findings = [
+    ...checkUnfinished(exam),
+    ...checkSetUp(exam),
+    ...(await checkHeadroom(exam, integers)),
+    ...checkSequences(exam, integers),
+    ...(await checkForeignKeyTypes(exam, integers)),
+    ...(await checkCollations(exam, schema, sampled)),
+    ...(await checkPrimaryKeys(exam, schema)),
+    ...(await checkEpochs(exam, integers, nowMs)),
+    ...checkRounding(exam, integers),
+    ...checkUuidTypes(exam, sampled),
+    ...(await checkRandomKeys(exam, schema, sampled, nowMs)),
+  ]
+  return { tables: exam.tables.length, findings, unchecked: reader.unchecked }
+}
+
+async function readSchema(connection: MigrationConnection): Promise<Schema> {
+  if (connection.dialect === 'postgres') return postgresSchema(connection)
+  if (connection.dialect === 'mysql') return mysqlSchema(connection)
+  return {
+    catalog: await introspect(connection),
+    storage: new Map(),
+    sequences: new Map(),
+    collations: new Map(),
+  }
+}

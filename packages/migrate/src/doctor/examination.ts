@@ -1,0 +1,109 @@
+import type { Strategy } from '@keywright/core'
+import { findColumn, label, tableAt } from '../catalog/lookup.js'
+import type { Catalog, Column, Table } from '../catalog/model.js'
+import { type Follower, followKey, type Link, linksOf, type Place } from '../catalog/references.js'
+import { isBookkeeping } from '../changes/rekey.js'
+import type { Syntax } from '../engine/engine.js'
+import { engines } from '../engine/index.js'
+import type { ColumnName, ProjectFacts } from './model.js'
+import type { Records } from './read/own-records.js'
+import type { Reader } from './read/reader.js'
+
+/** The tables of migration tools, whose keys are not the user's to choose. */
+const OF_TOOLS =
+  /^(typeorm_metadata|knex_migrations\w*|schema_migrations|flyway_schema_history|databasechangelog\w*)$/i
+
+/** A column that refers to another. */
+export interface Pair {
+  readonly from: Place
+  readonly to: Place
+}
+
+/** A database's schema beside what its records and its project say. */
+export class Examination {
+  readonly catalog: Catalog
+  readonly syntax: Syntax
+  readonly reader: Reader
+  readonly records: Records
+  readonly project: ProjectFacts
+  readonly links: readonly Link[]
+  /** The user's own tables, but for partitions and those that an unfinished change is working on. */
+  readonly tables: readonly Table[]
+  readonly pairs: readonly Pair[]
+  readonly #referring: ReadonlySet<Column>
+  readonly #declared: ReadonlyMap<Column | undefined, Strategy>
+
+  constructor(catalog: Catalog, reader: Reader, records: Records, project: ProjectFacts) {
+    this.catalog = catalog
+    this.syntax = engines[catalog.dialect].syntax(catalog)
+    this.reader = reader
+    this.records = records
+    this.project = project
+    this.links = linksOf(catalog, project)
+    const pairs = this.links.flatMap(({ table, columns, target, targetColumns }) =>
+      columns.flatMap((column, at) => {
+        const from = this.placeAt({ table, column })
+        const to = this.placeAt({ table: target, column: targetColumns[at] ?? '' })
+        return from && to ? { from, to } : []
+      }),
+    )
+    const own = new Set(
+      catalog.tables.filter((table) => isUsers(table) && !records.changing.has(label(table))),
+    )
+    this.tables = [...own]
+    this.pairs = pairs.filter(({ from, to }) => own.has(from.table) && own.has(to.table))
+    this.#referring = new Set(pairs.map(({ from }) => from.column))
+    this.#declared = new Map(project.keys.map((key) => [this.placeAt(key)?.column, key.strategy]))
+  }
+
+  placeAt(name: ColumnName): Place | undefined {
+    const table = tableAt(this.catalog, name.table)
+    const column = table?.columns.find((each) => each.name === name.column)
+    return table && column && { table, column }
+  }
+
+  /** The strategy that the project declares for a column. */
+  declared({ column }: Place): Strategy | undefined {
+    return this.#declared.get(column)
+  }
+
+  /** The columns in which keys originate: of primary keys, generated or declared, and not copied from elsewhere. */
+  keys(): Place[] {
+    return this.tables.flatMap((table) =>
+      table.columns
+        .filter((column) => inPrimaryKey({ table, column }) || column.generator || this.#declared.has(column))
+        .filter((column) => !this.#referring.has(column))
+        .map((column) => ({ table, column })),
+    )
+  }
+
+  follow(place: Place): Follower {
+    return followKey(this.catalog, this.links, place)
+  }
+}
+
+function isUsers(table: Table): boolean {
+  const isTools = isBookkeeping(table) || OF_TOOLS.test(table.name) || table.schema?.startsWith('keywright_')
+  return !isTools && table.obstacle !== 'is a partition'
+}
+
+export function inPrimaryKey({ table, column }: Place): boolean {
+  return table.primaryKey?.columns.includes(column.name) === true
+}
+
+export function isWholeKey(place: Place): boolean {
+  return inPrimaryKey(place) && place.table.primaryKey?.columns.length === 1
+}
+
+export function columnsOf(table: Table, names: readonly string[]): Column[] {
+  return names.map((name) => findColumn(table, name))
+}
+
+/** The `table` and `column` of a finding. */
+export function at({ table, column }: Place): { table: string; column: string } {
+  return { table: label(table), column: column.name }
+}
+
+export function grouped(count: bigint | number): string {
+  return count.toLocaleString('en-US')
+}

@@ -1,0 +1,83 @@
+import type { TimeLayout } from '@keywright/core/internal'
+import {
+  assertKnownFormat,
+  counterTable,
+  formatTable,
+  journalTable,
+  Ledger,
+  layoutTable,
+  leaseStatus,
+  type OwnTable,
+  runAsync,
+} from '@keywright/sql/internal'
+import { label } from '../../catalog/lookup.js'
+import type { Catalog } from '../../catalog/model.js'
+import { readRows, readValue } from '../../connection.js'
+import { engines } from '../../engine/index.js'
+import { inline } from '../../plan/own-tables.js'
+import { Journal } from '../../run/journal.js'
+import type { ChangeStatus } from '../../run/model.js'
+import { hasOwnTable } from '../../run/prepare.js'
+import type { Reader } from './reader.js'
+
+export type Lifetime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>
+
+/** What Keywright's own tables hold. All is empty in a database without them. */
+export interface Records {
+  readonly unfinished: ChangeStatus | undefined
+  /** The labels of the tables that the unfinished change works on. */
+  readonly changing: ReadonlySet<string>
+  /** By table: the name of the strategy that `apply` last gave its key. */
+  readonly applied: ReadonlyMap<string, string>
+  /** By counter: the highest key that it has given out. */
+  readonly counted: ReadonlyMap<string, bigint>
+  /** By column: the layout that its keys are leased under. */
+  readonly layouts: ReadonlyMap<string, Lifetime>
+}
+
+/** Throws `FORMAT_TOO_NEW`. */
+export async function readRecords(reader: Reader, catalog: Catalog): Promise<Records> {
+  const { connection } = reader
+  const syntax = engines[catalog.dialect].syntax(catalog)
+  const read = async <T>(table: OwnTable, work: () => Promise<T>): Promise<T | undefined> =>
+    hasOwnTable(catalog, table) ? reader.attempt(table.name, work) : undefined
+  const format = await read(formatTable, () =>
+    readValue(connection, `select max(version) from ${formatTable.name}`),
+  )
+  assertKnownFormat(Number(format ?? 1))
+
+  const journal = new Journal(connection, catalog)
+  const changes = (await read(journalTable, () => journal.statuses())) ?? []
+  const unfinished = changes.find(({ state }) => state === 'unfinished')
+  const entry = unfinished && (await read(journalTable, () => journal.latest()))
+
+  const ledger = new Ledger(
+    { dialect: syntax.dialect },
+    {
+      query: (statement) => readRows(connection, inline(syntax, statement)),
+      execute: () => Promise.reject(new Error('doctor only reads.')),
+    },
+  )
+  const leases = await read(counterTable, () => runAsync(leaseStatus(ledger)))
+  const layouts = await read(layoutTable, () =>
+    readRows(connection, `select name, layout from ${layoutTable.name}`),
+  )
+  return {
+    unfinished,
+    changing: new Set(entry?.record.plan.tables.map(({ before }) => label(before))),
+    applied: new Map(changes.toReversed().flatMap(strategiesOf)),
+    counted: new Map(leases?.counters.map(({ name, next }) => [name, BigInt(next) - 1n])),
+    layouts: new Map(layouts?.flatMap(({ name, layout }) => lifetimeOf(name ?? '', layout ?? ''))),
+  }
+}
+
+function strategiesOf({ state, title }: ChangeStatus): [string, string][] {
+  const [, tables, strategy] = /^(?:adopt|rekey) (.*) to (\w+)/s.exec(title) ?? []
+  return state === 'done' && tables && strategy ? tables.split(', ').map((table) => [table, strategy]) : []
+}
+
+function lifetimeOf(name: string, layout: string): [string, Lifetime][] {
+  const match = /^epoch=(\d+) unit=(\d+) time=(\d+)<<(\d+) /.exec(layout)
+  const [, epochMs = 0, unitMs = 0, timeBits = 0, timeShift = 0] = match?.map(Number) ?? []
+  return match ? [[name, { epochMs, unitMs, timeBits, timeShift }]] : []
+}

@@ -1,0 +1,98 @@
+import type { DialectName } from '@keywright/sql/internal'
+import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+
+/** A look at a bounded number of rows. */
+export interface Probe {
+  /** What it reads, for the user. */
+  readonly about: string
+  /** Selects one column of text, called `found`. */
+  readonly select: string
+}
+
+/** Each table of a statement holds a lock until its end, and SQLite unites at most 500 selects. */
+const BATCH = 200
+const LOCK_WAIT_S = 1
+
+const BEGIN: Readonly<Record<DialectName, readonly string[]>> = {
+  postgres: [
+    'begin read only',
+    // Old statistics must not talk the planner into a scan. A policy would hide rows, and so raises an error.
+    `select ${Object.entries({
+      lock_timeout: `${LOCK_WAIT_S}s`,
+      enable_seqscan: 'off',
+      enable_sort: 'off',
+      jit: 'off',
+      row_security: 'off',
+    })
+      .map(([name, value]) => `set_config('${name}', '${value}', true)`)
+      .join(', ')}`,
+  ],
+  mysql: [`set session lock_wait_timeout = ${LOCK_WAIT_S}`, 'start transaction read only'],
+  sqlite: ['begin'],
+}
+
+/** Reads in read-only transactions, many tables to a statement. What it cannot read, it lists. */
+export class Reader {
+  readonly connection: MigrationConnection
+  /** By reason: what was left out. */
+  readonly #missed = new Map<string, Set<string>>()
+
+  constructor(connection: MigrationConnection) {
+    this.connection = connection
+  }
+
+  get unchecked(): string[] {
+    return [...this.#missed].map(([reason, missed]) => {
+      const more = missed.size > 5 ? ` and ${missed.size - 5} more` : ''
+      return `${[...missed].slice(0, 5).join(', ')}${more}: ${reason}`
+    })
+  }
+
+  miss(about: string, reason: string): void {
+    this.#missed.set(reason, (this.#missed.get(reason) ?? new Set<string>()).add(about))
+  }
+
+  /** The outcome of `work`, or `undefined` if the database refuses it. */
+  async attempt<T>(about: string, work: () => Promise<T>): Promise<T | undefined> {
+    const outcome = await this.#transaction(work)
+    if ('value' in outcome) return outcome.value
+    this.miss(about, outcome.failure)
+    return undefined
+  }
+
+  /** The values that each item's probe finds, in no order. An item whose probe is refused has no entry. */
+  async probe<Item>(items: readonly Item[], probeOf: (item: Item) => Probe): Promise<Map<Item, string[]>> {
+    const found = new Map<Item, string[]>()
+    const run = async (batch: readonly Item[]): Promise<void> => {
+      const probes = batch.map(probeOf)
+      const sql = probes
+        .map(({ select }, at) => `select ${at} as probe, found from (${select}) as probed`)
+        .join('\nunion all ')
+      const outcome = await this.#transaction<Row[]>(() => readRows(this.connection, sql))
+      if ('value' in outcome) {
+        for (const item of batch) found.set(item, [])
+        for (const { probe, found: value } of outcome.value)
+          if (typeof value === 'string') found.get(batch[Number(probe)] as Item)?.push(value)
+      } else if (batch.length === 1) this.miss(probes[0]?.about ?? '', outcome.failure)
+      else {
+        // One locked or forbidden table must not hide the others.
+        await run(batch.slice(0, batch.length >> 1))
+        await run(batch.slice(batch.length >> 1))
+      }
+    }
+    for (let at = 0; at < items.length; at += BATCH) await run(items.slice(at, at + BATCH))
+    return found
+  }
+
+  /** A lost connection fails the rollback too, and so is thrown. */
+  async #transaction<T>(work: () => Promise<T>): Promise<{ value: T } | { failure: string }> {
+    for (const sql of BEGIN[this.connection.dialect]) await this.connection.execute(sql)
+    try {
+      return { value: await work() }
+    } catch (error) {
+      return { failure: (error as Error).message.replace(/ - sql:.*|\n.*/s, '') }
+    } finally {
+      await this.connection.execute('rollback')
+    }
+  }
+}
