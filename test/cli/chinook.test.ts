@@ -135,7 +135,7 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
     await migrateIntact()
     const counts = await Promise.all(
       tables
-        .filter(({ name }) => !/shipment|review|shelf|rack|crate/.test(name))
+        .filter(({ name }) => !/^(shipment|review|shelf|rack|crate)$/.test(name))
         .map(({ name }) => count(name)),
     )
     expect(counts.reduce((sum, rows) => sum + rows)).toBe(15_607)
