@@ -67,8 +67,9 @@ export class SourceFile {
     this.splice(startOf(node), endOf(node), inserted + comments.join(''))
   }
 
+  /** The first line starts behind a byte-order mark. */
   lineStart(position: number): number {
-    return this.text.slice(0, position).lastIndexOf('\n') + 1
+    return this.text.slice(0, position).lastIndexOf('\n') + 1 || Number(this.text.startsWith('\uFEFF'))
   }
 
   /** Where the line ends, if only punctuation and a comment follow `position`; else `position`. */
