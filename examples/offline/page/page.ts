@@ -6,7 +6,7 @@ import { conflictCard, contactRow, find, type RowState, showProblem } from './vi
 export { client }
 
 const NEWEST = 25
-const POLL_MS = 5000
+const POLL_MS = 10_000
 const ABOUT: Readonly<Record<List, string>> = {
   pair: 'The server gives this device one application id. The device counts its own rows under it.',
   partitioned: 'Each application id owns a range of 1,000 keys: application 37 has 37,000 to 37,999.',
@@ -25,8 +25,8 @@ function currentList(): List {
   return isList(name) ? name : 'pooled'
 }
 
-/** Runs `work` one at a time, and once more if it was asked for meanwhile. */
-function coalesced(work: () => Promise<void>, pauseMs: number): () => void {
+/** Runs `work` one at a time, once more if it was asked for meanwhile, and rests in step with its cost. */
+function coalesced(work: () => Promise<void>): () => void {
   let waiting = false
   let queue: Promise<void> = Promise.resolve()
   return () => {
@@ -34,7 +34,9 @@ function coalesced(work: () => Promise<void>, pauseMs: number): () => void {
     waiting = true
     queue = queue.then(async () => {
       waiting = false
+      const start = performance.now()
       await work().catch(showProblem)
+      const pauseMs = Math.min(2000, 50 + 10 * (performance.now() - start))
       await new Promise((resolve) => setTimeout(resolve, pauseMs))
     })
   }
@@ -46,7 +48,7 @@ const sync = coalesced(async () => {
     () => false,
   )
   refresh()
-}, 200)
+})
 
 const refresh = coalesced(async () => {
   const list = currentList()
@@ -97,7 +99,7 @@ const refresh = coalesced(async () => {
       ),
     ),
   )
-}, 150)
+})
 
 function act(work: Promise<unknown>): void {
   showProblem(undefined)
@@ -149,7 +151,7 @@ function changed(): void {
   sync()
 }
 
-for (const event of ['online', 'offline', 'hashchange', 'storage']) addEventListener(event, changed)
+for (const event of ['online', 'offline', 'hashchange', 'storage', 'focus']) addEventListener(event, changed)
 client.subscribe(refresh)
 setInterval(sync, POLL_MS)
 changed()

@@ -4,14 +4,17 @@ import { pickValues, type Values } from '../protocol/fields.js'
 import { isObject } from '../protocol/messages.js'
 import { Local } from './local.js'
 import { push } from './push.js'
+import type { Entry } from './records.js'
 import { Refills } from './refills.js'
 import { describeConflict, evict, receive, resolve } from './server-copies.js'
-import type { Entry } from './state.js'
 import { keysIn, NO_KEY, stockName } from './stock.js'
 import { Transport } from './transport.js'
 import type { ClientOptions, Entities, OfflineClient } from './types.js'
 import { type Drawing, rowMethods, writtenOf } from './versioned-store.js'
 import { asRow, valuesOf, versionOf } from './writes.js'
+
+/** For more rows than this, one read of the whole entity is cheaper than a read for each. */
+const READ_ALL_ABOVE = 50
 
 /**
  * Creates and edits rows with or without a connection. It tops its keys up by itself: now, when the browser
@@ -28,9 +31,12 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
 
   const drawing: Drawing = async ({ name, shape }, work) => {
     for (;;) {
-      const result = await local.write(work)
+      const { result, left } = await local.write(async (state) => ({
+        result: await work(state),
+        left: shape.leased ? keysIn(await state.stock(stockName(shape))) : 0,
+      }))
       if (result !== NO_KEY) {
-        refills.inBackground([shape])
+        if (shape.leased && left <= shape.leased.lowWater) refills.inBackground([shape])
         return result
       }
       await refills.whenLow(shape).catch((cause: Error) => {
@@ -92,6 +98,7 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
         }
       })
       await local.write(async (state) => {
+        if (copies.length > READ_ALL_ABOVE) await state.entries(entity)
         for (const copy of copies) await receive(state, model, copy.key, copy)
       })
     },

@@ -1,6 +1,7 @@
 import { type Failure, isObject, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
 import type { Local } from './local.js'
-import { type Entry, type Queued, rowName, type State } from './state.js'
+import { type Entry, type Queued, rowName } from './records.js'
+import type { State } from './state.js'
 import { distrustStock } from './stock.js'
 import { strangeAnswer, type Transport } from './transport.js'
 import { bytesOf, WRITE_BYTES } from './writes.js'
@@ -46,6 +47,8 @@ async function settle(
   batch: readonly Queued[],
   results: Result[],
 ): Promise<void> {
+  // One read for the batch, in place of one for each write.
+  await state.queue(batch.length)
   let rest: Queued[] | undefined
   for (const [at, queued] of batch.entries()) {
     const result = results[at] as Result

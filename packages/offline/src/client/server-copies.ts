@@ -1,7 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import type { ServerCopy, Wire } from '../protocol/messages.js'
 import { type Model, rowOf } from './local.js'
-import type { Entry, OpenConflict, State } from './state.js'
+import type { Entry, OpenConflict } from './records.js'
+import type { State } from './state.js'
 import { drawKey, NO_KEY } from './stock.js'
 import { create, record, rowError } from './writes.js'
 

@@ -1,65 +1,25 @@
-import { KeywrightError, uuidv4 } from '@keywright/core'
-import type { Failure, LeaseRoute, Wire, Write } from '../protocol/messages.js'
+import { KeywrightError } from '@keywright/core'
+import type { Wire, Write } from '../protocol/messages.js'
 import type { OfflineStore, StoreTransaction } from '../stores/store.js'
-
-/** The version of the records below. */
-const FORMAT = 1
-
-interface Meta {
-  readonly format: number
-  /** Tells this storage from the caller's others. Cleared storage gets a new one. */
-  readonly clientId: string
-  readonly synced: boolean
-  /** The number of the newest queued write. */
-  lastWrite: number
-}
-
-export interface Entry {
-  readonly entity: string
-  readonly key: Wire
-  values: Wire
-  /** The local version. It only rises, so after a conflict it may be ahead of the server's. */
-  version: number
-  /** Kept until the server has answered. */
-  removed: boolean
-  /** The version that the server has once the queued writes are applied. Absent for no row there. */
-  server?: number | undefined
-  queued: number
-  conflict?: OpenConflict | undefined
-}
-
-export interface OpenConflict extends Omit<Failure, 'status'> {
-  /** The server's version that the failed write expected. Absent if it was a create. */
-  readonly base?: number | undefined
-  /** The fields that this client has written since. */
-  changed: string[]
-}
-
-export interface Queued {
-  readonly number: number
-  readonly write: Write
-}
-
-export interface Stock {
-  /** Keys from `next` up to `end` are left, of those from `start`. With `appId`, they are local ids. */
-  ranges: { readonly appId?: number; readonly start: string; next: string; readonly end: string }[]
-  /** The lease that was asked for and not yet answered. Every tab repeats it, and only one stores the answer. */
-  asking?: { readonly id: string; readonly route: LeaseRoute; readonly count?: number | undefined }
-}
-
-/** Not `crypto.randomUUID`, which a page served over plain HTTP lacks. */
-export function newId(): string {
-  return uuidv4().next()
-}
-
-export function rowName(entity: string, key: Wire): string {
-  return `${JSON.stringify(entity)}/${JSON.stringify(key)}`
-}
+import {
+  type Entry,
+  FORMAT,
+  type Meta,
+  newId,
+  type OpenConflict,
+  type Queued,
+  rowName,
+  type Stock,
+} from './records.js'
 
 /** The client's records, inside one transaction of its store. */
 export class State {
   readonly meta: Meta
   readonly #tx: StoreTransaction
+  /** What has been read or written. In a browser, each read is a trip to another process. */
+  readonly #known = new Map<string, string | undefined>()
+  /** The prefixes under which every name is known. */
+  readonly #listed: string[] = []
 
   private constructor(tx: StoreTransaction, meta: Meta) {
     this.#tx = tx
@@ -97,15 +57,18 @@ export class State {
     return this.#get(`row/${rowName(entity, key)}`)
   }
 
-  entries(entity: string): Promise<Entry[]> {
-    return this.#list(`row/${JSON.stringify(entity)}/`)
+  async entries(entity: string): Promise<Entry[]> {
+    const prefix = `row/${JSON.stringify(entity)}/`
+    const entries = await this.#list<Entry>(prefix, ({ key }) => `row/${rowName(entity, key)}`)
+    this.#listed.push(prefix)
+    return entries
   }
 
   /** Stores an entry, or deletes a removed one that the server has nothing more to say about. */
   async save(entry: Entry): Promise<void> {
     const name = `row/${rowName(entry.entity, entry.key)}`
     const gone = entry.removed && entry.queued === 0 && !entry.conflict
-    await (gone ? this.#tx.delete(name) : this.#tx.set(name, JSON.stringify(entry)))
+    await this.#set(name, gone ? undefined : JSON.stringify(entry))
   }
 
   /** Opens or closes an entry's conflict, and keeps the list of them. The caller saves the entry. */
@@ -113,7 +76,7 @@ export class State {
     const { entity, key } = entry
     const name = `conflict/${rowName(entity, key)}`
     entry.conflict = conflict
-    await (conflict ? this.#tx.set(name, JSON.stringify({ entity, key })) : this.#tx.delete(name))
+    await this.#set(name, conflict && JSON.stringify({ entity, key }))
   }
 
   async conflicted(): Promise<Entry[]> {
@@ -126,18 +89,18 @@ export class State {
 
   enqueue(write: Write): Promise<void> {
     const number = ++this.meta.lastWrite
-    return this.#tx.set(queuedName(number), JSON.stringify({ number, write }))
+    return this.#set(queuedName(number), JSON.stringify({ number, write }))
   }
 
   queue(limit?: number): Promise<Queued[]> {
-    return this.#list('write/', limit)
+    return this.#list<Queued>('write/', ({ number }) => queuedName(number), limit)
   }
 
   /** Takes a write off the queue. `false` if another tab has, or the storage was cleared. */
   async dequeue({ number, write }: Queued): Promise<boolean> {
     const stored = await this.#get<Queued>(queuedName(number))
     if (stored?.write.id !== write.id) return false
-    await this.#tx.delete(queuedName(number))
+    await this.#set(queuedName(number), undefined)
     return true
   }
 
@@ -146,16 +109,27 @@ export class State {
   }
 
   saveStock(name: string, stock: Stock): Promise<void> {
-    return this.#tx.set(`stock/${name}`, JSON.stringify(stock))
+    return this.#set(`stock/${name}`, JSON.stringify(stock))
   }
 
   async #get<T>(name: string): Promise<T | undefined> {
-    const text = await this.#tx.get(name)
+    const isKnown = this.#known.has(name) || this.#listed.some((prefix) => name.startsWith(prefix))
+    if (!isKnown) this.#known.set(name, await this.#tx.get(name))
+    const text = this.#known.get(name)
     return text ? JSON.parse(text) : undefined
   }
 
-  async #list<T>(prefix: string, limit?: number): Promise<T[]> {
-    return (await this.#tx.list(prefix, limit)).map((text) => JSON.parse(text))
+  #set(name: string, text: string | undefined): Promise<void> {
+    this.#known.set(name, text)
+    return text === undefined ? this.#tx.delete(name) : this.#tx.set(name, text)
+  }
+
+  async #list<T>(prefix: string, nameOf?: (record: T) => string, limit?: number): Promise<T[]> {
+    return (await this.#tx.list(prefix, limit)).map((text) => {
+      const record: T = JSON.parse(text)
+      if (nameOf) this.#known.set(nameOf(record), text)
+      return record
+    })
   }
 }
 

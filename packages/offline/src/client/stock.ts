@@ -1,7 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import { type KeyShape, sourceOf } from '../protocol/key-shape.js'
 import type { Wire } from '../protocol/messages.js'
-import type { State, Stock } from './state.js'
+import type { Stock } from './records.js'
+import type { State } from './state.js'
 
 /** Stands in for the result of a transaction that found no key, so that the stock is topped up outside it. */
 export const NO_KEY: unique symbol = Symbol('no key')

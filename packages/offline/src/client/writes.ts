@@ -2,7 +2,8 @@ import { KeywrightError } from '@keywright/core'
 import { encodeValues, type Values } from '../protocol/fields.js'
 import { isObject, isVersion, SYNC_BODY_BYTES, type Wire, type Write } from '../protocol/messages.js'
 import type { Model } from './local.js'
-import { type Entry, newId, type State } from './state.js'
+import { type Entry, newId } from './records.js'
+import type { State } from './state.js'
 
 /** Half of a request, so that any write fits one. */
 export const WRITE_BYTES: number = SYNC_BODY_BYTES / 2
