@@ -27,5 +27,4 @@ it.each(APPS.filter(({ orm }) => orms.includes(orm)))(
     expect(rows.map(({ body }) => body)).toEqual(['one'])
     expect(tsid().inspect(rows[0]!.id).time.getUTCFullYear()).toBeGreaterThan(2023)
   },
-  300_000,
 )

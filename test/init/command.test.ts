@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { contents, json, keywright, writeFiles } from '../cli/run.ts'
+import { contents, inProcess, json, keywright, writeFiles } from '../cli/run.ts'
 import { createDatabase, databaseKinds } from '../harness/index.ts'
 import { manifest, projectOf, SCHEMAS, withSqlite } from './projects.ts'
 
@@ -16,13 +16,33 @@ it('shows what it found and its diff, and writes nothing without a terminal or -
   expect([status, stderr]).toEqual([2, expect.stringContaining('Add --yes')])
   expect(stdout).toMatch(/^Drizzle \d+\.\d+\.\d+\n {2}database {2}app.db\n {2}schema {4}src\/schema.ts\n/)
   expect(stdout).toContain('\n+export const kw = await keywright(db, { schema })\n')
-  expect((await keywright(home, 'init --dry-run --yes')).status).toBe(0)
+  expect((await inProcess(home, 'init --dry-run --yes')).status).toBe(0)
   expect(contents(home)).toEqual(files)
 })
 
 it('prints the code that it cannot place', async () => {
-  const { stdout } = await keywright(projectOf('drizzle', {}).home, 'init --yes')
+  const { stdout } = await inProcess(projectOf('drizzle', {}).home, 'init --yes')
   expect(stdout).toMatch(/To do by hand\n {2}No call of drizzle\(\) is found.*\n\n {4}import \{ keywright \}/)
+})
+
+it('hides passwords in its diff, and keeps them in the file', async () => {
+  const settings = `{ url: 'postgres://app:hunter2@db/app', password: process.env.PW ?? "hunter2" }`
+  const { home, read } = projectOf('drizzle', { 'src/db.ts': DB['src/db.ts'].replace("'app.db'", settings) })
+  const { stdout, stderr } = await inProcess(home, 'init --yes --json')
+  expect(stderr).toContain('password: process.env.PW ?? "***"')
+  expect(stdout + stderr).not.toContain('hunter2')
+  expect(read('src/db.ts')).toContain(settings)
+})
+
+it("leaves a client on Prisma 6's Rust engine as it is", async () => {
+  const { home } = projectOf('prisma', {
+    'node_modules/@prisma/client/package.json': '{ "version": "6.19.1" }',
+    'src/db.ts': `import { PrismaClient } from '@prisma/client'\nexport default new PrismaClient({ adapter })\n`,
+  })
+  expect(await json(home, 'init --dry-run')).toMatchObject({
+    edits: [{ file: 'prisma/schema.prisma' }],
+    manual: [{ file: 'src/db.ts', reason: expect.stringContaining('engineType = "client"') }],
+  })
 })
 
 it('finds the package with the schema in a monorepo, and asks which of several', async () => {
@@ -33,10 +53,10 @@ it('finds the package with the schema in a monorepo, and asks which of several',
     '.env': `DATABASE_URL=file:${join(root, 'packages/db/app.db')}\n`,
     'apps/web/package.json': manifest('drizzle'),
   })
-  expect((await keywright(root, 'init --yes')).stdout).toContain('Next, in packages/db: ')
+  expect((await inProcess(root, 'init --yes')).stdout).toContain('Next, in packages/db: ')
   expect(read('src/db.ts')).toContain('keywright(db')
   writeFiles(join(root, 'apps/api'), { 'package.json': manifest('typeorm'), ...SCHEMAS.typeorm })
-  expect(await keywright(root, 'init --yes')).toMatchObject({
+  expect(await inProcess(root, 'init --yes')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(
       'init apps/api --orm typeorm\n  keywright init packages/db --orm drizzle',
@@ -82,7 +102,7 @@ it('takes every edit back if prisma generate fails', async () => {
     'src/db.ts': `import { PrismaClient } from '@prisma/client'\nexport const prisma = new PrismaClient({ adapter })\n`,
   })
   const files = contents(home)
-  expect(await keywright(home, 'init --yes')).toMatchObject({
+  expect(await inProcess(home, 'init --yes')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('Strnig'),
   })
@@ -108,7 +128,7 @@ it.each([
   const { home } = projectOf('drizzle', DB)
   writeFiles(home, extra)
   const files = contents(home)
-  expect(await keywright(home, 'init --yes')).toMatchObject({
+  expect(await inProcess(home, 'init --yes')).toMatchObject({
     status,
     stderr: expect.stringContaining(message),
   })

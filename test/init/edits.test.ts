@@ -173,6 +173,20 @@ orm.initialize().then(async () => {
       manual: ['The file also runs migrations'],
     },
     {
+      name: 'does not start before migrations in another file',
+      files: {
+        'src/orm.ts': SOURCE,
+        'src/connect.ts': `import orm from './orm.js'\nexport const connect = () => orm.initialize()\n`,
+        'src/main.ts': `const source = await connect()\nawait source.runMigrations()\n`,
+      },
+      manual: ['src/main.ts runs migrations'],
+    },
+    {
+      name: "does not start in the file that TypeORM's command line loads",
+      files: { 'src/orm.ts': `${SOURCE.replace('default', 'const orm =')}orm.initialize().then(listen)\n` },
+      manual: ["TypeORM's command line"],
+    },
+    {
       name: 'says what to write where nothing starts',
       files: { 'src/orm.ts': SOURCE },
       manual: ['No call of initialize()'],

@@ -11,7 +11,7 @@ import { configuredUrl } from './database-url.js'
 import { wireDrizzle } from './drizzle/wire.js'
 import { findTarget, installedOrm, type Target, type Wired } from './packages.js'
 import { wirePrisma } from './prisma/wire.js'
-import { type Findings, findingLines, type Outcome, outcomeLines } from './report.js'
+import { type Findings, findingLines, type Outcome, outcomeLines, withoutPasswords } from './report.js'
 import { routeOf } from './route.js'
 import { wireTypeOrm } from './typeorm/wire.js'
 import { Wiring } from './wiring.js'
@@ -53,7 +53,14 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
       database: database.description,
       notes,
     }),
-  )
+  ).catch(withoutPlainSql)
+}
+
+/** `generate` offers plain SQL where it cannot read a schema, and `init` has no such way out. */
+function withoutPlainSql(error: unknown): never {
+  if (error instanceof Error)
+    error.message = error.message.replace(/,? or pass --orm sql| To leave [^.]*, pass --orm sql\./, '')
+  throw error
 }
 
 async function setUp(
@@ -75,7 +82,7 @@ async function setUp(
     workspace.orm.migrateCommand,
   )
   const migrates = !setup.needless && route.migrates
-  const edits = diffsOf(project, draft)
+  const edits = diffsOf(project, draft).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
   const findings = { ...known, schemaFiles: wiring.schemaFiles }
   const isNeeded = migrates || edits.length > 0 || wiring.afterSave !== undefined
   terminal.preface([

@@ -63,15 +63,15 @@ function holdsSchema({ project, orm }: Target): boolean {
 interface Release {
   readonly title: string
   readonly name: string
-  /** Major and minor, half-open. */
-  readonly from: readonly [number, number]
+  /** The oldest supported release, and the first major that is too new. */
+  readonly from: string
   readonly belowMajor: number
 }
 
 const RELEASES: Readonly<Record<Wired, Release>> = {
-  drizzle: { title: 'Drizzle', name: 'drizzle-orm', from: [0, 45], belowMajor: 2 },
-  prisma: { title: 'Prisma', name: '@prisma/client', from: [6, 19], belowMajor: 8 },
-  typeorm: { title: 'TypeORM', name: 'typeorm', from: [0, 3], belowMajor: 2 },
+  drizzle: { title: 'Drizzle', name: 'drizzle-orm', from: '0.45.0', belowMajor: 2 },
+  prisma: { title: 'Prisma', name: '@prisma/client', from: '6.19.0', belowMajor: 8 },
+  typeorm: { title: 'TypeORM', name: 'typeorm', from: '0.3.31', belowMajor: 2 },
 }
 
 /** The ORM's name and installed version. Throws unless it and Keywright can be imported from the package. */
@@ -80,10 +80,9 @@ export function installedOrm({ project, orm }: Target): { title: string; version
   const version = versionOf(project, name)
   if (version === undefined)
     throw refusal(`${name} is not installed in ${project.root}. Install the project's dependencies first.`)
-  const [major = 0, minor = 0] = version.split('.').map(Number)
-  if (major >= belowMajor || major < from[0] || (major === from[0] && minor < from[1]))
+  if (Number.parseInt(version, 10) >= belowMajor || version.localeCompare(from, 'en', { numeric: true }) < 0)
     throw refusal(
-      `The project has ${title} ${version}. Keywright needs ${from.join('.')} or later, and before ${belowMajor}.`,
+      `The project has ${title} ${version}. Keywright needs ${from} or later, and before ${belowMajor}.`,
     )
   if (versionOf(project, 'keywright') === undefined)
     throw refusal(
@@ -99,7 +98,7 @@ export function packageFolder({ root }: Project, name: string): string | undefin
     .find((folder) => existsSync(join(folder, 'package.json')))
 }
 
-function versionOf(project: Project, name: string): string | undefined {
+export function versionOf(project: Project, name: string): string | undefined {
   const folder = packageFolder(project, name)
   return (
     folder && (JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { version: string }).version

@@ -1,4 +1,5 @@
 import type { SchemaEdits } from '../changes/workspace.js'
+import { redact } from '../terminal/redact.js'
 import type { Colors } from '../terminal/terminal.js'
 import type { Wired } from './packages.js'
 import type { HandEdit } from './wiring.js'
@@ -22,6 +23,14 @@ export interface Outcome {
   readonly notes: readonly string[]
   /** The command that creates Keywright's tables, unless the database has them. */
   readonly next: string | undefined
+}
+
+/** The lines around an edit are often the connection's settings. */
+export function withoutPasswords(diff: string): string {
+  return redact(diff).replace(
+    /((?:password|secret|token)\w*['"]?\s*[:=][^,;'"`\n]*)(['"`])(?:\\.|(?!\2).)*\2/gi,
+    '$1$2***$2',
+  )
 }
 
 const SHOWN_FILES = 4

@@ -31,7 +31,7 @@ export function routeOf(
       'The project has no migrations of its own, and Prisma runs none until the database has a baseline.'
     return { ...usual, command: APPLY, notes: [note] }
   }
-  if (hasTables) {
+  if (hasTables || readConfig(context).path === undefined) {
     const note =
       'The project has no migrations, so none is written. Make later changes with "keywright apply".'
     return { ...usual, migrates: false, command: APPLY, notes: [note] }

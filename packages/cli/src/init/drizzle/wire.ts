@@ -5,7 +5,15 @@ import type { SourceFile } from '../../source/source-file.js'
 import { as, type Call, callsTo, endOf, findAll, type Node, nameOf, startOf } from '../../source/syntax.js'
 import { allowsTopLevelAwait, emitsDeclarations } from '../compiler.js'
 import { importsOf } from '../imported.js'
-import { constantFor, exportAfter, freeName, insertAfter, placeOf } from '../statements.js'
+import {
+  constantFor,
+  exportAfter,
+  freeName,
+  insertAfter,
+  isFunction,
+  type Place,
+  placeOf,
+} from '../statements.js'
 import { importType, type Wiring } from '../wiring.js'
 import { provideHandle, providerOf } from './nest-provider.js'
 import { givenSchema, importSchema, schemaEntries } from './schema-option.js'
@@ -39,6 +47,7 @@ export function wireDrizzle(wiring: Wiring): void {
       const hasSchema = givenSchema(site.file, site.call()) !== undefined
       if (!hasSchema && !isMain(site))
         throw new CannotEdit('The project makes several databases. If this one holds your tables, add this')
+      if (!hasSchema && entries.length === 0) throw new CannotEdit(`No schema file is found. ${ONCE}`)
       wireSite(wiring, config, site, hasSchema ? [] : entries)
     })
   if (sites.length === 0)
@@ -84,7 +93,7 @@ function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: re
   const { project } = wiring.context
   const { file, call } = site
   const imports = (other: SourceFile): boolean => importsOf(other, file.path).length > 0
-  if (config.files.some((other) => other.path === file.path || imports(other)))
+  if (config.path !== undefined && config.files.some((other) => other.path === file.path || imports(other)))
     throw new CannotEdit(`drizzle-kit loads this file with the schema, so it must not connect. ${ONCE}`)
   const migrator = wiring.sources(MIGRATOR).find(imports)
   if (migrator)
@@ -106,7 +115,11 @@ function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: re
   const { statement, siblings } = placeOf(file, call())
   const migrations = callsTo(file.program, /^migrate$/).map((each) => placeOf(file, each))
   const waits = isTopLevel ? allowsTopLevelAwait(project, file) : runsOnce(file, statement)
-  if (migrations.some((place) => place.siblings !== siblings || (!waits && !isSynchronous(file))))
+  const hasEnded = ({ between }: Place): boolean =>
+    isSynchronous(file)
+      ? !between.some(isFunction)
+      : between.length === 1 && between[0]?.type === 'AwaitExpression'
+  if (migrations.some((place) => place.siblings !== siblings || !hasEnded(place)))
     throw new CannotEdit(`The file also runs migrations. ${ONCE}`)
   const last = [statement, ...migrations.map((place) => place.statement)]
     .sort((a, b) => endOf(a) - endOf(b))

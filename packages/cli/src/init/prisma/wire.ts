@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { CannotEdit } from '../../orms/orm.js'
 import { locate } from '../../orms/prisma/prisma.js'
-import { blocksOf } from '../../orms/prisma/schema.js'
+import { blocksOf, blockValue } from '../../orms/prisma/schema.js'
 import { importName, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
+import { versionOf } from '../packages.js'
 import type { Wiring } from '../wiring.js'
 import { clientsIn, wireClient } from './client.js'
 import { addGenerator, prismaGenerate } from './generator.js'
@@ -24,11 +26,8 @@ export function wirePrisma(wiring: Wiring): void {
     .flatMap((file) => clientsIn(file).map((_call, at) => ({ file, at })))
   // The application's own client comes before those of its scripts.
   const main = sites.find(({ file }) => /\bexports?\b/.test(file.text)) ?? sites[0]
-  const output = addGenerator(
-    context,
-    files.flatMap((path) => blocksOf(draft, path)),
-    main?.file,
-  )
+  const blocks = files.flatMap((path) => blocksOf(draft, path))
+  const output = addGenerator(context, blocks, main?.file)
   if (draft.changes().length > 0 || !existsSync(join(output, 'index.js')))
     wiring.afterSave = () => prismaGenerate(context, output)
   if (wiring.isDone) return
@@ -41,10 +40,17 @@ export function wirePrisma(wiring: Wiring): void {
       'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
       'const kw = keys.bind(prisma)',
     ].join('\n')
+  const hasRustEngine =
+    versionOf(project, '@prisma/client')?.startsWith('6.') &&
+    !blocks.some((block) => blockValue(block, 'engineType') === 'client')
   for (const { file, at } of sites)
-    wiring.attempt(file, byHand(moduleFor(file)), () =>
-      wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright')),
-    )
+    wiring.attempt(file, byHand(moduleFor(file)), () => {
+      if (hasRustEngine)
+        throw new CannotEdit(
+          'Prisma 6 needs engineType = "client" in its generator, and a driver adapter. Then run init again, or make the client like this',
+        )
+      wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright'))
+    })
   if (sites.length === 0)
     wiring.manual.push({
       file: undefined,

@@ -1,9 +1,18 @@
 import { CannotEdit } from '../../orms/orm.js'
+import { configValue } from '../../source/config.js'
 import { importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { as, type Call, callsTo, endOf, nameOf } from '../../source/syntax.js'
 import { emitsDeclarations } from '../compiler.js'
-import { ancestorsOf, constantFor, exportAfter, freeName, insertAfter, placeOf } from '../statements.js'
+import {
+  ancestorsOf,
+  constantFor,
+  exportAfter,
+  freeName,
+  insertAfter,
+  isFunction,
+  placeOf,
+} from '../statements.js'
 import { importType, type Wiring } from '../wiring.js'
 import { initializeCalls, listMigrations } from './data-sources.js'
 import { typeormModule, wireNest } from './nest-module.js'
@@ -24,8 +33,15 @@ export function wireTypeOrm(wiring: Wiring): void {
   for (const file of roots)
     wiring.attempt(file, typeormModule(file).trimEnd(), () => wireNest(wiring, file, roots.length))
   const calls = starts.flatMap((file) => initializeCalls(file, declaring).map((_call, at) => ({ file, at })))
+  const migrator = wiring
+    .sources(/\.runMigrations\(/)
+    .find((file) => !/\.initialize\(|MigrationExecutor/.test(file.text))
   for (const { file, at } of calls)
     wiring.attempt(file, BY_HAND, () => {
+      if (migrator)
+        throw new CannotEdit(
+          `${wiring.shown(migrator.path)} runs migrations once the data source is started. ${AFTER}`,
+        )
       const keywright = importName(file, MODULE, 'keywright')
       wireCall(wiring, file, keywright, () => initializeCalls(file, declaring)[at] as Call)
     })
@@ -52,16 +68,17 @@ function wireCall(wiring: Wiring, file: SourceFile, keywright: string, find: () 
   const source = isStatement ? named : isDeclared ? constantFor(file, call) : undefined
   const migrations = callsTo(file.program, /^(runMigrations|synchronize)$/)
   const later = migrations.map((each) => placeOf(file, each))
+  if (isTopLevel && !isAwaited && configValue(file, 'migrations') && /\bexport/.test(file.text))
+    throw new CannotEdit(
+      `TypeORM's command line also loads this file, before Keywright's tables exist. ${AFTER}`,
+    )
   // Keywright's tables may be made by those very migrations.
+  if (later.some((place) => place.between[0]?.type !== 'AwaitExpression' || place.between.some(isFunction)))
+    throw new CannotEdit(`The file also runs migrations. ${AFTER}`)
   if (later.some((place) => source === undefined || place.siblings !== siblings)) {
     const [only, ...others] = later
     const inCallback = only && others.length === 0 && !only.isTopLevel && only.between.length === 1
-    if (
-      !named ||
-      !inCallback ||
-      only.between[0]?.type !== 'AwaitExpression' ||
-      !followsIn(file, call, only.statement)
-    )
+    if (!named || !inCallback || !followsIn(file, call, only.statement))
       throw new CannotEdit(`The file also runs migrations. ${AFTER}`)
     insertAfter(file, only.statement, `await ${keywright}(${named})`)
     return
