@@ -31,10 +31,12 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
 
   const drawing: Drawing = async ({ name, shape }, work) => {
     for (;;) {
-      const { result, left } = await local.write(async (state) => ({
-        result: await work(state),
-        left: shape.leased ? keysIn(await state.stock(stockName(shape))) : 0,
-      }))
+      let left = 0
+      const result = await local.write(async (state) => {
+        const done = await work(state)
+        if (shape.leased) left = keysIn(await state.stock(stockName(shape)))
+        return done
+      })
       if (result !== NO_KEY) {
         if (shape.leased && left <= shape.leased.lowWater) refills.inBackground([shape])
         return result
