@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { type Row, runWorkers, type Started, targets } from '../harness/index.ts'
+import { isPrisma6, type Row, runWorkers, type Started, targets } from '../harness/index.ts'
 import { INCREMENTS, PROCESSES } from './versions.jobs.ts'
 import { pathCases, RACERS, race, requiredCases } from './versions-paths.ts'
 import { errorOf, expectRefusal, handleCases } from './versions-rules.ts'
@@ -97,7 +97,9 @@ for (const target of targets) {
       const [s, stock] = [notes(), await openStock()]
       const count = async (app: typeof stock, prepare: typeof paths.stockUpdate) => {
         const write = await prepare(app, app.schema.Note!, await s.create())
-        return (await app.statementsOf(() => write({ title: 'counted' }))).length
+        const sent = await app.statementsOf(() => write({ title: 'counted' }))
+        // Prisma 6 puts each updateMany and deleteMany in a transaction of its own.
+        return sent.filter((text) => !(isPrisma6 && target.orm === 'prisma' && /^(BEGIN|COMMIT)/.test(text))).length
       }
       const { updates, removes } = checkedPaths(paths)
       const plainest = await count(stock, Object.values(paths.uncheckedUpdates)[0]!)

@@ -9,8 +9,8 @@ const require = createRequire(import.meta.url)
 
 /** The statements that create `things`, and the types of its columns. */
 async function drizzleKit(dialect: Setup['dialect'], things: unknown) {
-  const api = require(isDrizzle1 ? `drizzle-kit/api-${dialect}` : 'drizzle-kit/api')
-  const family = isDrizzle1 ? '' : { postgres: '', mysql: 'MySQL', sqlite: 'SQLite' }[dialect]
+  const api = require(isDrizzle1 ? 'drizzle-kit/api-postgres' : 'drizzle-kit/api')
+  const family = { postgres: '', mysql: 'MySQL', sqlite: 'SQLite' }[dialect]
   const [snapshot, diff] = [api[`generate${family}DrizzleJson`], api[`generate${family}Migration`]]
   const after = await snapshot({ things })
   const columns: any[] = isDrizzle1
@@ -25,7 +25,10 @@ const TYPES = {
   sqlite: ['integer', 'text', 'text', 'varchar(64)', 'bigint', 'int', 'integer'],
 }
 
-describe.each(on('node-postgres', 'mysql2', 'libsql'))('drizzle-kit with $name', (setup) => {
+// drizzle-kit 1 has this API for PostgreSQL only.
+const setups = isDrizzle1 ? on('node-postgres') : on('node-postgres', 'mysql2', 'libsql')
+
+describe.each(setups)('drizzle-kit with $name', (setup) => {
   it('writes each column type, and a table that takes inserts', async ({ onTestFinished }) => {
     const { kit, dialect } = setup
     const things = kit.table('things', {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest'
 import type { DatabaseKind } from '../harness/index.ts'
+import { isPrisma6 } from '../harness/versions.ts'
 import type { Blog, RelationMode } from './blog.ts'
 
 const stale = { code: 'STALE_VERSION', name: 'KeywrightError' }
@@ -72,8 +73,9 @@ export function nestedCases(blog: () => Blog, kind: DatabaseKind, mode: Relation
     await prisma.$transaction(async (tx: any) => {
       await tx.profile.update({ where: { id: author.profile.id }, data: {} })
       await expect(tx.post.update({ where, data: {} })).rejects.toMatchObject(stale)
-      // The PGlite adapter has no savepoints.
-      if (kind !== 'pglite') await expect(tx.$transaction(halfWritten)).rejects.toMatchObject(stale)
+      // Neither the PGlite adapter nor Prisma 6 has savepoints.
+      if (kind !== 'pglite' && !isPrisma6)
+        await expect(tx.$transaction(halfWritten)).rejects.toMatchObject(stale)
     })
     expect([await versionOf('author', author), await versionOf('profile', author.profile)]).toEqual([1, 2])
   })

@@ -7,6 +7,7 @@ import pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createDatabase, type DatabaseKind, databaseKinds, orms } from '../harness/index.ts'
 import { driverAdapter, transactionOptions } from '../harness/orms/prisma.ts'
+import { isPrisma6 } from '../harness/versions.ts'
 import { blogClient, createBlogDatabase, createBlogTables, startBlog } from './blog.ts'
 
 const on = (kind: DatabaseKind, cases: () => void) => {
@@ -211,16 +212,18 @@ on('postgres', () => {
 })
 
 on('mariadb', () => {
-  it("asks for leaseConnection when the adapter has only the application's pool", async () => {
-    const database = await blogDatabase('mariadb')
-    const pool = createPool(
-      `${database.url.replace(/^mysql/, 'mariadb')}?connectionLimit=1&acquireTimeout=100000`,
-    )
-    onTestFinished(() => pool.end())
-    const alone = await wire('mariadb', new PrismaMariaDb(pool))
-    await expect(alone.prisma.entry.create({ data: {} })).rejects.toThrow('leaseConnection')
-    const leaseConnection = await driverAdapter(database, 1)
-    const { prisma } = await wire('mariadb', new PrismaMariaDb(pool), { leaseConnection })
-    expect(await createInTransactions(prisma)).toBe(10)
-  })
+  // Prisma 6's adapter takes no pool.
+  if (!isPrisma6)
+    it("asks for leaseConnection when the adapter has only the application's pool", async () => {
+      const database = await blogDatabase('mariadb')
+      const pool = createPool(
+        `${database.url.replace(/^mysql/, 'mariadb')}?connectionLimit=1&acquireTimeout=100000`,
+      )
+      onTestFinished(() => pool.end())
+      const alone = await wire('mariadb', new PrismaMariaDb(pool))
+      await expect(alone.prisma.entry.create({ data: {} })).rejects.toThrow('leaseConnection')
+      const leaseConnection = await driverAdapter(database, 1)
+      const { prisma } = await wire('mariadb', new PrismaMariaDb(pool), { leaseConnection })
+      expect(await createInTransactions(prisma)).toBe(10)
+    })
 })

@@ -1,5 +1,6 @@
 import { In } from 'typeorm'
 import { expect, it } from 'vitest'
+import { isTypeOrm03 } from '../harness/versions.ts'
 import { Account, Author, Book, Folder, Order, Page, Profile, Section, Tag, Ticket } from './entities.ts'
 import { code, type Library } from './library.ts'
 
@@ -30,11 +31,13 @@ export function keyTests(library: Library) {
     expect(book.version).toBe(2)
   })
 
-  it('refuses an insert from a select that leaves the key out', async () => {
-    const insert = library.orm.createQueryBuilder().insert().into(Book, ['title'])
-    const copy = insert.valuesFromSelect((select) => select.select('tag.name').from(Tag, 'tag'))
-    await expect(copy.execute()).rejects.toMatchObject(code('UNSAFE_WRITE'))
-  })
+  // TypeORM 0.3 has no such insert.
+  if (!isTypeOrm03)
+    it('refuses an insert from a select that leaves the key out', async () => {
+      const insert = library.orm.createQueryBuilder().insert().into(Book, ['title'])
+      const copy = insert.valuesFromSelect((select) => select.select('tag.name').from(Tag, 'tag'))
+      await expect(copy.execute()).rejects.toMatchObject(code('UNSAFE_WRITE'))
+    })
 
   it('keeps and reports the stored key when an upsert conflicts on another column', async () => {
     const { manager } = library.orm

@@ -1,5 +1,6 @@
 import { keywright } from 'keywright/typeorm'
 import { expect, it } from 'vitest'
+import { isTypeOrm03 } from '../harness/versions.ts'
 import { Account, Author, Book, Order, Tag, Ticket } from './entities.ts'
 import { code, type Library } from './library.ts'
 
@@ -77,10 +78,12 @@ export function versionTests(library: Library) {
     library.afterNextRead(() => authors.update(id, { name: 'between' }))
     await expect(authors.softRemove(author)).rejects.toMatchObject(code('STALE_VERSION'))
     const fresh = await authors.softRemove(await authors.softRemove(await read(id)))
-    expect(await read(id)).toMatchObject({ version: 3, deletedAt: expect.any(Date) })
+    // TypeORM 0.3 writes the repeat too.
+    const version = isTypeOrm03 ? 4 : 3
+    expect(await read(id)).toMatchObject({ version, deletedAt: expect.any(Date) })
     library.afterNextRead(() => authors.update(id, { name: 'again' }))
     await expect(authors.recover(fresh)).rejects.toMatchObject(code('STALE_VERSION'))
-    expect(await authors.recover(await read(id))).toMatchObject({ version: 5, deletedAt: null })
+    expect(await authors.recover(await read(id))).toMatchObject({ version: version + 2, deletedAt: null })
     await authors.delete(id)
     await expect(authors.softRemove(fresh)).rejects.toMatchObject(code('NOT_FOUND'))
   })

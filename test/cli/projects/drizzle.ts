@@ -113,7 +113,9 @@ export function projectAt(folder: string, database: Database): OrmProject {
     folder,
     migrate,
     undo() {
-      const last = readdirSync(join(folder, 'drizzle')).findLast((name) => name.endsWith('.down.sql'))!
+      const last = readdirSync(join(folder, 'drizzle'), { recursive: true, encoding: 'utf8' })
+        .sort()
+        .findLast((name) => name.endsWith('down.sql'))!
       return database.exec(readFileSync(join(folder, 'drizzle', last), 'utf8'))
     },
     async drift() {
