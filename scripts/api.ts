@@ -14,11 +14,15 @@ interface Entry {
   readonly types: string
 }
 
-const entries: Entry[] = Object.entries<{ types?: string }>(
-  JSON.parse(readFileSync(manifest, 'utf8')).exports,
-).flatMap(([path, { types }]) =>
-  types ? { report: path.replace('.', 'keywright').replaceAll('/', '-'), types: join(root, types) } : [],
-)
+type Conditions = { readonly types?: string; readonly default?: { readonly types?: string } }
+
+const paths: Record<string, Conditions> = JSON.parse(readFileSync(manifest, 'utf8')).exports
+const entries: Entry[] = Object.entries(paths).flatMap(([path, conditions]) => {
+  const types = conditions.types ?? conditions.default?.types
+  return types
+    ? { report: path.replace('.', 'keywright').replaceAll('/', '-'), types: join(root, types) }
+    : []
+})
 
 function configOf({ report, types }: Entry): ExtractorConfig {
   const compilerOptions = {

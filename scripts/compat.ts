@@ -12,4 +12,8 @@ const env: NodeJS.ProcessEnv = {
   KEYWRIGHT_TEST_COMPAT: '1',
 }
 const tree: string = prepareTree(programs, env)
-runOrExit(tree, ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project=integration', ...process.argv.slice(2)], env)
+runOrExit(
+  tree,
+  ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project=integration', ...process.argv.slice(2)],
+  env,
+)

@@ -99,7 +99,8 @@ for (const target of targets) {
         const write = await prepare(app, app.schema.Note!, await s.create())
         const sent = await app.statementsOf(() => write({ title: 'counted' }))
         // Prisma 6 puts each updateMany and deleteMany in a transaction of its own.
-        return sent.filter((text) => !(isPrisma6 && target.orm === 'prisma' && /^(BEGIN|COMMIT)/.test(text))).length
+        return sent.filter((text) => !(isPrisma6 && target.orm === 'prisma' && /^(BEGIN|COMMIT)/.test(text)))
+          .length
       }
       const { updates, removes } = checkedPaths(paths)
       const plainest = await count(stock, Object.values(paths.uncheckedUpdates)[0]!)

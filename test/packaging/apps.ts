@@ -37,9 +37,10 @@ export const apps: Record<OrmName, AppSource> = {
         import { pgTable, text } from 'drizzle-orm/pg-core'
         import { tsid } from '${name()}'
         import { keywright } from '${name('drizzle')}'
-        import { key, version } from '${name('drizzle/pg')}'
+        import { key, keyRef, version } from '${name('drizzle/pg')}'
 
         const users = pgTable('users', { id: key(tsid()).primaryKey(), version: version(), name: text() })
+        export const posts = pgTable('posts', { userId: keyRef(tsid()).references(() => users.id) })
 
         export async function open() {
           const db = drizzle(${JSON.stringify(url)})
