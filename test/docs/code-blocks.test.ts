@@ -13,25 +13,7 @@ import { dirname, join } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
 import { cacheFolder, root } from '../harness/index.ts'
 import { prismaGenerate } from '../harness/orms/prisma-generate.ts'
-
-interface Block {
-  readonly language: string
-  /** The line of the page on which the code starts. */
-  readonly line: number
-  readonly code: string
-  /** From a first line such as `// schema.ts`. */
-  readonly file: string | undefined
-}
-
-function blocksOf(markdown: string): Block[] {
-  const text = markdown.replaceAll('\r\n', '\n')
-  return [...text.matchAll(/^ *```(.*)\n([\s\S]*?)^ *```$/gm)].map((match) => ({
-    language: match[1]!.trim().replace(/^typescript$/, 'ts'),
-    line: text.slice(0, match.index).split('\n').length + 1,
-    code: match[2]!,
-    file: /^ *\/\/ ([\w/-][\w./-]*\.(?:ts|prisma))\n/.exec(match[2]!)?.[1],
-  }))
-}
+import { type Block, blocksOf } from './blocks.ts'
 
 const scratch = mkdtempSync(join(cacheFolder('docs'), 'run-'))
 afterAll(() => rmSync(scratch, { recursive: true, force: true }))
