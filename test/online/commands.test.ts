@@ -53,6 +53,23 @@ describe.each(postgres)('the online commands on %s', () => {
     expect(await json(folder, 'finish --yes')).toEqual({ outcome: 'unchanged' })
   }, 300_000)
 
+  it('follows a relation without a constraint, though generate has edited the schema first', async () => {
+    const db = await openOnline(`${TABLES}; ${ROWS}; alter table book drop constraint book_author_id_fkey`)
+    const folder = newProject({
+      '.env': `DATABASE_URL=${db.database.url}\n`,
+      'prisma/schema.prisma': `datasource db {\n  provider = "postgresql"\n  relationMode = "prisma"\n}
+model author {\n  id Int @id @default(autoincrement())\n  books book[]\n}
+model book {\n  id Int @id\n  author_id Int\n  author author @relation(fields: [author_id], references: [id])\n}\n`,
+    })
+    onTestFinished(() => rmSync(folder, { recursive: true }))
+    const change = 'rekey author --to tsid --online --orm prisma --suffix _v2'
+    expect(await json(folder, `generate ${change}`)).toMatchObject({ manual: [] })
+    expect(await json(folder, `apply ${change} --yes`)).toMatchObject({ edits: [], manual: [] })
+    expect(await db.rows('select name, title from book join author on id_v2 = author_id_v2')).toEqual([
+      ['ada', 'notes'],
+    ])
+  }, 300_000)
+
   it.each(orms)(
     're-keys under %s, whose schema and history end in step',
     async (orm) => {

@@ -16,7 +16,7 @@ const RICH = `
   create table profiles (user_id integer primary key references users, tag text not null);
   create index by_boss on users ("Boss ""id""" desc) include (tag) with (fillfactor = 80) where "Boss ""id""" is not null;
   create index by_text on "o'ther"."po$$ts" ((user_id::text), tag);
-  create view authors as select u.id, u.tag, count(p.id) as posts from users u join "o'ther"."po$$ts" p on p.user_id = u.id group by u.id;
+  create view authors as select u.id, u.tag, count(p.id) as posts from users u join "o'ther"."po$$ts" p on p.user_id = u.id group by u.id, u.tag;
   create view prolific as select id from authors where posts > 1;
   create policy own on profiles using (user_id::text = current_setting('app.user', true));
   grant select on authors to pg_monitor; grant select (id) on users to pg_monitor;
@@ -57,7 +57,10 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       const [db, fresh] = [await openOnline(RICH), await openOnline(RICH)]
       const before = await db.schema()
       const early = migrationOf((await prepareOnline(db.connection, change)).plan)
-      await db.upTo(change, ({ phase }) => phase === 'validate')
+      await db.upTo(
+        change,
+        ({ phase }, index) => phase === 'validate' || (change.kind === 'composite-key' && index === 2),
+      )
       await expect(db.migrate(early)).rejects.toThrow('is under way online')
       await db.abort()
       expect(await db.schema()).toEqual(before)
@@ -190,6 +193,29 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     expect(await db.value('select count(*) from pg_index where not indisvalid')).toBe('0')
     await db.run('delete from users where id = 2')
     expect(await db.online(change)).toMatchObject({ outcome: 'resumed' })
+  })
+
+  it('warns of a view that groups by the old key, and finishes once it groups by the new one', async () => {
+    const view = (key: string) => `create or replace view tags as select id, tag from users group by ${key}`
+    const db = await openOnline(`${small()}; ${view('id')}`)
+    const { plan } = await db.online({
+      kind: 'composite-key',
+      table: 'users',
+      columns: ['app', 'id'],
+      fill: { app: '0' },
+    })
+    expect(plan?.warnings).toContainEqual(expect.stringContaining('The view tags groups by the old key'))
+    await expect(db.finish()).rejects.toThrow('GROUP BY')
+    await db.run(view('app, id'))
+    expect((await db.finish()).verification?.ok).toBe(true)
+  })
+
+  it("spares a column of the user's that took the new one's name first", async () => {
+    const db = await openOnline(small())
+    await db.upTo({ kind: 'widen', tables }, (_, index) => index === 1)
+    await db.run('alter table users add id_new text')
+    await db.abort()
+    expect(await db.value('select count(id_new) from users')).toBe('0')
   })
 
   it('refuses by name what it cannot keep safe, and changes nothing', async () => {

@@ -9,6 +9,7 @@ import {
 } from '@keywright/migrate/internal'
 import { createTwoFilesPatch } from 'diff'
 import type { Database } from '../database/connect.js'
+import { beforeOnline } from '../orms/before-online.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
 import { resolveReferences } from '../orms/names.js'
@@ -50,7 +51,10 @@ export async function openWorkspace(
       cause: error,
     })
   })
-  const references = resolveReferences(catalog, orm.relations())
+  const relations = orm
+    .relations()
+    .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? '_new') : each))
+  const references = resolveReferences(catalog, relations)
   return {
     ...{ orm, draft, catalog },
     change: inDatabaseNames(request.change, catalog, orm.models?.() ?? []),

@@ -21,7 +21,7 @@ export interface OnlinePlan {
   /** The tables as they would be if every column kept its name. */
   readonly unrenamed: readonly TableChange[]
   readonly shadows: readonly Shadow[]
-  /** They take back any number of the steps before the cut-over. */
+  /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
   readonly abort: readonly OnlineStep[]
   /** For an ORM's history: the whole change at once, unless it was made online. */
   readonly migration: Pick<Plan, 'steps' | 'down'>

@@ -48,7 +48,7 @@ export interface Step {
   readonly frozen?: boolean
   /** MySQL: whether a `schema` step may run twice. One that may not is a single `alter table`. */
   readonly repeatable?: boolean
-  /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. */
+  /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. Online: see `OnlinePlan.abort`. */
   readonly undo?: readonly string[]
 }
 

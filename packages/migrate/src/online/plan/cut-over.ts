@@ -10,7 +10,7 @@ import { columnFacts } from './facts.js'
 import { constantOf } from './filling.js'
 import { mapTable } from './maps.js'
 import { becomingRequired, type Mirror } from './mirrors.js'
-import { forgetOldKeys } from './old-key-map.js'
+import { forgetOldKeys, HASH_JOINS } from './old-key-map.js'
 import { addedIn, type Pair, pairsIn, type Shape } from './shape.js'
 import { alter, beside, locking, transaction } from './step.js'
 
@@ -126,17 +126,11 @@ end`)}`
 
 /** One transaction, as a writer of the new shape must fail from the moment that its triggers are gone. */
 export function abortSteps(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {
-  const columns = shape.edits.flatMap((edit) =>
-    [...pairsIn(shape, edit.before).map(({ shadow }) => shadow), ...addedIn(edit)].map(({ name }) =>
-      alter(edit.before, `drop column if exists ${quote(name)}`),
-    ),
-  )
   const remove = [
     ...dropTriggers(shape),
     ...ordered(mirrors)
       .toReversed()
       .flatMap(({ abort }) => abort),
-    ...columns,
   ]
   const forget = (shape.change.kind === 'add-key' ? [] : shape.maps).map(
     (map) =>
@@ -152,7 +146,7 @@ export function abortSteps(shape: Shape, mirrors: readonly Mirror[]): OnlineStep
     transaction(
       'cleanup',
       'Forgets the new keys, and drops the work tables.',
-      [...forget, DROP_WORK],
+      [HASH_JOINS, ...forget, DROP_WORK],
       'row locks',
     ),
   ]

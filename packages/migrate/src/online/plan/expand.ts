@@ -43,7 +43,8 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
     }),
   ]
   const reason = `Adds ${columns.map(({ name }) => name).join(', ')} to ${label(table)}.`
-  return transaction('expand', reason, sql, locking('access exclusive', [table]))
+  const undo = columns.map(({ name }) => alter(table, `drop column if exists ${quote(name)}`))
+  return { ...transaction('expand', reason, sql, locking('access exclusive', [table])), undo }
 }
 
 /** Replacing the trigger waits for the transactions that ran its earlier form. */

@@ -59,6 +59,8 @@ export interface IndexFacts {
   readonly constraintComment?: string
   /** The foreign keys that rest on it. */
   readonly referrers: readonly string[]
+  /** The views that group by this primary key, and so may show the table's other columns. */
+  readonly groupers: readonly string[]
 }
 
 const list = (query: string): string => `coalesce((select json_agg(part) from (${query}) as part), '[]')`
@@ -79,7 +81,9 @@ const INDEXES = `
     i.indimmediate as immediate, k.contype as constraint, i.indisclustered as clustered, i.indisreplident as "replicaIdentity",
     (select spcname from pg_tablespace where oid = x.reltablespace) as tablespace,
     obj_description(x.oid, 'pg_class') as comment, obj_description(k.oid, 'pg_constraint') as "constraintComment",
-    array(select conname from pg_constraint where contype = 'f' and conindid = x.oid) as referrers
+    array(select conname from pg_constraint where contype = 'f' and conindid = x.oid) as referrers,
+    array(select r.ev_class::regclass::text from pg_depend d join pg_rewrite r on r.oid = d.objid
+      where d.classid = 'pg_rewrite'::regclass and d.refclassid = 'pg_constraint'::regclass and d.refobjid = k.oid) as groupers
   from pg_index i join pg_class x on x.oid = i.indexrelid
   left join pg_constraint k on k.conrelid = c.oid and k.conindid = x.oid and k.contype in ('p', 'u', 'x')
   where i.indrelid = c.oid order by x.oid`

@@ -8,6 +8,9 @@ import { transaction } from './step.js'
 
 const MAPS: string = keyMapTable.name
 
+/** Keys compared as text have no index, and the statistics may still show an empty map. */
+export const HASH_JOINS = 'set local enable_nestloop = off'
+
 function nameOf({ root }: KeyMap): string {
   return REKEY_PREFIX + label(root.table)
 }
@@ -47,6 +50,7 @@ export function redirectOldKeys(map: KeyMap, table: string): OnlineStep {
   const own = `k.map = ${syntax.literal(nameOf(map))}`
   const leads = `${text('w.key_1')} = k.internal_key`
   const sql = [
+    HASH_JOINS,
     `delete from ${MAPS} as k where ${own} and not ${isOurs(table)} and not exists (select from ${table} as w where ${leads})`,
     `update ${MAPS} as k set origin = -(origin + 1), internal_key = ${text('w.new_key')}
 from ${table} as w where ${own} and ${leads} and not ${isOurs(table)}`,

@@ -60,6 +60,12 @@ export function remarksOf(
     warnings.push(
       'Until the cut-over, rows must satisfy both the old key and the new one, whichever application writes them.',
     )
+  for (const { replaces } of change.kind === 'composite-key' ? mirrors : []) {
+    for (const view of replaces?.groupers ?? [])
+      warnings.push(
+        `The view ${view} groups by the old key. Make it group by the new one before "keywright finish", which fails otherwise.`,
+      )
+  }
   return { notes, warnings }
 }
 

@@ -1,8 +1,10 @@
-import { label, sameTable } from '../../catalog/lookup.js'
+import { label, sameTable, tableAt } from '../../catalog/lookup.js'
+import type { Catalog } from '../../catalog/model.js'
 import type { MigrationConnection } from '../../connection.js'
-import { introspect } from '../../postgres/introspect.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
 import { refusal } from '../../refusal.js'
+import type { Entry } from '../../run/journal.js'
+import { dependentsOf } from '../../run/verify.js'
 import { type OnlinePlan, WORK } from '../model.js'
 import { factsOf, readFacts } from '../plan/facts.js'
 import { readsField } from '../plan/remarks.js'
@@ -14,9 +16,9 @@ import { replaced } from '../plan/shape.js'
  */
 export async function dependentsNow(
   connection: MigrationConnection,
+  catalog: Catalog,
   { unrenamed, shadows }: OnlinePlan,
 ): Promise<{ drop: string[]; create: string[] }> {
-  const catalog = await introspect(connection)
   const facts = await readFacts(
     connection,
     shadows.map(({ table }) => table),
@@ -53,4 +55,31 @@ export async function dependentsNow(
     drop: dependents.toReversed().map(({ rebuild }) => rebuild.drop),
     create: dependents.flatMap(({ rebuild }) => rebuild.create),
   }
+}
+
+/** The record without what the user has dropped while the change waited, so that no verification misses it. */
+export function stillExpected(catalog: Catalog, record: Entry['record']): Entry['record'] {
+  const tables = record.plan.tables.map((change) => {
+    const { before, after } = change
+    const now = tableAt(catalog, before) ?? before
+    type Part = 'columns' | 'indexes' | 'foreignKeys' | 'checks' | 'triggers'
+    const left = <Item extends { readonly name?: string | undefined }>(
+      part: Part,
+      items: readonly Item[],
+    ): Item[] =>
+      items.filter((item) => {
+        const [had, has] = [before, now].map((table) => table[part].some(({ name }) => name === item.name))
+        return has || !had
+      })
+    const parts = {
+      columns: left('columns', after.columns),
+      indexes: left('indexes', after.indexes),
+      foreignKeys: left('foreignKeys', after.foreignKeys),
+      checks: left('checks', after.checks),
+      triggers: left('triggers', after.triggers),
+    }
+    return { ...change, after: { ...after, ...parts } }
+  })
+  const dependents = dependentsOf(catalog, record.plan).filter((name) => !name.includes(WORK))
+  return { ...record, plan: { ...record.plan, tables }, dependents }
 }

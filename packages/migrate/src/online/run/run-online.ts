@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { label } from '../../catalog/lookup.js'
 import { readValue } from '../../connection.js'
+import { introspect } from '../../postgres/introspect.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refusal } from '../../refusal.js'
 import type { Entry, Journal } from '../../run/journal.js'
@@ -9,7 +10,7 @@ import { failure, findingsOf, type Listener } from '../../run/run-steps.js'
 import { verify } from '../../run/verify.js'
 import type { OnlinePlan, OnlineStep } from '../model.js'
 import { runBatches } from './batches.js'
-import { dependentsNow } from './dependents.js'
+import { dependentsNow, stillExpected } from './dependents.js'
 import type { Session } from './session.js'
 import { cutOverAt, stepsOf } from './status.js'
 
@@ -43,8 +44,7 @@ export async function runFinish(run: OnlineRun): Promise<Verification> {
   )
   await runUpTo(run, plan.steps.length, 'The cut-over is done. Run "keywright finish" again to tidy up.')
   await journal.save({ ...entry, state: 'done' })
-  // Those that the user dropped while the change waited are not missed.
-  const verification = await verify(journal, { ...entry, record: { ...entry.record, dependents: [] } }, false)
+  const verification = await verify(journal, (await journal.latest()) ?? entry, false)
   if (verification.ok) return verification
   throw new KeywrightError(
     'MIGRATION_FAILED',
@@ -67,15 +67,21 @@ export function assertAbortable({ record: { plan }, progress }: Entry): void {
   throw refusal(`"${plan.title}" has cut over, and can only go on. Run "keywright finish".`)
 }
 
-/** Its steps are safe to repeat, and each commits with the note that the change is being taken back. */
+/** Each step commits with the note that the change is being taken back. */
 export async function runAbort({ session, journal, entry, online, onProgress }: OnlineRun): Promise<void> {
   const total = online.abort.length
   const progress = { ...entry.progress, online: { aborting: true } }
+  // Only a column that this change has added may be dropped, and not another of that name.
+  const undo = entry.record.plan.steps.slice(0, progress.step).flatMap((step) => step.undo ?? [])
   for (const [index, step] of online.abort.entries()) {
+    if (index === 0 && entry.progress.online?.aborting) continue
     const state = index === total - 1 ? 'aborted' : 'unfinished'
     onProgress?.({ phase: 'start', step, index, total })
     await session
-      .commit([...step.sql, journal.saving({ ...entry, state, progress })], step.locks)
+      .commit(
+        [...step.sql, ...(index === 0 ? undo : []), journal.saving({ ...entry, state, progress })],
+        step.locks,
+      )
       .catch((cause: unknown) => {
         const message = `The abort failed ("${step.reason}"): ${cause instanceof Error ? cause.message : cause}${detailOf(cause)}`
         throw new KeywrightError(
@@ -122,8 +128,10 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
   else if (action.kind === 'verify') await assertInStep(session, step, statement)
   else if (action.kind === 'transaction') statements = step.sql
   else {
-    const { drop, create } = await dependentsNow(session.connection, run.online)
-    statements = [...drop, ...step.sql.toSpliced(action.restoreAt, 0, ...create)]
+    const catalog = await introspect(session.connection)
+    const { drop, create } = await dependentsNow(session.connection, catalog, run.online)
+    const record = journal.rewriting({ ...entry, record: stillExpected(catalog, entry.record) })
+    statements = [...drop, ...step.sql.toSpliced(action.restoreAt, 0, ...create), record]
   }
   const next = { step: entry.progress.step + 1, online: { backfill: entry.progress.online?.backfill } }
   const note = journal.saving({ ...entry, progress: { ...entry.progress, ...next } })

@@ -1,0 +1,27 @@
+import type { Catalog, Reference } from '@keywright/migrate/internal'
+import type { TableName } from '@keywright/sql/internal'
+import { findNamed, findTable } from './names.js'
+
+/**
+ * A relation as it was before an online change. The schema is usually edited first, and a reference that has no
+ * constraint would be left behind if it were looked for under its new columns.
+ */
+export function beforeOnline(catalog: Catalog, relation: Reference, suffix: string): Reference {
+  const stored = (owner: TableName, name: string): string => {
+    const columns = findTable(catalog, catalog.tables, owner)?.columns ?? []
+    const find = (wanted: string): string | undefined =>
+      findNamed(columns, (column) => column.name, wanted)?.name
+    return find(name) ?? (name.endsWith(suffix) ? find(name.slice(0, -suffix.length)) : undefined) ?? name
+  }
+  const columns = relation.columns.map((name) => stored(relation.table, name))
+  const targetColumns = relation.targetColumns.map((name) => stored(relation.target, name))
+  const key = findTable(catalog, catalog.tables, relation.target)?.primaryKey?.columns ?? []
+  if (key.length === 0 || !key.every((name) => targetColumns.includes(name)))
+    return { ...relation, columns, targetColumns }
+  // It may already have the further columns of a composite key.
+  return {
+    ...relation,
+    columns: key.map((name) => columns[targetColumns.indexOf(name)] ?? name),
+    targetColumns: key,
+  }
+}
