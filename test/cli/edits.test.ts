@@ -68,6 +68,21 @@ describe.each(kindsFor('typeorm', 'postgres'))('TypeORM edits on %s', () => {
   })
 })
 
+describe.each(kindsFor('typeorm', 'sqlite'))('rekey --all on %s', (kind) => {
+  it("leaves migrators' records alone, whatever their table is called", async () => {
+    const { url } = await testDatabase(
+      kind,
+      `create table history (id integer primary key, timestamp bigint, name text);
+      create table schema_migrations (version text primary key);
+      create table events (id integer primary key, timestamp datetime, name text)`,
+    )
+    expect(await json(testProject(), `plan rekey --all --to tsid --url ${url}`)).toMatchObject({
+      title: 'rekey events to tsid',
+      notes: expect.arrayContaining([expect.stringContaining('leaves history alone')]),
+    })
+  })
+})
+
 describe.each(kindsFor('prisma', 'postgres'))('Prisma edits on %s', () => {
   const schema = `\uFEFFdatasource db {
   provider = "postgresql"

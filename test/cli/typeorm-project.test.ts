@@ -116,7 +116,7 @@ export abstract class Base {
 `)
     expect(read(folder, 'src/data-source.ts')).toMatch(/migrations: \[KeywrightAddVersion\w+, KeywrightRekey/)
     await project.use(async (app) => {
-      await app.insert('Note', { body: 'new' })
+      await app.insert('Note', { body: 'new', shard: 1 })
       expect(await app.find('Note', { body: 'new' })).toMatchObject({
         noteId: expect.stringMatching(/^\d{17,}$/),
       })

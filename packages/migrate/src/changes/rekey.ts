@@ -64,18 +64,28 @@ function allKeys(draft: Draft): Place[] {
       draft.notes.push(
         `--all leaves the keys of the schema ${table.schema} alone. Name its tables to re-key them.`,
       )
+    } else if (hasLedgerShape(table)) {
+      draft.notes.push(
+        `--all leaves ${table.name} alone, as it looks like a list of migrations. Name it to re-key it.`,
+      )
     } else if (isRekeyable(key)) keys.push(key)
     else draft.notes.push(`--all leaves ${placeLabel(key)} alone, as it is ${key.column.type}.`)
   }
   return keys
 }
 
-export function isBookkeeping({ name, columns }: Table): boolean {
-  const shape = columns.map((column) => column.name).join()
-  return (
-    /^(keywright_|_prisma_migrations$|__drizzle_migrations$)/.test(name) ||
-    (/migration/i.test(name) && shape === 'id,timestamp,name')
-  )
+const OF_TOOLS =
+  /^(keywright_.*|_prisma_migrations|__drizzle_migrations|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
+
+/** The tables of Keywright and other tools, whose keys are not the user's to choose. */
+export function isBookkeeping(table: Table): boolean {
+  return OF_TOOLS.test(table.name) || (/migration/i.test(table.name) && hasLedgerShape(table))
+}
+
+/** The columns of TypeORM's or Drizzle's list of migrations, which a project may give any name. */
+function hasLedgerShape({ columns }: Table): boolean {
+  const shape = columns.map((column) => `${column.name}${familyOf(column) === 'time' ? ':time' : ''}`).join()
+  return shape === 'id,timestamp,name' || shape === 'id,hash,created_at'
 }
 
 function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): void {

@@ -9,10 +9,6 @@ import type { ColumnName, ProjectFacts } from './model.js'
 import type { Records } from './read/own-records.js'
 import type { Reader } from './read/reader.js'
 
-/** The tables of migration tools, whose keys are not the user's to choose. */
-const OF_TOOLS =
-  /^(typeorm_metadata|knex_migrations\w*|schema_migrations|flyway_schema_history|databasechangelog\w*)$/i
-
 /** A column that refers to another. */
 export interface Pair {
   readonly from: Place
@@ -83,7 +79,7 @@ export class Examination {
 }
 
 function isUsers(table: Table): boolean {
-  const isTools = isBookkeeping(table) || OF_TOOLS.test(table.name) || table.schema?.startsWith('keywright_')
+  const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
   return !isTools && table.obstacle !== 'is a partition'
 }
 
