@@ -45,7 +45,7 @@ export const keywright = (cwd: string, args: string | string[], env?: Record<str
   node(cwd, [bin, ...(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)], env)
 
 /** The built command inside this process, which saves loading it each time. Calls must not overlap. */
-export async function inProcess(cwd: string, args: string) {
+export async function inProcess(cwd: string, args: string | string[]) {
   const { runProgram } = await import(pathToFileURL(join(root, 'packages/cli/dist/program.js')).href)
   const output = { stdout: '', stderr: '' }
   const spies = (['stdout', 'stderr'] as const).map((name) =>
@@ -58,7 +58,7 @@ export async function inProcess(cwd: string, args: string) {
   process.chdir(cwd)
   vi.stubEnv('DATABASE_URL', undefined)
   try {
-    await runProgram(args.split(' ').filter(Boolean))
+    await runProgram(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)
     return { ...output, status: process.exitCode ?? 0 }
   } finally {
     for (const spy of spies) spy.mockRestore()

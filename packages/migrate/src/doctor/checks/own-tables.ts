@@ -1,17 +1,38 @@
+import type { ChangeStatus } from '../../run/model.js'
 import type { Examination } from '../examination.js'
 import type { Finding } from '../model.js'
 
 export function checkUnfinished({ records: { unfinished } }: Examination): Finding[] {
   if (!unfinished) return []
-  const { title, startedAt, stepsDone, steps } = unfinished
+  const { title, startedAt, online } = unfinished
+  const [state, command] = stateOf(unfinished)
   return [
     {
       code: 'UNFINISHED_CHANGE',
-      severity: 'error',
-      message: `"${title}" began at ${startedAt.toISOString()} and has done ${stepsDone} of ${steps} steps. Unless it is still running, finish it, or take it back with "keywright abort". No other change can start until then, and its tables were not checked.`,
-      fix: { kind: 'command', args: ['finish'] },
+      // The application goes on working during an online change.
+      severity: online ? 'warning' : 'error',
+      message: `"${title}" began at ${startedAt.toISOString()} and ${state}. No other change can start until it ends, and its tables were not checked.`,
+      fix: { kind: 'command', args: [command] },
     },
   ]
+}
+
+function stateOf({ title, stepsDone, steps, online }: ChangeStatus): [state: string, command: string] {
+  const progress = `has done ${stepsDone} of ${steps} steps`
+  // Only `widen` needs no new application, so `finish` can take it all the way.
+  const needsDeploy = online !== undefined && !title.startsWith('widen ')
+  if (online?.phase === 'aborting') return ['is partly taken back', 'abort']
+  if (online?.phase === 'ready')
+    return [
+      `waits for its cut-over${needsDeploy ? ', which comes after you deploy the new application' : ''}`,
+      'finish',
+    ]
+  if (needsDeploy && online.phase !== 'cleanup')
+    return [
+      `${progress}. Unless it is still running, resume it with the same "apply --online", or take it back with the fix`,
+      'abort',
+    ]
+  return [`${progress}. Unless it is still running, finish or abort it`, 'finish']
 }
 
 export function checkSetUp({ catalog, project }: Examination): Finding[] {
