@@ -3,6 +3,7 @@ import { copyFileSync } from 'node:fs'
 import type { IdFactory } from 'keywright/offline'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { type OpenApp, type Started, targets } from '../harness/index.ts'
+import { fuzz } from './fuzz.ts'
 import { barrier, deviceOf, keysOf, post, scratchFile, send } from './rig.ts'
 import { factoryOf, spec } from './spec.ts'
 
@@ -253,6 +254,7 @@ describe.each(targets)('the id factory with $name', (target) => {
       { name: 'Ada', email },
       { name: 'Ada', owner: 'bob' },
       { name: { set: 'Ada' } },
+      { name: 'Ada', age: 1.5 },
       // SQLite stores any value in any column.
       ...(target.kind === 'sqlite' ? [] : [{ name: 'x'.repeat(200) }, { name: 'Ada', age: 2 ** 40 }]),
     ]
@@ -266,4 +268,6 @@ describe.each(targets)('the id factory with $name', (target) => {
       'applied',
     ])
   })
+
+  it('answers any request, or refuses it with a 4xx', () => fuzz(app))
 })

@@ -30,7 +30,13 @@ export const spec: SchemaSpec = {
 }
 
 /** All but `owner`, which the server sets. */
-export const fields = { name: 'string', email: 'string', age: 'number', big: 'bigint', seen: 'date' } as const
+export const fields = {
+  name: 'string',
+  email: 'string',
+  age: 'integer',
+  big: 'bigint',
+  seen: 'date',
+} as const
 
 export const entities = {
   Pair: { key: { app: appId(), id: localId() }, fields },

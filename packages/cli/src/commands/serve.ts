@@ -70,7 +70,8 @@ async function serve(command: Command): Promise<void> {
     const served = host.entities.filter((_model, at) => columns[at] && !isAppId(columns[at]))
     const factory = idFactory(engine.handle(), {
       entities: Object.fromEntries(served.map((entity) => [entity.name, { entity }])),
-      authenticate: (request) => (bears(request, token) ? 'token' : undefined),
+      // The token is the caller, so instances with different tokens share no idempotency keys.
+      authenticate: (request) => (bears(request, token) ? token : undefined),
       authorize: ({ operation }) => operation === 'lease',
       leaseRate: { burst, perMinute },
       onError: (error) => terminal.progress(`error: ${redact(String((error as Error).message ?? error))}`),

@@ -4,6 +4,7 @@ import { isObject, type Json, type Wire } from './messages.js'
 /** What each type of field holds, besides `null`. */
 export interface FieldValues {
   string: string
+  integer: number
   number: number
   boolean: boolean
   bigint: bigint
@@ -29,6 +30,10 @@ const CODECS: Readonly<Record<keyof FieldValues, Codec>> = {
   string: {
     expected: 'text without NUL or half a surrogate pair',
     encode: (value) => (isText(value) ? value : undefined),
+  },
+  integer: {
+    expected: 'a whole number',
+    encode: (value) => (Number.isSafeInteger(value) ? (value as number) : undefined),
   },
   number: {
     expected: 'a finite number',

@@ -51,12 +51,9 @@ export class Sync<C extends Caller> {
     const results: Result[] = []
     const halted = new Set<string>()
     for (const [at, write] of writes.entries()) {
-      const { id, entity } = write
+      const { id } = write
       const target = this.#target(write)
-      const row = JSON.stringify([
-        entity,
-        'code' in target ? write.key : target.served.shape.encode(target.key),
-      ])
+      const row = this.#rowName(write)
       // The row's next write expects the version that this one would have made, and that may be another's.
       const outcome: Outcome = halted.has(row)
         ? { status: 'skipped' }
@@ -65,6 +62,13 @@ export class Sync<C extends Caller> {
       results.push({ id, ...outcome })
     }
     return results
+  }
+
+  /** One name for each row, however its key is spelt. */
+  #rowName({ entity, key }: Write): string {
+    const shape = this.#service.entities.get(entity)?.shape
+    const canonical = orInvalid(() => JSON.stringify(shape?.encode(key) ?? key))
+    return JSON.stringify([entity, typeof canonical === 'string' ? canonical : key])
   }
 
   #target({ entity, key, operation }: Write): Target<C> | Failure {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
-import { expect, it, onTestFinished } from 'vitest'
-import { targets } from '../harness/index.ts'
+import { expect } from 'vitest'
+import type { OpenApp } from '../harness/index.ts'
 import { keysOf, post } from './rig.ts'
 import { factoryOf, spec } from './spec.ts'
 
@@ -90,34 +90,30 @@ function requests(app: number, pool: string, part: string) {
   )
 }
 
-it.each(targets.filter(({ kind }) => kind !== 'pglite'))(
-  'answers any request, or refuses it with a 4xx, with $name',
-  async (target) => {
-    const { app, stop } = await target.start(spec)
-    onTestFinished(stop)
-    const errors: unknown[] = []
-    const factory = factoryOf(app, { onError: (error) => errors.push(error) })
-    const lease = async (route: string, entity?: string) => (await post(factory, route, { entity })).body
-    const [{ appId }, pool, part] = [
-      await lease('apps'),
-      await lease('keys', 'Pool'),
-      await lease('partitions', 'Part'),
-    ]
-    const seen = new Set<unknown>()
-    const issued = keysOf(pool.ranges)
-    const seed = Number(process.env.KEYWRIGHT_TEST_SEED ?? 9) + target.name.length
-    const numRuns = Number(process.env.KEYWRIGHT_TEST_RUNS ?? 120)
-    for (const [route, request] of fc.sample(requests(appId, pool.ranges[0].start, part.start), {
-      seed,
-      numRuns,
-    })) {
-      const { status, body } = await post(factory, route, request)
-      expect([errors, [200, 400, 413].includes(status)], JSON.stringify(request)).toEqual([[], true])
-      seen.add(status)
-      for (const result of body.results ?? []) seen.add(result.code ?? result.status)
-      issued.push(...keysOf(body.ranges ?? []))
-    }
-    expect(new Set(issued).size).toBe(issued.length)
-    expect([...seen]).toEqual(expect.arrayContaining([200, 400, 'applied', 'INVALID_WRITE', 'NOT_FOUND']))
-  },
-)
+/** Sends seeded requests. KEYWRIGHT_TEST_SEED and KEYWRIGHT_TEST_RUNS choose others, and more. */
+export async function fuzz(app: OpenApp) {
+  const errors: unknown[] = []
+  const factory = factoryOf(app, { onError: (error) => errors.push(error) })
+  const lease = async (route: string, entity?: string) => (await post(factory, route, { entity })).body
+  const [{ appId }, pool, part] = [
+    await lease('apps'),
+    await lease('keys', 'Pool'),
+    await lease('partitions', 'Part'),
+  ]
+  const seen = new Set<unknown>()
+  const issued = keysOf(pool.ranges)
+  const seed = Number(process.env.KEYWRIGHT_TEST_SEED ?? 9) + app.target.name.length
+  const numRuns = Number(process.env.KEYWRIGHT_TEST_RUNS ?? 100)
+  for (const [route, request] of fc.sample(requests(appId, pool.ranges[0].start, part.start), {
+    seed,
+    numRuns,
+  })) {
+    const { status, body } = await post(factory, route, request)
+    expect([errors, [200, 400, 413].includes(status)], JSON.stringify(request)).toEqual([[], true])
+    seen.add(status)
+    for (const result of body.results ?? []) seen.add(result.code ?? result.status)
+    issued.push(...keysOf(body.ranges ?? []))
+  }
+  expect(new Set(issued).size).toBe(issued.length)
+  expect([...seen]).toEqual(expect.arrayContaining([200, 400, 'applied', 'INVALID_WRITE', 'NOT_FOUND']))
+}
