@@ -155,9 +155,11 @@ describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm,
       expect(Number((await app.find('Rack', { title: 'far' })).id)).toBe(5_000_000_000)
       const invoiceDate = orm === 'prisma' ? new Date(0) : '2024-01-01 00:00:00'
       await app.insert('Invoice', { appId: 7, invoiceId: 1000, customerId, invoiceDate, total: '1' })
-      await app.insert('InvoiceLine', { appId: 7, invoiceId: 1000, trackId: 1, unitPrice: '1', quantity: 1 })
+      // On PostgreSQL, TypeORM 0.3 leaves a generated column to the database.
+      const { invoiceId } = await app.find('Invoice', { appId: 7 })
+      await app.insert('InvoiceLine', { appId: 7, invoiceId, trackId: 1, unitPrice: '1', quantity: 1 })
       await expect(
-        app.insert('InvoiceLine', { appId: 8, invoiceId: 1000, trackId: 1, unitPrice: '1', quantity: 1 }),
+        app.insert('InvoiceLine', { appId: 8, invoiceId, trackId: 1, unitPrice: '1', quantity: 1 }),
       ).rejects.toThrow()
     })
   })

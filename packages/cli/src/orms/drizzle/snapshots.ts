@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { KeywrightError } from '@keywright/core'
 import type { Catalog, Plan } from '@keywright/migrate/internal'
 import type { ManualEdit } from '../orm.js'
+import { type Row, replayUpTo } from './deltas.js'
 
 type Json = Record<string, unknown>
 
@@ -23,8 +24,9 @@ const groupsOf = (owner: Json): [string, Json][] =>
 /** Reads both formats: tables by name up to drizzle-kit 0.31, and a flat `ddl` list from 1.0. */
 function entriesOf(path: string | undefined): Entry[] {
   const snapshot = path === undefined ? {} : (JSON.parse(readFileSync(path, 'utf8')) as Json)
-  if (Array.isArray(snapshot.ddl)) {
-    return snapshot.ddl.map((value) => ({
+  const rows = path !== undefined && snapshot.deltas ? replayUpTo(path) : (snapshot.ddl as Row[] | undefined)
+  if (rows) {
+    return rows.map((value) => ({
       table: value.entityType === 'tables' ? value.name : value.table,
       kind: value.entityType,
       name: value.name,
