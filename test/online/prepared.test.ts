@@ -29,8 +29,7 @@ describe.each(targets.filter(({ kind }) => kind === 'postgres'))('widen under $n
       return (await app.find('Item', { id })).map((row) => row.id)
     }
     await widen(database, use)
-    // The driver gives a bigint as text, and only Prisma turns it back into the number that the schema declares.
-    expect(await use()).toEqual([target.orm === 'prisma' ? 3 : '3'])
+    expect(await use()).toEqual([3])
   }, 120_000)
 })
 
@@ -45,7 +44,8 @@ describe.each(postgres)('widen under named prepared statements on %s', () => {
     const statement = drizzle({ client }).select().from(item).prepare('items')
     await widen(database, () => statement.execute())
     await expect(statement.execute()).rejects.toMatchObject({ cause: { code: '0A000' } })
-    expect(await statement.execute()).toHaveLength(1)
+    // Unlike `integer()`, `serial()` passes on the text that the driver gives for a bigint.
+    expect(await statement.execute()).toEqual([{ id: '1' }])
   })
 
   it('lets postgres.js prepare again by itself', async () => {

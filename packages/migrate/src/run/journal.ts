@@ -98,9 +98,11 @@ export class Journal {
       finished_at = ${state === 'unfinished' ? 'null' : Date.now()} where id = ${id}`
   }
 
-  /** The statement that replaces an entry's record. */
-  rewriting({ id, record }: Entry): string {
-    return `update ${JOURNAL} set record = ${this.syntax.literal(JSON.stringify(record))} where id = ${id}`
+  /** Replaces an entry's record. */
+  async rewrite({ id, record }: Entry): Promise<void> {
+    await this.connection.execute(
+      `update ${JOURNAL} set record = ${this.syntax.literal(JSON.stringify(record))} where id = ${id}`,
+    )
   }
 
   async #read(rest: string): Promise<Row[]> {

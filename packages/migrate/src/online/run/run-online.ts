@@ -130,8 +130,8 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
   else {
     const catalog = await introspect(session.connection)
     const { drop, create } = await dependentsNow(session.connection, catalog, run.online)
-    const record = journal.rewriting({ ...entry, record: stillExpected(catalog, entry.record) })
-    statements = [...drop, ...step.sql.toSpliced(action.restoreAt, 0, ...create), record]
+    await journal.rewrite({ ...entry, record: stillExpected(catalog, entry.record) })
+    statements = [...drop, ...step.sql.toSpliced(action.restoreAt, 0, ...create)]
   }
   const next = { step: entry.progress.step + 1, online: { backfill: entry.progress.online?.backfill } }
   const note = journal.saving({ ...entry, progress: { ...entry.progress, ...next } })
