@@ -67,7 +67,7 @@ export function numbers(digits: number) {
 export async function fillRandom({ run, dialect, database }: Session, table: string, digits = 5) {
   const hex = {
     postgres: 'md5(n::text || k)',
-    mysql: 'md5(concat(n, k))',
+    mysql: 'left(sha2(concat(n, k), 256), 32)',
     sqlite: 'lower(hex(randomblob(16)))',
   }[dialect]
   const parts = [
