@@ -134,7 +134,7 @@ describe.skipIf(!hasShared).each(databaseKinds.includes('postgres') ? orms : [])
     },
     async prisma(sql: string) {
       const schema = read('prisma/schema.prisma').replace(
-        /^(generator keywright|model Keywright\w+) \{[^}]*\}/gm,
+        /^(generator keywright|model keywright_\w+) \{[^}]*\}/gm,
         '',
       )
       project.write('prisma/schema.prisma', schema)
