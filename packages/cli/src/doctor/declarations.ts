@@ -62,14 +62,17 @@ export function drizzleTables(context: OrmContext): DrizzleTable[] {
 
 function annotated({ draft }: OrmContext, path: string, strategies: StrategyReader): Declaration[] {
   const text = draft.read(path) ?? ''
-  const endOfLine = (at: number): number => at + text.slice(at).search(/\n|$/)
+  const endOfLine = (at: number): number => at + text.slice(at).search(/[\r\n]|$/)
   return blocksOf(draft, path)
     .filter(({ kind }) => kind === 'model')
     .flatMap((model) => {
       const table = { name: blockValue(model, '@@map') ?? model.name, schema: blockValue(model, '@@schema') }
       return fieldsOf(model).flatMap(({ start, end, column }) => {
         // A field's documentation is the comment lines above it, and the comment behind it.
-        const lines = text.slice(0, start).split('\n').slice(0, -1)
+        const lines = text
+          .slice(0, start)
+          .split(/\r\n?|\n/)
+          .slice(0, -1)
         const above = lines.slice(lines.findLastIndex((line) => !/^\s*\/\//.test(line)) + 1)
         const comments = [...above, text.slice(end, endOfLine(end))].flatMap(
           (line) => /^\s*\/\/\/(.*)/.exec(line)?.[1] ?? [],
