@@ -1,12 +1,15 @@
 import { rmSync } from 'node:fs'
-import { introspect } from '@keywright/migrate/internal'
-import { uuidv7 } from 'keywright'
+import { applyChange, introspect } from '@keywright/migrate/internal'
+import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import * as drizzle from '../cli/projects/drizzle.ts'
 import * as prisma from '../cli/projects/prisma.ts'
 import * as typeorm from '../cli/projects/typeorm.ts'
 import { bin, json, keywright, newProject, start } from '../cli/run.ts'
 import { orms } from '../harness/index.ts'
+import { contents } from '../migrate/support/oracle.ts'
+import { kinds, open } from '../migrate/support/session.ts'
+import { SHOP, SHOP_KEYS } from '../migrate/support/shop.ts'
 import { openOnline, postgres } from './support/online.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
@@ -120,3 +123,31 @@ model book {\n  id Int @id\n  author_id Int\n  author author @relation(fields: [
     300_000,
   )
 })
+
+describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
+  'finish and abort on %s',
+  (kind) => {
+    it('take back, or complete, a change that was cut short', async () => {
+      const session = await open(kind, ...SHOP)
+      const folder = newProject({ '.env': `DATABASE_URL=${session.database.url}\n` })
+      onTestFinished(() => rmSync(folder, { recursive: true }))
+      const before = await contents(session, SHOP_KEYS)
+      for (const [command, outcome, small] of [
+        ['abort', 'aborted', '3'],
+        ['finish', 'finished', '0'],
+      ]) {
+        let lost = false
+        const execute = async (sql: string) => {
+          lost ||= sql.startsWith('insert into keywright_work_1')
+          if (lost && !/release_lock/.test(sql)) throw new Error('lost')
+          return session.connection.execute(sql)
+        }
+        const change = { kind: 'rekey', tables: ['users'], to: tsid() } as const
+        await expect(applyChange({ ...session.connection, execute }, change)).rejects.toThrow('unfinished')
+        expect(await json(folder, `${command} --yes`)).toMatchObject({ outcome })
+        expect(await contents(session, SHOP_KEYS)).toEqual(before)
+        expect(await session.rows('select count(*) from users where id < 10')).toEqual([[small]])
+      }
+    }, 120_000)
+  },
+)

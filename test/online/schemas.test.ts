@@ -1,6 +1,14 @@
-import { type Change, type Plan, prepareOnline, renderStatements } from '@keywright/migrate/internal'
+import {
+  applyOnline,
+  type Change,
+  finishChange,
+  type Plan,
+  prepareOnline,
+  renderStatements,
+} from '@keywright/migrate/internal'
 import { flake53, hilo, partitioned, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
+import { databaseKinds } from '../harness/index.ts'
 import { kinds, open } from '../migrate/support/session.ts'
 import { refused, SHOP } from '../migrate/support/shop.ts'
 import { type Online, openOnline, postgres } from './support/online.ts'
@@ -228,7 +236,8 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       create trigger logged after update of id on users for each row execute function copies();
       alter table users enable always trigger logged;
       create table taken (id serial primary key, id_new integer); create table sent (id serial primary key);
-      create publication feed for table sent`)
+      create publication feed for table sent;
+      create table hub (id serial primary key); create table parts (hub_id bigint references hub) partition by hash (hub_id)`)
     const before = await db.schema()
     const refusal = (change: Change) =>
       db.online(change).then(String, (error) => `${error.code} ${error.message}`)
@@ -252,6 +261,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       'late is deferrable',
     )
     expect(await refusal({ kind: 'widen', tables: ['taken'] })).toContain('Choose another --suffix')
+    expect(await refusal({ kind: 'widen', tables: ['hub'] })).toContain('parts is partitioned')
     expect(await refusal({ kind: 'widen', tables: ['sent'] })).toContain('publication feed')
     expect(await refusal({ kind: 'adopt', tables: ['taken'], to: partitioned({ size: 1000 }) })).toContain(
       'Partitions would collide',
@@ -261,6 +271,15 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     expect(others(await db.schema())).toEqual(others(before))
     expect(await db.status()).toBeUndefined()
   })
+})
+
+describe.each(databaseKinds.filter((kind) => kind === 'pglite'))('--online on %s', (kind) => {
+  it('runs the same steps as on a server', async () => {
+    const { connection, rows } = await open(kind, ...SHOP)
+    await applyOnline(connection, { kind: 'rekey', tables, to: tsid() })
+    await finishChange(connection)
+    expect(await rows('select count(*) from posts join users on id_new = user_id_new')).toEqual([['3']])
+  }, 120_000)
 })
 
 describe.each(kinds.filter((kind) => kind !== 'postgres'))('--online on %s', (kind) => {

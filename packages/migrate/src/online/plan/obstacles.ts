@@ -1,4 +1,4 @@
-import { label, sameTable } from '../../catalog/lookup.js'
+import { label, sameTable, tableAt } from '../../catalog/lookup.js'
 import { type Edit, foreignKeyWork } from '../../plan/reshape.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
 import { syntax } from '../../postgres/syntax.js'
@@ -111,10 +111,17 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
 }
 
 function constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[]): string[] {
-  const replaced = foreignKeyWork(draft.catalog, edits).flatMap(({ drop }) => drop)
+  const work = foreignKeyWork(draft.catalog, edits)
+  const replaced = work.flatMap(({ drop }) => drop)
   const problems = replaced
     .filter((key) => key.onDelete === 'set default' || key.onUpdate === 'set default')
     .map((key) => `The foreign key ${key.name} sets a default, which its copy would not have.`)
+  for (const { table, drop } of work) {
+    if (tableAt(draft.catalog, table)?.obstacle === 'is partitioned')
+      problems.push(
+        `The foreign key ${drop[0]?.name} cannot be copied without a scan, as ${label(table)} is partitioned.`,
+      )
+  }
   for (const { replaces: index } of mirrors) {
     if (!index) continue
     if (index.constraint === 'x')

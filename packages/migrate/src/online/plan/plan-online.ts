@@ -7,6 +7,7 @@ import type { Change } from '../../change.js'
 import type { MigrationConnection } from '../../connection.js'
 import { Draft } from '../../plan/draft.js'
 import type { Plan } from '../../plan/model.js'
+import { checkObstacles } from '../../plan/obstacles.js'
 import { inline } from '../../plan/own-tables.js'
 import { planChange, planIn } from '../../plan/plan-change.js'
 import { syntax } from '../../postgres/syntax.js'
@@ -77,6 +78,8 @@ export async function planOnline(
   if (shape.edits.length === 0) return { plan: { ...offline, steps: [] } }
   const mirrors = mirrorsOf(shape)
   checkOnlineObstacles(shape, mirrors)
+  // `adopt` may replace a column that the offline change leaves alone.
+  checkObstacles(draft, shape.edits)
   await refuseOffenders(connection, offline)
   const unrenamed = allTables(shape, offline.tables)
   const renames = renamesOf(shape, unrenamed)
