@@ -57,7 +57,7 @@ describe.each(among('postgres'))('a URL of %s', (kind) => {
   })
 })
 
-describe.each(among('mariadb'))('a password on %s', (kind) => {
+describe.each(among('mariadb', 'mysql'))('a password on %s', (kind) => {
   it('works encoded or as typed, and is never printed', async () => {
     const database = await testDatabase(kind)
     const [user, password] = [database.name, 'hunter2@#/:$ &?']

@@ -84,7 +84,8 @@ async function openServer(project: Project, address: ServerAddress, source: stri
   let cause: unknown
   for (const tls of tlsAttempts(address)) {
     const link = await open({ ...address, tls }).catch((error: unknown) => {
-      cause = error
+      // A wrong password over TLS says more than what the attempt without it then meets.
+      if (!/denied|authentication failed/i.test(String(cause))) cause = error
     })
     if (!link) continue
     if (address.kind !== 'postgres') return { link, dialect, description }

@@ -15,14 +15,14 @@ interface MysqlConnection {
 function mysqlDriver(
   module: string,
   through: string[],
-  extra: (target: ServerTarget) => object,
+  extra: object,
   unwrap: (answer: unknown) => Answer,
 ): Driver<ServerTarget> {
   return {
     module,
     through,
     async open(path, target): Promise<Link> {
-      const { host, port, user, password, database, tls } = target
+      const { host, port, user, password, database, tls, parameters } = target
       const driver = loadModule<{ createConnection(options: object): Promise<MysqlConnection> }>(path)
       const connection = await driver.createConnection({
         ...(host?.startsWith('/') ? { socketPath: host } : { host, port }),
@@ -32,7 +32,8 @@ function mysqlDriver(
         supportBigNumbers: true,
         bigNumberStrings: true,
         dateStrings: true,
-        ...extra(target),
+        allowPublicKeyRetrieval: parameters.get('allowpublickeyretrieval') === 'true',
+        ...extra,
       })
       // The next query reports a lost connection.
       connection.on('error', () => {})
@@ -53,19 +54,6 @@ function mysqlDriver(
 }
 
 export const mysqlDrivers: readonly Driver<ServerTarget>[] = [
-  mysqlDriver(
-    'mysql2/promise',
-    [],
-    () => ({}),
-    (answer) => (answer as [Answer])[0],
-  ),
-  mysqlDriver(
-    'mariadb',
-    ['@prisma/adapter-mariadb'],
-    ({ parameters }) => ({
-      allowPublicKeyRetrieval: parameters.get('allowpublickeyretrieval') === 'true',
-      autoJsonMap: false,
-    }),
-    (answer) => answer as Answer,
-  ),
+  mysqlDriver('mysql2/promise', [], {}, (answer) => (answer as [Answer])[0]),
+  mysqlDriver('mariadb', ['@prisma/adapter-mariadb'], { autoJsonMap: false }, (answer) => answer as Answer),
 ]

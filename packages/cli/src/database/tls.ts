@@ -17,7 +17,7 @@ const MODES: Readonly<Record<Mode, readonly string[]>> = {
 export type Tls = ConnectionOptions | undefined
 
 /** The TLS settings to try, in order. Only `prefer` gives two: with TLS, then without. */
-export function tlsAttempts({ kind, parameters }: ServerAddress): Tls[] {
+export function tlsAttempts({ kind, host, password, parameters }: ServerAddress): Tls[] {
   const file = (name: string): Buffer | undefined => {
     const path = parameters.get(name)
     try {
@@ -37,7 +37,9 @@ export function tlsAttempts({ kind, parameters }: ServerAddress): Tls[] {
     accept ??
     parameters.get('ssl') ??
     (kind === 'postgres' ? process.env.PGSSLMODE : undefined)
-  const mode = given === undefined ? (ca || key || pfx ? 'verify-full' : 'off') : modeOf(given)
+  // MySQL takes a password only over TLS or a socket, so its own client tries TLS first.
+  const usual = kind === 'mysql' && password && !host?.startsWith('/') ? 'prefer' : 'off'
+  const mode = given === undefined ? (ca || key || pfx ? 'verify-full' : usual) : modeOf(given)
   if (mode === 'off') return [undefined]
   const checksAuthority = mode.startsWith('verify') || (ca !== undefined && accept === undefined)
   const options: ConnectionOptions = {
