@@ -41,7 +41,7 @@ export function constantOf({ values }: Edit, { name }: Column): string | undefin
 
 const changed = (name: string): string => `new.${name} is distinct from old.${name}`
 
-/** The old column rules, but when the mirror of a foreign key cascades before its original does. */
+/** The old column rules. If the mirror of a foreign key cascades first, its write is undone until the original's. */
 function copy({ values }: Edit, { old, shadow }: Pair): Filling {
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const value = values.get(old.name)
@@ -49,10 +49,7 @@ function copy({ values }: Edit, { old, shadow }: Pair): Filling {
     value?.kind === 'expression' ? value.sql((name) => `${row}.${quote(name)}`) : `${row}.${from}`
   return {
     column: shadow,
-    onWrite: `if tg_op = 'UPDATE' and pg_trigger_depth() > 1 and old.${to} is not null and ${changed(to)} and not (${changed(from)}) then
-    new.${from} := new.${to};
-  end if;
-  new.${to} := ${of('new')};`,
+    onWrite: `new.${to} := ${of('new')};`,
     pending: `t.${to} is null and t.${from} is not null`,
     value: of('t'),
     wrong: `t.${to} is distinct from ${of('t')}`,
