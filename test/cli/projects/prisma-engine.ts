@@ -136,6 +136,8 @@ function nativeEngine(folder: string): Pick<OrmProject, 'migrate' | 'drift'> {
 /** MySQL needs the native engine, which CI lacks. There each file runs as one script, as that engine runs it. */
 export function engineFor(folder: string, database: Database): Pick<OrmProject, 'migrate' | 'drift'> {
   if (process.env.KEYWRIGHT_TEST_PRISMA_ENGINE === 'native') return nativeEngine(folder)
+  // Prisma 6's engine panics in any diff on PostgreSQL 18.
+  if (isPrisma6 && database.kind === 'postgres') return { migrate: wasmEngine(folder, database).migrate }
   if (database.dialect.name !== 'mysql') return wasmEngine(folder, database)
   let done = 0
   return {

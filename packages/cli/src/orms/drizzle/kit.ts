@@ -65,11 +65,19 @@ export function openKit(project: Project, draft: Draft, config: Pick<DrizzleConf
   }
 }
 
+/**
+ * drizzle-kit 1.0 asks whether a constraint that replaces another is a rename, and prints both answers. Either gives
+ * the same schema in the snapshot, and its SQL is not used.
+ */
+const NEW_CONSTRAINT: RegExp =
+  /\{ "type": "create", "kind": "(?:foreign.key|primary.key|unique|index)", "entity": \[.*\] \}/g
+
 async function kitGenerate(
   project: Project,
   folder: string,
   options: readonly string[],
   signal: AbortSignal,
+  hints: readonly string[] = [],
 ): Promise<string | undefined> {
   const main = resolveModule(project, 'drizzle-kit')
   if (main === undefined)
@@ -82,7 +90,8 @@ async function kitGenerate(
     readManifest(join(dirname(main), 'package.json')).bin?.['drizzle-kit'] ?? 'bin.cjs',
   )
   const before = new Set(migrationsIn(folder))
-  const running = promisify(execFile)(process.execPath, [bin, 'generate', ...options], {
+  const answers = hints.length > 0 ? ['--hints', `[${hints.join(',')}]`] : []
+  const running = promisify(execFile)(process.execPath, [bin, 'generate', ...options, ...answers], {
     cwd: project.root,
     env: environmentOf(project),
     maxBuffer: 2 ** 26,
@@ -95,10 +104,13 @@ async function kitGenerate(
   )
   const created = migrationsIn(folder).find((path) => !before.has(path))
   if (created !== undefined || /No schema changes/i.test(stdout)) return created
+  const asked = stripVTControlCharacters(stdout + stderr).match(NEW_CONSTRAINT) ?? []
+  const more = asked.filter((hint) => !hints.includes(hint))
+  if (more.length > 0) return kitGenerate(project, folder, options, signal, [...hints, ...more])
   const said = stripVTControlCharacters(stderr.trim() || stdout)
     .split('\n')
     .filter((line) => !/^\s*(at |$)/.test(line))
-  const hint = /Interactive prompts/.test(stderr)
+  const hint = /Interactive prompts|missing_hints/.test(stdout + stderr)
     ? 'The schema has other changes: run "drizzle-kit generate" and migrate first.'
     : 'Check that "drizzle-kit generate" runs.'
   throw new KeywrightError(
