@@ -34,7 +34,7 @@ export class Engine<Tx = unknown> {
 
   handle<Types extends OrmTypes>(): Handle<Types> {
     const { host } = this
-    const call: Caller<Tx> = (options, task) => {
+    const call: Caller<Tx> = (options, task, own) => {
       // Thrown, not rejected: a synchronous transaction would commit before anyone saw a rejection.
       if (host.synchronous && options?.tx !== undefined) {
         throw new KeywrightError(
@@ -42,7 +42,7 @@ export class Engine<Tx = unknown> {
           "This driver's transactions are synchronous and cannot wait for a promise. Inside one, use kw.sync.",
         )
       }
-      return runAsync(inSession(host, options, task))
+      return runAsync(inSession(host, options, task, own))
     }
     return Object.defineProperty(this.#operations(call), ENGINE, { value: this }) as Handle<Types>
   }
@@ -54,25 +54,24 @@ export class Engine<Tx = unknown> {
 
   /** Only for a host that is `synchronous`. */
   syncHandle<Types extends OrmTypes>(): SyncHandle<Types> {
-    return this.#operations((options, task) =>
-      runSync(inSession(this.host, options, task)),
+    return this.#operations((options, task, own) =>
+      runSync(inSession(this.host, options, task, own)),
     ) as SyncHandle<Types>
   }
 }
-
-const OPTIONS: ReadonlySet<string> = new Set(['tx', 'attempts', 'expectedVersion'])
 
 function* inSession<Tx>(
   host: Host<Tx>,
   options: CallOptions<Tx> | undefined,
   task: (session: Session<Tx>) => Task<unknown>,
+  own: string | undefined,
 ): Task<unknown> {
-  // A transaction passed bare, or under another name, would otherwise be ignored without a word.
-  const known = (name: string): boolean => OPTIONS.has(name)
+  // A transaction passed bare, or a version that this method does not check, would be ignored without a word.
+  const known = (name: string): boolean => name === 'tx' || name === own
   if (options !== undefined && (typeof options !== 'object' || !Object.keys(options ?? {}).every(known))) {
     throw new KeywrightError(
       'INVALID_OPTION',
-      'The last argument holds an unknown option. Pass a transaction as { tx }.',
+      `This method's last argument takes only ${own ? `tx and ${own}` : 'tx'}. Pass a transaction as { tx }.`,
     )
   }
   return yield* task(host.session(options?.tx))

@@ -11,10 +11,11 @@ import type { Task } from './task.js'
 import { assertRow } from './versions/locator.js'
 import { CheckedWrites } from './versions/writes.js'
 
-/** Runs one call's task: with a promise for `kw`, without for `kw.sync`. */
+/** Runs one call's task: with a promise for `kw`, without for `kw.sync`. `own` is its option beside `tx`. */
 export type Caller<Tx> = (
   options: CallOptions<Tx> | undefined,
   task: (session: Session<Tx>) => Task<unknown>,
+  own?: 'attempts' | 'expectedVersion',
 ) => unknown
 
 /** What a process keeps for one database. */
@@ -65,7 +66,7 @@ export function operations<Tx>(
     const log = new RevisionTasks(host, keys, queues, host.entity(entity))
     return {
       append: (row: unknown, options?: AppendOptions<Tx>) =>
-        call(options, (session) => log.append(row, options?.expectedVersion, session)),
+        call(options, (session) => log.append(row, options?.expectedVersion, session), 'expectedVersion'),
       appendMany: (rows: Iterable<unknown>, options?: Options) =>
         call(options, (session) => log.appendMany(rows, session)),
       latest: (id: unknown, options?: Options) => call(options, (session) => log.latest(id, session)),
@@ -81,7 +82,11 @@ export function operations<Tx>(
     remove: (entity: unknown, expected: unknown, options?: Options) =>
       call(options, (session) => writes.remove(host.entity(entity), expected, session)),
     modify: (entity: unknown, key: unknown, change: (row: Row) => unknown, options?: ModifyOptions<Tx>) =>
-      call(options, (session) => writes.modify(host.entity(entity), key, change, session, options?.attempts)),
+      call(
+        options,
+        (session) => writes.modify(host.entity(entity), key, change, session, options?.attempts),
+        'attempts',
+      ),
     next: (entity: unknown, options?: Options) => call(options, (session) => next(entity, session)),
     withKeys: (entity: unknown, rows: Iterable<unknown>, options?: Options) =>
       call(options, (session) => withKeys(entity, rows, session)),
