@@ -82,6 +82,14 @@ describe.each(targets)('revisions on $name', (target) => {
     expect([await routesOf(first), await routesOf(second)]).toEqual([[], []])
   })
 
+  if (target.kind !== 'sqlite') {
+    it('appends in bulk to an id in another spelling that the database takes as equal', async () => {
+      const id = newId()
+      await log.append({ id })
+      expect(await log.appendMany([{ id: id.toUpperCase() }])).toMatchObject([{ version: 2 }])
+    })
+  }
+
   it('appends after an expected version only', async () => {
     const id = newId()
     await log.append({ id }, { expectedVersion: 0 })

@@ -166,10 +166,7 @@ export class RevisionTasks<Tx> {
   private *latestVersions(rows: readonly Row[], session: Session<Tx>): Task<Map<string, number>> {
     const ids = new Map(rows.map((row) => [this.#nameOf(row), this.#filterOf(row)]))
     const latest = new Map<string, number>()
-    if (this.#id.length > 1) {
-      for (const [name, id] of ids) latest.set(name, yield* this.latestVersion(id, session))
-      return latest
-    }
+    if (this.#id.length > 1) return yield* this.latestOfEach(ids, session)
     const { property } = this.#id[0] as Field
     const values = [...ids.values()].map((id) => id[property])
     for (const [value, version] of yield* wait(
@@ -177,6 +174,14 @@ export class RevisionTasks<Tx> {
     )) {
       latest.set(this.#nameOf({ [property]: value }), version)
     }
+    // The database takes other spellings as equal, such as a UUID in capitals, and answers in its own.
+    const respelt = [...latest.keys()].some((name) => !ids.has(name))
+    return respelt ? yield* this.latestOfEach(ids, session) : latest
+  }
+
+  private *latestOfEach(ids: ReadonlyMap<string, Row>, session: Session<Tx>): Task<Map<string, number>> {
+    const latest = new Map<string, number>()
+    for (const [name, id] of ids) latest.set(name, yield* this.latestVersion(id, session))
     return latest
   }
 
