@@ -58,6 +58,40 @@ for (const target of targets) {
       expect(await s.app.find('Note', { slug: 'taken' })).toHaveLength(1)
     })
 
+    it('matches no row by a key part that MySQL would compare with text as a number', async () => {
+      const s = new Subject(started.app, 'Line')
+      const { kw } = s.app
+      const row = await s.create({ code: 'first' })
+      const other = await s.create({ code: 'second', folderId: row.folderId })
+      for (const code of [0, false, [0]]) {
+        const wide = { ...s.at(row, 1), code }
+        await errorOf(() => kw.remove(s.reference, wide))
+        await errorOf(() => kw.modify(s.reference, wide, () => ({ title: 'wide' })))
+      }
+      expect([await s.read(row), await s.read(other)]).toEqual([row, other])
+    })
+
+    it("returns a key in the entity's own type, whichever it was given in", async () => {
+      const s = notes()
+      const { id } = await s.create()
+      const given = typeof id === 'bigint' ? String(id) : BigInt(id)
+      expect(await s.update({ id: given, version: 1 }, {})).toEqual({ id, version: 2 })
+    })
+
+    it('never stores a key beyond 64 bits, which SQLite would round', async () => {
+      const s = notes()
+      const draft = await s.draft()
+      const error = await errorOf(() => s.app.insert('Note', { ...draft, id: target.int64(2n ** 63n + 1n) }))
+      if (target.kind === 'sqlite') expect(error.code).toBe('INVALID_KEY')
+      expect(await s.app.find('Note', { folderId: draft.folderId })).toEqual([])
+    })
+
+    it('refuses an expected version that the method would not check', async () => {
+      const s = notes()
+      const put = async () => s.app.kw.put(s.reference, await s.create(), { expectedVersion: 7 })
+      await expectRefusal(put, { code: 'INVALID_OPTION' })
+    })
+
     it('refuses a checked write to an entity without a version', async () => {
       const { app } = started
       await expectRefusal(() => app.kw.put(app.entity('Folder'), {}), { code: 'INVALID_OPTION' })

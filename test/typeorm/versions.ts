@@ -166,6 +166,8 @@ export function versionTests(library: Library) {
     await expect(blind).rejects.toMatchObject(code('VERSION_REQUIRED'))
     const wide = source.manager.delete(Book, { id: undefined, version: 1 })
     await expect(wide).rejects.toMatchObject(code('INVALID_KEY'))
+    const counted = source.manager.increment(Account, { id: undefined, version: 1 }, 'balance', 1)
+    await expect(counted).rejects.toMatchObject(code('INVALID_KEY'))
     await kw.close()
   })
 

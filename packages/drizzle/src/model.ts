@@ -5,7 +5,7 @@ import { type Column, getTableColumns, getTableName, is, type Table } from 'driz
 import * as mysql from 'drizzle-orm/mysql-core'
 import * as pg from 'drizzle-orm/pg-core'
 import * as sqlite from 'drizzle-orm/sqlite-core'
-import { declaredAs } from './columns/declaration.js'
+import { declarationOf, declaredAs } from './columns/declaration.js'
 import { wrongColumn } from './columns/options.js'
 import type { Database } from './database.js'
 import { columnName } from './hooks/database.js'
@@ -25,6 +25,16 @@ function configOf(table: Table, dialect: DialectName): TableConfig {
     'INVALID_OPTION',
     `"${getTableName(table)}" is declared for another dialect than this database's, which is ${dialect}.`,
   )
+}
+
+function kindOf(column: Column): Field['holds'] {
+  const declaration = declarationOf(column)
+  if (declaration && declaration.role !== 'version') {
+    return definitionOf(declaration.strategy).column.kind.startsWith('int') ? 'number' : 'text'
+  }
+  // Drizzle 1 adds a word, as in "string uuid".
+  if (column.dataType.startsWith('string')) return 'text'
+  return /^(number|bigint)/.test(column.dataType) ? 'number' : undefined
 }
 
 /** Reads a table's declaration. Throws `INVALID_OPTION`, naming the column, for a wrong one. */
@@ -72,7 +82,10 @@ export function modelOf(table: Table, sessions: Sessions): EntityModel<Database>
   return {
     name,
     table: { schema, name },
-    primaryKey: primaryKey.map(([property, column]) => field(property, column)),
+    primaryKey: primaryKey.map(([property, column]) => ({
+      ...field(property, column),
+      holds: kindOf(column),
+    })),
     keys,
     version: version && {
       ...field(version.property, version.column),

@@ -11,6 +11,8 @@ export type Row = Record<string, unknown>
 export interface Field {
   readonly property: string
   readonly column: string
+  /** Set on a part of the primary key whose values the ORM would pass to the database unchecked. */
+  readonly holds?: 'text' | 'number' | undefined
 }
 
 export interface KeyField extends Field {

@@ -1,7 +1,7 @@
 import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import type { Definition } from '@keywright/core/internal'
-import { convertKey, type DialectName } from '@keywright/sql/internal'
+import { assertInt64, convertKey, type DialectName } from '@keywright/sql/internal'
 import type { KeyDeclaration } from './declaration.js'
 
 /** Carries keys between the application and a driver. Neither direction rounds, and reads validate no format. */
@@ -32,6 +32,7 @@ export function codecOf(
   return {
     toDriver: (key) => {
       const integer = integerOf(key, where)
+      if (dialect === 'sqlite' && storage !== 'text') assertInt64(integer, where)
       // MySQL compares a string with an integer column as two floating-point numbers.
       return dialect === 'mysql' && storage !== 'text' ? integer : String(integer)
     },

@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { assertInt64 } from '@keywright/sql/internal'
 import type { Model, Models } from '../client/models.js'
 import { isRecord } from './values.js'
 
@@ -25,11 +26,6 @@ function assertExact(model: Model, field: string, value: unknown): void {
     )
   } else if (typeof value === 'bigint' || (typeof value === 'string' && /^-?\d{19,}$/.test(value))) {
     // The MariaDB adapter never answers a query that holds such a value.
-    if (BigInt.asIntN(64, BigInt(value)) === BigInt(value)) return
-    throw new KeywrightError(
-      'INVALID_KEY',
-      `"${model.name}.${field}" was given a value beyond a signed 64-bit integer, which no key can have.`,
-      { entity: model.name },
-    )
+    assertInt64(BigInt(value), `"${model.name}.${field}"`, model.name)
   }
 }

@@ -16,3 +16,13 @@ function assertExact(key: number): number {
     `A key near ${key} is not an exact integer as a JavaScript number. Hold it as a bigint or a string.`,
   )
 }
+
+/** Throws `INVALID_KEY` beyond a signed 64-bit integer, which SQLite would round and store. */
+export function assertInt64(key: bigint, where: string, entity?: string): void {
+  if (BigInt.asIntN(64, key) === key) return
+  throw new KeywrightError(
+    'INVALID_KEY',
+    `${where} was given a value beyond a signed 64-bit integer, which no key can have.`,
+    entity === undefined ? {} : { entity },
+  )
+}

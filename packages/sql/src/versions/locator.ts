@@ -1,5 +1,7 @@
-import { KeywrightError } from '@keywright/core'
+import { type KeyValue, KeywrightError } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
 import type { EntityModel, Field, Row, VersionField } from '../host.js'
+import { convertKey } from '../keys/convert.js'
 
 /** The largest value of a version column. */
 const MAX_VERSION = 2 ** 31 - 1
@@ -27,7 +29,8 @@ export function keyOf<Tx>(
     throw new KeywrightError('INVALID_OPTION', `"${model.name}" has no primary key. Declare one.`)
   }
   const key: Row = {}
-  for (const { property } of parts) {
+  for (const part of parts) {
+    const { property } = part
     const value = row[property]
     if (value === undefined || value === null) {
       const names = parts.map((part) => part.property).join(', ')
@@ -44,9 +47,35 @@ export function keyOf<Tx>(
         { entity: model.name },
       )
     }
-    key[property] = value
+    key[property] = asHeld(model, part, value)
   }
   return key
+}
+
+/**
+ * A key part in the entity's own type. MySQL compares text with a number as numbers, so that a `0`, `false`
+ * or `[0]` from a request's body would match every key that begins with a letter.
+ */
+function asHeld<Tx>(model: EntityModel<Tx>, { property, holds }: Field, value: unknown): unknown {
+  if (holds && (typeof value === 'boolean' || Array.isArray(value) || isPlainObject(value))) {
+    throw new KeywrightError(
+      'INVALID_KEY',
+      `"${model.name}.${property}" must be ${holds === 'text' ? 'text' : 'a number'}, not a boolean, a list or an object.`,
+      { entity: model.name },
+    )
+  }
+  const numeric = typeof value === 'number' || typeof value === 'bigint'
+  const field = model.keys.find((key) => key.property === property)
+  if (field && definitionOf(field.strategy).column.kind.startsWith('int')) {
+    const integer = (numeric || typeof value === 'string') && /^-?(0|[1-9]\d*)$/.test(String(value))
+    if (integer) return convertKey(value as KeyValue, field.valueType)
+  }
+  return holds === 'text' && numeric ? String(value) : value
+}
+
+function isPlainObject(value: unknown): boolean {
+  const prototype = Object.getPrototypeOf(value)
+  return prototype === null || Object.getPrototypeOf(prototype) === null
 }
 
 export function versionFieldOf<Tx>(model: EntityModel<Tx>): VersionField {

@@ -86,7 +86,7 @@ export class CheckedWrites<Tx> {
     const key = known.length > 0 && known.length === model.primaryKey.length ? keyOf(model, row) : undefined
     try {
       const [stored] = yield* retryingConflicts(this.#host, session, () =>
-        wait(model.rows.insert([row], session)),
+        wait(model.rows.insert([{ ...row, ...key }], session)),
       )
       return { ...keyOf(model, { ...key, ...stored }), [property]: 1 }
     } catch (error) {

@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import type { EntityModel, Field, KeyField, Row, VersionField } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import { type Column, declarationOf, labelOf } from '../columns/declaration.js'
-import { heldTypeOf } from '../columns/values.js'
+import { binaryUuid, heldTypeOf } from '../columns/values.js'
 import type { Transaction } from '../types.js'
 import { dialectOf } from './dialect.js'
 import { Rows } from './rows.js'
@@ -32,7 +32,10 @@ export function modelOf(metadata: EntityMetadata): Model {
     keyColumns,
     name: metadata.name,
     table: { name: metadata.tableName, schema: isDefault ? undefined : schema },
-    primaryKey: metadata.primaryColumns.map(fieldOf),
+    primaryKey: metadata.primaryColumns.map((column) => ({
+      ...fieldOf(column),
+      holds: holdsText(column) ? 'text' : undefined,
+    })),
     keys: keyColumns.flatMap(keyFieldOf),
     version: versionFieldOf(metadata),
     rows: new Rows(metadata),
@@ -70,6 +73,13 @@ export function withValue(values: ObjectLiteral, column: Column, value: unknown)
 
 function fieldOf(column: Column): Field {
   return { property: column.propertyPath, column: column.databaseName }
+}
+
+/** Not where the property is a related entity, or a value that the user's transformer turns into text. */
+function holdsText(column: Column): boolean {
+  if (column.isArray || column.propertyName === column.relationMetadata?.propertyName) return false
+  if (column.transformer) return column.transformer === binaryUuid
+  return /char|text|uuid/.test(column.entityMetadata.connection.driver.normalizeType(column))
 }
 
 function keyFieldOf(column: Column): KeyField[] {

@@ -14,7 +14,7 @@ export function hookManager(): void {
       return gate ? gate.scope(self.queryRunner, () => proceed(...args)) : proceed(...args)
     },
   )
-  for (const name of ['update', 'delete', 'softDelete', 'restore']) {
+  for (const name of ['update', 'delete', 'softDelete', 'restore', 'increment', 'decrement']) {
     around(EntityManager.prototype, name, async (self: EntityManager, proceed: Write, target, ...rest) => {
       const dataSource = self.connection
       const host = wiringOf(dataSource)?.host

@@ -1,8 +1,9 @@
 import { definitionOf } from '@keywright/core/internal'
-import { type Row, run } from '@keywright/sql/internal'
+import { assertInt64, type Row, run } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
-import { type Column, heldKeysOf } from '../columns/declaration.js'
+import { type Column, heldKeysOf, labelOf } from '../columns/declaration.js'
 import { asHeld, heldTypeOf } from '../columns/values.js'
+import { dialectOf } from '../host/dialect.js'
 import { valuesOf } from '../host/model.js'
 import type { Write } from '../internals/builders.js'
 
@@ -25,11 +26,18 @@ export function normalizeKeys({ nonVirtualColumns }: EntityMetadata, row: Object
       continue
     const given = column.getEntityValue(row)
     const held = asHeld(given, heldTypeOf(declaration))
+    if (typeof held === 'string' && /^-?\d{19,}$/.test(held) && isSqliteInteger(column)) {
+      assertInt64(BigInt(held), labelOf(column), column.entityMetadata.name)
+    }
     if (Object.is(held, given)) continue
     column.setEntityValue(row, held)
     changed = true
   }
   return changed
+}
+
+function isSqliteInteger({ entityMetadata, type }: Column): boolean {
+  return dialectOf(entityMetadata.connection).name === 'sqlite' && /int/.test(String(type))
 }
 
 /** Fills in the keys that the rows lack. The engine sees flat copies, as a part may sit in a relation. */
