@@ -51,6 +51,16 @@ describe.each(targets)('leases on $name', (target) => {
     })
   }
 
+  if (target.orm === 'prisma') {
+    it('serves creates that start together in one transaction from few application ids', async () => {
+      const { app, database } = started
+      const issued = async () => (await database.query('select id from keywright_apps')).length
+      const before = await issued()
+      await app.transaction((tx) => Promise.all(blanks(60).map(() => app.insert('Part', { writer: 3 }, tx))))
+      expect((await issued()) - before).toBeLessThan(12)
+    })
+  }
+
   it('gives no key twice when blocks were leased for inserts that rolled back', async () => {
     const { app, database } = started
     const other = await target.open(database, spec)

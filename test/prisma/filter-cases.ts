@@ -39,8 +39,10 @@ export function filterCases(blog: () => Blog): void {
   })
 
   it('refuses a 64-bit key that is rounded or out of range, wherever it stands', async () => {
-    const { author, post } = blog().prisma
+    const { author, post, profile } = blog().prisma
     await refused(author.create({ data: { id: 2 ** 60 } }), 'UNSAFE_NUMBER')
+    // This model has a field named `data`.
+    await refused(profile.create({ data: { authorId: 2 ** 60 } }), 'UNSAFE_NUMBER')
     await refused(post.findMany({ where: { author: { id: { in: [1n, 2 ** 60] } } } }), 'UNSAFE_NUMBER')
     await refused(post.create({ data: { authorId: 2n ** 64n } }), 'INVALID_KEY')
     await refused(author.findUnique({ where: { id: 2n ** 63n } }), 'INVALID_KEY')

@@ -1,8 +1,8 @@
 import { KeywrightError } from '@keywright/core'
-import { run } from '@keywright/sql/internal'
+import { type Dialect, run } from '@keywright/sql/internal'
 import { type Binding, unwrapRefusal } from '../client/binding.js'
 import type { Client, QueryHookParams } from '../client/client-types.js'
-import { transactionOf } from '../client/internals.js'
+import { type OpenTransaction, transactionOf } from '../client/internals.js'
 import type { Models } from '../client/models.js'
 import { ClientSession } from '../client/session.js'
 import type { Marks } from '../driver/marks.js'
@@ -29,10 +29,11 @@ export async function runOperation(
   const { host, engine } = binding
   const model = models.get(params.model)
   const transaction = transactionOf(params)
-  const session = (): ClientSession => new ClientSession(host.dialect, client, transaction)
+  const session = (): ClientSession => sessionOf(host.dialect, client, transaction)
   const checks = new Checks(marks)
   try {
-    assertExactKeys(models, model, args)
+    // Not by their names: a model may have a field named `data`.
+    assertExactKeys(models, model, Object.values(args))
     const writes = new Writes(models, checks)
     writes.visit(model, operation, args)
     if (writes.inserts.some((insert) => insert.model.keys.length > 0)) {
@@ -47,6 +48,20 @@ export async function runOperation(
   } finally {
     marks.end(checks.call)
   }
+}
+
+const sessions: WeakMap<OpenTransaction, ClientSession> = new WeakMap()
+
+/** Calls in one transaction share a session, by which they take turns at leasing inside it. */
+function sessionOf(
+  dialect: Dialect,
+  client: Client,
+  transaction: OpenTransaction | undefined,
+): ClientSession {
+  if (!transaction) return new ClientSession(dialect, client)
+  const session = sessions.get(transaction) ?? new ClientSession(dialect, client, transaction)
+  sessions.set(transaction, session)
+  return session
 }
 
 /** A check that never reached the driver must not pass for one that succeeded. */
