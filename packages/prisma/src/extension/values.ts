@@ -1,4 +1,4 @@
-import type { Row } from '@keywright/sql/internal'
+import { isRecord, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 
 /** `undefined`, or `Prisma.skip`, which stands for it. */
@@ -6,13 +6,8 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || typeof (value as { ifUndefined?: unknown } | null)?.ifUndefined === 'function'
 }
 
-/** A plain object. Prisma hands a hook a deep copy of the arguments, which may be edited. */
-export function isRecord(value: unknown): value is Row {
-  if (typeof value !== 'object' || value === null) return false
-  // Not compared with Object.prototype, of which a test runner's sandbox has another.
-  const prototype = Object.getPrototypeOf(value)
-  return prototype === null || Object.getPrototypeOf(prototype) === null
-}
+// Prisma hands a hook a deep copy of the arguments, in plain objects that may be edited.
+export { isRecord }
 
 /** Prisma takes one object wherever it takes a list. It reports whatever is neither. */
 export function recordsOf(value: unknown): Row[] {

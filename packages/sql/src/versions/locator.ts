@@ -57,7 +57,7 @@ export function keyOf<Tx>(
  * or `[0]` from a request's body would match every key that begins with a letter.
  */
 function asHeld<Tx>(model: EntityModel<Tx>, { property, holds }: Field, value: unknown): unknown {
-  if (holds && (typeof value === 'boolean' || Array.isArray(value) || isPlainObject(value))) {
+  if (holds && (typeof value === 'boolean' || Array.isArray(value) || isRecord(value))) {
     throw new KeywrightError(
       'INVALID_KEY',
       `"${model.name}.${property}" must be ${holds === 'text' ? 'text' : 'a number'}, not a boolean, a list or an object.`,
@@ -73,7 +73,10 @@ function asHeld<Tx>(model: EntityModel<Tx>, { property, holds }: Field, value: u
   return holds === 'text' && numeric ? String(value) : value
 }
 
-function isPlainObject(value: unknown): boolean {
+/** A plain object. */
+export function isRecord(value: unknown): value is Row {
+  if (typeof value !== 'object' || value === null) return false
+  // Not compared with Object.prototype, of which a test runner's sandbox has another.
   const prototype = Object.getPrototypeOf(value)
   return prototype === null || Object.getPrototypeOf(prototype) === null
 }
