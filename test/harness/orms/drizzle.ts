@@ -18,7 +18,8 @@ const keyOf = (entity: Entity, row: Row) =>
   Object.fromEntries(entity.primaryKey.map(({ property }) => [property, row[property]]))
 
 const driverOf = ({ kind, driver }: TargetInfo): DriverName =>
-  driver ?? (kind === 'pglite' ? 'pglite' : kind === 'postgres' ? 'node-postgres' : 'mysql2')
+  (driver as DriverName | undefined) ??
+  (kind === 'pglite' ? 'pglite' : kind === 'postgres' ? 'node-postgres' : 'mysql2')
 
 /** MySQL reports nothing but a single primary key, so an application there draws its other keys first. */
 function insertOnMysql(db: any, table: any, entity: Entity, row: Row) {
