@@ -12,6 +12,7 @@ import {
   orms,
   sharedFolder,
 } from '../harness/index.ts'
+import { isCompatPass } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
 import { type App, type OrmProject, pascal } from './projects/project.ts'
@@ -20,7 +21,9 @@ import { json } from './run.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
 const targets = orms.flatMap((orm) =>
-  databaseKinds.filter((kind) => kind !== 'pglite').map((kind) => ({ orm, kind })),
+  databaseKinds
+    .filter((kind) => kind !== 'pglite' && !(isCompatPass && kind === 'mariadb'))
+    .map((kind) => ({ orm, kind })),
 )
 
 describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm, kind }) => {
