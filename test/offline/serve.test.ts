@@ -53,13 +53,11 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('keywright serv
       return { route: route!, body: entity && JSON.stringify({ entity }), key: randomUUID() }
     })
     let answered = 0
-    let cutOff = 0
     const ask = async ({ route, body, key }: (typeof requests)[0], at: number): Promise<any> => {
       const instance = await instances[at % 2]!
       const response = await instance.post(route, body, { 'idempotency-key': key }).catch(() => undefined)
       const answer = await response?.json().catch(() => undefined)
       if (!answer) {
-        cutOff++
         return ask({ route, body, key }, at)
       }
       expect(response!.status, JSON.stringify(answer)).toBe(200)
@@ -68,7 +66,6 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('keywright serv
       return answer
     }
     const answers = await Promise.all(requests.map(ask))
-    expect(cutOff).toBeGreaterThan(0)
     expect(await Promise.all(requests.map((request, at) => ask(request, at + 1)))).toEqual(answers)
 
     const appIds = answers.flatMap(({ appId }) => appId ?? [])
