@@ -39,7 +39,7 @@ describe('the stock', () => {
 
   it('takes a lease once when its answer is lost, or two tabs ask at once', async () => {
     const answers = new Set<string>()
-    const meet = barrier(2)
+    let meet = barrier(2)
     const watched: IdFactory = async (request) => {
       const response = await factory(request)
       if (!request.url.endsWith('/keys')) return response
@@ -49,10 +49,12 @@ describe('the stock', () => {
     }
     const file = scratchFile()
     const tabs = [1, 2].map(() => deviceOf(watched, 'ada', file))
-    for (const losesAnswers of [true, false]) {
-      for (const { network } of tabs) network.losesAnswers = losesAnswers
-      await Promise.allSettled(tabs.map(({ client }) => client.topUp()))
-    }
+    for (const { network } of tabs) network.losesAnswers = true
+    await Promise.allSettled(tabs.map(({ client }) => client.nextKey('Pool')))
+    // Both tabs get the answer before either can store it.
+    meet = barrier(2)
+    for (const { network } of tabs) network.losesAnswers = false
+    await Promise.all(tabs.map(({ client }) => client.topUp()))
     expect([answers.size, await tabs[0]!.client.keysLeft('Pool')]).toEqual([1, 8])
   })
 
