@@ -104,6 +104,7 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): vo
   const above = [...integers, oldKeys.highestInteger()]
   const forth = newKeys(draft, { target: change, place: { table, column }, by: [old], above })
   oldKeys.remember(forth)
+  oldKeys.guardWayBack(column, change.to)
   const back = oldKeys.restore(column)
   for (const place of placesOf(root)) {
     const { name } = place.column

@@ -1,3 +1,5 @@
+import type { Strategy } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
 import { counterName, EXTERNAL_ID_BYTES, keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
@@ -9,7 +11,7 @@ import { guard, rowGuard } from '../plan/guards.js'
 import { keyColumns, workColumn } from '../plan/lookups.js'
 import { bytes, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
-import { highestCounted, highestOf, raiseIfCounted } from './counters.js'
+import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
 import { NEW_KEY } from './new-keys.js'
 
 const MAPS: string = keyMapTable.name
@@ -79,6 +81,30 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
     )
   }
 
+  /**
+   * To the way back every row without an old key is a newer one, so where the re-key has not run it would
+   * replace them all. A table that was empty has no old keys either, but then its rows have the strategy's.
+   */
+  guardWayBack(current: Column, strategy: Strategy): void {
+    const syntax = this.#syntax
+    const { table } = this.#key
+    const rows = `select 1 from ${syntax.table(table)} as t`
+    const counter = counterOf(strategy, this.#key)
+    const text = syntax.toText(`t.${syntax.quote(current.name)}`, current)
+    const made =
+      counter === undefined
+        ? hasShape(syntax, text, strategy)
+        : `${highestCounted(syntax, counter)} is not null`
+    this.#draft.down.guards.push(
+      guard(
+        syntax,
+        `Checks that ${label(table)} was re-keyed.`,
+        `${label(table)} has not been re-keyed to ${strategy.name} here. Run the way back only once and after its migration.`,
+        `${rows} where not exists (select 1 from ${MAPS} where map = ${this.#map} and origin = 1) and not exists (${rows} where ${made})`,
+      ),
+    )
+  }
+
   /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. */
   restore(current: Column): Lookup {
     const syntax = this.#syntax
@@ -125,6 +151,14 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       `update ${MAPS} set origin = -origin where map = ${this.#map} and origin < 0`,
     ]
   }
+}
+
+/** Whether a key's text could be one of this strategy's. Time-based integers are longer than any `int`. */
+function hasShape(syntax: Syntax, text: string, strategy: Strategy): string {
+  const { column } = definitionOf(strategy)
+  const length = syntax.byteLength(text)
+  if (column.kind === 'uuid') return `${length} = 36 and substr(${text}, 15, 1) = '${strategy.name.at(-1)}'`
+  return column.kind === 'text' ? `${length} = ${column.length}` : `${length} > 10`
 }
 
 /** A random key for a column of UUIDs or text. */

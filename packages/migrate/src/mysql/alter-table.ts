@@ -1,5 +1,5 @@
 import { label, nameOf, sameList } from '../catalog/lookup.js'
-import type { Check, Index, Table } from '../catalog/model.js'
+import type { Check, Column, Index, Table } from '../catalog/model.js'
 import { columnList } from '../engine/standard.js'
 import { describeEdit } from '../plan/describe.js'
 import type { Step } from '../plan/model.js'
@@ -13,7 +13,7 @@ const { quote } = standard
 /** One statement, so that it happens wholly or not at all: shadows take their columns' places, under the same indexes. */
 export function alterTable(edit: Edit): Step {
   const { before, after, values } = edit
-  const leaving = before.columns.filter(({ name }) => values.has(name) || !columnOf(after, name))
+  const leaving = leavingColumns(edit)
   const affected = ({ definition = '' }: { readonly definition?: string | undefined }): boolean => {
     const body = tokenize(definition, 'mysql').filter((token) => token.kind === 'group')
     return leaving.some(({ name }) => mentions(body, name))
@@ -66,6 +66,11 @@ export function alterTable(edit: Edit): Step {
   }
 }
 
+/** The columns that are dropped, for good or to make way for their shadows. */
+export function leavingColumns({ before, after, values }: Edit): Column[] {
+  return before.columns.filter(({ name }) => values.has(name) || !columnOf(after, name))
+}
+
 function keyOptions({ primaryKey }: Table): string {
   const definition = primaryKey?.definition ?? ''
   return definition.slice(firstGroup(tokenize(definition, 'mysql'))?.end)
@@ -76,7 +81,7 @@ function indexClause(index: Index): string {
 }
 
 /** The table's indexes, and those that MySQL makes for foreign keys which have none. */
-function withBackingIndexes(table: Table): Index[] {
+export function withBackingIndexes(table: Table): Index[] {
   const indexes = [...table.indexes]
   for (const { name, columns } of table.foreignKeys) {
     const covers = (index: { readonly columns: readonly string[] } | undefined): boolean =>

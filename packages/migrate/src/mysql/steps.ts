@@ -7,7 +7,7 @@ import { guard } from '../plan/guards.js'
 import { fillLookup, lookupBody, lookupStep } from '../plan/lookups.js'
 import type { Step } from '../plan/model.js'
 import { allEdits, type Edit, foreignKeyWork, isLight, missingFrom, type Reshape } from '../plan/reshape.js'
-import { alterTable } from './alter-table.js'
+import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
@@ -122,17 +122,26 @@ function reshapeTable(edit: Edit): Step[] {
   ]
 }
 
-/** A column, key or trigger that the plan has not seen would stop the change half-way, or fire on the rewrite. */
-function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
+/**
+ * A column, key or trigger that the plan has not seen would stop the change half-way, or fire on the rewrite.
+ * Such an index would silently lose the columns that are replaced.
+ */
+function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], edit: Edit): Step {
+  const { before } = edit
   const schema = before.schema === undefined ? 'database()' : syntax.literal(before.schema)
   const count = (view: string, schemaColumn: string, tableColumn: string, further = ''): string =>
     `(select count(*) from information_schema.${view} where ${schemaColumn} = ${schema} and ${tableColumn} = ${syntax.literal(before.name)}${further})`
   const incoming = allEdits(catalog, edits)
-    .filter((edit) => edit.before.schema === before.schema)
-    .flatMap((edit) => edit.before.foreignKeys)
+    .filter((other) => other.before.schema === before.schema)
+    .flatMap((other) => other.before.foreignKeys)
     .filter((key) => sameTable(key.target, before))
   const own = " and left(trigger_name, 16) <> 'keywright_fence_'"
+  const among = (names: readonly (string | undefined)[]): string =>
+    `(${['', ...new Set(names)].map((name = '') => syntax.literal(name)).join(', ')})`
+  const replaced = leavingColumns(edit).map(({ name }) => name)
+  const known = ['PRIMARY', ...withBackingIndexes(before).map(({ name }) => name)]
   const differences = [
+    `${count('statistics', 'table_schema', 'table_name', ` and column_name in ${among(replaced)} and index_name not in ${among(known)}`)} > 0`,
     `${count('columns', 'table_schema', 'table_name')} <> ${before.columns.length}`,
     `${count('triggers', 'event_object_schema', 'event_object_table', own)} <> ${before.triggers.length}`,
     `${count('referential_constraints', 'constraint_schema', 'table_name')} <> ${before.foreignKeys.length}`,
@@ -141,7 +150,7 @@ function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], { b
   return guard(
     syntax,
     `Checks that ${label(before)} is as it was when this was planned.`,
-    `${label(before)} has other columns or foreign keys or triggers than this migration was made for. Generate it again.`,
+    `${label(before)} has other columns or indexes or foreign keys or triggers than this migration was made for. Generate it again.`,
     `select 1 from dual where ${differences.join(' or ')}`,
   )
 }
