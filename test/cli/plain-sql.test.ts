@@ -59,3 +59,18 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('earlier migrat
     expect(JSON.parse(stdout).error.code).toBe('FORMAT_TOO_NEW')
   })
 })
+
+describe.each(databaseKinds.filter((kind) => kind === 'mariadb'))('the mysql client on %s', (kind) => {
+  it('is warned of where it would split a trigger', async () => {
+    const shop = await openShop(kind)
+    const warnings = async () =>
+      (
+        await json(testProject(), `generate rekey users --to tsid --orm sql --url ${shop.url}`)
+      ).warnings.join()
+    expect(await warnings()).not.toMatch(/--delimiter/)
+    await shop.exec(
+      'create trigger tidy before update on users for each row begin set @a = 1; set @b = 2; end',
+    )
+    expect(await warnings()).toMatch(/--delimiter/)
+  })
+})

@@ -11,6 +11,12 @@ export function plainSql({ project, draft, out }: OrmContext): Orm {
   return {
     migrateCommand: 'run the .sql files in name order, leaving out .down.sql',
     relations: () => [],
+    review: ({ dialect, steps, down }) =>
+      dialect === 'mysql' && [...steps, ...down].some(({ sql }) => sql.some(isCompoundTrigger))
+        ? [
+            'This migration restores a trigger whose body holds semicolons, at which the mysql and mariadb clients would split it and stop half-way. Send each file whole, through a driver or with "mysql --delimiter=@@@@", or use "keywright apply".',
+          ]
+        : [],
     history: async () =>
       files.map((path) => ({ name: basename(path), text: draft.read(path) ?? '', applied: undefined })),
     async writeMigration({ name, plan, marker }): Promise<string[]> {
@@ -22,6 +28,10 @@ export function plainSql({ project, draft, out }: OrmContext): Orm {
       return [up, `${base}.down.sql`]
     },
   }
+}
+
+function isCompoundTrigger(statement: string): boolean {
+  return /^create (definer = .*? )?trigger .*;/s.test(statement)
 }
 
 /** Continues the numbers of the files that are there, so that the new one sorts last. */
