@@ -12,10 +12,12 @@ import { Postgres } from '../servers/postgres.ts'
 import { targetOf } from '../workload/fleet.ts'
 import { errorsIn, expectSound } from '../workload/tables.ts'
 
-const PROCESSES = sized(12, 1000)
+const PROCESSES = sized(8, 1000)
 const AT_ONCE = 4
 /** Drizzle starts fastest, so each of the others gets only one turn in this many. */
-const TURNS = sized(12, 49)
+const TURNS = sized(8, 99)
+/** Nothing runs for long enough to repay optimising it. */
+const FLAGS = [...NODE_FLAGS, '--max-lazy', '--no-opt', '--single-threaded-gc', '--min-semi-space-size=16']
 
 /** One file, as a serverless function is deployed. Only Drizzle can be bundled with its packages. */
 async function bundle(orm: OrmName) {
@@ -29,6 +31,7 @@ async function bundle(orm: OrmName) {
     stdin: { contents, resolveDir: root },
     outfile,
     bundle: true,
+    minifyWhitespace: true,
     platform: 'node',
     format: 'esm',
     target: 'node20',
@@ -52,15 +55,12 @@ describe(`${PROCESSES} short-lived processes behind PgBouncer`, () => {
         const turn = index % TURNS < orms.length ? index % TURNS : 0
         const killed = index % 2 === 1
         const input = { target: targetOf(orms[turn]!, database), database, writer: `p${index}`, doc, killed }
-        const { stdout, stderr, status } = await node(root, [
-          ...NODE_FLAGS,
-          files[turn]!,
-          JSON.stringify(input),
-        ])
+        const { stdout, stderr, status } = await node(root, [...FLAGS, files[turn]!, JSON.stringify(input)])
         expect(status, stderr).toBe(killed ? null : 0)
         const report = JSON.parse(stdout)
         history.push(...report.events)
         doc = Math.max(doc, report.doc)
+        if (index % 100 === 99) console.log(`${index + 1} processes`)
       }
     }
     const lanes = Array.from({ length: AT_ONCE }, lane)

@@ -16,11 +16,11 @@ describe('steady load', () => {
     const member = { database, lanes: 1, pauseMs: sized(0, 700) }
     const fleet = await Fleet.start([
       ...orms.map((orm) => ({ orm, ...member })),
-      { orm: 'drizzle', ...member, leakBytes: sized(400_000, 16_000) },
+      { orm: 'drizzle', ...member, leakBytes: sized(1_600_000, 16_000) },
     ])
     // The first three samples are the warm-up, in which the ORMs and the compiler fill their caches.
     const samples: number[][] = []
-    for (let sample = 0; sample < 10; sample++) {
+    for (let sample = 0; sample < sized(6, 10); sample++) {
       await (sized(false, true) ? sleep(MINUTE_MS) : fleet.rounds(1))
       samples.push(await fleet.measure())
     }

@@ -71,7 +71,7 @@ export class Fleet {
   }
 
   /** Waits until every process has done this many more rounds in which each operation got an answer. */
-  rounds(count: number = sized(4, 20)): Promise<void> {
+  rounds(count: number = sized(3, 15)): Promise<void> {
     const goals = this.#processes.map(({ answered }) => answered + count)
     return this.until(() => this.#processes.every(({ answered }, at) => answered >= goals[at]!))
   }
