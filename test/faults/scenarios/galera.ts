@@ -5,7 +5,6 @@ import { openApp } from '../../harness/app.ts'
 import { connectTo } from '../../harness/databases/database.ts'
 import { root } from '../../harness/folders.ts'
 import { fixture } from '../../harness/orms/drizzle.ts'
-import { orms } from '../../harness/selection.ts'
 import { sized } from '../form.ts'
 import { through } from '../servers/daemon.ts'
 import { MariaDb } from '../servers/mariadb.ts'
@@ -65,7 +64,7 @@ describe('a three-node Galera cluster with writers on every node', () => {
     await writeThroughLaggingNode(nodes[0]!, nodes[1]!)
     const addresses = await Promise.all(nodes.map((node) => Relay.to(node.port)))
     // An ORM's second process writes to another node than its first.
-    const portOf = (index: number) => addresses[(index + Math.floor(index / orms.length)) % 3]!.port
+    const portOf = (index: number) => addresses[(index + Math.floor(index / 3)) % 3]!.port
     const fleet = await Fleet.start(
       everyOrm((index) => ({ database: through(nodes[0]!.database, portOf(index)) })),
     )

@@ -26,7 +26,7 @@ export const targetOf = (orm: OrmName, { kind }: DatabaseAddress): TargetInfo =>
 
 /** One process for each ORM, or two in the full form. */
 export const everyOrm = (member: (index: number) => Omit<Member, 'orm'>): Member[] =>
-  sized(orms, [...orms, ...orms]).map((orm, index) => ({ orm, ...member(index) }))
+  Array.from({ length: sized(3, 6) }, (_, index) => ({ orm: orms[index % orms.length]!, ...member(index) }))
 
 interface Process {
   readonly worker: Worker
