@@ -133,6 +133,20 @@ describe('a conflict', () => {
     expect(await client.list('Uuid')).toMatchObject([moved])
   })
 
+  it('leaves a local version that does not come back after an eviction', async () => {
+    const { client, id, conflict } = await stale()
+    const held: any = await client.resolve(conflict, 'theirs')
+    expect([await client.evict('Uuid', { id }), await client.list('Uuid')]).toEqual([true, []])
+    const unseen = await rig.app.kw.modify(rig.app.entity('Uuid'), { id }, () => ({ name: 'Unseen' }))
+    expect(unseen.version).toBe(held.version)
+    await client.receive('Uuid', await onServer(id))
+    await expect(client.update('Uuid', held, { name: 'Old' })).rejects.toMatchObject({
+      code: 'STALE_VERSION',
+    })
+    await client.modify('Uuid', { id }, () => ({ age: 7 }))
+    expect([await client.sync(), await onServer(id)]).toMatchObject([[], [{ name: 'Unseen', age: 7 }]])
+  })
+
   it('stops the removal of a row that has changed', async () => {
     const { client, id, conflict } = await stale()
     await client.remove('Uuid', (await client.resolve(conflict, 'theirs')) as any)
@@ -178,6 +192,21 @@ describe('sync', () => {
     limited.mockResolvedValueOnce(new Response('', { status: 429, headers: { 'retry-after': '0.01' } }))
     await client.sync()
     expect([limited.mock.calls.length, await client.pending()]).toEqual([4, []])
+  })
+
+  it('tells no listener of what changed nothing, so that one may sync or pull', async () => {
+    const { client, network } = deviceOf(factory)
+    network.up = false
+    const row = { id: (await client.nextKey('Uuid')).id, version: 1, name: 'Ada' }
+    const again = () => Promise.allSettled([client.receive('Uuid', [row]), client.nextKey('Pool')])
+    await again()
+    await Promise.allSettled([client.nextKey('Pair'), client.nextKey('Part')])
+    const listener = vi.fn()
+    client.subscribe(listener)
+    await again()
+    expect(listener).not.toHaveBeenCalled()
+    await client.receive('Uuid', [{ ...row, version: 2 }])
+    expect(listener).toHaveBeenCalledOnce()
   })
 
   it('gives up on a request when the client closes', async () => {

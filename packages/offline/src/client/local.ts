@@ -50,7 +50,12 @@ export class Local {
   }
 
   async write<T>(work: (state: State) => Promise<T>): Promise<T> {
-    const result = await this.#run('write', work)
+    const { result, changed } = await this.#run('write', async (state) => {
+      const result = await work(state)
+      return { result, changed: state.changed }
+    })
+    // A listener that syncs or pulls would otherwise set itself off for ever.
+    if (!changed) return result
     // Apart from this call, so that a listener's error cannot make a stored write look failed.
     for (const listener of this.#subscriptions.keys()) queueMicrotask(listener)
     return result

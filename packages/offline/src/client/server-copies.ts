@@ -34,7 +34,10 @@ export async function receive(state: State, { name }: Model, key: Wire, copy: Se
 export async function evict(state: State, { name }: Model, key: Wire): Promise<boolean> {
   const entry = await state.entry(name, key)
   if (entry && (entry.queued > 0 || entry.conflict)) return false
-  if (entry) await state.save({ ...entry, removed: true })
+  if (!entry || entry.removed) return true
+  // The server may yet reach a version that is ahead of its own, and a tab that holds it would overwrite that row.
+  const evicted = entry.version !== entry.server || undefined
+  await state.save({ ...entry, values: {}, removed: true, server: undefined, evicted })
   return true
 }
 

@@ -15,6 +15,8 @@ import {
 /** The client's records, inside one transaction of its store. */
 export class State {
   readonly meta: Meta
+  /** Whether this transaction has written a record. */
+  changed = false
   readonly #tx: StoreTransaction
   /** What has been read or written. In a browser, each read is a trip to another process. */
   readonly #known = new Map<string, string | undefined>()
@@ -67,7 +69,7 @@ export class State {
   /** Stores an entry, or deletes a removed one that the server has nothing more to say about. */
   async save(entry: Entry): Promise<void> {
     const name = `row/${rowName(entry.entity, entry.key)}`
-    const gone = entry.removed && entry.queued === 0 && !entry.conflict
+    const gone = entry.removed && entry.queued === 0 && !entry.conflict && !entry.evicted
     await this.#set(name, gone ? undefined : JSON.stringify(entry))
   }
 
@@ -120,6 +122,7 @@ export class State {
   }
 
   #set(name: string, text: string | undefined): Promise<void> {
+    this.changed = true
     this.#known.set(name, text)
     return text === undefined ? this.#tx.delete(name) : this.#tx.set(name, text)
   }

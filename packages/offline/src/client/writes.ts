@@ -67,7 +67,7 @@ export async function create(state: State, model: Model, key: Wire, values: Wire
   const before = await state.entry(model.name, key)
   if (before && !before.removed) throw rowError('ALREADY_EXISTS', model, key)
   const entry: Entry = { queued: 0, ...before, entity: model.name, key, values, version: 1, removed: false }
-  return record(state, entry, values)
+  return record(state, { ...entry, evicted: undefined }, values)
 }
 
 /** Sets `changes` in the row that has `version`, or removes it if there are none. */

@@ -42,12 +42,13 @@ export function indexedDbStore(name: string): OfflineStore {
         tx.oncomplete = () => resolve()
         tx.onabort = () => reject(tx.error ?? new Error('IndexedDB aborted the transaction.'))
       })
-      const working = work(accessTo(tx.objectStore(TABLE))).catch((error: unknown) => {
+      const access = accessTo(tx.objectStore(TABLE))
+      const working = work(access).catch((error: unknown) => {
         abort(tx)
         throw error
       })
       const [result] = await Promise.all([working, ended])
-      if (mode === 'write') otherTabs()?.postMessage(null)
+      if (access.changed) otherTabs()?.postMessage(null)
       return result
     },
     watch(listener) {
@@ -81,13 +82,20 @@ async function open(name: string): Promise<IDBDatabase> {
   return db
 }
 
-function accessTo(table: IDBObjectStore): StoreTransaction {
+function accessTo(table: IDBObjectStore): StoreTransaction & { readonly changed: boolean } {
+  let changed = false
   // A write that fails aborts the transaction, so nothing needs to wait for one.
+  const written = (_request: IDBRequest): void => {
+    changed = true
+  }
   return {
+    get changed(): boolean {
+      return changed
+    },
     get: (name) => resultOf(table.get(name)),
     list: (prefix, limit) => resultOf(table.getAll(IDBKeyRange.bound(prefix, `${prefix}\uffff`), limit)),
-    set: async (name, value) => void table.put(value, name),
-    delete: async (name) => void table.delete(name),
+    set: async (name, value) => written(table.put(value, name)),
+    delete: async (name) => written(table.delete(name)),
   }
 }
 
