@@ -18,6 +18,12 @@ const { quote, literal } = syntax
 
 export const DROP_WORK = `drop schema if exists ${WORK} cascade`
 
+/**
+ * Any change to a schema makes every connection plan anew. Otherwise a PL/pgSQL function that has read `new.id`
+ * would go on expecting its old type, and fail.
+ */
+const FORGET_PLANS = `revoke all on schema ${WORK} from public`
+
 function allLocks({ edits }: Shape, mirrors: readonly Mirror[]): Locks {
   return locking('access exclusive', [
     ...edits.map(({ before }) => before),
@@ -47,6 +53,7 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
     ...edits.flatMap((edit) => settleColumns(shape, edit)),
     ...ordered(mirrors).flatMap(({ promote }) => promote),
     ...seeds.closing.flatMap(({ sql }) => sql),
+    FORGET_PLANS,
   ]
   const reason = 'Cuts over: drops the triggers and the old shape, and puts the new one in its place.'
   return {

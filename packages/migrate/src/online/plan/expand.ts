@@ -1,6 +1,6 @@
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
-import type { Edit } from '../../plan/reshape.js'
+import { columnOf, type Edit } from '../../plan/reshape.js'
 import { syntax } from '../../postgres/syntax.js'
 import { type OnlineStep, WORK } from '../model.js'
 import { columnFacts, factsOf } from './facts.js'
@@ -45,6 +45,20 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
   const reason = `Adds ${columns.map(({ name }) => name).join(', ')} to ${label(table)}.`
   const undo = columns.map(({ name }) => alter(table, `drop column if exists ${quote(name)}`))
   return { ...transaction('expand', reason, sql, locking('access exclusive', [table])), undo }
+}
+
+/** `adopt`: where the new application writes its keys to the old column, `generated always` would refuse them. */
+export function acceptKeys(shape: Shape, { before: table, after }: Edit): OnlineStep[] {
+  return table.columns.flatMap(({ name, generator }) => {
+    const refuses = generator?.kind === 'identity' && generator.always && !columnOf(after, name)?.generator
+    if (!refuses || pairsIn(shape, table).some(({ old, map }) => map && old.name === name)) return []
+    const set = (when: string): string[] => [
+      alter(table, `alter column ${quote(name)} set generated ${when}`),
+    ]
+    const reason = `Lets ${label(table, name)} take the new application's keys.`
+    const step = transaction('expand', reason, set('by default'), locking('access exclusive', [table]))
+    return { ...step, undo: set('always') }
+  })
 }
 
 /** Replacing the trigger waits for the transactions that ran its earlier form. */

@@ -64,13 +64,15 @@ function twoWay({ old, shadow }: Pair, map: KeyMap): Filling {
   const both = (defaulted: boolean): string =>
     `new.${from} := ${reconcile(map, `new.${from}`, `new.${to}`, defaulted)};`
   const defaulted = old.default !== undefined || old.generator !== undefined
+  // What a reference's own sequence gave is no key of any row.
+  const inserted = defaulted && old !== map.root.column ? back : both(defaulted)
   const known = mapped(map, [`t.${from}`])
   return {
     column: shadow,
     onWrite: `if tg_op = 'INSERT' then
     if new.${to} is null then ${forth}
     elsif new.${from} is null then ${back}
-    else ${both(defaulted)}
+    else ${inserted}
     end if;
   elsif ${changed(to)} then
     if ${changed(from)} then ${both(false)}

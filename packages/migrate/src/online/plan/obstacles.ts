@@ -3,7 +3,7 @@ import { type Edit, foreignKeyWork } from '../../plan/reshape.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refusal } from '../../refusal.js'
-import { mentions, tokenize } from '../../text/tokens.js'
+import { flatten, is, mentions, tokenize } from '../../text/tokens.js'
 import { WORK } from '../model.js'
 import { reactsToUpdates } from './expand.js'
 import { factsOf } from './facts.js'
@@ -99,6 +99,12 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
         )
     }
   }
+  const mapped = pairsIn(shape, table).flatMap(({ old, map }) => (map ? old.name : []))
+  for (const { name } of table.checks.filter(({ definition }) => ordersTwo(definition, mapped))) {
+    problems.push(
+      `The check ${name} of ${label(table)} compares two keys by order, and the old and the new keys are not in one order. Drop it first.`,
+    )
+  }
   for (const link of grownLinks(shape, table)) {
     const unknown = addedIn(edit).find((column) => parentConstant(shape, link, column) === undefined)
     if (unknown && link.constraint?.options?.includes('deferrable')) {
@@ -108,6 +114,15 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
     }
   }
   return problems
+}
+
+/** Whether a check holds something like `a < b`, for two of these columns. */
+function ordersTwo(definition: string, columns: readonly string[]): boolean {
+  return flatten(tokenize(definition, 'postgres')).some(({ children }) => {
+    const at = children.findIndex((token) => is(token, '<', '<=', '>', '>='))
+    const sides = [children.slice(0, at), children.slice(at + 1)]
+    return at > 0 && sides.every((side) => columns.some((column) => mentions(side, column)))
+  })
 }
 
 function constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[]): string[] {

@@ -16,7 +16,16 @@ import type { PreparedChange } from '../../run/model.js'
 import { refuseOffenders, withCounts } from '../../run/prepare.js'
 import { ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../model.js'
 import { abortSteps, cutOver, DROP_WORK } from './cut-over.js'
-import { addColumns, analyze, backfill, compare, completeMap, keepInStep, passOn } from './expand.js'
+import {
+  acceptKeys,
+  addColumns,
+  analyze,
+  backfill,
+  compare,
+  completeMap,
+  keepInStep,
+  passOn,
+} from './expand.js'
 import { readFacts } from './facts.js'
 import { createMap, mapTable } from './maps.js'
 import { migrationOf } from './migration.js'
@@ -156,6 +165,7 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
     ...maps.flatMap((map) => createMap(shape, map)),
     ...maps.flatMap((map) => (change.kind === 'add-key' ? [] : completeMap(shape, map))),
     ...edits.map((edit) => addColumns(shape, edit)),
+    ...edits.flatMap((edit) => acceptKeys(shape, edit)),
     ...(early ? built('index').map((step): OnlineStep => ({ ...step, phase: 'expand' })) : []),
     ...edits.flatMap((edit) => passOn(shape, edit)),
     ...edits.flatMap((edit) => keepInStep(shape, edit)),

@@ -56,6 +56,10 @@ export function remarksOf(
       'Until the cut-over each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.',
     )
   }
+  if (shape.maps.some(({ lookup }) => lookup) && 'to' in change && change.to.name !== 'uuidv4')
+    warnings.push(
+      'Until the cut-over a trigger draws from a sequence of its own, so lastval() after an insert is not the key of the row. Use "returning" or currval() first.',
+    )
   if (change.kind === 'composite-key')
     warnings.push(
       'Until the cut-over, rows must satisfy both the old key and the new one, whichever application writes them.',

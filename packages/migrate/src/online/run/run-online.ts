@@ -123,6 +123,7 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
   const { action } = step
   const statement = step.sql[0] as string
   let statements: readonly string[] = []
+  let drops: readonly string[] = []
   if (action.kind === 'batches') await runBatches(session, journal, entry, statement, action)
   else if (action.kind === 'index') await buildIndex(session, action.index, statement)
   else if (action.kind === 'verify') await assertInStep(session, step, statement)
@@ -131,7 +132,8 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
     const catalog = await introspect(session.connection)
     const { drop, create } = await dependentsNow(session.connection, catalog, run.online)
     await journal.rewrite({ ...entry, record: stillExpected(catalog, entry.record) })
-    statements = [...drop, ...step.sql.toSpliced(action.restoreAt, 0, ...create)]
+    drops = drop
+    statements = step.sql.toSpliced(action.restoreAt, 0, ...create)
   }
   const next = { step: entry.progress.step + 1, online: { backfill: entry.progress.online?.backfill } }
   const note = journal.saving({ ...entry, progress: { ...entry.progress, ...next } })
@@ -140,6 +142,7 @@ async function runStep(run: OnlineRun, step: OnlineStep): Promise<void> {
   const ms = await session.commit(
     [...patient, 'set local row_security = off', ...statements, note],
     step.locks,
+    drops,
   )
   Object.assign(entry.progress, next)
   if (action.kind === 'cut-over') session.pace.onCutOver?.(ms)

@@ -76,13 +76,16 @@ export class Session {
     }
   }
 
-  /** Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did. */
-  async commit(statements: readonly string[], locks?: Locks): Promise<number> {
+  /**
+   * Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did.
+   * `drops` run among the locks: a query locks its view before the tables, and holds it while it waits for them.
+   */
+  async commit(statements: readonly string[], locks?: Locks, drops: readonly string[] = []): Promise<number> {
     for (let attempt = 0; ; attempt++) {
       try {
         const start = performance.now()
         await this.connection.execute(
-          asOne([...this.#locking(locks, attempt), this.timeout(), ...statements]),
+          asOne([...this.#locking(locks, drops, attempt), this.timeout(), ...statements]),
         )
         return Math.round(performance.now() - start)
       } catch (error) {
@@ -120,21 +123,22 @@ export class Session {
    * The weak lock comes first: no query queues behind it, so it can wait until autovacuum yields. The strong ones
    * share one timeout. Their order turns, as any one order can deadlock with the application's.
    */
-  #locking(locks: Locks | undefined, attempt: number): string[] {
+  #locking(locks: Locks | undefined, drops: readonly string[], attempt: number): string[] {
     if (!locks) return []
     const { tables, mode } = locks
-    const turn = attempt % tables.length
-    const order = [...tables.slice(turn), ...tables.slice(0, turn)]
+    const takers = [
+      ...(drops.length > 0 ? [drops] : []),
+      ...tables.map((table) => [`lock table ${table} in ${mode} mode`]),
+    ]
+    const turn = attempt % takers.length
+    const order = [...takers.slice(turn), ...takers.slice(0, turn)].flat()
     const nowMs = 'extract(epoch from clock_timestamp()) * 1000'
     const left = `greatest(1, current_setting('keywright.deadline')::numeric - ${nowMs})::integer::text`
     return [
       "select set_config('lock_timeout', (setting::integer + 1000)::text, true) from pg_settings where name = 'deadlock_timeout'",
       `lock table ${tables.join(', ')} in share update exclusive mode`,
       `select set_config('keywright.deadline', (${nowMs} + ${this.lockTimeoutMs})::text, true)`,
-      ...order.flatMap((table) => [
-        `select set_config('lock_timeout', ${left}, true)`,
-        `lock table ${table} in ${mode} mode`,
-      ]),
+      ...order.flatMap((statement) => [`select set_config('lock_timeout', ${left}, true)`, statement]),
     ]
   }
 
