@@ -123,6 +123,16 @@ export class DbModule {}\n`,
       manual: ['The project makes several databases', 'The project makes several databases'],
     },
     {
+      name: 'does not break a start without a database',
+      files: { 'src/db.ts': `${DRIZZLE}export const db = url ? drizzle(url) : null\n` },
+      manual: ['The database may be absent'],
+    },
+    {
+      name: 'adds no export that a framework would refuse',
+      files: { 'src/routes/+page.server.ts': `${DRIZZLE}const db = drizzle('app.db')\n` },
+      manual: ['The framework allows no other export'],
+    },
+    {
       name: 'leaves an app alone that was wired by hand',
       files: {
         'src/db.ts': `${DRIZZLE}export const db = drizzle('app.db')\n`,
@@ -187,6 +197,14 @@ orm.initialize().then(async () => {
       manual: ["TypeORM's command line"],
     },
     {
+      name: 'does not wire a driver that Keywright would refuse at start-up',
+      files: {
+        'src/orm.ts': SOURCE,
+        'src/logs.ts': `const logs = new DataSource({ type: 'mongodb' })\nawait logs.initialize()\n`,
+      },
+      manual: ['Keywright does not support the "mongodb" driver'],
+    },
+    {
       name: 'says what to write where nothing starts',
       files: { 'src/orm.ts': SOURCE },
       manual: ['No call of initialize()'],
@@ -211,6 +229,28 @@ export const prisma = new PrismaClient({
         'src/db.js': `${KEYS}
 export const create = () =>« {\n  const keys = keywright(adapter)\n  return» new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)\n}»\n`,
       },
+    },
+    {
+      name: 'adds no export to a file of server actions',
+      files: {
+        'src/actions.js': `'use server'\n${KEYS}
+«const keys = keywright(adapter)\n»const prisma = new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)»\n`,
+      },
+    },
+    {
+      name: 'does not go after read replicas',
+      files: {
+        'src/db.ts': `${PRISMA}export const prisma = new PrismaClient({ adapter }).$extends(readReplicas({ replicas }))\n`,
+      },
+      manual: ['readReplicas()'],
+    },
+    {
+      name: 'does not wrap an adapter that Keywright would refuse at start-up',
+      files: {
+        'src/db.ts': `${PRISMA}const adapter = edge ? new PrismaNeon(url) : null\nnew PrismaClient({ adapter })\n`,
+        'src/worker.ts': `${PRISMA}import { PrismaD1 } from '@prisma/adapter-d1'\nnew PrismaClient({ adapter: new PrismaD1(db) })\n`,
+      },
+      manual: ['The adapter may be absent', 'Keywright cannot use @prisma/adapter-d1'],
     },
     {
       name: 'does not take $on away',

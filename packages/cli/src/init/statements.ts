@@ -1,3 +1,4 @@
+import { CannotEdit } from '../orms/orm.js'
 import { isCommonJs } from '../source/imports.js'
 import { append } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
@@ -52,6 +53,23 @@ export function constantFor(file: SourceFile, node: Node): string | undefined {
   return as(declared?.id, 'Identifier')?.name
 }
 
+/** Whether an expression such as `url ? make(url) : null` has a branch without a value. */
+export function mayBeAbsent(node: Node | null | undefined): boolean {
+  const choice = as(node, 'ConditionalExpression')
+  if (choice) return mayBeAbsent(choice.consequent) || mayBeAbsent(choice.alternate)
+  const logical = as(node, 'LogicalExpression')
+  if (logical) return logical.operator === '&&' || mayBeAbsent(logical.right)
+  return !!as(node, 'NullLiteral') || as(node, 'Identifier')?.name === 'undefined'
+}
+
+/** Next.js and SvelteKit refuse a route or a file of server actions that exports anything else. */
+export function hasFixedExports({ path, program, text }: SourceFile): boolean {
+  return (
+    /^\s*['"]use server['"]/m.test(text.slice(0, startOf(program.body[0] ?? program))) ||
+    /[/\\](app[/\\](.*[/\\])?(route|page|layout)|\+(server|page|layout)(\.server)?)\.[jt]s$/.test(path)
+  )
+}
+
 /** `wanted`, numbered if the file already has something of that name. */
 export function freeName(file: SourceFile, wanted: string): string {
   const keys = new Set<Node>([
@@ -90,6 +108,10 @@ export function insertBefore(file: SourceFile, statement: Node, code: string): v
 
 /** Declares a constant at the top level, and exports it in the way that the file exports others. */
 export function exportAfter(file: SourceFile, statement: Node, name: string, rest: string): void {
+  if (hasFixedExports(file))
+    throw new CannotEdit(
+      'The framework allows no other export here. Move the connection to a module of its own, and add this there',
+    )
   if (!isCommonJs(file)) {
     insertAfter(file, statement, `export const ${name}${rest}`)
     return

@@ -11,6 +11,7 @@ import {
   freeName,
   insertAfter,
   isFunction,
+  mayBeAbsent,
   type Place,
   placeOf,
 } from '../statements.js'
@@ -100,6 +101,8 @@ function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: re
     throw new CannotEdit(
       `${wiring.shown(migrator.path)} migrates through this database, before Keywright's tables exist. ${ONCE}`,
     )
+  if (placeOf(file, call()).between.some(mayBeAbsent))
+    throw new CannotEdit(`The database may be absent. ${ONCE}`)
   const keywright = importName(file, MODULE, 'keywright')
   const options = entries.length > 0 ? `, ${importSchema(project, file, entries)}` : ''
   if (entries.length > 1)

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { CannotEdit } from '../../orms/orm.js'
 import { filesUnder, foldersUp } from '../../project/project.js'
+import { constantOf } from '../../source/config.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import {
@@ -23,9 +24,11 @@ import {
   constantFor,
   exportAfter,
   freeName,
+  hasFixedExports,
   insertAfter,
   insertBefore,
   isFunction,
+  mayBeAbsent,
   placeOf,
 } from '../statements.js'
 import type { Wiring } from '../wiring.js'
@@ -57,6 +60,7 @@ export function wireClient(wiring: Wiring, file: SourceFile, at: number, keywrig
     throw new CannotEdit(
       `No driver adapter is found in the client's options, and Keywright needs one. ${LIKE_THIS}`,
     )
+  assertStarts(wiring, file, adapter.value)
   openArrow(file, find())
   if (placeOf(file, find()).between.some((node) => isFunction(node) || node.type.startsWith('Class')))
     throw new CannotEdit(`The client is made where no statement fits before it. ${LIKE_THIS}`)
@@ -73,6 +77,19 @@ export function wireClient(wiring: Wiring, file: SourceFile, at: number, keywrig
   if (property.shorthand) file.splice(endOf(property), endOf(property), `: ${keys}.adapter`)
   else file.splice(startOf(property.value), endOf(property.value), `${keys}.adapter`)
   insertBefore(file, placeOf(file, find()).statement, `const ${keys} = ${keywright}(${value})`)
+}
+
+/** What `keywright` or its extension would refuse when the application starts. */
+function assertStarts(wiring: Wiring, file: SourceFile, adapter: Node): void {
+  if (mayBeAbsent(constantOf(file, adapter)))
+    throw new CannotEdit(`The adapter may be absent, and Keywright needs one. ${LIKE_THIS}`)
+  const refused = /@prisma\/adapter-(d1|mssql)\b/.exec(file.text)?.[0]
+  if (refused)
+    throw new CannotEdit(`Keywright cannot use ${refused}. With another adapter, make the client like this`)
+  if (wiring.sources(/\breadReplicas\(/).length > 0)
+    throw new CannotEdit(
+      `readReplicas() must be the last extension. Make the primary's client like this, and add it behind`,
+    )
 }
 
 /** Gives `() => new PrismaClient()` a body, so that a statement can go before the client. */
@@ -149,7 +166,7 @@ function extendInstance(wiring: Wiring, file: SourceFile, find: () => Client, ke
   // A cached client outlives `keys`, and one that is extended again is not the final one.
   const isFinal =
     between.every(({ type }) => type.startsWith('VariableDeclar')) && extensions.length === links
-  if (name !== undefined && isTopLevel && isFinal && !declares)
+  if (name !== undefined && isTopLevel && isFinal && !declares && !hasFixedExports(file))
     exportAfter(file, statement, freeName(file, 'kw'), ` = ${keys}.bind(${name})`)
   else
     wiring.notes.push(

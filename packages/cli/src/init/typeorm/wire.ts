@@ -20,6 +20,8 @@ import { typeormModule, wireNest } from './nest-module.js'
 const MODULE = 'keywright/typeorm'
 const BY_HAND = `import { keywright } from '${MODULE}'\n\nconst kw = await keywright(dataSource)`
 const AFTER = 'Add this at start-up, after initialize() and any migrations'
+const REFUSED_DRIVER =
+  /\btype:\s*['"`](mongodb|mssql|oracle|sap|spanner|cockroachdb|aurora-\w+|sqljs|capacitor|cordova|expo|nativescript|react-native)['"`]/
 
 export function wireTypeOrm(wiring: Wiring): void {
   const entities = wiring.sources(/@Entity\b|new (\w+\.)?EntitySchema\b/)
@@ -30,14 +32,26 @@ export function wireTypeOrm(wiring: Wiring): void {
   const roots = wiring.sources(/TypeOrmModule\s*\.forRoot/)
   // Under TypeOrmModule, any other data source is the one for TypeORM's command line.
   const starts = roots.length > 0 ? [] : wiring.sources(/\.initialize\(\)/)
+  // Which call starts that data source is not known, so none is wired.
+  const refused = [...declaring, ...roots].map(({ text }) => REFUSED_DRIVER.exec(text)?.[1]).find(Boolean)
+  const assertSupported = (): void => {
+    if (refused)
+      throw new CannotEdit(
+        `Keywright does not support the "${refused}" driver. Add this only for other data sources`,
+      )
+  }
   for (const file of roots)
-    wiring.attempt(file, typeormModule(file).trimEnd(), () => wireNest(wiring, file, roots.length))
+    wiring.attempt(file, typeormModule(file).trimEnd(), () => {
+      assertSupported()
+      wireNest(wiring, file, roots.length)
+    })
   const calls = starts.flatMap((file) => initializeCalls(file, declaring).map((_call, at) => ({ file, at })))
   const migrator = wiring
     .sources(/\.runMigrations\(/)
     .find((file) => !/\.initialize\(|MigrationExecutor/.test(file.text))
   for (const { file, at } of calls)
     wiring.attempt(file, BY_HAND, () => {
+      assertSupported()
       if (migrator)
         throw new CannotEdit(
           `${wiring.shown(migrator.path)} runs migrations once the data source is started. ${AFTER}`,
