@@ -238,6 +238,15 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
       },
     },
     {
+      name: "leaves another schema's client alone",
+      files: {
+        'src/db.js': `${KEYS}
+«const keys = keywright(adapter)\n»use(new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)»)\n`,
+        'src/logs.ts': `${PRISMA.replace('/prisma/', '/logs/')}export const logs = new PrismaClient({ adapter })\n`,
+      },
+      manual: ['This client may belong to another schema'],
+    },
+    {
       name: 'does not go after read replicas',
       files: {
         'src/db.ts': `${PRISMA}export const prisma = new PrismaClient({ adapter }).$extends(readReplicas({ replicas }))\n`,

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { CannotEdit } from '../../orms/orm.js'
 import { locate } from '../../orms/prisma/prisma.js'
-import { blocksOf, blockValue } from '../../orms/prisma/schema.js'
-import { importName, relativeImport } from '../../source/imports.js'
+import { type Block, blocksOf, blockValue } from '../../orms/prisma/schema.js'
+import { bindingsOf, importName, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { versionOf } from '../packages.js'
 import type { Wiring } from '../wiring.js'
@@ -43,8 +43,12 @@ export function wirePrisma(wiring: Wiring): void {
   const hasRustEngine =
     versionOf(project, '@prisma/client')?.startsWith('6.') &&
     !blocks.some((block) => blockValue(block, 'engineType') === 'client')
+  const hasSeveral = new Set(sites.flatMap(({ file }) => originsIn(file))).size > 1
   for (const { file, at } of sites)
     wiring.attempt(file, byHand(moduleFor(file)), () => {
+      // The extension refuses every model that its own schema lacks.
+      if (hasSeveral && !originsIn(file).every((origin) => originsOf(blocks).includes(origin)))
+        throw new CannotEdit('This client may belong to another schema. If it does not, make it like this')
       if (hasRustEngine)
         throw new CannotEdit(
           'Prisma 6 needs engineType = "client" in its generator, and a driver adapter. Then run init again, or make the client like this',
@@ -57,4 +61,20 @@ export function wirePrisma(wiring: Wiring): void {
       reason: 'No "new PrismaClient" is found in this package. Make the client like this',
       code: byHand(`./${wiring.shown(output)}/index.js`),
     })
+}
+
+/** The folder that names a generated client, however a path or an alias leads to it. */
+const originOf = (path: string): string =>
+  path.replace(/(\/(client|index|edge))*(\.[cm]?[jt]s)?\/?$/, '').replace(/.*\//, '')
+
+function originsIn(file: SourceFile): string[] {
+  return bindingsOf(file).flatMap(({ imported, module }) =>
+    imported === 'PrismaClient' ? originOf(module) : [],
+  )
+}
+
+function originsOf(blocks: readonly Block[]): string[] {
+  return blocks
+    .filter((block) => /^prisma-client(-js)?$/.test(blockValue(block, 'provider') ?? ''))
+    .map((block) => originOf(blockValue(block, 'output') ?? '@prisma/client'))
 }
