@@ -16,24 +16,20 @@ async function withLosses(
   { database }: Online,
   command: (connection: MigrationConnection) => Promise<unknown>,
 ) {
-  for (let losses = 0; ; losses++) {
+  // `finish` repeats its first steps each time, and has to get past them.
+  const seen = new Set<string>()
+  for (let losses = 0; losses < 1000; losses++) {
     const raw = await database.connect()
     let lost = false
-    let verifying = false
     const execute = async (sql: string) => {
       await raw.query(sql)
-      if (!/update keywright_changes|insert into keywright_changes|^create .*index concurrently/.test(sql))
-        return
-      // `finish` verifies anew each time, and would never get further.
-      if (verifying) return
+      const changes = /update keywright_changes|insert into keywright_changes|^create .*index concurrently/
+      if (!changes.test(sql) || seen.has(sql)) return
+      seen.add(sql)
       lost = true
       await raw.query('select pg_terminate_backend(pg_backend_pid())')
     }
-    const query = (sql: string) => {
-      verifying = sql.startsWith('select count(*)') && command === finishChange
-      return raw.query(sql)
-    }
-    const failure = await command({ ...connectionOf(database, raw), query, execute }).then(
+    const failure = await command({ ...connectionOf(database, raw), execute }).then(
       () => undefined,
       (error) => error,
     )
@@ -41,6 +37,7 @@ async function withLosses(
     if (!failure) return losses
     if (!lost) throw failure
   }
+  throw new Error('The command gets no further.')
 }
 
 describe.each(postgres)('under old and new writers on %s', () => {
