@@ -8,8 +8,8 @@ import { SkipReporter } from './test/harness/skip-reporter.ts'
 export default defineConfig({
   test: {
     reporters: ['default', new SkipReporter()],
-    // The default leaves a core free, which on two cores halves the run's speed.
-    maxWorkers: Math.min(availableParallelism(), 4),
+    // Tests also wait, for leases to end and for installs, so one more than the cores keeps those busy.
+    maxWorkers: Math.min(availableParallelism() + 1, 4),
     execArgv: NODE_FLAGS,
     testTimeout: 120_000,
     hookTimeout: 120_000,
