@@ -15,6 +15,9 @@ const BY_CODE: Readonly<Record<string, Failure>> = {
   '1205': 'retry',
   '1213': 'retry',
   '1146': 'missing-table',
+  // SQLite under Prisma 6, which keeps the code and rewrites the message.
+  SQLITE_BUSY: 'retry',
+  SQLITE_BUSY_SNAPSHOT: 'retry',
 }
 
 /** SQLite drivers disagree on codes, but pass the same untranslated messages on. */
