@@ -100,6 +100,8 @@ describe.each(targets)('leases on $name', (target) => {
   it("starts above a table's rows, from each database's own counter, also when that is made again", async () => {
     const database = await createTables(target.kind, spec)
     onTestFinished(database.drop)
+    // That driver has a SQLite library of its own, which cannot see this process's locks, and would delete the log.
+    if (target.driver === 'sqlite3') await database.exec('pragma journal_mode = delete')
     const firstKey = async () => {
       const app = await target.open(database, spec)
       try {

@@ -2,6 +2,7 @@ import { createDatabase, type Database, type DatabaseKind, DIALECT_OF } from '..
 import { driverAdapter, transactionOptions } from '../harness/orms/prisma.ts'
 import { generated } from '../harness/orms/prisma-generate.ts'
 import { datasource } from '../harness/orms/prisma-schema.ts'
+import { isPrisma6 } from '../harness/versions.ts'
 
 export type RelationMode = 'foreignKeys' | 'prisma'
 
@@ -68,7 +69,10 @@ model Month {
 
 /** The emulated relations also join in SQL where they can, so that both ways to load a relation are run. */
 export const blogClient = (kind: DatabaseKind, mode: RelationMode = 'foreignKeys') =>
-  generated(datasource(kind, mode) + MODELS, mode === 'prisma' && kind !== 'sqlite' ? ['relationJoins'] : [])
+  generated(
+    datasource(kind, mode) + MODELS,
+    mode === 'prisma' && kind !== 'sqlite' && !isPrisma6 ? ['relationJoins'] : [],
+  )
 
 export async function createBlogTables({ dialect, exec }: Database): Promise<void> {
   const text = 'varchar(191)'

@@ -211,9 +211,9 @@ on('postgres', () => {
   })
 })
 
-on('mariadb', () => {
-  // Prisma 6's adapter takes no pool.
-  if (!isPrisma6)
+// Prisma 6's adapter takes no pool.
+if (!isPrisma6)
+  on('mariadb', () => {
     it("asks for leaseConnection when the adapter has only the application's pool", async () => {
       const database = await blogDatabase('mariadb')
       const pool = createPool(
@@ -226,4 +226,4 @@ on('mariadb', () => {
       const { prisma } = await wire('mariadb', new PrismaMariaDb(pool), { leaseConnection })
       expect(await createInTransactions(prisma)).toBe(10)
     })
-})
+  })
