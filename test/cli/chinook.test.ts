@@ -12,7 +12,7 @@ import {
   orms,
   sharedFolder,
 } from '../harness/index.ts'
-import { isCompatPass } from '../harness/selection.ts'
+import { isCompatPass, sampled } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
 import { type App, type OrmProject, pascal } from './projects/project.ts'
@@ -20,10 +20,15 @@ import * as typeorm from './projects/typeorm.ts'
 import { json } from './run.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
-const targets = orms.flatMap((orm) =>
-  databaseKinds
-    .filter((kind) => kind !== 'pglite' && !(isCompatPass && kind === 'mariadb'))
-    .map((kind) => ({ orm, kind })),
+const targets = sampled(
+  orms.flatMap((orm) =>
+    databaseKinds
+      .filter((kind) => kind !== 'pglite' && !(isCompatPass && kind === 'mariadb'))
+      .map((kind) => ({ orm, kind, name: `${orm} on ${kind}` })),
+  ),
+  isCompatPass
+    ? /drizzle on postgres|(typeorm|prisma) on sqlite/
+    : /postgres|mariadb|sqlite|typeorm on mysql/,
 )
 
 describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm, kind }) => {

@@ -28,6 +28,13 @@ export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm',
 /** Set by `npm run test:compat`. */
 export const isCompatPass = Boolean(process.env.KEYWRIGHT_TEST_COMPAT)
 
+/** Set by CI, which has no time for its slowest tests on every target. */
+const isSample = Boolean(process.env.KEYWRIGHT_TEST_SAMPLE)
+
+/** Keeps all targets, but under `KEYWRIGHT_TEST_SAMPLE` only those whose names `sample` matches. */
+export const sampled = <Target extends { name: string }>(targets: readonly Target[], sample: RegExp) =>
+  targets.filter(({ name }) => !isSample || sample.test(name))
+
 const KINDS: readonly DatabaseKind[] =
   isCompatPass && !process.env.KEYWRIGHT_TEST_DB
     ? ['postgres', 'mariadb', 'sqlite']

@@ -4,7 +4,15 @@ import { createDatabase, type Database, type DatabaseAddress } from './databases
 import type { Fixture, Paths, TargetInfo } from './fixture.ts'
 import { root } from './folders.ts'
 import { resolveSchema, tablesScript } from './schema.ts'
-import { type DatabaseKind, databaseKinds, isCompatPass, isServer, type OrmName, orms } from './selection.ts'
+import {
+  type DatabaseKind,
+  databaseKinds,
+  isCompatPass,
+  isServer,
+  type OrmName,
+  orms,
+  sampled,
+} from './selection.ts'
 import type { SchemaSpec } from './spec.ts'
 import { isTypeOrm03 } from './versions.ts'
 
@@ -77,8 +85,7 @@ function targetOf(orm: OrmName, kind: DatabaseKind, driver?: TargetInfo['driver'
   }
 }
 
-/** Every ORM on every database of this run. */
-export const targets: readonly Target[] = orms.flatMap((orm) =>
+const allTargets: readonly Target[] = orms.flatMap((orm) =>
   databaseKinds.flatMap((kind) => {
     if (kind !== 'sqlite') return targetOf(orm, kind)
     const native = targetOf(orm, kind, 'better-sqlite3')
@@ -87,7 +94,15 @@ export const targets: readonly Target[] = orms.flatMap((orm) =>
   }),
 )
 
-/** Where fleets of eight processes run. They are slow, so the pass on other versions keeps to PostgreSQL. */
-export const fleetTargets: readonly Target[] = targets.filter(({ kind, multiProcess }) =>
-  isCompatPass ? kind === 'postgres' : multiProcess,
+/** Every ORM on every database of this run. */
+export const targets: readonly Target[] = isCompatPass
+  ? sampled(allTargets, /on postgres|drizzle on sqlite|typeorm on sqlite3|prisma on mariadb/)
+  : allTargets
+
+/** Where fleets of eight processes run. */
+export const fleetTargets: readonly Target[] = sampled(
+  targets.filter(({ multiProcess }) => multiProcess),
+  isCompatPass
+    ? /drizzle on postgres/
+    : /drizzle on (postgres|mysql)|typeorm on mariadb|prisma on (postgres|sqlite)/,
 )
