@@ -33,8 +33,17 @@ export function integerEncoder(head: string, seal: Seal, toInteger: (key: unknow
   const view = new DataView(blocks.buffer)
   const decoder = new TextDecoder()
 
+  function place(block: number, key: unknown): void {
+    const at = block * BLOCK_BYTES
+    // The key of an `int` column needs no bigint.
+    if (typeof key === 'number' && key >>> 0 === key) {
+      view.setUint32(at, 0)
+      view.setUint32(at + 4, key)
+    } else view.setBigUint64(at, toInteger(key))
+  }
+
   function encode(key: unknown): string {
-    view.setBigUint64(0, toInteger(key))
+    place(0, key)
     writeBytes(codes, head.length, seal.cipher.encrypt(firstBlock), 0, BLOCK_BYTES)
     for (let at = head.length; at < length; at++) firstCodes[at] = codes[at] as number
     return textOf(firstCodes)
@@ -44,7 +53,7 @@ export function integerEncoder(head: string, seal: Seal, toInteger: (key: unknow
     const ids: string[] = []
     for (let from = 0; from < keys.length; from += BATCH) {
       const count = Math.min(BATCH, keys.length - from)
-      for (let at = 0; at < count; at++) view.setBigUint64(at * BLOCK_BYTES, toInteger(keys[from + at]))
+      for (let at = 0; at < count; at++) place(at, keys[from + at])
       const sealed = seal.cipher.encrypt(blocks.subarray(0, count * BLOCK_BYTES))
       for (let at = 0; at < count; at++) {
         writeBytes(codes, at * length + head.length, sealed, at * BLOCK_BYTES, (at + 1) * BLOCK_BYTES)

@@ -4,8 +4,11 @@ const DIGITS: Uint8Array = /* @__PURE__ */ new Uint8Array(/* @__PURE__ */ codesO
 
 /** Writes 20 bits as four digits. The generators' own writer stays fast by seeing only plain arrays. */
 function write20(codes: Uint8Array, at: number, value: number): void {
-  for (let place = 0; place < 4; place++)
-    codes[at + place] = DIGITS[(value >>> (15 - 5 * place)) & 31] as number
+  const digits = DIGITS
+  codes[at] = digits[(value >>> 15) & 31] as number
+  codes[at + 1] = digits[(value >>> 10) & 31] as number
+  codes[at + 2] = digits[(value >>> 5) & 31] as number
+  codes[at + 3] = digits[value & 31] as number
 }
 
 /** Writes `bytes[start, end)` in base 32 into `codes` from `at` on. Zero bits fill the last digit. */
