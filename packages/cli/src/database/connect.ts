@@ -151,14 +151,25 @@ function chooseDriver<Target>(
   const listed = drivers.filter((driver) =>
     [packageOf(driver), ...(driver.through ?? [])].some((name) => project.dependencies.has(name)),
   )
-  for (const driver of [...listed, ...drivers]) {
+  const openers = [...new Set([...listed, ...drivers])].flatMap((driver) => {
     const path = resolveModule(project, driver.module, driver.through)
-    if (path !== undefined) return (target) => driver.open(path, target)
+    return path === undefined ? [] : (target: Target): Promise<Link> => driver.open(path, target)
+  })
+  if (openers.length > 0) {
+    return openers.reduce(
+      (first, next) => (target) =>
+        first(target).catch((error: unknown) => (lacksAddon(error) ? next(target) : Promise.reject(error))),
+    )
   }
   throw new KeywrightError(
     'NOT_CONNECTED',
     `The project has no driver for this database. Install ${drivers.map(packageOf).join(' or ')}.`,
   )
+}
+
+/** An install without scripts leaves a native driver unbuilt, and another may serve. */
+function lacksAddon(error: unknown): boolean {
+  return String(error).includes('Could not locate the bindings file')
 }
 
 function notConnected(description: string, cause: unknown): KeywrightError {
