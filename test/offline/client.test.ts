@@ -147,6 +147,23 @@ describe('a conflict', () => {
     expect([await client.sync(), await onServer(id)]).toMatchObject([[], [{ name: 'Unseen', age: 7 }]])
   })
 
+  it.each(['resolved', 'removed'])('leaves a local version that does not come back once %s', async (end) => {
+    let hidden = false
+    const { client } = deviceOf(factoryOf(rig.app, { authorize: () => !hidden }))
+    const key = await client.put('Uuid', { name: 'Ada' })
+    await client.sync()
+    const held = await client.update('Uuid', key, { name: 'Mine' })
+    if (end === 'removed') await client.remove('Uuid', held)
+    hidden = true
+    for (const conflict of await client.sync()) await client.resolve(conflict as any, 'theirs')
+    expect(await client.list('Uuid')).toEqual([])
+    expect(await rig.app.kw.update(rig.app.entity('Uuid'), key, { name: 'Unseen' })).toEqual(held)
+    await client.receive('Uuid', await onServer(key.id))
+    await expect(client.update('Uuid', held, { name: 'Old' })).rejects.toMatchObject({
+      code: 'STALE_VERSION',
+    })
+  })
+
   it('stops the removal of a row that has changed', async () => {
     const { client, id, conflict } = await stale()
     await client.remove('Uuid', (await client.resolve(conflict, 'theirs')) as any)
@@ -178,6 +195,18 @@ describe('sync', () => {
     await client.put('Uuid', { name: 'Ada' })
     await expect(client.sync()).rejects.toMatchObject({ code })
     await expect(client.topUp()).rejects.toMatchObject({ code })
+    expect(await client.pending()).toHaveLength(1)
+  })
+
+  it('keeps the queue while the factory is of an earlier release', async () => {
+    const { client } = deviceOf(async (request) => {
+      const { format, ...rest }: any = await request.json()
+      const body = JSON.stringify({ format: format + 1, ...rest })
+      return factory(new Request(request.url, { method: 'POST', headers: request.headers, body }))
+    })
+    await client.put('Uuid', { name: 'Ada' })
+    await expect(client.sync()).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
+    await expect(client.topUp()).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
     expect(await client.pending()).toHaveLength(1)
   })
 

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
+import fc from 'fast-check'
 import { idFactory, nodeHandler } from 'keywright/offline'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { keysOf, oneApp, post, send } from './rig.ts'
@@ -26,6 +27,8 @@ describe('declaring a factory', () => {
     ['no authenticate', () => ({ authorize: open.authorize }), 'open to nobody'],
     ['a misspelt option', () => ({ ...open, entites: {} }), 'entites'],
     ['a rate of zero', () => ({ ...open, leaseRate: { burst: 0, perMinute: 1 } }), 'leaseRate.burst'],
+    ['a logger for onError', () => ({ ...open, onError: console }), 'onError must be a function'],
+    ['values for onCreate', () => uuids({ onCreate: { owner: 'ada' } }), 'onCreate as a function'],
     ['a bare entity', () => ({ ...open, entities: { a: rig.app.entity('Uuid') } }), '{ entity, fields }'],
     ['fields as a list', () => uuids({ fields: ['name'] }), 'must be an object'],
     ['an unknown type', () => uuids({ fields: { name: 'text' } }), 'unknown type'],
@@ -46,6 +49,7 @@ describe('a request', () => {
     [403, 'apps', undefined, { authorization: 'auditor' }],
     [400, 'apps', '{', {}],
     [400, 'apps', '[]', {}],
+    [400, 'apps', { format: '1' }, {}],
     [400, 'apps', { lable: 'x' }, {}],
     [400, 'apps', { label: 'a\0b' }, {}],
     [400, 'apps', undefined, { 'idempotency-key': 'k'.repeat(256) }],
@@ -64,6 +68,36 @@ describe('a request', () => {
     [200, 'apps/', '\ufeff{ }\r\n', {}],
   ])('gets %i at /%s (case %#)', async (status, route, body, headers) => {
     expect((await post(factoryOf(rig.app), route, body, headers)).status).toBe(status)
+  })
+
+  it('of a later format is refused as such, whatever else it holds', async () => {
+    const { status, body } = await post(factoryOf(rig.app), 'sync', { format: 2, changes: [] })
+    expect([status, body.error.code]).toEqual([400, 'FORMAT_TOO_NEW'])
+  })
+
+  it('gets no 5xx for any path, method, header or bytes', async () => {
+    const factory = factoryOf(rig.app)
+    const text = fc.string({
+      unit: fc.integer({ min: 32, max: 255 }).map(String.fromCharCode),
+      size: 'medium',
+    })
+    const header = fc.constantFrom('keywright-client', 'idempotency-key', 'content-length', 'content-type')
+    const requests = fc.record({
+      path: fc.oneof(
+        fc.constantFrom('apps', 'keys', 'partitions', 'sync', 'health'),
+        fc.constant('keys'),
+        text,
+      ),
+      method: fc.constantFrom('POST', 'POST', 'POST', 'PUT'),
+      headers: fc.dictionary(header, fc.oneof(text, fc.nat(9999).map(String))),
+      body: fc.oneof(fc.uint8Array(), text, fc.constant('{"entity":"Pool"}')),
+    })
+    const statuses = new Set<number>()
+    for (const { path, headers, ...init } of fc.sample(requests, { seed: 11, numRuns: 400 })) {
+      const all = { ...init, headers: { ...headers, authorization: 'ada' } }
+      statuses.add((await factory(new Request(`http://factory.test/${path}`, all))).status)
+    }
+    expect([...statuses].sort()).toEqual([200, 400, 404, 405, 413])
   })
 
   it('is applied in no part if any part is malformed', async () => {

@@ -1,7 +1,6 @@
 export { offlineClient } from './client/client.js'
 export type { Conflict, OfflineClient, OfflineRow, VersionedStore } from './client/types.js'
 export { versionedStore } from './client/versioned-store.js'
-export type { Fields } from './protocol/fields.js'
 export { type IdFactory, idFactory } from './server/factory.js'
 export { nodeHandler } from './server/node-handler.js'
 export type { Access, FactoryOptions } from './server/options.js'

@@ -143,6 +143,14 @@ describe.each([
   })
 })
 
+it("refuses a later release's IndexedDB database", async () => {
+  const name = newPath()
+  const request = indexedDB.open(`keywright:${name}`, 2)
+  await new Promise((opened) => request.addEventListener('success', opened))
+  request.result.close()
+  await expect(increment(indexedDbStore(name))).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
+})
+
 it('refuses leased keys without a factory', () => {
   const leased = { notes: { key: { id: pooled() } } }
   expect(() => versionedStore({ store: fileStore(newPath()), entities: leased })).toThrow('offlineClient()')

@@ -9,6 +9,7 @@ export {
   type TimeLayout,
   type ValueType,
 } from '../definition.js'
+export type { FactoryBackend, KeyPart, LeaseRequest, Receipt, Ticket } from '../factory-backend.js'
 export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../integer/layout.js'
 export { Sequencer } from '../integer/sequencer.js'
 export { checkOptions, integerOption } from '../options.js'

@@ -2,16 +2,18 @@ import { KeywrightError } from '@keywright/core'
 import { checkOptions } from '@keywright/core/internal'
 import { pickValues, type Values } from '../protocol/fields.js'
 import { isObject } from '../protocol/messages.js'
+import { asRow, keyOf, valuesOf, versionOf } from './arguments.js'
+import { describeConflict, resolve } from './conflicts.js'
 import { Local } from './local.js'
+import { writtenOf } from './model.js'
 import { push } from './push.js'
 import type { Entry } from './records.js'
 import { Refills } from './refills.js'
-import { describeConflict, evict, receive, resolve } from './server-copies.js'
+import { type Drawing, rowMethods } from './row-methods.js'
+import { evict, receive } from './server-copies.js'
 import { keysIn, NO_KEY, stockName } from './stock.js'
 import { Transport } from './transport.js'
 import type { ClientOptions, Entities, OfflineClient } from './types.js'
-import { type Drawing, rowMethods, writtenOf } from './versioned-store.js'
-import { asRow, valuesOf, versionOf } from './writes.js'
 
 /** For more rows than this, one read of the whole entity is cheaper than a read for each. */
 const READ_ALL_ABOVE = 50
@@ -81,7 +83,7 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
         throw new KeywrightError('INVALID_OPTION', message)
       }
       const model = local.model(conflict.entity as string)
-      const key = model.shape.encode(asRow(model, conflict.key))
+      const key = keyOf(model, conflict.key)
       const version = versionOf(model, conflict)
       const edits = choice === 'theirs' ? choice : valuesOf(model, choice === 'mine' ? {} : choice, key)
       const entry = await drawing<Entry | undefined>(model, (state) =>
@@ -106,7 +108,7 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
     },
     async evict(entity: string, locator: unknown): Promise<boolean> {
       const model = local.model(entity)
-      const key = model.shape.encode(asRow(model, locator))
+      const key = keyOf(model, locator)
       return local.write((state) => evict(state, model, key))
     },
     async close(): Promise<void> {

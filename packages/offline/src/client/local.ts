@@ -1,22 +1,9 @@
 import { KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
-import { checkFields, decodeValues, type Fields, type Values } from '../protocol/fields.js'
-import { KeyShape } from '../protocol/key-shape.js'
-import { isObject, type ServerCopy, type Wire } from '../protocol/messages.js'
+import { isObject } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
+import { type Model, modelOf } from './model.js'
 import { State } from './state.js'
-import type { ClientEntity, Entities, StoreOptions } from './types.js'
-
-export interface Model {
-  readonly name: string
-  readonly shape: KeyShape
-  readonly fields: Fields
-}
-
-/** A row in the caller's types. */
-export function rowOf({ shape, fields }: Model, key: Wire, { version, values }: ServerCopy): Values {
-  return { ...shape.decode(key), version, ...decodeValues(fields, values) }
-}
+import type { Entities, StoreOptions } from './types.js'
 
 /** A store, with the entities that it holds and those who listen to it. */
 export class Local {
@@ -81,19 +68,4 @@ export class Local {
     if (this.#closed) throw new KeywrightError('NOT_CONNECTED', 'This store is closed. Open it again.')
     return State.run(this.#store, this.#synced, mode, work)
   }
-}
-
-function modelOf(name: string, entity: ClientEntity): Model {
-  const { key, fields = {} } = entity ?? {}
-  if (!isObject(key) || typeof key.next === 'function') {
-    throw new KeywrightError(
-      'INVALID_OPTION',
-      `"${name}" needs its key by property, as in key: { id: uuidv7() }.`,
-    )
-  }
-  const parts = Object.entries(key).map(([property, strategy]) => {
-    return { property, strategy, valueType: definitionOf(strategy, `"${name}.${property}"`).valueType }
-  })
-  checkFields(name, fields, [...Object.keys(key), 'version'])
-  return { name, shape: new KeyShape(name, parts), fields }
 }

@@ -1,8 +1,8 @@
-import { type Failure, isObject, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
+import { isObject, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
+import { openConflict } from './conflicts.js'
 import type { Local } from './local.js'
 import { type Entry, type Queued, rowName } from './records.js'
 import type { State } from './state.js'
-import { distrustStock } from './stock.js'
 import { strangeAnswer, type Transport } from './transport.js'
 import { bytesOf, WRITE_BYTES } from './writes.js'
 
@@ -60,31 +60,7 @@ async function settle(
       if (entry.queued > 0) rest ??= await state.queue()
       const name = rowName(entity, key)
       const later = (rest ?? []).filter(({ write }) => rowName(write.entity, write.key) === name)
-      await openConflict(local, state, entry, result, queued, later)
-    }
-    await state.save(entry)
+      await openConflict(state, local.models.get(entity), entry, result, queued, later)
+    } else await state.save(entry)
   }
-}
-
-/** The row's later writes leave the queue and join the conflict. */
-async function openConflict(
-  local: Local,
-  state: State,
-  entry: Entry,
-  { code, message, theirs }: Failure,
-  { write }: Queued,
-  later: readonly Queued[],
-): Promise<void> {
-  const changed = new Set(Object.keys(write.values ?? {}))
-  for (const queued of later) {
-    if (!(await state.dequeue(queued))) continue
-    for (const name of Object.keys(queued.write.values ?? {})) changed.add(name)
-  }
-  entry.queued = 0
-  const shape = local.models.get(entry.entity)?.shape
-  const refusesKey = code === 'ALREADY_EXISTS' || code === 'KEY_NOT_ISSUED'
-  if (shape && refusesKey) await distrustStock(state, shape, entry.key)
-  // Both sides agree that this client's row does not exist.
-  if (entry.removed && (code === 'NOT_FOUND' || write.operation === 'create')) return
-  await state.setConflict(entry, { code, message, theirs, base: write.version, changed: [...changed] })
 }

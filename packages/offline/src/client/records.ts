@@ -21,7 +21,7 @@ export interface Entry {
   version: number
   /** Kept until the server has answered. */
   removed: boolean
-  /** Only the version is left of it, which a later copy from the server must pass. */
+  /** Only the version is left of it, which a later copy from the server must pass: see `versionAlone`. */
   readonly evicted?: true | undefined
   /** The version that the server has once the queued writes are applied. Absent for no row there. */
   server?: number | undefined

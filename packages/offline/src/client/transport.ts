@@ -1,5 +1,11 @@
 import { type ErrorCode, KeywrightError } from '@keywright/core'
-import { CLIENT_HEADER, IDEMPOTENCY_HEADER, isObject, type LeaseRoute } from '../protocol/messages.js'
+import {
+  CLIENT_HEADER,
+  IDEMPOTENCY_HEADER,
+  isObject,
+  type LeaseRoute,
+  WIRE_FORMAT,
+} from '../protocol/messages.js'
 import type { ClientOptions, Entities } from './types.js'
 
 const LEASE_TIMEOUT_MS = 10_000
@@ -46,8 +52,9 @@ export class Transport {
     idempotencyKey?: string,
   ): Promise<Record<string, unknown>> {
     const own = { [CLIENT_HEADER]: clientId, ...(idempotencyKey && { [IDEMPOTENCY_HEADER]: idempotencyKey }) }
+    const text = JSON.stringify({ format: WIRE_FORMAT, ...body })
     for (let waits = 0; ; waits++) {
-      const { status, answer, waitS } = await this.#send(route, own, JSON.stringify(body))
+      const { status, answer, waitS } = await this.#send(route, own, text)
       if (status === 200 && answer) return answer
       if (status === 429 && route === 'sync' && waits < WAITS && waitS <= LONGEST_WAIT_S) {
         await this.#within(
@@ -57,10 +64,10 @@ export class Transport {
         continue
       }
       if (status === 200) throw strangeAnswer(route)
-      const reason = isObject(answer?.error) ? `: ${answer.error.message}` : '.'
+      const error = isObject(answer?.error) ? answer.error : undefined
       throw new KeywrightError(
-        CODES[status] ?? 'NOT_CONNECTED',
-        `The id factory answered /${route} with ${status}${reason}`,
+        error?.code === 'FORMAT_TOO_NEW' ? error.code : (CODES[status] ?? 'NOT_CONNECTED'),
+        `The id factory answered /${route} with ${status}${error ? `: ${error.message}` : '.'}`,
       )
     }
   }

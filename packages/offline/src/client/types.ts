@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import type { Fields, FieldValues } from '../protocol/fields.js'
-import type { ConflictCode, Write } from '../protocol/messages.js'
+import type { ConflictCode, Operation } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
 
 export interface ClientEntity {
@@ -37,7 +37,7 @@ export interface Conflict<E extends ClientEntity = ClientEntity, Name extends st
 type NameOf<S extends Entities> = keyof S & string
 type ConflictIn<S extends Entities> = { [N in NameOf<S>]: Conflict<S[N], N> }[NameOf<S>]
 type PendingIn<S extends Entities> = {
-  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: Write['operation'] }
+  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: Operation }
 }[NameOf<S>]
 
 export interface StoreOptions<S extends Entities> {
@@ -91,8 +91,8 @@ export interface OfflineClient<S extends Entities> extends VersionedStore<S> {
   /** The queued writes, oldest first. */
   pending(): Promise<PendingIn<S>[]>
   /**
-   * Sends the queued writes, and returns every open conflict. Throws `NOT_CONNECTED` or `NOT_AUTHORIZED`,
-   * and then keeps whatever was not answered. Any number of tabs may call it at once.
+   * Sends the queued writes, and returns every open conflict. Throws `NOT_CONNECTED`, `NOT_AUTHORIZED` or
+   * `FORMAT_TOO_NEW`, and then keeps whatever was not answered. Any number of tabs may call it at once.
    */
   sync(): Promise<ConflictIn<S>[]>
   conflicts(): Promise<ConflictIn<S>[]>

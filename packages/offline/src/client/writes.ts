@@ -1,7 +1,6 @@
 import { KeywrightError } from '@keywright/core'
-import { encodeValues, type Values } from '../protocol/fields.js'
-import { isObject, isVersion, SYNC_BODY_BYTES, type Wire, type Write } from '../protocol/messages.js'
-import type { Model } from './local.js'
+import { SYNC_BODY_BYTES, type Wire, type Write } from '../protocol/messages.js'
+import type { Model } from './model.js'
 import { type Entry, newId } from './records.js'
 import type { State } from './state.js'
 
@@ -10,38 +9,6 @@ export const WRITE_BYTES: number = SYNC_BODY_BYTES / 2
 
 export function bytesOf(write: Write): number {
   return new TextEncoder().encode(JSON.stringify(write)).length
-}
-
-export function asRow({ name }: Model, row: unknown): Values {
-  if (isObject(row)) return row
-  throw new KeywrightError('INVALID_OPTION', `A row of "${name}" must be an object of its properties.`)
-}
-
-export function versionOf({ name }: Model, { version }: Values): number {
-  const number = typeof version === 'string' && /^\s*\d+\s*$/.test(version) ? Number(version) : version
-  if (isVersion(number)) return number
-  throw new KeywrightError(
-    'VERSION_REQUIRED',
-    `A row of "${name}" needs "version" here: the whole number that was read with it.`,
-    { entity: name },
-  )
-}
-
-/** A row's fields, without the key and version that a spread row brings along. */
-export function valuesOf({ name, shape, fields }: Model, row: Values, key?: Wire): Wire {
-  const rest: Values = { ...row, version: undefined }
-  for (const { property } of shape.parts) {
-    const given = rest[property]
-    rest[property] = undefined
-    if (!key || given === undefined) continue
-    if (shape.encode({ ...key, [property]: given })[property] === key[property]) continue
-    throw new KeywrightError(
-      'UNSAFE_WRITE',
-      `"${name}.${property}" is part of the key and cannot change. Create a new row and remove this one.`,
-      { entity: name, key: shape.decode(key) },
-    )
-  }
-  return encodeValues(name, fields, rest)
 }
 
 export function rowError(

@@ -1,14 +1,7 @@
-import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
-import { definitionOf, type KeySource, type ValueType } from '@keywright/core/internal'
+import { type KeyValue, KeywrightError } from '@keywright/core'
+import { definitionOf, type KeyPart, type KeySource } from '@keywright/core/internal'
 import { integerText, isText, type Values } from './fields.js'
 import type { LeaseRoute, Wire } from './messages.js'
-
-export interface KeyPart {
-  readonly property: string
-  readonly strategy: Strategy
-  /** The type that rows hold this part in. */
-  readonly valueType: ValueType
-}
 
 /** The part of a key whose values the factory issues. */
 export interface LeasedPart extends KeyPart {
@@ -71,12 +64,6 @@ export class KeyShape {
     const convert = { string: String, number: Number, bigint: BigInt }
     return Object.fromEntries(
       this.parts.map(({ property, valueType }) => [property, convert[valueType](key[property] as string)]),
-    )
-  }
-
-  isInteger(property: string): boolean {
-    return this.parts.some(
-      (part) => part.property === property && definitionOf(part.strategy).column.kind.startsWith('int'),
     )
   }
 

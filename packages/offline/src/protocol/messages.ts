@@ -5,6 +5,9 @@ export type Json = string | number | boolean | null | readonly Json[] | { readon
 /** A row's values by field name, as they travel: 64-bit integers and dates are strings. */
 export type Wire = Readonly<Record<string, Json>>
 
+/** The version of these messages, sent as each body's `format`. It rises when an older factory would misread them. */
+export const WIRE_FORMAT = 1
+
 export const CLIENT_HEADER = 'keywright-client'
 export const IDEMPOTENCY_HEADER = 'idempotency-key'
 
@@ -14,11 +17,13 @@ export const WRITES_PER_SYNC = 100
 
 export type LeaseRoute = 'apps' | 'partitions' | 'keys'
 
+export type Operation = 'create' | 'update' | 'remove'
+
 export interface Write {
   /** The client's name for this write. It is applied once, however often it is sent. */
   readonly id: string
   readonly entity: string
-  readonly operation: 'create' | 'update' | 'remove'
+  readonly operation: Operation
   readonly key: Wire
   /** The version on the server that an update or a removal expects. */
   readonly version?: number

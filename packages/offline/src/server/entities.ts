@@ -1,8 +1,7 @@
 import { KeywrightError } from '@keywright/core'
-import { checkOptions } from '@keywright/core/internal'
+import { checkOptions, type FactoryBackend } from '@keywright/core/internal'
 import { checkFields } from '../protocol/fields.js'
 import { KeyShape } from '../protocol/key-shape.js'
-import type { Backend } from './backend.js'
 import type { Caller, FactoryEntity } from './options.js'
 
 export interface Served<C extends Caller> extends FactoryEntity<C> {
@@ -14,7 +13,7 @@ export interface Served<C extends Caller> extends FactoryEntity<C> {
 
 /** Checks each declaration against its entity. Throws `INVALID_OPTION`. */
 export function servedEntities<C extends Caller>(
-  backend: Backend,
+  backend: FactoryBackend,
   entities: Readonly<Record<string, FactoryEntity<C>>>,
 ): ReadonlyMap<string, Served<C>> {
   const serve = (name: string, declared: FactoryEntity<C>): Served<C> => {
@@ -23,6 +22,8 @@ export function servedEntities<C extends Caller>(
     }
     if (declared?.entity === undefined) refuse('must be given as { entity, fields }.')
     checkOptions('idFactory', declared, ['entity', 'fields', 'onCreate', 'checkKeys'])
+    if (declared.onCreate !== undefined && typeof declared.onCreate !== 'function')
+      refuse('needs onCreate as a function of the caller.')
     const { primaryKey, keys, version } = backend.model(declared.entity)
     const parts = primaryKey.map(
       ({ property }) =>

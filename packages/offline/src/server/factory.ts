@@ -1,14 +1,16 @@
 import { KeywrightError } from '@keywright/core'
 import { checkOptions } from '@keywright/core/internal'
 import { CLIENT_HEADER, IDEMPOTENCY_HEADER, LEASE_BODY_BYTES, SYNC_BODY_BYTES } from '../protocol/messages.js'
-import { type AnyHandle, openHandle } from './backend.js'
 import { digest } from './digest.js'
 import { servedEntities } from './entities.js'
+import { type AnyHandle, openHandle } from './handle.js'
 import { HttpError, json, readBody, readName } from './http.js'
-import { lease, type Service } from './leases.js'
+import { lease } from './leases.js'
 import type { Caller, FactoryOptions } from './options.js'
+import { Probe } from './probe.js'
 import { RateLimit } from './rate-limit.js'
 import { readWrites } from './read-writes.js'
+import type { Service } from './service.js'
 import { Sync } from './sync.js'
 
 /** A Fetch-API handler. It goes by the last segment of the path, so it can be mounted anywhere. */
@@ -16,7 +18,6 @@ export type IdFactory = (request: Request) => Promise<Response>
 
 const ROUTES = ['apps', 'partitions', 'keys', 'sync', 'health'] as const
 const OPTIONS = ['entities', 'authenticate', 'authorize', 'leaseRate', 'syncRate', 'onError']
-const HEALTH_MS = 1000
 
 /**
  * Issues keys to offline clients and applies their writes. All lasting state is in the database, so any
@@ -32,42 +33,22 @@ export function idFactory<C extends Caller>(kw: AnyHandle, options: FactoryOptio
   }
   checkOptions('idFactory', options, OPTIONS)
   const { authenticate, authorize, onError = console.error } = options
+  if (typeof onError !== 'function') {
+    throw new KeywrightError('INVALID_OPTION', 'idFactory(): onError must be a function, or left out.')
+  }
   const service: Service<C> = {
     backend,
+    writer,
     entities: servedEntities(backend, options.entities ?? {}),
     allows: async (access) => (await authorize(access)) === true,
   }
   const leaseRate = new RateLimit('leaseRate', options.leaseRate ?? { burst: 60, perMinute: 60 })
   const syncRate = new RateLimit('syncRate', options.syncRate ?? { burst: 60, perMinute: 600 })
-
-  let started = false
-  let probe: Promise<void> | undefined
-  let probedAt = 0
-  /** Reads Keywright's tables through the handle, which also starts Prisma's. Callers share one look a second. */
-  function reachDatabase(): Promise<void> {
-    const look = async (): Promise<void> => {
-      probedAt = Number.POSITIVE_INFINITY
-      try {
-        await kw.application(0)
-        await backend.recall('')
-        started = true
-      } catch (error) {
-        onError(error)
-        throw new HttpError(
-          'UNAVAILABLE',
-          'The database cannot be reached, or is not set up. Try again later.',
-        )
-      } finally {
-        probedAt = performance.now()
-      }
-    }
-    if (!probe || performance.now() - probedAt > HEALTH_MS) probe = look()
-    return probe
-  }
+  const probe = new Probe(kw, backend, onError)
 
   async function answer(request: Request): Promise<unknown> {
     const route = routeOf(request)
-    if (route === 'health') return reachDatabase().then(() => ({ status: 'ok' }))
+    if (route === 'health') return probe.check().then(() => ({ status: 'ok' }))
     const caller = await authenticate(request)
     if (!caller) {
       throw new HttpError('NOT_AUTHENTICATED', 'The credentials are missing or wrong.', {
@@ -80,8 +61,8 @@ export function idFactory<C extends Caller>(kw: AnyHandle, options: FactoryOptio
     // Sync needs the header also because no form on another site can send one.
     const client = header(request, CLIENT_HEADER, route === 'sync')
     const sender = { caller, callerId, holder: await digest(callerId, client) }
-    if (!started) await reachDatabase()
-    if (route === 'sync') return { results: await new Sync(service, writer, sender).run(readWrites(body)) }
+    if (!probe.reached) await probe.check()
+    if (route === 'sync') return { results: await new Sync(service, sender).run(readWrites(body)) }
     return lease(service, sender, route, body, header(request, IDEMPOTENCY_HEADER, false))
   }
 

@@ -1,8 +1,9 @@
 import { isText } from '../protocol/fields.js'
-import { isObject } from '../protocol/messages.js'
+import { isObject, WIRE_FORMAT } from '../protocol/messages.js'
 
 const STATUS = {
   BAD_REQUEST: 400,
+  FORMAT_TOO_NEW: 400,
   NOT_AUTHENTICATED: 401,
   NOT_AUTHORIZED: 403,
   NO_SUCH_ROUTE: 404,
@@ -38,7 +39,10 @@ export function json(body: unknown, status = 200, headers: Record<string, string
   })
 }
 
-/** The request's JSON object, or `{}` for no body. Reads no more than `limit` bytes, whatever the headers say. */
+/**
+ * The members of the request's JSON object, but `format`; none for no body. Reads no more than `limit` bytes,
+ * whatever the headers say.
+ */
 export async function readBody(request: Request, limit: number): Promise<Record<string, unknown>> {
   const tooLarge = (): HttpError =>
     new HttpError('TOO_LARGE', `The body of this route holds at most ${limit} bytes. Send less at once.`)
@@ -58,8 +62,17 @@ export async function readBody(request: Request, limit: number): Promise<Record<
   } catch (error) {
     throw error instanceof HttpError ? error : badRequest('The body is not JSON in UTF-8.')
   }
-  if (isObject(body)) return body
+  if (isObject(body)) return withoutFormat(body)
   throw badRequest('The body must be a JSON object.')
+}
+
+/** A body that names no format is of the first, whatever the newest is. */
+function withoutFormat({ format = 1, ...rest }: Record<string, unknown>): Record<string, unknown> {
+  if (typeof format !== 'number' || !Number.isInteger(format) || format < 1) {
+    throw badRequest(`"format" must be a whole number from 1, or left out.`)
+  }
+  if (format <= WIRE_FORMAT) return rest
+  throw new HttpError('FORMAT_TOO_NEW', 'The client is of a later release. Upgrade Keywright on the server.')
 }
 
 /** Refuses an unknown member, as a misspelt one would silently get the default. */

@@ -1,17 +1,11 @@
+import type { LeaseRequest } from '@keywright/core/internal'
 import { isText } from '../protocol/fields.js'
 import type { LeaseRoute } from '../protocol/messages.js'
-import type { Backend, Wanted } from './backend.js'
 import { digest } from './digest.js'
 import type { Served } from './entities.js'
 import { badRequest, HttpError, onlyMembers, readName } from './http.js'
-import type { Access, Caller, Sender } from './options.js'
-
-/** What the routes share. */
-export interface Service<C extends Caller> {
-  readonly backend: Backend
-  readonly entities: ReadonlyMap<string, Served<C>>
-  allows(access: Access<C>): Promise<boolean>
-}
+import type { Caller } from './options.js'
+import type { Sender, Service } from './service.js'
 
 const MEMBERS: Readonly<Record<LeaseRoute, readonly string[]>> = {
   apps: ['label'],
@@ -49,7 +43,7 @@ function readWanted<C extends Caller>(
   route: LeaseRoute,
   served: Served<C> | undefined,
   { label = 'id factory', count }: Record<string, unknown>,
-): Wanted {
+): LeaseRequest {
   if (!isText(label) || label.length > LABEL_LENGTH) {
     throw badRequest(`"label" must be text of at most ${LABEL_LENGTH} characters.`)
   }

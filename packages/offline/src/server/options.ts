@@ -50,11 +50,3 @@ export interface FactoryOptions<C extends Caller = Caller> {
   /** Gets the errors that callers see only as 500 or 503. The default is `console.error`. */
   onError?(error: unknown): void
 }
-
-/** Who a request acts for. */
-export interface Sender<C extends Caller> {
-  readonly caller: C
-  readonly callerId: string
-  /** A digest of caller and client, to which keys are granted. */
-  readonly holder: string
-}

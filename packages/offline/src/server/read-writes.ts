@@ -1,7 +1,7 @@
-import { isObject, isVersion, WRITES_PER_SYNC, type Write } from '../protocol/messages.js'
+import { isObject, isVersion, type Operation, WRITES_PER_SYNC, type Write } from '../protocol/messages.js'
 import { badRequest, HttpError, onlyMembers, readName } from './http.js'
 
-const MEMBERS: Readonly<Record<Write['operation'], readonly string[]>> = {
+const MEMBERS: Readonly<Record<Operation, readonly string[]>> = {
   create: ['id', 'entity', 'operation', 'key', 'values'],
   update: ['id', 'entity', 'operation', 'key', 'version', 'values'],
   remove: ['id', 'entity', 'operation', 'key', 'version'],
@@ -35,11 +35,11 @@ function readWrite(where: string, write: unknown): Write {
   if (operation !== 'create' && !isVersion(version)) {
     throw badRequest(`${where}.version must be the whole number that was read with the row.`)
   }
-  return { id, entity, operation, key, version, values } as Write
+  return { id, entity, operation, key: sorted(key), version, values: sorted(values) } as Write
 }
 
 /** A copy with members in order, since a client may encode a write anew when it sends it again. */
-export function sorted(value: unknown, depth = 0): unknown {
+function sorted(value: unknown, depth = 0): unknown {
   if (depth > DEEPEST) throw badRequest(`The body is nested more than ${DEEPEST} levels deep.`)
   if (Array.isArray(value)) return value.map((item) => sorted(item, depth + 1))
   if (!isObject(value)) return value

@@ -1,12 +1,11 @@
 import { KeywrightError } from '@keywright/core'
+import type { Receipt, Ticket } from '@keywright/core/internal'
 import { decodeValues, encodeValues, type Fields, pickValues, type Values } from '../protocol/fields.js'
 import type { ConflictCode, Failure, Outcome, Result, Write } from '../protocol/messages.js'
-import type { Receipt, Ticket, Writer } from './backend.js'
 import { digest } from './digest.js'
 import type { Served } from './entities.js'
-import type { Service } from './leases.js'
-import type { Caller, Sender } from './options.js'
-import { sorted } from './read-writes.js'
+import type { Caller } from './options.js'
+import type { Sender, Service } from './service.js'
 
 const MESSAGES: Readonly<Record<ConflictCode, string>> = {
   STALE_VERSION: 'The row has changed on the server since this client read it.',
@@ -31,35 +30,22 @@ interface Target<C extends Caller> {
 /** One `POST /sync`: writes in order, each in a transaction of its own with its receipt. */
 export class Sync<C extends Caller> {
   readonly #service: Service<C>
-  readonly #writer: Writer
   readonly #sender: Sender<C>
 
-  constructor(service: Service<C>, writer: Writer, sender: Sender<C>) {
+  constructor(service: Service<C>, sender: Sender<C>) {
     this.#service = service
-    this.#writer = writer
     this.#sender = sender
   }
 
   async run(writes: readonly Write[]): Promise<Result[]> {
-    const contents = writes.map(({ entity, operation, key, version, values }) => [
-      entity,
-      operation,
-      sorted(key),
-      version,
-      sorted(values),
-    ])
     const results: Result[] = []
     const halted = new Set<string>()
-    for (const [at, write] of writes.entries()) {
-      const { id } = write
-      const target = this.#target(write)
+    for (const write of writes) {
       const row = this.#rowName(write)
       // The row's next write expects the version that this one would have made, and that may be another's.
-      const outcome: Outcome = halted.has(row)
-        ? { status: 'skipped' }
-        : await this.#once(write, await digest(contents[at]), target)
+      const outcome: Outcome = halted.has(row) ? { status: 'skipped' } : await this.#once(write)
       if (outcome.status === 'conflict') halted.add(row)
-      results.push({ id, ...outcome })
+      results.push({ id: write.id, ...outcome })
     }
     return results
   }
@@ -79,9 +65,12 @@ export class Sync<C extends Caller> {
   }
 
   /** A conflict gets a receipt too, so that a delayed copy of a write that its client gave up stays unapplied. */
-  async #once(write: Write, request: string, target: Target<C> | Failure): Promise<Outcome> {
+  async #once(write: Write): Promise<Outcome> {
     const { backend } = this.#service
-    const ticket = { id: await digest('write', this.#sender.callerId, write.id), request }
+    const { id, entity, operation, key, version, values } = write
+    const target = this.#target(write)
+    const request = await digest([entity, operation, key, version, values])
+    const ticket = { id: await digest('write', this.#sender.callerId, id), request }
     let receipt = await backend.recall(ticket.id)
     if (!receipt) {
       const tried = 'code' in target ? target : await this.#apply(write, target, ticket)
@@ -117,10 +106,10 @@ export class Sync<C extends Caller> {
         : { ...values, [served.version]: version }
     const removes = operation === 'remove'
     const applied: Outcome = { status: 'applied', version: removes ? version : version + 1 }
-    const { backend } = this.#service
+    const { backend, writer } = this.#service
     try {
       return await backend.commit(ticket, applied, (tx) =>
-        this.#writer[removes ? 'remove' : 'put'](served.entity, row, { tx }),
+        writer[removes ? 'remove' : 'put'](served.entity, row, { tx }),
       )
     } catch (error) {
       const code = error instanceof KeywrightError && error.code

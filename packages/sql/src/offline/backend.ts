@@ -1,3 +1,4 @@
+import type { FactoryBackend, LeaseRequest, Receipt, Ticket } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { EntityModel, Host, KeyField, Row } from '../host.js'
 import type { Keys } from '../keys/keys.js'
@@ -7,27 +8,14 @@ import { CountedColumn } from '../lease/column.js'
 import type { KeyRange } from '../lease/counters.js'
 import { Ledger } from '../lease/ledger.js'
 import { retryingConflicts } from '../retry.js'
-import { type Awaitable, runAsync, type Task, wait } from '../task.js'
+import { runAsync, type Task, wait } from '../task.js'
 import { readCurrent } from '../versions/conflicts.js'
 import { grant, holderOf } from './grants.js'
-import { NEED, type Receipt, Receipts, type Ticket } from './receipts.js'
+import { NEED, Receipts } from './receipts.js'
 import { refusesValues } from './refused-values.js'
 
-type Wanted =
-  | { readonly kind: 'apps'; readonly label: string }
-  | {
-      readonly kind: 'partitions'
-      readonly label: string
-      readonly entity: unknown
-      readonly property: string
-    }
-  | { readonly kind: 'keys'; readonly count: number; readonly entity: unknown; readonly property: string }
-
-/**
- * The id factory's way to the database. `@keywright/offline` also runs in browsers and may not import this
- * package, so its `server/backend.ts` describes these methods again.
- */
-export class OfflineBackend<Tx> {
+/** What the id factory needs of one handle's database. */
+export class OfflineBackend<Tx> implements FactoryBackend {
   readonly synchronous: boolean
   readonly refusesValues: (error: unknown) => boolean = refusesValues
   readonly #host: Host<Tx>
@@ -45,12 +33,11 @@ export class OfflineBackend<Tx> {
     return this.#host.entity(entity)
   }
 
-  recall(id: string): Promise<Receipt | undefined> {
-    return runAsync(this.#receipts.find(id))
+  recall(ticketId: string): Promise<Receipt | undefined> {
+    return runAsync(this.#receipts.find(ticketId))
   }
 
-  /** Commits `write`, if any, with the receipt for `answer`, unless the ticket has been answered. */
-  commit(ticket: Ticket, answer: unknown, write?: (tx: unknown) => Awaitable<unknown>): Promise<Receipt> {
+  commit(ticket: Ticket, answer: unknown, write?: (tx: unknown) => unknown): Promise<Receipt> {
     return runAsync(
       this.#receipts.commit(ticket, function* ({ tx }): Task<unknown> {
         yield* wait(write?.(tx))
@@ -59,12 +46,10 @@ export class OfflineBackend<Tx> {
     )
   }
 
-  /** Leases keys to `holder`. The answer is the protocol's, with 64-bit values as text. */
-  lease(wanted: Wanted, holder: string, ticket: Ticket | undefined): Promise<Receipt> {
+  lease(wanted: LeaseRequest, holder: string, ticket: Ticket | undefined): Promise<Receipt> {
     return runAsync(this.#receipts.commit(ticket, (session) => this.#lease(wanted, holder, session)))
   }
 
-  /** Who was given this value of a counted column or an `appId()` column. */
   holderOf(entity: unknown, property: string, key: bigint): Promise<string | undefined> {
     const { counter } = this.#column(entity, property)
     return this.#read((session) =>
@@ -76,7 +61,7 @@ export class OfflineBackend<Tx> {
     return this.#read((session) => readCurrent(this.#host, this.model(entity), key, session))
   }
 
-  *#lease(wanted: Wanted, holder: string, session: Session<Tx>): Task<object> {
+  *#lease(wanted: LeaseRequest, holder: string, session: Session<Tx>): Task<object> {
     const issuer = this.#keys.issuer()
     const ledger = new Ledger(this.#host, session)
     if (wanted.kind === 'apps') {

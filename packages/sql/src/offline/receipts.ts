@@ -1,3 +1,5 @@
+import { KeywrightError } from '@keywright/core'
+import type { Receipt, Ticket } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { Host } from '../host.js'
 import { retryingConflicts } from '../retry.js'
@@ -7,18 +9,6 @@ import { receiptTable } from '../tables/offline.js'
 import { run, type Task, wait } from '../task.js'
 
 export const NEED = 'The id factory keeps its state in the database'
-
-/** Names a request that may arrive again. Both parts are digests. */
-export interface Ticket {
-  readonly id: string
-  readonly request: string
-}
-
-/** What was asked under a ticket's id the first time, and what was answered. */
-export interface Receipt {
-  readonly request: string
-  readonly answer: unknown
-}
 
 /** Gives each ticket one answer, for good, whichever instance is asked. */
 export class Receipts<Tx> {
@@ -50,8 +40,12 @@ export class Receipts<Tx> {
     const host = this.#host
     const outside = host.session(undefined)
     // A later rollback would take back keys and writes that a client has been told of.
-    if (outside.inTransaction)
-      throw new Error("The application holds a transaction on the id factory's connection.")
+    if (outside.inTransaction) {
+      throw new KeywrightError(
+        'UNSUPPORTED',
+        "The application holds a transaction on the id factory's connection. Give the factory a pool.",
+      )
+    }
     try {
       return yield* retryingConflicts(host, outside, () =>
         wait(host.transaction((session) => run(this.#recording(ticket, work, session)))),

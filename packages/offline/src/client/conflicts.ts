@@ -1,0 +1,85 @@
+import { KeywrightError } from '@keywright/core'
+import type { Failure, Wire } from '../protocol/messages.js'
+import { type Model, rowOf } from './model.js'
+import type { Entry, OpenConflict, Queued } from './records.js'
+import { adopting, versionAlone } from './server-copies.js'
+import type { State } from './state.js'
+import { distrustStock, drawKey, NO_KEY } from './stock.js'
+import { create, record, rowError } from './writes.js'
+
+/** The row's later writes leave the queue and join the conflict. An entity that is no longer declared has no model. */
+export async function openConflict(
+  state: State,
+  model: Model | undefined,
+  entry: Entry,
+  { code, message, theirs }: Failure,
+  { write }: Queued,
+  later: readonly Queued[],
+): Promise<void> {
+  const changed = new Set(Object.keys(write.values ?? {}))
+  for (const queued of later) {
+    if (!(await state.dequeue(queued))) continue
+    for (const name of Object.keys(queued.write.values ?? {})) changed.add(name)
+  }
+  entry.queued = 0
+  const refusesKey = code === 'ALREADY_EXISTS' || code === 'KEY_NOT_ISSUED'
+  if (model && refusesKey) await distrustStock(state, model.shape, entry.key)
+  // Both sides agree that this client's row does not exist.
+  if (entry.removed && (code === 'NOT_FOUND' || write.operation === 'create'))
+    return state.save(versionAlone(entry))
+  await state.setConflict(entry, { code, message, theirs, base: write.version, changed: [...changed] })
+  await state.save(entry)
+}
+
+export function describeConflict(model: Model, entry: Entry): object {
+  const { key, version, removed } = entry
+  const { code, message, theirs } = entry.conflict as OpenConflict
+  return {
+    ...{ entity: model.name, key: model.shape.decode(key), version, code, message },
+    mine: removed ? undefined : rowOf(model, key, entry),
+    theirs: theirs && rowOf(model, key, theirs),
+  }
+}
+
+/** Ends a conflict with the server's side, or with this client's and `edits`. Returns the row that remains. */
+export async function resolve(
+  state: State,
+  model: Model,
+  key: Wire,
+  version: number,
+  edits: Wire | 'theirs',
+): Promise<Entry | undefined | typeof NO_KEY> {
+  const entry = await state.entry(model.name, key)
+  if (!entry?.conflict) {
+    const details = { entity: model.name, key: model.shape.decode(key) }
+    throw new KeywrightError('NOT_FOUND', 'This conflict has been resolved, perhaps in another tab.', details)
+  }
+  if (entry.version !== version) {
+    throw rowError('STALE_VERSION', model, key, { expectedVersion: version, currentVersion: entry.version })
+  }
+  const { code, theirs, base, changed } = entry.conflict
+  const keyIsLost = code === 'ALREADY_EXISTS' || code === 'KEY_NOT_ISSUED' || code === 'NOT_FOUND'
+  // Only after STALE_VERSION has the user chosen between the two; a refused write keeps the version it expected.
+  const server = code === 'STALE_VERSION' ? theirs?.version : base
+  const removed = entry.removed && Object.keys(edits).length === 0
+
+  if (edits === 'theirs' || keyIsLost || (removed && server === undefined)) {
+    let moved: Entry | undefined
+    if (edits !== 'theirs' && !removed) {
+      const newKey = await drawKey(state, model.shape)
+      if (newKey === NO_KEY) return newKey
+      moved = await create(state, model, newKey, { ...entry.values, ...edits })
+    }
+    const kept = theirs && adopting(model.name, key, theirs, version)
+    await state.setConflict(entry, undefined)
+    await state.save(kept ?? versionAlone(entry))
+    return moved ?? kept
+  }
+  const mine = Object.entries(entry.values).filter(([name]) => changed.includes(name))
+  const changes = { ...Object.fromEntries(mine), ...edits }
+  const values = { ...entry.values, ...(server === theirs?.version && theirs?.values), ...changes }
+  const next = Math.max(version, server ?? 0) + 1
+  await state.setConflict(entry, undefined)
+  await record(state, Object.assign(entry, { values, removed, server, version: next }), changes)
+  return removed ? undefined : entry
+}
