@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest'
 import { databaseKinds } from '../harness/index.ts'
-import { bin, inProcess, json, start, testProject } from './run.ts'
+import { bin, inProcess, json, node, start, testProject } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
 
 /** Loaded into the command, which it kills as that announces a step. */
@@ -85,5 +85,35 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('an untouched d
     }
     expect(await json(folder, 'status')).toMatchObject({ setUp: false, changes: [] })
     expect(await schema()).toEqual(before)
+  })
+})
+
+/** Loaded into the command. The tests may run as root, whom no folder's mode keeps out. */
+const FORBIDDER = `const fs = require('node:fs')
+const { readdirSync } = fs
+fs.readdirSync = (path, options) => {
+  if (String(path).endsWith('pgdata')) throw Object.assign(new Error('permission denied'), { code: 'EACCES' })
+  return readdirSync(path, options)
+}
+require('node:module').syncBuiltinESMExports()`
+
+describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('a project around %s', (kind) => {
+  it('may list Prisma and hold no schema, which only generate needs', async () => {
+    const folder = testProject({ '.env': `DATABASE_URL=${(await openShop(kind)).url}` }, ['@prisma/client'])
+    expect(await inProcess(folder, 'apply rekey users --to tsid --yes')).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^warning: .* no Prisma schema/),
+    })
+    expect(await inProcess(folder, 'plan add-version users')).toMatchObject({ status: 0, stderr: '' })
+    expect(await inProcess(folder, 'generate add-version users')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/no Prisma schema.*--orm sql/),
+    })
+  })
+
+  it("may hold a folder that only another user reads, such as a container's volume", async () => {
+    const folder = testProject({ 'pgdata/PG_VERSION': '', 'forbid.cjs': FORBIDDER }, ['drizzle-orm'])
+    const command = ['--require=./forbid.cjs', bin, 'plan', 'setup', '--url', 'file:new.db']
+    expect(await node(folder, command)).toMatchObject({ status: 0, stderr: '' })
   })
 })

@@ -44,7 +44,7 @@ describe('the command line', () => {
     ['plan rekey users --to tsid({node:1})', /every replica would share it/],
     ['generate setup', /No ORM is found/],
     ['advance --keys many', /whole number/],
-    ['status', /Pass --url, or set DATABASE_URL/],
+    ['status', /Pass --url .*, or set DATABASE_URL/],
     ['status --ulr=postgres://me:hunter2@db/app', /unknown option '--ulr=postgres:\/\/me:\*\*\*@/],
     ['status --url postgress://me:hunter2@db/app', /must start with postgres:/],
   ])('exits 2 for "keywright %s", with a message and no stack trace', async (args, message) => {
@@ -55,6 +55,11 @@ describe('the command line', () => {
       error: { code: 'INVALID_OPTION', message: expect.stringMatching(message) },
     })
     expect(stdout + stderr).not.toMatch(/^\s+at |hunter2/m)
+  })
+
+  it('inspects an id as a strategy that is copied with its node', async () => {
+    const { stdout } = await inProcess(folder, 'inspect 0AWE5HZP3SKTK --as tsid({node:5}) --json')
+    expect(JSON.parse(stdout)).toMatchObject({ readings: [{ format: 'tsid' }] })
   })
 
   it('uses colour only on a terminal, and not under NO_COLOR', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { type DatabaseKind, databaseKinds } from '../harness/index.ts'
-import { inProcess, json, keywright, testDatabase, testProject, windows } from './run.ts'
+import { contents, inProcess, json, keywright, testDatabase, testProject, windows } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
 
 const among = (...kinds: DatabaseKind[]) => databaseKinds.filter((kind) => kinds.includes(kind))
@@ -31,6 +31,16 @@ describe.each(among('pglite'))('a folder of %s', () => {
   it('is opened from a pglite: URL', async () => {
     const folder = testProject()
     expect((await json(folder, 'apply setup --yes --url pglite:data')).outcome).toBe('applied')
+  })
+
+  it('is not made among other files', async () => {
+    const folder = testProject({ 'src/main.ts': '' })
+    const before = contents(folder)
+    expect(await inProcess(folder, 'plan setup --url pglite:src')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('holds other files'),
+    })
+    expect(contents(folder)).toEqual(before)
   })
 })
 

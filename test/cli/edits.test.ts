@@ -1,5 +1,7 @@
+import { chmodSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { json, kindsFor, testDatabase, testProject } from './run.ts'
+import { inProcess, json, kindsFor, read, testDatabase, testProject } from './run.ts'
 
 const TABLES = `create table tenants (id integer primary key, name text not null, version integer not null default 0);
   create table tasks (id integer primary key, tenant_id integer not null references tenants);
@@ -41,6 +43,29 @@ export const tasks = pgTable('tasks', {
     expect(await added('rekey tasks --to uuidv7')).toContain(
       "id: key('id', uuidv7(), { brand: 'Task' }).primaryKey(),",
     )
+  })
+})
+
+describe.each(kindsFor('drizzle', 'postgres'))('an old key with an index of its own on %s', () => {
+  it('is declared unique beside that index, in Drizzle and TypeORM', async () => {
+    const { added, database } = await planner({
+      'db.ts': `import { index, integer, pgTable, text } from 'drizzle-orm/pg-core'
+export const notes = pgTable('notes', { id: text().primaryKey(), tenant_id: integer().notNull() }, (t) => [
+  index('by_id').on(t.id),
+])
+`,
+      'note.ts': `import { Column, Entity, Index, PrimaryColumn } from 'typeorm'
+@Entity('notes')
+export class Note {
+  @Index('by_id') @PrimaryColumn('text') id!: string
+  @Column('int') tenant_id!: number
+}
+`,
+    })
+    await database.exec('create index by_id on notes (id)')
+    const change = 'composite-key notes --columns tenant_id --orm'
+    expect((await added(`${change} drizzle`)).join()).toMatch(/uniqueIndex\('\w+'\).on\(t.id\)/)
+    expect(await added(`${change} typeorm`)).toContain("@Index(['id'], { unique: true })")
   })
 })
 
@@ -103,6 +128,45 @@ model Note {
   it('replace one annotation and keep the next', async () => {
     const { added } = await planner({ 'schema.prisma': schema })
     expect(await added('rekey Note --to ulid')).toContain('/// @key(ulid()) @brand("NoteId")')
+  })
+
+  it('replace an annotation behind its field, and leave that of the field above alone', async () => {
+    const model = `model Note {
+  id String @id @default(dbgenerated()) /// @key(ulid())
+  @@map("notes")
+}`
+    const { added } = await planner({ 'schema.prisma': schema.replace(/model Note[^}]*}/, model) })
+    expect(await added('rekey Note --to uuidv7')).toContain(
+      'id String @id @default(dbgenerated()) @db.Uuid /// @key(uuidv7())',
+    )
+    expect((await added('add-key Note --column uid --to uuidv4')).slice(0, 2)).toEqual([
+      '/// @key(uuidv4())',
+      expect.stringMatching(/^uid String/),
+    ])
+  })
+
+  it("remove a field with its comment among mixed line ends, keep the file's mode, and hide a password", async () => {
+    const { folder } = await planner({
+      'schema.prisma': `// Saved on Windows.\r
+model Note {
+  id       String @id
+  /// From the old system.
+  tenantId Int    @map("tenant_id")
+  @@map("notes")
+}
+datasource db {
+  provider = "postgresql"
+  url      = "postgres://app:hunter2@db/app"
+}`,
+    })
+    const path = join(folder, 'schema.prisma')
+    chmodSync(path, 0o666)
+    const command = 'generate key-map Note --external tenantId --id uid --to uuidv7 --order-by id --json'
+    const { status, stdout } = await inProcess(folder, command)
+    expect(status, stdout).toBe(0)
+    expect(read(folder, 'schema.prisma')).toMatch(/model Note {\n {2}id +String.*\r?\n {2}\/\/\/ @key/)
+    expect(statSync(path).mode & 0o777).toBe(0o666)
+    expect(stdout).toContain('app:***@db')
   })
 
   it('give an existing version the default 1, in the database too', async () => {

@@ -136,10 +136,18 @@ export abstract class Base {
 
     writeFiles(folder, { 'src/data-source.ts': source('migrations: [], synchronize: true') })
     const before = contents(folder)
-    expect(await inProcess(folder, 'generate rekey note --to tsid')).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining('"synchronize: true"'),
-    })
+    for (const command of ['generate', 'apply --yes']) {
+      expect(await inProcess(folder, `${command} rekey note --to tsid`)).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('"synchronize: true"'),
+      })
+    }
     expect(contents(folder)).toEqual(before)
+    expect((await json(folder, 'status')).changes).toEqual([])
+  })
+
+  it('names the data source among the files that it wrote', async () => {
+    const { folder } = await open()
+    expect((await json(folder, 'generate setup')).files).toContain('src/data-source.ts')
   })
 })

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { contents, inProcess, json, keywright, writeFiles } from '../cli/run.ts'
+import { contents, inProcess, json, keywright, node, writeFiles } from '../cli/run.ts'
 import { createDatabase, databaseKinds } from '../harness/index.ts'
 import { manifest, projectOf, SCHEMAS, withSqlite } from './projects.ts'
 
@@ -96,6 +96,27 @@ it('gives a new Drizzle project its first migration before the setup', async () 
   ])
 })
 
+it('leaves a CommonJS schema one that Node loads', async () => {
+  const { home } = projectOf('drizzle', {
+    'drizzle.config.ts': "export default { dialect: 'sqlite', schema: './tables.cjs' }\n",
+    'tables.cjs': `const { sqliteTable, text } = require('drizzle-orm/sqlite-core')
+module.exports = { notes: sqliteTable('notes', { body: text() }) }\n`,
+  })
+  await json(home, 'init --yes')
+  const { stdout, stderr } = await node(home, ['-p', "Object.keys(require('./tables.cjs')).join()"])
+  expect(stdout + stderr).toMatch(/^notes,.*keywrightCounters/)
+  expect((await json(home, 'init')).status).toBe('unchanged')
+})
+
+it("names the ORM's settings when their database is wrong, and tells the other commands' users what to type", async () => {
+  const { home } = projectOf('drizzle', {
+    '.env': '',
+    'drizzle.config.ts': "export default { dialect: 'mysql', dbCredentials: { url: 'db/app' } }\n",
+  })
+  expect((await inProcess(home, 'init')).stderr).toMatch(/^error: drizzle.config.ts must start with/)
+  expect((await inProcess(home, 'status')).stderr).toContain('--url postgres://user@host/database')
+})
+
 it('takes every edit back if prisma generate fails', async () => {
   const { home } = projectOf('prisma', {
     'prisma/schema.prisma': SCHEMAS.prisma['prisma/schema.prisma']!.replace('String?', 'Strnig?'),
@@ -115,6 +136,12 @@ it.each([
     { 'node_modules/drizzle-orm/package.json': '{ "version": "0.30.1" }' },
     1,
     'has Drizzle 0.30.1',
+  ],
+  [
+    "a file of the user's under the name of its own",
+    { 'src/keywright-tables.ts': 'export const mine = 1\n' },
+    1,
+    'Rename it',
   ],
   ['no database', { '.env': '' }, 2, 'No database is given'],
   ['a file that does not parse', { 'src/db.ts': `${DB['src/db.ts']}function (` }, 1, 'Fix its syntax first'],

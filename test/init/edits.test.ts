@@ -101,6 +101,22 @@ export class DbModule {}\n`,
       },
     },
     {
+      name: 'wires a choice between two drivers once',
+      files: {
+        'src/db.ts': `${DRIZZLE}import * as schema from './schema.js'\n«import { keywright } from 'keywright/drizzle'\n»
+export const db = local ? drizzle(file, { schema }) : drizzle(remote, { schema })
+«export const kw = await keywright(db)\n»`,
+      },
+    },
+    {
+      name: 'passes the schema if one side of a choice lacks it',
+      files: {
+        'src/db.ts': `${DRIZZLE}import * as schema from './schema.js'\n«import { keywright } from 'keywright/drizzle'\n»
+export const db = local ? drizzle(file, { schema }) : drizzle(remote)
+«export const kw = await keywright(db, { schema })\n»`,
+      },
+    },
+    {
       name: 'does not lease for each request',
       files: {
         'src/db.ts': `${DRIZZLE}export async function handle() {\n  const db = drizzle('app.db')\n}\n`,
@@ -229,6 +245,21 @@ export const prisma = new PrismaClient({
         'src/db.js': `${KEYS}
 export const create = () =>« {\n  const keys = keywright(adapter)\n  return» new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)\n}»\n`,
       },
+    },
+    {
+      name: 'casts a client whose member is taken, and starts no statement with a bracket',
+      files: {
+        'tsconfig.json': tsconfig({ declaration: true }),
+        'src/db.ts': `${KEYS}
+«const keys = keywright(adapter)\n»export const notes = «(»new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension) as unknown as PrismaClient)».note\n`,
+        'src/seed.ts': `${KEYS}
+«const keys = keywright(adapter)\n»new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)».note.deleteMany()\n`,
+      },
+    },
+    {
+      name: 'does not use an adapter above its declaration',
+      files: { 'src/db.ts': `${PRISMA}const adapter = make(), prisma = new PrismaClient({ adapter })\n` },
+      manual: ['no statement fits before it'],
     },
     {
       name: 'adds no export to a file of server actions',

@@ -1,9 +1,10 @@
 import type { Change } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
-import { detectOrms, ORM_NAMES, type OrmName } from '../orms/detect.js'
+import { detectOrms, ORM_NAMES, type OrmName, readOrmName, requireOrm } from '../orms/detect.js'
+import { hasPrismaSchema } from '../orms/prisma/locate.js'
 import { usageError } from '../terminal/usage-error.js'
-import { type ChangeOptions, changeKinds, type Flag } from './kinds.js'
+import { type ChangeKind, type ChangeOptions, changeKinds, type Flag } from './kinds.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
 
@@ -14,9 +15,11 @@ export interface ChangeRequest extends OnlineFlags {
   readonly orm: OrmName | undefined
 }
 
-export interface ChangeCommand<Options> {
+interface ChangeCommand<Options> {
   readonly name: string
   readonly summary: string
+  /** Whether the command cannot do without knowing the project's ORM. */
+  readonly needsOrm?: boolean
   /** Further options, which may come before or after the change. */
   options(command: Command): Command
   action(request: ChangeRequest, run: Run<Options>): Promise<void>
@@ -33,9 +36,7 @@ export function addChangeCommand<Options extends object>(
     .options(onlineFlags(program.command(spec.name)))
     .description(spec.summary)
     .usage('<change> [options]')
-  parent.addOption(
-    new Option('--orm <name>', `${ORM_NAMES.join(', ')} (default: the project's)`).argParser(ormOf),
-  )
+  parent.option('--orm <name>', `${ORM_NAMES.join(', ')} (default: the project's)`, readOrmName)
   parent.commandsGroup('Changes:').helpCommand(false)
   examples(
     parent,
@@ -49,14 +50,8 @@ export function addChangeCommand<Options extends object>(
       const run = start<Options>(command)
       const options: CommonOptions & ChangeOptions & OnlineFlags & { orm?: OrmName } = run.options
       assertOnlineIfPaced(options)
-      const found = detectOrms(run.project)
-      const orm = options.orm ?? (found.length === 1 ? found[0] : undefined)
-      if (!orm && found.length > 1 && spec.name !== 'generate' && FOLLOWS_REFERENCES.test(kind.name)) {
-        run.terminal.progress(
-          `warning: the project has ${found.join(' and ')}, so no schema is read. Pass --orm to follow the references that only a schema shows.`,
-        )
-      }
-      const target = options.to === undefined ? undefined : readStrategy(options.to)
+      const target = options.to === undefined ? undefined : readTarget(options.to)
+      const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, kind))
       const change = kind.build({
         ...options,
         trigger: options.trigger ?? orm === 'drizzle',
@@ -66,6 +61,34 @@ export function addChangeCommand<Options extends object>(
       await spec.action({ change, target, orm, online: options.online, suffix: options.suffix }, run)
     })
   }
+}
+
+/** The one ORM whose schema is here. Without one a change works from the database alone, and may miss references. */
+function ormToRead({ project, terminal }: Run, kind: ChangeKind): OrmName | undefined {
+  const listed = detectOrms(project)
+  const found = listed.filter((orm) => orm !== 'prisma' || hasPrismaSchema(project))
+  if (found.length === 1) return found[0]
+  if (listed.length > 0 && FOLLOWS_REFERENCES.test(kind.name)) {
+    terminal.progress(
+      found.length > 1
+        ? `warning: the project has ${found.join(' and ')}, so no schema is read. Pass --orm to follow the references that only a schema shows.`
+        : 'warning: the package uses Prisma and holds no Prisma schema. Run the command beside the schema to follow the references that only it shows.',
+    )
+  }
+  return undefined
+}
+
+function readTarget(text: string): TargetStrategy {
+  const target = readStrategy(text)
+  if (
+    target.call.args.some(
+      (argument) => typeof argument === 'object' && argument !== null && 'node' in argument,
+    )
+  )
+    throw usageError(
+      '--to takes no node, as every replica would share it. Leave it out, and nodes are leased.',
+    )
+  return target
 }
 
 /** Splits at commas outside quotes. */
@@ -81,10 +104,4 @@ function optionOf({ flags, help, required = false, many }: Flag): Option {
         ...(many === 'list' ? split(value) : [value]),
       ])
     : option
-}
-
-function ormOf(text: string): OrmName {
-  const name = ORM_NAMES.find((candidate) => candidate === text.trim().toLowerCase())
-  if (name === undefined) throw usageError(`--orm takes ${ORM_NAMES.join(', ')}, and not "${text}".`)
-  return name
 }

@@ -28,7 +28,7 @@ export interface Flag {
   readonly many?: 'list' | 'repeat'
 }
 
-export interface ChangeInput extends ChangeOptions {
+interface ChangeInput extends ChangeOptions {
   readonly tables: readonly string[]
   readonly target: TargetStrategy | undefined
 }

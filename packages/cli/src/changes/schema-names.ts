@@ -1,5 +1,4 @@
-import type { Catalog, Change, Table } from '@keywright/migrate/internal'
-import { label } from '@keywright/migrate/internal'
+import { type Catalog, type Change, label, type Table } from '@keywright/migrate/internal'
 import { findNamed, findTable } from '../orms/names.js'
 import type { ModelNames } from '../orms/orm.js'
 

@@ -13,9 +13,10 @@ import { beforeOnline } from '../orms/before-online.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
 import { resolveReferences } from '../orms/names.js'
-import type { ManualEdit, Orm } from '../orms/orm.js'
+import type { ManualEdit, Orm, OrmContext } from '../orms/orm.js'
 import { Draft } from '../project/draft.js'
 import { type Project, shown } from '../project/project.js'
+import { redact } from '../terminal/redact.js'
 import type { ChangeRequest } from './change-command.js'
 import { inDatabaseNames } from './schema-names.js'
 
@@ -42,15 +43,31 @@ export async function openWorkspace(
   request: ChangeRequest,
   out?: string,
 ): Promise<Workspace> {
-  const draft = new Draft()
-  const catalog = await introspect(database.session)
-  const context = { project, draft, catalog, out: out === undefined ? undefined : resolve(project.cwd, out) }
+  const context = await contextOf(project, database, out)
   const orm = await openOrm(request.orm ?? 'sql', context).catch((error: unknown) => {
-    if (!(error instanceof KeywrightError) || error.message.includes('--orm sql')) throw error
+    if (!(error instanceof KeywrightError)) throw error
     throw new KeywrightError(error.code, `${error.message} To leave the ORM's schema out, pass --orm sql.`, {
       cause: error,
     })
   })
+  return workspaceOf(orm, context, request)
+}
+
+export async function contextOf(project: Project, { session }: Database, out?: string): Promise<OrmContext> {
+  const catalog = await introspect(session)
+  return {
+    project,
+    draft: new Draft(),
+    catalog,
+    out: out === undefined ? undefined : resolve(project.cwd, out),
+  }
+}
+
+export function workspaceOf(
+  orm: Orm,
+  { project, draft, catalog }: OrmContext,
+  request: ChangeRequest,
+): Workspace {
   const relations = orm
     .relations()
     .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? '_new') : each))
@@ -66,15 +83,11 @@ export async function openWorkspace(
   }
 }
 
+/** The draft's edits, without the passwords of any URLs in the lines around them. */
 export function diffsOf(project: Project, draft: Draft): SchemaEdits['edits'] {
   return draft.changes().map(({ path, before = '', after }) => {
     const file = shown(project, path)
-    return {
-      file,
-      diff: createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 }).replace(
-        /^[\s\S]*?(?=^--- )/m,
-        '',
-      ),
-    }
+    const patch = createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 })
+    return { file, diff: redact(patch.replace(/^[\s\S]*?(?=^--- )/m, '')) }
   })
 }

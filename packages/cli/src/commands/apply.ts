@@ -45,6 +45,8 @@ async function apply(
     ...paceOf(options, terminal),
     suffix: request.suffix,
     async confirm(prepared, resumeAt): Promise<boolean> {
+      // A change that is half done has to go on.
+      if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
       // The journal lives in Keywright's own tables, which the schema then has to declare.
       schema = workspace.edit({ ...prepared.plan, includesSetup: true })
       const resuming =

@@ -5,7 +5,6 @@ import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import { openWorkspace, type Workspace } from '../changes/workspace.js'
 import { type Database, withDatabase } from '../database/connect.js'
-import { requireOrm } from '../orms/detect.js'
 import { type Project, shown } from '../project/project.js'
 import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
@@ -14,19 +13,19 @@ export function addGenerate(program: Command): void {
   addChangeCommand<{ out?: string }>(program, {
     name: 'generate',
     summary: "write a migration for the project's ORM, and edit its schema to match",
+    needsOrm: true,
     options: (command) => command.option('--out <folder>', "the folder of migrations (default: the ORM's)"),
     action(request, run): Promise<void> {
-      const chosen = { ...request, orm: request.orm ?? requireOrm(run.project) }
       const missingFile = request.change.kind === 'setup' ? 'empty' : undefined
       return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
-        generate(chosen, database, run),
+        generate(request, database, run),
       )
     },
   })
 }
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
-export async function generate(
+async function generate(
   request: ChangeRequest,
   database: Database,
   { project, options, terminal }: Run<{ out?: string }>,

@@ -18,7 +18,7 @@ export interface FileAddress {
   readonly path: string
 }
 
-export type Address = ServerAddress | FileAddress
+type Address = ServerAddress | FileAddress
 
 const SERVERS: Readonly<Record<string, ServerAddress['kind']>> = {
   postgres: 'postgres',
@@ -57,7 +57,8 @@ export function parseAddress(input: string, source: string): Address {
 function serverAddress(kind: ServerAddress['kind'], rest: string, source: string): ServerAddress {
   const match = SERVER.exec(rest)
   if (!match || Number(match[3] ?? 0) > 65_535) {
-    throw usageError(`${source} is not a URL of the form ${kind}://user:password@host:port/database.`)
+    const hint = source.includes('.env') ? ' A # there starts a comment, unless the URL is in quotes.' : ''
+    throw usageError(`${source} is not a URL of the form ${kind}://user:password@host:port/database.${hint}`)
   }
   const [, credentials = '', host = '', port, database = '', query = ''] = match
   const parameters = new Map(

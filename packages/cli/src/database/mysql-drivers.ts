@@ -1,6 +1,12 @@
-import { loadModule } from '../project/project.js'
-import { CONNECT_TIMEOUT_MS, type Driver, type Link, type Outcome, type RawRow } from './driver.js'
-import type { ServerTarget } from './postgres-drivers.js'
+import { loadModule } from '../project/modules.js'
+import {
+  CONNECT_TIMEOUT_MS,
+  type Driver,
+  type Link,
+  type Outcome,
+  type RawRow,
+  type ServerTarget,
+} from './driver.js'
 
 type Answer = RawRow[] | { affectedRows?: number }
 

@@ -1,9 +1,12 @@
-import { loadModule } from '../project/project.js'
-import type { ServerAddress } from './address.js'
-import { CONNECT_TIMEOUT_MS, type Driver, type Link, type Outcome, type RawRow } from './driver.js'
-import type { Tls } from './tls.js'
-
-export type ServerTarget = ServerAddress & { readonly tls: Tls }
+import { loadModule } from '../project/modules.js'
+import {
+  CONNECT_TIMEOUT_MS,
+  type Driver,
+  type Link,
+  type Outcome,
+  type RawRow,
+  type ServerTarget,
+} from './driver.js'
 
 interface PgClient {
   connect(): Promise<void>

@@ -1,4 +1,4 @@
-import { loadModule } from '../project/project.js'
+import { loadModule } from '../project/modules.js'
 import type { Driver, Link, Outcome, RawRow } from './driver.js'
 
 interface SyncStatement {

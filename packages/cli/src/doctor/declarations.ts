@@ -2,12 +2,13 @@ import type { Strategy } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
 import type { OrmName } from '../orms/detect.js'
 import { readConfig } from '../orms/drizzle/config.js'
-import { type DrizzleTable, tableCreatorsIn, tablesOf } from '../orms/drizzle/tables.js'
+import { type DrizzleTable, tableReader } from '../orms/drizzle/tables.js'
 import type { OrmContext } from '../orms/orm.js'
-import { locate } from '../orms/prisma/prisma.js'
-import { attribute, blocksOf, blockValue, fieldsOf } from '../orms/prisma/schema.js'
+import { locateSchema } from '../orms/prisma/locate.js'
+import { modelsOf } from '../orms/prisma/models.js'
+import { attribute, blocksOf, documentationOf, fieldsOf } from '../orms/prisma/schema.js'
+import { DECLARES } from '../orms/typeorm/entities.js'
 import { entitiesWithKin } from '../orms/typeorm/inheritance.js'
-import { DECLARES } from '../orms/typeorm/typeorm.js'
 import { originalName } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
 import { sourcesMatching } from '../source/sources.js'
@@ -52,35 +53,27 @@ export function readDeclarations(
       ),
     )
   }
-  return orm === 'prisma' ? locate(context).files.flatMap((path) => annotated(context, path, strategies)) : []
+  return orm === 'prisma'
+    ? locateSchema(context).files.flatMap((path) => annotated(context, path, strategies))
+    : []
 }
 
 export function drizzleTables(context: OrmContext): DrizzleTable[] {
-  const creators = tableCreatorsIn(sourcesMatching(context.project, context.draft, /TableCreator\(/))
-  return readConfig(context).files.flatMap((file) => tablesOf(file, creators))
+  return tableReader(context, readConfig(context).files)()
 }
 
 function annotated({ draft }: OrmContext, path: string, strategies: StrategyReader): Declaration[] {
   const text = draft.read(path) ?? ''
-  const endOfLine = (at: number): number => at + text.slice(at).search(/[\r\n]|$/)
-  return blocksOf(draft, path)
-    .filter(({ kind }) => kind === 'model')
-    .flatMap((model) => {
-      const table = { name: blockValue(model, '@@map') ?? model.name, schema: blockValue(model, '@@schema') }
-      return fieldsOf(model).flatMap(({ start, end, column }) => {
-        // A field's documentation is the comment lines above it, and the comment behind it.
-        const lines = text
-          .slice(0, start)
-          .split(/\r\n?|\n/)
-          .slice(0, -1)
-        const above = lines.slice(lines.findLastIndex((line) => !/^\s*\/\//.test(line)) + 1)
-        const comments = [...above, text.slice(end, endOfLine(end))].flatMap(
-          (line) => /^\s*\/\/\/(.*)/.exec(line)?.[1] ?? [],
-        )
-        const call = attribute(comments.join(' ').replace(/@key\s+\(/, '@key('), '@key')
-        return call
-          ? { table, column, strategy: strategies.fromAnnotation(call.slice('@key('.length, -1)) }
-          : []
-      })
-    })
+  return modelsOf(blocksOf(draft, path)).flatMap(({ block, ...table }) =>
+    fieldsOf(block).flatMap((field) => {
+      const comments = documentationOf(text, field).map((comment) => comment.text)
+      const call = attribute(comments.join(' ').replace(/@key\s+\(/, '@key('), '@key')
+      if (!call) return []
+      return {
+        table,
+        column: field.column,
+        strategy: strategies.fromAnnotation(call.slice('@key('.length, -1)),
+      }
+    }),
+  )
 }

@@ -1,7 +1,7 @@
 import type { RoundingSetting } from '@keywright/migrate/internal'
 import type { DialectName } from '@keywright/sql/internal'
 import { type Project, shown } from '../project/project.js'
-import { constantOf } from '../source/config.js'
+import { constantOf } from '../source/constants.js'
 import { originalName } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
 import { as, callsTo, findAll, type Node, nameOf, optionOf, propertiesOf, startOf } from '../source/syntax.js'
@@ -9,14 +9,14 @@ import { as, callsTo, findAll, type Node, nameOf, optionOf, propertiesOf, startO
 /** Matches every file that can hold one of the settings below. */
 export const DRIVER_CODE = /TypeParser|parseInt8|BigNumbers|bigIntAsNumber|mysql2|libsql|better-sqlite3/i
 
-export interface DriverContext {
+interface DriverContext {
   readonly dialect: DialectName
   /** Whether one of Keywright's adapters is in use, which makes mysql2 and better-sqlite3 exact by itself. */
   readonly adapted: boolean
 }
 
 /** A piece of source that rounds, and what to write in its place. */
-export interface Culprit {
+interface Culprit {
   readonly node: Node
   readonly effect: string
   readonly replacement: string

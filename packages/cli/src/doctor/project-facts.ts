@@ -36,7 +36,7 @@ export async function readProject(
       return await read()
     } catch (error) {
       if (!(error instanceof KeywrightError || (error as NodeJS.ErrnoException).syscall)) throw error
-      const line = `${about}: ${(error as Error).message.replace(/,? or pass --orm sql/, '')}`
+      const line = `${about}: ${(error as Error).message}`
       if (!unchecked.includes(line)) unchecked.push(line)
       return []
     }

@@ -4,7 +4,7 @@ import { redact } from '../terminal/redact.js'
 import type { Colors } from '../terminal/terminal.js'
 
 /** A finding as it is printed. */
-export interface Reported extends Omit<Finding, 'fix' | 'table' | 'column'> {
+interface Reported extends Omit<Finding, 'fix' | 'table' | 'column'> {
   readonly table: string | null
   readonly column: string | null
   readonly fix: string

@@ -1,6 +1,6 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { buildStrategy, type Literal, parseStrategy } from '@keywright/core/internal'
-import { constantOf } from '../source/config.js'
+import { constantOf } from '../source/constants.js'
 import { originalName } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
 import {

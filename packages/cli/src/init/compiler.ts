@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { parseExpression } from '@babel/parser'
-import { foldersUp, type Project, resolveModule } from '../project/project.js'
+import { resolveModule } from '../project/modules.js'
+import { foldersUp, type Project } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
 import { booleanOf, elementsOf, type Node, optionOf, stringOf } from '../source/syntax.js'
 

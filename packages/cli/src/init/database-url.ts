@@ -1,12 +1,14 @@
-import { join } from 'node:path'
+import { drizzleConfigPath } from '../orms/drizzle/config.js'
+import { prismaConfigPath } from '../orms/prisma/locate.js'
 import { Draft } from '../project/draft.js'
 import { readSetting, type Setting } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
-import { configValue, constantOf, staticText } from '../source/config.js'
+import { configValue } from '../source/config.js'
+import { constantOf, staticText } from '../source/constants.js'
 import { SourceFile } from '../source/source-file.js'
 import { sourcesMatching } from '../source/sources.js'
 import { as, findAll, type Node, nameOf, optionOf, stringOf } from '../source/syntax.js'
-import type { Target } from './packages.js'
+import type { Target } from './target.js'
 
 /** The database that the ORM's own configuration names, as far as reading it shows. */
 export function configuredUrl({ project, orm }: Target): Setting | undefined {
@@ -14,8 +16,8 @@ export function configuredUrl({ project, orm }: Target): Setting | undefined {
   const files =
     orm === 'typeorm'
       ? sourcesMatching(project, draft, /new (\w+\.)?DataSource\(|TypeOrmModule\.forRoot/)
-      : ['ts', 'js', 'mts', 'mjs'].map(
-          (ending) => new SourceFile(draft, join(project.root, `${orm}.config.${ending}`)),
+      : [orm === 'prisma' ? prismaConfigPath(project) : drizzleConfigPath(project)].flatMap((path) =>
+          path === undefined ? [] : new SourceFile(draft, path),
         )
   for (const file of files) {
     const settings =

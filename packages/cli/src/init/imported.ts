@@ -1,9 +1,9 @@
 import { dirname, join, sep } from 'node:path'
 import { bindingsOf } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, findAll, nameOf, stringOf } from '../source/syntax.js'
+import { declaratorsIn, findAll, requiredBy } from '../source/syntax.js'
 
-export interface Imported {
+interface Imported {
   /** A name, `default`, or `*` for the whole module. */
   readonly imported: string
   readonly local: string
@@ -27,14 +27,11 @@ export function importsOf(file: SourceFile, path: string): Imported[] {
       imported: type === 'ImportDefaultSpecifier' ? 'default' : '*',
       local: local.name,
     }))
-  const required = findAll(file.program, 'VariableDeclaration')
-    .flatMap(({ declarations }) => declarations)
-    .flatMap(({ id, init }) => {
-      const call = as(init, 'CallExpression')
-      const module = nameOf(call?.callee) === 'require' ? stringOf(call?.arguments[0]) : undefined
-      return id.type === 'Identifier' && module && leadsTo(file, module, path)
-        ? { imported: 'default', local: id.name }
-        : []
-    })
+  const required = declaratorsIn(file.program).flatMap(({ id, init }) => {
+    const module = requiredBy(init)
+    return id.type === 'Identifier' && module && leadsTo(file, module, path)
+      ? { imported: 'default', local: id.name }
+      : []
+  })
   return [...bindingsOf(file).filter(({ module }) => leadsTo(file, module, path)), ...whole, ...required]
 }

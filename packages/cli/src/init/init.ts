@@ -1,28 +1,31 @@
-import { allOrNothing, draftMigration } from '../changes/draft-migration.js'
+import { draftMigration } from '../changes/draft-migration.js'
 import { diffLines } from '../changes/report.js'
-import { diffsOf, openWorkspace } from '../changes/workspace.js'
+import { contextOf, diffsOf, workspaceOf } from '../changes/workspace.js'
 import type { Run } from '../commands/command.js'
 import { type Database, withDatabase } from '../database/connect.js'
+import { openOrm } from '../orms/detect.js'
+import { allOrNothing } from '../project/all-or-nothing.js'
 import { readSetting } from '../project/environment.js'
 import { shown } from '../project/project.js'
-import { confirm } from '../terminal/confirm.js'
+import { canConfirm, confirm } from '../terminal/confirm.js'
 import { usageError } from '../terminal/usage-error.js'
 import { configuredUrl } from './database-url.js'
 import { wireDrizzle } from './drizzle/wire.js'
-import { findTarget, installedOrm, type Target, type Wired } from './packages.js'
 import { wirePrisma } from './prisma/wire.js'
+import { installedOrm } from './releases.js'
 import { type Findings, findingLines, type Outcome, outcomeLines, withoutPasswords } from './report.js'
 import { routeOf } from './route.js'
+import { findTarget, type Target, type WiredOrm } from './target.js'
 import { wireTypeOrm } from './typeorm/wire.js'
 import { Wiring } from './wiring.js'
 
 export interface InitOptions {
-  readonly orm?: Wired
+  readonly orm?: WiredOrm
   readonly yes?: boolean
   readonly dryRun?: boolean
 }
 
-const WIRE: Readonly<Record<Wired, (wiring: Wiring) => void>> = {
+const WIRE: Readonly<Record<WiredOrm, (wiring: Wiring) => void>> = {
   drizzle: wireDrizzle,
   prisma: wirePrisma,
   typeorm: wireTypeOrm,
@@ -45,7 +48,7 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
   ].flatMap((note) => note || [])
   // A path in --url starts where the user typed it.
   const from = url === undefined ? project : { ...project, cwd: run.project.cwd }
-  await withDatabase(from, { url: url ?? configured?.value, missingFile: 'empty' }, (database) =>
+  await withDatabase(from, { url, fallback: configured, missingFile: 'empty' }, (database) =>
     setUp(target, database, run, {
       ...installed,
       orm: target.orm,
@@ -53,14 +56,7 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
       database: database.description,
       notes,
     }),
-  ).catch(withoutPlainSql)
-}
-
-/** `generate` offers plain SQL where it cannot read a schema, and `init` has no such way out. */
-function withoutPlainSql(error: unknown): never {
-  if (error instanceof Error)
-    error.message = error.message.replace(/,? or pass --orm sql| To leave [^.]*, pass --orm sql\./, '')
-  throw error
+  )
 }
 
 async function setUp(
@@ -70,17 +66,13 @@ async function setUp(
   known: Omit<Findings, 'schemaFiles'> & { readonly notes: readonly string[] },
 ): Promise<void> {
   const request = { change: { kind: 'setup' }, target: undefined, orm } as const
-  const workspace = await openWorkspace(project, database, request)
-  const { draft, catalog } = workspace
+  const context = await contextOf(project, database)
+  const { draft, catalog } = context
+  const workspace = workspaceOf(await openOrm(orm, context), context, request)
   const setup = await draftMigration(workspace, database, request)
-  const wiring = new Wiring({ project, draft, catalog })
+  const wiring = new Wiring(context)
   WIRE[orm](wiring)
-  const route = routeOf(
-    orm,
-    wiring.context,
-    await workspace.orm.history(database),
-    workspace.orm.migrateCommand,
-  )
+  const route = routeOf(orm, context, await workspace.orm.history(database), workspace.orm.migrateCommand)
   const migrates = !setup.needless && route.migrates
   const edits = diffsOf(project, draft).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
   const findings = { ...known, schemaFiles: wiring.schemaFiles }
@@ -93,12 +85,12 @@ async function setUp(
   ])
   const files: string[] = []
   if (isNeeded && !options.dryRun) {
-    if (!options.yes && !(process.stdin.isTTY && process.stderr.isTTY))
+    if (!canConfirm(options))
       throw usageError(
         '"init" asks before it edits files, and there is no terminal. Add --yes, or --dry-run.',
       )
     await confirm('Make these changes?', options)
-    await allOrNothing(workspace, async () => {
+    await allOrNothing(draft, async () => {
       if (migrates) files.push(...(await route.begin()), ...(await setup.write()))
       else draft.save()
       await wiring.afterSave?.(files)

@@ -1,12 +1,11 @@
 import type { SchemaEdits } from '../changes/workspace.js'
-import { redact } from '../terminal/redact.js'
 import type { Colors } from '../terminal/terminal.js'
-import type { Wired } from './packages.js'
+import type { WiredOrm } from './target.js'
 import type { HandEdit } from './wiring.js'
 
 /** What `init` found. Paths start at `folder`. */
 export interface Findings {
-  readonly orm: Wired
+  readonly orm: WiredOrm
   readonly title: string
   readonly version: string
   readonly folder: string
@@ -27,7 +26,7 @@ export interface Outcome {
 
 /** The lines around an edit are often the connection's settings. */
 export function withoutPasswords(diff: string): string {
-  return redact(diff).replace(
+  return diff.replace(
     /((?:password|secret|token)\w*['"]?\s*[:=][^,;'"`\n]*)(['"`])(?:\\.|(?!\2).)*\2/gi,
     '$1$2***$2',
   )
@@ -52,8 +51,7 @@ export function outcomeLines({ folder }: Findings, outcome: Outcome, colors: Col
   const summary = {
     written: [
       'Done.',
-      ...edits.map(({ file }) => `  wrote  ${file}`),
-      ...files.map((file) => `  wrote  ${file}`),
+      ...new Set([...edits.map(({ file }) => file), ...files].map((file) => `  wrote  ${file}`)),
     ],
     planned: ['Nothing was written, as this is a dry run.'],
     unchanged: [manual.length > 0 ? 'Nothing was changed.' : 'Nothing to do: Keywright is wired in.'],

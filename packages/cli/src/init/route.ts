@@ -1,11 +1,11 @@
 import { readConfig } from '../orms/drizzle/config.js'
 import { openKit } from '../orms/drizzle/kit.js'
+import { createsOwnTables } from '../orms/marker.js'
 import type { OrmContext, PastMigration } from '../orms/orm.js'
-import { createsOwnTables } from '../orms/pending.js'
-import type { Wired } from './packages.js'
+import type { WiredOrm } from './target.js'
 
 /** How Keywright's tables reach the database. */
-export interface Route {
+interface Route {
   readonly migrates: boolean
   /** Writes what has to come before the setup migration, and gives its files. */
   begin(): Promise<string[]>
@@ -17,7 +17,7 @@ const APPLY = 'npx keywright apply setup'
 
 /** A project with tables and no migrations of its own pushes its schema, and its migrator would not run. */
 export function routeOf(
-  orm: Wired,
+  orm: WiredOrm,
   context: OrmContext,
   history: readonly PastMigration[],
   command: string,

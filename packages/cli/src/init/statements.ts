@@ -2,7 +2,7 @@ import { CannotEdit } from '../orms/orm.js'
 import { isCommonJs } from '../source/imports.js'
 import { append } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, endOf, findAll, type Node, nameOf, startOf } from '../source/syntax.js'
+import { as, endOf, findAll, type Node, nameOf, startOf, variablesIn } from '../source/syntax.js'
 
 /** The nodes around one, innermost first. */
 export function ancestorsOf(file: SourceFile, node: Node): Node[] {
@@ -46,6 +46,12 @@ export function placeOf(file: SourceFile, node: Node): Place {
 
 const PASSES_VALUE = /^(TS(As|Satisfies|NonNull)|Logical|Conditional|Await)Expression$/
 
+/** The whole expression whose value a node may be, such as `cached ?? node` or `local ? node : other`. */
+export function choiceAround(file: SourceFile, node: Node): Node {
+  const path = [node, ...ancestorsOf(file, node)]
+  return path[path.findIndex(({ type }, at) => at > 0 && !PASSES_VALUE.test(type)) - 1] as Node
+}
+
 /** The constant that takes a node's value, also in `cached ?? node`. */
 export function constantFor(file: SourceFile, node: Node): string | undefined {
   const [declarator, declaration] = ancestorsOf(file, node).filter(({ type }) => !PASSES_VALUE.test(type))
@@ -72,13 +78,7 @@ export function hasFixedExports({ path, program, text }: SourceFile): boolean {
 
 /** `wanted`, numbered if the file already has something of that name. */
 export function freeName(file: SourceFile, wanted: string): string {
-  const keys = new Set<Node>([
-    ...findAll(file.program, 'ObjectProperty').map(({ key }) => key),
-    ...findAll(file.program, 'MemberExpression').map(({ property }) => property),
-  ])
-  const taken = new Set(
-    findAll(file.program, 'Identifier').flatMap((node) => (keys.has(node) ? [] : node.name)),
-  )
+  const taken = new Set(variablesIn(file.program).map(({ name }) => name))
   let name = wanted
   for (let number = 2; taken.has(name); number++) name = `${wanted}${number}`
   return name

@@ -18,7 +18,7 @@ export interface Reading {
   readonly note?: string
 }
 
-export interface BitField {
+interface BitField {
   readonly name: string
   readonly bits: number
   readonly value: bigint

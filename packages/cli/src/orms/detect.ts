@@ -23,6 +23,13 @@ const BY_PACKAGE: Readonly<Record<string, OrmName>> = {
   'drizzle-kit': 'drizzle',
 }
 
+/** Reads `--orm`. */
+export function readOrmName(text: string): OrmName {
+  const name = ORM_NAMES.find((candidate) => candidate === text.trim().toLowerCase())
+  if (name === undefined) throw usageError(`--orm takes ${ORM_NAMES.join(', ')}, and not "${text}".`)
+  return name
+}
+
 /** The ORMs that a project shows signs of. A configuration file counts for more than a dependency. */
 export function detectOrms({ root, dependencies }: Project): OrmName[] {
   const configured = Object.entries(BY_FILE).filter(([file]) => existsSync(join(root, file)))

@@ -7,7 +7,7 @@ import type { PastMigration } from './orm.js'
 import { sqlTypeOf } from './sql-type.js'
 
 /** What a generated migration's first line says of it. */
-export interface Marker {
+interface Marker {
   readonly createsOwnTables: boolean
   /** The table's shape before the migration: empty if that stays, and absent if the table is left alone. */
   shapeOf(table: Table): string | undefined
@@ -74,3 +74,6 @@ function changeIn(json: string): Change | undefined {
     return undefined
   }
 }
+
+export const createsOwnTables = (migration: PastMigration): boolean =>
+  readMarker(migration)?.createsOwnTables === true

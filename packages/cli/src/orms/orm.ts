@@ -30,10 +30,12 @@ export interface Orm {
   models?(): ModelNames[]
   /** Warnings about running this plan as a migration of the project. Throws where that would lose data. */
   review?(plan: Plan): string[]
+  /** Throws where the ORM would lose data after this plan, however it is run. */
+  assertSafe?(plan: Plan): void
   /** Absent where there is no schema to edit. */
   readonly schema?: SchemaEditor
   history(database: Database): Promise<PastMigration[]>
-  /** Saves the draft together with the migration, and gives the migration's files. */
+  /** Saves the draft together with the migration, and gives the migration's files and any that lists it. */
   writeMigration(migration: NewMigration): Promise<string[]>
   /** The command that runs it. */
   readonly migrateCommand: string
@@ -69,7 +71,7 @@ export interface ManualEdit {
 }
 
 export interface SchemaEditor {
-  /** Throws `CannotEdit` if the table's declaration is not found. */
+  /** The editor's methods throw `CannotEdit` if the table's declaration is not found. */
   table(name: TableName): TableEditor
   /** Whether the ORM derives this undeclared table, and its column types, from a relation. */
   isJoinTable(name: TableName): boolean

@@ -8,14 +8,9 @@ import {
   sameTable,
   type Table,
 } from '@keywright/migrate/internal'
-import { quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
-import type { Database } from '../database/connect.js'
+import { refusal } from '../terminal/refusal.js'
 import { readMarker, shapeOf } from './marker.js'
-import { findTable } from './names.js'
 import type { PastMigration } from './orm.js'
-
-export const createsOwnTables = (migration: PastMigration): boolean =>
-  readMarker(migration)?.createsOwnTables === true
 
 /** The tables that a plan changes, and those that SQLite rebuilds with them. */
 function tablesOf(plan: Plan, catalog: Catalog): Table[] {
@@ -24,7 +19,7 @@ function tablesOf(plan: Plan, catalog: Catalog): Table[] {
   return catalog.tables.filter((table) => [...named, ...rebuilt].some((other) => sameTable(table, other)))
 }
 
-export interface Replay {
+interface Replay {
   /** The schema as it will be after the replayed migrations, which count as applied in `history`. */
   readonly catalog: Catalog
   readonly history: readonly PastMigration[]
@@ -86,34 +81,10 @@ export function assertNonePending(
       return marker ? marker.shapeOf(table) !== undefined : wordsOf(text).includes(wordsOf(table.name))
     })
     if (!pending) continue
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
+    throw refusal(
       `The migration ${pending.name} concerns ${label(table)} and has not run on this database, from which the next one is planned. Run it first (${command}), then generate again.`,
     )
   }
 }
 
 const wordsOf = (text: string): string => ` ${text} `.toLowerCase().replace(/[^\p{L}\d_]+/gu, ' ')
-
-/** One column of the table in which a migrator records its work. Absent if there is no such table. */
-export async function readLedger(
-  database: Database,
-  catalog: Catalog,
-  name: TableName,
-  column: string,
-  unless?: string,
-): Promise<string[] | undefined> {
-  const table = findTable(catalog, catalog.tables, name)
-  if (!table?.columns.some((candidate) => candidate.name === column)) return undefined
-  const { dialect } = database
-  const rows = await database.query(
-    sql`select ${dialect.asText(raw(dialect.quote(column)))} as entry from ${raw(quoteTable(dialect, table))} ${raw(unless ? `where not (${unless})` : '')}`,
-  )
-  return rows.map((row) => row.entry ?? '')
-}
-
-/** The time as `20310102030405`, raised if need be so that it sorts after every existing name. */
-export function nextStamp(existing: readonly string[]): string {
-  const now = Number(new Date().toISOString().replace(/\D/g, '').slice(0, 14))
-  return String(Math.max(now, ...existing.map((name) => Number(/^\d{14}/.exec(name)?.[0] ?? 0) + 1)))
-}

@@ -1,5 +1,5 @@
-import { KeywrightError } from '@keywright/core'
 import { label, type Plan } from '@keywright/migrate/internal'
+import { refusal } from '../terminal/refusal.js'
 import { CannotEdit, type ManualEdit, type SchemaEditor } from './orm.js'
 
 /**
@@ -10,8 +10,7 @@ export function renameColumns(schema: SchemaEditor, plan: Plan, direction: 'back
   const renamed = (plan.online?.shadows ?? []).filter(({ keepsName }) => keepsName)
   return renamed.flatMap(({ table, column, name }): ManualEdit[] => {
     if (schema.isJoinTable(table) && table.name.startsWith('_') && /^[AB]$/.test(column)) {
-      throw new KeywrightError(
-        'MIGRATION_REFUSED',
+      throw refusal(
         `${label(table)} is an implicit many-to-many relation, whose columns Prisma cannot map to other names. Declare it as a model of its own first, or leave --online out.`,
       )
     }

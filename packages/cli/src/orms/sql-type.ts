@@ -1,7 +1,7 @@
 import type { Column } from '@keywright/migrate/internal'
 import { CannotEdit } from './orm.js'
 
-export interface SqlType {
+interface SqlType {
   /** One spelling for each type: `int`, `bigint`, `varchar`, `char`, and others as they are. */
   readonly name: string
   readonly length: string | undefined

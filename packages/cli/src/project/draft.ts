@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -9,9 +10,9 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
-import { KeywrightError } from '@keywright/core'
+import { refusal } from '../terminal/refusal.js'
 
-export interface FileChange {
+interface FileChange {
   readonly path: string
   /** Absent for a new file. */
   readonly before: string | undefined
@@ -34,12 +35,15 @@ export class Draft {
     this.read(path)
     const bytes = this.#original.get(path)
     if (bytes && !Buffer.from(bytes.toString()).equals(bytes)) {
-      throw new KeywrightError(
-        'MIGRATION_REFUSED',
-        `${path} is not UTF-8, so editing would damage it. Save it as UTF-8.`,
-      )
+      throw refusal(`${path} is not UTF-8, so editing would damage it. Save it as UTF-8.`)
     }
     this.#edited.set(path, text)
+  }
+
+  /** Replaces a stretch of a file. The new text takes the file's line ends. */
+  splice(path: string, start: number, end: number, inserted: string): void {
+    const text = this.read(path) ?? ''
+    this.write(path, text.slice(0, start) + withLineEndsOf(text, inserted) + text.slice(end))
   }
 
   changes(): FileChange[] {
@@ -56,8 +60,7 @@ export class Draft {
     })
     const changed = due.find(({ path, before }) => textOnDisk(path) !== before)
     if (changed) {
-      throw new KeywrightError(
-        'MIGRATION_REFUSED',
+      throw refusal(
         `${changed.path} was changed while Keywright ran, and is left as it is. Run the command again.`,
       )
     }
@@ -88,12 +91,15 @@ const textOnDisk = (path: string): string | undefined =>
   existsSync(path) ? readFileSync(path, 'utf8') : undefined
 
 /** A full disk or a kill leaves the old file or the new one, never a part. Links and modes are kept. */
-export function replaceFile(path: string, text: string | Buffer): void {
+function replaceFile(path: string, text: string): void {
   const exists = existsSync(path)
   const target = exists ? realpathSync(path) : path
   const temporary = `${target}.${process.pid}.tmp`
   try {
-    writeFileSync(temporary, text, exists ? { mode: statSync(target).mode } : {})
+    const mode = exists ? statSync(target).mode : undefined
+    writeFileSync(temporary, text, { mode })
+    // The umask applies to a new file.
+    if (mode !== undefined) chmodSync(temporary, mode)
     renameSync(temporary, target)
   } finally {
     rmSync(temporary, { force: true })

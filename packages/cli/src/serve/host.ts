@@ -3,14 +3,13 @@ import { definitionOf } from '@keywright/core/internal'
 import {
   type Connection,
   Dedicated,
-  type DedicatedConnection,
   type Dialect,
   type EntityModel,
   type Host,
   raw,
   type Session,
 } from '@keywright/sql/internal'
-import { type DatabaseOptions, withDatabase } from '../database/connect.js'
+import { type DatabaseOptions, openDatabase } from '../database/connect.js'
 import type { Project } from '../project/project.js'
 
 /** A column whose keys are served. */
@@ -37,7 +36,7 @@ export class ServeHost implements Host<undefined> {
   ) {
     this.dialect = dialect
     this.entities = columns.map(modelOf)
-    this.#line = new Dedicated(() => connect(project, options))
+    this.#line = new Dedicated(() => openDatabase(project, options))
   }
 
   entity(reference: unknown): EntityModel<undefined> {
@@ -71,23 +70,6 @@ export class ServeHost implements Host<undefined> {
   close(): Promise<void> {
     return this.#line.close()
   }
-}
-
-function connect(project: Project, options: DatabaseOptions): Promise<DedicatedConnection> {
-  return new Promise((opened, failed) => {
-    const closed: Promise<void> = withDatabase(
-      project,
-      options,
-      ({ query, execute }) =>
-        new Promise<void>((release) => {
-          const close = (): Promise<void> => {
-            release()
-            return closed
-          }
-          opened({ query, execute, close })
-        }),
-    ).catch(failed)
-  })
 }
 
 function modelOf({ schema, table, column, strategy }: ServedColumn): EntityModel<undefined> {

@@ -3,7 +3,19 @@ import { dirname, join, relative, sep } from 'node:path'
 import type { Project } from '../project/project.js'
 import { appendAfter, remove } from './lists.js'
 import type { SourceFile } from './source-file.js'
-import { as, callsTo, endOf, findAll, type Node, nameOf, propertiesOf, startOf, stringOf } from './syntax.js'
+import {
+  as,
+  callsTo,
+  declaratorsIn,
+  endOf,
+  findAll,
+  type Node,
+  nameOf,
+  propertiesOf,
+  requiredBy,
+  startOf,
+  variablesIn,
+} from './syntax.js'
 
 interface Binding {
   readonly module: string
@@ -25,8 +37,7 @@ export function bindingsOf(file: SourceFile): Binding[] {
       )
     }
     const [declared] = as(statement, 'VariableDeclaration')?.declarations ?? []
-    const call = as(declared?.init, 'CallExpression')
-    const module = nameOf(call?.callee) === 'require' ? stringOf(call?.arguments[0]) : undefined
+    const module = requiredBy(declared?.init)
     if (module === undefined || declared?.id.type !== 'ObjectPattern') return []
     return propertiesOf({ ...declared.id, type: 'ObjectExpression' }).map((node) => ({
       ...{ module, node, statement },
@@ -82,9 +93,7 @@ function declaredNames(file: SourceFile): Set<string | undefined> {
     ...findAll(program, 'ImportDeclaration').flatMap((node) =>
       node.specifiers.map((entry) => entry.local.name),
     ),
-    ...findAll(program, 'VariableDeclaration').flatMap((node) =>
-      node.declarations.map((entry) => nameOf(entry.id)),
-    ),
+    ...declaratorsIn(program).map(({ id }) => nameOf(id)),
     ...(
       [
         'ClassDeclaration',
@@ -99,11 +108,7 @@ function declaredNames(file: SourceFile): Set<string | undefined> {
 
 /** The imported names that nothing else in the file mentions. */
 export function unusedImports(file: SourceFile): Set<string> {
-  const keys = new Set<Node>([
-    ...findAll(file.program, 'ObjectProperty').flatMap((node) => (node.computed ? [] : node.key)),
-    ...findAll(file.program, 'MemberExpression').flatMap((node) => (node.computed ? [] : node.property)),
-  ])
-  const names = findAll(file.program, 'Identifier').filter((node) => !keys.has(node))
+  const names = variablesIn(file.program)
   const isUsed = ({ local, statement }: Binding): boolean =>
     names.some(
       (node) =>
@@ -129,12 +134,11 @@ export function relativeImport(project: Project, file: SourceFile, path: string)
   const strict =
     !file.isTypeScript ||
     (existsSync(settings) && /"node(1\d|2\d|next)"/i.test(readFileSync(settings, 'utf8')))
-  const style =
-    sample === undefined
-      ? project.isModule && strict
-        ? 'js'
-        : undefined
-      : /\.[cm]?([jt]s)$/.exec(sample)?.[1]
+  const isModule = project.isModule || /\.m[jt]s$/.test(file.path)
+  const usual =
+    sample === undefined ? (isModule && strict ? 'js' : undefined) : /\.[cm]?([jt]s)$/.exec(sample)?.[1]
+  // Nothing finds a .cjs or an .mjs file without its ending.
+  const style = usual ?? (/\.[cm][jt]s$/.test(path) ? 'js' : undefined)
   const target = relative(dirname(file.path), path).replaceAll(sep, '/')
   return `${target.startsWith('.') ? '' : './'}${target.replace(/\.([cm]?)[jt]s$/, style ? `.$1${style}` : '')}`
 }

@@ -1,6 +1,6 @@
 import { type ParserPlugin, parse } from '@babel/parser'
-import { KeywrightError } from '@keywright/core'
-import { type Draft, withLineEndsOf } from '../project/draft.js'
+import type { Draft } from '../project/draft.js'
+import { refusal } from '../terminal/refusal.js'
 import { endOf, type Node, type Statement, startOf } from './syntax.js'
 
 type Tree = ReturnType<typeof parse>
@@ -41,11 +41,7 @@ export class SourceFile {
     try {
       return parse(text, { sourceType: 'unambiguous', plugins, attachComment: false, errorRecovery: true })
     } catch (cause) {
-      throw new KeywrightError(
-        'MIGRATION_REFUSED',
-        `Cannot read ${this.path}: ${(cause as Error).message}. Fix its syntax first.`,
-        { cause },
-      )
+      throw refusal(`Cannot read ${this.path}: ${(cause as Error).message}. Fix its syntax first.`, cause)
     }
   }
 
@@ -54,8 +50,7 @@ export class SourceFile {
   }
 
   splice(start: number, end: number, inserted: string): void {
-    const { text } = this
-    this.#draft.write(this.path, text.slice(0, start) + withLineEndsOf(text, inserted) + text.slice(end))
+    this.#draft.splice(this.path, start, end, inserted)
   }
 
   /** Comments inside the node that `inserted` lacks are kept behind it. */

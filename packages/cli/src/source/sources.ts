@@ -1,6 +1,7 @@
 import { join, resolve, sep } from 'node:path'
 import type { Draft } from '../project/draft.js'
-import { filesUnder, type Project } from '../project/project.js'
+import { filesUnder } from '../project/files.js'
+import type { Project } from '../project/project.js'
 import { dropUnusedImports, unusedImports } from './imports.js'
 import { SOURCE_FILE, SourceFile } from './source-file.js'
 

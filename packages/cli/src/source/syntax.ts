@@ -5,12 +5,13 @@ type Program = ReturnType<typeof parse>['program']
 export type Statement = Program['body'][number]
 export type Expression = Extract<Statement, { type: 'ExpressionStatement' }>['expression']
 export type Call = Extract<Expression, { type: 'CallExpression' }>
-export type ObjectLiteral = Extract<Expression, { type: 'ObjectExpression' }>
-export type ArrayLiteral = Extract<Expression, { type: 'ArrayExpression' }>
+type ObjectLiteral = Extract<Expression, { type: 'ObjectExpression' }>
+export type New = Extract<Expression, { type: 'NewExpression' }>
 export type Property = Extract<ObjectLiteral['properties'][number], { type: 'ObjectProperty' }>
 export type Class = Extract<Statement, { type: 'ClassDeclaration' }>
-export type Field = Extract<Class['body']['body'][number], { type: 'ClassProperty' }>
-export type Import = Extract<Statement, { type: 'ImportDeclaration' }>
+type Field = Extract<Class['body']['body'][number], { type: 'ClassProperty' }>
+type Declarator = Extract<Statement, { type: 'VariableDeclaration' }>['declarations'][number]
+type Identifier = Extract<Expression, { type: 'Identifier' }>
 
 export interface Node {
   readonly type: string
@@ -48,6 +49,26 @@ export function findAll<Type extends Known['type']>(
   }
   visit(root)
   return found as Extract<Known, { type: Type }>[]
+}
+
+/** Each `name = value` of a `const`, `let` or `var` at or under `root`. */
+export function declaratorsIn(root: Node): Declarator[] {
+  return findAll(root, 'VariableDeclaration').flatMap(({ declarations }) => declarations)
+}
+
+/** The names at or under `root`, other than those of properties. */
+export function variablesIn(root: Node): Identifier[] {
+  const properties = new Set<Node>([
+    ...findAll(root, 'ObjectProperty').flatMap((node) => (node.computed ? [] : node.key)),
+    ...findAll(root, 'MemberExpression').flatMap((node) => (node.computed ? [] : node.property)),
+  ])
+  return findAll(root, 'Identifier').filter((node) => !properties.has(node))
+}
+
+/** The module of `require('module')`. */
+export function requiredBy(node: Maybe): string | undefined {
+  const call = as(node, 'CallExpression')
+  return nameOf(call?.callee) === 'require' ? stringOf(call?.arguments[0]) : undefined
 }
 
 export function stringOf(node: Maybe): string | undefined {

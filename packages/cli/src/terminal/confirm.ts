@@ -1,13 +1,18 @@
-import { KeywrightError } from '@keywright/core'
+import { refusal } from './refusal.js'
 import { usageError } from './usage-error.js'
 
 export interface ConfirmOptions {
   readonly yes?: boolean
 }
 
+/** Whether `confirm` has its answer already, or somebody to ask. */
+export function canConfirm({ yes }: ConfirmOptions): boolean {
+  return yes === true || (process.stdin.isTTY && process.stderr.isTTY)
+}
+
 /** Fails early where `confirm` would have nobody to ask. */
 export function assertCanConfirm(command: string, options: ConfirmOptions): void {
-  if (options.yes || (process.stdin.isTTY && process.stderr.isTTY)) return
+  if (canConfirm(options)) return
   throw usageError(`"${command}" asks before it changes the database, and there is no terminal. Add --yes.`)
 }
 
@@ -16,5 +21,5 @@ export async function confirm(message: string, options: ConfirmOptions): Promise
   if (options.yes) return
   const prompts = await import('@clack/prompts')
   const answer = await prompts.confirm({ message, initialValue: false, output: process.stderr })
-  if (answer !== true) throw new KeywrightError('MIGRATION_REFUSED', 'Cancelled. Nothing was changed.')
+  if (answer !== true) throw refusal('Cancelled. Nothing was changed.')
 }

@@ -1,7 +1,8 @@
 import { basename } from 'node:path'
 import type { DrizzleConfig } from '../../orms/drizzle/config.js'
+import { OWN_FILE } from '../../orms/drizzle/own-tables.js'
 import type { Project } from '../../project/project.js'
-import { constantOf } from '../../source/config.js'
+import { constantOf } from '../../source/constants.js'
 import { bindingsOf, isCommonJs, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { type Call, type Node, optionOf } from '../../source/syntax.js'
@@ -15,7 +16,7 @@ export function givenSchema(file: SourceFile, call: Call): Node | undefined {
 
 /** The files that export all tables between them. */
 export function schemaEntries({ entries }: DrizzleConfig): SourceFile[] {
-  const own = entries.filter(({ path }) => !basename(path).startsWith('keywright-tables.'))
+  const own = entries.filter(({ path }) => !basename(path).startsWith(`${OWN_FILE}.`))
   const exportsAll = (index: SourceFile): boolean =>
     own.every(
       (other) =>

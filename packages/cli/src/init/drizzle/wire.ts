@@ -6,6 +6,7 @@ import { as, type Call, callsTo, endOf, findAll, type Node, nameOf, startOf } fr
 import { allowsTopLevelAwait, emitsDeclarations } from '../compiler.js'
 import { importsOf } from '../imported.js'
 import {
+  choiceAround,
   constantFor,
   exportAfter,
   freeName,
@@ -26,8 +27,9 @@ const MIGRATOR = /drizzle-orm\/[\w/-]+\/migrator/
 
 interface Site {
   readonly file: SourceFile
-  /** The call as it now stands: an edit makes nodes stale. */
+  /** The first call that makes the database, as it now stands: an edit makes nodes stale. */
   call(): Call
+  readonly hasSchema: boolean
 }
 
 export function wireDrizzle(wiring: Wiring): void {
@@ -38,14 +40,18 @@ export function wireDrizzle(wiring: Wiring): void {
   const sites = wiring
     .sources(/drizzle-orm\//)
     .flatMap((file) =>
-      databasesIn(file).map((_call, at) => ({ file, call: () => databasesIn(file)[at] as Call })),
+      databasesIn(file).map((calls, at) => ({
+        file,
+        call: () => databasesIn(file)[at]?.[0] as Call,
+        hasSchema: calls.every((call) => givenSchema(file, call) !== undefined),
+      })),
     )
     .filter((site) => !onlyMigrates(site))
   const shared = sites.filter(({ file, call }) => isExported(file, call()) || providerOf(file, call()))
   const isMain = (site: Site): boolean => sites.length === 1 || (shared.length === 1 && shared[0] === site)
   for (const site of sites)
     wiring.attempt(site.file, BY_HAND, () => {
-      const hasSchema = givenSchema(site.file, site.call()) !== undefined
+      const { hasSchema } = site
       if (!hasSchema && !isMain(site))
         throw new CannotEdit('The project makes several databases. If this one holds your tables, add this')
       if (!hasSchema && entries.length === 0) throw new CannotEdit(`No schema file is found. ${ONCE}`)
@@ -55,8 +61,8 @@ export function wireDrizzle(wiring: Wiring): void {
     wiring.manual.push({ file: undefined, reason: `No call of drizzle() is found. ${ONCE}`, code: BY_HAND })
 }
 
-/** Where there are replicas, the application uses what joins them. */
-function databasesIn(file: SourceFile): Call[] {
+/** Each database with the calls that may make it: two in `local ? drizzle(a) : drizzle(b)`. */
+function databasesIn(file: SourceFile): Call[][] {
   const calls = (name: string): Call[] => {
     const locals = bindingsOf(file).filter(
       ({ module, imported }) => module.startsWith('drizzle-orm/') && imported === name,
@@ -65,8 +71,14 @@ function databasesIn(file: SourceFile): Call[] {
       locals.some(({ local }) => local === as(callee, 'Identifier')?.name),
     )
   }
+  // Where there are replicas, the application uses what joins them.
   const joined = calls('withReplicas')
-  return joined.length > 0 ? joined : calls('drizzle')
+  const databases = new Map<Node, Call[]>()
+  for (const call of joined.length > 0 ? joined : calls('drizzle')) {
+    const choice = choiceAround(file, call)
+    databases.set(choice, [...(databases.get(choice) ?? []), call])
+  }
+  return [...databases.values()]
 }
 
 function isExported(file: SourceFile, call: Call): boolean {

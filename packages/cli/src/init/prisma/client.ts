@@ -1,22 +1,25 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { CannotEdit } from '../../orms/orm.js'
-import { filesUnder, foldersUp } from '../../project/project.js'
-import { constantOf } from '../../source/config.js'
+import { filesUnder } from '../../project/files.js'
+import { foldersUp } from '../../project/project.js'
+import { constantOf } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import {
   as,
   type Call,
   callsTo,
-  type Expression,
+  declaratorsIn,
   endOf,
   findAll,
+  type New,
   type Node,
   nameOf,
   optionOf,
   propertyOf,
   startOf,
+  variablesIn,
 } from '../../source/syntax.js'
 import { emitsDeclarations } from '../compiler.js'
 import {
@@ -33,7 +36,7 @@ import {
 } from '../statements.js'
 import type { Wiring } from '../wiring.js'
 
-type Client = Call | Extract<Expression, { type: 'NewExpression' }>
+type Client = Call | New
 
 const LIKE_THIS = 'Make the client like this'
 
@@ -62,7 +65,7 @@ export function wireClient(wiring: Wiring, file: SourceFile, at: number, keywrig
     )
   assertStarts(wiring, file, adapter.value)
   openArrow(file, find())
-  if (placeOf(file, find()).between.some((node) => isFunction(node) || node.type.startsWith('Class')))
+  if (!fitsBefore(file, find()))
     throw new CannotEdit(`The client is made where no statement fits before it. ${LIKE_THIS}`)
   const keys = freeName(file, 'keys')
   if (find().type === 'CallExpression') extendSubclass(wiring, file, find(), keys)
@@ -77,6 +80,17 @@ export function wireClient(wiring: Wiring, file: SourceFile, at: number, keywrig
   if (property.shorthand) file.splice(endOf(property), endOf(property), `: ${keys}.adapter`)
   else file.splice(startOf(property.value), endOf(property.value), `${keys}.adapter`)
   insertBefore(file, placeOf(file, find()).statement, `const ${keys} = ${keywright}(${value})`)
+}
+
+/** Whether the adapter's expression can move above the client's statement, and still see its variables. */
+function fitsBefore(file: SourceFile, client: Client): boolean {
+  const { statement, between } = placeOf(file, client)
+  if (between.some((node) => isFunction(node) || node.type.startsWith('Class'))) return false
+  const adapter = optionOf(client.arguments[0], 'adapter') as Node
+  const used = new Set(variablesIn(adapter).map(({ name }) => name))
+  return declaratorsIn(statement)
+    .filter((declarator) => endOf(declarator) <= startOf(client))
+    .every(({ id }) => findAll(id, 'Identifier').every(({ name }) => !used.has(name)))
 }
 
 /** What `keywright` or its extension would refuse when the application starts. */
@@ -156,8 +170,11 @@ function extendInstance(wiring: Wiring, file: SourceFile, find: () => Client, ke
   const name = constantFor(file, chain)
   const end = endOf(chain)
   const declares = emitsDeclarations(wiring.context.project, file)
+  const isOperand = /^((Optional)?Member|TSNonNull)Expression$/.test(around[0]?.type ?? '')
+  // A statement that starts with a bracket would continue the line above, and passes on no type anyway.
   const keepsType =
     file.isTypeScript &&
+    !(isOperand && startOf(client) === startOf(statement)) &&
     links === 0 &&
     !optionOf(client.arguments[0], 'omit') &&
     (declares || isTypeNeeded(wiring))
@@ -176,7 +193,9 @@ function extendInstance(wiring: Wiring, file: SourceFile, find: () => Client, ke
     wiring.notes.push(
       `If another extension adds nested writes or replaces filters, move ${keys}.extension behind it.`,
     )
-  file.splice(end, end, `${gap}.$extends(${keys}.extension)${cast}`)
+  const needsBrackets = keepsType && isOperand
+  file.splice(end, end, `${gap}.$extends(${keys}.extension)${cast}${needsBrackets ? ')' : ''}`)
+  if (needsBrackets) file.splice(startOf(client), startOf(client), '(')
 }
 
 /** An extended client's type fits neither `PrismaClient` nor `Prisma.TransactionClient`, which code may ask for. */

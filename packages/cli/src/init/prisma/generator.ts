@@ -2,13 +2,13 @@ import { execFile } from 'node:child_process'
 import { existsSync, rmSync } from 'node:fs'
 import { delimiter, dirname, join, relative, resolve, sep } from 'node:path'
 import { promisify, stripVTControlCharacters } from 'node:util'
-import { KeywrightError } from '@keywright/core'
 import type { OrmContext } from '../../orms/orm.js'
-import { type Block, blockValue, splice } from '../../orms/prisma/schema.js'
+import { type Block, blockValue } from '../../orms/prisma/schema.js'
 import { environmentOf } from '../../project/environment.js'
+import { packageFolder } from '../../project/modules.js'
 import { foldersUp, type Project, readManifest } from '../../project/project.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { packageFolder } from '../packages.js'
+import { refusal } from '../../terminal/refusal.js'
 
 const PROVIDER = 'keywright-prisma'
 const slashed = (path: string): string => path.replaceAll(sep, '/')
@@ -46,7 +46,7 @@ export function addGenerator(
   const indent = /^([ \t]+)provider\b/m.exec(text)?.[1] ?? '  '
   const lines = settings.map(([name, value]) => `${indent}${name.padEnd(width)} = ${JSON.stringify(value)}\n`)
   const end = anchor.close + (/^.*/.exec(text.slice(anchor.close))?.[0].length ?? 0)
-  splice(draft, anchor.path, end, end, `\n\ngenerator keywright {\n${lines.join('')}}`)
+  draft.splice(anchor.path, end, end, `\n\ngenerator keywright {\n${lines.join('')}}`)
   if (isBeside) ignoreLike(context, sibling, folder)
   return folder
 }
@@ -63,17 +63,14 @@ function ignoreLike({ project, draft }: OrmContext, client: string, folder: stri
   )
   if (!line) return
   const end = line.index + line[0].length
-  splice(draft, path, end, end, `\n${line[0].trim().replace(theirs, () => ours)}`)
+  draft.splice(path, end, end, `\n${line[0].trim().replace(theirs, () => ours)}`)
 }
 
 /** Runs the project's `prisma generate`, as the edited code imports what it writes. */
 export async function prismaGenerate({ project, draft }: OrmContext, output: string): Promise<void> {
   const folder = packageFolder(project, 'prisma')
   if (folder === undefined)
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      'prisma is not installed, so nothing was changed. Install it first.',
-    )
+    throw refusal('prisma is not installed, so nothing was changed. Install it first.')
   const bin = join(folder, readManifest(join(folder, 'package.json')).bin?.prisma ?? 'build/index.js')
   if (!existsSync(output)) draft.onRevert(() => rmSync(output, { recursive: true, force: true }))
   const running = promisify(execFile)(process.execPath, [bin, 'generate'], {
@@ -86,8 +83,7 @@ export async function prismaGenerate({ project, draft }: OrmContext, output: str
     const said = stripVTControlCharacters(stderr?.trim() || message)
       .split('\n')
       .slice(0, 20)
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
+    throw refusal(
       `"prisma generate" failed, so the edits were taken back. Make it pass, then run init again. It said:\n  ${said.join('\n  ')}`,
     )
   })

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { CannotEdit } from '../../orms/orm.js'
-import { locate } from '../../orms/prisma/prisma.js'
+import { locateSchema } from '../../orms/prisma/locate.js'
 import { type Block, blocksOf, blockValue } from '../../orms/prisma/schema.js'
+import { versionOf } from '../../project/modules.js'
 import { bindingsOf, importName, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { versionOf } from '../packages.js'
 import type { Wiring } from '../wiring.js'
 import { clientsIn, wireClient } from './client.js'
 import { addGenerator, prismaGenerate } from './generator.js'
@@ -19,7 +19,7 @@ const ADAPTERS = {
 export function wirePrisma(wiring: Wiring): void {
   const { context } = wiring
   const { project, draft, catalog } = context
-  const { files } = locate(context)
+  const { files } = locateSchema(context)
   wiring.schemaFiles.push(...files.map((path) => wiring.shown(path)))
   const sites = wiring
     .sources(/\bPrismaClient\b/)

@@ -1,13 +1,12 @@
-import { configValue, constantOf } from '../../source/config.js'
+import { configValue } from '../../source/config.js'
+import { constantOf } from '../../source/constants.js'
 import { importName, relativeImport } from '../../source/imports.js'
 import { append } from '../../source/lists.js'
 import { SourceFile } from '../../source/source-file.js'
-import { as, type Call, callsTo, type Expression, findAll, type Node, nameOf } from '../../source/syntax.js'
+import { as, type Call, callsTo, findAll, type New, type Node, nameOf } from '../../source/syntax.js'
 import { importsOf } from '../imported.js'
 import { constantFor, receiverOf } from '../statements.js'
 import type { Wiring } from '../wiring.js'
-
-type New = Extract<Expression, { type: 'NewExpression' }>
 
 function dataSourcesIn(file: SourceFile): New[] {
   return findAll(file.program, 'NewExpression').filter(({ callee }) => nameOf(callee) === 'DataSource')

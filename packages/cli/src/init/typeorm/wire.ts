@@ -1,4 +1,5 @@
 import { CannotEdit } from '../../orms/orm.js'
+import { ENTITY } from '../../orms/typeorm/entities.js'
 import { configValue } from '../../source/config.js'
 import { importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
@@ -24,7 +25,7 @@ const REFUSED_DRIVER =
   /\btype:\s*['"`](mongodb|mssql|oracle|sap|spanner|cockroachdb|aurora-\w+|sqljs|capacitor|cordova|expo|nativescript|react-native)['"`]/
 
 export function wireTypeOrm(wiring: Wiring): void {
-  const entities = wiring.sources(/@Entity\b|new (\w+\.)?EntitySchema\b/)
+  const entities = wiring.sources(ENTITY)
   wiring.schemaFiles.push(...entities.map(({ path }) => wiring.shown(path)))
   const declaring = wiring.sources(/new (\w+\.)?DataSource\(/)
   if (wiring.isDone) return

@@ -1,5 +1,4 @@
-import type { DialectName, OwnTable } from '@keywright/sql/internal'
-import { dialects } from '@keywright/sql/internal'
+import type { DialectName } from '@keywright/sql/internal'
 import { CannotEdit } from '../orm.js'
 import { sqlTypeOf } from '../sql-type.js'
 
@@ -33,42 +32,4 @@ export function builderOf(
       ? 'integer'
       : name
   return [builder, options.length > 0 ? `{ ${options.join(', ')} }` : '']
-}
-
-/** A schema file that keeps drizzle-kit from dropping Keywright's tables. */
-export function ownTablesFile(
-  tables: readonly OwnTable[],
-  dialect: DialectName,
-  schema: string | undefined,
-): string {
-  const used = new Set<string>()
-  const use = (name: string): string => {
-    used.add(name)
-    return name
-  }
-  const declare =
-    schema === undefined
-      ? use(`${FAMILY[dialect]}Table`)
-      : `${use('pgSchema')}(${JSON.stringify(schema)}).table`
-  const members = (columns: readonly string[]): string => columns.map((column) => `t.${column}`).join(', ')
-  const declarations = tables.map(({ name, columns, primaryKey, indexes = [] }) => {
-    const fields = columns.map((column) => {
-      const [builder, options] = builderOf(dialects[dialect].ownColumnType(column), dialect)
-      return `    ${column.name}: ${use(builder)}('${column.name}'${options && `, ${options.replace('number', 'bigint')}`})${column.nullable ? '' : '.notNull()'},\n`
-    })
-    const extras = [
-      `${use('primaryKey')}({ ${dialect === 'postgres' ? `name: '${name}_pkey', ` : ''}columns: [${members(primaryKey)}] })`,
-      ...indexes.map(
-        (index) =>
-          `${use(index.unique ? 'uniqueIndex' : 'index')}('${index.name}').on(${members(index.columns)})`,
-      ),
-    ]
-    const variable = name.replace(/_(.)/g, (_all, letter: string) => letter.toUpperCase())
-    return `export const ${variable} = ${declare}(\n  '${name}',\n  {\n${fields.join('')}  },\n  (t) => [${extras.join(', ')}],\n)\n`
-  })
-  const imports = `import { ${[...used].sort().join(', ')} } from '${coreModule(dialect)}'\n`
-  return [
-    `// Keywright's own tables. drizzle-kit would drop them if they were not declared.\n${imports}`,
-    ...declarations,
-  ].join('\n')
 }

@@ -1,12 +1,14 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
-import { KeywrightError } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
-import { filesUnder } from '../../project/project.js'
+import { filesUnder } from '../../project/files.js'
+import type { Project } from '../../project/project.js'
 import { configPath, configValue } from '../../source/config.js'
+import { isCommonJs } from '../../source/imports.js'
 import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
-import { elementsOf, findAll, optionOf, stringOf } from '../../source/syntax.js'
+import { callsTo, elementsOf, findAll, optionOf, requiredBy, stringOf } from '../../source/syntax.js'
+import { refusal } from '../../terminal/refusal.js'
 import type { OrmContext } from '../orm.js'
 
 export interface DrizzleConfig {
@@ -22,8 +24,12 @@ export interface DrizzleConfig {
   covers(path: string): boolean
 }
 
+export function drizzleConfigPath({ root }: Project): string | undefined {
+  return ['ts', 'js'].map((ending) => join(root, `drizzle.config.${ending}`)).find(existsSync)
+}
+
 export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
-  const path = ['ts', 'js'].map((ending) => join(project.root, `drizzle.config.${ending}`)).find(existsSync)
+  const path = drizzleConfigPath(project)
   if (path === undefined) {
     const files = sourcesMatching(project, draft, /\b(pg|mysql|sqlite)(Table|Schema)\(/)
     const folder = join(project.root, 'drizzle')
@@ -75,8 +81,6 @@ export function readConfig({ project, draft, catalog, out }: OrmContext): Drizzl
   }
 }
 
-const refusal = (message: string): KeywrightError => new KeywrightError('MIGRATION_REFUSED', message)
-
 function globOf(pattern: string): RegExp {
   const parts: Readonly<Record<string, string>> = {
     '**/': '(?:.*/)?',
@@ -91,19 +95,19 @@ function globOf(pattern: string): RegExp {
   )
 }
 
+/** CommonJS does not show what it passes on, so there every file that is required counts. */
 function exportedFrom(file: SourceFile): string[] {
   const exports = [
     ...findAll(file.program, 'ExportAllDeclaration'),
     ...findAll(file.program, 'ExportNamedDeclaration'),
   ]
-  return exports.flatMap(({ source }) => {
-    const base = source?.value.startsWith('.')
-      ? join(dirname(file.path), source.value.replace(/\.[jt]s$/, ''))
-      : undefined
-    return (
-      (base &&
-        ['.ts', '.js', '/index.ts', '/index.js'].map((ending) => join(base + ending)).find(existsSync)) ||
-      []
-    )
+  const modules = isCommonJs(file)
+    ? callsTo(file.program, /^require$/).map(requiredBy)
+    : exports.map(({ source }) => source?.value)
+  return modules.flatMap((module) => {
+    if (!module?.startsWith('.')) return []
+    const [, stem = '', flavour = ''] = /^(.*?)(?:\.([cm]?)[jt]s)?$/.exec(module) ?? []
+    const endings = [`.${flavour}ts`, `.${flavour}js`, '/index.ts', '/index.js']
+    return endings.map((ending) => join(dirname(file.path), stem + ending)).find(existsSync) ?? []
   })
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { KeywrightError } from '@keywright/core'
-import { filesUnder } from '../../project/project.js'
+import { filesUnder } from '../../project/files.js'
+import { refusal } from '../../terminal/refusal.js'
 
 /** One object of a schema, as drizzle-kit 1.0 records it. */
 export interface Row {
@@ -33,9 +33,8 @@ export function replayUpTo(path: string): Row[] {
 
 function apply(rows: Row[], delta: Delta): void {
   if (!['create', 'drop', 'alter', 'rename'].includes(delta.op)) {
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      `A drizzle-kit snapshot has a kind of change that Keywright does not know ("${delta.op}"). Upgrade Keywright, or pass --orm sql.`,
+    throw refusal(
+      `A drizzle-kit snapshot has a kind of change that Keywright does not know ("${delta.op}"). Upgrade Keywright.`,
     )
   }
   if (delta.op === 'create') return void rows.push(delta.row)

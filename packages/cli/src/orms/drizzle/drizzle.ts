@@ -1,35 +1,27 @@
 import { basename, dirname, join } from 'node:path'
-import type { OwnTable, TableName } from '@keywright/sql/internal'
-import { relativeImport } from '../../source/imports.js'
-import { append } from '../../source/lists.js'
+import type { TableName } from '@keywright/sql/internal'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
+import { readMigratorRecord } from '../history.js'
 import { findNamed, findTable } from '../names.js'
-import { CannotEdit, type ColumnRename, type Orm, type OrmContext, type PastMigration } from '../orm.js'
-import { readLedger } from '../pending.js'
-import { ownTablesFile } from './builders.js'
-import { type DrizzleConfig, readConfig } from './config.js'
+import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { readConfig } from './config.js'
 import { renamedAsDrizzle } from './default-names.js'
 import { latestSnapshot, migrationsIn } from './kit.js'
+import { declareOwnTables } from './own-tables.js'
 import { DrizzleTableEditor, type TableContext } from './table-editor.js'
-import {
-  type DrizzleRelation,
-  type DrizzleTable,
-  foreignKeysOf,
-  relationsOf,
-  tableCreatorsIn,
-  tablesOf,
-} from './tables.js'
+import { type DrizzleRelation, type DrizzleTable, foreignKeysOf, relationsOf, tableReader } from './tables.js'
 import { writeMigration } from './write-migration.js'
 
 export function drizzle(context: OrmContext): Orm {
   const { project, draft, catalog } = context
   const config = readConfig(context)
   const relationFiles = sourcesMatching(project, draft, /\b(defineR|r)elations\(/)
-  const creators = tableCreatorsIn(sourcesMatching(project, draft, /TableCreator\(/))
-  const tables = (): DrizzleTable[] => config.files.flatMap((file) => tablesOf(file, creators))
+  const tables = tableReader(context, config.files)
   const relations = (): DrizzleRelation[] => relationFiles.flatMap((file) => relationsOf(file, tables()))
+  const drops: (() => void)[] = []
   const editing: TableContext = {
     dialect: catalog.dialect,
+    drops,
     tableOf(name: TableName): DrizzleTable {
       const table = findTable(catalog, tables(), name)
       if (!table) throw new CannotEdit('the declaration of the table is not found')
@@ -43,7 +35,6 @@ export function drizzle(context: OrmContext): Orm {
           columns.every((name) => findNamed(relation.columns, String, name)),
       ),
   }
-  const drops: (() => void)[] = []
   const tidy = importTidier(config.files)
   let beforeDrops = new Map<string, string>()
   return {
@@ -58,36 +49,11 @@ export function drizzle(context: OrmContext): Orm {
             'The project had no migrations, so an empty one named baseline records the schema as it is. Do not use "drizzle-kit push" for this change: it would not keep the rows.',
           ],
     schema: {
-      table(name): DrizzleTableEditor {
-        const editor = new DrizzleTableEditor(editing, name)
-        const drop = editor.dropColumn.bind(editor)
-        const rename = editor.renameColumn.bind(editor)
-        editing.tableOf(name)
-        return Object.assign(editor, {
-          // The first of two snapshots holds both columns, or drizzle-kit would ask whether this is a rename.
-          renameColumn(change: ColumnRename): void {
-            const old = findNamed(editing.tableOf(name).columns, (each) => each.name, change.from)?.chain[0]
-            const former = old && editing.tableOf(name).file.textOf(old)
-            rename(change)
-            if (!change.final) return
-            const { file, list } = editing.tableOf(name)
-            append(file, list, `keywrightFormer${drops.length}: ${former}`)
-            drops.push(() => drop(change.from))
-          },
-          dropColumn: (column: string): void => {
-            if (!findNamed(editing.tableOf(name).columns, (each) => each.name, column))
-              throw new CannotEdit('it is not declared in the table itself')
-            drops.push(() => drop(column))
-          },
-        })
-      },
+      table: (name) => new DrizzleTableEditor(editing, name),
       isJoinTable: () => false,
-      declareOwnTables: (own) =>
-        declareOwnTables(
-          context,
-          config,
-          own.filter((table) => !findTable(catalog, tables(), table)).length > 0 ? own : [],
-        ),
+      declareOwnTables(own): void {
+        if (own.some((table) => !findTable(catalog, tables(), table))) declareOwnTables(context, config, own)
+      },
       finish(): void {
         if (drops.length > 0) beforeDrops = new Map(config.files.map(({ path, text }) => [path, text]))
         for (const drop of drops) drop()
@@ -96,7 +62,7 @@ export function drizzle(context: OrmContext): Orm {
     },
     async history(database): Promise<PastMigration[]> {
       // The migrator runs whatever is newer than its last record, so the first ones are those that ran.
-      const done = await readLedger(database, catalog, config.ledger, 'created_at')
+      const done = await readMigratorRecord(database, catalog, config.ledger, 'created_at')
       const journal = JSON.parse(draft.read(join(config.folder, 'meta/_journal.json')) ?? '{}') as {
         entries?: { tag: string; when: number }[]
       }
@@ -113,23 +79,4 @@ export function drizzle(context: OrmContext): Orm {
     },
     writeMigration: (migration) => writeMigration(context, config, migration, beforeDrops),
   }
-}
-
-function declareOwnTables(
-  { project, draft, catalog }: OrmContext,
-  config: DrizzleConfig,
-  tables: readonly OwnTable[],
-): void {
-  const [entry] = config.entries
-  if (tables.length === 0 || !entry) return
-  const path = join(dirname(entry.path), `keywright-tables.${entry.isTypeScript ? 'ts' : 'js'}`)
-  const schema = catalog.dialect === 'postgres' && catalog.schema !== 'public' ? catalog.schema : undefined
-  draft.write(path, ownTablesFile(tables, catalog.dialect, schema))
-  if (config.covers(path) || config.files.some((file) => file.path === path)) return
-  const end = entry.text.trimEnd().length
-  entry.splice(
-    end,
-    end,
-    `\n\nexport * from ${entry.quote(relativeImport(project, entry, path))}${entry.semicolon}`,
-  )
 }

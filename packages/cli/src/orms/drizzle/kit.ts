@@ -2,10 +2,12 @@ import { execFile } from 'node:child_process'
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { promisify, stripVTControlCharacters } from 'node:util'
-import { KeywrightError } from '@keywright/core'
 import type { Draft } from '../../project/draft.js'
 import { environmentOf } from '../../project/environment.js'
-import { filesUnder, type Project, readManifest, resolveModule } from '../../project/project.js'
+import { filesUnder } from '../../project/files.js'
+import { resolveModule } from '../../project/modules.js'
+import { type Project, readManifest } from '../../project/project.js'
+import { refusal } from '../../terminal/refusal.js'
 import type { DrizzleConfig } from './config.js'
 
 export const migrationsIn = (folder: string): string[] => filesUnder(folder, /(?<!\bdown)\.sql$/)
@@ -13,7 +15,7 @@ export const latestSnapshot = (folder: string): string | undefined =>
   filesUnder(folder, /snapshot\.json$/).at(-1)
 
 /** drizzle-kit, at work on a copy of the migrations, so that a kill never leaves its own SQL among them. */
-export interface Kit {
+interface Kit {
   readonly folder: string
   /** Runs `generate`, and gives the new SQL file, or nothing if the schema has no change. */
   generate(...options: string[]): Promise<string | undefined>
@@ -26,10 +28,7 @@ export interface Kit {
 
 export function openKit(project: Project, draft: Draft, config: Pick<DrizzleConfig, 'path' | 'folder'>): Kit {
   if (config.path === undefined) {
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      `There is no drizzle.config.ts in ${project.root}. Add one, or pass --orm sql.`,
-    )
+    throw refusal(`There is no drizzle.config.ts in ${project.root}. Add one, or pass --orm sql.`)
   }
   const stage = mkdtempSync(join(project.root, '.keywright-'))
   const stop = new AbortController()
@@ -80,11 +79,7 @@ async function kitGenerate(
   hints: readonly string[] = [],
 ): Promise<string | undefined> {
   const main = resolveModule(project, 'drizzle-kit')
-  if (main === undefined)
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      'drizzle-kit is not installed. Install it, or pass --orm sql.',
-    )
+  if (main === undefined) throw refusal('drizzle-kit is not installed. Install it first.')
   const bin = join(
     dirname(main),
     readManifest(join(dirname(main), 'package.json')).bin?.['drizzle-kit'] ?? 'bin.cjs',
@@ -113,8 +108,5 @@ async function kitGenerate(
   const hint = /Interactive prompts|missing_hints/.test(stdout + stderr)
     ? 'The schema has other changes: run "drizzle-kit generate" and migrate first.'
     : 'Check that "drizzle-kit generate" runs.'
-  throw new KeywrightError(
-    'MIGRATION_REFUSED',
-    `drizzle-kit wrote no migration. ${hint} It said:\n  ${said.slice(0, 8).join('\n  ')}`,
-  )
+  throw refusal(`drizzle-kit wrote no migration. ${hint} It said:\n  ${said.slice(0, 8).join('\n  ')}`)
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { KeywrightError } from '@keywright/core'
 import type { Catalog, Plan } from '@keywright/migrate/internal'
+import { refusal } from '../../terminal/refusal.js'
 import type { ManualEdit } from '../orm.js'
 import { type Row, replayUpTo } from './deltas.js'
 
@@ -66,8 +66,7 @@ export function assertSnapshotMatches(
   const changed = [...only(next, old), ...only(old, next)]
   const stray = changed.find((entry) => !entry.table?.startsWith('keywright_') && !isPlanned(entry, plan))
   if (stray) {
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
+    throw refusal(
       `The Drizzle schema has a change that no migration holds (${[stray.table, stray.name].filter(Boolean).join('.')}). Run "drizzle-kit generate" and migrate first.`,
     )
   }
@@ -81,8 +80,7 @@ export function assertSnapshotMatches(
   )
   if (left.length === 0) return
   const lines = left.map(({ table, edit, reason }) => `\n  ${table}: ${edit} (${reason}).`)
-  throw new KeywrightError(
-    'MIGRATION_REFUSED',
+  throw refusal(
     `drizzle-kit has to see the whole change. Make these edits in the schema, then generate again:${lines.join('')}`,
   )
 }
@@ -97,8 +95,7 @@ export function assertInDatabase(snapshot: string | undefined, catalog: Catalog)
       ),
   )
   if (!missing) return
-  throw new KeywrightError(
-    'MIGRATION_REFUSED',
+  throw refusal(
     `The Drizzle schema has ${missing.table}.${missing.name}, which is in no migration and not in the database. Run "drizzle-kit generate" and migrate first.`,
   )
 }

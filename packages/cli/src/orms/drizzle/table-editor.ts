@@ -22,6 +22,11 @@ import type { DrizzleColumn, DrizzleRelation, DrizzleTable } from './tables.js'
 
 export interface TableContext {
   readonly dialect: DialectName
+  /**
+   * The removals of columns, which come last. Given a new column and a dropped one at once, drizzle-kit would ask
+   * whether that is a rename, so it first sees a schema with both.
+   */
+  readonly drops: (() => void)[]
   tableOf(table: TableName): DrizzleTable
   /** The `relations` entry for a reference. */
   relationOf(reference: Reference): DrizzleRelation | undefined
@@ -149,16 +154,24 @@ export class DrizzleTableEditor implements TableEditor {
     }
   }
 
-  renameColumn({ from, to }: ColumnRename): void {
+  renameColumn({ from, to, final }: ColumnRename): void {
     const { file } = this.#table
-    const name = this.#column(from)?.chain[0]?.arguments[0]
-    if (!as(name, 'StringLiteral')) throw new CannotEdit('the table does not spell its name out')
-    file.replace(name as Node, file.quote(to))
+    const builder = this.#column(from)?.chain[0]
+    const name = as(builder?.arguments[0], 'StringLiteral')
+    if (!builder || !name) throw new CannotEdit('the table does not spell its name out')
+    const former = file.textOf(builder)
+    file.replace(name, file.quote(to))
+    if (!final) return
+    append(file, this.#table.list, `keywrightFormer${this.context.drops.length}: ${former}`)
+    this.dropColumn(from)
   }
 
   dropColumn(name: string): void {
-    const column = this.#column(name)
-    if (column) remove(this.#table.file, column.node)
+    if (!this.#column(name)) throw new CannotEdit('it is not declared in the table itself')
+    this.context.drops.push(() => {
+      const column = this.#column(name)
+      if (column) remove(this.#table.file, column.node)
+    })
   }
 
   setPrimaryKey({ name, columns }: PrimaryKey): void {
@@ -172,24 +185,25 @@ export class DrizzleTableEditor implements TableEditor {
   addIndex(index: Index): void {
     const { name, columns, unique } = index
     const single = columns.length === 1 ? this.#column(columns[0] as string) : undefined
-    if (this.#indexOn(columns)) return
+    if (this.#declarationOf(index)) return
     if (single && unique) this.#dropModifiers(single.name, /^unique$/)
     const quoted = this.#table.file.quote(name ?? `${this.table.name}_${columns.join('_')}_key`)
     this.#members(columns, 't')
     this.#addExtra(unique ? 'uniqueIndex' : 'index', (t) => `(${quoted}).on(${this.#members(columns, t)})`)
   }
 
-  dropIndex({ columns, unique }: Index): void {
-    const entry = this.#indexOn(columns)
+  dropIndex(index: Index): void {
+    const { columns, unique } = index
+    const entry = this.#declarationOf(index)
     if (entry) remove(this.#table.file, entry)
     else if (unique && columns.length === 1) this.#dropModifiers(columns[0] as string, /^unique$/)
   }
 
-  #indexOn(columns: readonly string[]): Node | undefined {
+  #declarationOf({ columns, unique }: Index): Node | undefined {
     const properties = columns.map((name) => this.#column(name)?.property)
     const first = (node: Node): string | undefined =>
       nameOf(as(chainOf(node)[0]?.callee, 'MemberExpression')?.object ?? node)
-    return this.#extras(/^(index|unique|uniqueIndex)$/).find(({ chain }) =>
+    return this.#extras(unique ? /^unique(Index)?$/ : /^index$/).find(({ chain }) =>
       sameList(
         chain[1]?.arguments.slice(-columns.length - Number(nameOf(chain[1].callee) === 'on')).map(first) ??
           [],

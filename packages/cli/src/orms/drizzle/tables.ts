@@ -1,13 +1,15 @@
 import type { Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
-import { constantOf, staticText } from '../../source/config.js'
+import { constantOf, staticText } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
+import { sourcesMatching } from '../../source/sources.js'
 import {
   as,
   type Call,
   callsTo,
   chainOf,
+  declaratorsIn,
   elementsOf,
   findAll,
   type Node,
@@ -18,6 +20,7 @@ import {
   resultOf,
   stringOf,
 } from '../../source/syntax.js'
+import type { OrmContext } from '../orm.js'
 
 export interface DrizzleTable extends TableName {
   readonly file: SourceFile
@@ -36,16 +39,23 @@ export interface DrizzleColumn {
   readonly chain: readonly Call[]
 }
 
+/** Gives a function that reads the tables of these files as they then stand. */
+export function tableReader(
+  { project, draft }: OrmContext,
+  files: readonly SourceFile[],
+): () => DrizzleTable[] {
+  const creators = tableCreatorsIn(sourcesMatching(project, draft, /TableCreator\(/))
+  return () => files.flatMap((file) => tablesOf(file, creators))
+}
+
 /** By name, the functions from `pgTableCreator` and its kin: each gives a table's name in the database. */
-export type TableCreators = ReadonlyMap<string | undefined, (name: string) => string>
+type TableCreators = ReadonlyMap<string | undefined, (name: string) => string>
 
 /** Finds the creators that are written as (name) => `prefix_${name}`. */
-export function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
+function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
   const creators = new Map<string | undefined, (name: string) => string>()
   for (const file of files) {
-    for (const { id, init } of findAll(file.program, 'VariableDeclaration').flatMap(
-      (node) => node.declarations,
-    )) {
+    for (const { id, init } of declaratorsIn(file.program)) {
       const call = as(init, 'CallExpression')
       if (!nameOf(call?.callee)?.endsWith('TableCreator')) continue
       const parameter = nameOf(as(call?.arguments[0], 'ArrowFunctionExpression')?.params[0])
@@ -63,16 +73,15 @@ export function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
 }
 
 /** The tables that a file declares with `pgTable` and its kin, with `schema.table`, or with one of `creators`. */
-export function tablesOf(file: SourceFile, creators?: TableCreators): DrizzleTable[] {
-  const declared = findAll(file.program, 'VariableDeclaration').flatMap(({ declarations }) => declarations)
-  return declared.flatMap(({ id, init }) => {
+function tablesOf(file: SourceFile, creators: TableCreators): DrizzleTable[] {
+  return declaratorsIn(file.program).flatMap(({ id, init }) => {
     const call = chainOf(init).find(
       ({ callee }) =>
-        creators?.has(nameOf(callee)) ||
+        creators.has(nameOf(callee)) ||
         /^(table|(pg|mysql|sqlite)Table|withRLS)$/.test(originalName(file, callee)),
     )
     const given = stringOf(constantOf(file, call?.arguments[0]))
-    const name = given && (creators?.get(nameOf(call?.callee))?.(given) ?? given)
+    const name = given && (creators.get(nameOf(call?.callee))?.(given) ?? given)
     const list = as(resultOf(call?.arguments[1]) ?? call?.arguments[1], 'ObjectExpression')
     if (!call || name === undefined || !list) return []
     const owner = constantOf(file, as(call.callee, 'MemberExpression')?.object)

@@ -7,11 +7,11 @@ import { defaultOf, sameType } from '../sql-type.js'
 import {
   attribute,
   type Block,
+  documentationOf,
   type Field,
   fieldsOf,
   type Line,
   listIn,
-  splice,
   withAttribute,
 } from './schema.js'
 import { type Datasource, prismaNamer, prismaType } from './types.js'
@@ -27,6 +27,10 @@ export class ModelEditor implements TableEditor {
 
   get #model(): Block {
     return this.modelOf(this.table)
+  }
+
+  get #text(): string {
+    return this.draft.read(this.#model.path) ?? ''
   }
 
   setColumn(edit: ColumnEdit): void {
@@ -81,18 +85,21 @@ export class ModelEditor implements TableEditor {
     return withAttribute(text, '@default', value === undefined ? undefined : `@default(${value})`)
   }
 
-  /** Puts an annotation above a field, in place of one that is there. An empty one removes `@version`. */
+  /** Puts an annotation in place of one that the field has, else above it. An empty one removes `@version`. */
   #annotate(column: string, annotation: string): void {
-    const { path } = this.#model
-    const { start } = this.#field(column)
-    const before = (this.draft.read(path) ?? '').slice(0, start)
-    const comments =
-      /(?:[ \t]*\/\/\/.*\r?\n)*[ \t]*$/.exec(before.slice(before.lastIndexOf('{\n') + 1))?.[0] ?? ''
-    const old = attribute(comments, annotation.startsWith('@key') ? '@key' : '@version')
-    if (old && annotation === '@version') return
-    const at = start - comments.length + comments.indexOf(old ?? '')
-    if (old) splice(this.draft, path, at, at + old.length, annotation)
-    else if (annotation) splice(this.draft, path, start, start, `/// ${annotation}\n${this.#indent}`)
+    const field = this.#field(column)
+    const name = annotation.startsWith('@key') ? '@key' : '@version'
+    for (const comment of documentationOf(this.#text, field)) {
+      const old = attribute(comment.text, name)
+      if (old === undefined) continue
+      if (annotation !== '@version')
+        this.#replace(
+          comment,
+          comment.text.replace(old, () => annotation),
+        )
+      return
+    }
+    if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)
   }
 
   renameColumn({ from, to }: ColumnRename): void {
@@ -179,36 +186,35 @@ export class ModelEditor implements TableEditor {
   }
 
   get #indent(): string {
-    const { path, lines } = this.#model
-    const before = (this.draft.read(path) ?? '').slice(0, lines[0]?.start)
+    const before = this.#text.slice(0, this.#model.lines[0]?.start)
     return before.slice(before.trimEnd().length).replace(/^\s*\n/, '')
   }
 
   #lineEnd({ end }: Line): number {
-    return end + (this.draft.read(this.#model.path) ?? '').slice(end).search(/\r?\n|$/)
+    return end + this.#text.slice(end).search(/\r?\n|$/)
   }
 
   #replace({ start, end }: Line, text: string): void {
-    splice(this.draft, this.#model.path, start, end, text)
+    this.draft.splice(this.#model.path, start, end, text)
   }
 
+  /** Its `///` comments go with it, or they would describe the next field. A plain comment behind it stays. */
   #remove(line: Line): void {
-    const { path } = this.#model
-    const before = (this.draft.read(path) ?? '').slice(0, line.start)
-    const alone = this.#lineEnd(line) === line.end
-    splice(
-      this.draft,
-      path,
-      alone ? before.lastIndexOf('\n') - Number(before.includes('\r\n')) : line.start,
-      line.end,
-      '',
-    )
+    const own = [
+      line,
+      ...documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 })),
+    ]
+    for (const { start, end } of own.sort((a, b) => b.start - a.start)) {
+      const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
+      const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
+      this.#replace({ start: start - gap, end, text: '' }, '')
+    }
   }
 
   #insertAfter(line: Line | undefined, text: string, gap = ''): void {
     if (!line) throw new CannotEdit('the model is empty')
     const at = this.#lineEnd(line)
-    splice(this.draft, this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
+    this.draft.splice(this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
   }
 
   #addAttribute(text: string): void {

@@ -1,42 +1,33 @@
-import { existsSync, statSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
-import { KeywrightError } from '@keywright/core'
-import { type Reference, renderScript } from '@keywright/migrate/internal'
+import { existsSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { renderScript } from '@keywright/migrate/internal'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
-import { filesUnder, readManifest } from '../../project/project.js'
-import { configPath, configValue } from '../../source/config.js'
-import { SourceFile } from '../../source/source-file.js'
-import { optionOf } from '../../source/syntax.js'
+import { filesUnder } from '../../project/files.js'
+import { refusal } from '../../terminal/refusal.js'
+import { nextStamp, readMigratorRecord } from '../history.js'
 import { findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
-import { nextStamp, readLedger } from '../pending.js'
+import { locateSchema } from './locate.js'
 import { ModelEditor } from './model-editor.js'
-import { attribute, type Block, blocksOf, blockValue, fieldsOf, listIn, splice, stringIn } from './schema.js'
+import { joinTablesOf, type Model, modelsOf, relationsOf } from './models.js'
+import { type Block, blocksOf, blockValue, fieldsOf } from './schema.js'
 import { ownModel, prismaNamer } from './types.js'
 
 export function prisma(context: OrmContext): Orm {
   const { draft, catalog } = context
-  const { files, migrations } = locate(context)
+  const { files, migrations } = locateSchema(context)
   const blocks = (): Block[] => files.flatMap((path) => blocksOf(draft, path))
   const datasource = blocks().find(({ kind }) => kind === 'datasource')
   const provider = blockValue(datasource, 'provider')
   if (!datasource || !provider?.startsWith(catalog.dialect)) {
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
+    throw refusal(
       `The Prisma schema is for ${provider ?? 'no datasource'}, and the database is ${catalog.dialect}. Check the URL.`,
     )
   }
   const source = { name: datasource.name, dialect: catalog.dialect }
   const folder = context.out ?? migrations ?? join(dirname(datasource.path), 'migrations')
   const past = filesUnder(folder, /^migration\.sql$/).map((path) => ({ path, name: basename(dirname(path)) }))
-  const models = (): Model[] =>
-    blocks()
-      .filter(({ kind }) => kind === 'model')
-      .map((block) => ({
-        block,
-        name: blockValue(block, '@@map') ?? block.name,
-        schema: blockValue(block, '@@schema'),
-      }))
+  const models = (): Model[] => modelsOf(blocks())
   const modelOf = (table: TableName): Block => {
     const model = findTable(catalog, models(), table)
     if (!model) throw new CannotEdit('the Prisma schema has no model for the table')
@@ -70,8 +61,7 @@ export function prisma(context: OrmContext): Orm {
         const text = draft.read(datasource.path) ?? ''
         if (missing.length === 0) return
         const added = missing.map((table) => ownModel(table, source, schema)).join('\n')
-        splice(
-          draft,
+        draft.splice(
           datasource.path,
           text.trimEnd().length,
           text.length,
@@ -80,7 +70,7 @@ export function prisma(context: OrmContext): Orm {
       },
     },
     async history(database): Promise<PastMigration[]> {
-      const done = await readLedger(
+      const done = await readMigratorRecord(
         database,
         catalog,
         { name: '_prisma_migrations' },
@@ -107,73 +97,5 @@ export function prisma(context: OrmContext): Orm {
       draft.save()
       return [up, down]
     },
-  }
-}
-
-interface Model extends TableName {
-  readonly block: Block
-}
-
-function relationsOf(models: readonly Model[]): Reference[] {
-  const columnsOf = ({ block }: Model, names: readonly string[]): string[] =>
-    names.map((name) => fieldsOf(block).find((field) => field.name === name)?.column ?? name)
-  return models.flatMap((table) =>
-    fieldsOf(table.block).flatMap(({ type, text }) => {
-      const target = models.find(({ block }) => block.name === type)
-      const fields = listIn(text, 'fields')
-      if (!target || fields.length === 0) return []
-      return {
-        table,
-        target,
-        columns: columnsOf(table, fields),
-        targetColumns: columnsOf(target, listIn(text, 'references')),
-      }
-    }),
-  )
-}
-
-/** The tables behind implicit many-to-many relations, which have no constraints under `relationMode = "prisma"`. */
-function joinTablesOf(models: readonly Model[]): Reference[] {
-  return models.flatMap((model) =>
-    fieldsOf(model.block).flatMap(({ type, text }) => {
-      const other = models.find(({ block }) => block.name === type)
-      if (!other || !/^\S+\s+\w+\[\]/.test(text) || model.block.name > type) return []
-      const name = stringIn(attribute(text, '@relation')) ?? `${model.block.name}To${type}`
-      const table = { name: `_${name}`, schema: model.schema }
-      return [
-        { table, columns: ['A'], target: model, targetColumns: [] },
-        { table, columns: ['B'], target: other, targetColumns: [] },
-      ]
-    }),
-  )
-}
-
-/** Finds the schema and the migrations where Prisma itself looks for them. */
-export function locate({ project: { root }, draft }: Pick<OrmContext, 'project' | 'draft'>): {
-  files: string[]
-  migrations: string | undefined
-} {
-  const path = ['prisma.config', '.config/prisma']
-    .flatMap((base) =>
-      ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].map((ending) => join(root, `${base}.${ending}`)),
-    )
-    .find(existsSync)
-  const config = path === undefined ? undefined : new SourceFile(draft, path)
-  const manifest = join(root, 'package.json')
-  const configured =
-    (config && configPath(config, configValue(config, 'schema'))) ??
-    (existsSync(manifest) ? readManifest(manifest).prisma?.schema : undefined)
-  const schema = (configured ? [configured] : ['prisma/schema.prisma', 'schema.prisma', 'prisma/schema'])
-    .map((place) => resolve(root, place))
-    .find(existsSync)
-  if (schema === undefined) {
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      `There is no Prisma schema in ${root}. Set "schema" in prisma.config.ts, or pass --orm sql.`,
-    )
-  }
-  return {
-    files: statSync(schema).isDirectory() ? filesUnder(schema, /\.prisma$/) : [schema],
-    migrations: config && configPath(config, optionOf(configValue(config, 'migrations'), 'path')),
   }
 }

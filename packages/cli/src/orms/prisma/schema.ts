@@ -1,4 +1,4 @@
-import { type Draft, withLineEndsOf } from '../../project/draft.js'
+import type { Draft } from '../../project/draft.js'
 
 /** A field, a setting or a `@@` attribute. */
 export interface Line {
@@ -64,6 +64,23 @@ export function fieldsOf(model: Block): Field[] {
   })
 }
 
+/** A field's `///` comments, without the slashes: those on the lines above it, and the one behind it. */
+export function documentationOf(file: string, { start, end }: Line): Line[] {
+  const lines = file.slice(0, start).split('\n')
+  const first = lines.slice(0, -1).findLastIndex((line) => !/^\s*\/\//.test(line)) + 1
+  const above = start - lines.slice(first).join('\n').length
+  return [
+    { at: above, text: file.slice(above, start) },
+    { at: end, text: /^.*/.exec(file.slice(end))?.[0] ?? '' },
+  ].flatMap(({ at, text }) =>
+    [...text.matchAll(/(?<=^[ \t]*\/\/\/).*/gm)].map(({ 0: comment, index }) => ({
+      text: comment,
+      start: at + index,
+      end: at + index + comment.length,
+    })),
+  )
+}
+
 function attributeSpan(text: string, name: string): [number, number] | undefined {
   const hidden = masked(text)
   const match = new RegExp(`(?<![@\\w])${name}(?![\\w.])`).exec(hidden)
@@ -104,9 +121,4 @@ export function listIn(text: string | undefined, name?: string): string[] {
 
 export function blockValue(block: Block | undefined, name: string): string | undefined {
   return stringIn(block?.lines.find((line) => new RegExp(`^${name}\\b`).test(line.text))?.text)
-}
-
-export function splice(draft: Draft, path: string, start: number, end: number, inserted: string): void {
-  const text = draft.read(path) ?? ''
-  draft.write(path, text.slice(0, start) + withLineEndsOf(text, inserted) + text.slice(end))
 }

@@ -1,5 +1,4 @@
-import type { DialectName, OwnTable } from '@keywright/sql/internal'
-import { dialects } from '@keywright/sql/internal'
+import { type DialectName, dialects, type OwnTable } from '@keywright/sql/internal'
 import type { ConstraintNamer } from '../names.js'
 import { CannotEdit } from '../orm.js'
 import { sqlTypeOf } from '../sql-type.js'

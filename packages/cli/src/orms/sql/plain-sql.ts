@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path'
 import { renderScript } from '@keywright/migrate/internal'
-import { filesUnder } from '../../project/project.js'
+import { filesUnder } from '../../project/files.js'
+import { nextStamp } from '../history.js'
 import type { Orm, OrmContext } from '../orm.js'
-import { nextStamp } from '../pending.js'
 
 /** Plain files that run in name order, each with a `.down.sql`. */
 export function plainSql({ project, draft, out }: OrmContext): Orm {

@@ -1,5 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
-import { constantOf } from '../../source/config.js'
+import { constantOf } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import {
@@ -16,6 +16,13 @@ import {
   resultOf,
   stringOf,
 } from '../../source/syntax.js'
+
+/** Marks a file with an entity. */
+export const ENTITY: RegExp = /@Entity\(|new (\w+\.)?EntitySchema\b/
+
+/** Marks a file with an entity, or with a class that one may extend. */
+export const DECLARES: RegExp =
+  /@(\w*Entity|\w*Column|Key|KeyRef|Version|\w+ToOne|ManyToMany)\(|EntitySchema\b|abstract class \w+.* extends/
 
 /** A decorated class or an `EntitySchema`. `name` is its table's, as far as the source shows it. */
 export interface Entity extends TableName {

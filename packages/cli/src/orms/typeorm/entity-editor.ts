@@ -1,9 +1,11 @@
 import type { ForeignKey, Index, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
-import { importName } from '../../source/imports.js'
+import { importName, originalName } from '../../source/imports.js'
 import { append, appendAfter, remove } from '../../source/lists.js'
 import {
   as,
+  booleanOf,
+  type Call,
   elementsOf,
   endOf,
   type Node,
@@ -145,23 +147,33 @@ export class EntityEditor implements TableEditor {
   }
 
   #renameJoin(property: string, from: string, to: string): void {
-    const { file, class: isClass } = this.#entity
-    const relation = (): EntityRelation =>
-      this.#entity.relations.find((each) => each.property === property) as EntityRelation
-    const at = relation().columns.findIndex((name) => findNamed([name], String, from))
+    const { file } = this.#entity
+    const { columns, join } = this.#relationNamed(property)
+    const at = columns.findIndex((name) => findNamed([name], String, from))
     if (at < 0) return
-    const decorator = isClass && !relation().join ? importName(file, 'typeorm', 'JoinColumn') : ''
-    const { node, join, joinCall } = relation()
     const part = as(join && elementsOf(join)[at], 'ObjectExpression')
     const [old, option] = [optionOf(part, 'name'), `name: ${file.quote(to)}`]
-    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
     if (old) file.replace(old, file.quote(to))
     else if (part) append(file, part, option)
-    else if (join) file.replace(join, `{ ${option} }`)
-    else if (joinCall) file.replace(joinCall, `${decorator}({ ${option} })`)
+    else this.#setJoin(property, `{ ${option} }`)
+  }
+
+  #relationNamed(property: string): EntityRelation {
+    return this.#entity.relations.find((each) => each.property === property) as EntityRelation
+  }
+
+  /** Sets the argument of a relation's `@JoinColumn`, or the value of its `joinColumn`. */
+  #setJoin(property: string, code: string): void {
+    const { file, class: isClass } = this.#entity
+    const decorator =
+      isClass && !this.#relationNamed(property).join ? importName(file, 'typeorm', 'JoinColumn') : ''
+    const { node, join, joinCall } = this.#relationNamed(property)
+    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
+    if (join) file.replace(join, code)
+    else if (joinCall) file.replace(joinCall, `${decorator}(${code})`)
     else if (last)
-      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}@${decorator}({ ${option} })`)
-    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: { ${option} }`)
+      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}@${decorator}(${code})`)
+    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: ${code}`)
   }
 
   dropColumn(name: string): void {
@@ -207,26 +219,33 @@ export class EntityEditor implements TableEditor {
   }
 
   /** The decorators or entries that declare an index on these columns. */
-  #indexes({ name, columns }: Index): Node[] {
+  #indexes({ name, columns, unique }: Index): Node[] {
     const { file, class: node, options } = this.#entity
     const properties = columns.map((column) => this.#column(column)?.property)
     const lists = (list: Node | undefined): boolean =>
       sameList(elementsOf(as(list, 'ArrayExpression')).map(stringOf), properties)
-    if (!node)
-      return ['indices', 'uniques']
-        .flatMap((key) => elementsOf(optionOf(options, key)))
-        .filter((entry) => lists(optionOf(entry, 'columns')))
+    const saysUnique = (settings: Node): boolean => booleanOf(optionOf(settings, 'unique')) === true
+    if (!node) {
+      return [
+        ...elementsOf(optionOf(options, 'indices')).filter((entry) => saysUnique(entry) === unique),
+        ...(unique ? elementsOf(optionOf(options, 'uniques')) : []),
+      ].filter((entry) => lists(optionOf(entry, 'columns')))
+    }
+    const isUnique = ({ callee, arguments: given }: Call): boolean =>
+      originalName(file, callee) === 'Unique' || given.some(saysUnique)
     const field =
       columns.length === 1 ? as(this.#column(columns[0] as string)?.node, 'ClassProperty') : undefined
     return [node, field].flatMap((owner) =>
       (owner?.decorators ?? []).filter((decorator) =>
-        decoratorsOf(file, { decorators: [decorator] }, /^(Index|Unique)$/).some(
-          (call) =>
-            owner === field ||
-            call.arguments.some(
-              (argument) => lists(argument) || (name !== undefined && stringOf(argument) === name),
-            ),
-        ),
+        decoratorsOf(file, { decorators: [decorator] }, /^(Index|Unique)$/)
+          .filter((call) => isUnique(call) === unique)
+          .some(
+            (call) =>
+              owner === field ||
+              call.arguments.some(
+                (argument) => lists(argument) || (name !== undefined && stringOf(argument) === name),
+              ),
+          ),
       ),
     )
   }
@@ -240,7 +259,7 @@ export class EntityEditor implements TableEditor {
   }
 
   changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
-    const { file, class: isClass } = this.#entity
+    const { file } = this.#entity
     const found = this.#relation(before.columns)
     if (!found || found.oneToOne)
       throw new CannotEdit(
@@ -259,13 +278,6 @@ export class EntityEditor implements TableEditor {
       (column, at) =>
         `\n${indent}${file.indentUnit}{ name: ${file.quote(column)}, referencedColumnName: ${file.quote(targets[at] as string)}${pinned} },`,
     )
-    const list = `[${parts.join('')}\n${indent}]`
-    const decorator = isClass ? importName(file, 'typeorm', 'JoinColumn') : ''
-    const { node, join, joinCall } = this.#relation(before.columns) as EntityRelation
-    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
-    if (join) file.replace(join, list)
-    else if (joinCall) file.replace(joinCall, `${decorator}(${list})`)
-    else if (last) file.splice(endOf(last), endOf(last), `\n${indent}@${decorator}(${list})`)
-    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: ${list}`)
+    this.#setJoin(found.property, `[${parts.join('')}\n${indent}]`)
   }
 }

@@ -1,6 +1,6 @@
 import { type Plan, renderStatements } from '@keywright/migrate/internal'
 
-export type Flavour = 'typescript' | 'module' | 'commonjs'
+type Flavour = 'typescript' | 'module' | 'commonjs'
 
 /** A migration class. It runs in the transaction that TypeORM opens. */
 export function migrationFile(className: string, plan: Plan, marker: string, flavour: Flavour): string {

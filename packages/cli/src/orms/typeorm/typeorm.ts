@@ -1,27 +1,25 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
-import { KeywrightError } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
-import { loadModule, type Project, resolveModule } from '../../project/project.js'
-import { configValue, staticText } from '../../source/config.js'
+import { loadModule, resolveModule } from '../../project/modules.js'
+import type { Project } from '../../project/project.js'
+import { configValue } from '../../source/config.js'
+import { staticText } from '../../source/constants.js'
 import { importName, relativeImport } from '../../source/imports.js'
 import { append } from '../../source/lists.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { as, elementsOf, findAll, nameOf, stringOf } from '../../source/syntax.js'
+import { refusal } from '../../terminal/refusal.js'
+import { readMigratorRecord } from '../history.js'
 import { type ConstraintNamer, findNamed, findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
-import { readLedger } from '../pending.js'
-import { classesOf, type Entity } from './entities.js'
+import { classesOf, DECLARES, type Entity } from './entities.js'
 import { type EntityContext, EntityEditor } from './entity-editor.js'
 import { entitiesWithKin } from './inheritance.js'
 import { migrationFile } from './migration-file.js'
 import { allColumns, linkOf, referencesOf } from './references.js'
-import { reviewSynchronize } from './review.js'
-
-/** Marks a file with an entity, or with a class that one may extend. */
-export const DECLARES: RegExp =
-  /@(\w*Entity|\w*Column|Key|KeyRef|Version|\w+ToOne|ManyToMany)\(|EntitySchema\b|abstract class \w+.* extends/
+import { reviewSynchronize } from './synchronize.js'
 
 export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
   const files = sourcesMatching(
@@ -33,6 +31,9 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
   )
   const entityFiles = files.filter((file) => DECLARES.test(file.text))
   const config = files.find((file) => /DataSource/.test(file.text) && configValue(file, 'migrations'))
+  const settingFiles = files.filter(
+    (file) => /DataSource|TypeOrm/i.test(file.text) || /ormconfig/.test(file.path),
+  )
   const past = files.flatMap(migrationsIn).sort((a, b) => a.stamp - b.stamp)
   // Edits change neither which entities there are, nor their files.
   const known = entitiesWithKin(entityFiles)
@@ -81,12 +82,9 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
     relations: () => references,
     models: () =>
       known.map((entity) => ({ ...entity, model: entity.entityName, fields: allColumns(entity) })),
+    assertSafe: (plan) => void reviewSynchronize(project, settingFiles, plan),
     review: (plan) => [
-      ...reviewSynchronize(
-        project,
-        files.filter((file) => /DataSource|TypeOrm/i.test(file.text) || /ormconfig/.test(file.path)),
-        plan,
-      ),
+      ...reviewSynchronize(project, settingFiles, plan),
       ...known
         .filter(
           (entity) =>
@@ -110,7 +108,7 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
     },
     async history(database): Promise<PastMigration[]> {
       const table = stringOf(config && configValue(config, 'migrationsTableName')) ?? 'migrations'
-      const done = await readLedger(database, catalog, { name: table }, 'timestamp')
+      const done = await readMigratorRecord(database, catalog, { name: table }, 'timestamp')
       return past.map(({ name, stamp, file }) => ({
         name,
         text: file.text,
@@ -134,12 +132,13 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
           ending.endsWith('ts') ? 'typescript' : isModule ? 'module' : 'commonjs',
         ),
       )
-      if (config && listsClasses(config)) {
+      const lists = config !== undefined && listsClasses(config)
+      if (lists) {
         const local = importName(config, relativeImport(project, config, path), `${title}${stamp}`)
         append(config, as(configValue(config, 'migrations'), 'ArrayExpression') ?? config.program, local)
       }
       draft.save()
-      return [path]
+      return lists ? [path, config.path] : [path]
     },
   }
 }
@@ -189,11 +188,7 @@ type Namers = Record<
 /** The default naming strategy of the project's own copy of TypeORM. */
 function defaultNamer(project: Project): ConstraintNamer {
   const main = resolveModule(project, 'typeorm')
-  if (main === undefined)
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      "typeorm is not installed. Install the project's dependencies first.",
-    )
+  if (main === undefined) throw refusal("typeorm is not installed. Install the project's dependencies first.")
   const path = join(dirname(main), 'naming-strategy/DefaultNamingStrategy.js')
   const strategy = new (loadModule<{ DefaultNamingStrategy: new () => Namers }>(
     existsSync(path) ? path : main,

@@ -1,9 +1,9 @@
-import { KeywrightError } from '@keywright/core'
 import type { Plan } from '@keywright/migrate/internal'
 import { type Project, shown } from '../../project/project.js'
-import { constantOf } from '../../source/config.js'
+import { constantOf } from '../../source/constants.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { booleanOf, findAll, nameOf } from '../../source/syntax.js'
+import { refusal } from '../../terminal/refusal.js'
 
 const FOR_TESTS = /(^|[/._-])(tests?|e2e|specs?|fixtures?)[/._-]/
 
@@ -23,9 +23,8 @@ export function reviewSynchronize(project: Project, files: readonly SourceFile[]
     if (FOR_TESTS.test(path) || settings.every((value) => value === false)) return []
     if (!loses || !settings.includes(true))
       return `${path} can turn "synchronize" on. Keep it off wherever this migration has yet to run, or TypeORM changes the columns itself and may drop them.`
-    throw new KeywrightError(
-      'MIGRATION_REFUSED',
-      `${path} sets "synchronize: true". On its next start TypeORM would drop the old columns, keys included, before the migration runs. Set it to false, then generate again.`,
+    throw refusal(
+      `${path} sets "synchronize: true". On its next start TypeORM would drop the old columns, keys included, wherever they differ from the entities. Set it to false, then run the command again.`,
     )
   })
 }
