@@ -32,16 +32,17 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addInspect,
 ]
 
-function createProgram(): Command {
+function createProgram(args: readonly string[]): Command {
   const { version } = createRequire(import.meta.url)('../package.json') as { version: string }
   const program = new Command('keywright')
     .description('Keys for the ORM you already have: plan, generate and apply key migrations.')
-    .version(version)
     .option('--url <url>', 'postgres://, mysql:// or file: (default: DATABASE_URL, also from .env)')
     .option('--json', 'print one JSON document on standard output')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride()
+  // Behind a command, `--version` is a mistake for another option, and must not end the run as if it were done.
+  if (args.every((word) => word.startsWith('-') || word === 'help')) program.version(version)
   for (const add of COMMANDS) add(program)
   return examples(program, [
     'plan adopt users --to tsid',
@@ -54,7 +55,7 @@ function createProgram(): Command {
 /** Runs the command line and sets the exit status: 0 done, 1 failed or refused, 2 wrong usage. */
 export async function runProgram(args: readonly string[]): Promise<void> {
   try {
-    await createProgram().parseAsync(args, { from: 'user' })
+    await createProgram(args).parseAsync(args, { from: 'user' })
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return
     const terminal = new Terminal(args.includes('--json'))

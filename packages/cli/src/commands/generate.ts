@@ -1,5 +1,6 @@
+import { statSync } from 'node:fs'
 import type { Plan } from '@keywright/migrate/internal'
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
@@ -14,7 +15,8 @@ export function addGenerate(program: Command): void {
     name: 'generate',
     summary: "write a migration for the project's ORM, and edit its schema to match",
     needsOrm: true,
-    options: (command) => command.option('--out <folder>', "the folder of migrations (default: the ORM's)"),
+    options: (command) =>
+      command.option('--out <folder>', "the folder of migrations (default: the ORM's)", readFolder),
     action(request, run): Promise<void> {
       const missingFile = request.change.kind === 'setup' ? 'empty' : undefined
       return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
@@ -22,6 +24,12 @@ export function addGenerate(program: Command): void {
       )
     },
   })
+}
+
+function readFolder(path: string): string {
+  if (path.trim() === '' || statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new InvalidArgumentError('Name a folder.')
+  return path
 }
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */

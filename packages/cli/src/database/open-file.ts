@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path'
 import { KeywrightError } from '@keywright/core'
 import { dialects } from '@keywright/sql/internal'
 import { type Project, shown } from '../project/project.js'
+import { usageError } from '../terminal/usage-error.js'
 import type { FileAddress } from './address.js'
 import { chooseDriver } from './choose-driver.js'
 import { notConnected, type Opened } from './driver.js'
@@ -18,6 +19,8 @@ export async function openFile(
   address: FileAddress,
   missingFile?: MissingFile,
 ): Promise<Opened> {
+  if (address.path === ':memory:' && missingFile !== 'empty')
+    throw usageError('A database in memory exists only inside its own process. Name a file in the URL.')
   // Before version 7, Prisma read the path from the schema's folder.
   const places = [project.cwd, project.root, join(project.root, 'prisma')].map((base) =>
     resolve(base, address.path),

@@ -19,11 +19,14 @@ export function prisma(context: OrmContext): Orm {
   const blocks = (): Block[] => files.flatMap((path) => blocksOf(draft, path))
   const datasource = blocks().find(({ kind }) => kind === 'datasource')
   const provider = blockValue(datasource, 'provider')
-  if (!datasource || !provider?.startsWith(catalog.dialect)) {
+  if (!datasource || provider === undefined)
     throw refusal(
-      `The Prisma schema is for ${provider ?? 'no datasource'}, and the database is ${catalog.dialect}. Check the URL.`,
+      'The Prisma schema has no datasource. Add one, or set "schema" in prisma.config.ts to its folder.',
     )
-  }
+  if (!provider.startsWith(catalog.dialect))
+    throw refusal(
+      `The Prisma schema is for ${provider}, and the database is ${catalog.dialect}. Check the URL.`,
+    )
   const source = { name: datasource.name, dialect: catalog.dialect }
   const folder = context.out ?? migrations ?? join(dirname(datasource.path), 'migrations')
   const past = filesUnder(folder, /^migration\.sql$/).map((path) => ({ path, name: basename(dirname(path)) }))
