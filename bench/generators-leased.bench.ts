@@ -4,7 +4,8 @@ import { sqliteTable } from 'drizzle-orm/sqlite-core'
 import { type Strategy, tsid } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import { key } from 'keywright/drizzle/sqlite'
-import { type Case, compare } from './harness/measure.ts'
+import type { Case } from './harness/case-process.ts'
+import { compare } from './harness/measure.ts'
 
 /** The call that Drizzle makes for each inserted row. Lease renewals fall inside the measurement. */
 function columnDefault(strategy: Strategy<bigint>): Case {

@@ -1,4 +1,5 @@
-import { type Case, compare, type Row } from './harness/measure.ts'
+import type { Case } from './harness/case-process.ts'
+import { compare, type Row } from './harness/measure.ts'
 
 type Keywright = typeof import('keywright')
 

@@ -1,5 +1,6 @@
 // What Keywright adds to each ORM's own work on PostgreSQL.
-import { type Case, compare, isCase, type Row } from './harness/measure.ts'
+import type { Case } from './harness/case-process.ts'
+import { compare, isCase, type Row } from './harness/measure.ts'
 import { type Open, TABLES, type Workloads } from './orms/workloads.ts'
 import { withPostgres } from './postgres.ts'
 
@@ -27,7 +28,7 @@ const rows: Row[] = Object.entries(ORMS).flatMap(([orm, load]) =>
   }),
 )
 
-const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', warmUpMs: 3000 })
+const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', warmUpMs: 3000, rounds: 41 })
 
 if (isCase) await run()
 else {

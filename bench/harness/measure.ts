@@ -1,17 +1,15 @@
-import { type ChildProcess, fork } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
-import { quantile, timerOf, type Work } from './timing.ts'
-
-/** Loads what a case needs, in the case's own process, and returns one unit of its work. */
-export type Case = () => Promise<Work>
+import { type Case, CaseProcess, serveCase } from './case-process.ts'
+import { PROFILE_COLUMNS } from './profile.ts'
+import { quantile } from './timing.ts'
 
 export interface Row {
   readonly name: string
   readonly ours: Case
   readonly peers: Readonly<Record<string, Case>>
-  /** How many times faster than the fastest peer ours should be. */
-  readonly target: number
+  /** How many times faster than the fastest peer ours should be. A row without one is a control. */
+  readonly target?: number
   /** The keys in one unit of work. Default: 1. */
   readonly keysPerCall?: number
 }
@@ -20,13 +18,19 @@ export interface Settings {
   readonly unit?: 'ns' | 'µs'
   /** Awaited code takes longer than a tight loop to be compiled. */
   readonly warmUpMs?: number
+  readonly rounds?: number
 }
+
+/** Short enough that a change in the machine's speed hits all cases alike. */
+const TURN_MS = 10
+const PROFILE_MS = 4000
 
 const { values: flags } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '21' },
+    rounds: { type: 'string' },
     ms: { type: 'string', default: '100' },
     row: { type: 'string', default: '' },
+    profile: { type: 'boolean' },
     case: { type: 'string' },
   },
   strict: false,
@@ -35,82 +39,81 @@ const { values: flags } = parseArgs({
 /** Whether this process is one that `compare` started. */
 export const isCase: boolean = flags.case !== undefined
 
-function positive(name: 'rounds' | 'ms'): number {
-  const value = Number(flags[name])
+function positive(name: string, given: unknown): number {
+  const value = Number(given)
   if (Number.isInteger(value) && value > 0) return value
   throw new Error(`--${name} takes a positive integer.`)
 }
 
 function casesOf(row: Row): [string, Case][] {
-  return [['keywright', row.ours], ...Object.entries(row.peers)]
+  return [[row.target === undefined ? 'control' : 'keywright', row.ours], ...Object.entries(row.peers)]
 }
 
-async function serveCase(rows: readonly Row[]): Promise<void> {
-  const [row, index] = String(flags.case).split('.').map(Number) as [number, number]
-  const [, load] = casesOf(rows[row] as Row)[index] as [string, Case]
-  const timer = load().then(timerOf)
-  process.on('message', async (ms: number) => process.send?.(await (await timer)(ms)))
-  process.on('disconnect', () => process.exit())
-  await timer
-}
-
-function time(child: ChildProcess, ms: number): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const failed = (): void => reject(new Error('A case ended before it was measured.'))
-    child.once('exit', failed).once('message', (ns: number) => {
-      child.off('exit', failed)
-      resolve(ns)
-    })
-    child.send(ms)
-  })
-}
-
-/** The time of a call in every round, by case. */
-async function measure(children: readonly ChildProcess[], warmUpMs: number): Promise<number[][]> {
-  for (const child of children) await time(child, warmUpMs)
-  const cases = children.map((child) => ({ child, times: [] as number[] }))
-  for (let round = 0; round < positive('rounds'); round++) {
-    for (const { child, times } of round % 2 ? cases.toReversed() : cases) {
-      times.push(await time(child, positive('ms')))
+/** The nanoseconds of a call in each case. The cases take turns, in alternating order, until one has had `ms`. */
+async function round(cases: readonly CaseProcess[], ms: number, reversed: boolean): Promise<number[]> {
+  const totals = cases.map((one) => ({ one, calls: 0, elapsedMs: 0 }))
+  const order = reversed ? totals.toReversed() : [...totals]
+  for (; totals.every(({ elapsedMs }) => elapsedMs < ms); order.reverse()) {
+    for (const total of order) {
+      const { calls, elapsedMs } = await total.one.turn(TURN_MS)
+      total.calls += calls
+      total.elapsedMs += elapsedMs
     }
   }
-  return cases.map(({ times }) => times)
+  return totals.map(({ calls, elapsedMs }) => (elapsedMs * 1e6) / calls)
 }
 
-function report(row: Row, times: readonly number[][], nsPerUnit: number): void {
-  const medians = times.map((rounds) => quantile(rounds, 0.5))
-  const fastest = times[medians.indexOf(Math.min(...medians.slice(1)), 1)] as number[]
-  const ratios = (times[0] as number[]).map((ns, round) => (fastest[round] as number) / ns)
+/** Prints a row, and returns each case's median. `rounds` holds the time of a key in each case. */
+function report(row: Row, rounds: readonly number[][]): number[] {
+  const timesOf = (at: number): number[] => rounds.map((times) => times[at] as number)
+  const medians = casesOf(row).map((_, at) => quantile(timesOf(at), 0.5))
+  const fastest = medians.indexOf(Math.min(...medians.slice(1)), 1)
+  const ratios = rounds.map((times) => (times[fastest] as number) / (times[0] as number))
   const [low, ratio, high] = [0.25, 0.5, 0.75].map((share) => quantile(ratios, share).toFixed(2))
-  const figures = casesOf(row).map(
-    ([name], at) => `${name} ${((medians[at] as number) / nsPerUnit / (row.keysPerCall ?? 1)).toFixed(0)}`,
-  )
-  const verdict = quantile(ratios, 0.5) >= row.target ? 'met' : 'missed'
-  console.log(
-    `| ${row.name} | ${figures.join(', ')} | ${ratio} (${low} to ${high}) | ${row.target.toFixed(2)}, ${verdict} |`,
-  )
+  const figures = casesOf(row).map(([name], at) => `${name} ${medians[at]?.toFixed(0)}`)
+  const { target } = row
+  const verdict = target && `${target.toFixed(2)}, ${quantile(ratios, 0.5) >= target ? 'met' : 'missed'}`
+  console.log(`| ${row.name} | ${figures.join(', ')} | ${ratio} (${low} to ${high}) | ${verdict ?? ''} |`)
+  return medians
 }
 
 /**
- * Prints each row's median round beside its peers'. Every case runs `file` again in a process of its own, so that none
- * warms or pollutes another's compiled code. They take short turns, and the ratio is taken within each round, so that
- * noise hits them alike.
+ * Prints each row's median round beside its peers'. Every case runs `file` again, in a process of its own.
+ * With `--profile`, a second table splits each case's time by whose code ran.
  */
-export async function compare(
-  file: string,
-  rows: readonly Row[],
-  { unit = 'ns', warmUpMs = 400 }: Settings = {},
-): Promise<void> {
-  if (isCase) return serveCase(rows)
-  console.log(`Node ${process.version}, median of ${positive('rounds')} rounds of ${positive('ms')} ms\n`)
+export async function compare(file: string, rows: readonly Row[], settings: Settings = {}): Promise<void> {
+  if (isCase) {
+    const [row, index] = String(flags.case).split('.').map(Number) as [number, number]
+    return serveCase((casesOf(rows[row] as Row)[index] as [string, Case])[1])
+  }
+  const { unit = 'ns', warmUpMs = 400 } = settings
+  const count = positive('rounds', flags.rounds ?? settings.rounds ?? 21)
+  const ms = positive('ms', flags.ms)
+  const profiles: string[] = []
+  console.log(`Node ${process.version}, median of ${count} rounds of ${ms} ms\n`)
   console.log(`| Work | ${unit} | Times as fast (quartiles) | Target |\n|---|---|---|---|`)
   for (const [index, row] of rows.entries()) {
-    if (!row.name.toLowerCase().includes(String(flags.row).toLowerCase())) continue
-    const children = casesOf(row).map((_, at) => fork(fileURLToPath(file), [`--case=${index}.${at}`]))
+    if (!new RegExp(String(flags.row), 'i').test(row.name)) continue
+    const cases = casesOf(row).map((_, at) => new CaseProcess(fileURLToPath(file), `${index}.${at}`))
+    const nsPerUnit = (unit === 'ns' ? 1 : 1000) * (row.keysPerCall ?? 1)
     try {
-      report(row, await measure(children, warmUpMs), unit === 'ns' ? 1 : 1000)
+      for (const one of cases) await one.turn(warmUpMs)
+      const rounds: number[][] = []
+      while (rounds.length < count) {
+        rounds.push((await round(cases, ms, rounds.length % 2 === 1)).map((ns) => ns / nsPerUnit))
+      }
+      const medians = report(row, rounds)
+      for (const [at, one] of flags.profile ? cases.entries() : []) {
+        const times = (await one.profile(PROFILE_MS)).map((share) =>
+          (share * (medians[at] as number)).toFixed(0),
+        )
+        profiles.push(`| ${row.name} | ${casesOf(row)[at]?.[0]} | ${times.join(' | ')} |`)
+      }
     } finally {
-      for (const child of children) child.kill()
+      for (const one of cases) one.end()
     }
   }
+  if (!flags.profile) return
+  const heads = ['Work', `Case, ${unit} in`, ...PROFILE_COLUMNS]
+  console.log(`\n| ${heads.join(' | ')} |\n|${'---|'.repeat(heads.length)}\n${profiles.join('\n')}`)
 }

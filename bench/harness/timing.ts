@@ -1,6 +1,14 @@
 /** One unit of work. It is awaited if it returns a promise. */
 export type Work = () => unknown
 
+export interface Turn {
+  readonly calls: number
+  readonly elapsedMs: number
+}
+
+/** Repeats some work for about `ms`. */
+export type Timer = (ms: number) => Promise<Turn>
+
 /** Reading a character flattens a string, as a driver would; keeping the result stops its being optimised away. */
 const sink: { sum: number; last: unknown } = { sum: 0, last: undefined }
 function consume(result: unknown): void {
@@ -13,12 +21,11 @@ function repeat(work: Work, calls: number): void {
   for (let call = 0; call < calls; call++) consume(work())
 }
 
-/** Returns a function that repeats `work` for about `ms`, and gives the nanoseconds that one call took. */
-export async function timerOf(work: Work): Promise<(ms: number) => Promise<number>> {
+export async function timerOf(work: Work): Promise<Timer> {
   const first = work()
   const waits = first instanceof Promise
   await first
-  return async (ms: number): Promise<number> => {
+  return async (ms: number): Promise<Turn> => {
     const start = performance.now()
     let calls = 0
     let elapsedMs = 0
@@ -28,7 +35,7 @@ export async function timerOf(work: Work): Promise<(ms: number) => Promise<numbe
       calls += waits ? 1 : batch
       elapsedMs = performance.now() - start
     }
-    return (elapsedMs * 1e6) / calls
+    return { calls, elapsedMs }
   }
 }
 

@@ -1,5 +1,5 @@
 import { hilo, uuidv7 } from 'keywright'
-import { keyColumn, keywright, versionColumn } from 'keywright/typeorm'
+import { keyColumn, keyRefColumn, keywright, versionColumn } from 'keywright/typeorm'
 import { DataSource, EntitySchema, type EntitySchemaColumnOptions, type ObjectLiteral } from 'typeorm'
 import { childrenOf, newNote, newNotes, newParents, type Open } from './workloads.ts'
 
@@ -22,7 +22,10 @@ export const open: Open = async (url, managed) => {
   const id = (): EntitySchemaColumnOptions =>
     managed ? keyColumn(hilo()) : { type: 'bigint', primary: true, generated: true }
   const Parent = entity(`${prefix}_parents`, { id: id() })
-  const Child = entity(`${prefix}_children`, { id: id(), parentId: { type: 'bigint' } })
+  const Child = entity(`${prefix}_children`, {
+    id: id(),
+    parentId: managed ? keyRefColumn(hilo()) : { type: 'bigint' },
+  })
   const source = await new DataSource({
     type: 'postgres',
     url,

@@ -3,6 +3,7 @@ import { createHash, randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { delimiter, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { cacheFolder, root } from '../folders.ts'
 import { isPrisma6 } from '../versions.ts'
@@ -81,5 +82,7 @@ async function load(schema: string): Promise<Generated> {
     }
   }
   const { PrismaClient, Prisma } = require(join(folder, 'client/index.js'))
-  return { PrismaClient, Prisma, keywright: require(join(folder, 'keywright/index.js')).keywright }
+  // Under tsx, `require` would recompile Keywright to slower code than users run.
+  const { keywright } = await import(pathToFileURL(join(folder, 'keywright/index.js')).href)
+  return { PrismaClient, Prisma, keywright }
 }
