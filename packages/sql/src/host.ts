@@ -3,10 +3,8 @@ import type { ValueType } from '@keywright/core/internal'
 import type { DedicatedConnection, Session } from './connection.js'
 import type { Dialect, TableName } from './dialect/dialect.js'
 import type { Failure } from './failure.js'
+import type { Row } from './row.js'
 import type { Awaitable } from './task.js'
-
-/** An entity's values by property name, in the ORM's own types. */
-export type Row = Record<string, unknown>
 
 export interface Field {
   readonly property: string

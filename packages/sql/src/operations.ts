@@ -1,14 +1,14 @@
 import type { Session } from './connection.js'
 import type { AppendOptions, CallOptions, ModifyOptions } from './handle.js'
-import type { Host, Row } from './host.js'
+import type { Host } from './host.js'
 import { KeyMapTasks, type MapMemory } from './key-map/key-map.js'
 import { mapKeysOf } from './key-map/map-keys.js'
 import type { Keys } from './keys/keys.js'
 import type { AppendQueues } from './revisions/queues.js'
 import { RevisionTasks } from './revisions/revisions.js'
+import { assertRow, type Row } from './row.js'
 import type { TableAccess } from './tables/access.js'
 import type { Task } from './task.js'
-import { assertRow } from './versions/locator.js'
 import { CheckedWrites } from './versions/writes.js'
 
 /** Runs one call's task: with a promise for `kw`, without for `kw.sync`. `own` is its option beside `tx`. */

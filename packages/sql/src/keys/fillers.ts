@@ -1,9 +1,10 @@
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import type { ValueType } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
-import type { KeyField, Row } from '../host.js'
+import type { KeyField } from '../host.js'
 import type { PairSupply } from '../lease/supplies.js'
 import type { Supply } from '../lease/supply.js'
+import { isMissing, type Row } from '../row.js'
 import { type Task, wait } from '../task.js'
 import { convertKey } from './convert.js'
 
@@ -18,10 +19,6 @@ export interface Source<Tx> {
 
 /** Fills in one or two columns of the rows that lack them. Returns a task only if it may have to wait. */
 export type Filler<Tx> = (rows: readonly Row[], session: Session<Tx>) => Task<void> | undefined
-
-export function isMissing(value: unknown): boolean {
-  return value === undefined || value === null
-}
 
 export function localSource<Tx>(next: () => KeyValue): Source<Tx> {
   return { inHand: next, draw: (count) => wait(Array.from({ length: count }, () => next())) }

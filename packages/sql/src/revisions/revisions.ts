@@ -1,12 +1,13 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import { retryTransaction } from '../failure.js'
-import type { EntityModel, Field, Host, Row } from '../host.js'
+import type { EntityModel, Field, Host } from '../host.js'
 import type { Keys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
+import { assertRow, isMissing, type Row } from '../row.js'
 import { isThenable, run, type Task, wait } from '../task.js'
 import { keyWasTaken, staleVersion } from '../versions/conflicts.js'
-import { assertRow, expectedVersionOf, keyOf, keyText } from '../versions/locator.js'
+import { expectedVersionOf, keyOf, keyText } from '../versions/locator.js'
 import type { AppendQueues } from './queues.js'
 
 /** Every lost race is another writer's success, so only a flood on one id reaches this. */
@@ -82,7 +83,7 @@ export class RevisionTasks<Tx> {
     // The call takes its place in line at once. An id that is still being leased is new, and needs none.
     const filling = run(this.#keys.fill(this.#model, rows, session))
     if (isThenable(filling)) filling.then(undefined, () => {})
-    const named = rows.filter((row) => this.#id.every(({ property }) => (row[property] ?? null) !== null))
+    const named = rows.filter((row) => this.#id.every(({ property }) => !isMissing(row[property])))
     return this.#queues.inOrder(this.#namesOf(named), session, function* () {
       yield* wait(filling)
       return yield* retryingConflicts(host, session, () => write(rows))

@@ -1,7 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import { causesOf } from '../failure.js'
-import type { EntityModel, Host, Row } from '../host.js'
+import type { EntityModel, Host } from '../host.js'
+import type { Row } from '../row.js'
 import { type Task, wait } from '../task.js'
 import { keyText } from './locator.js'
 

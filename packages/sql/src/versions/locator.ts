@@ -1,22 +1,11 @@
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import type { EntityModel, Field, Row, VersionField } from '../host.js'
+import type { EntityModel, Field, VersionField } from '../host.js'
 import { convertKey } from '../keys/convert.js'
+import { assertRow, isMissing, isRecord, type Row } from '../row.js'
 
 /** The largest value of a version column. */
 const MAX_VERSION = 2 ** 31 - 1
-
-export function assertRow(
-  model: { readonly name: string },
-  row: unknown,
-  what = 'A row',
-): asserts row is Row {
-  if (typeof row === 'object' && row !== null && !Array.isArray(row)) return
-  throw new KeywrightError(
-    'INVALID_OPTION',
-    `${what} of "${model.name}" must be an object of its properties.`,
-  )
-}
 
 /** The given parts of a row's key. Throws `INVALID_KEY` for a missing one, which would widen a write. */
 export function keyOf<Tx>(
@@ -32,7 +21,7 @@ export function keyOf<Tx>(
   for (const part of parts) {
     const { property } = part
     const value = row[property]
-    if (value === undefined || value === null) {
+    if (isMissing(value)) {
       const names = parts.map((part) => part.property).join(', ')
       throw new KeywrightError(
         'INVALID_KEY',
@@ -71,14 +60,6 @@ function asHeld<Tx>(model: EntityModel<Tx>, { property, holds }: Field, value: u
     if (integer) return convertKey(value as KeyValue, field.valueType)
   }
   return holds === 'text' && numeric ? String(value) : value
-}
-
-/** A plain object. */
-export function isRecord(value: unknown): value is Row {
-  if (typeof value !== 'object' || value === null) return false
-  // Not compared with Object.prototype, of which a test runner's sandbox has another.
-  const prototype = Object.getPrototypeOf(value)
-  return prototype === null || Object.getPrototypeOf(prototype) === null
 }
 
 export function versionFieldOf<Tx>(model: EntityModel<Tx>): VersionField {

@@ -1,11 +1,12 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
-import type { EntityModel, Host, Row } from '../host.js'
+import type { EntityModel, Host } from '../host.js'
 import type { Keys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
+import { assertRow, copyWith, isMissing, type Row } from '../row.js'
 import { type Awaitable, type Task, wait } from '../task.js'
 import { alreadyExists, explainMiss, keyWasTaken, notFound, readCurrent } from './conflicts.js'
-import { assertRow, expectedVersionOf, keyOf, keyText, versionFieldOf } from './locator.js'
+import { expectedVersionOf, keyOf, keyText, versionFieldOf } from './locator.js'
 
 const MODIFY_ATTEMPTS = 100
 
@@ -22,23 +23,21 @@ export class CheckedWrites<Tx> {
   put(model: EntityModel<Tx>, row: unknown, session: Session<Tx>): Task<Row> {
     assertRow(model, row)
     const version = row[versionFieldOf(model).property]
-    return version === undefined || version === null
-      ? this.create(model, row, session)
-      : this.update(model, row, row, session)
+    return isMissing(version) ? this.create(model, row, session) : this.update(model, row, row, session)
   }
 
   *update(model: EntityModel<Tx>, expected: unknown, changes: unknown, session: Session<Tx>): Task<Row> {
     const { key, version, property } = locate(model, expected)
     const values = valuesToSet(model, key, changes)
     yield* this.check(model, key, version, session, () =>
-      model.rows.update({ ...key, [property]: version }, values, session),
+      model.rows.update(copyWith(key, property, version), values, session),
     )
-    return { ...key, [property]: version + 1 }
+    return copyWith(key, property, version + 1)
   }
 
   *remove(model: EntityModel<Tx>, expected: unknown, session: Session<Tx>): Task<Row> {
     const { key, version, property } = locate(model, expected)
-    const filter = { ...key, [property]: version }
+    const filter = copyWith(key, property, version)
     yield* this.check(model, key, version, session, () => model.rows.remove(filter, session))
     return filter
   }
@@ -64,7 +63,7 @@ export class CheckedWrites<Tx> {
       )
       if (!row) throw notFound(model, key)
       // Taken first, because `change` may edit the row that it is given.
-      const expected = { ...keyOf(model, row), [property]: row[property] }
+      const expected = copyWith(keyOf(model, row), property, row[property])
       const changes = yield* wait(change(row))
       try {
         return yield* this.update(model, expected, changes, session)
@@ -78,17 +77,15 @@ export class CheckedWrites<Tx> {
 
   private *create(model: EntityModel<Tx>, given: Row, session: Session<Tx>): Task<Row> {
     const { property } = versionFieldOf(model)
-    const row = { ...given, [property]: 1 }
+    const row = copyWith(given, property, 1)
     yield* this.#keys.fill(model, [row], session)
-    const known = model.primaryKey.filter(
-      (part) => row[part.property] !== undefined && row[part.property] !== null,
-    )
+    const known = model.primaryKey.filter((part) => !isMissing(row[part.property]))
     const key = known.length > 0 && known.length === model.primaryKey.length ? keyOf(model, row) : undefined
     try {
       const [stored] = yield* retryingConflicts(this.#host, session, () =>
         wait(model.rows.insert([{ ...row, ...key }], session)),
       )
-      return { ...keyOf(model, { ...key, ...stored }), [property]: 1 }
+      return copyWith(keyOf(model, { ...key, ...stored }), property, 1)
     } catch (error) {
       const clash = key && classify(this.#host, error) === 'duplicate'
       if (clash && (yield* keyWasTaken(this.#host, model, key, error, session)))
@@ -105,10 +102,19 @@ export class CheckedWrites<Tx> {
     write: () => Awaitable<number>,
   ): Task<void> {
     const host = this.#host
-    return retryingConflicts(host, session, function* () {
-      if ((yield* wait(write())) === 0) throw yield* explainMiss(host, model, key, version, session)
-    })
+    return retryingConflicts(host, session, () => hitOrExplain(host, model, key, version, session, write()))
   }
+}
+
+function* hitOrExplain<Tx>(
+  host: Host<Tx>,
+  model: EntityModel<Tx>,
+  key: Row,
+  version: number,
+  session: Session<Tx>,
+  count: Awaitable<number>,
+): Task<void> {
+  if ((yield* wait(count)) === 0) throw yield* explainMiss(host, model, key, version, session)
 }
 
 function locate<Tx>(

@@ -1,0 +1,38 @@
+import { KeywrightError } from '@keywright/core'
+
+/** An entity's values by property name, in the ORM's own types. */
+export type Row = Record<string, unknown>
+
+export function assertRow(
+  model: { readonly name: string },
+  row: unknown,
+  what = 'A row',
+): asserts row is Row {
+  if (typeof row === 'object' && row !== null && !Array.isArray(row)) return
+  throw new KeywrightError(
+    'INVALID_OPTION',
+    `${what} of "${model.name}" must be an object of its properties.`,
+  )
+}
+
+/** A plain object. */
+export function isRecord(value: unknown): value is Row {
+  if (typeof value !== 'object' || value === null) return false
+  // Not compared with Object.prototype, of which a test runner's sandbox has another.
+  const prototype = Object.getPrototypeOf(value)
+  return prototype === null || Object.getPrototypeOf(prototype) === null
+}
+
+export function isMissing(value: unknown): value is undefined | null {
+  return value === undefined || value === null
+}
+
+/** A copy with one property set. Node 20 takes ten times as long if the literal begins with the row. */
+export function copyWith(row: Row, property: string, value: unknown): Row {
+  return { ...{}, ...row, [property]: value }
+}
+
+/** ORMs take one row wherever they take a list. */
+export function listOf<T>(given: T | readonly T[]): readonly T[] {
+  return Array.isArray(given) ? given : [given as T]
+}
