@@ -34,14 +34,20 @@ export interface Declared<D extends Declaration> {
   readonly declaration: D
 }
 
+/** Every write asks for these, and a table never changes. */
+const declared = new WeakMap<Table, readonly Declared<Declaration>[]>()
+
 /** A table's columns of one role. */
 export function declaredAs(table: Table, role: 'version'): Declared<VersionDeclaration>[]
 export function declaredAs(table: Table, role: 'key' | 'keyRef'): Declared<KeyDeclaration>[]
 export function declaredAs(table: Table, role: Declaration['role']): Declared<Declaration>[] {
-  const found: Declared<Declaration>[] = []
-  for (const [property, column] of Object.entries(getTableColumns(table))) {
-    const declaration = declarationOf(column)
-    if (declaration?.role === role) found.push({ property, column, declaration })
+  let all = declared.get(table)
+  if (!all) {
+    all = Object.entries(getTableColumns(table)).flatMap(([property, column]) => {
+      const declaration = declarationOf(column)
+      return declaration ? { property, column, declaration } : []
+    })
+    declared.set(table, all)
   }
-  return found
+  return all.filter(({ declaration }) => declaration.role === role)
 }

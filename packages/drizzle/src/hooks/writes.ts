@@ -1,3 +1,4 @@
+import { copyWith } from '@keywright/sql/internal'
 import type { SQL, Table } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import { assertChecked } from '../columns/version-column.js'
@@ -22,7 +23,7 @@ export function guardWrites(db: Database): void {
         const [version] = declaredAs(table, 'version')
         if (!version) return build.call(this, table, set)
         const raised = version.declaration.raised(version.column)
-        return build.call(this, table, { ...set, [version.property]: raised })
+        return build.call(this, table, copyWith(set, version.property, raised))
       },
   )
   wrapOnce<BuildDelete>(

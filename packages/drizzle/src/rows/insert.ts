@@ -1,5 +1,13 @@
 import { KeywrightError } from '@keywright/core'
-import { type Awaitable, type Row, run, type Session, type Task, wait } from '@keywright/sql/internal'
+import {
+  type Awaitable,
+  isMissing,
+  type Row,
+  run,
+  type Session,
+  type Task,
+  wait,
+} from '@keywright/sql/internal'
 import { type Column, getTableColumns, getTableName, is, SQL, type Table } from 'drizzle-orm'
 import type { Database } from '../database.js'
 import { unwrap } from '../sessions/results.js'
@@ -21,7 +29,7 @@ export function insertRows(
 ): Awaitable<Row[]> {
   const { dialect } = sessions.driver
   const parts = Object.keys(primaryKey)
-  const complete = rows.every((row) => parts.every((part) => !isMissing(row[part])))
+  const complete = rows.every((row) => parts.every((part) => !isUnknown(row[part])))
   // MySQL reports one generated key for each statement.
   const oneByOne = !complete && dialect === 'mysql'
   const size = oneByOne ? 1 : Math.floor(MAX_PARAMETERS / Object.keys(getTableColumns(table)).length)
@@ -50,8 +58,9 @@ export function insertRows(
   return sessions.transaction((own) => sessions.use(own, insertAll))
 }
 
-function isMissing(value: unknown): boolean {
-  return value === undefined || value === null || is(value, SQL)
+/** Whether only the database can tell what will be stored. */
+function isUnknown(value: unknown): boolean {
+  return isMissing(value) || is(value, SQL)
 }
 
 /** MySQL has no `returning`, so each part of the key must be known beforehand or be an auto-increment. */
@@ -60,7 +69,7 @@ function* insertOnMysql(db: Database, table: Table, primaryKey: PrimaryKey, row:
   let generated: [string, Column] | undefined
   for (const [property, column] of Object.entries(primaryKey)) {
     const value = row[property] ?? column.defaultFn?.() ?? column.default
-    if (!isMissing(value)) key[property] = value
+    if (!isUnknown(value)) key[property] = value
     else if (value === undefined && 'autoIncrement' in column && column.autoIncrement) {
       generated = [property, column]
     } else {

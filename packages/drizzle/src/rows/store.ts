@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import {
   type Awaitable,
+  type DialectName,
   type FindOptions,
   type Row,
   type RowStore,
@@ -36,12 +37,19 @@ export class TableRows implements RowStore<Database> {
   readonly #table: Table
   readonly #columns: Readonly<Record<string, Column>>
   readonly #primaryKey: Readonly<Record<string, Column>>
+  /** A spread row brings along the columns that only the database may write, and related rows. */
+  readonly #writable: ReadonlySet<string>
 
   constructor(sessions: Sessions, table: Table, primaryKey: Readonly<Record<string, Column>>) {
     this.#sessions = sessions
     this.#table = table
     this.#columns = getTableColumns(table)
     this.#primaryKey = primaryKey
+    this.#writable = new Set(
+      Object.entries(this.#columns).flatMap(([property, { generated, generatedIdentity }]) =>
+        generated || generatedIdentity?.type === 'always' ? [] : property,
+      ),
+    )
   }
 
   insert(rows: readonly Row[], session: Session<Database>): Awaitable<readonly Row[]> {
@@ -50,10 +58,8 @@ export class TableRows implements RowStore<Database> {
 
   update(filter: Row, changes: Row, session: Session<Database>): Awaitable<number> {
     const values: Row = {}
-    for (const [property, column] of Object.entries(this.#columns)) {
-      // A spread row brings along the columns that only the database may write.
-      const computed = column.generated || column.generatedIdentity?.type === 'always'
-      if (!computed && Object.hasOwn(changes, property)) values[property] = changes[property]
+    for (const property of Object.keys(changes)) {
+      if (this.#writable.has(property)) values[property] = changes[property]
     }
     for (const { property, column } of declaredAs(this.#table, 'version'))
       values[property] = sql`${column} + 1`
@@ -96,15 +102,11 @@ export class TableRows implements RowStore<Database> {
     return this.#sessions.use(session, (db) => rowsFrom(uncached(build(db)), this.#sessions.driver.dialect))
   }
 
-  /** Counts by `returning` where there is one, which reads the same on every driver. */
+  /** Counts by `returning` on SQLite and on unknown drivers, where a count may be absent or include triggers. */
   #write(session: Session<Database>, build: (db: Database) => Query): Awaitable<number> {
-    const { dialect } = this.#sessions.driver
-    return this.#sessions.use(session, function* (db): Task<number> {
-      const query = dialect === 'mysql' ? build(db) : build(db).returning({ matched: sql`1` })
-      const sent = flagged('checkedWrite', () => (dialect === 'sqlite' ? query.all() : query.execute()))
-      const result = yield* wait(sent)
-      return dialect === 'mysql' ? countOf(result, dialect) : (result as unknown[]).length
-    })
+    const { dialect, beside } = this.#sessions.driver
+    const counted = dialect === 'mysql' || (dialect === 'postgres' && beside !== 'unknown')
+    return this.#sessions.use(session, (db) => changedRows(build(db), dialect, counted))
   }
 
   #matching(filter: Row): SQL | undefined {
@@ -116,6 +118,13 @@ export class TableRows implements RowStore<Database> {
     if (column) return column
     throw new KeywrightError('INVALID_OPTION', `"${getTableName(this.#table)}" has no column "${property}".`)
   }
+}
+
+function* changedRows(write: Query, dialect: DialectName, counted: boolean): Task<number> {
+  const query = counted ? write : write.returning({ matched: sql`1` })
+  const sent = flagged('checkedWrite', () => (dialect === 'sqlite' ? query.all() : query.execute()))
+  const result = yield* wait(sent)
+  return counted ? countOf(result, dialect) : (result as unknown[]).length
 }
 
 function uncached(query: Query): Query {
