@@ -1,13 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import {
-  type Awaitable,
-  type DedicatedConnection,
-  type Dialect,
-  failureOf,
-  type Host,
-  retryTransaction,
-  type Session,
-} from '@keywright/sql/internal'
+import type { Awaitable, DedicatedConnection, Dialect, Host, Session } from '@keywright/sql/internal'
 import type {
   DataSource,
   EntityManager,
@@ -54,6 +46,12 @@ export class TypeOrmHost implements Host<Transaction> {
     return model && (model.version || model.keys.length > 0) ? model : undefined
   }
 
+  /** The same, for whatever TypeORM's methods take as an entity. */
+  managedTarget(target: EntityTarget<ObjectLiteral> | undefined): Model | undefined {
+    const known = target && this.#dataSource.hasMetadata(target)
+    return known ? this.managed(this.#dataSource.getMetadata(target)) : undefined
+  }
+
   entity(reference: unknown): Model {
     const target = reference as EntityTarget<ObjectLiteral>
     const known = target && this.#dataSource.hasMetadata(target)
@@ -93,20 +91,13 @@ export class TypeOrmHost implements Host<Transaction> {
 
   /** Runs `work` on the given runner, or on a new one. */
   withRunner<T>(given: QueryRunner | undefined, work: (runner: QueryRunner) => Promise<T>): Promise<T> {
-    const { gate } = this
-    const scoped = gate ? (runner: QueryRunner): Promise<T> => gate.scope(runner, () => work(runner)) : work
+    const scoped = (runner: QueryRunner): Promise<T> => this.scope(runner, () => work(runner))
     return given ? scoped(given) : withNewRunner(this.#dataSource, scoped)
   }
 
-  /** Reports a deadlock or serialization failure of `work` as `RETRY_TRANSACTION`. */
-  async translating<T>(work: () => Promise<T>): Promise<T> {
-    try {
-      return await work()
-    } catch (error) {
-      throw !(error instanceof KeywrightError) && failureOf(error) === 'retry'
-        ? retryTransaction(error)
-        : error
-    }
+  /** Whatever `work` calls belongs to the transaction of `runner`, also where all share one connection. */
+  scope<T>(runner: QueryRunner | undefined, work: () => T): T {
+    return this.gate ? this.gate.scope(runner, work) : work()
   }
 
   #outside<T>(work: () => T): T {

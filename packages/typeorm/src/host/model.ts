@@ -1,5 +1,13 @@
 import { KeywrightError } from '@keywright/core'
-import type { EntityModel, Field, KeyField, Row, VersionField } from '@keywright/sql/internal'
+import { definitionOf } from '@keywright/core/internal'
+import {
+  copyWith,
+  type EntityModel,
+  type Field,
+  type KeyField,
+  type Row,
+  type VersionField,
+} from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import { type Column, declarationOf, labelOf } from '../columns/declaration.js'
 import { binaryUuid, heldTypeOf } from '../columns/values.js'
@@ -11,6 +19,12 @@ export interface Model extends EntityModel<Transaction> {
   readonly metadata: EntityMetadata
   /** The columns of `keys`. */
   readonly keyColumns: readonly Column[]
+  /** Those of them that Keywright fills in, and not the database. */
+  readonly madeColumns: readonly Column[]
+  /** What filling them in reads: the primary key, the other keys, and the fields of templates. */
+  readonly keyInputs: readonly Column[]
+  /** What a write sets on the caller's object, and a rollback must take back. */
+  readonly stampedColumns: readonly Column[]
 }
 
 /** The columns that have a strategy. A parent entity also lists the columns of its children's rows. */
@@ -27,16 +41,32 @@ export function modelOf(metadata: EntityMetadata): Model {
   const inDatabase = dialectOf(metadata.connection).name === 'mysql'
   const schema = inDatabase ? metadata.database : metadata.schema
   const isDefault = inDatabase && schema === metadata.connection.driver.database
+  const keys = keyColumns.flatMap(keyFieldOf)
+  const templated = keys.flatMap(({ strategy }) => {
+    const { source } = definitionOf(strategy)
+    return source.kind === 'derived' ? source.fields : []
+  })
   return {
     metadata,
     keyColumns,
+    madeColumns: keyColumns.filter((column) => !column.isGenerated),
+    keyInputs: metadata.columns.filter(
+      (column) => column.isPrimary || keyColumns.includes(column) || templated.includes(column.propertyPath),
+    ),
+    // A key that comes from a relation is restored with the related entity.
+    stampedColumns: metadata.columns.filter(
+      (column) =>
+        (column.isPrimary && !column.relationMetadata) ||
+        keyColumns.includes(column) ||
+        column === metadata.versionColumn,
+    ),
     name: metadata.name,
     table: { name: metadata.tableName, schema: isDefault ? undefined : schema },
     primaryKey: metadata.primaryColumns.map((column) => ({
       ...fieldOf(column),
       holds: holdsText(column) ? 'text' : undefined,
     })),
-    keys: keyColumns.flatMap(keyFieldOf),
+    keys,
     version: versionFieldOf(metadata),
     rows: new Rows(metadata),
   }
@@ -44,7 +74,9 @@ export function modelOf(metadata: EntityMetadata): Model {
 
 /** The values of these columns by property path, wherever the entity holds them: in a relation, or embedded. */
 export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row {
-  return Object.fromEntries(columns.map((column) => [column.propertyPath, column.getEntityValue(entity)]))
+  const values: Row = {}
+  for (const column of columns) values[column.propertyPath] = column.getEntityValue(entity)
+  return values
 }
 
 /**
@@ -64,6 +96,7 @@ export function listKeeping(
 
 /** A copy with one column set, which leaves embedded objects of the original alone. */
 export function withValue(values: ObjectLiteral, column: Column, value: unknown): ObjectLiteral {
+  if (!column.propertyPath.includes('.')) return copyWith(values, column.propertyPath, value)
   const set = (outer: ObjectLiteral | undefined, [name = '', ...rest]: string[]): ObjectLiteral => ({
     ...outer,
     [name]: rest.length > 0 ? set(outer?.[name], rest) : value,

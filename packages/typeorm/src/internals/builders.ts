@@ -18,7 +18,7 @@ import { around } from './around.js'
 
 export type Builder = QueryBuilder<ObjectLiteral>
 
-/** One statement on a managed entity, about to run on `runner`. */
+/** An insert into a managed entity, about to run on `runner`. */
 export interface Write extends Wiring {
   readonly builder: Builder
   readonly model: Model
@@ -27,20 +27,10 @@ export interface Write extends Wiring {
 
 /** Every write of TypeORM but raw SQL goes through one of these builders, with listeners or without. */
 export function hookBuilders(): void {
-  around(
-    InsertQueryBuilder.prototype,
-    'execute',
-    async (self: Builder, proceed: () => Promise<InsertResult>) => {
-      const metadata = metadataOf(self)
-      if (metadata && !wiringOf(self.connection)) assertKeysGiven(metadata, self)
-      return execute(self, proceed, executeInsert)
-    },
-  )
+  around(InsertQueryBuilder.prototype, 'execute', insert)
   hookRendering(InsertQueryBuilder.prototype, renderUpsert)
   for (const { prototype } of [UpdateQueryBuilder, SoftDeleteQueryBuilder, DeleteQueryBuilder]) {
-    around(prototype, 'execute', (self: Builder, proceed: () => Promise<ObjectLiteral>) =>
-      execute(self, proceed, executeChange),
-    )
+    around(prototype, 'execute', change)
     hookRendering(prototype, renderChange)
   }
   around(
@@ -70,24 +60,38 @@ function hookRendering(
   })
 }
 
-function execute<Result>(
-  builder: Builder,
-  proceed: () => Promise<Result>,
-  handle: (write: Write, proceed: () => Promise<Result>) => Promise<Result>,
-): Promise<Result> {
+function runnerOf(builder: Builder): QueryRunner | undefined {
+  return Reflect.get(builder, 'queryRunner')
+}
+
+function change(builder: Builder, proceed: () => Promise<ObjectLiteral>): Promise<ObjectLiteral> {
+  const host = wiringOf(builder.connection)?.host
+  if (!host) return proceed()
+  return host.scope(runnerOf(builder), modelOf(builder) ? () => executeChange(builder, proceed) : proceed)
+}
+
+function insert(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
   const wiring = wiringOf(builder.connection)
-  if (!wiring) return proceed()
+  if (!wiring) return insertUnwired(builder, proceed)
+  const { host, engine, journal } = wiring
   const model = modelOf(builder)
-  const given: QueryRunner | undefined = Reflect.get(builder, 'queryRunner')
-  const { host } = wiring
-  if (!model) return host.gate ? host.gate.scope(given, proceed) : proceed()
+  const given = runnerOf(builder)
+  if (!model) return host.scope(given, proceed)
   return host.withRunner(given, (runner) =>
-    host.translating(() =>
-      handle({ ...wiring, builder, model, runner }, () => {
-        // The statement shares its runner with what is sent before and after it.
-        Reflect.set(builder, 'queryRunner', runner)
-        return proceed().finally(() => Reflect.set(builder, 'queryRunner', given))
-      }),
-    ),
+    executeInsert({ host, engine, journal, builder, model, runner }, async () => {
+      // The statement shares its runner with what is sent before and after it.
+      Reflect.set(builder, 'queryRunner', runner)
+      try {
+        return await proceed()
+      } finally {
+        Reflect.set(builder, 'queryRunner', given)
+      }
+    }),
   )
+}
+
+async function insertUnwired(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
+  const metadata = metadataOf(builder)
+  if (metadata) assertKeysGiven(metadata, builder)
+  return proceed()
 }

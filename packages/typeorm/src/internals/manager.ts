@@ -10,15 +10,13 @@ export function hookManager(): void {
     EntityManager.prototype,
     'transaction',
     (self: EntityManager, proceed: (...args: unknown[]) => Promise<unknown>, ...args) => {
-      const gate = wiringOf(self.connection)?.host.gate
-      return gate ? gate.scope(self.queryRunner, () => proceed(...args)) : proceed(...args)
+      const host = wiringOf(self.connection)?.host
+      return host ? host.scope(self.queryRunner, () => proceed(...args)) : proceed(...args)
     },
   )
   for (const name of ['update', 'delete', 'softDelete', 'restore', 'increment', 'decrement']) {
     around(EntityManager.prototype, name, async (self: EntityManager, proceed: Write, target, ...rest) => {
-      const dataSource = self.connection
-      const host = wiringOf(dataSource)?.host
-      const model = host && dataSource.hasMetadata(target) && host.managed(dataSource.getMetadata(target))
+      const model = wiringOf(self.connection)?.host.managedTarget(target)
       if (model) assertCompleteCriteria(model, rest[0])
       return proceed(target, ...rest)
     })

@@ -1,3 +1,4 @@
+import { listOf } from '@keywright/sql/internal'
 import {
   type DataSource,
   type EntityTarget,
@@ -10,6 +11,7 @@ import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor
 import type { Subject } from 'typeorm/persistence/Subject.js'
 import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
 import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
+import { throwTranslated } from '../host/errors.js'
 import { wiringOf } from '../wiring.js'
 import { loadSubjects } from '../writes/loaded.js'
 import { Save } from '../writes/save.js'
@@ -48,13 +50,11 @@ const loading = new WeakMap<QueryRunner, number>()
 /** Subscribers cannot do this: they are optional, and see neither the statement nor its count of rows. */
 export function hookPersistence(): void {
   around(EntityPersistExecutor.prototype, 'execute', (self: Call, proceed: Step) => {
-    const dataSource = self.dataSource ?? self.connection
-    const host = wiringOf(dataSource)?.host
+    const host = wiringOf(self.dataSource ?? self.connection)?.host
     if (!host) return proceed()
-    const target = self.target ?? [self.entity].flat()[0]?.constructor
-    const managed = target && dataSource.hasMetadata(target) && host.managed(dataSource.getMetadata(target))
-    const work = managed ? (): Promise<void> => host.translating(proceed) : proceed
-    return host.gate ? host.gate.scope(self.queryRunner, work) : work()
+    const saved = host.scope(self.queryRunner, proceed)
+    const target = self.target ?? listOf(self.entity)[0]?.constructor
+    return host.managedTarget(target) ? saved.catch(throwTranslated) : saved
   })
   around(
     SubjectDatabaseEntityLoader.prototype,
@@ -85,11 +85,11 @@ export function hookPersistence(): void {
 }
 
 /** Under `cache: { alwaysEnabled: true }`, a save would compare its entity with an old copy of the row. */
-async function uncached(runner: QueryRunner, load: Step): Promise<void> {
-  if (!wiringOf(runner.connection)) return load()
+function uncached(runner: QueryRunner, load: Step): Promise<void> {
+  if (!runner.connection.options.cache || !wiringOf(runner.connection)) return load()
   const count = (change: number): unknown => loading.set(runner, (loading.get(runner) ?? 0) + change)
   count(1)
-  await load().finally(() => count(-1))
+  return load().finally(() => count(-1))
 }
 
 function hookStep(name: string, handle: (save: Save, proceed: Step) => Promise<void>): void {

@@ -1,7 +1,8 @@
 import type { ObjectLiteral, UpdateQueryBuilder } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
+import { throwTranslated } from '../host/errors.js'
 import { type Model, withValue } from '../host/model.js'
-import type { Builder, Write } from '../internals/builders.js'
+import type { Builder } from '../internals/builders.js'
 import { pinsVersion, versionRequired } from './filter.js'
 
 /** What a save asks of the statement that TypeORM builds for one of its rows. */
@@ -31,15 +32,16 @@ export function noteRows(builder: Builder, where: unknown): unknown {
 
 /** Runs an update, delete, soft delete or restore, with the check that a save asked for. */
 export async function executeChange(
-  { builder }: Write,
+  builder: Builder,
   proceed: () => Promise<ObjectLiteral>,
 ): Promise<ObjectLiteral> {
   const update = updateOf(builder)
   if (update?.expected !== undefined) {
-    const filter = withValue({}, update.version, update.expected)
-    ;(builder as UpdateQueryBuilder<ObjectLiteral>).andWhere(filter)
+    ;(builder as UpdateQueryBuilder<ObjectLiteral>)
+      .andWhere(`${builder.escape(update.version.databaseName)} = :keywright_version`)
+      .setParameter('keywright_version', update.expected)
   }
-  const result = await proceed()
+  const result = await proceed().catch(throwTranslated)
   for (const write of update ? [update] : (deletes.get(builder) ?? [])) write.affected = result.affected
   if (update?.expected !== undefined && result.affected > 0) {
     // Where TypeORM reads the row again, it may see the version of a later writer.

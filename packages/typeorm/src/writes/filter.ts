@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import { expectedVersionOf, keyOf } from '@keywright/sql/internal'
+import { expectedVersionOf, keyOf, listOf } from '@keywright/sql/internal'
 import type { Column } from '../columns/declaration.js'
 import type { Model } from '../host/model.js'
 import type { Builder } from '../internals/builders.js'
@@ -16,7 +16,7 @@ export function versionRequired({ name, version }: Model, alternative: string): 
 
 /** Refuses an `undefined` key part or version, which TypeORM can be set to leave out of the filter. */
 export function assertCompleteCriteria(model: Model, criteria: unknown): void {
-  for (const filter of [criteria].flat()) {
+  for (const filter of listOf(criteria)) {
     if (typeof filter !== 'object' || filter === null) continue
     const isBlank = (property: string): boolean =>
       Object.hasOwn(filter, property) && (Reflect.get(filter, property) ?? undefined) === undefined

@@ -1,18 +1,21 @@
 import { KeywrightError } from '@keywright/core'
+import { listOf } from '@keywright/sql/internal'
 import type { EntityMetadata, InsertResult, ObjectLiteral } from 'typeorm'
 import { labelOf } from '../columns/declaration.js'
-import { keyColumnsOf, listKeeping } from '../host/model.js'
+import { throwTranslated, translated } from '../host/errors.js'
+import { keyColumnsOf, listKeeping, type Model } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import type { Builder, Write } from '../internals/builders.js'
+import { writeAsLiterals } from '../internals/integer-literals.js'
 import { notWired } from '../wiring.js'
-import { type Filled, fillKeys, lacks, normalizeKeys } from './keys.js'
+import { type Filled, fillKeys, keyHoldersOf, lacks, normalizeKeys } from './keys.js'
 import { isUpsert, reportStored, storedColumnsOf } from './stored.js'
 
 /** The keys of each builder's last run, so that running it again makes new ones. */
 const lastKeys = new WeakMap<Builder, Filled[]>()
 
-function rowsOf({ expressionMap }: Builder): ObjectLiteral[] {
-  return [expressionMap.valuesSet ?? []].flat()
+function rowsOf({ expressionMap }: Builder): readonly ObjectLiteral[] {
+  return listOf(expressionMap.valuesSet ?? [])
 }
 
 /** Without this, MySQL outside strict mode and SQLite's `integer` keys would make up a value. */
@@ -33,21 +36,17 @@ export async function executeInsert(
   const { expressionMap } = builder
   if (Reflect.get(expressionMap, 'insertFromSelect')) {
     assertKeysSelected(write)
-    return proceed()
+    return proceed().catch(throwTranslated)
   }
   const rows = rowsOf(builder)
   if (rows.length === 0) return proceed()
   const { callListeners, updateEntity, insertColumns, useTransaction } = expressionMap
   // Listeners run here, so that a derived key sees what they set, and they see the stored key afterwards.
-  const announce = async (event: 'BeforeInsert' | 'AfterInsert'): Promise<void> => {
-    if (!callListeners) return
-    await Promise.all(rows.map((row) => runner.broadcaster.broadcast(event, write.model.metadata, row)))
-  }
   const insert = async (): Promise<InsertResult> => {
     for (const [row, column] of lastKeys.get(builder) ?? []) column.setEntityValue(row, undefined)
-    await announce('BeforeInsert')
+    if (callListeners && isHeard(write, 'beforeInsert')) await announce(write, 'BeforeInsert', rows)
     const result = await insertRows(write, rows, proceed)
-    await announce('AfterInsert')
+    if (callListeners && isHeard(write, 'afterInsert')) await announce(write, 'AfterInsert', rows)
     return result
   }
   // The lock keeps an upserted row from changing before its version is read.
@@ -55,61 +54,93 @@ export async function executeInsert(
     isUpsert(builder) && updateEntity && !runner.connection.driver.isReturningSqlSupported('insert')
   try {
     return await (useTransaction || readsBack ? atomically(runner, insert) : insert())
+  } catch (error) {
+    throw translated(error)
   } finally {
-    Object.assign(expressionMap, { callListeners, updateEntity, insertColumns })
+    expressionMap.callListeners = callListeners
+    expressionMap.updateEntity = updateEntity
+    expressionMap.insertColumns = insertColumns
   }
+}
+
+function isHeard({ model, runner }: Write, hook: 'beforeInsert' | 'afterInsert'): boolean {
+  const { beforeInsertListeners, afterInsertListeners } = model.metadata
+  const listeners = hook === 'beforeInsert' ? beforeInsertListeners : afterInsertListeners
+  return listeners.length > 0 || runner.connection.subscribers.some((subscriber) => subscriber[hook])
+}
+
+function announce(
+  { model, runner }: Write,
+  event: 'BeforeInsert' | 'AfterInsert',
+  rows: readonly ObjectLiteral[],
+): Promise<unknown> {
+  return Promise.all(rows.map((row) => runner.broadcaster.broadcast(event, model.metadata, row)))
 }
 
 async function insertRows(
   write: Write,
-  rows: ObjectLiteral[],
+  rows: readonly ObjectLiteral[],
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
-  const { builder, model, runner, journal } = write
+  const { builder, model, runner, journal, host } = write
   const { expressionMap } = builder
   const { metadata } = model
-  const { versionColumn } = metadata
-  for (const row of rows) {
-    normalizeKeys(metadata, row)
-    journal.remember(runner, model, row)
-  }
+  for (const row of rows) normalizeKeys(metadata, row)
+  journal.remember(runner, model, rows)
   const filled = await fillKeys(write, rows)
   lastKeys.set(builder, filled)
-  const made = model.keyColumns.filter((column) => !column.isGenerated)
-  if (expressionMap.insertColumns.length > 0) {
-    const needed = (versionColumn ? [...made, versionColumn] : made).map((column) => column.propertyPath)
-    expressionMap.insertColumns = [...new Set([...expressionMap.insertColumns, ...needed])]
-  } else {
-    expressionMap.insertColumns = listKeeping(model.keyColumns, metadata, rows)
-  }
-  const versions = rows.map((row) => versionColumn?.getEntityValue(row) ?? 1)
+  expressionMap.insertColumns = listedColumns(write, rows)
+  const versions = rows.map((row) => metadata.versionColumn?.getEntityValue(row) ?? 1)
   const stored = storedColumnsOf(write, rows.length)
   expressionMap.callListeners = false
   if (stored) Object.assign(expressionMap, { updateEntity: false, extraReturningColumns: stored })
+  // SQLite reuses the statements that it has prepared, by their text.
+  if (rows.length > 1 && host.dialect.name !== 'sqlite') {
+    writeAsLiterals(
+      builder,
+      keyHoldersOf(metadata).flatMap(({ column, integer }) => (integer ? column : [])),
+    )
+  }
 
   const result = await proceed()
   if (stored) await reportStored(write, rows, stored, filled, result)
-  else if (isUpsert(builder)) {
-    for (const [row, column] of filled) column.setEntityValue(row, undefined)
-  }
-  if (isUpsert(builder)) return result
-  for (const [index, row] of rows.entries()) {
+  if (!isUpsert(builder)) reportInserted(model, rows, versions, result)
+  else if (!stored) for (const [row, column] of filled) column.setEntityValue(row, undefined)
+  return result
+}
+
+/** The caller's list of columns with the keys and the version added. An empty list stands for all. */
+function listedColumns({ builder, model }: Write, rows: readonly ObjectLiteral[]): string[] {
+  const { insertColumns } = builder.expressionMap
+  if (insertColumns.length === 0) return listKeeping(model.keyColumns, model.metadata, rows)
+  const needed = [...model.madeColumns, model.metadata.versionColumn]
+  return [...new Set([...insertColumns, ...needed.flatMap((column) => column?.propertyPath ?? [])])]
+}
+
+function reportInserted(
+  { metadata, madeColumns }: Model,
+  rows: readonly ObjectLiteral[],
+  versions: readonly unknown[],
+  result: InsertResult,
+): void {
+  const { versionColumn } = metadata
+  rows.forEach((row, index) => {
     const generated = result.generatedMaps[index] ?? {}
-    for (const column of made) column.setEntityValue(generated, column.getEntityValue(row))
+    for (const column of madeColumns) column.setEntityValue(generated, column.getEntityValue(row))
     // Where TypeORM reads the row again, it may see the version of a later writer.
-    if (typeof versions[index] === 'number') {
-      for (const target of [generated, row]) versionColumn?.setEntityValue(target, versions[index])
+    if (versionColumn && typeof versions[index] === 'number') {
+      versionColumn.setEntityValue(generated, versions[index])
+      versionColumn.setEntityValue(row, versions[index])
     }
     result.generatedMaps[index] = generated
     result.identifiers[index] ??= metadata.getEntityIdMap(row) as ObjectLiteral
-  }
-  return result
+  })
 }
 
 function assertKeysSelected({ builder, model }: Write): void {
   const listed = builder.expressionMap.insertColumns
-  const missing = model.keyColumns.find(
-    (column) => !column.isGenerated && listed.length > 0 && !listed.includes(column.propertyPath),
+  const missing = model.madeColumns.find(
+    (column) => listed.length > 0 && !listed.includes(column.propertyPath),
   )
   if (!missing) return
   throw new KeywrightError(

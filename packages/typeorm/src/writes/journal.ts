@@ -23,17 +23,17 @@ export class Journal implements EntitySubscriberInterface {
     this.#gate = gate
   }
 
-  /** Restores the entity's present keys and version if the runner's transaction rolls back. */
-  remember(runner: QueryRunner, { metadata, keyColumns }: Model, entity: ObjectLiteral): void {
+  /** Restores the entities' present keys and versions if the runner's transaction rolls back. */
+  remember(runner: QueryRunner, { stampedColumns }: Model, entities: readonly ObjectLiteral[]): void {
     const frame = this.#innermost(runner)
     if (!frame) return
-    // A key that comes from a relation is restored with the related entity.
-    const own = metadata.primaryColumns.filter((column) => !column.relationMetadata)
-    for (const column of new Set([...own, ...keyColumns, metadata.versionColumn])) {
-      if (!column) continue
-      const value = column.getEntityValue(entity)
+    const rows = [...entities]
+    for (const column of stampedColumns) {
+      const values = rows.map((row) => column.getEntityValue(row))
       frame.undo.push(() => {
-        if (column.getEntityValue(entity) !== value) column.setEntityValue(entity, value)
+        for (const [at, row] of rows.entries()) {
+          if (column.getEntityValue(row) !== values[at]) column.setEntityValue(row, values[at])
+        }
       })
     }
   }

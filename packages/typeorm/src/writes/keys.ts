@@ -14,18 +14,39 @@ export function lacks(row: ObjectLiteral, column: Column): boolean {
   return (column.getEntityValue(row) ?? undefined) === undefined
 }
 
+/** A column whose property holds a key itself, and not a related entity or what a transformer makes a key of. */
+export interface KeyHolder {
+  readonly column: Column
+  readonly type: 'string' | 'number'
+  readonly integer: boolean
+}
+
+const holders = new WeakMap<EntityMetadata, readonly KeyHolder[]>()
+
+export function keyHoldersOf(metadata: EntityMetadata): readonly KeyHolder[] {
+  let found = holders.get(metadata)
+  if (found) return found
+  found = metadata.nonVirtualColumns.flatMap((column) => {
+    const held = heldKeysOf(column)
+    if (!held || column.transformer || column.propertyName === column.relationMetadata?.propertyName)
+      return []
+    const integer = definitionOf(held.strategy).column.kind.startsWith('int')
+    return { column, type: heldTypeOf(held), integer }
+  })
+  holders.set(metadata, found)
+  return found
+}
+
 /**
  * Puts the integer keys that the caller gave into the entity's own type, in which TypeORM compares them,
  * and says whether any changed. Throws `UNSAFE_NUMBER` for a number that may be rounded.
  */
-export function normalizeKeys({ nonVirtualColumns }: EntityMetadata, row: ObjectLiteral): boolean {
+export function normalizeKeys(metadata: EntityMetadata, row: ObjectLiteral): boolean {
   let changed = false
-  for (const column of nonVirtualColumns) {
-    const declaration = heldKeysOf(column)
-    if (!declaration || column.transformer || column.propertyName === column.relationMetadata?.propertyName)
-      continue
+  for (const { column, type } of keyHoldersOf(metadata)) {
     const given = column.getEntityValue(row)
-    const held = asHeld(given, heldTypeOf(declaration))
+    if (given === undefined) continue
+    const held = asHeld(given, type)
     if (typeof held === 'string' && /^-?\d{19,}$/.test(held) && isSqliteInteger(column)) {
       assertInt64(BigInt(held), labelOf(column), column.entityMetadata.name)
     }
@@ -43,26 +64,18 @@ function isSqliteInteger({ entityMetadata, type }: Column): boolean {
 /** Fills in the keys that the rows lack. The engine sees flat copies, as a part may sit in a relation. */
 export async function fillKeys(
   { engine, host, model, runner }: Write,
-  rows: ObjectLiteral[],
+  rows: readonly ObjectLiteral[],
 ): Promise<Filled[]> {
-  const sources = model.keys.flatMap(({ strategy }) => {
-    const { source } = definitionOf(strategy)
-    return source.kind === 'derived' ? source.fields : []
-  })
-  const read = model.metadata.columns.filter(
-    (column) =>
-      column.isPrimary || model.keyColumns.includes(column) || sources.includes(column.propertyPath),
-  )
-  const copies = rows.map((row) => valuesOf(read, row))
+  const copies = rows.map((row) => valuesOf(model.keyInputs, row))
   await run(engine.keys.fill(model, copies, host.sessionOn(runner)))
   const filled: Filled[] = []
-  for (const [index, row] of rows.entries()) {
-    for (const column of model.keyColumns) {
+  for (const column of model.madeColumns) {
+    rows.forEach((row, index) => {
       const key = (copies[index] as Row)[column.propertyPath]
-      if (key === undefined || key === null || !lacks(row, column)) continue
+      if (key === undefined || key === null || !lacks(row, column)) return
       column.setEntityValue(row, key)
       filled.push([row, column])
-    }
+    })
   }
   return filled
 }

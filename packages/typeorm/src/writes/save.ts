@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { explainMiss, keyText, runAsync } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
+import { translated } from '../host/errors.js'
 import type { Model } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import type { Executor, Subject } from '../internals/persistence.js'
@@ -34,14 +35,14 @@ export class Save {
     const work = async (): Promise<void> => {
       for (const { metadata, entity } of allSubjects) {
         const model = host.managed(metadata)
-        if (model && entity) journal.remember(queryRunner, model, entity)
+        if (model && entity) journal.remember(queryRunner, model, [entity])
       }
       try {
-        await host.translating(proceed)
+        await proceed()
       } catch (error) {
         const lost = error instanceof KeywrightError && ['STALE_VERSION', 'NOT_FOUND'].includes(error.code)
         if (lost && this.#wrote) journal.spoil(queryRunner, error)
-        throw error
+        throw translated(error)
       }
     }
     // Even under `transaction: false`, a loser must change nothing.

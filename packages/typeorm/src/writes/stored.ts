@@ -20,10 +20,13 @@ export function isUpsert({ expressionMap }: Builder): boolean {
 export function storedColumnsOf({ builder, model, runner }: Write, count: number): Column[] | undefined {
   const { metadata, keyColumns } = model
   if (!builder.expressionMap.updateEntity) return undefined
+  const ordered =
+    count === 1 ||
+    runner.connection.driver.isReturningSqlSupported('insert') ||
+    metadata.primaryColumns.some((column) => column.generationStrategy === 'increment')
+  if (!isUpsert(builder) && ordered) return undefined
   const made = metadata.getInsertionReturningColumns()
-  const counted = metadata.primaryColumns.some((column) => column.generationStrategy === 'increment')
-  const ordered = count === 1 || counted || runner.connection.driver.isReturningSqlSupported('insert')
-  if (!isUpsert(builder) && (ordered || made.length === 0)) return undefined
+  if (!isUpsert(builder) && made.length === 0) return undefined
   return [...new Set([...metadata.primaryColumns, ...keyColumns, ...made])]
 }
 

@@ -9,7 +9,9 @@ export function isWritten(subject: Subject): boolean {
 
 /** The existing, versioned entities whose many-to-many lists change. A stale list would erase newer links. */
 export function ownersOfChangedLinks(subjects: readonly Subject[]): Subject[] {
-  const owners = subjects.flatMap((link) => (link.metadata.isJunction && link.parentSubject) || [])
+  const links = subjects.filter((link) => link.metadata.isJunction)
+  if (links.length === 0) return links
+  const owners = links.flatMap((link) => link.parentSubject ?? [])
   return [...new Set(owners)].filter(
     (owner) => owner.metadata.versionColumn && owner.databaseEntity && owner.canBeUpdated,
   )
@@ -30,7 +32,8 @@ export function isIndependent({ metadata, changeMaps, mustBeUpdated }: Subject):
  * Versioned rows by table and key, so that batches in opposite order do not deadlock. Other rows follow
  * in the order given.
  */
-export function inLockOrder(subjects: readonly Subject[]): Subject[] {
+export function inLockOrder(subjects: readonly Subject[]): readonly Subject[] {
+  if (subjects.length < 2) return subjects
   const sortable = (subject: Subject): boolean =>
     Boolean(subject.metadata.versionColumn && subject.identifier && !subject.metadata.treeType)
   const ranked = subjects

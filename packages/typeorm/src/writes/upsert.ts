@@ -8,9 +8,10 @@ import { versionRequired } from './filter.js'
 export function renderUpsert(builder: Builder, model: Model, render: () => string): string {
   const { expressionMap } = builder
   const { onUpdate, onIgnore } = expressionMap
-  const [firstGiven] = onUpdate?.overwrite ?? []
+  const firstGiven = onUpdate?.overwrite?.[0]
+  if (firstGiven === undefined) return render()
   const mysql = dialectOf(builder.connection).name === 'mysql'
-  if (firstGiven === undefined || (onIgnore && !mysql)) return render()
+  if (onIgnore && !mysql) return render()
   if (model.version?.required) throw versionRequired(model, 'An upsert cannot check it: use kw.put.')
 
   const kept = [...model.primaryKey, ...model.keys, model.version].map((field) => field?.column)
