@@ -7,6 +7,7 @@ import { isTransaction } from './client/session.js'
 import { SCHEMA_FORMAT, type SchemaInfo } from './declaration/schema-info.js'
 import type { AdapterFactory } from './driver/adapter-types.js'
 import { Driver } from './driver/driver.js'
+import { hookedCalls } from './extension/hooked-calls.js'
 import { runOperation } from './extension/query-hook.js'
 
 interface Options {
@@ -37,6 +38,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
   /** The extension's engine, which is also the first handle's. */
   let shared: Binding | undefined
   let bound = false
+  let queryOf: ReturnType<typeof hookedCalls> | undefined
 
   function extension(client: Client): Client {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
@@ -50,17 +52,15 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     const wrapped = adapterOf(client) === driver.adapter
     const installation: Installation = { driver: wrapped ? driver : undefined, client, bound: false }
     if (wrapped) shared ??= new Binding(driver, models, client)
-    const $allOperations = async (params: QueryHookParams): Promise<unknown> => {
-      if (!wrapped || !shared) throw adapterMissing()
-      return runOperation(
-        { models, marks: driver.marks, binding: shared, client: installation.client },
-        params,
-      )
-    }
+    const hook = (params: QueryHookParams): Promise<unknown> =>
+      wrapped && shared
+        ? runOperation({ models, marks: driver.marks, binding: shared, client: installation.client }, params)
+        : Promise.reject(adapterMissing())
+    queryOf ??= hookedCalls(models, client)
     return client.$extends({
       name: 'keywright',
       client: { $keywright: (): Installation => installation },
-      query: { $allModels: { $allOperations } },
+      query: queryOf(hook),
     })
   }
 

@@ -1,5 +1,5 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
-import { buildStrategy, parseStrategy } from '@keywright/core/internal'
+import { buildStrategy, definitionOf, parseStrategy } from '@keywright/core/internal'
 import type { EntityModel, Field, KeyField } from '@keywright/sql/internal'
 import { checkKeyField } from '../declaration/key-field.js'
 import { delegateName, type KeyInfo, type ModelInfo, type RelationInfo } from '../declaration/schema-info.js'
@@ -9,6 +9,8 @@ import { ModelRows } from './rows.js'
 
 export interface Model extends EntityModel<Client> {
   readonly info: ModelInfo
+  /** The keys that Keywright fills in, and not the database. */
+  readonly madeKeys: readonly KeyField[]
 }
 
 type Strategies = Readonly<Record<string, Strategy>>
@@ -16,19 +18,32 @@ type Strategies = Readonly<Record<string, Strategy>>
 /** The schema's models, with their strategies made and checked. */
 export class Models {
   readonly managed: readonly Model[]
+  /** The client's property for each model. */
+  readonly delegates: readonly string[]
+  /** The models whose calls can write a managed row: those, and all that relations lead to them from. */
+  readonly nearManaged: ReadonlySet<Model>
+  /** Likewise, those whose calls can name a 64-bit key. */
+  readonly nearWide: ReadonlySet<Model>
   readonly #byName: ReadonlyMap<string, Model>
 
   constructor(infos: readonly ModelInfo[], strategies: Strategies, driver: Driver) {
     const models = infos.map((info) => modelOf(info, strategies, driver))
     this.managed = models.filter((model) => model.keys.length > 0 || model.version)
+    this.delegates = models.map((model) => delegateName(model.name))
     this.#byName = new Map([
       ...models.map((model) => [delegateName(model.name), model] as const),
       ...models.map((model) => [model.name, model] as const),
     ])
+    this.nearManaged = this.#withRelated(this.managed)
+    this.nearWide = this.#withRelated(models.filter(({ info }) => info.wideFields.length > 0))
+  }
+
+  find(name: unknown): Model | undefined {
+    return this.#byName.get(name as string)
   }
 
   get(name: unknown): Model {
-    const model = this.#byName.get(name as string)
+    const model = this.find(name)
     if (model) return model
     throw new KeywrightError(
       'INVALID_OPTION',
@@ -44,6 +59,19 @@ export class Models {
     const relation = Object.hasOwn(relations, property) ? relations[property] : undefined
     return relation && [relation, this.get(relation.model)]
   }
+
+  /** A relation may be declared on one side only, where the other has `@ignore`. */
+  #withRelated(first: readonly Model[]): Set<Model> {
+    const near = new Set(first)
+    for (let size = 0; size < near.size; ) {
+      size = near.size
+      for (const model of this.#byName.values()) {
+        const related = Object.values(model.info.relations).map((relation) => this.find(relation.model))
+        if (related.some((other) => other && near.has(other))) near.add(model)
+      }
+    }
+    return near
+  }
 }
 
 function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model {
@@ -52,8 +80,10 @@ function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model
     const strategy = strategyOf(info, key, strategies)
     return { ...field(key.field), strategy, valueType: checkKeyField(info.name, key, strategy) }
   }
+  const keys = info.keys.map(keyField)
   return {
     info,
+    madeKeys: keys.filter(({ strategy }) => definitionOf(strategy).source.kind !== 'database'),
     name: info.name,
     table: {
       name: info.table,
@@ -62,7 +92,7 @@ function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model
       },
     },
     primaryKey: info.primaryKey.map(field),
-    keys: info.keys.map(keyField),
+    keys,
     version: info.version && { ...field(info.version.field), required: info.version.required },
     rows: new ModelRows(info),
   }

@@ -1,8 +1,7 @@
 import { KeywrightError } from '@keywright/core'
-import type { FindOptions, Row, RowStore, Session } from '@keywright/sql/internal'
+import { type FindOptions, isRecord, type Row, type RowStore, type Session } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import { LOCKING_ROWS, LOCKING_TAKE } from '../driver/marks.js'
-import { isRecord } from '../extension/values.js'
 import type { Client } from './client-types.js'
 import type { ClientSession } from './session.js'
 

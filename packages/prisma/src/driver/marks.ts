@@ -3,10 +3,11 @@ import type { ModelInfo } from '../declaration/schema-info.js'
 /*
  * Prisma selects, then writes, and ignores how many rows the write hit. Only the driver sees that
  * count, and no context reaches it from the call, because Prisma batches calls. So the extension
- * signs a filter with two conditions that every version meets, `> SIGNATURE` and `> token`, and the
+ * signs a filter with two conditions that every version meets, `> SIGNATURE` and `<> token`, and the
  * driver's wrapper finds the pair among a statement's parameters.
  */
 const SIGNATURE = -2_100_000_007
+const SIGNATURE_TEXT = String(SIGNATURE)
 const FIRST_TOKEN = -2_000_000_000
 const TOKENS = 1_000_000_000
 
@@ -64,15 +65,17 @@ export class Marks {
     return ++this.#clock
   }
 
-  /** A new mark, and the conditions that carry it. They must keep their order. */
-  add(call: Call, model: ModelInfo, kind: Mark['kind'], version?: number): [Mark, object[]] {
+  /** A new mark, and the condition that carries it. Its parts must keep their order. */
+  add(call: Call, model: ModelInfo, kind: Mark['kind'], version?: number): [Mark, object] {
     if (this.#live.size >= this.#sweepAtSize) this.#sweep()
     const mark: Mark = { call, model, kind, token: FIRST_TOKEN + (this.#issued++ % TOKENS) }
     call.marks.push(mark)
     this.#live.set(mark.token, new WeakRef(mark))
-    const bounds = version === undefined ? [] : [{ gte: version }, { lte: version }]
-    const conditions = [{ gt: SIGNATURE }, { gt: mark.token }, ...bounds]
-    return [mark, conditions.map((condition) => ({ [model.version?.field as string]: condition }))]
+    const condition =
+      version === undefined
+        ? { gt: SIGNATURE, not: mark.token }
+        : { gt: SIGNATURE, not: mark.token, gte: version, lte: version }
+    return [mark, { [model.version?.field as string]: condition }]
   }
 
   end(call: Call): void {
@@ -88,9 +91,8 @@ export class Marks {
   sightings(parameters: readonly unknown[]): Sighting[] {
     const found: Sighting[] = []
     if (this.#live.size === 0) return found
-    const text = String(SIGNATURE)
-    for (const [at, parameter] of parameters.entries()) {
-      if (parameter !== SIGNATURE && parameter !== text) continue
+    for (let at = 0; at < parameters.length; at++) {
+      if (parameters[at] !== SIGNATURE && parameters[at] !== SIGNATURE_TEXT) continue
       const mark = this.#live.get(Number(parameters[at + 1]))?.deref()
       if (mark) found.push({ mark, at })
     }

@@ -1,9 +1,9 @@
 import { KeywrightError } from '@keywright/core'
-import type { Row } from '@keywright/sql/internal'
+import { isRecord, listOf, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import type { Call, Mark, Marks } from '../driver/marks.js'
-import { flatten, isAbsent, isRecord, pinnedFields } from './values.js'
+import { flatten, isAbsent, pinnedFields } from './values.js'
 import { assertNoUndefinedKey, isMarked, takeVersion } from './version-filter.js'
 
 /** A write to one row that must have a given version. */
@@ -114,8 +114,8 @@ export class Checks {
   }
 
   #mark(model: Model, where: Row, kind: Mark['kind'], version?: number): Mark {
-    const [mark, conditions] = this.#marks.add(this.call, model.info, kind, version)
-    where.AND = [...(isAbsent(where.AND) ? [] : [where.AND].flat()), ...conditions]
+    const [mark, condition] = this.#marks.add(this.call, model.info, kind, version)
+    where.AND = isAbsent(where.AND) ? [condition] : [...listOf(where.AND), condition]
     return mark
   }
 }

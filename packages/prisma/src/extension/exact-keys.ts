@@ -1,16 +1,27 @@
 import { KeywrightError } from '@keywright/core'
-import { assertInt64 } from '@keywright/sql/internal'
+import { assertInt64, isRecord, type Row } from '@keywright/sql/internal'
 import type { Model, Models } from '../client/models.js'
-import { isRecord } from './values.js'
+import { isWrapped, recordsOf } from './values.js'
+
+/** The nested writes that always take arguments, such as `data` and `where`, rather than a row. */
+const TAKE_ARGUMENTS: readonly string[] = ['createMany', 'updateMany', 'upsert', 'connectOrCreate']
 
 /** Refuses a 64-bit key, anywhere in a call's arguments, that was rounded or that no column can hold. */
-export function assertExactKeys(models: Models, model: Model, value: unknown): void {
-  if (Array.isArray(value)) for (const item of value) assertExactKeys(models, model, item)
-  if (!isRecord(value)) return
-  for (const name in value) {
-    if (model.info.wideFields.includes(name)) assertExact(model, name, value[name])
-    else if (!Object.hasOwn(model.info.columns, name)) {
-      assertExactKeys(models, models.relation(model, name)?.[1] ?? model, value[name])
+export function assertExactKeys(models: Models, model: Model, args: Row): void {
+  // Not by their names: a model may have a field named `data`.
+  for (const value of Object.values(args)) for (const row of recordsOf(value)) visit(models, model, row)
+}
+
+function visit(models: Models, model: Model, row: Row): void {
+  for (const name in row) {
+    if (model.info.wideFields.includes(name)) assertExact(model, name, row[name])
+    if (Object.hasOwn(model.info.columns, name)) continue
+    const related = models.relation(model, name)?.[1]
+    for (const part of recordsOf(row[name])) {
+      const wraps =
+        !related && (TAKE_ARGUMENTS.includes(name) || (name === 'update' && isWrapped(model, part)))
+      if (wraps) assertExactKeys(models, model, part)
+      else visit(models, related ?? model, part)
     }
   }
 }

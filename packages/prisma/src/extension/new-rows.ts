@@ -1,4 +1,3 @@
-import { definitionOf } from '@keywright/core/internal'
 import type { Engine, Row, Session, Task } from '@keywright/sql/internal'
 import type { Client } from '../client/client-types.js'
 import type { Model } from '../client/models.js'
@@ -29,7 +28,7 @@ export function* fillKeys(
   session: Session<Client>,
 ): Task<void> {
   for (const { model, rows } of inserts) {
-    const keys = model.keys.filter(({ strategy }) => definitionOf(strategy).source.kind !== 'database')
+    const keys = model.madeKeys
     const linked = rows.map((row) => gatherValues(row, keys))
     if (keys.length === 0) continue
     const values = rows.map((row) => row.values)
@@ -46,6 +45,7 @@ export function* fillKeys(
 /** Completes `values`, and returns the fields that come from related rows. */
 function gatherValues({ data, values, links }: NewRow, keys: Model['keys']): string[] {
   for (const name in data) if (!isAbsent(data[name]) && data[name] !== null) values[name] = data[name]
+  if (links.length === 0) return []
   return links.flatMap(({ pairs, to }) =>
     pairs.map(([here, there]) => {
       values[here] = to[there] ?? (keys.some((key) => key.property === here) ? UNKNOWN : undefined)

@@ -32,13 +32,13 @@ export async function runOperation(
   const session = (): ClientSession => sessionOf(host.dialect, client, transaction)
   const checks = new Checks(marks)
   try {
-    // Not by their names: a model may have a field named `data`.
-    assertExactKeys(models, model, Object.values(args))
+    if (models.nearWide.has(model)) assertExactKeys(models, model, args)
     const writes = new Writes(models, checks)
     writes.visit(model, operation, args)
     if (writes.inserts.some((insert) => insert.model.keys.length > 0)) {
       await binding.ready(transaction !== undefined)
-      await run(fillKeys(engine, writes.inserts, session()))
+      const filling = run(fillKeys(engine, writes.inserts, session()))
+      if (filling) await filling
     }
     const result = await params.query(args)
     assertSeen(checks)

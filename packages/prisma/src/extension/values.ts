@@ -1,4 +1,4 @@
-import { isRecord, type Row } from '@keywright/sql/internal'
+import { isRecord, listOf, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 
 /** `undefined`, or `Prisma.skip`, which stands for it. */
@@ -6,12 +6,9 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || typeof (value as { ifUndefined?: unknown } | null)?.ifUndefined === 'function'
 }
 
-// Prisma hands a hook a deep copy of the arguments, in plain objects that may be edited.
-export { isRecord }
-
 /** Prisma takes one object wherever it takes a list. It reports whatever is neither. */
 export function recordsOf(value: unknown): Row[] {
-  return (Array.isArray(value) ? value : [value]).filter(isRecord)
+  return listOf(value).filter(isRecord)
 }
 
 /** A filter with its compound selectors, such as `tenantId_id`, spelled as their fields. */
@@ -32,4 +29,13 @@ export function pinnedFields(model: Model, where: unknown): Row {
     if (Object.hasOwn(model.info.columns, name) && !isAbsent(value) && value !== null) pinned[name] = value
   }
   return pinned
+}
+
+/** A to-one update is `{ where, data }` or just the data, and a model may have a field named `data`. */
+export function isWrapped({ info }: Model, update: Row): boolean {
+  const isField = (name: string): boolean => name in info.columns || name in info.relations
+  if (!isRecord(update.data) || Object.keys(update).some((name) => name !== 'data' && name !== 'where')) {
+    return false
+  }
+  return !isField('data') || 'where' in update || Object.keys(update.data).every(isField)
 }

@@ -1,8 +1,10 @@
 import { KeywrightError } from '@keywright/core'
-import { expectedVersionOf, type Row } from '@keywright/sql/internal'
+import { expectedVersionOf, isRecord, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import { Marks } from '../driver/marks.js'
-import { isAbsent, isRecord, recordsOf } from './values.js'
+import { isAbsent, recordsOf } from './values.js'
+
+const JUNCTIONS: readonly string[] = ['AND', 'OR', 'NOT']
 
 /** What a write's filter says about the version. */
 export interface VersionFilter {
@@ -14,7 +16,7 @@ export interface VersionFilter {
 
 /** The filter and those that it joins with `AND`. */
 function conjuncts(where: Row): Row[] {
-  return [where, ...recordsOf(where.AND).flatMap(conjuncts)]
+  return where.AND === undefined ? [where] : [where, ...recordsOf(where.AND).flatMap(conjuncts)]
 }
 
 function isUndefined(condition: unknown): boolean {
@@ -47,8 +49,11 @@ export function takeVersion(model: Model, field: string, where: Row): VersionFil
 }
 
 function mentions(model: Model, field: string, where: Row): boolean {
-  const inner = ['AND', 'OR', 'NOT', ...model.info.compounds].flatMap((name) => recordsOf(where[name]))
-  return Object.hasOwn(where, field) || inner.some((part) => mentions(model, field, part))
+  const nests = (name: string): boolean => JUNCTIONS.includes(name) || model.info.compounds.includes(name)
+  return Object.keys(where).some(
+    (name) =>
+      name === field || (nests(name) && recordsOf(where[name]).some((part) => mentions(model, field, part))),
+  )
 }
 
 /** Prisma drops an undefined condition, so that a bulk write meant for one row would hit them all. */

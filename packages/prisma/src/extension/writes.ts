@@ -1,9 +1,9 @@
-import type { Row } from '@keywright/sql/internal'
+import { isRecord, type Row } from '@keywright/sql/internal'
 import type { Model, Models } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import { type Checks, type RowWrite, unsafe } from './checks.js'
 import type { Insert, NewRow } from './new-rows.js'
-import { isAbsent, isRecord, pinnedFields, recordsOf } from './values.js'
+import { isAbsent, isWrapped, pinnedFields, recordsOf } from './values.js'
 
 /** The row that a nested write hangs from. */
 interface Parent {
@@ -12,7 +12,22 @@ interface Parent {
   readonly values: Row
 }
 
-/** Prisma calls a hook for the top operation only. This finds every write in its arguments. */
+export const WRITES: readonly string[] = [
+  'create',
+  'createMany',
+  'createManyAndReturn',
+  'update',
+  'updateMany',
+  'updateManyAndReturn',
+  'upsert',
+  'delete',
+  'deleteMany',
+]
+
+/**
+ * Prisma calls a hook for the top operation only, with a deep copy of its arguments. This finds every
+ * write in them, and edits them in place.
+ */
 export class Writes {
   /** Ordered so that a row comes after the new rows that it refers to. */
   readonly inserts: Insert[] = []
@@ -84,9 +99,10 @@ export class Writes {
     wanted: (holder: RelationInfo['holder']) => boolean = () => true,
   ): void {
     for (const name in data) {
-      const [relation, other] = this.#models.relation(model, name) ?? []
       const writes = data[name]
-      if (!relation || !other || !isRecord(writes) || !wanted(relation.holder)) continue
+      if (!isRecord(writes)) continue
+      const [relation, other] = this.#models.relation(model, name) ?? []
+      if (!relation || !other || !wanted(relation.holder)) continue
       this.#checks.call.nested = true
       const parent = { relation, values }
       const [created] = this.#nestedCreates(other, writes, parent)
@@ -159,13 +175,4 @@ export class Writes {
 function whereOf(args: Row): unknown {
   if (isAbsent(args.where)) args.where = {}
   return args.where
-}
-
-/** A to-one update is `{ where, data }` or just the data, and a model may have a field named `data`. */
-function isWrapped({ info }: Model, update: Row): boolean {
-  const isField = (name: string): boolean => name in info.columns || name in info.relations
-  if (!isRecord(update.data) || Object.keys(update).some((name) => name !== 'data' && name !== 'where')) {
-    return false
-  }
-  return !isField('data') || 'where' in update || Object.keys(update.data).every(isField)
 }
