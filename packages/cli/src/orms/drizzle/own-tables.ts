@@ -28,7 +28,7 @@ export function declareOwnTables(
   const source = entry.quote(relativeImport(project, entry, path))
   const line = usesRequire ? `Object.assign(module.exports, require(${source}))` : `export * from ${source}`
   const end = entry.text.trimEnd().length
-  if (!entry.text.includes(line)) entry.splice(end, end, `\n\n${line}${entry.semicolon}`)
+  entry.splice(end, end, `\n\n${line}${entry.semicolon}`)
 }
 
 function ownTablesFile(
