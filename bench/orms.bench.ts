@@ -1,10 +1,10 @@
 // What Keywright adds to each ORM's own work on PostgreSQL.
 import type { Case } from './harness/case-process.ts'
 import { compare, isCase, type Row } from './harness/measure.ts'
-import { type Open, TABLES, type Workloads } from './orms/workloads.ts'
+import { type Open, TABLES, type Variant, type Workloads } from './orms/workloads.ts'
 import { withPostgres } from './postgres.ts'
 
-const ORMS: Readonly<Record<string, () => Promise<{ open: Open }>>> = {
+const ORMS: Readonly<Record<'Drizzle' | 'TypeORM' | 'Prisma', () => Promise<{ open: Open }>>> = {
   Drizzle: () => import('./orms/drizzle.ts'),
   TypeORM: () => import('./orms/typeorm.ts'),
   Prisma: () => import('./orms/prisma.ts'),
@@ -18,17 +18,36 @@ const WORK: readonly (readonly [keyof Workloads, string, number])[] = [
   ['families', '1,000 parents with 3,000 children', 1],
 ]
 
-const rows: Row[] = Object.entries(ORMS).flatMap(([orm, load]) =>
-  WORK.map(([work, name, target]): Row => {
-    const run =
-      (managed: boolean): Case =>
-      async () =>
-        (await (await load()).open(process.env.BENCH_DATABASE_URL as string, managed))[work]
-    return { name: `${orm}, ${name}`, target, ours: run(true), peers: { bare: run(false) } }
-  }),
-)
+function caseOf(orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Case {
+  return async () => (await (await ORMS[orm]()).open(process.env.BENCH_DATABASE_URL as string, variant))[work]
+}
 
-const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', warmUpMs: 3000, rounds: 41 })
+function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Row {
+  return {
+    name: `Control: ${name}`,
+    ours: caseOf(orm, work, variant),
+    peers: { bare: caseOf(orm, work, 'bare') },
+  }
+}
+
+const rows: Row[] = [
+  ...(Object.keys(ORMS) as (keyof typeof ORMS)[]).flatMap((orm) =>
+    WORK.map(
+      ([work, name, target]): Row => ({
+        name: `${orm}, ${name}`,
+        target,
+        ours: caseOf(orm, work, 'managed'),
+        peers: { bare: caseOf(orm, work, 'bare') },
+      }),
+    ),
+  ),
+  control('bare Drizzle beside itself, a checked update', 'Drizzle', 'update', 'bare'),
+  control('Prisma with an empty hook, one insert', 'Prisma', 'insert', 'hollow'),
+  control('Prisma with an empty hook, a checked update', 'Prisma', 'update', 'hollow'),
+  control('Prisma with an empty hook and given keys, parents with children', 'Prisma', 'families', 'hollow'),
+]
+
+const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', warmUpMs: 3000, starts: 3 })
 
 if (isCase) await run()
 else {

@@ -18,7 +18,8 @@ export interface Settings {
   readonly unit?: 'ns' | 'µs'
   /** Awaited code takes longer than a tight loop to be compiled. */
   readonly warmUpMs?: number
-  readonly rounds?: number
+  /** How often each row is measured in new processes, whose speeds differ by a few per cent. Default: 1. */
+  readonly starts?: number
 }
 
 /** Short enough that a change in the machine's speed hits all cases alike. */
@@ -27,7 +28,8 @@ const PROFILE_MS = 4000
 
 const { values: flags } = parseArgs({
   options: {
-    rounds: { type: 'string' },
+    rounds: { type: 'string', default: '21' },
+    starts: { type: 'string' },
     ms: { type: 'string', default: '100' },
     row: { type: 'string', default: '' },
     profile: { type: 'boolean' },
@@ -63,6 +65,32 @@ async function round(cases: readonly CaseProcess[], ms: number, reversed: boolea
   return totals.map(({ calls, elapsedMs }) => (elapsedMs * 1e6) / calls)
 }
 
+interface Sample {
+  /** The nanoseconds of a call, by round and case. */
+  readonly rounds: number[][]
+  readonly profiles: number[][]
+}
+
+async function sample(
+  file: string,
+  names: readonly string[],
+  warmUpMs: number,
+  profiled: boolean,
+): Promise<Sample> {
+  const cases = names.map((name) => new CaseProcess(fileURLToPath(file), name))
+  const taken: Sample = { rounds: [], profiles: [] }
+  try {
+    for (const one of cases) await one.turn(warmUpMs)
+    for (let done = 0; done < positive('rounds', flags.rounds); done++) {
+      taken.rounds.push(await round(cases, positive('ms', flags.ms), done % 2 === 1))
+    }
+    for (const one of profiled ? cases : []) taken.profiles.push(await one.profile(PROFILE_MS))
+    return taken
+  } finally {
+    for (const one of cases) one.end()
+  }
+}
+
 /** Prints a row, and returns each case's median. `rounds` holds the time of a key in each case. */
 function report(row: Row, rounds: readonly number[][]): number[] {
   const timesOf = (at: number): number[] => rounds.map((times) => times[at] as number)
@@ -87,30 +115,26 @@ export async function compare(file: string, rows: readonly Row[], settings: Sett
     return serveCase((casesOf(rows[row] as Row)[index] as [string, Case])[1])
   }
   const { unit = 'ns', warmUpMs = 400 } = settings
-  const count = positive('rounds', flags.rounds ?? settings.rounds ?? 21)
-  const ms = positive('ms', flags.ms)
+  const starts = positive('starts', flags.starts ?? settings.starts ?? 1)
   const profiles: string[] = []
-  console.log(`Node ${process.version}, median of ${count} rounds of ${ms} ms\n`)
+  const count = starts * positive('rounds', flags.rounds)
+  console.log(`Node ${process.version}, median of ${count} rounds of ${positive('ms', flags.ms)} ms\n`)
   console.log(`| Work | ${unit} | Times as fast (quartiles) | Target |\n|---|---|---|---|`)
   for (const [index, row] of rows.entries()) {
     if (!new RegExp(String(flags.row), 'i').test(row.name)) continue
-    const cases = casesOf(row).map((_, at) => new CaseProcess(fileURLToPath(file), `${index}.${at}`))
+    const names = casesOf(row).map((_, at) => `${index}.${at}`)
+    const samples: Sample[] = []
+    for (let left = starts; left > 0; left--) {
+      samples.push(await sample(file, names, warmUpMs, Boolean(flags.profile) && left === starts))
+    }
     const nsPerUnit = (unit === 'ns' ? 1 : 1000) * (row.keysPerCall ?? 1)
-    try {
-      for (const one of cases) await one.turn(warmUpMs)
-      const rounds: number[][] = []
-      while (rounds.length < count) {
-        rounds.push((await round(cases, ms, rounds.length % 2 === 1)).map((ns) => ns / nsPerUnit))
-      }
-      const medians = report(row, rounds)
-      for (const [at, one] of flags.profile ? cases.entries() : []) {
-        const times = (await one.profile(PROFILE_MS)).map((share) =>
-          (share * (medians[at] as number)).toFixed(0),
-        )
-        profiles.push(`| ${row.name} | ${casesOf(row)[at]?.[0]} | ${times.join(' | ')} |`)
-      }
-    } finally {
-      for (const one of cases) one.end()
+    const medians = report(
+      row,
+      samples.flatMap(({ rounds }) => rounds.map((times) => times.map((ns) => ns / nsPerUnit))),
+    )
+    for (const [at, shares] of samples[0]?.profiles.entries() ?? []) {
+      const times = shares.map((share) => (share * (medians[at] as number)).toFixed(0))
+      profiles.push(`| ${row.name} | ${casesOf(row)[at]?.[0]} | ${times.join(' | ')} |`)
     }
   }
   if (!flags.profile) return

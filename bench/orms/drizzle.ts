@@ -72,4 +72,4 @@ async function managed(db: NodePgDatabase): Promise<Workloads> {
   }
 }
 
-export const open: Open = (url, isManaged) => (isManaged ? managed : bare)(drizzle(url))
+export const open: Open = (url, variant) => (variant === 'managed' ? managed : bare)(drizzle(url))

@@ -34,13 +34,27 @@ const SCHEMA: string = `
   ${family('serial', 'id BigInt @id @default(autoincrement())')}
   ${family('hilo', '/// @key(hilo())\nid BigInt @id @default(dbgenerated())')}`
 
-export const open: Open = async (url, managed) => {
+interface Call {
+  readonly args: unknown
+  query(args: unknown): unknown
+}
+
+const HOLLOW: object = { query: { $allModels: { $allOperations: ({ args, query }: Call) => query(args) } } }
+
+/** Above whatever `hilo()` has stored, also in a later process. */
+let lastKey: bigint = BigInt(Date.now()) * 1000n
+
+function numbered<Row extends object>(rows: Row[]): (Row & { id: bigint })[] {
+  return rows.map((row) => Object.assign(row, { id: ++lastKey }))
+}
+
+export const open: Open = async (url, variant) => {
+  const managed = variant === 'managed'
   const { PrismaClient, keywright } = await generated(SCHEMA)
   const adapter = new PrismaPg({ connectionString: url })
   const keys = managed ? keywright(adapter) : undefined
-  const prisma = keys
-    ? new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)
-    : new PrismaClient({ adapter })
+  const client = new PrismaClient({ adapter: keys?.adapter ?? adapter })
+  const prisma = variant === 'bare' ? client : client.$extends(keys?.extension ?? HOLLOW)
   const kw = keys?.bind(prisma)
   let row = await prisma.notes.create({ data: newNote(managed) })
   return {
@@ -57,16 +71,16 @@ export const open: Open = async (url, managed) => {
     },
     families: async () =>
       prisma.$transaction(async (tx: typeof prisma): Promise<unknown> => {
-        if (!kw) {
+        if (variant === 'bare') {
           const made = await tx.serial_parents.createManyAndReturn({
             data: newParents(),
             select: { id: true },
           })
           return tx.serial_children.createMany({ data: childrenOf(made) })
         }
-        const made = await kw.withKeys('hilo_parents', newParents(), { tx })
+        const made = kw ? await kw.withKeys('hilo_parents', newParents(), { tx }) : numbered(newParents())
         await tx.hilo_parents.createMany({ data: made })
-        return tx.hilo_children.createMany({ data: childrenOf(made) })
+        return tx.hilo_children.createMany({ data: kw ? childrenOf(made) : numbered(childrenOf(made)) })
       }),
   }
 }

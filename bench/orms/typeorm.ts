@@ -10,7 +10,8 @@ function entity(
   return new EntitySchema<ObjectLiteral>({ name, columns: { ...columns, title: { type: 'text' } } })
 }
 
-export const open: Open = async (url, managed) => {
+export const open: Open = async (url, variant) => {
+  const managed = variant === 'managed'
   const Note = entity(
     'notes',
     managed

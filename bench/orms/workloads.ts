@@ -27,7 +27,10 @@ export interface Workloads {
   families(): Promise<unknown>
 }
 
-export type Open = (url: string, managed: boolean) => Promise<Workloads>
+/** `hollow` is for Prisma: no Keywright, but a query hook that does nothing, and keys given to every row. */
+export type Variant = 'managed' | 'bare' | 'hollow'
+
+export type Open = (url: string, variant: Variant) => Promise<Workloads>
 
 const keys = uuidv7()
 
