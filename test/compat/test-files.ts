@@ -4,6 +4,6 @@ export const COMPAT_TESTS = [
   'test/contract/*.test.ts',
   'test/drizzle/!(example).test.ts',
   'test/typeorm/adapter.test.ts',
-  'test/prisma/{wiring,writes}.test.ts',
+  'test/prisma/{hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
 ]

@@ -43,6 +43,9 @@ export function filterCases(blog: () => Blog): void {
     await refused(author.create({ data: { id: 2 ** 60 } }), 'UNSAFE_NUMBER')
     // This model has a field named `data`.
     await refused(profile.create({ data: { authorId: 2 ** 60 } }), 'UNSAFE_NUMBER')
+    for (const update of [{ data: { authorId: 2 ** 60 } }, { where: {}, data: { authorId: 2 ** 60 } }]) {
+      await refused(author.update({ where: { id: 1n }, data: { profile: { update } } }), 'UNSAFE_NUMBER')
+    }
     await refused(post.findMany({ where: { author: { id: { in: [1n, 2 ** 60] } } } }), 'UNSAFE_NUMBER')
     await refused(post.create({ data: { authorId: 2n ** 64n } }), 'INVALID_KEY')
     await refused(author.findUnique({ where: { id: 2n ** 63n } }), 'INVALID_KEY')

@@ -16,6 +16,33 @@ export function keyTests(library: Library) {
     expect(identifiers).toEqual(books.map(({ id }) => ({ id })))
   })
 
+  it('stores the exact integer keys of a batch, and passes any other text as a value', async () => {
+    const { manager } = library.orm
+    const editors = ['1000000000000000001', '1000000000000000002']
+    await manager.insert(
+      Book,
+      editors.map((editorId) => ({ editorId, title: 'edited' })),
+    )
+    const stored = await manager.findBy(Book, { title: 'edited' })
+    expect(stored.map(({ editorId }) => editorId).sort()).toEqual(editors)
+
+    const hostile = manager.createQueryBuilder().insert().into(Book)
+    hostile.values([{ editorId: '7' }, { editorId: "7'), ('8" }])
+    // Whether a column of integers takes such text is up to the database.
+    await hostile.execute().catch(() => {})
+    const [sql, parameters] = hostile.getQueryAndParameters()
+    expect(sql).not.toContain("('8")
+    expect(parameters).toContain("7'), ('8")
+  })
+
+  it('runs one update builder twice at once, and again afterwards', async () => {
+    const { id } = await library.orm.manager.save(Book, { title: 'shared' } as Book)
+    const update = library.orm.createQueryBuilder().update(Book).set({ title: 'again' }).where({ id })
+    await Promise.all([update.execute(), update.execute()])
+    await update.execute()
+    expect(await library.orm.manager.findOneBy(Book, { id })).toMatchObject({ version: 4 })
+  })
+
   it('makes a new key each time that one builder runs', async () => {
     const insert = library.orm.createQueryBuilder().insert().into(Book).values({ title: 'twice' })
     await insert.execute()
