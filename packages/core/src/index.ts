@@ -15,7 +15,15 @@ export { snowflake } from './integer/snowflake.js'
 export type { SnowflakeLayout } from './integer/snowflake-layout.js'
 export { tsid, type WideStrategy } from './integer/tsid.js'
 export { resetAfterSnapshot } from './reset.js'
-export type { Branded, KeyOf, KeyRange, KeyValue, NodeKeyParts, Strategy, TimeStrategy } from './strategy.js'
+export type {
+  Branded,
+  KeyRange,
+  KeySchema,
+  KeyValue,
+  NodeKeyParts,
+  Strategy,
+  TimeStrategy,
+} from './strategy.js'
 export { type TypeIdParts, typeid } from './uuid/typeid.js'
 export { ulid } from './uuid/ulid.js'
 export { uuidv4 } from './uuid/uuidv4.js'

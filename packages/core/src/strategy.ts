@@ -3,6 +3,9 @@ import type { StandardSchemaV1 } from '@standard-schema/spec'
 /** The JavaScript types that a key can have. */
 export type KeyValue = string | bigint | number
 
+/** A Standard Schema, as Zod, Valibot, tRPC and Hono take it, whose output is a key. */
+export interface KeySchema<Key> extends StandardSchemaV1<unknown, Key> {}
+
 /** A declaration of how an entity's keys are made, written and read. */
 export interface Strategy<Key extends KeyValue = KeyValue> {
   /** The function that made this strategy, such as `'tsid'`. */
@@ -14,7 +17,7 @@ export interface Strategy<Key extends KeyValue = KeyValue> {
   /** The key that `input` spells. Throws `INVALID_KEY`, and never generates. */
   parse(input: unknown): Key
   /** A Standard Schema over `parse`. */
-  readonly schema: StandardSchemaV1<unknown, Key>
+  readonly schema: KeySchema<Key>
 }
 
 /** The type of a strategy's keys. */

@@ -6,7 +6,6 @@ import {
   flake53,
   hilo,
   identity,
-  type KeyOf,
   publicId,
   type Strategy,
   snowflake,
@@ -23,10 +22,10 @@ expectTypeOf(snowflake({ layout: 'discord' }).range(new Date(), new Date()).star
 expectTypeOf(flake53().next()).toEqualTypeOf<number>()
 expectTypeOf(hilo({ as: 'number' }).parse('1')).toEqualTypeOf<number>()
 expectTypeOf(identity().parse('1')).toEqualTypeOf<number>()
-expectTypeOf<KeyOf<ReturnType<typeof uuidv7>>>().toEqualTypeOf<string>()
+expectTypeOf(uuidv7().next()).toEqualTypeOf<string>()
 const keyOf = <Key extends string | number | bigint>(strategy: Strategy<Key>) => strategy.next()
 expectTypeOf(keyOf(tsid())).toEqualTypeOf<bigint>()
-expectTypeOf<KeyOf<ReturnType<typeof tsid<'bigint'>>>>().toEqualTypeOf<bigint>()
+expectTypeOf(tsid({ as: 'bigint' }).next()).toEqualTypeOf<bigint>()
 // @ts-expect-error The wanted type cannot stand in for the option.
 export const strings: Strategy<string> = hilo()
 // @ts-expect-error 64 bits do not fit a number.

@@ -1,2 +1,3 @@
+export type { Application, ExternalId, Handle, KeyMap, Resolved, Revisions, SyncHandle } from '@keywright/sql'
 export { keywright } from './keywright.js'
-export type { DrizzleDatabase, DrizzleTypes, Keywright, KeywrightOptions } from './types.js'
+export type { DrizzleDatabase, DrizzleTypes, Keywright } from './types.js'

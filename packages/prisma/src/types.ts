@@ -53,7 +53,7 @@ type Member<
   Key extends keyof Described<unknown, ModelShape>,
 > = Name extends keyof S ? Described<TypesOf<Client, Name>, S[Name]>[Key] : never
 
-interface PrismaTypes<Client, S extends Shapes> extends OrmTypes {
+export interface PrismaTypes<Client, S extends Shapes> extends OrmTypes {
   readonly entity: keyof S & string
   readonly tx: Extended
   readonly row: Member<Client, S, this['subject'], 'row'>
@@ -65,9 +65,7 @@ interface PrismaTypes<Client, S extends Shapes> extends OrmTypes {
 }
 
 /** A Prisma client, or one of its transactions. */
-interface Extended {
-  $executeRawUnsafe(query: string): unknown
-}
+type Extended = { $executeRawUnsafe(query: string): unknown }
 
 /** Brands as a result extension, which exists only for the type checker. */
 type BrandedResults<S extends Shapes> = {

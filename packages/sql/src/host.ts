@@ -45,7 +45,7 @@ export interface RowStore<Tx = unknown> {
   insert(rows: readonly Row[], session: Session<Tx>): Awaitable<readonly Row[]>
   /**
    * In one statement, sets `changes` (which may be empty, and hold neither key nor version) and raises the
-   * version by one. The filter holds the whole primary key, and the version if the entity has one.
+   * version by one. The filter holds the whole primary key and the version.
    * Returns the number of rows that this very statement matched.
    */
   update(filter: Row, changes: Row, session: Session<Tx>): Awaitable<number>

@@ -1,3 +1,2 @@
 export type { ExternalId, Handle, KeyMap, Resolved, Revisions, SyncHandle } from './handle.js'
 export type { Application } from './lease/apps.js'
-export type { LeaseEvent } from './lease/events.js'

@@ -27,9 +27,12 @@ export function isMissing(value: unknown): value is undefined | null {
   return value === undefined || value === null
 }
 
-/** A copy with one property set. Node 20 takes ten times as long if the literal begins with the row. */
+/** A copy with one property set. On Node 20 a spread takes ten times as long. */
 export function copyWith(row: Row, property: string, value: unknown): Row {
-  return { ...{}, ...row, [property]: value }
+  const copy: Row = {}
+  for (const name of Object.keys(row)) if (name !== '__proto__') copy[name] = row[name]
+  copy[property] = value
+  return copy
 }
 
 /** ORMs take one row wherever they take a list. */

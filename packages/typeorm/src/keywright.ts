@@ -11,7 +11,7 @@ import type { Keywright } from './types.js'
 import { setWiring, wiringOf } from './wiring.js'
 import { Journal } from './writes/journal.js'
 
-export interface KeywrightOptions {
+interface KeywrightOptions {
   /**
    * Another initialized data source on the same database, which takes leases. By default Keywright opens
    * one connection with this data source's options. SQLite and PGlite have one connection and ignore it.

@@ -65,9 +65,10 @@ type Locator<Row> = Having<Row, Named<Row, 'primary', 'id'>>
 type Written<Row> = Having<Row, Named<Row, 'primary', 'id'> | Named<Row, 'version', 'version'>>
 type Values<Row> = QueryDeepPartialEntity<Row> | Partial<Row>
 
-interface TypeOrmTypes extends OrmTypes {
+export interface TypeOrmTypes extends OrmTypes {
   readonly entity: EntityTarget<ObjectLiteral>
-  readonly tx: Transaction
+  // Spelled out, so that declaration files need no name of ours for it.
+  readonly tx: EntityManager | QueryRunner
   readonly row: RowOf<this['subject']>
   readonly input: Values<RowOf<this['subject']>>
   readonly changes: Values<RowOf<this['subject']>>

@@ -1,4 +1,4 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type { KeySchema } from '../strategy.js'
 
 /** A 64-bit key may be given in either type, because TypeORM holds it as a decimal string. */
 export type Accepted<Key> = Key extends bigint ? Key | string : Key
@@ -9,5 +9,5 @@ export interface KeyCodec<Key, Given = Accepted<Key>> {
   /** The key, or throws `INVALID_KEY`. */
   decode(text: unknown): Key
   /** A Standard Schema over `decode`. */
-  readonly schema: StandardSchemaV1<unknown, Key>
+  readonly schema: KeySchema<Key>
 }

@@ -41,8 +41,13 @@ interface Resolved extends Pick<KeyDeclaration, 'strategy' | 'storage'> {
   readonly sqlType: string
 }
 
-/** The builder behind `key` and `keyRef`. A wrong declaration throws once its table gives it a name. */
-export function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
+/** A dialect's `key` or `keyRef`. */
+export function keyHelper(kit: ColumnKit, role: KeyDeclaration['role']): unknown {
+  return (...args: unknown[]): object => keyColumn(kit, role, args)
+}
+
+/** A wrong declaration throws once its table gives it a name. */
+function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
   const [name, strategy, options = {}] = splitName(args)
   const resolve = (where: string): Resolved => {
     const definition = definitionOf(strategy as Strategy, where)

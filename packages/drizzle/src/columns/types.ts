@@ -1,8 +1,9 @@
-import type { Branded, KeyValue } from '@keywright/core'
+import type { Branded, KeyValue, Strategy } from '@keywright/core'
+import type { KeyOptions, VersionOptions } from './options.js'
 
-/** The settings that Drizzle's types read from a custom column's builder. */
-export interface CustomConfig<Name extends string, Type extends string, Data> {
-  name: Name
+/** What Drizzle's types read from a custom column's builder. */
+export interface KeyConfig<Name, Type extends string, Data> {
+  name: Name & string
   dataType: 'custom'
   columnType: Type
   data: Data
@@ -10,26 +11,24 @@ export interface CustomConfig<Name extends string, Type extends string, Data> {
   enumValues: undefined
 }
 
-export type KeyData<Key extends KeyValue, Brand extends string> = [Brand] extends [never]
-  ? Key
-  : Branded<Key, Brand>
+type KeyData<Key extends KeyValue, Brand extends string> = [Brand] extends [never] ? Key : Branded<Key, Brand>
 
 // The handle's types learn a column's role from marks on `driverParam`: Drizzle 1 drops settings of our own.
 
 /** Drizzle 1 does not record a PostgreSQL column's primary key, and no version records `unique`. */
-interface KeyMethods {
+export interface KeyMethods {
   primaryKey(): this & { _: { isPrimaryKey: true; driverParam: { keywrightPrimary: true } } }
   unique(name?: string): this & { _: { driverParam: { keywrightSecond: true } } }
 }
 
 /** A column that is never null and optional in inserts. */
-export type AsKey<Builder> = KeyMethods &
+type AsKey<Builder> = KeyMethods &
   Builder & {
     _: { notNull: true; hasDefault: true; hasRuntimeDefault: true; driverParam: { keywright: 'key' } }
   }
 
-export interface VersionConfig<Name extends string, Type extends string> {
-  name: Name
+export interface VersionConfig<Name, Type extends string> {
+  name: Name & string
   dataType: 'number'
   columnType: Type
   data: number
@@ -37,4 +36,46 @@ export interface VersionConfig<Name extends string, Type extends string> {
   enumValues: undefined
   notNull: true
   hasDefault: true
+}
+
+/** A dialect's builder types, each written in terms of `this['name']` and `this['data']`. */
+export interface Builders {
+  readonly name: unknown
+  readonly data: unknown
+  readonly custom: unknown
+  readonly version: unknown
+}
+
+type Built<B extends Builders, Kind extends keyof Builders, Name, Data = never> = (B & {
+  readonly name: Name
+  readonly data: Data
+})[Kind]
+
+export type KeyHelper<B extends Builders> = {
+  <Key extends KeyValue, const Brand extends string = never>(
+    strategy: Strategy<Key>,
+    options?: KeyOptions<Brand>,
+  ): AsKey<Built<B, 'custom', '', KeyData<Key, NoInfer<Brand>>>>
+  <Name extends string, Key extends KeyValue, const Brand extends string = never>(
+    name: Name,
+    strategy: Strategy<Key>,
+    options?: KeyOptions<Brand>,
+  ): AsKey<Built<B, 'custom', Name, KeyData<Key, NoInfer<Brand>>>>
+}
+
+export type KeyRefHelper<B extends Builders> = {
+  <Key extends KeyValue, const Brand extends string = never>(
+    strategy: Strategy<Key>,
+    options?: KeyOptions<Brand>,
+  ): Built<B, 'custom', '', KeyData<Key, NoInfer<Brand>>>
+  <Name extends string, Key extends KeyValue, const Brand extends string = never>(
+    name: Name,
+    strategy: Strategy<Key>,
+    options?: KeyOptions<Brand>,
+  ): Built<B, 'custom', Name, KeyData<Key, NoInfer<Brand>>>
+}
+
+export type VersionHelper<B extends Builders> = {
+  (options?: VersionOptions): Built<B, 'version', ''>
+  <Name extends string>(name: Name, options?: VersionOptions): Built<B, 'version', Name>
 }

@@ -17,8 +17,12 @@ export function assertChecked(table: Table, alternative: string): void {
   )
 }
 
-/** The builder behind `version`. */
-export function versionColumn(kit: ColumnKit, args: readonly unknown[]): object {
+/** A dialect's `version`. */
+export function versionHelper(kit: ColumnKit): unknown {
+  return (...args: unknown[]): object => versionColumn(kit, args)
+}
+
+function versionColumn(kit: ColumnKit, args: readonly unknown[]): object {
   const [name, options = {}] = splitName(args)
   const builder = kit
     .integer(name)

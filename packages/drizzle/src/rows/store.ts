@@ -61,8 +61,8 @@ export class TableRows implements RowStore<Database> {
     for (const property of Object.keys(changes)) {
       if (this.#writable.has(property)) values[property] = changes[property]
     }
-    for (const { property, column } of declaredAs(this.#table, 'version'))
-      values[property] = sql`${column} + 1`
+    for (const { property } of declaredAs(this.#table, 'version'))
+      values[property] = Number(filter[property]) + 1
     return this.#write(session, (db) => db.update(this.#table).set(values).where(this.#matching(filter)))
   }
 

@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import {
   type Awaitable,
+  type Lock,
   run,
   type Session,
   type Statement,
@@ -13,7 +14,7 @@ import type { Database } from '../database.js'
 import { driverOf, isTransaction } from '../drivers/detect.js'
 import type { Driver } from '../drivers/driver.js'
 import { isSynchronous, sqlBuilderOf } from '../hooks/database.js'
-import { type Gate, gateOf } from './gate.js'
+import { gateOf } from './gate.js'
 import { countOf, rowsOf } from './results.js'
 
 /** Runs work on one Drizzle database: in a transaction, or truly outside all of them. */
@@ -21,7 +22,7 @@ export class Sessions {
   readonly db: Database
   readonly driver: Driver
   readonly synchronous: boolean
-  readonly #gate: Gate | undefined
+  readonly #gate: Lock | undefined
   readonly #outside: Session<Database>
 
   /** `exclusive` if the application opens no transaction on `db`, so that any driver commits at once. */
@@ -47,7 +48,7 @@ export class Sessions {
   /** Runs `work` on the session's transaction, or on the database once it is our turn. */
   use<T>({ tx }: Pick<Session<Database>, 'tx'>, work: (db: Database) => Task<T>): Awaitable<T> {
     if (tx || !this.#gate) return run(work(tx ?? this.db))
-    return this.#gate.pass(() => run(work(this.db)))
+    return this.#gate.during(() => run(work(this.db)))
   }
 
   transaction<T>(work: (session: Session<Database>) => Awaitable<T>): Awaitable<T> {

@@ -1,9 +1,14 @@
-import type { KeyValue, Strategy } from '@keywright/core'
 import * as core from 'drizzle-orm/sqlite-core'
-import { type ColumnKit, keyColumn } from '../columns/key-column.js'
-import type { KeyOptions, VersionOptions } from '../columns/options.js'
-import type { AsKey, CustomConfig, KeyData, VersionConfig } from '../columns/types.js'
-import { versionColumn } from '../columns/version-column.js'
+import { type ColumnKit, keyHelper } from '../columns/key-column.js'
+import type {
+  Builders,
+  KeyConfig,
+  KeyHelper,
+  KeyRefHelper,
+  VersionConfig,
+  VersionHelper,
+} from '../columns/types.js'
+import { versionHelper } from '../columns/version-column.js'
 import { insertPrototype } from '../hooks/inserts.js'
 
 const kit: ColumnKit = {
@@ -16,45 +21,16 @@ const kit: ColumnKit = {
   },
 }
 
-export type KeyRefBuilder<Name extends string, Data> = core.SQLiteCustomColumnBuilder<
-  CustomConfig<Name, 'SQLiteCustomColumn', Data>
->
-export type KeyBuilder<Name extends string, Data> = AsKey<KeyRefBuilder<Name, Data>>
-export type VersionBuilder<Name extends string> = core.SQLiteColumnBuilder<
-  VersionConfig<Name, 'SQLiteInteger'>
->
+interface SQLiteBuilders extends Builders {
+  readonly custom: core.SQLiteCustomColumnBuilder<KeyConfig<this['name'], 'SQLiteCustomColumn', this['data']>>
+  readonly version: core.SQLiteColumnBuilder<VersionConfig<this['name'], 'SQLiteInteger'>>
+}
 
 /** A column that `strategy` fills on insert. Add `.primaryKey()`, or `.unique()` for a second key. */
-export function key<Key extends KeyValue, const Brand extends string = never>(
-  strategy: Strategy<Key>,
-  options?: KeyOptions<Brand>,
-): KeyBuilder<'', KeyData<Key, NoInfer<Brand>>>
-export function key<Name extends string, Key extends KeyValue, const Brand extends string = never>(
-  name: Name,
-  strategy: Strategy<Key>,
-  options?: KeyOptions<Brand>,
-): KeyBuilder<Name, KeyData<Key, NoInfer<Brand>>>
-export function key(...args: unknown[]): object {
-  return keyColumn(kit, 'key', args)
-}
+export const key = keyHelper(kit, 'key') as KeyHelper<SQLiteBuilders>
 
 /** A column that holds another row's key, in that key's type. It is never filled in. */
-export function keyRef<Key extends KeyValue, const Brand extends string = never>(
-  strategy: Strategy<Key>,
-  options?: KeyOptions<Brand>,
-): KeyRefBuilder<'', KeyData<Key, NoInfer<Brand>>>
-export function keyRef<Name extends string, Key extends KeyValue, const Brand extends string = never>(
-  name: Name,
-  strategy: Strategy<Key>,
-  options?: KeyOptions<Brand>,
-): KeyRefBuilder<Name, KeyData<Key, NoInfer<Brand>>>
-export function keyRef(...args: unknown[]): object {
-  return keyColumn(kit, 'keyRef', args)
-}
+export const keyRef = keyHelper(kit, 'keyRef') as KeyRefHelper<SQLiteBuilders>
 
 /** The row's version: it starts at 1, and every update raises it by one. */
-export function version(options?: VersionOptions): VersionBuilder<''>
-export function version<Name extends string>(name: Name, options?: VersionOptions): VersionBuilder<Name>
-export function version(...args: unknown[]): object {
-  return versionColumn(kit, args)
-}
+export const version = versionHelper(kit) as VersionHelper<SQLiteBuilders>

@@ -1,2 +1,2 @@
-export type { KeyOptions, VersionOptions } from '../columns/options.js'
-export { type KeyBuilder, type KeyRefBuilder, key, keyRef, type VersionBuilder, version } from './columns.js'
+export type { KeyConfig, KeyMethods, VersionConfig } from '../columns/types.js'
+export { key, keyRef, version } from './columns.js'

@@ -1,5 +1,11 @@
 import { KeywrightError } from '@keywright/core'
-import { type DedicatedConnection, type Dialect, type DialectName, dialects } from '@keywright/sql/internal'
+import {
+  type DedicatedConnection,
+  type Dialect,
+  type DialectName,
+  dialects,
+  Lock,
+} from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import type { AdapterFactory, DriverAdapter } from './adapter-types.js'
 import { Guard } from './guard.js'
@@ -43,9 +49,8 @@ export class Driver {
 
   #guarded(inner: DriverAdapter, guard: Guard, leases: LeaseConnections): DriverAdapter {
     // On better-sqlite3 a statement joins whichever transaction is open, and shares its rollback.
-    const takeTurn = this.dialect.name === 'sqlite' ? turns() : undefined
-    const alone = <T>(work: () => Promise<T>): Promise<T> =>
-      takeTurn ? takeTurn().then((end) => Promise.resolve().then(work).finally(end)) : work()
+    const lock = this.dialect.name === 'sqlite' ? new Lock() : undefined
+    const alone = <T>(work: () => Promise<T>): Promise<T> => (lock ? lock.during(work) : work())
     return {
       provider: inner.provider,
       adapterName: inner.adapterName,
@@ -53,7 +58,7 @@ export class Driver {
       executeRaw: (query) => alone(() => guard.execute(inner, query)),
       executeScript: (script) => alone(() => inner.executeScript(script)),
       startTransaction: async (isolationLevel) => {
-        const end = (await takeTurn?.()) ?? ((): void => {})
+        const end = (await lock?.take()) ?? ((): void => {})
         try {
           return guardTransaction(await inner.startTransaction(isolationLevel), guard, this.marks, end)
         } catch (error) {
@@ -66,16 +71,6 @@ export class Driver {
       ...(inner.underlyingDriver && { underlyingDriver: inner.underlyingDriver.bind(inner) }),
     }
   }
-}
-
-/** A first-come, first-served lock. Each turn resolves to the function that ends it. */
-function turns(): () => Promise<() => void> {
-  let last: Promise<void> = Promise.resolve()
-  return () =>
-    new Promise((begin) => {
-      const previous = last
-      last = new Promise((end) => void previous.then(() => begin(end)))
-    })
 }
 
 function dialectOf(factory: AdapterFactory | undefined, what: string): Dialect {

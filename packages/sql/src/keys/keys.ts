@@ -12,8 +12,6 @@ import type { Task } from '../task.js'
 import { type Draw, leasedSource, localSource, type Source } from './fillers.js'
 import { type KeyPlan, planKeys, sourceOf } from './plan.js'
 
-export type { Draw } from './fillers.js'
-
 export interface StartOptions {
   /**
    * Whether to renew node leases on a timer, so that `inHand` stamps the right time after a quiet spell.

@@ -1,5 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, DedicatedConnection } from '../connection.js'
+import { Lock } from '../lock.js'
 import { Timeout, whenAlive, within } from './timers.js'
 
 export const TIMEOUT_MS = 10_000
@@ -8,8 +9,8 @@ const IDLE_MS = 200
 /** A handle's own connection: one job at a time, opened on demand and closed when idle or in doubt. */
 export class Dedicated {
   readonly #open: () => Promise<DedicatedConnection>
+  readonly #lock: Lock = new Lock()
   #connection: DedicatedConnection | undefined
-  #queue: Promise<unknown> = Promise.resolve()
   #idle: NodeJS.Timeout | undefined
   #lastTimeout: Timeout | undefined
 
@@ -19,7 +20,7 @@ export class Dedicated {
 
   run<T>(job: (connection: Connection) => Promise<T>): Promise<T> {
     const timeoutBefore = this.#lastTimeout
-    return this.#enqueue(async () => {
+    return this.#lock.during(async () => {
       // Jobs that queued behind a silent database fail with it, and do not each wait in turn.
       if (this.#lastTimeout !== timeoutBefore) throw this.#lastTimeout
       clearTimeout(this.#idle)
@@ -41,13 +42,7 @@ export class Dedicated {
 
   /** Closes the connection after the jobs that are queued. */
   close(): Promise<void> {
-    return this.#enqueue(() => within(TIMEOUT_MS, this.#disconnect()).catch(() => {}))
-  }
-
-  #enqueue<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(job)
-    this.#queue = result.catch(() => {})
-    return result
+    return this.#lock.during(() => within(TIMEOUT_MS, this.#disconnect()).catch(() => {}))
   }
 
   async #connect(): Promise<DedicatedConnection> {

@@ -1,19 +1,9 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, TextRow } from '../connection.js'
-import { type Dialect, quoteTable } from '../dialect/index.js'
-import { raw, type Statement, sql } from '../statement.js'
-import type { OwnTable } from '../tables/own-table.js'
+import type { Dialect } from '../dialect/index.js'
+import { type Statement, sql } from '../statement.js'
+import { type OwnTable, ownName, type Site } from '../tables/own-table.js'
 import { type Task, wait } from '../task.js'
-
-/** Where Keywright's tables are. A `Host` is one. */
-export interface Site {
-  readonly dialect: Dialect
-  readonly schema?: string | undefined
-}
-
-export function ownName({ dialect, schema }: Site, table: OwnTable): Statement {
-  return raw(quoteTable(dialect, { schema, name: table.name }))
-}
 
 /** Each lost race is another holder's success, so only a fault can lose this many in a row. */
 const MOST_RACES = 200

@@ -1,5 +1,6 @@
 import type { Session } from '../connection.js'
-import { isThenable, run, type Task, wait } from '../task.js'
+import type { Task } from '../task.js'
+import { Turns } from '../turns.js'
 import type { Ledger } from './ledger.js'
 import type { Line } from './line.js'
 import type { Stock } from './stock.js'
@@ -22,7 +23,7 @@ export class Provisional<Tx, Key> {
   readonly #line: Line<Tx>
   readonly #need: string
   readonly #make: () => Stock<Key>
-  readonly #turns = new WeakMap<object, Promise<unknown>>()
+  readonly #turns = new Turns<unknown>()
   #kept: Stock<Key> | undefined
 
   constructor(line: Line<Tx>, need: string, make: () => Stock<Key>) {
@@ -33,12 +34,9 @@ export class Provisional<Tx, Key> {
 
   /** Callers in one transaction take turns: an ORM may start the hooks of thousands of rows together. */
   draw(count: number, session: Session<Tx>): Task<Key[]> {
-    const transaction = (session.tx ?? session) as object
-    const work = (): Key[] | Promise<Key[]> =>
-      run(this.#line.on(session, this.#need, (ledger) => this.#lease(ledger, count)))
-    const keys = this.#turns.get(transaction)?.then(work) ?? work()
-    if (isThenable(keys)) this.#turns.set(transaction, Promise.allSettled([keys]))
-    return wait(keys)
+    return this.#turns.take([session.tx ?? session], () =>
+      this.#line.on(session, this.#need, (ledger) => this.#lease(ledger, count)),
+    )
   }
 
   forget(): void {

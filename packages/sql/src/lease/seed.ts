@@ -1,7 +1,7 @@
 import type { TableName } from '../dialect/index.js'
 import { type Statement, sql } from '../statement.js'
 import { counterTable, layoutTable } from '../tables/leases.js'
-import { ownName, type Site } from './ledger.js'
+import { ownName, type Site } from '../tables/own-table.js'
 
 /**
  * The default name of a column's counter. It leaves the schema out: one process may spell the default

@@ -3,13 +3,13 @@ import { quoteTable } from '../dialect/index.js'
 import type { EntityModel, Host } from '../host.js'
 import { raw } from '../statement.js'
 import { type Task, wait } from '../task.js'
-import { Turns } from './turns.js'
+import { Turns } from '../turns.js'
 
 /** PostgreSQL's lock table is shared by the whole server, and holds a few thousand locks by default. */
 const LOCKS_PER_TRANSACTION = 200
 
 interface Scope {
-  readonly turns: Turns
+  readonly turns: Turns<string>
   readonly locked: Set<string>
 }
 
@@ -19,7 +19,7 @@ interface Scope {
  */
 export class AppendQueues<Tx> {
   readonly #host: Host<Tx>
-  readonly #outside: Turns = new Turns()
+  readonly #outside: Turns<string> = new Turns()
   readonly #transactions = new WeakMap<object, Scope>()
 
   constructor(host: Host<Tx>) {
@@ -48,7 +48,7 @@ export class AppendQueues<Tx> {
 
   #scope(session: Session<Tx>): Scope {
     const owner = (session.tx ?? session) as object
-    const scope = this.#transactions.get(owner) ?? { turns: new Turns(), locked: new Set() }
+    const scope = this.#transactions.get(owner) ?? { turns: new Turns<string>(), locked: new Set() }
     this.#transactions.set(owner, scope)
     return scope
   }

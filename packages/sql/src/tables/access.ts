@@ -1,12 +1,11 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, Session } from '../connection.js'
-import { quoteTable } from '../dialect/index.js'
 import type { Host } from '../host.js'
 import { classify } from '../retry.js'
-import { raw, type Statement, sql } from '../statement.js'
+import { type Statement, sql } from '../statement.js'
 import { type Task, wait } from '../task.js'
 import { assertKnownFormat, formatTable } from './format.js'
-import type { OwnTable } from './own-table.js'
+import { type OwnTable, ownName } from './own-table.js'
 
 /** One handle's way to Keywright's own tables. */
 export class TableAccess<Tx = unknown> {
@@ -18,7 +17,7 @@ export class TableAccess<Tx = unknown> {
   }
 
   name(table: OwnTable): Statement {
-    return raw(quoteTable(this.#host.dialect, { schema: this.#host.schema, name: table.name }))
+    return ownName(this.#host, table)
   }
 
   /**

@@ -1,3 +1,6 @@
+import { type Dialect, quoteTable } from '../dialect/dialect.js'
+import { raw, type Statement } from '../statement.js'
+
 export type OwnColumn = { readonly name: string; readonly nullable?: boolean } & (
   | /** Text of at most `length` bytes, compared byte for byte. */ {
       readonly type: 'bytes'
@@ -16,4 +19,14 @@ export interface OwnTable {
     readonly columns: readonly string[]
     readonly unique: boolean
   }[]
+}
+
+/** Where Keywright's tables are. A `Host` is one. */
+export interface Site {
+  readonly dialect: Dialect
+  readonly schema?: string | undefined
+}
+
+export function ownName({ dialect, schema }: Site, table: OwnTable): Statement {
+  return raw(quoteTable(dialect, { schema, name: table.name }))
 }

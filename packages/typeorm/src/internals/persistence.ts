@@ -75,7 +75,8 @@ export function hookPersistence(): void {
     if (!wiring || !self.allSubjects.some(({ metadata }) => wiring.host.managed(metadata))) return proceed()
     const save = new Save(wiring, self)
     saves.set(self, save)
-    return save.execute(proceed)
+    // The entry would keep all that the save refers to alive until the next full garbage collection.
+    return save.execute(proceed).finally(() => saves.delete(self))
   })
   hookStep('executeInsertOperations', (save, proceed) => save.insert(proceed))
   hookStep('executeUpdateOperations', (save, proceed) => save.update('updateSubjects', proceed))

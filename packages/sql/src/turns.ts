@@ -1,10 +1,10 @@
-import { type Task, wait } from '../task.js'
+import { type Task, wait } from './task.js'
 
-/** Runs work that shares a name in the order in which it was asked for. */
-export class Turns {
-  readonly #last: Map<string, Promise<void>> = new Map();
+/** Runs tasks that share a name in the order in which they were asked for. One that is alone never waits. */
+export class Turns<Name> {
+  readonly #last: Map<Name, Promise<void>> = new Map();
 
-  *take<T>(names: readonly string[], work: () => Task<T>): Task<T> {
+  *take<T>(names: readonly Name[], work: () => Task<T>): Task<T> {
     const earlier = new Set(names.flatMap((name) => this.#last.get(name) ?? []))
     let finish: () => void = () => {}
     const finished = new Promise<void>((resolve) => {
