@@ -1,6 +1,6 @@
 import { type Event, ofType, type Stored } from './history.ts'
 
-export interface Violation {
+interface Violation {
   readonly kind:
     | 'repeated key'
     | 'lost row'

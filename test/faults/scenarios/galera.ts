@@ -72,7 +72,8 @@ describe('a three-node Galera cluster with writers on every node', () => {
     const conflicts = async (node: MariaDb) =>
       (await node.status('wsrep_local_cert_failures')) + (await node.status('wsrep_local_bf_aborts'))
     await fleet.until(async () => (await Promise.all(nodes.map(conflicts))).every((count) => count > 0))
-    console.log(`Conflicts between nodes: ${await Promise.all(nodes.map(conflicts))}`)
+    const counts = await Promise.all(nodes.map(conflicts))
+    console.log(`${counts.reduce((sum, count) => sum + count)} conflicts between nodes before the kill`)
     expect(errorsIn(fleet.history)).toEqual([])
 
     const [victim, ...survivors] = nodes as [MariaDb, MariaDb, MariaDb]

@@ -30,7 +30,9 @@ describe('connections cut between a commit and its reply', () => {
     for (const cutter of cutters) cutter.active = false
     await fleet.rounds(2)
 
-    console.log(orms.map((orm, at) => `${orm} lost ${JSON.stringify(cutters[at]!.cuts)}`).join('\n'))
+    const total = cutters.flatMap(({ cuts }) => Object.values(cuts)).reduce((sum, count) => sum + count)
+    const each = orms.map((orm, at) => `${orm} lost ${JSON.stringify(cutters[at]!.cuts)}`)
+    console.log([`${total} cuts on ${kind}`, ...each].join('\n'))
     const history = await fleet.finish()
     const { docs } = await expectSound(history, database)
     const acknowledged = new Set(ofType(history, 'update').map(({ token }) => token))

@@ -15,7 +15,7 @@ import { errorsIn, expectSound } from '../workload/tables.ts'
 const PROCESSES = sized(8, 1000)
 const AT_ONCE = 4
 /** Drizzle starts fastest, so each of the others gets only one turn in this many. */
-const TURNS = sized(8, 99)
+const TURNS = sized(8, 9)
 /** Nothing runs for long enough to repay optimising it. */
 const FLAGS = [...NODE_FLAGS, '--max-lazy', '--no-opt', '--single-threaded-gc', '--min-semi-space-size=16']
 
@@ -47,6 +47,7 @@ describe(`${PROCESSES} short-lived processes behind PgBouncer`, () => {
     const database = await startPgBouncer(await Postgres.primary())
     const files = await Promise.all(orms.map(bundle))
     const history: Event[] = []
+    const runs = orms.map(() => 0)
     let started = 0
     let doc = 1
     const lane = async () => {
@@ -60,6 +61,7 @@ describe(`${PROCESSES} short-lived processes behind PgBouncer`, () => {
         const report = JSON.parse(stdout)
         history.push(...report.events)
         doc = Math.max(doc, report.doc)
+        runs[turn]!++
         if (index % 100 === 99) console.log(`${index + 1} processes`)
       }
     }
@@ -68,6 +70,7 @@ describe(`${PROCESSES} short-lived processes behind PgBouncer`, () => {
       started = PROCESSES
       return Promise.allSettled(lanes)
     })
+    console.log(`${PROCESSES} processes: ${orms.map((orm, at) => `${runs[at]} with ${orm}`).join(', ')}`)
     await expectSound(history, database)
     expect(errorsIn(history)).toEqual([])
   })

@@ -10,6 +10,8 @@ const MB = 1_000_000
 const MOST_GROWTH = 2 * MB
 const MINUTE_MS = 60_000
 
+const inMb = (bytes: number) => (bytes / MB).toFixed(1)
+
 describe('steady load', () => {
   it('leaves memory flat, but in a process that is made to leak', async () => {
     const { database } = await Postgres.primary()
@@ -26,8 +28,10 @@ describe('steady load', () => {
     }
     const history = await fleet.finish()
     const growth = [...orms, 'leaking'].map((name, at) => {
-      console.log(`${name}: ${samples.map((sample) => (sample[at]! / MB).toFixed(1)).join(' ')} MB`)
-      return samples.at(-1)![at]! - samples[2]![at]!
+      const heaps = samples.map((sample) => sample[at]!)
+      const grown = heaps.at(-1)! - heaps[2]!
+      console.log(`${name} grew by ${inMb(grown)} MB from the third sample: ${heaps.map(inMb).join(' ')}`)
+      return grown
     })
     await expectSound(history, database)
     expect(errorsIn(history)).toEqual([])
