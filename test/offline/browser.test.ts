@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { serve } from '@hono/node-server'
-import type { Page } from 'playwright-core'
+import type { Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { contactsApp } from '../../examples/offline/app.ts'
 import { executablePath, openProfile, type Profile } from './chromium.ts'
@@ -27,6 +27,13 @@ async function addContacts(client: any, { list, prefix, count }: any) {
   return keys
 }
 
+/** A click waits for several frames, and a tab in the background draws few. */
+async function click(target: Locator) {
+  await target.page().bringToFront()
+  await target.click()
+}
+
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
 const shows = (page: Page, id: string, text: string) => page.locator(`#${id}:text-is("${text}")`).waitFor()
 
 describe.skipIf(!executablePath)(
@@ -80,10 +87,10 @@ describe.skipIf(!executablePath)(
       'brings 1,000 contacts from four offline tabs in once each, with %s keys',
       async (list) => {
         const [first, , second] = tabs
-        await Promise.all(tabs.map((tab) => tab.locator(`label:has([value=${list}])`).click()))
+        for (const tab of tabs) await click(tab.locator(`label:has([value=${list}])`))
         await shows(first, 'count', '0')
         await first.locator('#add [name=name]').fill('Shared <b>')
-        await first.getByRole('button', { name: 'Add', exact: true }).click()
+        await click(button(first, 'Add'))
         await first.locator('li[data-state=synced]').waitFor()
         await second.reload()
         await shows(second, 'count', '1')
@@ -94,9 +101,9 @@ describe.skipIf(!executablePath)(
           [first, 'from the laptop'],
           [second, 'from the phone'],
         ] as const) {
-          await tab.getByRole('button', { name: 'Edit' }).click()
+          await click(button(tab, 'Edit'))
           await tab.locator('#editor [name=note]').fill(note)
-          await tab.getByRole('button', { name: 'Save' }).click()
+          await click(button(tab, 'Save'))
           await shows(tab, 'queued', '1')
         }
         const made = await Promise.all(
@@ -136,7 +143,7 @@ describe.skipIf(!executablePath)(
         expect(await loser.locator('.conflict .theirs .name').textContent()).toBe('Shared <b>')
         expect(shared.note).not.toBe(lost)
 
-        await loser.getByRole('button', { name: 'Keep mine' }).click()
+        await click(button(loser, 'Keep mine'))
         await loser.locator('.conflict').waitFor({ state: 'detached' })
         await shows(loser, 'queued', '0')
         expect(await stored(list)).toContainEqual({ ...shared, note: lost, version: 3 })

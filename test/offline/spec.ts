@@ -46,7 +46,7 @@ export const entities = {
   Tsid: { key: { id: tsid() }, fields },
 } as const
 
-export const UNLIMITED = { burst: 1e9, perMinute: 1e9 }
+const UNLIMITED = { burst: 1e9, perMinute: 1e9 }
 
 /** A factory on which callers own the rows that they create, and `auditor` may read all and write none. */
 export function factoryOf(app: OpenApp, options: Partial<FactoryOptions<string>> = {}) {

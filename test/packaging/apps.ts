@@ -3,7 +3,7 @@ import type { OrmName } from '../harness/index.ts'
 /** What an application imports Keywright's core and its adapter as. */
 export type Names = (entry?: string) => string
 
-export interface AppSource {
+interface AppSource {
   /** All that the project installs beside Keywright. */
   readonly dependencies: readonly string[]
   /** `src/users.ts` exports `open()`, which gives `create`, `rename`, `all` and `close`. */

@@ -29,6 +29,8 @@ export async function withoutDownloads(folder: string): Promise<NodeJS.ProcessEn
   await run(join(root, 'node_modules/better-sqlite3'), ['tar', '-czf', join(folder, `${name}.tar.gz`), addon])
   return {
     npm_config_better_sqlite3_local_prebuilds: folder,
+    // Without Node's headers, the optional addons that testcontainers brings are not compiled.
+    npm_config_nodedir: folder,
     PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
     TURBO_TELEMETRY_DISABLED: '1',
     // The build must really run.

@@ -2,13 +2,14 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
+import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/core'
 import { build } from 'esbuild'
 import { publint } from 'publint'
 import { formatMessage } from 'publint/utils'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
 import { manifestOf, packed } from './packed.ts'
-import { Project, run, tool } from './project.ts'
+import { Project, run } from './project.ts'
 
 const manifest = manifestOf(root)
 const packages = readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name))
@@ -32,18 +33,13 @@ const PEER_OF: Record<string, string> = {
   prisma: '@prisma/client',
 }
 
-const STRATEGIES =
-  'uuidv4 uuidv6 uuidv7 uuidv8 ulid typeid tsid snowflake flake53 hilo partitioned pooled appId localId derived reverseTicks identity custom'.split(
-    ' ',
-  )
-
 let tarball: string
 let files: string[]
 let installed: Project
 const projects: Project[] = []
 
 /** A copy of one project that installed the tarball: npm takes long to look at all the optional peers. */
-async function freshProject(...peers: string[]): Promise<Project> {
+function freshProject(...peers: string[]): Project {
   const project = new Project()
   projects.push(project)
   cpSync(installed.folder, project.folder, { recursive: true, verbatimSymlinks: true })
@@ -103,16 +99,17 @@ describe('the tarball', () => {
       .filter((folder) => manifestOf(folder).types)
       .map((folder) => [manifestOf(folder).name, folder]),
   )('passes Are the Types Wrong as %s', async (name, folder) => {
-    // That rule is about Node before 20.19, which could not `require` an ES module.
-    const flags = ['--no-definitely-typed', '--ignore-rules', 'cjs-resolves-to-esm']
-    expect(await run(root, [tool('attw'), await packed(folder), ...flags])).toContain(`"${name}"`)
+    const analysis: any = await checkPackage(createPackageFromTarballData(readFileSync(await packed(folder))))
+    expect(analysis).toMatchObject({ packageName: name, types: { kind: 'included' } })
+    // That one is about Node before 20.19, which could not `require` an ES module.
+    expect(analysis.problems.filter(({ kind }: any) => kind !== 'CJSResolvesToESM')).toEqual([])
   })
 })
 
 describe('a project without an ORM', () => {
   let project: Project
-  beforeAll(async () => {
-    project = await freshProject()
+  beforeAll(() => {
+    project = freshProject()
   })
 
   it('gets no other package', () => {
@@ -120,8 +117,9 @@ describe('a project without an ORM', () => {
     expect(names).toEqual(['keywright'])
   })
 
-  it.each(STRATEGIES)('bundles %s for a browser in under 3 kB gzipped', async (name) => {
-    const stdin = { contents: `export { ${name} } from 'keywright'`, resolveDir: project.folder }
+  // The unit tests of core weigh every strategy. This shows that packing keeps the rest out of a bundle.
+  it('bundles a strategy for a browser in under 3 kB gzipped', async () => {
+    const stdin = { contents: "export { tsid } from 'keywright'", resolveDir: project.folder }
     const { outputFiles } = await build({
       stdin,
       bundle: true,
@@ -141,7 +139,7 @@ describe('a project without an ORM', () => {
   })
 
   it("runs a change on the project's own driver", async () => {
-    const withDriver = await freshProject('better-sqlite3')
+    const withDriver = freshProject('better-sqlite3')
     const open = `const db = require('better-sqlite3')('app.db')`
     await withDriver.run(['node', '-e', `${open}; db.exec('create table users (id integer primary key)')`])
     await withDriver.run([
@@ -163,8 +161,8 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => 
     [undefined, 'offline', orm].includes(entry.split('/')[1]),
   )
   let project: Project
-  beforeAll(async () => {
-    project = await freshProject(peer, '@types/node')
+  beforeAll(() => {
+    project = freshProject(peer, '@types/node')
   })
 
   it('loads one copy of each entry point by import and by require', async () => {
@@ -190,7 +188,7 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => 
     const check = (compiler: string, module: string, resolution: string) =>
       project.run([
         ...['node', compiler, 'main.ts', '--noEmit', '--strict', '--skipLibCheck', '--types', 'node'],
-        ...['--target', 'es2022', '--module', module, '--moduleResolution', resolution],
+        ...['--target', 'es2022', '--lib', 'es2022', '--module', module, '--moduleResolution', resolution],
       ])
     const current = join(root, 'node_modules/typescript/bin/tsc')
     expect(await check(current, 'nodenext', 'nodenext')).toBe('')
