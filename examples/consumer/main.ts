@@ -28,7 +28,7 @@ try {
   const db = connect(url)
   await db.run(sql`create table shipments (
     id text not null, version integer not null, route text not null, primary key (id, version))`)
-  const command = fileURLToPath(new URL('../../packages/cli/bin/keywright.js', import.meta.url))
+  const command = fileURLToPath(new URL('../../entry/keywright.js', import.meta.url))
   execFileSync(process.execPath, [command, 'apply', 'setup', '--url', url, '--yes'], {
     cwd: folder,
     stdio: 'pipe',
