@@ -1,7 +1,7 @@
 import type { DialectName } from '@keywright/sql/internal'
 import type { Plan, Step } from './plan/model.js'
 
-export interface RenderOptions {
+interface RenderOptions {
   /**
    * `inherited`: the migrator has opened a transaction, as Drizzle's and TypeORM's do.
    * `own`: the SQL opens one itself where the database allows it, for Prisma and plain files.
@@ -10,7 +10,7 @@ export interface RenderOptions {
   readonly direction?: 'up' | 'down'
 }
 
-export interface RenderedStatement {
+interface RenderedStatement {
   /** One statement, without a closing semicolon. */
   readonly sql: string
   /** One line, without a comment marker. */

@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
 import { is, tokenize } from '../text/tokens.js'
-import type { Catalog, Column, Table } from './model.js'
+import type { Catalog, Column, Dependent, Table } from './model.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {
   return a.name === b.name && a.schema === b.schema
@@ -24,6 +24,15 @@ export function label({ schema, name }: TableName, column?: string): string {
   return [schema, name, column].filter((part) => part !== undefined).join('.')
 }
 
+export function labels(tables: readonly TableName[]): string {
+  return tables.map((table) => label(table)).join(', ')
+}
+
+/** As in `view named`. The journal stores these. */
+export function dependentLabel(dependent: Dependent): string {
+  return `${dependent.kind} ${label(dependent)}`
+}
+
 export function tableAt(catalog: Catalog, name: TableName): Table | undefined {
   const schema = name.schema === catalog.schema ? undefined : name.schema
   return catalog.tables.find((table) => sameTable(table, { schema, name: name.name }))
@@ -40,6 +49,12 @@ export function findTable(catalog: Catalog, typed: string): Table {
   throw refusal(`There is no table "${typed}". ${choices(catalog.tables.map((table) => label(table)))}`)
 }
 
+/** The tables that a user means, each once. Throws `MIGRATION_REFUSED`. */
+export function findTables(catalog: Catalog, typed: readonly string[]): Table[] {
+  if (typed.length === 0) throw refusal('Name at least one table.')
+  return [...new Set(typed.map((name) => findTable(catalog, name)))]
+}
+
 /** The column that a user means, if the table has it. */
 export function matchColumn(table: Table, typed: string): Column | undefined {
   return pick(table.columns, typed, (column) => column.name)
@@ -51,6 +66,18 @@ export function findColumn(table: Table, typed: string): Column {
   if (found) return found
   const known = choices(table.columns.map((column) => column.name))
   throw refusal(`${label(table)} has no column "${typed}". ${known}`)
+}
+
+export function findColumns(table: Table, typed: readonly string[]): Column[] {
+  return typed.map((name) => findColumn(table, name))
+}
+
+/** The columns of a unique index that covers every row: it is not partial, and they are never null. */
+export function uniqueColumns(table: Table): Column[] | undefined {
+  return table.indexes
+    .filter(({ unique, computed }) => unique && !computed)
+    .map((index) => findColumns(table, index.columns))
+    .find((columns) => columns.every(({ nullable }) => !nullable))
 }
 
 /** A typed name without the spaces around it and the quotes of any dialect. */

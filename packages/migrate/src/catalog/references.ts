@@ -1,6 +1,16 @@
 import type { PlanOptions, Reference } from '../change.js'
 import { refusal } from '../refusal.js'
-import { findColumn, findTable, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
+import {
+  findColumn,
+  findTable,
+  label,
+  labels,
+  matchColumn,
+  nameOf,
+  sameList,
+  sameTable,
+  tableAt,
+} from './lookup.js'
 import type { Catalog, Column, ForeignKey, Table } from './model.js'
 import { familyOf } from './types.js'
 
@@ -64,11 +74,16 @@ export function declaredLink(catalog: Catalog, typed: string, keys: readonly Pla
       : parent.trim() === placeLabel(key) || label(key.table).toLowerCase() === parent.trim().toLowerCase()
   const [key, ...others] = keys.filter(meant)
   if (!key || others.length > 0) {
-    const tables = keys.map((each) => label(each.table)).join(', ')
+    const tables = labels(keys.map((each) => each.table))
     throw refusal(`Say which table ${from} refers to: write --also ${from}=<table>, with one of ${tables}.`)
   }
   const target = nameOf(key.table)
   return { table: nameOf(table), columns: [column.name], target, targetColumns: [key.column.name] }
+}
+
+/** The foreign keys with which `tables` refer to `target`. */
+export function foreignKeysTo(target: Table, tables: readonly Table[]): ForeignKey[] {
+  return tables.flatMap((table) => table.foreignKeys).filter((key) => sameTable(key.target, target))
 }
 
 /** The links in which `place` is on the referring side. */

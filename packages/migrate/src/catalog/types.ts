@@ -23,6 +23,11 @@ export function integerRange(column: Pick<Column, 'type'>, dialect: DialectName)
   return unsigned ? [0n, 2n ** bits - 1n] : [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n]
 }
 
+/** Whether the type is named as one of 64 bits. On SQLite others hold as much, but ORMs go by the name. */
+export function isWide({ type }: Pick<Column, 'type'>): boolean {
+  return /^(bigint|int8)/i.test(type)
+}
+
 /** The most characters that a text column holds. */
 export function textLength({ type }: Pick<Column, 'type'>): number {
   return Number(/\((\d+)\)/.exec(type)?.[1] ?? Number.POSITIVE_INFINITY)

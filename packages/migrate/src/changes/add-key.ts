@@ -1,13 +1,12 @@
-import { findColumn, findTable, label, unquoted } from '../catalog/lookup.js'
-import type { Column, Table } from '../catalog/model.js'
+import { findTable, label, unquoted } from '../catalog/lookup.js'
 import type { ChangeOf } from '../change.js'
 import { keyType } from '../keys/key-type.js'
 import { NEW_KEY, newKeys } from '../keys/new-keys.js'
 import type { Draft } from '../plan/draft.js'
-import { noNulls } from '../plan/guards.js'
 import { lookupValue } from '../plan/lookups.js'
 import { refusal } from '../refusal.js'
 import { addUnique } from './constraints.js'
+import { rowIdentity } from './row-identity.js'
 
 export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
   const table = findTable(draft.catalog, change.table)
@@ -16,14 +15,8 @@ export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
   if (!by) throw refusal(`${label(table)} has no primary key to tell its rows apart. Give it one first.`)
   const column = draft.addColumn(table, { name, ...keyType(draft, change, table, name), nullable: false })
   const lookup = newKeys(draft, { target: change, place: { table, column }, by })
-  draft.up.valuesOf(table).set(
-    name,
-    lookupValue(
-      lookup,
-      NEW_KEY,
-      by.map((each) => each.name),
-    ),
-  )
+  const identity = by.map((each) => each.name)
+  draft.up.valuesOf(table).set(name, lookupValue(lookup, NEW_KEY, identity))
   addUnique(draft, table, [name])
   draft.setRole(table, name, 'key')
   draft.addLeaf(table, [name])
@@ -31,19 +24,4 @@ export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
     `${label(table, name)} has no default: from now on every insert must supply it, as Keywright does.`,
   )
   return `add-key ${label(table, name)} as ${change.to.name}`
-}
-
-/** The columns that tell a table's rows apart: its primary key, or else a unique key without nulls. */
-export function rowIdentity(draft: Draft, table: Table): Column[] | undefined {
-  const columnsOf = (names: readonly string[]): Column[] => names.map((name) => findColumn(table, name))
-  const unique = table.indexes.find(
-    (index) => index.unique && !index.computed && columnsOf(index.columns).every(({ nullable }) => !nullable),
-  )
-  const key = table.primaryKey ?? unique
-  if (!key) return undefined
-  const columns = columnsOf(key.columns)
-  // SQLite allows nulls in most primary keys.
-  for (const { name, nullable } of columns)
-    if (nullable) draft.up.guards.push(noNulls(draft.syntax, table, name))
-  return columns
 }

@@ -1,14 +1,13 @@
-import { label, matchColumn, unquoted } from '../catalog/lookup.js'
+import { findTables, label, labels, matchColumn, unquoted } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import { fitName } from '../engine/standard.js'
 import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
-import { findTables, labels } from './followers.js'
 
 export function addVersion(draft: Draft, change: ChangeOf<'add-version'>): string {
-  const tables = findTables(draft, change.tables)
+  const tables = findTables(draft.catalog, change.tables)
   for (const table of tables) {
     const column = versionColumn(draft, table, change.column ?? 'version')
     const name = fitName(`keywright_version_${table.name}`)
@@ -30,7 +29,7 @@ function versionColumn(draft: Draft, table: Table, typed: string): string {
   const existing = matchColumn(table, typed)
   if (!existing) {
     const name = unquoted(typed)
-    const type = draft.spell(draft.catalog.dialect === 'mysql' ? 'int' : 'integer', table, name)
+    const type = draft.spellInteger(table, name)
     return draft.addColumn(table, { name, type, nullable: false, default: '1' }).name
   }
   const where = label(table, existing.name)

@@ -1,8 +1,8 @@
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
-import { label } from '../catalog/lookup.js'
+import { findTables, label, labels } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Follower, type Place, placeLabel, placesOf } from '../catalog/references.js'
-import { familyOf, integerRange, sameType, textLength } from '../catalog/types.js'
+import { familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
 import { holds, keyType } from '../keys/key-type.js'
@@ -15,15 +15,13 @@ import { refusal } from '../refusal.js'
 import {
   checkFollowers,
   declareLinks,
-  findTables,
   followKeys,
   guardFollowers,
-  labels,
   refuseDefaults,
   showFollowers,
   singleKey,
 } from './followers.js'
-import { guardNarrowing, isWide, widenFollowers } from './widen.js'
+import { guardNarrowing, widenFollowers } from './widen.js'
 
 type Adopt = ChangeOf<'adopt'>
 
@@ -31,7 +29,7 @@ export function adopt(draft: Draft, change: Adopt): string {
   const { column: spec, source } = definitionOf(change.to, 'The option --to')
   if (source.kind === 'database')
     throw refusal("identity() uses the database's own generator, so there is nothing to adopt.")
-  const tables = findTables(draft, change.tables)
+  const tables = findTables(draft.catalog, change.tables)
   const keys = tables.map(singleKey)
   declareLinks(draft, keys, change.also)
   if (source.kind !== 'local' && source.kind !== 'fixed-node' && source.kind !== 'derived')
@@ -146,7 +144,6 @@ function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): voi
 }
 
 function adoptText(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec): void {
-  const { syntax } = draft
   const type = holds(draft, root.column, spec)
     ? root.column.type
     : keyType(draft, change, root.table, root.column.name).type
@@ -154,14 +151,7 @@ function adoptText(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec
     ({ column }) => familyOf(column) === 'text' && !holds(draft, column, spec),
   )) {
     draft.setColumn(place, { type })
-    const length = `${draft.catalog.dialect === 'sqlite' ? 'length' : 'char_length'}(t.${syntax.quote(place.column.name)})`
-    draft.down.guards.push(
-      rowGuard(syntax, place.table, [place.column.name], {
-        expected: `Checks that every ${placeLabel(place)} fits ${place.column.type}.`,
-        problem: `${placeLabel(place)} holds values that ${place.column.type} cannot.`,
-        where: `${length} > ${textLength(place.column)}`,
-      }),
-    )
+    guardNarrowing(draft, place)
   }
 }
 

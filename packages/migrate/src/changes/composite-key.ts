@@ -1,21 +1,23 @@
 import {
-  findColumn,
+  findColumns,
   findTable,
   label,
   matchColumn,
-  nameOf,
   sameList,
   sameSet,
   sameTable,
+  tableAt,
   unquoted,
 } from '../catalog/lookup.js'
 import type { Column, Table } from '../catalog/model.js'
+import type { Link } from '../catalog/references.js'
 import type { ChangeOf } from '../change.js'
 import type { Draft } from '../plan/draft.js'
-import { noDuplicates, noNulls } from '../plan/guards.js'
+import { noDuplicates } from '../plan/guards.js'
 import { refusal } from '../refusal.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
 import { extendReferences } from './extend-references.js'
+import { guardNulls } from './row-identity.js'
 
 export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): string {
   const { syntax } = draft
@@ -36,8 +38,7 @@ export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): s
   const existing = columns.filter((name) => !constants.has(name))
   if (existing.length === 0)
     throw refusal('A key of filled columns alone would be the same in every row. Add an existing column.')
-  for (const name of existing)
-    if (findColumn(table, name).nullable) draft.up.guards.push(noNulls(syntax, table, name))
+  guardNulls(draft, table, findColumns(table, existing))
   if (!extended) draft.up.guards.push(noDuplicates(syntax, table, existing))
   if (!extended && old.length > 0) {
     addUnique(draft, table, old)
@@ -49,22 +50,24 @@ export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): s
   const incoming = draft.links.filter(
     (link) => sameTable(link.target, table) && sameSet(link.targetColumns, old),
   )
-  if (extended) extendReferences(draft, { table, columns, constants }, incoming)
-  else {
+  if (extended) {
+    extendReferences(draft, { table, columns, constants }, incoming)
+    draft.down.guards.push(noDuplicates(syntax, draft.current(table), old))
+  } else {
     draft.addLeaf(table, columns)
-    // In SQLite a foreign key that names no columns would move on to the new key.
-    if (draft.catalog.dialect === 'sqlite') {
-      for (const { table: child, constraint } of incoming) {
-        const owner = draft.catalog.tables.find((each) => sameTable(each, child)) as Table
-        const spelled = draft
-          .current(owner)
-          .foreignKeys.map((key) => (key === constraint ? { ...key, target: nameOf(table) } : key))
-        if (constraint) draft.update(owner, { foreignKeys: spelled })
-      }
-    }
+    if (draft.catalog.dialect === 'sqlite') spellOutTargets(draft, incoming)
   }
-  if (extended) draft.down.guards.push(noDuplicates(syntax, draft.current(table), old))
   return title
+}
+
+/** In SQLite a foreign key that names no columns would move on to the new key. A copy is written anew, with them. */
+function spellOutTargets(draft: Draft, links: readonly Link[]): void {
+  for (const { table, constraint } of links) {
+    if (!constraint) continue
+    const child = tableAt(draft.catalog, table) as Table
+    const foreignKeys = draft.current(child).foreignKeys.map((key) => (key === constraint ? { ...key } : key))
+    draft.update(child, { foreignKeys })
+  }
 }
 
 function missing(table: Table, typed: string): never {
@@ -105,9 +108,9 @@ function constantOf(
   const { syntax, catalog } = draft
   if (/^-?\d{1,18}$/.test(given.trim())) {
     const value = BigInt(given.trim())
-    const small = catalog.dialect === 'mysql' ? 'int' : 'integer'
+    const small = BigInt.asIntN(32, value) === value
     return {
-      type: draft.spell(BigInt.asIntN(32, value) === value ? small : 'bigint', table, name),
+      type: small ? draft.spellInteger(table, name) : draft.spell('bigint', table, name),
       sql: String(value),
     }
   }

@@ -1,4 +1,4 @@
-import { findColumn, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
+import { findColumn, findColumns, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Column, ForeignKey, Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
 import { familyOf, sameType } from '../catalog/types.js'
@@ -10,7 +10,7 @@ import { columnOf, type Lookup } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
-export interface GrownKey {
+interface GrownKey {
   readonly table: Table
   readonly columns: readonly string[]
   readonly constants: ReadonlyMap<string, string>
@@ -60,7 +60,7 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
 
 function parentLookup(draft: Draft, { table, constants }: GrownKey, gained: readonly Column[]): Lookup {
   const { syntax } = draft
-  const old = (table.primaryKey?.columns ?? []).map((name) => findColumn(table, name))
+  const old = findColumns(table, table.primaryKey?.columns ?? [])
   const values = [...old, ...gained].map(({ name }) => constants.get(name) ?? syntax.quote(name))
   return draft.up.addLookup({
     keys: keyColumns(old),

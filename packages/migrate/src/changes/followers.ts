@@ -1,4 +1,4 @@
-import { findColumn, findTable, label, nameOf, sameTable } from '../catalog/lookup.js'
+import { findColumn, label, nameOf, sameTable } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import {
   addLink,
@@ -16,15 +16,6 @@ import type { Draft } from '../plan/draft.js'
 import { noOrphans } from '../plan/guards.js'
 import type { TreeNode } from '../plan/model.js'
 import { refusal } from '../refusal.js'
-
-export function findTables({ catalog }: Draft, typed: readonly string[]): Table[] {
-  if (typed.length === 0) throw refusal('Name at least one table.')
-  return [...new Set(typed.map((name) => findTable(catalog, name)))]
-}
-
-export function labels(tables: readonly Table[]): string {
-  return tables.map((table) => label(table)).join(', ')
-}
 
 /** The one column of a table's primary key. */
 export function singleKey(table: Table): Place {

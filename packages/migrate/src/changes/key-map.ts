@@ -1,11 +1,4 @@
-import {
-  ESCAPE,
-  EXTERNAL_ID_BYTES,
-  keyMapTable,
-  MAP_NAME_BYTES,
-  REKEY_PREFIX,
-  sql,
-} from '@keywright/sql/internal'
+import { EXTERNAL_ID_BYTES, MAP_NAME_BYTES, REKEY_PREFIX, sql } from '@keywright/sql/internal'
 import {
   findColumn,
   findTable,
@@ -19,20 +12,18 @@ import type { Column, Table } from '../catalog/model.js'
 import { type Place, placeLabel } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
-import type { Syntax } from '../engine/engine.js'
 import { highestStored } from '../keys/counters.js'
 import { keyType } from '../keys/key-type.js'
+import { MAPS, UNSTORABLE, unstorable } from '../keys/map-ids.js'
 import { NEW_KEY, newKeys } from '../keys/new-keys.js'
 import type { Draft } from '../plan/draft.js'
-import { guard, noDuplicates, noNulls, rowGuard } from '../plan/guards.js'
+import { guard, rowGuard } from '../plan/guards.js'
 import { keyColumns, lookupValue, workColumn } from '../plan/lookups.js'
 import { bytes, inline, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
-import { rowIdentity } from './add-key.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
-
-const MAPS: string = keyMapTable.name
+import { guardedIdentity, guardNulls, rowIdentity } from './row-identity.js'
 
 export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   const { syntax, up } = draft
@@ -55,8 +46,9 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   }
   const wanted = change.orderBy?.map((typed) => findColumn(table, typed)) ?? (oldVersion ? [oldVersion] : [])
   const by =
-    rowIdentity(draft, table) ?? identityOf(draft, table, [external, ...wanted, ...(oldId ? [oldId] : [])])
-  for (const column of wanted) if (column.nullable) up.guards.push(noNulls(syntax, table, column.name))
+    rowIdentity(draft, table) ??
+    guardedIdentity(draft, table, [external, ...wanted, ...(oldId ? [oldId] : [])])
+  guardNulls(draft, table, wanted)
   const order = [...new Set([...wanted, ...by])].map((column) => `t.${syntax.quote(column.name)}`).join(', ')
 
   const take = (old: Column | undefined, column: Column): Column =>
@@ -72,8 +64,7 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
     generator: undefined,
   })
   const versionName = unquoted(change.version ?? 'version')
-  const versionType =
-    oldVersion?.type ?? draft.spell(draft.catalog.dialect === 'mysql' ? 'int' : 'integer', table, versionName)
+  const versionType = oldVersion?.type ?? draft.spellInteger(table, versionName)
   const version = take(oldVersion, { name: versionName, type: versionType, nullable: false })
 
   const text = syntax.toText(`t.${syntax.quote(external.name)}`, external)
@@ -127,20 +118,6 @@ function refuseReferences(draft: Draft, table: Table, replaced: readonly string[
   )
 }
 
-/** Without a key, the rows must differ in their external id, their order or their old id. */
-function identityOf({ syntax, up }: Draft, table: Table, candidates: readonly Column[]): Column[] {
-  const columns = [...new Set(candidates)]
-  for (const { name, nullable } of columns) if (nullable) up.guards.push(noNulls(syntax, table, name))
-  up.guards.push(
-    noDuplicates(
-      syntax,
-      table,
-      columns.map(({ name }) => name),
-    ),
-  )
-  return columns
-}
-
 function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Lookup): void {
   const { table, column } = external
   const text = syntax.toText(`t.${syntax.quote(column.name)}`, column)
@@ -148,8 +125,8 @@ function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Loo
   up.guards.push(
     rowGuard(syntax, table, [column.name], {
       expected: `Checks that a key map can hold every ${placeLabel(external)}.`,
-      problem: `${placeLabel(external)} holds ids that are null or empty or over ${EXTERNAL_ID_BYTES} bytes or hold NUL or start with U+001F or U+FEFF. Correct them first.`,
-      where: `${text} is null or ${syntax.byteLength(text)} not between 1 and ${EXTERNAL_ID_BYTES} or ${needsEscape(syntax, text)}`,
+      problem: `${placeLabel(external)} holds ids that are null or empty or ${UNSTORABLE}. Correct them first.`,
+      where: `${text} is null or ${syntax.byteLength(text)} = 0 or ${unstorable(syntax, text)}`,
     }),
     guard(
       syntax,
@@ -164,22 +141,6 @@ function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Loo
 select ${map}, key_1, ${syntax.toText(NEW_KEY, keys.fields[0] as Column)}, 1 from ${keys.name}`,
     ]),
   )
-}
-
-/** Key maps store such ids in an escaped form, which SQL does not write. */
-function needsEscape({ dialect }: Syntax, text: string): string {
-  const bytes = {
-    postgres: `encode(convert_to(${text}, 'UTF8'), 'hex')`,
-    mysql: `lower(hex(${text}))`,
-    sqlite: `lower(hex(${text}))`,
-  }[dialect.name]
-  const nul = {
-    postgres: 'false',
-    mysql: `instr(${text}, x'00') > 0`,
-    sqlite: `instr(cast(${text} as blob), x'00') > 0`,
-  }
-  const starts = [ESCAPE, '\ufeff'].map((first) => `${bytes} like '${Buffer.from(first).toString('hex')}%'`)
-  return [...starts, nul[dialect.name]].join(' or ')
 }
 
 /** Old internal ids lead to the new keys, as after a re-key; one that several external ids shared leads nowhere. */

@@ -1,6 +1,6 @@
 import { forgetLayout } from '@keywright/sql/internal'
-import { findColumn, label, matchColumn } from '../catalog/lookup.js'
-import type { Table } from '../catalog/model.js'
+import { hasLedgerShape, isBookkeeping } from '../catalog/bookkeeping.js'
+import { findColumn, findTables, label, labels, matchColumn } from '../catalog/lookup.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
@@ -16,17 +16,15 @@ import { refusal } from '../refusal.js'
 import {
   checkFollowers,
   declareLinks,
-  findTables,
   followKeys,
   guardFollowers,
-  labels,
   refuseDefaults,
   showFollowers,
   singleKey,
 } from './followers.js'
 
 export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
-  const named = change.tables === 'all' ? undefined : findTables(draft, change.tables)
+  const named = change.tables === 'all' ? undefined : findTables(draft.catalog, change.tables)
   const candidates = named?.map(singleKey) ?? allKeys(draft)
   declareLinks(draft, candidates, change.also)
   const keys = named ? candidates : candidates.filter((key) => linksFrom(draft.links, key).length === 0)
@@ -72,20 +70,6 @@ function allKeys(draft: Draft): Place[] {
     else draft.notes.push(`--all leaves ${placeLabel(key)} alone, as it is ${key.column.type}.`)
   }
   return keys
-}
-
-const OF_TOOLS =
-  /^(keywright_.*|_prisma_migrations|__drizzle_migrations|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
-
-/** The tables of Keywright and other tools, whose keys are not the user's to choose. */
-export function isBookkeeping(table: Table): boolean {
-  return OF_TOOLS.test(table.name) || (/migration/i.test(table.name) && hasLedgerShape(table))
-}
-
-/** The columns of TypeORM's or Drizzle's list of migrations, which a project may give any name. */
-function hasLedgerShape({ columns }: Table): boolean {
-  const shape = columns.map((column) => `${column.name}${familyOf(column) === 'time' ? ':time' : ''}`).join()
-  return shape === 'id,timestamp,name' || shape === 'id,hash,created_at'
 }
 
 function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): void {

@@ -1,15 +1,14 @@
-import { findColumn, label } from '../catalog/lookup.js'
-import type { Column } from '../catalog/model.js'
+import { findColumn, findTables, label, labels } from '../catalog/lookup.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
-import { familyOf, integerRange } from '../catalog/types.js'
+import { familyOf, integerRange, isWide, textLength } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import type { Draft } from '../plan/draft.js'
 import { rowGuard } from '../plan/guards.js'
 import { refusal } from '../refusal.js'
-import { checkFollowers, declareLinks, findTables, followKeys, labels, showFollowers } from './followers.js'
+import { checkFollowers, declareLinks, followKeys, showFollowers } from './followers.js'
 
 export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
-  const tables = findTables(draft, change.tables)
+  const tables = findTables(draft.catalog, change.tables)
   const keys = tables.flatMap((table) => {
     const integers = (table.primaryKey?.columns ?? [])
       .map((name) => ({ table, column: findColumn(table, name) }))
@@ -37,10 +36,6 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
   return `widen ${labels(tables)}`
 }
 
-export function isWide(column: Column): boolean {
-  return /^(bigint|int8)/i.test(column.type)
-}
-
 /** Gives the type to those of a key's integer columns that `needs` picks, and returns them. */
 export function widenFollowers(
   draft: Draft,
@@ -57,16 +52,20 @@ export function widenFollowers(
   return places
 }
 
-/** The way back stops at a value that the old type cannot hold. */
+/** The way back stops at a value that the old type, of integers or of text, cannot hold. */
 export function guardNarrowing(draft: Draft, place: Place): void {
   const { syntax, catalog } = draft
-  if (catalog.dialect === 'sqlite') return
-  const [lowest, highest] = integerRange(place.column, catalog.dialect)
+  const { table, column } = place
+  const [sqlite, text] = [catalog.dialect === 'sqlite', familyOf(column) === 'text']
+  if (sqlite && !text) return
+  const value = `t.${syntax.quote(column.name)}`
   draft.down.guards.push(
-    rowGuard(syntax, draft.current(place.table), [place.column.name], {
-      expected: `Checks that every ${placeLabel(place)} fits ${place.column.type}.`,
-      problem: `${placeLabel(place)} holds values that ${place.column.type} cannot.`,
-      where: `t.${syntax.quote(place.column.name)} not between ${lowest} and ${highest}`,
+    rowGuard(syntax, draft.current(table), [column.name], {
+      expected: `Checks that every ${placeLabel(place)} fits ${column.type}.`,
+      problem: `${placeLabel(place)} holds values that ${column.type} cannot.`,
+      where: text
+        ? `${sqlite ? 'length' : 'char_length'}(${value}) > ${textLength(column)}`
+        : `${value} not between ${integerRange(column, catalog.dialect).join(' and ')}`,
     }),
   )
 }

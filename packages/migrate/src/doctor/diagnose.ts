@@ -21,7 +21,7 @@ import { postgresSchema } from './read/postgres-schema.js'
 import { Reader } from './read/reader.js'
 import type { Schema } from './read/schema.js'
 
-export interface DiagnoseOptions {
+interface DiagnoseOptions {
   /** Reads the project's source. Without it, only the database is examined. */
   project?(catalog: Catalog): ProjectFacts | undefined | Promise<ProjectFacts | undefined>
 }

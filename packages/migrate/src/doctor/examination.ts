@@ -1,10 +1,10 @@
 import type { Strategy } from '@keywright/core'
-import { findColumn, label, tableAt } from '../catalog/lookup.js'
+import { isBookkeeping } from '../catalog/bookkeeping.js'
+import { label, tableAt } from '../catalog/lookup.js'
 import type { Catalog, Column, Table } from '../catalog/model.js'
 import { type Follower, followKey, type Link, linksOf, type Place } from '../catalog/references.js'
-import { isBookkeeping } from '../changes/rekey.js'
 import type { Syntax } from '../engine/engine.js'
-import { engines } from '../engine/index.js'
+import { syntaxOf } from '../engine/index.js'
 import type { ColumnName, ProjectFacts } from './model.js'
 import type { Records } from './read/own-records.js'
 import type { Reader } from './read/reader.js'
@@ -31,7 +31,7 @@ export class Examination {
 
   constructor(catalog: Catalog, reader: Reader, records: Records, project: ProjectFacts) {
     this.catalog = catalog
-    this.syntax = engines[catalog.dialect].syntax(catalog)
+    this.syntax = syntaxOf(catalog)
     this.reader = reader
     this.records = records
     this.project = project
@@ -89,17 +89,4 @@ export function inPrimaryKey({ table, column }: Place): boolean {
 
 export function isWholeKey(place: Place): boolean {
   return inPrimaryKey(place) && place.table.primaryKey?.columns.length === 1
-}
-
-export function columnsOf(table: Table, names: readonly string[]): Column[] {
-  return names.map((name) => findColumn(table, name))
-}
-
-/** The `table` and `column` of a finding. */
-export function at({ table, column }: Place): { table: string; column: string } {
-  return { table: label(table), column: column.name }
-}
-
-export function grouped(count: bigint | number): string {
-  return count.toLocaleString('en-US')
 }

@@ -17,7 +17,7 @@ export const FINDING_CODES = [
   'RANDOM_KEY',
 ] as const
 
-export type FindingCode = (typeof FINDING_CODES)[number]
+type FindingCode = (typeof FINDING_CODES)[number]
 
 export interface Finding {
   readonly code: FindingCode

@@ -4,8 +4,7 @@ import type { Syntax } from '../engine/engine.js'
 import { refusal } from '../refusal.js'
 
 /** How a strategy's keys are computed in SQL. */
-export type KeyFormat =
-  { readonly kind: 'random'; readonly key: string } | { readonly kind: 'counter' } | TimeFormat
+type KeyFormat = { readonly kind: 'random'; readonly key: string } | { readonly kind: 'counter' } | TimeFormat
 
 export interface TimeFormat {
   readonly kind: 'time'

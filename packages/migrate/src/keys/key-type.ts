@@ -9,7 +9,7 @@ import type { Draft } from '../plan/draft.js'
 import { columnOf } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
 
-export type KeyType = Pick<Column, 'type' | 'collation'>
+type KeyType = Pick<Column, 'type' | 'collation'>
 
 const HOLDS: Record<ColumnSpec['kind'], readonly TypeFamily[]> = {
   uuid: ['uuid', 'text', 'binary'],

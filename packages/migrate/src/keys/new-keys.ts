@@ -12,7 +12,7 @@ import { refusal } from '../refusal.js'
 import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
 import { formatOf, type TimeFormat } from './formats.js'
 
-export interface KeyRequest {
+interface KeyRequest {
   readonly target: Target & { readonly timeColumn?: string | undefined }
   /** The column that takes the keys, as it will be. */
   readonly place: Place
@@ -34,56 +34,20 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   const { syntax } = draft
   const { target, place, by } = request
   const format = formatOf(syntax, target.to)
-  const keys = keyColumns(by)
-  const from = `${request.from ?? syntax.table(place.table)} as t`
-  const carried = by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', ')
-  const order = (request.order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
-  const rank = (first: readonly string[]): string =>
-    syntax.int64(`row_number() over (order by ${[...first, ...order].join(', ')})`)
-  const typed = (key: string): string =>
-    familyOf(place.column) === 'integer' ? key : syntax.fromText(key, place.column)
-  const counter = counterOf(target.to, place)
   if (target.timeColumn !== undefined && format.kind !== 'time') {
     throw refusal(`${target.to.name} keys hold no time. Leave --time-column out.`)
   }
+  const keys = keyColumns(by)
+  const rows = rowsOf(syntax, request, keys)
+  const counter = counterOf(target.to, place)
   let select: string
-  if (format.kind === 'random') select = `select ${carried}, ${typed(format.key)} from ${from}`
-  else if (format.kind === 'counter') {
-    const taken = (draft.counted.get(counter as string) ?? []).map(
-      (name) => `(select max(${NEW_KEY}) from ${name})`,
-    )
-    const start = highestOf(syntax, [
-      ...taken,
-      highestCounted(syntax, counter as string),
-      ...(request.above ?? []),
-    ])
-    select = `select ${carried}, ${start} + ${rank([])} from ${from}`
-  } else {
-    const time =
-      target.timeColumn === undefined ? undefined : timeOf(draft, place.table, target.timeColumn, format)
-    const tick = (ms: string): string =>
-      syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
-    const now = tick(nowMs(syntax))
-    const total = `(select count(*) from ${from})`
-    const names = keys.map(({ name }) => name).join(', ')
-    const noise = format.noisy ? `, ${syntax.randomBits} as noise` : ''
-    // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
-    // each takes the first slot of its own tick that earlier rows have left free.
-    const slots = time
-      ? `select ${names}, n + max(tick * ${format.perTick} - n) over (order by n rows unbounded preceding) as slot${noise}
-  from (select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}) as numbered`
-      : `select ${carried}, ${now} * ${format.perTick} - ${total} + ${rank([])} - 1 as slot${noise} from ${from}`
-    const key = format.key(syntax.divide('slot', format.perTick), `(slot % ${format.perTick})`, 'noise')
-    select = `select ${names}, ${typed(key)}\nfrom (\n  ${slots}\n) as slots`
-    const lastTick = `${now} + ${syntax.divide(total, format.perTick)}`
-    draft.up.guards.push(
-      dataGuard(
-        syntax,
-        `Checks that ${target.to.name} keys can hold the present time.`,
-        `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
-        `select 1 as clock from (select 1 as one) as one where ${now} <= ${syntax.divide(total, format.perTick)} or ${lastTick} >= ${format.endTick - 1}`,
-      ),
-    )
+  if (format.kind === 'time') select = timedKeys(draft, request, rows, format)
+  else {
+    const key =
+      format.kind === 'random'
+        ? asKey(syntax, format.key, place.column)
+        : `${counterStart(draft, counter as string, request.above)} + ${rows.rank([])}`
+    select = `select ${rows.carried}, ${key} from ${rows.from}`
   }
   const lookup = draft.up.addLookup({
     keys,
@@ -98,6 +62,66 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
     draft.counted.set(counter, [...(draft.counted.get(counter) ?? []), lookup.name])
   }
   return lookup
+}
+
+/** The rows that need a key, as parts of a `select`. */
+interface Rows {
+  /** With the alias `t`. */
+  readonly from: string
+  /** The columns that tell them apart, each `as` its name in the lookup; and those names alone. */
+  readonly carried: string
+  readonly names: string
+  /** A row's place, from 1, in the order of `first` and then of the request. */
+  rank(first: readonly string[]): string
+}
+
+function rowsOf(syntax: Syntax, { place, from, by, order }: KeyRequest, keys: readonly Column[]): Rows {
+  const sorted = (order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
+  return {
+    from: `${from ?? syntax.table(place.table)} as t`,
+    carried: by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', '),
+    names: keys.map(({ name }) => name).join(', '),
+    rank: (first) => syntax.int64(`row_number() over (order by ${[...first, ...sorted].join(', ')})`),
+  }
+}
+
+function asKey(syntax: Syntax, key: string, column: Column): string {
+  return familyOf(column) === 'integer' ? key : syntax.fromText(key, column)
+}
+
+/** The number after which a counter's new keys start. */
+function counterStart({ syntax, counted }: Draft, counter: string, above: KeyRequest['above'] = []): string {
+  const taken = (counted.get(counter) ?? []).map((name) => `(select max(${NEW_KEY}) from ${name})`)
+  return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
+}
+
+function timedKeys(draft: Draft, { target, place }: KeyRequest, rows: Rows, format: TimeFormat): string {
+  const { syntax } = draft
+  const { from, carried, names, rank } = rows
+  const { perTick } = format
+  const time =
+    target.timeColumn === undefined ? undefined : timeOf(draft, place.table, target.timeColumn, format)
+  const tick = (ms: string): string => syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
+  const now = tick(nowMs(syntax))
+  const total = `(select count(*) from ${from})`
+  const ticks = syntax.divide(total, perTick)
+  draft.up.guards.push(
+    dataGuard(
+      syntax,
+      `Checks that ${target.to.name} keys can hold the present time.`,
+      `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
+      `select 1 as clock from (select 1 as one) as one where ${now} <= ${ticks} or ${now} + ${ticks} >= ${format.endTick - 1}`,
+    ),
+  )
+  const noise = format.noisy ? `, ${syntax.randomBits} as noise` : ''
+  // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
+  // each takes the first slot of its own tick that earlier rows have left free.
+  const slots = time
+    ? `select ${names}, n + max(tick * ${perTick} - n) over (order by n rows unbounded preceding) as slot${noise}
+  from (select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}) as numbered`
+    : `select ${carried}, ${now} * ${perTick} - ${total} + ${rank([])} - 1 as slot${noise} from ${from}`
+  const key = format.key(syntax.divide('slot', perTick), `(slot % ${perTick})`, 'noise')
+  return `select ${names}, ${asKey(syntax, key, place.column)}\nfrom (\n  ${slots}\n) as slots`
 }
 
 /** A subquery, so that the clock is read once for all rows. */

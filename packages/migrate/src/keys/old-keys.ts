@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { counterName, EXTERNAL_ID_BYTES, keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
+import { counterName, EXTERNAL_ID_BYTES, REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Place, placeLabel } from '../catalog/references.js'
@@ -12,9 +12,8 @@ import { keyColumns, workColumn } from '../plan/lookups.js'
 import { bytes, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
+import { MAPS } from './map-ids.js'
 import { NEW_KEY } from './new-keys.js'
-
-const MAPS: string = keyMapTable.name
 
 /**
  * The key map `rekey:<table>` leads from every key that a row has had to the one it has now. A mapping's

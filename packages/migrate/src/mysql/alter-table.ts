@@ -1,10 +1,10 @@
 import { label, nameOf, sameList } from '../catalog/lookup.js'
-import type { Check, Column, Index, Table } from '../catalog/model.js'
+import type { Column, Index, Table } from '../catalog/model.js'
 import { columnList } from '../engine/standard.js'
 import { describeEdit } from '../plan/describe.js'
 import type { Step } from '../plan/model.js'
 import { columnOf, type Edit, isLight, keyChanges } from '../plan/reshape.js'
-import { firstGroup, is, mentions, tokenize } from '../text/tokens.js'
+import { afterColumns, is, mentions, tokenize } from '../text/tokens.js'
 import { shadowOf } from './shadow.js'
 import { standard } from './syntax.js'
 
@@ -34,8 +34,9 @@ export function alterTable(edit: Edit): Step {
     )
   const rekeyed = keyChanges(edit) || leaving.some(({ name }) => before.primaryKey?.columns.includes(name))
   const key = after.primaryKey
+  const keyOptions = afterColumns(before.primaryKey?.definition ?? '', 'mysql')
   const actions = [
-    ...before.checks.filter(affected).map((check: Check) => `drop constraint ${quote(check.name as string)}`),
+    ...before.checks.filter(affected).map((check) => `drop constraint ${quote(check.name as string)}`),
     ...changing(oldIndexes, newIndexes).map((index) => `drop index ${quote(index.name as string)}`),
     ...(rekeyed && before.primaryKey ? ['drop primary key'] : []),
     ...leaving.map(({ name }) => `drop column ${quote(name)}`),
@@ -50,7 +51,7 @@ export function alterTable(edit: Edit): Step {
       return old !== column || (checked && affected(column)) ? `modify column ${column.definition}` : []
     }),
     ...(rekeyed && key
-      ? [`add ${key.definition ?? `primary key (${columnList(standard, key.columns)})${keyOptions(before)}`}`]
+      ? [`add ${key.definition ?? `primary key (${columnList(standard, key.columns)})${keyOptions}`}`]
       : []),
     ...changing(newIndexes, oldIndexes).map((index) => `add ${index.definition ?? indexClause(index)}`),
     ...after.checks.filter(affected).map((check) => `add ${check.definition}`),
@@ -69,11 +70,6 @@ export function alterTable(edit: Edit): Step {
 /** The columns that are dropped, for good or to make way for their shadows. */
 export function leavingColumns({ before, after, values }: Edit): Column[] {
   return before.columns.filter(({ name }) => values.has(name) || !columnOf(after, name))
-}
-
-function keyOptions({ primaryKey }: Table): string {
-  const definition = primaryKey?.definition ?? ''
-  return definition.slice(firstGroup(tokenize(definition, 'mysql'))?.end)
 }
 
 function indexClause(index: Index): string {

@@ -1,6 +1,7 @@
 import type { Column, Table } from '../catalog/model.js'
 import { columnOf, missingFrom } from '../plan/reshape.js'
 import { is, type Splice, splice, type Token, tokenize } from '../text/tokens.js'
+import { defaultClause } from './create-table.js'
 import { standard } from './syntax.js'
 
 /** Gives each new or changed column its definition. A changed one keeps its comment, check and other options. */
@@ -19,15 +20,6 @@ export function define(before: Table, after: Table): Table {
     columns,
     indexes: implicit.length > 0 ? missingFrom(after.indexes, implicit) : after.indexes,
   }
-}
-
-/** `default` and its value, or nothing. */
-export function defaultClause(tokens: readonly Token[]): Token[] {
-  const start = tokens.findIndex((token) => is(token, 'default'))
-  if (start < 0) return []
-  let end = start + 2
-  while (tokens[end] && tokens[end]?.start === tokens[end - 1]?.end) end++
-  return tokens.slice(start, end)
 }
 
 function definition(column: Column): string {

@@ -1,7 +1,8 @@
 import { readValue } from '../connection.js'
 import type { Engine } from '../engine/engine.js'
+import { showCreate } from './create-table.js'
 import { define } from './define.js'
-import { introspect, showCreate } from './introspect.js'
+import { introspect } from './introspect.js'
 import { steps } from './steps.js'
 import { syntaxFor } from './syntax.js'
 

@@ -21,7 +21,9 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
   const [table, name] = [syntax.table(before), label(before)]
   const shadow = (column: Column): string => shadowOf(edit, column.name)
   const { joins, values } = joinValues(syntax, edit)
-  const stamped = before.columns.filter((column) => keywords(column).some((token) => is(token, 'update')))
+  const stamped = before.columns.filter(({ definition = '' }) =>
+    tokenize(definition, 'mysql').some((token) => is(token, 'update')),
+  )
   const assignments = [
     ...columns.map((column) => `t.${shadow(column)} = ${values.get(column.name)}`),
     // Setting a column keeps its `on update current_timestamp` from firing.
@@ -59,10 +61,6 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       faultyRows(syntax, edit, columns),
     ),
   ]
-}
-
-function keywords(column: Column): ReturnType<typeof tokenize> {
-  return tokenize(column.definition ?? '', 'mysql').slice(1)
 }
 
 /** Rows that would lose a value, or that a check would reject once the shadows have taken their places. */

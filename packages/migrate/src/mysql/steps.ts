@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label, nameOf, sameList, sameTable } from '../catalog/lookup.js'
 import type { Catalog, ForeignKey } from '../catalog/model.js'
+import { foreignKeysTo } from '../catalog/references.js'
 import type { Syntax } from '../engine/engine.js'
 import { foreignKeyClause } from '../engine/standard.js'
 import { guard } from '../plan/guards.js'
@@ -85,11 +86,7 @@ function session(reason: string, sql: readonly string[]): Step {
 }
 
 /** A target without a database would be looked for in that of the referring table. */
-function qualified<Key extends { readonly target: TableName }>(
-  key: Key,
-  table: TableName,
-  catalog: Catalog,
-): Key {
+function qualified(key: ForeignKey, table: TableName, catalog: Catalog): ForeignKey {
   if (table.schema === undefined) return key
   return { ...key, target: { schema: key.target.schema ?? catalog.schema, name: key.target.name } }
 }
@@ -131,10 +128,10 @@ function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], edi
   const schema = before.schema === undefined ? 'database()' : syntax.literal(before.schema)
   const count = (view: string, schemaColumn: string, tableColumn: string, further = ''): string =>
     `(select count(*) from information_schema.${view} where ${schemaColumn} = ${schema} and ${tableColumn} = ${syntax.literal(before.name)}${further})`
-  const incoming = allEdits(catalog, edits)
-    .filter((other) => other.before.schema === before.schema)
-    .flatMap((other) => other.before.foreignKeys)
-    .filter((key) => sameTable(key.target, before))
+  const neighbours = allEdits(catalog, edits)
+    .map((other) => other.before)
+    .filter((other) => other.schema === before.schema)
+  const incoming = foreignKeysTo(before, neighbours)
   const own = " and left(trigger_name, 16) <> 'keywright_fence_'"
   const among = (names: readonly (string | undefined)[]): string =>
     `(${['', ...new Set(names)].map((name = '') => syntax.literal(name)).join(', ')})`

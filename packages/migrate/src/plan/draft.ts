@@ -3,7 +3,7 @@ import type { Catalog, Column, Table } from '../catalog/model.js'
 import { type Link, linksOf, type Place } from '../catalog/references.js'
 import type { Naming, PlanOptions, Reference } from '../change.js'
 import type { Syntax } from '../engine/engine.js'
-import { engines } from '../engine/index.js'
+import { syntaxOf } from '../engine/index.js'
 import { refusal } from '../refusal.js'
 import type { Step, TableChange, TreeNode } from './model.js'
 import { columnOf, type Lookup, type Value } from './reshape.js'
@@ -52,7 +52,7 @@ export class Draft {
 
   constructor(catalog: Catalog, options: PlanOptions) {
     this.catalog = catalog
-    this.syntax = engines[catalog.dialect].syntax(catalog)
+    this.syntax = syntaxOf(catalog)
     this.naming = options.naming ?? {}
     this.links = linksOf(catalog, options)
   }
@@ -101,6 +101,11 @@ export class Draft {
   /** `type` as the ORM spells it for this column. */
   spell(type: string, table: Table, column: string): string {
     return this.naming.columnType?.(type, nameOf(table), column) ?? type
+  }
+
+  /** The type of 32-bit integers, as the ORM spells it for this column. */
+  spellInteger(table: Table, column: string): string {
+    return this.spell(this.catalog.dialect === 'mysql' ? 'int' : 'integer', table, column)
   }
 
   /** Starts a tree of its own for a table that has no followers. */

@@ -1,4 +1,4 @@
-import { label, sameTable } from '../catalog/lookup.js'
+import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
@@ -8,7 +8,7 @@ import type { Draft } from './draft.js'
 import { columnOf, disturbed, type Edit, keyChanges } from './reshape.js'
 
 /** Something whose SQL may use a column. Where it is not `certain`, the name may be another table's column. */
-interface User {
+interface Use {
   readonly what: string
   readonly tokens: readonly Token[]
   readonly certain: boolean
@@ -72,7 +72,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
         : mentions(tokenize(other.computed ?? '', dialect), column.name),
     )
     .map((other) => `The generated column ${label(edit.before, other.name)} depends on ${where}.`)
-  for (const { what, tokens, certain } of usersOf(draft, edit, column)) {
+  for (const { what, tokens, certain } of usesOf(draft, edit, column)) {
     if (!mentions(tokens, column.name)) continue
     const found = trouble(tokens)
     if (found && certain) problems.push(`The ${what} ${found}.`)
@@ -88,19 +88,19 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
   return problems
 }
 
-function usersOf({ catalog }: Draft, { before, after }: Edit, column: Column): User[] {
+function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Use[] {
   const read = (sql = ''): Token[] => tokenize(sql, catalog.dialect)
   const dropped = !columnOf(after, column.name)
-  const own = (kind: string, name: string | undefined, sql: string | undefined): User => ({
-    what: `${kind} ${name ?? sql} of ${label(before)}`,
-    tokens: read(sql).slice(
-      Math.max(
-        0,
-        read(sql).findIndex((token) => token.kind === 'group'),
-      ),
-    ),
-    certain: true,
-  })
+  const own = (kind: string, name: string | undefined, sql: string | undefined): Use => {
+    const tokens = read(sql)
+    // Before its first parenthesis a definition names only itself and its table.
+    const body = tokens.findIndex((token) => token.kind === 'group')
+    return {
+      what: `${kind} ${name ?? sql} of ${label(before)}`,
+      tokens: tokens.slice(Math.max(0, body)),
+      certain: true,
+    }
+  }
   const tracked = ({ uses }: Dependent): boolean =>
     uses.some((use) => sameTable(use.table, before) && use.column === column.name)
   const others = catalog.dependents.filter((dependent) =>
@@ -121,7 +121,7 @@ function usersOf({ catalog }: Draft, { before, after }: Edit, column: Column): U
       certain: dropped,
     })),
     ...others.map((dependent) => ({
-      what: `${dependent.kind} ${label(dependent)}`,
+      what: dependentLabel(dependent),
       tokens: read(dependent.text),
       certain:
         dropped ||

@@ -76,7 +76,7 @@ export function allEdits(catalog: Catalog, edits: readonly Edit[]): Edit[] {
   return [...edits, ...untouched.map((table) => ({ before: table, after: table, values: new Map() }))]
 }
 
-export interface ForeignKeyWork {
+interface ForeignKeyWork {
   readonly table: TableName
   readonly drop: readonly ForeignKey[]
   readonly add: readonly ForeignKey[]

@@ -6,7 +6,7 @@ import { describeEdit } from '../plan/describe.js'
 import { firstOf } from '../plan/lookups.js'
 import type { Step } from '../plan/model.js'
 import { columnOf, type Edit, keyChanges, type Lookup, missingFrom, type Value } from '../plan/reshape.js'
-import { firstGroup, tokenize } from '../text/tokens.js'
+import { afterColumns } from '../text/tokens.js'
 import { syntax } from './syntax.js'
 
 const { quote, literal } = syntax
@@ -124,8 +124,7 @@ function addGenerator(table: string, old: Column, column: Column): string[] {
 function addPrimaryKey(target: Table, key: PrimaryKey, old: PrimaryKey | undefined): string[] {
   const table = syntax.table(target)
   const name = quote(key.name as string)
-  const template = key.definition ?? old?.definition ?? ''
-  const options = template.slice(firstGroup(tokenize(template, 'postgres'))?.end)
+  const options = afterColumns(key.definition ?? old?.definition ?? '', 'postgres')
   return [
     `alter table ${table} add constraint ${name} primary key (${columnList(syntax, key.columns)})${options}`,
     ...(key.comment ? [`comment on constraint ${name} on ${table} is ${literal(key.comment)}`] : []),

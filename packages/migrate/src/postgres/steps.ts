@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
-import { label, sameTable } from '../catalog/lookup.js'
+import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Catalog, Dependent, ForeignKey } from '../catalog/model.js'
+import { foreignKeysTo } from '../catalog/references.js'
 import { foreignKeyClause } from '../engine/standard.js'
 import { guard } from '../plan/guards.js'
 import { fillLookup, lookupBody, lookupStep } from '../plan/lookups.js'
@@ -33,7 +34,9 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...reshape.guards,
     ...lookups.map(createLookup),
     ...reshape.record,
-    ...dependents.toReversed().map((each) => schemaStep(`Sets ${named(each)} aside.`, [each.rebuild.drop])),
+    ...dependents
+      .toReversed()
+      .map((each) => schemaStep(`Sets the ${dependentLabel(each)} aside.`, [each.rebuild.drop])),
     ...foreignKeys.map(({ table, drop }) =>
       schemaStep(
         `Sets the foreign keys of ${label(table)} aside.`,
@@ -47,7 +50,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
         add.flatMap((key) => addForeignKey(table, key)),
       ),
     ),
-    ...dependents.map((each) => schemaStep(`Restores ${named(each)}.`, each.rebuild.create)),
+    ...dependents.map((each) => schemaStep(`Restores the ${dependentLabel(each)}.`, each.rebuild.create)),
     ...reshape.closing,
   ]
   if (edits.every(isLight)) return body
@@ -74,19 +77,14 @@ function schemaStep(reason: string, sql: readonly string[]): Step {
 
 /** A foreign key that the plan has not seen would not follow. */
 function sameReferences(catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
-  const incoming = allEdits(catalog, edits)
-    .flatMap((edit) => edit.before.foreignKeys)
-    .filter((key) => sameTable(key.target, before))
+  const tables = allEdits(catalog, edits).map((edit) => edit.before)
+  const incoming = foreignKeysTo(before, tables)
   return guard(
     syntax,
     `Checks that the same foreign keys refer to ${label(before)} as when this was planned.`,
     `other foreign keys refer to ${label(before)} than this migration was made for. Generate it again.`,
     `select from pg_constraint where confrelid = ${literal(syntax.table(before))}::regclass and conparentid = 0 having count(*) <> ${incoming.length}`,
   )
-}
-
-function named(dependent: Dependent): string {
-  return `the ${dependent.kind} ${label(dependent)}`
 }
 
 type Rebuildable = Dependent & { readonly rebuild: NonNullable<Dependent['rebuild']> }
@@ -105,7 +103,7 @@ export function dependentsInTheWay(catalog: Catalog, edits: readonly Edit[]): Re
     const { rebuild } = dependent
     if (!rebuild) {
       throw refusal(
-        `Keywright cannot reproduce ${named(dependent)}, which depends on a column that changes. Drop it first, and make it again afterwards.`,
+        `Keywright cannot reproduce the ${dependentLabel(dependent)}, which depends on a column that changes. Drop it first, and make it again afterwards.`,
       )
     }
     found.set(dependent.id, { ...dependent, rebuild })

@@ -2,7 +2,7 @@ import { journalTable, setupStatements } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
 import type { Syntax } from '../engine/engine.js'
-import { engines } from '../engine/index.js'
+import { syntaxOf } from '../engine/index.js'
 import type { OnlineProgress } from '../online/model.js'
 import { assertKnownPlan, onlineStatus } from '../online/run/status.js'
 import type { Plan } from '../plan/model.js'
@@ -40,7 +40,7 @@ export class Journal {
 
   constructor(connection: MigrationConnection, catalog: Catalog) {
     this.connection = connection
-    this.syntax = engines[catalog.dialect].syntax(catalog)
+    this.syntax = syntaxOf(catalog)
     this.#exists = hasOwnTable(catalog, journalTable)
   }
 

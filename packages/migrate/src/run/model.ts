@@ -9,7 +9,7 @@ export interface PreparedChange {
   readonly merged?: { readonly count: number; readonly examples: readonly MergedId[] } | undefined
 }
 
-export interface MergedId {
+interface MergedId {
   readonly externalId: string
   readonly internalIds: number
 }

@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/model.js'
 import type { Change, PlanOptions } from '../change.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
 import type { Syntax } from '../engine/engine.js'
-import { engines } from '../engine/index.js'
+import { engines, syntaxOf } from '../engine/index.js'
 import type { Plan, Step } from '../plan/model.js'
 import { planChange } from '../plan/plan-change.js'
 import { refusal } from '../refusal.js'
@@ -66,7 +66,7 @@ export async function prepareOn(
 ): Promise<PreparedChange> {
   const plan = planChange(catalog, change, options)
   await refuseOffenders(connection, plan)
-  const steps = await withCounts(connection, engines[catalog.dialect].syntax(catalog), plan.steps)
+  const steps = await withCounts(connection, syntaxOf(catalog), plan.steps)
   return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
 }
 

@@ -1,5 +1,5 @@
-import { label, sameTable, tableAt } from '../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../catalog/model.js'
+import { dependentLabel, label, sameTable, tableAt } from '../catalog/lookup.js'
+import type { Catalog, Column, Dependent, Table } from '../catalog/model.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import type { Reference } from '../change.js'
 import { readRows, readValue } from '../connection.js'
@@ -10,7 +10,7 @@ import type { Entry, Journal } from './journal.js'
 import type { Verification } from './model.js'
 import { introspect } from './prepare.js'
 
-type Finding = Verification['checks'][number]
+type Outcome = Verification['checks'][number]
 
 /** Counts in the order of the plan's tables and links. */
 export interface Baseline {
@@ -45,13 +45,13 @@ async function countLinks(
 
 /** The views, policies and the like that use the plan's tables. */
 export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
-  const used = ({ uses, text }: Catalog['dependents'][number]): boolean =>
+  const used = ({ uses, text }: Dependent): boolean =>
     plan.tables.some(
       ({ before }) =>
         uses.some(({ table }) => sameTable(table, before)) ||
         mentions(tokenize(text, catalog.dialect), before.name),
     )
-  return catalog.dependents.filter(used).map((dependent) => `${dependent.kind} ${label(dependent)}`)
+  return catalog.dependents.filter(used).map(dependentLabel)
 }
 
 /** Compares the database with a run's record. Unless `exact`, the application may have added rows since. */
@@ -66,7 +66,7 @@ export async function verify(
     plan.tables.flatMap(({ after }) => after.schema ?? []),
   )
   const checks = constraintChecks(catalog, plan)
-  const present = catalog.dependents.map((dependent) => `${dependent.kind} ${label(dependent)}`)
+  const present = catalog.dependents.map(dependentLabel)
   for (const lost of record.dependents.filter((name) => !present.includes(name))) {
     checks.push({ kind: 'constraints', table: lost, ok: false, message: `The ${lost} is missing.` })
   }
@@ -93,7 +93,7 @@ export async function verify(
   return { title: plan.title, ok: checks.every((check) => check.ok), checks }
 }
 
-export function constraintChecks(catalog: Catalog, plan: Plan): Finding[] {
+export function constraintChecks(catalog: Catalog, plan: Plan): Outcome[] {
   return plan.tables.map(({ after }) => {
     const actual = tableAt(catalog, after)
     const present = actual ? partsOf(catalog, actual) : []
@@ -133,15 +133,15 @@ function partsOf({ dialect }: Catalog, table: Table): string[] {
   }
 }
 
-function countChecks(plan: Plan, before: Baseline, now: Baseline, exact: boolean): Finding[] {
+function countChecks(plan: Plan, before: Baseline, now: Baseline, exact: boolean): Outcome[] {
   const kept = (was = 0, is = 0): boolean => (exact ? is === was : is >= was)
   return [
-    ...plan.tables.map(({ after }, at): Finding => {
+    ...plan.tables.map(({ after }, at): Outcome => {
       const [was, is] = [before.rows[at], now.rows[at]]
       const message = `${label(after)} had ${was} rows before the change, and has ${is}.`
       return { kind: 'rows', table: label(after), ok: kept(was, is), message }
     }),
-    ...plan.links.map(({ after }, at): Finding => {
+    ...plan.links.map(({ after }, at): Outcome => {
       const [was, is] = [before.links[at], now.links[at]]
       const broken = (is?.broken ?? 0) - (was?.broken ?? 0)
       const what = `${label(after.table)} (${after.columns.join(', ')})`

@@ -1,4 +1,5 @@
-import type { Catalog, Column, Dependent, ForeignKey, Index, Table } from '../catalog/model.js'
+import { resolveForeignKeys } from '../catalog/foreign-keys.js'
+import type { Catalog, Column, Dependent, Index, Table } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
 import { readReferences } from '../text/references-clause.js'
 import { bare, firstGroup, flatten, is, itemsOf, tokenize } from '../text/tokens.js'
@@ -43,10 +44,7 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
     mariadb: false,
     version: [major, minor],
     schema: 'main',
-    tables: tables.map((table) => ({
-      ...table,
-      foreignKeys: table.foreignKeys.map((key) => resolve(key, tables)),
-    })),
+    tables: resolveForeignKeys(tables, (a, b) => same(a.name, b.name)),
     dependents: objects
       .filter((row) => isVirtual(row) || views.some((view) => same(view.name, row.owner)))
       .map(toDependent),
@@ -129,17 +127,6 @@ function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
     constraint: false,
     computed: columns.length < parts.length || tokens.at(-1) !== list,
   }
-}
-
-/** A foreign key may spell names in any case, and leave out the columns of a primary key. */
-function resolve(key: ForeignKey, tables: readonly Table[]): ForeignKey {
-  const target = tables.find((table) => same(table.name, key.target.name))
-  if (!target) return key
-  const spelled = key.targetColumns.map(
-    (name) => target.columns.find((column) => same(column.name, name))?.name ?? name,
-  )
-  const targetColumns = spelled.length > 0 ? spelled : (target.primaryKey?.columns ?? [])
-  return { ...key, target: { name: target.name }, targetColumns }
 }
 
 function toDependent(row: Row): Dependent {

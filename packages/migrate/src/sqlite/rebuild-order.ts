@@ -1,5 +1,5 @@
-import { sameTable } from '../catalog/lookup.js'
 import type { Catalog, ForeignKey } from '../catalog/model.js'
+import { foreignKeysTo } from '../catalog/references.js'
 import { allEdits, type Edit } from '../plan/reshape.js'
 
 /**
@@ -11,13 +11,13 @@ export function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
   const all = allEdits(catalog, edits)
   const left = new Set(edits)
   for (const parent of left) {
-    for (const child of all) if (keysTo(child, parent).length > 0) left.add(child)
+    for (const child of all) if (foreignKeysTo(parent.before, [child.before]).length > 0) left.add(child)
   }
   const order: Edit[] = []
   while (left.size > 0) {
     const rest = [...left]
     const incoming = (parent: Edit): ForeignKey[] =>
-      rest.flatMap((child) => (child === parent ? [] : keysTo(child, parent)))
+      rest.flatMap((child) => (child === parent ? [] : foreignKeysTo(parent.before, [child.before])))
     // In a cycle, a cascade must not reach a table whose own parents are gone already.
     const next =
       rest.find((edit) => incoming(edit).length === 0) ??
@@ -27,8 +27,4 @@ export function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
     left.delete(next)
   }
   return order
-}
-
-function keysTo(child: Edit, parent: Edit): ForeignKey[] {
-  return child.before.foreignKeys.filter((key) => sameTable(key.target, parent.before))
 }

@@ -1,6 +1,6 @@
 import { sameTable } from '../catalog/lookup.js'
 import type { Catalog, Table } from '../catalog/model.js'
-import { bare, flatten, is, mentions, names, tokenize } from '../text/tokens.js'
+import { bare, flatten, is, isName, mentions, tokenize } from '../text/tokens.js'
 import { syntax } from './syntax.js'
 
 /**
@@ -10,7 +10,7 @@ import { syntax } from './syntax.js'
 export function namesItself(table: Table): boolean {
   return table.checks.some(({ definition }) =>
     flatten(tokenize(definition, 'sqlite')).some(
-      (token, at, all) => names(token, table.name) && is(all[at + 1], '.'),
+      (token, at, all) => isName(token, table.name) && is(all[at + 1], '.'),
     ),
   )
 }

@@ -1,7 +1,7 @@
-import { flatten, is, itemsOf, names, type Token } from './tokens.js'
+import { flatten, is, isName, itemsOf, type Token } from './tokens.js'
 
 /** What an expression does with a column, as far as its text tells. */
-export interface ColumnUses {
+interface ColumnUses {
   /** The constants that it is compared with. */
   readonly constants: string[]
   /** Whether arithmetic is done on it. */
@@ -18,7 +18,7 @@ const NO_FUNCTION = 'check where and or not when then else case on in using incl
 export function columnUses(tokens: readonly Token[], column: string): ColumnUses {
   const uses: ColumnUses = { constants: [], arithmetic: false, typed: false }
   const isColumn = (token: Token | undefined): boolean =>
-    names(token, column) || (token?.children.length === 1 && isColumn(token.children[0]))
+    isName(token, column) || (token?.children.length === 1 && isColumn(token.children[0]))
   const visit = (list: readonly Token[]): void => {
     for (const [at, token] of list.entries()) {
       visit(token.children)

@@ -2,7 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import type { ReferentialAction } from '../catalog/model.js'
 import { is, namesIn, type Token } from './tokens.js'
 
-export interface ReferencesClause {
+interface ReferencesClause {
   readonly target: TableName
   /** Empty where the clause means the primary key. */
   readonly targetColumns: readonly string[]

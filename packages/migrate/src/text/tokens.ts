@@ -60,7 +60,8 @@ export function is(token: Token | undefined, ...words: readonly string[]): boole
   return (token?.kind === 'word' || token?.kind === 'symbol') && words.includes(token.text.toLowerCase())
 }
 
-export function names(token: Token | undefined, name: string): boolean {
+/** Whether the token is this name, quoted or not, in any letter case. */
+export function isName(token: Token | undefined, name: string): boolean {
   return (token?.kind === 'word' || token?.kind === 'name') && token.text.toLowerCase() === name.toLowerCase()
 }
 
@@ -69,7 +70,7 @@ export function flatten(tokens: readonly Token[]): Token[] {
 }
 
 export function mentions(tokens: readonly Token[], name: string): boolean {
-  return flatten(tokens).some((token) => names(token, name))
+  return flatten(tokens).some((token) => isName(token, name))
 }
 
 /** One entry of a list in parentheses. `from` and `to` reach to the commas or parentheses around it. */
@@ -96,6 +97,11 @@ export function itemsOf(group: Token | undefined): Item[] {
 
 export function firstGroup(tokens: readonly Token[]): Token | undefined {
   return tokens.find((token) => token.kind === 'group')
+}
+
+/** What follows the list of columns in a key's definition, such as `deferrable`. */
+export function afterColumns(definition: string, dialect: DialectName): string {
+  return definition.slice(firstGroup(tokenize(definition, dialect))?.end)
 }
 
 /** The names that start the entries of a list of columns. */

@@ -1,11 +1,12 @@
 import type { Column } from '../../catalog/model.js'
 import { type Place, placeLabel, placesOf } from '../../catalog/references.js'
 import { familyOf } from '../../catalog/types.js'
-import { at, type Examination } from '../examination.js'
+import type { Examination } from '../examination.js'
 import { type Retyping, retype } from '../fixes/retype.js'
 import type { Finding } from '../model.js'
 import type { SampledKey } from '../read/index-ends.js'
 import type { Schema } from '../read/schema.js'
+import { about } from '../wording.js'
 
 export async function checkCollations(
   exam: Examination,
@@ -19,7 +20,7 @@ export async function checkCollations(
     const places = placesOf(exam.follow(place)).filter(({ column }) => familyOf(column) === 'text')
     for (const { column } of places) mended.add(column)
     const fix = await retype(exam, places, parts)
-    findings.push({ code: 'KEY_COLLATION', severity: 'warning', ...at(place), message, fix })
+    findings.push({ code: 'KEY_COLLATION', severity: 'warning', ...about(place), message, fix })
   }
   const nameOf = ({ collation }: Column): string =>
     collation ?? `the database's collation ${schema.collations.get('default')?.locale}`

@@ -1,12 +1,13 @@
 import { definitionOf, endTickOf, type TimeLayout } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
 import { type Place, placeLabel } from '../../catalog/references.js'
-import { at, type Examination, grouped, isWholeKey } from '../examination.js'
+import { type Examination, isWholeKey } from '../examination.js'
 import { typedName, typedTable } from '../fixes/command.js'
 import type { Finding, Fix } from '../model.js'
 import { indexEnd } from '../read/index-ends.js'
 import type { IntegerKey } from '../read/integer-keys.js'
 import type { Lifetime } from '../read/own-records.js'
+import { about, grouped } from '../wording.js'
 
 const YEAR_MS = 365.25 * 86_400_000
 const WARNING_YEARS = 5
@@ -77,5 +78,5 @@ function finding(exam: Examination, key: Place, severity: Finding['severity'], e
     ...(verb === 'generate' ? ['Run the migration that the fix writes.'] : []),
     ...(isWholeKey(key) ? [] : [`Then move ${label(key.table)} to the new column, and drop this one.`]),
   ]
-  return { code: 'EPOCH_ENDING', severity, ...at(key), message: [evidence, ...after].join(' '), fix }
+  return { code: 'EPOCH_ENDING', severity, ...about(key), message: [evidence, ...after].join(' '), fix }
 }

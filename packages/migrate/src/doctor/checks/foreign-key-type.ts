@@ -1,12 +1,12 @@
 import type { Column } from '../../catalog/model.js'
 import { type Place, placeLabel, placesOf } from '../../catalog/references.js'
-import { familyOf, integerRange, textLength } from '../../catalog/types.js'
-import { isWide } from '../../changes/widen.js'
-import { at, type Examination, grouped, inPrimaryKey, type Pair } from '../examination.js'
+import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
+import { type Examination, inPrimaryKey, type Pair } from '../examination.js'
 import { apply } from '../fixes/command.js'
 import { retype } from '../fixes/retype.js'
 import type { Finding, Fix } from '../model.js'
 import type { IntegerKey } from '../read/integer-keys.js'
+import { about, grouped } from '../wording.js'
 
 export async function checkForeignKeyTypes(
   exam: Examination,
@@ -27,7 +27,7 @@ export async function checkForeignKeyTypes(
     findings.set(from.column, {
       code: 'FOREIGN_KEY_TYPE',
       severity: (key?.highest ?? 0n) * 10n > limit * 9n ? 'error' : 'warning',
-      ...at(from),
+      ...about(from),
       message: `${placeLabel(from)} is ${from.column.type}, but refers to ${placeLabel(to)}, which is ${to.column.type}. It cannot hold keys ${bound}.`,
       fix: await widenReference(exam, pair, key !== undefined),
     })

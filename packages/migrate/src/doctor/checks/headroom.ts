@@ -1,11 +1,12 @@
 import { label } from '../../catalog/lookup.js'
 import { placeLabel, placesOf } from '../../catalog/references.js'
 import { familyOf, integerRange } from '../../catalog/types.js'
-import { at, type Examination, grouped, isWholeKey } from '../examination.js'
+import { type Examination, isWholeKey } from '../examination.js'
 import { apply, runSql } from '../fixes/command.js'
 import { retype } from '../fixes/retype.js'
 import type { Finding, Fix } from '../model.js'
 import type { IntegerKey } from '../read/integer-keys.js'
+import { about, grouped } from '../wording.js'
 
 const ERROR_SHARE = 0.9
 const MAX_INT64: bigint = 2n ** 63n - 1n
@@ -38,7 +39,7 @@ function finding(key: IntegerKey, used: bigint, limit: bigint, limitedBy: string
   return {
     code: 'KEY_HEADROOM',
     severity: usedShare >= ERROR_SHARE ? 'error' : 'warning',
-    ...at(key),
+    ...about(key),
     message: `${placeLabel(key)} has reached ${grouped(used)}, and ${limitedBy} ends at ${grouped(limit)}. Inserts fail once the last ${grouped(left)} are used.`,
     fix,
     usedShare,

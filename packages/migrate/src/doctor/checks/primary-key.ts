@@ -1,9 +1,9 @@
-import { label, matchColumn } from '../../catalog/lookup.js'
+import { label, matchColumn, uniqueColumns } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import { parseCreateTable } from '../../sqlite/create-table.js'
 import { splice } from '../../text/tokens.js'
-import { columnsOf, type Examination } from '../examination.js'
+import type { Examination } from '../examination.js'
 import { apply, runSql, typedName } from '../fixes/command.js'
 import { rebuildTables } from '../fixes/sqlite-rebuild.js'
 import type { Finding, Fix } from '../model.js'
@@ -53,13 +53,6 @@ export async function checkPrimaryKeys(exam: Examination, schema: Schema): Promi
 /** Prisma owns the shape of these, and gives some of them a unique index only. */
 function isPrismaJoinTable({ name, columns }: Table): boolean {
   return name.startsWith('_') && columns.map((column) => column.name).join() === 'A,B'
-}
-
-function uniqueColumns(table: Table): Column[] | undefined {
-  return table.indexes
-    .filter(({ unique, computed }) => unique && !computed)
-    .map((index) => columnsOf(table, index.columns))
-    .find((columns) => columns.every(({ nullable }) => !nullable))
 }
 
 /** A generated column, one called `id`, or all the columns of a table that only links others. */

@@ -1,9 +1,10 @@
 import { label } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
-import { at, type Examination, grouped } from '../examination.js'
+import type { Examination } from '../examination.js'
 import { runSql } from '../fixes/command.js'
 import type { Finding } from '../model.js'
 import type { IntegerKey, SequenceState } from '../read/integer-keys.js'
+import { about, grouped } from '../wording.js'
 
 /** `auto_increment`, SQLite's generators and Keywright's counters all step over stored keys by themselves. */
 export function checkSequences(exam: Examination, keys: readonly IntegerKey[]): Finding[] {
@@ -16,7 +17,7 @@ export function checkSequences(exam: Examination, keys: readonly IntegerKey[]): 
       {
         code: 'SEQUENCE_BEHIND',
         severity: 'error',
-        ...at(key),
+        ...about(key),
         message: `${label(sequence.name)} goes on at ${grouped(sequence.next)}, but ${placeLabel(key)} already holds ${grouped(highest)}, as after an import. Inserts fail on each key that is taken.`,
         fix: runSql([catchUp(exam, key, sequence, highest)]),
       },

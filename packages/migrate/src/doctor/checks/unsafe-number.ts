@@ -1,9 +1,10 @@
 import { definitionOf } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
 import { placeLabel, placesOf } from '../../catalog/references.js'
-import { at, type Examination, grouped } from '../examination.js'
+import type { Examination } from '../examination.js'
 import type { Finding } from '../model.js'
 import type { IntegerKey } from '../read/integer-keys.js'
+import { about, grouped } from '../wording.js'
 import { lifetimeOf } from './epochs.js'
 
 /** A setting that rounds does no harm while every key fits a number, as counted ones do for good. */
@@ -24,7 +25,7 @@ export function checkRounding(exam: Examination, keys: readonly IntegerKey[]): F
       {
         code: 'UNSAFE_NUMBER',
         severity: 'error',
-        ...at(place ?? first.key),
+        ...about(place ?? first.key),
         message: `${problem} A number is exact up to 2^53 only, and ${placeLabel(first.key)} ${first.evidence}.${others}`,
         fix: { kind: 'edit', text: edit },
       },

@@ -3,11 +3,12 @@ import { definitionOf } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
 import { placeLabel, placesOf } from '../../catalog/references.js'
 import { familyOf, textLength } from '../../catalog/types.js'
-import { at, type Examination, grouped, isWholeKey } from '../examination.js'
+import { type Examination, isWholeKey } from '../examination.js'
 import { apply } from '../fixes/command.js'
 import type { Finding } from '../model.js'
 import { indexEnd, SAMPLE, type SampledKey } from '../read/index-ends.js'
 import type { Schema } from '../read/schema.js'
+import { about, grouped } from '../wording.js'
 
 const LARGE_ROWS = 100_000
 const DAY_MS = 86_400_000
@@ -45,7 +46,7 @@ export function checkUuidTypes(exam: Examination, keys: readonly SampledKey[]): 
       {
         code: 'UUID_AS_TEXT',
         severity: 'info',
-        ...at(key),
+        ...about(key),
         message: `${placeLabel(key)} is ${key.column.type}, and all ${key.sample.length} keys that were read are UUIDs. ${cost}${losesDefault(key)}`,
         fix: apply('adopt', key.table, '--to', strategy),
       },
@@ -91,7 +92,7 @@ export async function checkRandomKeys(
       return {
         code: 'RANDOM_KEY',
         severity: 'info',
-        ...at(key),
+        ...about(key),
         message: `${placeLabel(key)} keys about ${grouped(Number(rows.toPrecision(2)))} rows with random UUIDs, so each insert lands on any page of an index of about ${grouped(Math.ceil(bytes / 1e6))} MB. Time-ordered keys go to its end.${remedy}`,
         fix: apply(key.column.default === undefined ? 'rekey' : 'adopt', key.table, '--to', 'uuidv7'),
       }

@@ -52,7 +52,7 @@ async function onMysql(
   const owners = constrained.flatMap((link) => tableAt(catalog, link.table) ?? [])
   const [drops, modifies, adds]: [string[], string[], string[]] = [[], [], []]
   for (const outline of new Set([...tables, ...owners])) {
-    const table = await withDefinitions(reader.connection, outline)
+    const table = await withDefinitions(reader.connection, catalog, outline)
     const alter = `alter table ${syntax.table(table)}`
     for (const { name = '', definition } of table.foreignKeys) {
       if (!constrained.some((link) => sameTable(link.table, table) && link.constraint?.name === name))

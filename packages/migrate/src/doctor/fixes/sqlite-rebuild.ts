@@ -5,7 +5,7 @@ import { bare } from '../../text/tokens.js'
 
 const OLD = 'keywright_before_fix'
 
-export interface Rebuild {
+interface Redefinition {
   readonly table: Table
   /** Its new `create table` statement. */
   readonly definition: string
@@ -15,7 +15,7 @@ export interface Rebuild {
  * Statements that give tables new definitions, and keep their rows, rowids, indexes and triggers. Under the two
  * pragmas, views and other tables' foreign keys stay with the name, and no delete cascades.
  */
-export function rebuildTables(rebuilds: readonly Rebuild[], guards: readonly string[] = []): string[] {
+export function rebuildTables(rebuilds: readonly Redefinition[], guards: readonly string[] = []): string[] {
   const statements = rebuilds.flatMap(({ table, definition }) => {
     const name = syntax.table(table)
     const stored = table.columns.filter(({ computed }) => computed === undefined)

@@ -1,8 +1,7 @@
-import type { Column, ForeignKey, Index, Table } from '../../catalog/model.js'
+import type { Catalog, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
-import { showCreate } from '../../mysql/introspect.js'
-import { refusal } from '../../refusal.js'
-import { firstGroup, is, itemsOf, tokenize } from '../../text/tokens.js'
+import { parseCreateTable, showCreate } from '../../mysql/create-table.js'
+import { inSchema, listTables, readServer, tableFacts } from '../../mysql/server.js'
 import type { Schema, Storage } from './schema.js'
 
 /**
@@ -10,36 +9,32 @@ import type { Schema, Storage } from './schema.js'
  * It lacks definitions, referential actions, checks, triggers and views.
  */
 export async function mysqlSchema(connection: MigrationConnection): Promise<Schema> {
-  const read = (query: string): Promise<Row[]> => readRows(connection, query)
-  const [server] = await read('select database() as db, version() as version')
-  if (!server?.db) throw refusal('The URL names no database. End it with one, as in mysql://host/shop.')
-  const mariadb = /mariadb/i.test(server.version ?? '')
-  const [major = 0, minor = 0] = (server.version ?? '').split('.').map(Number)
+  const { mariadb, version, schema } = await readServer(connection)
   // MySQL otherwise answers with the auto_increment of up to a day ago.
   if (!mariadb) await connection.execute('set session information_schema_stats_expiry = 0')
   await connection.execute("set session sql_mode = ''")
-  const own = async (view: string, fields: string, order: string): Promise<Map<string, Row[]>> =>
+  const byTable = async (view: string, fields: string, order: string): Promise<Map<string, Row[]>> =>
     groupBy(
-      await read(`select table_name as owner, ${fields} from information_schema.${view}
-        where table_schema = database() order by ${order}`),
+      await readRows(
+        connection,
+        `select table_name as owner, ${fields} from information_schema.${view}
+        where table_schema = database() order by ${order}`,
+      ),
       'owner',
     )
-  const found = await read(`select table_name as name, table_type as type, table_rows as estimate,
-      table_collation as collation, create_options as options, data_length as bytes,
-      cast(auto_increment as char) as next from information_schema.tables
-    where table_schema = database() and table_type in ('BASE TABLE', 'SYSTEM VERSIONED') order by table_name`)
-  const columns = await own(
+  const found = await listTables(connection, schema)
+  const columns = await byTable(
     'columns',
     `column_name as name, column_type as type, is_nullable as nullable, collation_name as collation,
       column_default as fallback, extra as extra`,
     'ordinal_position',
   )
-  const indexes = await own(
+  const indexes = await byTable(
     'statistics',
     'index_name as name, column_name as part, non_unique as repeats, sub_part as prefix, index_type as method',
     'seq_in_index',
   )
-  const references = await own(
+  const references = await byTable(
     'key_column_usage',
     `constraint_name as name, column_name as part, referenced_table_schema as home,
       referenced_table_name as target, referenced_column_name as referred`,
@@ -51,7 +46,6 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
     const parts = groupBy(indexes.get(name) ?? [], 'name')
     const all = [...parts.values()].map(toIndex)
     const primary = all.find((index) => index.name === 'PRIMARY')
-    const versioned = row.type === 'SYSTEM VERSIONED' ? 'is system-versioned' : undefined
     storage.set(name, {
       unreadable: primary?.computed ? 'its primary key is a prefix or a hash, and has no order' : undefined,
       keyIndexBytes: Number(row.bytes ?? 0),
@@ -67,23 +61,14 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
       indexes: all.filter((index) => index !== primary && index.columns.every(visible)),
       foreignKeys: [
         ...groupBy(references.get(name)?.filter(({ target }) => target) ?? [], 'name').values(),
-      ].map((rows) => toForeignKey(rows, server.db as string)),
+      ].map((rows) => toForeignKey(rows, schema)),
       checks: [],
       triggers: [],
-      estimatedRows: Number(row.estimate ?? 0),
-      collation: row.collation ?? undefined,
-      obstacle: row.options?.includes('partitioned') ? 'is partitioned' : versioned,
+      ...tableFacts(row),
     }
   })
   return {
-    catalog: {
-      dialect: 'mysql',
-      mariadb,
-      version: [major, minor],
-      schema: server.db,
-      tables,
-      dependents: [],
-    },
+    catalog: { dialect: 'mysql', mariadb, version, schema, tables, dependents: [] },
     storage,
     sequences: new Map(),
     collations: new Map(),
@@ -91,21 +76,16 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
 }
 
 /** The table with the definitions of its columns and foreign keys. */
-export async function withDefinitions(connection: MigrationConnection, table: Table): Promise<Table> {
-  const sql = await showCreate(connection, table)
-  const items = itemsOf(firstGroup(tokenize(sql, 'mysql')))
-  const textOf = (at: number, name: string | undefined): string | undefined => {
-    const item = items.find(
-      ({ tokens }) =>
-        tokens[at]?.kind === 'name' && tokens[at].text === name && (at === 0 || is(tokens[2], 'foreign')),
-    )
-    return item && sql.slice(item.from, item.to).trim()
-  }
-  return {
-    ...table,
-    columns: table.columns.map((column) => ({ ...column, definition: textOf(0, column.name) })),
-    foreignKeys: table.foreignKeys.map((key) => ({ ...key, definition: textOf(1, key.name) })),
-  }
+export async function withDefinitions(
+  connection: MigrationConnection,
+  catalog: Catalog,
+  table: Table,
+): Promise<Table> {
+  const parsed = parseCreateTable(catalog, catalog.schema, await showCreate(connection, table), () => ({}))
+  const columns = table.columns.map((column) => {
+    return { ...column, definition: parsed.columns.find(({ name }) => name === column.name)?.definition }
+  })
+  return { ...table, columns, foreignKeys: parsed.foreignKeys }
 }
 
 function groupBy(rows: readonly Row[], field: string): Map<string, Row[]> {
@@ -146,7 +126,7 @@ function toForeignKey(parts: readonly Row[], schema: string): ForeignKey {
   return {
     name: name as string,
     columns: parts.map(({ part }) => part as string),
-    target: { schema: home === schema ? undefined : (home as string), name: target as string },
+    target: inSchema({ schema }, home as string, target as string),
     targetColumns: parts.map(({ referred }) => referred as string),
     onDelete: 'no action',
     onUpdate: 'no action',

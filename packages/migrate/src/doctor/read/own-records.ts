@@ -13,7 +13,7 @@ import {
 import { label } from '../../catalog/lookup.js'
 import type { Catalog } from '../../catalog/model.js'
 import { readRows, readValue } from '../../connection.js'
-import { engines } from '../../engine/index.js'
+import { syntaxOf } from '../../engine/index.js'
 import { inline } from '../../plan/own-tables.js'
 import { Journal } from '../../run/journal.js'
 import type { ChangeStatus } from '../../run/model.js'
@@ -38,7 +38,7 @@ export interface Records {
 /** Throws `FORMAT_TOO_NEW`. */
 export async function readRecords(reader: Reader, catalog: Catalog): Promise<Records> {
   const { connection } = reader
-  const syntax = engines[catalog.dialect].syntax(catalog)
+  const syntax = syntaxOf(catalog)
   const read = async <T>(table: OwnTable, work: () => Promise<T>): Promise<T | undefined> =>
     hasOwnTable(catalog, table) ? reader.attempt(table.name, work) : undefined
   const format = await read(formatTable, () =>

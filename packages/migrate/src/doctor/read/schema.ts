@@ -17,7 +17,7 @@ export interface Storage {
   readonly next?: bigint | undefined
 }
 
-export interface Sequence {
+interface Sequence {
   readonly increment: bigint
   readonly max: bigint
   readonly cycles: boolean

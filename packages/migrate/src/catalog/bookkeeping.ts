@@ -1,0 +1,16 @@
+import type { Table } from './model.js'
+import { familyOf } from './types.js'
+
+const OF_TOOLS =
+  /^(keywright_.*|_prisma_migrations|__drizzle_migrations|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
+
+/** The tables of Keywright and other tools, whose keys are not the user's to choose. */
+export function isBookkeeping(table: Table): boolean {
+  return OF_TOOLS.test(table.name) || (/migration/i.test(table.name) && hasLedgerShape(table))
+}
+
+/** The columns of TypeORM's or Drizzle's list of migrations, which a project may give any name. */
+export function hasLedgerShape({ columns }: Table): boolean {
+  const shape = columns.map((column) => `${column.name}${familyOf(column) === 'time' ? ':time' : ''}`).join()
+  return shape === 'id,timestamp,name' || shape === 'id,hash,created_at'
+}
