@@ -3,8 +3,9 @@ import { describe, expect, it } from 'vitest'
 import { kinds, open, type Session } from '../migrate/support/session.ts'
 import { numbers } from './support.ts'
 
-/** Creating tables is what takes the time here. CI's MySQL servers get fewer, which shows the same. */
-const tablesOn = (kind: string) => Number(process.env.KEYWRIGHT_TEST_TABLES ?? (/^m/.test(kind) ? 250 : 1000))
+/** Creating tables is what takes the time here. Only SQLite, which limits a union to 500 selects, needs them all. */
+const tablesOn = (kind: string) =>
+  Number(process.env.KEYWRIGHT_TEST_TABLES ?? (kind === 'sqlite' ? 1000 : 100))
 
 /** How many rows of `large*` tables `work` reads, by the database's own count. */
 async function rowsRead(

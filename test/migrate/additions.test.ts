@@ -1,3 +1,4 @@
+import { changeStatus, diagnose } from '@keywright/migrate/internal'
 import { hilo, tsid, uuidv7, uuidv8 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { contents, schemaOf } from './support/oracle.ts'
@@ -5,13 +6,22 @@ import { kinds, open } from './support/session.ts'
 import { refused, SHOP, SHOP_KEYS } from './support/shop.ts'
 
 describe.each(kinds)('on %s', (kind) => {
-  it('setup is safe to repeat, and refuses tables of a later release', async () => {
-    const { apply, plan, script, run, rows } = await open(kind)
+  it("setup is safe to repeat, and a later release's tables and journal are refused", async () => {
+    const { apply, plan, script, migrate, run, rows, database, connection } = await open(kind)
     const setup = await plan({ kind: 'setup' })
     await script(setup)
     await apply({ kind: 'setup' })
     expect(await rows('select version from keywright_format')).toEqual([['1']])
+    await database.query(
+      `update keywright_changes set record = replace(record, '{"format":1,', '{"format":2,')`,
+    )
+    await expect(changeStatus(connection)).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
+    await expect(diagnose(connection)).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
+    await run('delete from keywright_changes', 'create table users (id SERIAL)')
+    const adopt = await plan({ kind: 'adopt', tables: ['users'], to: hilo() })
+    await migrate(adopt)
     await run('insert into keywright_format values (2)')
+    await expect(migrate(adopt, 'down')).rejects.toThrow(/later release/)
     await expect(apply({ kind: 'setup' })).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
     await expect(script(setup)).rejects.toThrow(/later release/)
   })
@@ -32,6 +42,9 @@ describe.each(kinds)('on %s', (kind) => {
     )
     expect(await session.rows('select version from users order by id')).toEqual([['2'], ['2'], ['3']])
     expect(await session.rows('select distinct version from posts')).toEqual([['1']])
+    await expect(
+      session.plan({ kind: 'add-version', tables: ['users'], column: 'rev', trigger: true }),
+    ).rejects.toMatchObject(refused(/raises users.version/))
     await session.migrate(plan!, 'down')
     expect(await schemaOf(session)).toEqual(schema)
   })
@@ -134,6 +147,28 @@ describe.each(kinds)('on %s', (kind) => {
       refused(/differs.*id = 2, boss_id = 3, tenant = 8/s),
     )
   })
+
+  // MariaDB shows the same in less time.
+  if (kind !== 'mysql')
+    it('composite-key warns of a unique reference that it leaves narrow, and drops a trigger that would raise the key', async () => {
+      const session = await open(
+        kind,
+        'create table docs (id integer not null primary key, tag integer)',
+        'create table covers (doc integer not null primary key, foreign key (doc) references docs (id))',
+        'insert into docs values (1, 0)',
+      )
+      await session.apply({ kind: 'add-version', tables: ['docs'], trigger: true })
+      const plan = await session.plan({ kind: 'composite-key', table: 'docs', columns: ['id', 'version'] })
+      expect(plan.warnings).toEqual([expect.stringContaining('covers (doc) stays unique without version')])
+      const versions = async () => {
+        await session.run('update docs set tag = tag + 1')
+        return (await session.rows('select version from docs')).flat()
+      }
+      await session.migrate(plan)
+      expect(await versions()).toEqual(['1'])
+      await session.migrate(plan, 'down')
+      expect(await versions()).toEqual(['2'])
+    })
 
   it('composite-key never lets "set null" clear a column that has other uses', async () => {
     const { apply, run, rows, dialect } = await open(

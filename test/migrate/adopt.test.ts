@@ -60,15 +60,20 @@ describe.each(kinds)('on %s', (kind) => {
   })
 
   it('adopt starts a counter above every key that the generator gave out', async () => {
-    const { apply, rows } = await open(
-      kind,
-      ...SHOP,
-      "insert into users (tag) values ('gone')",
-      "delete from users where tag = 'gone'",
-    )
-    await apply({ kind: 'adopt', tables: ['users', 'posts'], to: hilo({ as: 'number' }) })
+    const { plan, migrate, run, rows } = await open(kind, ...SHOP)
+    if (kind === 'mariadb') {
+      await run(
+        'create sequence numbers nocache start 4',
+        'alter table posts modify id int not null default nextval(numbers)',
+        'do nextval(numbers)',
+      )
+    }
+    // Planning has MySQL cache how far each table has counted.
+    const planned = await plan({ kind: 'adopt', tables: ['users', 'posts'], to: hilo({ as: 'number' }) })
+    await run("insert into users (tag) values ('gone')", "delete from users where tag = 'gone'")
+    await migrate(planned)
     expect(await rows('select name, next_value from keywright_counters order by name')).toEqual([
-      ['posts.id', '4'],
+      ['posts.id', kind === 'mariadb' ? '5' : '4'],
       ['users.id', '5'],
     ])
   })
@@ -100,6 +105,10 @@ describe.each(kinds)('on %s', (kind) => {
     const { apply, run, rows } = await open(kind, ...textKeys('old', 10))
     await expect(apply({ kind: 'adopt', tables: ['users'], to: tsid() })).rejects.toMatchObject(
       refused(/Use rekey/),
+    )
+    await run("insert into users values ('\ufeffmarked')")
+    await expect(apply({ kind: 'rekey', tables: ['users'], to: tsid() })).rejects.toMatchObject(
+      refused(/would not stay resolvable/),
     )
     await apply({ kind: 'adopt', tables: ['users'], to: typeid('user') })
     const key = typeid('user').next()

@@ -171,7 +171,13 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
   'an unfinished change on %s',
   (kind) => {
     it('refuses writes and other changes until it is aborted or finished', async () => {
-      const session = await open(kind, ...SHOP, ...LOGGED(kind))
+      const session = await open(
+        kind,
+        ...SHOP,
+        ...LOGGED(kind),
+        'create table tenants (id integer primary key) select 7 as id',
+        'alter table users add constraint tenant foreign key (tenant) references tenants (id) on delete cascade',
+      )
       const { connection } = session
       const [before, schema] = [await contents(session, KEYS), await schemaOf(session)]
       await killed(session, (sql) => sql.startsWith('update `posts`'))
@@ -184,6 +190,8 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
       await killed(session, (sql) => /^alter table `users`\s+drop index/.test(sql))
       await expect(abortChange(connection)).rejects.toMatchObject(refused(/keywright finish/))
       await expect(session.run('delete from posts')).rejects.toThrow(/Keywright is changing this table/)
+      // A cascade fires no trigger, and would leave the posts of these users behind.
+      await expect(session.run('delete from tenants')).rejects.toThrow(/Keywright is changing this table/)
       expect(await finishChange(connection)).toMatchObject({ outcome: 'resumed', verification: { ok: true } })
       expect(await contents(session, KEYS)).toEqual(before)
     })

@@ -50,15 +50,31 @@ describe.each(kinds)('key-map on %s', (kind) => {
     expect((await rows(history(kind))).map(String)).toEqual(['A,1,x', 'A,2,z', 'B,1,y'])
   })
 
+  // MariaDB shows the same in less time.
+  if (kind !== 'mysql')
+    it('drops the version trigger, which would change the key at each update', async () => {
+      const { apply, run, rows } = await open(
+        kind,
+        'create table shipments (id SERIAL, legacy varchar(20), port varchar(20))',
+        "insert into shipments (legacy) values ('A')",
+      )
+      await apply({ kind: 'add-version', tables: ['shipments'], trigger: true })
+      const { plan } = await apply(change)
+      expect(plan!.notes).toContainEqual(expect.stringContaining('keywright_version_shipments is dropped'))
+      await run("update shipments set port = 'x'")
+      expect((await rows(history(kind))).map(String)).toEqual(['A,1,x'])
+    })
+
   it('refuses foreign keys by name, and ids that a map cannot hold', async () => {
     const { apply, run } = await open(
       kind,
-      'create table shipments (id SERIAL, legacy text)',
+      'create table shipments (id SERIAL, legacy text, weight float)',
       'create table boxes (shipment integer, constraint box_shipment foreign key (shipment) references shipments (id))',
       `insert into shipments (legacy) values ('fine'), (null), (''), ('${'x'.repeat(1025)}'), ('\ufeffmarked')`,
     )
     await expect(apply(change)).rejects.toMatchObject(refused(/box_shipment on boxes/))
     await run('drop table boxes')
+    await expect(apply({ ...change, external: 'weight' })).rejects.toMatchObject(refused(/no one spelling/))
     await expect(apply(change)).rejects.toMatchObject(refused(/example:\s+id = 2.*id = 3.*id = 4.*id = 5/s))
   })
 })

@@ -72,6 +72,49 @@ describe.each(only('postgres'))('what survives on %s', (kind) => {
     await survives(session)
   })
 
+  it('keeps PL/pgSQL working in connections that have run it', async () => {
+    const { apply, database, rows } = await open(kind, ...base)
+    await database.exec(`
+      create function note() returns trigger language plpgsql security definer as $$ begin insert into log values (new.user_id); return new; end $$;
+      create trigger noted after update on posts for each row execute function note();
+      create procedure newest() language plpgsql as $$ declare found users.id%type; begin select id into found from users limit 1; end $$`)
+    const app = await database.connect()
+    const work = () => app.exec('update posts set tag = tag; call newest()')
+    await work()
+    await apply({ ...rekey, to: uuidv7() })
+    await work()
+    expect(
+      await rows("select prosecdef from pg_proc where proname in ('note', 'newest') order by proname"),
+    ).toEqual([['false'], ['true']])
+  })
+
+  it('passes over a routine that another role owns', async () => {
+    const { apply, database } = await open(kind)
+    await database.exec(`
+      create function theirs() returns void language plpgsql as $$ begin perform from users; end $$;
+      grant create on schema public to pg_monitor; set role pg_monitor; create table users (id serial primary key)`)
+    expect((await apply(rekey)).outcome).toBe('applied')
+  })
+
+  it('keeps the sequence of a text key and the fill factor of a primary key, and warns of a domain', async () => {
+    const session = await open(
+      kind,
+      'create sequence numbers',
+      "create table users (id text default 'U' || nextval('numbers'), tag text not null, primary key (id) with (fillfactor = 70))",
+      'alter sequence numbers owned by users.id',
+      "insert into users (tag) values ('ada')",
+      'create domain small as integer',
+      'create table teams (id SERIAL, parent small references teams)',
+    )
+    const schema = await schemaOf(session)
+    for (const change of [rekey, { kind: 'composite-key', table: 'users', columns: ['tag', 'id'] } as const])
+      await session.migrate((await session.apply(change)).plan!, 'down')
+    expect(await schemaOf(session)).toEqual(schema)
+    expect(await session.rows("insert into users (tag) values ('bob') returning id")).toEqual([['U2']])
+    const { warnings } = await session.plan({ kind: 'widen', tables: ['teams'] })
+    expect(warnings).toEqual([expect.stringContaining('teams.parent stays small')])
+  })
+
   it('gives a view no privilege that it did not have', async () => {
     const { apply, rows } = await open(
       kind,
@@ -153,6 +196,27 @@ describe.each(only('mariadb', 'mysql'))('what survives on %s', (kind) => {
     await survives(session, ['users.mentor'])
   })
 
+  it('keeps what an old dump holds: escapes in a trigger, names in another case, and impossible dates', async () => {
+    const { apply, run, rows, database } = await open(
+      kind,
+      "set foreign_key_checks = 0, sql_mode = 'ALLOW_INVALID_DATES'",
+      'create table posts (user_id int, n int, foreign key (USER_ID) references users (ID))',
+      'create table users (id int primary key, born date)',
+      'create table log (what text) charset utf8mb4',
+      "insert into users values (1, '2020-02-30')",
+      'insert into posts values (1, 0)',
+      'set foreign_key_checks = 1, sql_mode = default',
+    )
+    await database.query(
+      String.raw`/*!50003 create*/ /*!50003 trigger noted after update on posts for each row insert into log values (concat('it''s \\d 😀 \'', 1--1)) */`,
+    )
+    await apply(rekey)
+    await run('update posts set n = 1')
+    expect(await rows('select what, cast(born as char) from log, posts join users on id = user_id')).toEqual([
+      [String.raw`it's \d 😀 '2`, '2020-02-30'],
+    ])
+  })
+
   it('follows references from another database', async () => {
     const { apply, run, rows, oldKey, database } = await open(kind, ...base)
     const other = `${database.name}_other`
@@ -166,6 +230,19 @@ describe.each(only('mariadb', 'mysql'))('what survives on %s', (kind) => {
     expect(await rows(`select twin from ${other}.twins`)).toEqual([[await oldKey('users', '2')]])
     await apply({ kind: 'composite-key', table: 'users', columns: ['app', 'id'], fill: { app: '3' } })
     expect(await rows(`select app from ${other}.twins`)).toEqual([['3']])
+  })
+
+  it('refuses by name the indexes and checks that it could not put back', async () => {
+    const { plan } = await open(
+      kind,
+      `create table users (id varchar(250), tag text, primary key (id(9)), key wide (id(191)), key fine (id(5)), fulltext key words (id),
+        constraint smiles check (id <> tag or tag = '😀')) charset utf8mb4`,
+    )
+    const named = (to: any) =>
+      plan({ ...rekey, to }).catch(({ message }) => message.match(/(?<=- The (index|check) )\w+/g).sort())
+    const always = ['PRIMARY', 'wide', ...(kind === 'mysql' ? ['smiles'] : [])]
+    expect(await named(uuidv7())).toEqual(always.toSorted())
+    expect(await named(tsid())).toEqual([...always, 'fine', 'words'].sort())
   })
 
   it('takes everything back if the new keys would fail a check', async () => {
@@ -224,6 +301,44 @@ describe.each(only('sqlite'))('what survives on %s', (kind) => {
     await run('insert into likes (user_id) values (1)')
     expect(await rows('select notes.rowid, likes.id from notes, likes')).toEqual([['70', '51']])
   })
+
+  it('keeps the values of a key that becomes the rowid', async () => {
+    const session = await open(
+      kind,
+      ...base,
+      'create table loose (id integer, tag text)',
+      "insert into loose values (50, 'a'), (7, 'b')",
+    )
+    const keys = { ...KEYS, loose: {} }
+    const before = await contents(session, keys)
+    await session.migrate(await session.plan({ kind: 'composite-key', table: 'loose', columns: ['id'] }))
+    expect(await contents(session, keys)).toEqual(before)
+    await session.migrate(await session.plan({ ...rekey, type: 'integer' }))
+    expect(await contents(session, keys)).toEqual(before)
+  })
+
+  it('has the version trigger of a table without a rowid find its row by the new key', async () => {
+    const { apply, run, rows } = await open(
+      kind,
+      'create table docs (id int primary key, tag text) without rowid',
+    )
+    await apply({ kind: 'add-version', tables: ['docs'], trigger: true })
+    await apply({ kind: 'composite-key', table: 'docs', columns: ['app', 'id'], fill: { app: '0' } })
+    await run(
+      'insert into docs (app, id, version) values (1, 1, 1), (2, 1, 9)',
+      "update docs set tag = 'x' where app = 1",
+    )
+    expect(await rows('select version from docs order by app')).toEqual([['2'], ['9']])
+  })
+
+  it.each(['unique', "check (tag <> '')", 'references log (what)'])(
+    'stops in a copy of the schema whose table also has "%s"',
+    async (clause) => {
+      const create = (more: string) => `create table users (id SERIAL, tag text ${more})`
+      const plan = await (await open(kind, create(''))).plan(rekey)
+      await expect((await open(kind, create(clause))).migrate(plan)).rejects.toThrow(/Generate it again/)
+    },
+  )
 
   it('refuses a search index that holds the old keys', async () => {
     const { apply } = await open(

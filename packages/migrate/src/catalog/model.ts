@@ -79,6 +79,8 @@ export interface PrimaryKey extends Named {
   /** PostgreSQL: whether the table is clustered on it, and whether it is named as the replica identity. */
   readonly clustered?: boolean
   readonly replicaIdentity?: boolean
+  /** PostgreSQL: its index's storage parameters, as in `fillfactor=70`. */
+  readonly storage?: string | undefined
 }
 
 export interface Index extends Named {

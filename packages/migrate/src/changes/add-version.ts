@@ -2,23 +2,15 @@ import { findTables, label, labels, matchColumn, unquoted } from '../catalog/loo
 import type { Table } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
-import { fitName } from '../engine/standard.js'
 import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
+import { addVersionTrigger } from './version-trigger.js'
 
 export function addVersion(draft: Draft, change: ChangeOf<'add-version'>): string {
   const tables = findTables(draft.catalog, change.tables)
   for (const table of tables) {
     const column = versionColumn(draft, table, change.column ?? 'version')
-    const name = fitName(`keywright_version_${table.name}`)
-    if (change.trigger && !table.triggers.some((trigger) => trigger.name === name)) {
-      draft.update(table, { triggers: [...table.triggers, draft.syntax.versionTrigger(table, column, name)] })
-      if (draft.catalog.dialect === 'sqlite' && table.triggers.length > 0) {
-        draft.warnings.push(
-          `SQLite raises a version with a second update, so the other update triggers of ${table.name} fire twice for a writer that does not raise it.`,
-        )
-      }
-    }
+    if (change.trigger) addVersionTrigger(draft, table, column)
     draft.setRole(table, column, 'version')
     draft.addLeaf(table, [column])
   }
@@ -36,10 +28,12 @@ function versionColumn(draft: Draft, table: Table, typed: string): string {
   if (
     familyOf(existing) !== 'integer' ||
     existing.nullable ||
+    existing.generator ||
+    existing.computed ||
     table.primaryKey?.columns.includes(existing.name)
   ) {
     throw refusal(
-      `${where} exists, but a version is an integer that is never null and no part of the key. Choose another column.`,
+      `${where} exists, but a version is an integer that is never null, not generated and no part of the key. Choose another column.`,
     )
   }
   if (!/^\(?'?1'?\)?$/.test(existing.default ?? ''))

@@ -47,6 +47,7 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
     for (const link of own) {
       draft.up.guards.push(noOrphans(draft.syntax, child, link))
       relink(draft, child, link, columns, shared)
+      warnOfNarrowKeys(draft, child, link, gained)
     }
   }
   const nodes = links.map((link) => ({
@@ -118,6 +119,19 @@ function checkAgreement(draft: Draft, child: Table, links: readonly Link[], colu
         }),
       )
     }
+  }
+}
+
+/** Two rows may now share their old key, and a unique key over the old reference alone cannot tell them apart. */
+function warnOfNarrowKeys(draft: Draft, child: Table, link: Link, gained: readonly Column[]): void {
+  const { primaryKey, indexes } = draft.current(child)
+  for (const key of [primaryKey, ...indexes.filter(({ unique }) => unique)]) {
+    if (!key || !link.columns.every((name) => key.columns.includes(name))) continue
+    const lacking = gained.map(({ name }) => name).filter((name) => !key.columns.includes(name))
+    if (lacking.length === 0) continue
+    draft.warnings.push(
+      `${label(child)} (${key.columns.join(', ')}) stays unique without ${lacking.join(', ')}, so it refuses rows that differ only in that. Extend that key too.`,
+    )
   }
 }
 

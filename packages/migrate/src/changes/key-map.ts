@@ -24,11 +24,18 @@ import type { Lookup } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
 import { guardedIdentity, guardNulls, rowIdentity } from './row-identity.js'
+import { refitVersionTrigger } from './version-trigger.js'
 
 export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   const { syntax, up } = draft
   const table = findTable(draft.catalog, change.table)
   const external = findColumn(table, change.external)
+  // The text of a time or a float depends on the session, and `varbinary(16)` may hold UUIDs or words.
+  if (familyOf(external) === 'time' || /^(float|double|real|varbinary\(16\))/i.test(external.type)) {
+    throw refusal(
+      `${label(table, external.name)} is ${external.type}, whose values have no one spelling as external ids. Make it text first.`,
+    )
+  }
   const name = change.name ?? table.name
   if (name === '' || name.startsWith(REKEY_PREFIX) || Buffer.byteLength(name) > MAP_NAME_BYTES) {
     throw refusal(
@@ -186,6 +193,7 @@ function restructure(
   if (old.length > 0 && !old.some((name) => [external.name, ...key].includes(name)))
     addUnique(draft, table, old)
   if (!sameList(old, key)) setPrimaryKey(draft, table, key)
+  refitVersionTrigger(draft, table)
   draft.setRole(table, id, 'key')
   draft.addLeaf(table, key)
 }

@@ -45,6 +45,12 @@ export function widenFollowers(
 ): Place[] {
   const { dialect } = draft.catalog
   const places = placesOf(root).filter((place) => familyOf(place.column) === 'integer' && needs(place))
+  for (const place of placesOf(root)) {
+    if (dialect !== 'sqlite' && familyOf(place.column) !== 'integer')
+      draft.warnings.push(
+        `${placeLabel(place)} stays ${place.column.type}. Check that it can hold every ${type} key of ${label(root.table)}.`,
+      )
+  }
   // Only MySQL insists that both ends of a foreign key have one type.
   if (places.length > 0 && dialect === 'mysql') checkFollowers(draft, root)
   for (const place of places)

@@ -2,7 +2,7 @@ import type { Dialect, TableName } from '@keywright/sql/internal'
 import type { Catalog, Column, Table, Trigger } from '../catalog/model.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Step } from '../plan/model.js'
-import type { Reshape } from '../plan/reshape.js'
+import type { Edit, Reshape } from '../plan/reshape.js'
 
 /** All that migrations need to know of one kind of database. */
 export interface Engine {
@@ -11,6 +11,8 @@ export interface Engine {
   syntax(catalog: Catalog): Syntax
   /** Completes an edited table with the database's own definitions of it. */
   define(before: Table, after: Table): Table
+  /** A sentence on each thing that only this database could not keep through an edit. */
+  obstacles?(edit: Edit, catalog: Catalog): string[]
   /** Puts a reshape into steps. */
   steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[]
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */

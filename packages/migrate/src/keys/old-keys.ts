@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { counterName, EXTERNAL_ID_BYTES, REKEY_PREFIX } from '@keywright/sql/internal'
+import { counterName, REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Place, placeLabel } from '../catalog/references.js'
@@ -12,7 +12,7 @@ import { keyColumns, workColumn } from '../plan/lookups.js'
 import { bytes, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
-import { MAPS } from './map-ids.js'
+import { MAPS, UNSTORABLE, unstorable } from './map-ids.js'
 import { NEW_KEY } from './new-keys.js'
 
 /**
@@ -51,13 +51,13 @@ export class OldKeys {
     const { table, column } = this.#key
     const { up } = this.#draft
     const old = syntax.toText(`t.${syntax.quote(column.name)}`, column)
-    if (familyOf(column) === 'text' && textLength(column) * 4 > EXTERNAL_ID_BYTES) {
+    if (familyOf(column) === 'text') {
       const where = placeLabel(this.#key)
       up.guards.push(
         rowGuard(syntax, table, [], {
           expected: `Checks that the key map can hold every ${where}.`,
-          problem: `${where} holds keys of more than ${EXTERNAL_ID_BYTES} bytes, which a key map cannot hold.`,
-          where: `${syntax.byteLength(old)} > ${EXTERNAL_ID_BYTES}`,
+          problem: `${where} holds keys that are ${UNSTORABLE}. They would not stay resolvable. Correct them first.`,
+          where: unstorable(syntax, old),
         }),
       )
     }

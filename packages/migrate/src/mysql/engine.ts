@@ -3,6 +3,7 @@ import type { Engine } from '../engine/engine.js'
 import { showCreate } from './create-table.js'
 import { define } from './define.js'
 import { introspect } from './introspect.js'
+import { obstacles } from './obstacles.js'
 import { steps } from './steps.js'
 import { syntaxFor } from './syntax.js'
 
@@ -13,6 +14,7 @@ export const mysql: Engine = {
   introspect,
   syntax: syntaxFor,
   define,
+  obstacles,
   steps,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'

@@ -1,7 +1,10 @@
 import type { TableName } from '@keywright/sql/internal'
+import { resolveForeignKeys } from '../catalog/foreign-keys.js'
+import { sameTable } from '../catalog/lookup.js'
 import type { Catalog, Dependent, Table, Trigger } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
-import { bare } from '../text/tokens.js'
+import { refusal } from '../refusal.js'
+import { bare, is, tokenize } from '../text/tokens.js'
 import { parseCreateTable, showCreate } from './create-table.js'
 import { inSchema, listTables, readServer, type Server, tableFacts } from './server.js'
 import { literal, standard } from './syntax.js'
@@ -12,7 +15,7 @@ export async function introspect(
   further: readonly string[],
 ): Promise<Catalog> {
   const server = await readServer(connection)
-  const { mariadb } = server
+  const { mariadb, version } = server
   // Other modes change how definitions are quoted, and leave options out of them.
   await connection.execute("set session sql_mode = ''")
   try {
@@ -31,7 +34,14 @@ export async function introspect(
       tables.push(...(await readTables(connection, server, schema)))
       dependents.push(...(await readViews(connection, server, schema)))
     }
-    return { dialect: 'mysql', mariadb, version: server.version, schema: server.schema, tables, dependents }
+    return {
+      dialect: 'mysql',
+      mariadb,
+      version,
+      schema: server.schema,
+      tables: resolveForeignKeys(tables, sameTable),
+      dependents,
+    }
   } finally {
     await connection.execute(`set session sql_mode = ${literal(server.sqlMode)}`)
   }
@@ -52,6 +62,9 @@ async function readTables(connection: MigrationConnection, server: Server, schem
   for (const row of found) {
     const name = inSchema(server, schema, row.name as string)
     const sql = await showCreate(connection, name)
+    const own: Trigger[] = []
+    for (const each of triggers.filter(({ owner }) => owner === row.name))
+      own.push(await readTrigger(connection, server, name, each))
     tables.push({
       ...name,
       ...parseCreateTable(
@@ -60,25 +73,43 @@ async function readTables(connection: MigrationConnection, server: Server, schem
         sql,
         (column) => facts.get(JSON.stringify([row.name, column])) ?? {},
       ),
-      triggers: triggers
-        .filter(({ owner }) => owner === row.name)
-        .map((each) => toTrigger(server, name, each)),
+      triggers: own,
       ...tableFacts(row),
     })
   }
   return tables
 }
 
-function toTrigger(server: Server, table: TableName, row: Row): Trigger {
+async function readTrigger(
+  connection: MigrationConnection,
+  server: Server,
+  table: TableName,
+  row: Row,
+): Promise<Trigger> {
   const { quote } = standard
   const [name, definer, event] = [row.name as string, row.definer ?? '', (row.event ?? '').toLowerCase()]
   const at = definer.lastIndexOf('@')
   const account = [definer.slice(0, at), definer.slice(at + 1)].filter(Boolean).map(quote).join('@')
   // The connected user is left unnamed, so that the migration also runs where it has another name.
   const owner = definer === server.user ? '' : `definer = ${account} `
-  const head = `${standard.table({ schema: table.schema, name })} ${row.timing?.toLowerCase()} ${event}`
-  const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${bare(row.body ?? '', 'mysql')}`
+  const trigger = standard.table({ schema: table.schema, name })
+  // MariaDB lists a trigger without its body to a user who may not read that.
+  const body = row.body ? await readTriggerBody(connection, trigger) : ''
+  const head = `${trigger} ${row.timing?.toLowerCase()} ${event}`
+  const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${body}`
   return { name, event, sqlMode: row.mode ?? '', definition }
+}
+
+/** The body as it was written. In `information_schema` its strings have lost their escapes, and any emoji. */
+async function readTriggerBody(connection: MigrationConnection, trigger: string): Promise<string> {
+  const [row] = await readRows(connection, `show create trigger ${trigger}`)
+  const sql = row?.['SQL Original Statement'] ?? ''
+  const tokens = tokenize(sql, 'mysql')
+  let last = tokens.findIndex((token, at) => is(token, 'row') && is(tokens[at - 1], 'each'))
+  if (last < 0)
+    throw refusal(`Keywright cannot read the definition of the trigger ${trigger}. Create it again.`)
+  if (is(tokens[last + 1], 'follows', 'precedes')) last += 2
+  return bare(sql.slice(tokens[last]?.end).trimStart(), 'mysql')
 }
 
 async function readViews(

@@ -1,5 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
-import { label, nameOf, sameList, sameTable } from '../catalog/lookup.js'
+import { label, nameOf, sameList, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Catalog, ForeignKey } from '../catalog/model.js'
 import { foreignKeysTo } from '../catalog/references.js'
 import type { Syntax } from '../engine/engine.js'
@@ -18,11 +18,11 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
   const { edits, lookups } = reshape
   const foreignKeys = foreignKeyWork(catalog, edits)
   const fenced = foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0)
-  const tables = [
+  const changing = [
     ...edits.map(({ before }) => nameOf(before)),
     ...foreignKeys.flatMap(({ table, drop }) => [table, ...drop.map((key) => key.target)]),
-  ].filter((table, at, all) => all.findIndex((other) => sameTable(other, table)) === at)
-  const fences = fenced ? tables.map(fence) : []
+  ]
+  const fences = fenced ? tablesToFence(catalog, changing).map(fence) : []
   const alter = (table: TableName, reason: string, actions: readonly string[], lock: string): Step => ({
     kind: 'schema',
     table,
@@ -60,7 +60,7 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
   return [
     session('Makes this session strict, and the only one that may write to a stopped table.', [
       'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
-      `set session sql_mode = ${SQL_MODE}`,
+      `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
     ]),
     ...edits.filter((edit) => !isLight(edit)).map((edit) => sameShape(syntax, catalog, edits, edit)),
     ...reshape.guards,
@@ -75,7 +75,7 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
       sql: lookups.map(({ name }) => `drop table if exists ${name}`),
     },
     session('Restores the settings of this session.', [
-      'set session sql_mode = @keywright_sql_mode',
+      `set session sql_mode = @keywright_sql_mode ${statsExpiry('default')}`,
       'set @keywright_migrating = null, @keywright_sql_mode = null',
     ]),
   ]
@@ -83,6 +83,30 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
 
 function session(reason: string, sql: readonly string[]): Step {
   return { kind: 'session', reason, sql, lock: 'none' }
+}
+
+/** MySQL otherwise tells an `auto_increment` of up to a day ago. MariaDB has no such setting, and skips the comment. */
+function statsExpiry(seconds: string): string {
+  return `/*!80003 , session information_schema_stats_expiry = ${seconds} */`
+}
+
+/**
+ * The tables to stop writes to. A foreign key's action fires no trigger, so they include every table whose
+ * writes could cascade into the others.
+ */
+function tablesToFence(catalog: Catalog, changing: readonly TableName[]): TableName[] {
+  const passive = ['no action', 'restrict']
+  const tables = [...changing]
+  const distinct: TableName[] = []
+  for (const table of tables) {
+    if (distinct.some((other) => sameTable(other, table))) continue
+    distinct.push(table)
+    for (const { target, onDelete, onUpdate } of tableAt(catalog, table)?.foreignKeys ?? []) {
+      const acts = !passive.includes(onDelete) || !passive.includes(onUpdate)
+      if (acts && tableAt(catalog, target)) tables.push(target)
+    }
+  }
+  return distinct
 }
 
 /** A target without a database would be looked for in that of the referring table. */

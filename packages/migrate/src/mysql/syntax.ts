@@ -1,8 +1,9 @@
-import { dialects } from '@keywright/sql/internal'
+import { dialects, type TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import type { Syntax } from '../engine/engine.js'
 import { integerMs, standardSyntax } from '../engine/standard.js'
+import { tokenize } from '../text/tokens.js'
 
 export const standard = standardSyntax(dialects.mysql)
 const { quote, table } = standard
@@ -23,7 +24,15 @@ export function failIf(condition: string, text: string): string {
   return `set @@session.sql_mode = if(${condition}, ${literal(message.slice(0, 200))}, @@session.sql_mode)`
 }
 
-export function syntaxFor({ mariadb, version: [major, minor] }: Catalog): Syntax {
+/** MariaDB: the sequence whose next value is a column's default. */
+export function sequenceIn(fallback = ''): TableName | undefined {
+  const inner = /^nextval\((`.*`)\)$/s.exec(fallback)?.[1]
+  if (inner === undefined) return undefined
+  const parts = tokenize(inner, 'mysql').filter(({ kind }) => kind === 'name')
+  return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
+}
+
+export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Catalog): Syntax {
   const hasRandomBytes = !mariadb || major * 100 + minor >= 1010
   const randomHex = (digits: number): string =>
     hasRandomBytes
@@ -66,9 +75,17 @@ export function syntaxFor({ mariadb, version: [major, minor] }: Catalog): Syntax
     },
     isUuid: (value) => `lower(${value}) regexp '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
     differ: (a, b) => `not (${a} <=> ${b})`,
-    highestIssued: ({ schema, name }, column) =>
-      column.generator &&
-      `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`,
+    highestIssued({ schema, name }, column) {
+      const sequence = sequenceIn(column.default)
+      if (sequence) {
+        const portable = sequence.schema === home ? { name: sequence.name } : sequence
+        return `(select next_not_cached_value - 1 from ${table(portable)})`
+      }
+      return (
+        column.generator &&
+        `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`
+      )
+    },
     versionTrigger: (target, column, name) => ({
       name,
       event: 'update',

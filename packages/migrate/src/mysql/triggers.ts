@@ -5,8 +5,11 @@ import type { Trigger } from '../catalog/model.js'
 import type { Step } from '../plan/model.js'
 import { failIf, literal, standard } from './syntax.js'
 
-/** Strict, so that no value is cut short; and a key of 0 must not be taken as a request for a new one. */
-export const SQL_MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'"
+/**
+ * Strict, so that no value is cut short. A key of 0 must not be taken as a request for a new one, and a date
+ * such as 30 February that is stored already must not stop a table from being copied.
+ */
+export const SQL_MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'"
 
 export function dropTriggers({ schema }: TableName, triggers: readonly Trigger[]): string[] {
   return triggers.map(({ name }) => `drop trigger if exists ${standard.table({ schema, name })}`)

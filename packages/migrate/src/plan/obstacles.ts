@@ -1,6 +1,7 @@
 import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
+import { engines } from '../engine/index.js'
 import { refusal } from '../refusal.js'
 import { columnUses } from '../text/column-uses.js'
 import { mentions, type Token, tokenize } from '../text/tokens.js'
@@ -30,24 +31,14 @@ export function checkObstacles(draft: Draft, edits: readonly Edit[]): void {
 function tableProblems({ catalog }: Draft, edit: Edit): string[] {
   const { before, values } = edit
   if (values.size === 0 && disturbed(edit).length === 0 && !keyChanges(edit)) return []
-  const searchIndexes = catalog.dependents.filter(
-    ({ kind, text }) => kind === 'virtual table' && contentOf(text) === before.name.toLowerCase(),
-  )
-  const rowidMoves = before.columns.some(({ name, generator }) => generator && values.has(name))
   return [
     ...(before.obstacle ? [`The table ${label(before)} ${before.obstacle}.`] : []),
     ...(values.size > 0 ? (before.publications ?? []) : []).map(
       (name) =>
         `The publication ${name} replicates ${label(before)}, and its subscribers would not get the new values.`,
     ),
-    ...(rowidMoves ? searchIndexes : []).map(
-      ({ name }) => `The virtual table ${name} indexes ${before.name} by its old keys.`,
-    ),
+    ...(engines[catalog.dialect].obstacles?.(edit, catalog) ?? []),
   ]
-}
-
-function contentOf(sql: string): string | undefined {
-  return /\bcontent\s*=\s*['"`[]?([^'"`\],)]+)/i.exec(sql)?.[1]?.trim().toLowerCase()
 }
 
 function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
@@ -110,7 +101,7 @@ function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Us
     const check = / CHECK (\(.*)$/s.exec(definition)?.[1]
     return check && columnOf(after, name) ? own('check', name, check) : []
   })
-  const triggers = catalog.dialect === 'postgres' ? [] : before.triggers
+  const triggers = catalog.dialect === 'postgres' ? [] : after.triggers
   return [
     ...after.checks.map((check) => own('check', check.name, check.definition)),
     ...inlineChecks,

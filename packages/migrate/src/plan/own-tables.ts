@@ -19,13 +19,18 @@ export function setupSteps(syntax: Syntax): Step[] {
       repeatable: true,
       undo: [],
     },
-    guard(
-      syntax,
-      "Checks that this migration knows the format of Keywright's tables.",
-      'the keywright_* tables are of a later release. Generate this migration again with it.',
-      `select 1 from ${formatTable.name} where version > ${FORMAT_VERSION}`,
-    ),
+    formatGuard(syntax),
   ]
+}
+
+/** Stops SQL that was written for this format of Keywright's tables from running on a later one. */
+export function formatGuard(syntax: Syntax): Step {
+  return guard(
+    syntax,
+    "Checks that this migration knows the format of Keywright's tables.",
+    'the keywright_* tables are of a later release. Generate this migration again with it.',
+    `select 1 from ${formatTable.name} where version > ${FORMAT_VERSION}`,
+  )
 }
 
 /** A step that changes rows of Keywright's own tables. */

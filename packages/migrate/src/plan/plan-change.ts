@@ -14,7 +14,7 @@ import { type Direction, Draft } from './draft.js'
 import { guard, noOrphans } from './guards.js'
 import type { Plan, Step } from './model.js'
 import { checkObstacles } from './obstacles.js'
-import { forgetRun, setupSteps } from './own-tables.js'
+import { forgetRun, formatGuard, setupSteps } from './own-tables.js'
 import { type Edit, foreignKeyWork, isLight } from './reshape.js'
 
 /** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
@@ -37,7 +37,10 @@ export function planIn(draft: Draft, change: Change): Plan {
   checkObstacles(draft, up)
   guardForeignKeys(draft, up)
   const includesSetup = draft.needsSetup
-  if (includesSetup && tables.length > 0) draft.down.closing.push(forgetRun(syntax, title))
+  if (includesSetup && tables.length > 0) {
+    draft.down.guards.unshift(formatGuard(syntax))
+    draft.down.closing.push(forgetRun(syntax, title))
+  }
   const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
     const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
     if (edits.length === 0) return [...distinct, ...record, ...closing]

@@ -91,9 +91,11 @@ export function dropGenerator(table: string, old: Column, column: Column): strin
   const alter = `alter table ${table} alter column ${quote(old.name)}`
   const lost = column.generator ? undefined : old.generator
   if (lost?.kind === 'identity') return [`${alter} drop identity`]
+  // The way back could not tell from keys such as 'INV-7' where their sequence had got to, so that one stays.
+  const spent = lost?.kind === 'serial' && lost.owned && familyOf(old) === 'integer'
   return [
     ...(old.default !== undefined && old.default !== column.default ? [`${alter} drop default`] : []),
-    ...(lost?.kind === 'serial' && lost.owned ? [`drop sequence ${syntax.table(lost.sequence)}`] : []),
+    ...(spent ? [`drop sequence ${syntax.table(lost.sequence)}`] : []),
   ]
 }
 
@@ -124,10 +126,12 @@ function addGenerator(table: string, old: Column, column: Column): string[] {
 function addPrimaryKey(target: Table, key: PrimaryKey, old: PrimaryKey | undefined): string[] {
   const table = syntax.table(target)
   const name = quote(key.name as string)
+  const index = syntax.table({ schema: target.schema, name: key.name as string })
   const options = afterColumns(key.definition ?? old?.definition ?? '', 'postgres')
   return [
     `alter table ${table} add constraint ${name} primary key (${columnList(syntax, key.columns)})${options}`,
     ...(key.comment ? [`comment on constraint ${name} on ${table} is ${literal(key.comment)}`] : []),
+    ...(key.storage ? [`alter index ${index} set (${key.storage})`] : []),
     ...(key.clustered ? [`alter table ${table} cluster on ${name}`] : []),
     ...(key.replicaIdentity ? [`alter table ${table} replica identity using index ${name}`] : []),
   ]

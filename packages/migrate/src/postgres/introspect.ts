@@ -42,7 +42,8 @@ const COLUMNS = `
 
 const PRIMARY_KEY = `
   select ${CONSTRAINT}, ${columnNames('c.oid', 'k.conkey')} as columns,
-    i.indisclustered as clustered, i.indisreplident as "replicaIdentity"
+    i.indisclustered as clustered, i.indisreplident as "replicaIdentity",
+    (select array_to_string(reloptions, ', ') from pg_class where oid = i.indexrelid) as storage
   from pg_constraint k join pg_index i on i.indexrelid = k.conindid where k.conrelid = c.oid and k.contype = 'p'`
 
 const INDEXES = `
@@ -63,12 +64,17 @@ const FOREIGN_KEYS = `
       case when k.condeferred then 'initially deferred' end, case when not k.convalidated then 'not valid' end), '') as options
   from pg_constraint k where k.conrelid = c.oid and k.contype = 'f' and k.conparentid = 0 order by k.conname`
 
+const TRIGGERS = `
+  select tgname as name, pg_get_triggerdef(oid, true) as definition,
+    case when starts_with(tgname, 'keywright_version_') then json_build_object(
+      'create', pg_get_functiondef(tgfoid), 'drop', 'drop function ' || tgfoid::regprocedure) end as routine
+  from pg_trigger where tgrelid = c.oid and not tgisinternal order by 1`
+
 const TABLES = `
   select ${schemaOf('c')} as schema, c.relname as name, ${list(COLUMNS)} as columns,
     ${one(PRIMARY_KEY)} as "primaryKey", ${list(INDEXES)} as indexes, ${list(FOREIGN_KEYS)} as "foreignKeys",
     ${list(`select ${CONSTRAINT} from pg_constraint k where k.conrelid = c.oid and k.contype = 'c' order by 1`)} as checks,
-    ${list(`select tgname as name, pg_get_triggerdef(oid, true) as definition from pg_trigger
-      where tgrelid = c.oid and not tgisinternal order by 1`)} as triggers,
+    ${list(TRIGGERS)} as triggers,
     case when c.reltuples >= 0 then c.reltuples::bigint end as "estimatedRows",
     case when c.relkind = 'p' then 'is partitioned' when c.relispartition then 'is a partition'
       when exists (select from pg_inherits where c.oid in (inhrelid, inhparent)) then 'takes part in inheritance'

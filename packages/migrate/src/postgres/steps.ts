@@ -18,6 +18,7 @@ import {
 } from '../plan/reshape.js'
 import { refusal } from '../refusal.js'
 import { alterTable, lookupFunction } from './alter-table.js'
+import { recompileRoutines } from './recompile.js'
 import { dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
@@ -52,6 +53,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ),
     ...dependents.map((each) => schemaStep(`Restores the ${dependentLabel(each)}.`, each.rebuild.create)),
     ...reshape.closing,
+    recompileRoutines(edits),
   ]
   if (edits.every(isLight)) return body
   const tables = [...edits.map((edit) => edit.before), ...foreignKeys.map((work) => work.table)]

@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import { journalTable, setupStatements } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
@@ -11,6 +12,9 @@ import { hasOwnTable } from './prepare.js'
 import type { Baseline } from './verify.js'
 
 const JOURNAL: string = journalTable.name
+
+/** The version of the JSON in `record` and `progress`. It can rise without locking running applications out of the other tables. */
+const JOURNAL_FORMAT = 1
 
 /** One run of a change. */
 export interface Entry {
@@ -79,7 +83,7 @@ export class Journal {
       record,
       progress: { step: 0, fingerprints: {} },
     }
-    const texts = [record.plan.title, entry.state, JSON.stringify(record), JSON.stringify(entry.progress)]
+    const texts = [record.plan.title, entry.state, recordText(record), JSON.stringify(entry.progress)]
     await this.connection.execute(
       `insert into ${JOURNAL} (id, title, state, record, progress, started_at)
       values (${entry.id}, ${texts.map(this.syntax.literal).join(', ')}, ${Date.now()})`,
@@ -101,7 +105,7 @@ export class Journal {
   /** Replaces an entry's record. */
   async rewrite({ id, record }: Entry): Promise<void> {
     await this.connection.execute(
-      `update ${JOURNAL} set record = ${this.syntax.literal(JSON.stringify(record))} where id = ${id}`,
+      `update ${JOURNAL} set record = ${this.syntax.literal(recordText(record))} where id = ${id}`,
     )
   }
 
@@ -110,8 +114,15 @@ export class Journal {
   }
 }
 
+function recordText(record: Entry['record']): string {
+  return JSON.stringify({ format: JOURNAL_FORMAT, ...record })
+}
+
+/** Throws `FORMAT_TOO_NEW`. */
 function toEntry(row: Row): Entry {
-  const record: Entry['record'] = JSON.parse(row.record as string)
+  const { format, ...record }: Entry['record'] & { format: number } = JSON.parse(row.record as string)
+  if (format > JOURNAL_FORMAT)
+    throw new KeywrightError('FORMAT_TOO_NEW', `A later release began "${row.title}". Upgrade Keywright.`)
   assertKnownPlan(record.plan)
   return {
     id: Number(row.id),

@@ -46,12 +46,15 @@ export async function catalogFor(
     .flatMap((name) => (name.includes('.') ? name.slice(0, name.indexOf('.')) : []))
   const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
   const catalog = await introspect(connection, [...named, ...referring])
-  if (hasOwnTable(catalog, formatTable)) {
-    assertKnownFormat(
-      Number((await readValue(connection, `select max(version) from ${formatTable.name}`)) ?? 1),
-    )
-  }
+  if (hasOwnTable(catalog, formatTable)) await checkFormat(connection)
   return catalog
+}
+
+/** Throws `FORMAT_TOO_NEW` if a later release has written Keywright's tables. */
+export async function checkFormat(connection: MigrationConnection): Promise<void> {
+  assertKnownFormat(
+    Number((await readValue(connection, `select max(version) from ${formatTable.name}`)) ?? 1),
+  )
 }
 
 export function hasOwnTable(catalog: Catalog, { name }: OwnTable): boolean {

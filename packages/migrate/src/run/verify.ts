@@ -51,7 +51,14 @@ export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
         uses.some(({ table }) => sameTable(table, before)) ||
         mentions(tokenize(text, catalog.dialect), before.name),
     )
-  return catalog.dependents.filter(used).map(dependentLabel)
+  // A table's own triggers are dependents on PostgreSQL, and the plan may drop one on purpose.
+  const dropped = plan.tables
+    .flatMap(({ before, after }) =>
+      before.triggers.filter(({ name }) => !after.triggers.some((other) => other.name === name)),
+    )
+    .map(({ name }) => name)
+  const kept = ({ kind, name }: Dependent): boolean => kind !== 'trigger' || !dropped.includes(name)
+  return catalog.dependents.filter(used).filter(kept).map(dependentLabel)
 }
 
 /** Compares the database with a run's record. Unless `exact`, the application may have added rows since. */

@@ -85,8 +85,19 @@ export function allClauses({ columns, constraints }: CreateTable): Clause[] {
 
 /** A name for the table's rowid that none of its columns hides; `undefined` if it has none. */
 export function rowidOf(table: Table): string | undefined {
-  if (parseCreateTable(table.definition ?? '').options.some((token) => is(token, 'rowid'))) return undefined
+  if (isWithoutRowid(table)) return undefined
   return ['rowid', '_rowid_', 'oid'].find(
     (name) => !table.columns.some((column) => column.name.toLowerCase() === name),
   )
+}
+
+/** Whether the primary key is the rowid itself, as one column of the type `integer` is, whoever fills it. */
+export function keyIsRowid(table: Table): boolean {
+  const [name, ...more] = table.primaryKey?.columns ?? []
+  const type = table.columns.find((column) => column.name === name)?.type
+  return more.length === 0 && type?.toLowerCase() === 'integer' && !isWithoutRowid(table)
+}
+
+function isWithoutRowid({ definition = '' }: Table): boolean {
+  return parseCreateTable(definition).options.some((token) => is(token, 'rowid'))
 }

@@ -1,6 +1,7 @@
 import type { Engine } from '../engine/engine.js'
 import { define } from './define.js'
 import { introspect } from './introspect.js'
+import { obstacles } from './obstacles.js'
 import { steps } from './steps.js'
 import { syntax } from './syntax.js'
 
@@ -8,6 +9,7 @@ export const sqlite: Engine = {
   introspect,
   syntax: () => syntax,
   define,
+  obstacles,
   steps,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

@@ -6,7 +6,7 @@ import { guard } from '../plan/guards.js'
 import { joinValues } from '../plan/lookups.js'
 import type { Step } from '../plan/model.js'
 import { columnOf, type Edit } from '../plan/reshape.js'
-import { rowidOf } from './create-table.js'
+import { keyIsRowid, rowidOf } from './create-table.js'
 import { namesItself } from './redirected.js'
 import { syntax } from './syntax.js'
 
@@ -28,13 +28,19 @@ export class Rebuild {
     this.#order = order
   }
 
-  /** A column, index, trigger or referring table that the plan has not seen would be lost. */
+  /** A column, constraint, index, trigger or referring table that the plan has not seen would be lost. */
   sameShape(): Step {
     const { before } = this.#edit
     const name = literal(before.name)
     const among = (parts: readonly { name?: string | undefined }[]): string =>
       `(${parts.map((part) => literal(part.name ?? '')).join(', ')})`
+    const uniques = before.indexes.length - created(before).length
+    // No pragma lists checks, so the word is counted.
+    const checks = (before.definition ?? '').toLowerCase().split('check').length - 1
     const differences = [
+      `select 1 where (select count(distinct id) from pragma_foreign_key_list(${name})) > ${before.foreignKeys.length}`,
+      `select 1 where (select count(*) from pragma_index_list(${name}) where origin = 'u') > ${uniques}`,
+      `select 1 from sqlite_master where name = ${name} collate nocase and type = 'table' and (length(sql) - length(replace(lower(sql), 'check', ''))) / 5 > ${checks}`,
       `select 1 from pragma_table_xinfo(${name}) where name not in ${among(before.columns)}`,
       `select 1 where (select count(*) from pragma_table_xinfo(${name})) <> ${before.columns.length}`,
       `select 1 from sqlite_master where type in ('index', 'trigger') and sql is not null and tbl_name = ${name} collate nocase and name not in ${among([...created(before), ...before.triggers])}`,
@@ -43,7 +49,7 @@ export class Rebuild {
     return guard(
       syntax,
       `Checks that ${before.name} is as it was when this was planned.`,
-      `${before.name} has other columns, indexes, triggers or referring tables than this migration was made for. Generate it again.`,
+      `${before.name} has other columns, constraints, indexes, triggers or referring tables than this migration was made for. Generate it again.`,
       differences.join('\n  union all '),
     )
   }
@@ -90,8 +96,8 @@ export class Rebuild {
     )
     const pairs = copied.map(({ name }) => [quote(name), values.get(name) ?? `t.${quote(name)}`])
     const rowid = rowidOf(after)
-    if (rowid && rowid === rowidOf(before) && !after.columns.some(({ generator }) => generator))
-      pairs.push([rowid, `t.${rowid}`])
+    // Where the key is the rowid, the old rowid would overwrite it.
+    if (rowid && rowid === rowidOf(before) && !keyIsRowid(after)) pairs.push([rowid, `t.${rowid}`])
     const counts = (table: Table): boolean =>
       table.columns.some(({ generator }) => generator?.kind === 'auto-increment')
     const sql = [

@@ -16,10 +16,17 @@ const QUOTED: Record<DialectName, { readonly name: string; readonly string: stri
   sqlite: { name: '"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\[[^\\]]*\\]', string: "'(?:[^']|'')*'" },
 }
 
+/** On MySQL `1--1` is a subtraction. */
+const LINE_COMMENT: Record<DialectName, string> = {
+  postgres: '--',
+  mysql: String.raw`#|--(?=\s|$)`,
+  sqlite: '--',
+}
+
 export function tokenize(sql: string, dialect: DialectName): Token[] {
   const pattern = new RegExp(
     [
-      String.raw`(?<skip>\s+|--[^\n]*|/\*[^]*?\*/)`,
+      String.raw`(?<skip>\s+|(?:${LINE_COMMENT[dialect]})[^\n]*|/\*[^]*?\*/)`,
       `(?<name>${QUOTED[dialect].name})`,
       `(?<string>${QUOTED[dialect].string})`,
       String.raw`(?<number>\d[\w.]*)`,

@@ -4,7 +4,7 @@ import type { Column } from '../../catalog/model.js'
 import type { Place } from '../../catalog/references.js'
 import { familyOf } from '../../catalog/types.js'
 import { counterOf } from '../../keys/counters.js'
-import { tokenize } from '../../text/tokens.js'
+import { sequenceIn } from '../../mysql/syntax.js'
 import type { Examination } from '../examination.js'
 import { fromTable, seekable } from './index-ends.js'
 import type { Schema } from './schema.js'
@@ -67,9 +67,7 @@ function sequenceOf(exam: Examination, { generator, default: fallback = '' }: Co
   if (generator?.kind === 'identity') return generator.sequence
   if (generator?.kind === 'serial')
     return /^nextval\('.*'::regclass\)$/s.test(fallback) ? generator.sequence : undefined
-  if (!exam.catalog.mariadb || !/^nextval\(`.*`\)$/s.test(fallback)) return undefined
-  const parts = tokenize(fallback.slice('nextval('.length, -1), 'mysql').filter(({ kind }) => kind === 'name')
-  return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
+  return exam.catalog.mariadb ? sequenceIn(fallback) : undefined
 }
 
 /** Only sequences that rise and never start again. */

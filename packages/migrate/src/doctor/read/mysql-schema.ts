@@ -1,3 +1,5 @@
+import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
+import { sameTable } from '../../catalog/lookup.js'
 import type { Catalog, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { parseCreateTable, showCreate } from '../../mysql/create-table.js'
@@ -68,7 +70,14 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
     }
   })
   return {
-    catalog: { dialect: 'mysql', mariadb, version, schema, tables, dependents: [] },
+    catalog: {
+      dialect: 'mysql',
+      mariadb,
+      version,
+      schema,
+      tables: resolveForeignKeys(tables, sameTable),
+      dependents: [],
+    },
     storage,
     sequences: new Map(),
     collations: new Map(),

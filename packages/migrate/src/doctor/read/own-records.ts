@@ -1,6 +1,5 @@
 import type { TimeLayout } from '@keywright/core/internal'
 import {
-  assertKnownFormat,
   counterTable,
   formatTable,
   journalTable,
@@ -12,12 +11,12 @@ import {
 } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { Catalog } from '../../catalog/model.js'
-import { readRows, readValue } from '../../connection.js'
+import { readRows } from '../../connection.js'
 import { syntaxOf } from '../../engine/index.js'
 import { inline } from '../../plan/own-tables.js'
 import { Journal } from '../../run/journal.js'
 import type { ChangeStatus } from '../../run/model.js'
-import { hasOwnTable } from '../../run/prepare.js'
+import { checkFormat, hasOwnTable } from '../../run/prepare.js'
 import type { Reader } from './reader.js'
 
 export type Lifetime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>
@@ -41,10 +40,7 @@ export async function readRecords(reader: Reader, catalog: Catalog): Promise<Rec
   const syntax = syntaxOf(catalog)
   const read = async <T>(table: OwnTable, work: () => Promise<T>): Promise<T | undefined> =>
     hasOwnTable(catalog, table) ? reader.attempt(table.name, work) : undefined
-  const format = await read(formatTable, () =>
-    readValue(connection, `select max(version) from ${formatTable.name}`),
-  )
-  assertKnownFormat(Number(format ?? 1))
+  await read(formatTable, () => checkFormat(connection))
 
   const journal = new Journal(connection, catalog)
   const changes = (await read(journalTable, () => journal.statuses())) ?? []

@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import type { DialectName } from '@keywright/sql/internal'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 
@@ -90,6 +91,7 @@ export class Reader {
     try {
       return { value: await work() }
     } catch (error) {
+      if (error instanceof KeywrightError && error.code === 'FORMAT_TOO_NEW') throw error
       return { failure: (error as Error).message.replace(/ - sql:.*|\n.*/s, '') }
     } finally {
       await this.connection.execute('rollback')
