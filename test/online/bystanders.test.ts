@@ -19,7 +19,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
     const app = await db.database.connect()
     const insert = () => app.exec('insert into users default values')
     await insert()
-    await expect(db.finish({ onCutOver: () => expect.unreachable('cut') })).rejects.toThrow('cut')
+    await db.upToCleanup()
     await insert()
     expect((await db.rows('select user_id from log order by 1')).flat()).toEqual(['3', '4'])
   })
@@ -48,16 +48,41 @@ describe.each(postgres)('what else an application has, in an online change on %s
     await db.finish()
   })
 
-  it("warns that lastval() is the trigger's, and leaves currval() right", async () => {
-    const db = await openOnline(users())
-    const { plan } = await db.online({ kind: 'rekey', tables, to: uuidv7() })
-    expect(plan?.warnings).toContainEqual(expect.stringContaining('lastval()'))
-    const app = await db.database.connect()
-    await app.exec('insert into users default values')
-    const drawn = await app.query(
-      "select lastval()::integer as last, currval('users_id_seq')::integer as own",
-    )
-    expect(drawn).toEqual([{ last: 1, own: 3 }])
+  it.each<[string, Change]>([
+    ['rekey to uuidv7', { kind: 'rekey', tables, to: uuidv7() }],
+    ['add-key to hilo', { kind: 'add-key', table: 'users', column: 'uid', to: hilo() }],
+  ])(
+    '%s leaves lastval() the key of the inserted row, and makes no writer wait for another',
+    async (_, change) => {
+      const db = await openOnline(users())
+      await db.online(change)
+      const apps = [await db.database.connect(), await db.database.connect()]
+      const last = []
+      for (const app of apps) {
+        await app.exec("begin; set lock_timeout = '1ms'; insert into users default values")
+        last.push(...(await app.query('select lastval()::integer as id')))
+      }
+      expect(last).toEqual([{ id: 3 }, { id: 4 }])
+    },
+  )
+
+  it('leaves plain indexes and old columns to the cleanup, and lets neither refuse a row', async () => {
+    const db = await openOnline(`${users()};
+      create table posts (user_id integer not null references users, tag text); create index by_user on posts (user_id);
+      create unique index once on posts (coalesce(user_id, 0), tag)`)
+    const file = await db.value("select pg_relation_filenode('by_user')")
+    const kept = () => db.value(`select count(*) from pg_class where relfilenode = ${file}`)
+    await db.online({ kind: 'adopt', tables, to: tsid() })
+    await db.upToCleanup()
+    expect(await kept()).toBe('1')
+    expect(await db.value("select to_regclass('users_id_seq')")).toBeNull()
+    await db.run("insert into posts (user_id_new, tag) values (1, 'same'), (2, 'same')")
+    await expect(db.run('insert into posts (user_id) values (1)')).rejects.toMatchObject({ code: '42703' })
+    await db.finish()
+    expect(await kept()).toBe('0')
+    expect(await db.database.query('select * from posts limit 1')).toEqual([
+      { tag: 'same', user_id_new: expect.anything() },
+    ])
   })
 
   it('refuses a check on the order of two keys, which the two shapes would not agree on', async () => {

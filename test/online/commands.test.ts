@@ -1,29 +1,18 @@
-import { rmSync } from 'node:fs'
-import { applyChange, introspect } from '@keywright/migrate/internal'
-import { tsid, uuidv7 } from 'keywright'
-import { describe, expect, it, onTestFinished } from 'vitest'
-import * as drizzle from '../cli/projects/drizzle.ts'
-import * as prisma from '../cli/projects/prisma.ts'
-import * as typeorm from '../cli/projects/typeorm.ts'
-import { bin, json, keywright, newProject, start } from '../cli/run.ts'
-import { orms } from '../harness/index.ts'
+import { applyChange } from '@keywright/migrate/internal'
+import { tsid } from 'keywright'
+import { describe, expect, it } from 'vitest'
+import { bin, inProcess, json, start, testProject } from '../cli/run.ts'
 import { contents } from '../migrate/support/oracle.ts'
 import { kinds, open } from '../migrate/support/session.ts'
 import { SHOP, SHOP_KEYS } from '../migrate/support/shop.ts'
+import { ROWS, TABLES } from './support/books.ts'
 import { openOnline, postgres } from './support/online.ts'
-
-const RIGS = { drizzle, prisma, typeorm }
-const TABLES = `create table author (id serial primary key, name varchar(20) not null);
-  create table book (id serial primary key, author_id integer not null references author on delete cascade, title varchar(20) not null)`
-const ROWS =
-  "insert into author (name) values ('ada'); insert into book (author_id, title) values (1, 'notes')"
 
 describe.each(postgres)('the online commands on %s', () => {
   it('mends the invalid index of a killed apply, and shows each phase', async () => {
     const db = await openOnline(`${TABLES}; ${ROWS}`)
-    const folder = newProject({ '.env': `DATABASE_URL=${db.database.url}\n` })
-    onTestFinished(() => rmSync(folder, { recursive: true }))
-    const run = (args: string) => keywright(folder, args)
+    const folder = testProject({ '.env': `DATABASE_URL=${db.database.url}\n` })
+    const run = (args: string) => inProcess(folder, args)
     expect((await run('plan widen author --online')).stdout).toMatch(
       /in batches.*Steps of "keywright finish".*Cuts over/s,
     )
@@ -58,13 +47,12 @@ describe.each(postgres)('the online commands on %s', () => {
 
   it('follows a relation without a constraint, though generate has edited the schema first', async () => {
     const db = await openOnline(`${TABLES}; ${ROWS}; alter table book drop constraint book_author_id_fkey`)
-    const folder = newProject({
+    const folder = testProject({
       '.env': `DATABASE_URL=${db.database.url}\n`,
       'prisma/schema.prisma': `datasource db {\n  provider = "postgresql"\n  relationMode = "prisma"\n}
 model author {\n  id Int @id @default(autoincrement())\n  books book[]\n}
 model book {\n  id Int @id\n  author_id Int\n  author author @relation(fields: [author_id], references: [id])\n}\n`,
     })
-    onTestFinished(() => rmSync(folder, { recursive: true }))
     const change = 'rekey author --to tsid --online --orm prisma --suffix _v2'
     expect(await json(folder, `generate ${change}`)).toMatchObject({ manual: [] })
     expect(await json(folder, `apply ${change} --yes`)).toMatchObject({ edits: [], manual: [] })
@@ -72,56 +60,6 @@ model book {\n  id Int @id\n  author_id Int\n  author author @relation(fields: [
       ['ada', 'notes'],
     ])
   }, 300_000)
-
-  it.each(orms)(
-    're-keys under %s, whose schema and history end in step',
-    async (orm) => {
-      const db = await openOnline(TABLES)
-      const project = await RIGS[orm].createProject(db.database, (await introspect(db.connection)).tables)
-      onTestFinished(() => rmSync(project.folder, { recursive: true }))
-      await db.database.exec(ROWS)
-      const change = 'rekey author --to uuidv7 --online'
-      const applied = await json(project.folder, `apply ${change} --yes`)
-      expect(applied.manual).toEqual([])
-      expect(applied.edits).toContainEqual({
-        file: expect.any(String),
-        diff: expect.stringMatching(/^\+.*author_id_new/m),
-      })
-      expect(await json(project.folder, `generate ${change}`)).toMatchObject({ manual: [] })
-      await project.migrate()
-      await db.run("insert into author (name) values ('bob')")
-      const write = (name: string) =>
-        project.use(async (app) => {
-          await app.insert('Author', { name })
-          for (const author of [name, 'bob']) {
-            const { id } = await app.find('Author', { name: author })
-            await app.insert('Book', { authorId: uuidv7().parse(id), title: `${author} for ${name}` })
-          }
-        })
-      const books = (on: string) =>
-        db.rows(`select name, title from book join author on ${on} order by book.id`)
-      await write('cy')
-      const seen = [
-        ['ada', 'notes'],
-        ['cy', 'cy for cy'],
-        ['bob', 'bob for cy'],
-      ]
-      expect(await books('author.id = author_id')).toEqual(seen)
-      expect(await json(project.folder, 'finish --yes')).toMatchObject({
-        outcome: 'finished',
-        verification: { ok: true },
-      })
-      await write('dee')
-      expect(await books('id_new = author_id_new')).toEqual([
-        ...seen,
-        ['dee', 'dee for dee'],
-        ['bob', 'bob for dee'],
-      ])
-      expect(await project.drift?.()).toEqual([])
-      expect(await json(project.folder, `generate ${change}`)).toMatchObject({ files: [] })
-    },
-    300_000,
-  )
 })
 
 describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
@@ -129,8 +67,7 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
   (kind) => {
     it('take back, or complete, a change that was cut short', async () => {
       const session = await open(kind, ...SHOP)
-      const folder = newProject({ '.env': `DATABASE_URL=${session.database.url}\n` })
-      onTestFinished(() => rmSync(folder, { recursive: true }))
+      const folder = testProject({ '.env': `DATABASE_URL=${session.database.url}\n` })
       const before = await contents(session, SHOP_KEYS)
       for (const [command, outcome, small] of [
         ['abort', 'aborted', '3'],

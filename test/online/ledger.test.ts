@@ -23,7 +23,8 @@ async function withLosses(
     let lost = false
     const execute = async (sql: string) => {
       await raw.query(sql)
-      const changes = /update keywright_changes|insert into keywright_changes|^create .*index concurrently/
+      const changes =
+        /update keywright_changes|insert into keywright_changes|^create .*index concurrently|^drop index concurrently .*_old_/
       if (!changes.test(sql) || seen.has(sql)) return
       seen.add(sql)
       lost = true
@@ -98,11 +99,11 @@ describe.each(postgres)('under old and new writers on %s', () => {
       const { change, next } = CHANGES[name]
       const { db, load } = await underLoad(400, 20)
       const applying = await withLosses(db, (connection) => applyOnline(connection, change))
-      const { stepsDone, online } = await db.status()
+      const { stepsDone, steps, online } = await db.status()
       expect(online?.phase).toBe('ready')
       expect(applying).toBeGreaterThan(stepsDone)
       await load.deploy(next)
-      expect(await withLosses(db, finishChange)).toBeGreaterThan(1)
+      expect(await withLosses(db, finishChange)).toBeGreaterThan(steps - stepsDone)
       await load.advance(5)
       await load.stop()
       expect(load.errors).toEqual([])

@@ -1,4 +1,5 @@
 import { applyOnline, finishChange } from '@keywright/migrate/internal'
+import { PrismaPg } from '@prisma/adapter-pg'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import { pgTable, serial } from 'drizzle-orm/pg-core'
 import { drizzle as drizzleOnPostgresJs } from 'drizzle-orm/postgres-js'
@@ -18,6 +19,9 @@ async function widen(database: Database, use: () => Promise<unknown>) {
   await applyOnline(connection, { kind: 'widen', tables: ['item'] })
   await use()
   await finishChange(connection)
+  expect(await database.query('select distinct pg_typeof(id)::text as type from item')).toEqual([
+    { type: 'bigint' },
+  ])
 }
 
 describe.each(targets.filter(({ kind }) => kind === 'postgres'))('widen under $name', (target) => {
@@ -48,13 +52,27 @@ describe.each(postgres)('widen under named prepared statements on %s', () => {
     expect(await statement.execute()).toEqual([{ id: '1' }])
   })
 
-  it('lets postgres.js prepare again by itself', async () => {
+  it("fails Prisma's adapter likewise, if it is told to name its statements", async () => {
+    const { database } = await open()
+    const config = { connectionString: database.url, max: 1, idleTimeoutMillis: 0 }
+    const adapter = await new PrismaPg(config, { statementNameGenerator: () => 'items' }).connect()
+    onTestFinished(() => adapter.dispose())
+    const read = () => adapter.queryRaw({ sql: 'select id from item', args: [], argTypes: [] })
+    await widen(database, read)
+    await expect(read()).rejects.toMatchObject({ cause: { originalCode: '0A000' } })
+    expect((await read()).rows).toHaveLength(1)
+  })
+
+  it('lets postgres.js prepare again by itself, but not inside a transaction', async () => {
     const { database } = await open()
     const client = postgresJs(database.url, { max: 1 })
     onTestFinished(() => client.end())
     const statement = drizzleOnPostgresJs({ client }).select().from(item).prepare('items')
     const both = async () => [(await statement.execute()).length, (await client`select id from item`).length]
-    await widen(database, both)
+    const inTransaction = () => client.begin((tx) => tx`select id as inside from item`)
+    await widen(database, () => both().then(inTransaction))
     expect(await both()).toEqual([1, 1])
+    await expect(inTransaction()).rejects.toThrow()
+    expect(await inTransaction()).toHaveLength(1)
   })
 })

@@ -1,7 +1,8 @@
-import { applyOnline, type Change } from '@keywright/migrate/internal'
+import { applyOnline, type Change, type Pace } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { connectionOf, open } from '../migrate/support/session.ts'
+import { inProcess, testProject } from '../cli/run.ts'
+import { open } from '../migrate/support/session.ts'
 import { SHOP as PORTABLE_SHOP, refused } from '../migrate/support/shop.ts'
 import { openOnline, postgres, until } from './support/online.ts'
 
@@ -224,25 +225,28 @@ describe.each(postgres)('races with an online change on %s', () => {
     expect(online).toMatchObject({ phase: 'backfill', step: expect.stringContaining('users') })
     expect(online?.backfill?.share).toBeGreaterThan(0)
     expect(online?.backfill?.share).toBeLessThan(0.5)
+    expect((await inProcess(testProject(), ['status', '--url', db.database.url])).stdout).toMatch(
+      /backfill, step \d+ of \d+: .* \d+% of the backfill is done, about \d+ (s|min) left/,
+    )
     await db.run('vacuum full users')
     await db.online(widen)
     expect(await db.value('select count(*) from users where id_new = id')).toBe('5003')
   })
 
-  it('runs no batch while a replica lags', async () => {
-    const db = await openOnline(SHOP)
-    const [lags, filled, waits] = [['9 s', '3 s'], [] as unknown[], [] as string[]]
-    const real = connectionOf(db.database, db.migrator)
-    const query = async (sql: string) => {
-      const lag = sql.includes('pg_stat_replication') && lags.shift()
-      if (!lag) return real.query(sql)
-      filled.push(await db.value('select count(id_new) from users'))
-      return real.query(
-        sql.replace('pg_stat_replication', `(select interval '${lag}' as replay_lag) as replica`),
-      )
+  it('doubles its batches while they are quick, and halves one that overruns', async () => {
+    // One row a page, and each write to a row takes at least 5 ms.
+    const db = await openOnline(`
+      create table users (id serial primary key, pad text check (pg_sleep(0.005)::text = '')) with (fillfactor = 10);
+      insert into users (pad) select repeat('x', 900) from generate_series(1, 12)`)
+    const shares = async (pace: Pace) => {
+      const done: number[] = []
+      await db.online(widen, { ...pace, onBatch: ({ share }) => done.push(share) })
+      await db.abort()
+      return done
     }
-    await applyOnline({ ...real, query }, widen, { maxLagMs: 2000, onWait: (reason) => waits.push(reason) })
-    expect(filled).toEqual(['0', '0'])
-    expect(waits[0]).toBe('Waiting for a replica that is 9.0 s behind.')
+    expect(await shares({ batchMs: 600_000 })).toEqual([4 / 12, 12 / 12])
+    const slow = await shares({ batchMs: 1, lockTimeoutMs: 1 })
+    expect(slow).toEqual(slow.map((_, at) => (at + 1) / slow.length))
+    expect(slow.length).toBeGreaterThanOrEqual(12)
   })
 })

@@ -11,7 +11,7 @@ import { describe, expect, it } from 'vitest'
 import { databaseKinds } from '../harness/index.ts'
 import { kinds, open } from '../migrate/support/session.ts'
 import { refused, SHOP } from '../migrate/support/shop.ts'
-import { type Online, openOnline, postgres } from './support/online.ts'
+import { openOnline, postgres } from './support/online.ts'
 
 /** Much of what can hang on a key, under awkward names. */
 const RICH = `
@@ -53,9 +53,6 @@ const CASES: [string, Change][] = [
 ]
 
 const migrationOf = (plan: Plan): Plan => ({ ...plan, ...plan.online?.migration })
-/** A column that is replaced moves to the end of its table. */
-const unordered = async (db: Online) =>
-  (await db.schema()).map((line) => line.replace(/^(column \S+) \d+/, '$1')).sort()
 const small = (key = 'serial') => `create table users (id ${key} primary key, tag text)`
 
 describe.each(postgres)('the schema after an online change on %s', () => {
@@ -82,7 +79,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       const sqlOf = (plan: Plan) => renderStatements(plan, { transaction: 'own' })
       expect(sqlOf(late)).toEqual(sqlOf(early))
       await fresh.script(early)
-      expect(await unordered(db)).toEqual(await unordered(fresh))
+      expect(await db.unordered()).toEqual(await fresh.unordered())
       for (const each of [db, fresh]) {
         expect(await each.rows('select tag, posts from authors order by 1')).toEqual([
           ['ada', '2'],
@@ -90,7 +87,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
         ])
         await each.migrate(early, 'down')
       }
-      expect(await unordered(db)).toEqual(await unordered(fresh))
+      expect(await db.unordered()).toEqual(await fresh.unordered())
       expect(await db.rows('select id, tag from users order by 1')).toEqual([
         ['1', 'ada'],
         ['2', 'bob'],
@@ -168,9 +165,12 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       'drop view early',
       'create view late as select id from users',
       'create index stray on users (tag, id)',
+      'alter table users add twice integer generated always as (2 * id) stored',
     )
-    await expect(db.finish()).rejects.toMatchObject(refused(/index stray came after this change began/))
-    await db.run('drop index stray')
+    await expect(db.finish()).rejects.toMatchObject(
+      refused(/column twice .*index stray came after this change began/),
+    )
+    await db.run('drop index stray', 'alter table users drop twice')
     await db.finish()
     expect(await db.rows("select viewname from pg_views where schemaname = 'public'")).toEqual([['late']])
   })
@@ -183,7 +183,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     await expect(db.apply(change)).rejects.toMatchObject(refused(/is unfinished/))
     await expect(db.online(change, { suffix: '_2' })).rejects.toMatchObject(refused(/is unfinished/))
     await db.online(change)
-    await expect(db.finish({ onCutOver: () => expect.unreachable('cut') })).rejects.toThrow('cut')
+    await db.upToCleanup()
     expect((await db.status()).online?.phase).toBe('cleanup')
     await expect(db.abort()).rejects.toMatchObject(refused(/has cut over/))
     await db.database.query(

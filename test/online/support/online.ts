@@ -18,10 +18,22 @@ import { Load } from './writers.ts'
 /** For `describe.each`, so that nothing is registered in a run without PostgreSQL. */
 export const postgres = databaseKinds.filter((kind) => kind === 'postgres')
 
-export class Stopped extends Error {}
+type Stops = (step: OnlineStep, index: number) => boolean
+
+class Stopped extends Error {}
 
 export async function until(condition: () => unknown) {
   while (!(await condition())) await sleep(10)
+}
+
+/** Runs a command up to the first step that `stops` picks. */
+async function stopAt(stops: Stops, command: (options: OnlineOptions) => Promise<unknown>) {
+  const onProgress: OnlineOptions['onProgress'] = ({ phase, step, index }) => {
+    if (phase === 'start' && stops(step as OnlineStep, index)) throw new Stopped()
+  }
+  await command({ onProgress }).catch((error) => {
+    if (!(error instanceof Stopped)) throw error
+  })
 }
 
 export type Online = Awaited<ReturnType<typeof openOnline>>
@@ -34,28 +46,25 @@ export async function openOnline(script: string) {
   const migrator = await database.connect()
   const connection = connectionOf(database, migrator)
   const online = (change: Change, options?: OnlineOptions) => applyOnline(connection, change, options)
+  const finish = (options?: OnlineOptions) => finishChange(connection, options)
+  /** With whatever is left in the work schema. */
+  const schema = async () => [
+    ...(await schemaOf(session)),
+    ...(await rows("select nspname from pg_namespace where nspname ~ 'keywright'")).map(([name]) => name!),
+  ]
   return {
     ...session,
     migrator,
     online,
-    finish: (options?: OnlineOptions) => finishChange(connection, options),
+    finish,
     abort: () => abortChange(connection),
     status: async () => (await changeStatus(session.connection))[0]!,
-    /** With whatever is left in the work schema. */
-    schema: async () => [
-      ...(await schemaOf(session)),
-      ...(await rows("select nspname from pg_namespace where nspname ~ 'keywright'")).flat(),
-    ],
+    schema,
+    /** Without the order of columns: one that is replaced moves to the end of its table. */
+    unordered: async () => (await schema()).map((line) => line.replace(/^(column \S+) \d+/, '$1')).sort(),
     value: async (sql: string) => (await rows(sql))[0]?.[0],
-    /** Runs the change up to the first step that `stops` picks. */
-    async upTo(change: Change, stops: (step: OnlineStep, index: number) => boolean) {
-      const onProgress: OnlineOptions['onProgress'] = ({ phase, step, index }) => {
-        if (phase === 'start' && stops(step as OnlineStep, index)) throw new Stopped()
-      }
-      await online(change, { onProgress }).catch((error) => {
-        if (!(error instanceof Stopped)) throw error
-      })
-    },
+    upTo: (change: Change, stops: Stops) => stopAt(stops, (options) => online(change, options)),
+    upToCleanup: () => stopAt(({ phase }) => phase === 'cleanup', finish),
     /** Resolves once a statement of this database waits for a lock. */
     blocked: (pattern = '') =>
       until(async () => {

@@ -1,6 +1,6 @@
 import { finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
+import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { verificationLines } from '../changes/report.js'
 import { withDatabase } from '../database/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
@@ -8,7 +8,7 @@ import { showProgress } from './apply.js'
 import { examples, start } from './command.js'
 
 export function addFinish(program: Command): void {
-  const command = paceFlags(program.command('finish'))
+  const command = lockFlag(program.command('finish'))
     .description(
       'complete the unfinished change; an online one verifies, cuts over and drops the old columns',
     )

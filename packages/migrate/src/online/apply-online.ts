@@ -1,3 +1,4 @@
+import type { Catalog } from '../catalog/model.js'
 import type { Change } from '../change.js'
 import type { MigrationConnection } from '../connection.js'
 import { setupSteps } from '../plan/own-tables.js'
@@ -9,14 +10,25 @@ import type { ApplyResult, PreparedChange } from '../run/model.js'
 import { catalogFor } from '../run/prepare.js'
 import type { Listener } from '../run/run-steps.js'
 import { dependentsOf } from '../run/verify.js'
-import type { OnlineOptions, OnlinePlanOptions, Pace } from './model.js'
-import { assertOnline, planOnline } from './plan/plan-online.js'
-import { assertCanSeeLag } from './run/batches.js'
-import { type OnlineRun, runUntilReady } from './run/run-online.js'
+import { DEFAULT_SUFFIX, type OnlineOptions, type OnlinePlanOptions, type Pace } from './model.js'
+import { planOnline } from './plan/plan-online.js'
+import { assertOnline } from './plan/supported.js'
+import { assertCanSeeLag } from './run/replicas.js'
+import { runUntilReady } from './run/run-online.js'
+import type { OnlineRun } from './run/run-step.js'
 import { Session } from './run/session.js'
 
-function signatureOnline(change: Change, { suffix = '_new' }: OnlinePlanOptions): string {
+function signatureOnline(change: Change, { suffix = DEFAULT_SUFFIX }: OnlinePlanOptions): string {
   return `online ${suffix} ${signatureOf(change)}`
+}
+
+/** The last run, if it is of this very change and unfinished or still in place. Refuses while another is unfinished. */
+async function earlierRun(journal: Journal, catalog: Catalog, signature: string): Promise<Entry | undefined> {
+  const last = await journal.latest()
+  const same = last?.record.signature === signature
+  if (last?.state !== 'unfinished') return same && isInPlace(catalog, last) ? last : undefined
+  if (!same) throw unfinished(last)
+  return last
 }
 
 /**
@@ -30,12 +42,12 @@ export async function prepareOnline(
 ): Promise<PreparedChange> {
   const catalog = await catalogFor(connection, change, options)
   assertOnline(catalog, change, options)
-  const last = await new Journal(connection, catalog).latest()
-  const same = last?.record.signature === signatureOnline(change, options)
-  if (last?.state === 'unfinished' && !same) throw unfinished(last)
-  if (last && same && (last.state === 'unfinished' || isInPlace(catalog, last)))
-    return { plan: last.record.plan }
-  return planOnline(connection, catalog, change, options)
+  const earlier = await earlierRun(
+    new Journal(connection, catalog),
+    catalog,
+    signatureOnline(change, options),
+  )
+  return { plan: earlier?.record.plan ?? (await planOnline(connection, catalog, change, options)) }
 }
 
 /**
@@ -43,41 +55,34 @@ export async function prepareOnline(
  * Running it again resumes it. The change stays unfinished until `finishChange` or `abortChange`.
  * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
-export async function applyOnline(
+export function applyOnline(
   connection: MigrationConnection,
   change: Change,
   options: OnlineOptions = {},
 ): Promise<ApplyResult> {
-  const session = new Session(connection, options)
-  if (connection.dialect !== 'postgres')
-    assertOnline(await catalogFor(connection, change, options), change, options)
   return locked(connection, async () => {
     const catalog = await catalogFor(connection, change, options)
     assertOnline(catalog, change, options)
+    const session = new Session(connection, options)
     await assertCanSeeLag(session)
     const journal = new Journal(connection, catalog)
-    const last = await journal.latest()
     const signature = signatureOnline(change, options)
-    if (last?.state === 'unfinished') {
-      const { plan } = last.record
-      if (last.record.signature !== signature) throw unfinished(last)
-      if ((await options.confirm?.({ plan }, last.progress.step)) === false)
-        return { outcome: 'declined', plan }
-      await withOnlineRun(journal, last, options, runUntilReady)
-      return { outcome: 'resumed', plan }
-    }
-    if (last?.record.signature === signature && isInPlace(catalog, last))
-      return { outcome: 'unchanged', plan: last.record.plan }
-    const { plan } = await session.enter(undefined, () => planOnline(connection, catalog, change, options))
-    if (!plan.online) return { outcome: 'unchanged', plan }
-    if ((await options.confirm?.({ plan }, undefined)) === false) return { outcome: 'declined', plan }
-    await session.commit(setupSteps(journal.syntax).flatMap(({ sql }) => sql))
-    const entry = await journal.start({ signature, plan, dependents: dependentsOf(catalog, plan) })
+    const earlier = await earlierRun(journal, catalog, signature)
+    const plan =
+      earlier?.record.plan ??
+      (await session.enter(undefined, () => planOnline(connection, catalog, change, options)))
+    if (!plan.online || earlier?.state === 'done') return { outcome: 'unchanged', plan }
+    if ((await options.confirm?.({ plan }, earlier?.progress.step)) === false)
+      return { outcome: 'declined', plan }
+    if (!earlier) await session.commit(setupSteps(journal.syntax).flatMap(({ sql }) => sql))
+    const entry =
+      earlier ?? (await journal.start({ signature, plan, dependents: dependentsOf(catalog, plan) }))
     await withOnlineRun(journal, entry, options, runUntilReady)
-    return { outcome: 'applied', plan }
+    return { outcome: earlier ? 'resumed' : 'applied', plan }
   })
 }
 
+/** Runs `work` on the journal's online change, under the session's settings. */
 export function withOnlineRun<T>(
   journal: Journal,
   entry: Entry,

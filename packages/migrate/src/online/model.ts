@@ -9,6 +9,9 @@ export const ONLINE_FORMAT = 1
 /** Holds the maps and the functions of the one unfinished change. Its triggers and mirrors carry this name too. */
 export const WORK: string = 'keywright_online'
 
+/** A setting that is on while a batch runs, which fills the columns itself. */
+export const BACKFILLING: string = 'keywright.backfilling'
+
 /** What a plan for `--online` holds besides its steps. */
 export interface OnlinePlan {
   readonly format: number
@@ -49,6 +52,8 @@ export type Action =
   | { readonly kind: 'batches'; readonly source: string; readonly mutesTriggers: boolean }
   /** The statement builds this index concurrently. */
   | { readonly kind: 'index'; readonly index: string }
+  /** The statement drops an index concurrently. */
+  | { readonly kind: 'drop-index' }
   /** The statement counts rows whose two shapes differ. */
   | { readonly kind: 'verify' }
   /** A transaction. Views and the like are set aside before it, and restored before the statement at `restoreAt`. */
@@ -78,12 +83,14 @@ export interface OnlineStatus {
   readonly backfill?: { readonly share: number; readonly secondsLeft: number } | undefined
 }
 
+export const DEFAULT_SUFFIX: string = '_new'
+
 export interface OnlinePlanOptions extends PlanOptions {
   /** Ends the names of the new columns. By default `_new`. */
   readonly suffix?: string | undefined
 }
 
-/** How gently a change runs. Each run may choose anew. */
+/** How gently a change runs, in whole milliseconds. Each run may choose anew. */
 export interface Pace {
   /** How long the application may queue behind one attempt to lock. By default 100. */
   readonly lockTimeoutMs?: number | undefined
@@ -93,7 +100,7 @@ export interface Pace {
   readonly maxLagMs?: number | undefined
   /** Told why the change is waiting, every few seconds at most. */
   onWait?(reason: string): void
-  /** Told how long the cut-over's transaction took, with its wait for the locks. */
+  /** Told how long the cut-over's transaction took from sending to reply, with its wait for the locks. */
   onCutOver?(ms: number): void
   onBatch?(backfill: NonNullable<OnlineStatus['backfill']>): void
 }

@@ -133,3 +133,11 @@ export function factsOf(facts: Facts, table: TableName): TableFacts {
 export function columnFacts(facts: Facts, table: TableName, column: string): ColumnFacts {
   return factsOf(facts, table).columns.find(({ name }) => name === column) as ColumnFacts
 }
+
+/** Whether the body of a trigger names this field of its row. */
+export function readsField(source: string, column: string): boolean {
+  const fields = source.matchAll(/\b(?:new|old)\s*\.\s*(?:"((?:[^"]|"")*)"|([\p{L}\p{N}_$]+))/giu)
+  return [...fields].some(
+    ([, quoted, plain]) => (quoted?.replaceAll('""', '"') ?? plain?.toLowerCase()) === column,
+  )
+}

@@ -39,7 +39,10 @@ export function constantOf({ values }: Edit, { name }: Column): string | undefin
   return value?.kind === 'expression' ? value.sql(quote) : undefined
 }
 
-const changed = (name: string): string => `new.${name} is distinct from old.${name}`
+/** In a trigger: whether the update changes this column, which is given as SQL. */
+export function changed(name: string): string {
+  return `new.${name} is distinct from old.${name}`
+}
 
 /** The old column rules. If the mirror of a foreign key cascades first, its write is undone until the original's. */
 function copy({ values }: Edit, { old, shadow }: Pair): Filling {

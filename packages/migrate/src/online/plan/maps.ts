@@ -64,10 +64,10 @@ export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
   const columns = [...keys, { ...map.column, name: 'new_key' }]
   const by = rowKey(shape, map).map(quote).join(', ')
   const forth = newKeyMaker(shape, map)
-  const back = shape.change.kind === 'add-key' ? undefined : oldKeyMaker(map)
+  const back = shape.change.kind === 'add-key' ? undefined : oldKeyMaker(shape, map)
   const rows = `from ${syntax.table(root.table)}`
-  const select = forth.servesAll
-    ? `select *, ${forth.key} from (select ${by} ${rows} order by ${by}) as ordered`
+  const select = forth.keyOfExisting
+    ? `select *, ${forth.keyOfExisting} from (select ${by} ${rows} order by ${by}) as ordered`
     : (lookup?.select ?? `select ${by}, ${by} ${rows}`)
   const sql = [
     `create table ${table} (${columns.map((column) => `${column.name} ${syntax.typeOf(column)}`).join(', ')})`,

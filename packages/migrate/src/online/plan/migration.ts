@@ -1,4 +1,6 @@
+import { createHash } from 'node:crypto'
 import { journalTable } from '@keywright/sql/internal'
+import { label } from '../../catalog/lookup.js'
 import { counterOf, highestStored, raiseCounter } from '../../keys/counters.js'
 import type { Plan, Step } from '../../plan/model.js'
 import { forgetRun, setupSteps } from '../../plan/own-tables.js'
@@ -7,6 +9,21 @@ import { oneLine } from '../../render.js'
 import type { OnlinePlan } from '../model.js'
 import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
+
+/** Names a change by its outcome, which is the same on every database that has the schema. */
+export function idOf({ title }: Plan, { tables }: Renames): string {
+  const keys = tables.map(({ after, roles }) => [
+    label(after),
+    after.columns
+      .filter(({ name }) => roles[name])
+      .map(({ name, type }) => [name, type])
+      .sort(),
+  ])
+  return createHash('sha256')
+    .update(JSON.stringify([title, keys]))
+    .digest('hex')
+    .slice(0, 16)
+}
 
 /** The offline change and its renames, as one statement that does nothing where the journal shows the online one. */
 export function migrationOf(

@@ -9,7 +9,7 @@ import { type OnlineStep, WORK } from '../model.js'
 import { factsOf, type IndexFacts } from './facts.js'
 import { constantOf } from './filling.js'
 import { pairsIn, physical, type Shape } from './shape.js'
-import { alter, beside, comment, locking, transaction } from './step.js'
+import { alter, beside, comment, locking, retired, transaction } from './step.js'
 
 const { quote } = syntax
 
@@ -27,6 +27,7 @@ export interface Mirror {
   readonly replaces?: IndexFacts | undefined
 }
 
+/** In the order of their making: foreign keys rest on indexes, so they come last and go first. */
 export function mirrorsOf(shape: Shape): Mirror[] {
   let count = 0
   const name = (original: string): string => fitName(`${WORK}_${++count}_${original}`)
@@ -39,7 +40,7 @@ export function mirrorsOf(shape: Shape): Mirror[] {
 }
 
 /** SQL that PostgreSQL wrote, with each column replaced by its shadow. */
-export function shadowed(shape: Shape, table: TableName, sql: string): string {
+function shadowed(shape: Shape, table: TableName, sql: string): string {
   const pairs = pairsIn(shape, table)
   const visit = (list: readonly Token[]): Splice[] =>
     list.flatMap((token, at) => {
@@ -93,17 +94,13 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
   const create = `create ${index.unique ? 'unique ' : ''}index concurrently ${quote(mirror)} on ${syntax.table(table)} ${index.body}`
   const reason = `Builds the index that will be ${index.name} of ${label(table)}.`
   const step = transaction('validate', reason, [create], 'share update exclusive')
-  const drop = (each: IndexFacts): string =>
-    each.constraint
-      ? alter(table, `drop constraint if exists ${quote(each.name)}`)
-      : `drop index if exists ${beside(table, each.name)}`
   const kind = index.constraint === 'p' ? 'primary key' : 'unique'
   return {
     kind: 'index',
     tables: [table],
     replaces: old,
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],
-    retire: old ? [drop(old)] : [],
+    ...(old ? retirement(table, old) : { retire: [] }),
     promote: [
       index.constraint
         ? alter(table, `add constraint ${name} ${kind} using index ${quote(mirror)}`)
@@ -114,6 +111,29 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
       ...(old?.replicaIdentity ? [alter(table, `replica identity using index ${name}`)] : []),
     ],
     abort: [`drop index if exists ${beside(table, mirror)}`],
+  }
+}
+
+/**
+ * Deleting an index's file takes time in proportion to its size, so a plain index only gives up its name at the
+ * cut-over. A unique one has to go then, as it could refuse rows whose old column is null.
+ */
+function retirement(
+  table: TableName,
+  { name, unique, constraint }: IndexFacts,
+): Pick<Mirror, 'retire' | 'cleanup'> {
+  if (constraint) return { retire: [alter(table, `drop constraint if exists ${quote(name)}`)] }
+  if (unique) return { retire: [`drop index if exists ${beside(table, name)}`] }
+  const drop = `drop index concurrently if exists ${beside(table, retired(name))}`
+  const step = transaction(
+    'cleanup',
+    `Drops the index that was ${name} of ${label(table)}.`,
+    [drop],
+    'share update exclusive',
+  )
+  return {
+    retire: [`alter index if exists ${beside(table, name)} rename to ${quote(retired(name))}`],
+    cleanup: [{ ...step, action: { kind: 'drop-index' } }],
   }
 }
 

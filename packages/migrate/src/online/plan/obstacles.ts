@@ -1,16 +1,17 @@
 import { label, sameTable, tableAt } from '../../catalog/lookup.js'
+import type { Dependent } from '../../catalog/model.js'
 import { type Edit, foreignKeyWork } from '../../plan/reshape.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refusal } from '../../refusal.js'
 import { flatten, is, mentions, tokenize } from '../../text/tokens.js'
 import { WORK } from '../model.js'
-import { reactsToUpdates } from './expand.js'
+import { reactsToUpdates } from './backfill.js'
 import { factsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
-import { addedIn, pairsIn, type Shape } from './shape.js'
+import { addedIn, newColumnsIn, pairsIn, type Shape } from './shape.js'
 
 /** `insert into log select new.*` counts on the number and the order of the columns. */
 const COPIES_ROW = /(?:select|values\s*\(|,)\s*\(?(?:new|old)\)?\s*\.\s*\*(?!\s*\)\s*::)/i
@@ -21,16 +22,23 @@ export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): 
     ...accessProblems(shape),
     ...shape.edits.flatMap((edit) => [...tableProblems(shape, edit), ...columnProblems(shape, edit)]),
     ...constraintProblems(shape, mirrors),
-    ...dependentsInTheWay(shape.draft.catalog, shape.edits)
-      .filter(({ kind }) => kind === 'materialized view')
-      .map(
-        (view) =>
-          `The materialized view ${label(view)} would be refilled while the tables are locked. Drop it first.`,
-      ),
+    ...refillProblems(dependentsInTheWay(shape.draft.catalog, shape.edits)),
   ]
-  if (problems.length === 0) return
-  const list = [...new Set(problems)].map((problem) => `\n- ${problem}`).join('')
-  throw refusal(`Keywright cannot make this change safely online, and has changed nothing.${list}`)
+  refuseAny('Keywright cannot make this change safely online, and has changed nothing.', problems)
+}
+
+/** Throws `MIGRATION_REFUSED` with a list of the problems, if there are any. */
+export function refuseAny(outcome: string, problems: readonly string[]): void {
+  if (problems.length > 0) throw refusal([outcome, ...new Set(problems)].join('\n- '))
+}
+
+export function refillProblems(dependents: readonly Dependent[]): string[] {
+  return dependents
+    .filter(({ kind }) => kind === 'materialized view')
+    .map(
+      (view) =>
+        `The materialized view ${label(view)} would be refilled while the tables are locked. Drop it first.`,
+    )
 }
 
 function accessProblems({ facts }: Shape): string[] {
@@ -46,7 +54,7 @@ function tableProblems(shape: Shape, edit: Edit): string[] {
   const { user, canMuteTriggers } = shape.facts
   const { owned, filtered, reactions } = factsOf(shape.facts, edit.before)
   const table = label(edit.before)
-  const grows = pairsIn(shape, edit.before).length + addedIn(edit).length > 0
+  const grows = newColumnsIn(shape, edit).length > 0
   const filled = fillingsOf(shape, edit).length > 0
   const problems: string[] = []
   if (!owned) problems.push(`${user} does not own ${table}. Connect as its owner.`)

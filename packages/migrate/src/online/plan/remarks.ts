@@ -1,7 +1,7 @@
 import { label } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Plan } from '../../plan/model.js'
-import { factsOf } from './facts.js'
+import { factsOf, readsField } from './facts.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
 import type { Shape } from './shape.js'
@@ -56,10 +56,6 @@ export function remarksOf(
       'Until the cut-over each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.',
     )
   }
-  if (shape.maps.some(({ lookup }) => lookup) && 'to' in change && change.to.name !== 'uuidv4')
-    warnings.push(
-      'Until the cut-over a trigger draws from a sequence of its own, so lastval() after an insert is not the key of the row. Use "returning" or currval() first.',
-    )
   if (change.kind === 'composite-key')
     warnings.push(
       'Until the cut-over, rows must satisfy both the old key and the new one, whichever application writes them.',
@@ -71,12 +67,4 @@ export function remarksOf(
       )
   }
   return { notes, warnings }
-}
-
-/** Whether the body of a trigger names this field of its row. */
-export function readsField(source: string, column: string): boolean {
-  const fields = source.matchAll(/\b(?:new|old)\s*\.\s*(?:"((?:[^"]|"")*)"|([\p{L}\p{N}_$]+))/giu)
-  return [...fields].some(
-    ([, quoted, plain]) => (quoted?.replaceAll('""', '"') ?? plain?.toLowerCase()) === column,
-  )
 }

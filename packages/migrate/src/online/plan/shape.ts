@@ -3,7 +3,7 @@ import type { TableName } from '@keywright/sql/internal'
 import { findColumn, label, matchColumn, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { type Follower, followKey, type Place, placesOf } from '../../catalog/references.js'
-import type { Change, ChangeOf } from '../../change.js'
+import type { ChangeOf } from '../../change.js'
 import { checkFollowers, refuseDefaults } from '../../changes/followers.js'
 import { fitName } from '../../engine/standard.js'
 import { holds } from '../../keys/key-type.js'
@@ -45,10 +45,6 @@ export interface Shape {
   readonly edits: readonly Edit[]
   readonly pairs: readonly Pair[]
   readonly maps: readonly KeyMap[]
-}
-
-export function isOnlineChange(change: Change): change is OnlineChange {
-  return ['widen', 'adopt', 'rekey', 'add-key', 'composite-key'].includes(change.kind)
 }
 
 export function shapeOf(draft: Draft, plan: Plan, change: OnlineChange, facts: Facts, suffix: string): Shape {
@@ -124,6 +120,11 @@ export function pairsIn({ pairs }: Shape, table: TableName): Pair[] {
 /** The columns that the change adds under names of their own. */
 export function addedIn({ before, after }: Edit): Column[] {
   return after.columns.filter(({ name }) => !columnOf(before, name))
+}
+
+/** The shadows and the added columns of a table. */
+export function newColumnsIn(shape: Shape, edit: Edit): Column[] {
+  return [...pairsIn(shape, edit.before).map(({ shadow }) => shadow), ...addedIn(edit)]
 }
 
 /** The column that holds the new shape of `name` until the cut-over. */

@@ -1,7 +1,17 @@
 import type { TableName } from '@keywright/sql/internal'
 import { nameOf } from '../../catalog/lookup.js'
+import { fitName } from '../../engine/standard.js'
 import { syntax } from '../../postgres/syntax.js'
-import type { Locks, OnlineStep } from '../model.js'
+import { type Locks, type OnlineStep, WORK } from '../model.js'
+
+/** Begins the name of what the cut-over has put out of use, and the cleanup drops. */
+export const RETIRED: string = `${WORK}_old_`
+
+export function retired(name: string): string {
+  return fitName(RETIRED + name)
+}
+
+export const DROP_WORK: string = `drop schema if exists ${WORK} cascade`
 
 export function locking(mode: Locks['mode'], tables: readonly TableName[]): Locks {
   return { mode, tables: [...new Set(tables.map(syntax.table))] }
@@ -20,6 +30,10 @@ export function transaction(
 
 export function alter(table: TableName, action: string): string {
   return `alter table ${syntax.table(table)} ${action}`
+}
+
+export function alterColumn(table: TableName, column: string, action: string): string {
+  return alter(table, `alter column ${syntax.quote(column)} ${action}`)
 }
 
 /** The name of an index or a sequence in the schema of `table`, as SQL. */

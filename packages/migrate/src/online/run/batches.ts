@@ -1,16 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { readRows, readValue } from '../../connection.js'
+import { readRows } from '../../connection.js'
 import { syntax } from '../../postgres/syntax.js'
-import { refusal } from '../../refusal.js'
 import type { Entry, Journal } from '../../run/journal.js'
-import type { Action, OnlineProgress } from '../model.js'
-import { BACKFILLING } from '../plan/expand.js'
+import { type Action, BACKFILLING, type OnlineProgress } from '../model.js'
+import { awaitReplicas } from './replicas.js'
 import { asOne, codeOf, type Session } from './session.js'
 import { estimate, stepsOf } from './status.js'
 
 const FIRST_PAGES = 4
 const MOST_PAGES = 2048
-const LAG_POLL_MS = 250
 const CANCELLED = '57014'
 
 type Cursor = NonNullable<OnlineProgress['cursor']>
@@ -101,25 +98,4 @@ async function pagesOfLaterSteps(session: Session, { record, progress }: Entry):
   for (const { action } of stepsOf(record.plan).slice(progress.step + 1))
     if (action.kind === 'batches') pages += (await measure(session, action.source)).pages
   return pages
-}
-
-/** Without this role, PostgreSQL shows no lag at all. */
-export async function assertCanSeeLag({ connection, pace }: Session): Promise<void> {
-  if (pace.maxLagMs === undefined) return
-  if ((await readValue(connection, "select pg_has_role('pg_read_all_stats', 'usage')::text")) === 'true')
-    return
-  throw refusal(
-    '--max-lag cannot see the replicas. Grant this role pg_read_all_stats, or leave the option out.',
-  )
-}
-
-async function awaitReplicas(session: Session): Promise<void> {
-  const { maxLagMs } = session.pace
-  const query = 'select coalesce(max(extract(epoch from replay_lag)), 0) * 1000 from pg_stat_replication'
-  while (maxLagMs !== undefined) {
-    const lagMs = Number(await readValue(session.connection, query))
-    if (lagMs <= maxLagMs) return
-    session.report(`Waiting for a replica that is ${(lagMs / 1000).toFixed(1)} s behind.`)
-    await sleep(LAG_POLL_MS)
-  }
 }

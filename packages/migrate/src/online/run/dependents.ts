@@ -2,12 +2,11 @@ import { label, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Catalog } from '../../catalog/model.js'
 import type { MigrationConnection } from '../../connection.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
-import { refusal } from '../../refusal.js'
 import type { Entry } from '../../run/journal.js'
 import { dependentsOf } from '../../run/verify.js'
 import { type OnlinePlan, WORK } from '../model.js'
-import { factsOf, readFacts } from '../plan/facts.js'
-import { readsField } from '../plan/remarks.js'
+import { factsOf, readFacts, readsField } from '../plan/facts.js'
+import { refillProblems, refuseAny } from '../plan/obstacles.js'
 import { replaced } from '../plan/shape.js'
 
 /**
@@ -29,13 +28,8 @@ export async function dependentsNow(
   })
   const theirs = catalog.dependents.filter(({ name }) => !name.includes(WORK))
   const dependents = dependentsInTheWay({ ...catalog, dependents: theirs }, edits)
-  const problems = [
-    ...dependents
-      .filter(({ kind }) => kind === 'materialized view')
-      .map(
-        (view) =>
-          `The materialized view ${label(view)} would be refilled while the tables are locked. Drop it first.`,
-      ),
+  refuseAny('The cut-over has not begun, and both shapes stay in step.', [
+    ...refillProblems(dependents),
     ...shadows
       .filter(({ keepsName }) => keepsName)
       .flatMap(({ table, column, name }) =>
@@ -46,11 +40,7 @@ export async function dependentsNow(
               `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}.`,
           ),
       ),
-  ]
-  if (problems.length > 0)
-    throw refusal(
-      `The cut-over has not begun, and both shapes stay in step.${problems.map((each) => `\n- ${each}`).join('')}`,
-    )
+  ])
   return {
     drop: dependents.toReversed().map(({ rebuild }) => rebuild.drop),
     create: dependents.flatMap(({ rebuild }) => rebuild.create),

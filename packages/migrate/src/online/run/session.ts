@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { KeywrightError } from '@keywright/core'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { dollarQuoted, syntax } from '../../postgres/syntax.js'
 import type { Locks, Pace } from '../model.js'
@@ -20,12 +19,12 @@ export function asOne(statements: readonly string[]): string {
   return `do ${dollarQuoted(`begin\n${statements.map((sql) => `execute ${dollarQuoted(sql)};\n`).join('')}end`)}`
 }
 
-function wholeMs(option: string, value: number): number {
-  if (Number.isInteger(value) && value >= 1 && value <= 3_600_000) return value
-  throw new KeywrightError(
-    'INVALID_OPTION',
-    `${option} takes a whole number of milliseconds from 1 to 3600000.`,
-  )
+/** No query queues behind this lock, so it can wait for longer than autovacuum takes to yield. */
+function weakLock(tables: readonly string[]): string[] {
+  return [
+    "select set_config('lock_timeout', (setting::integer + 1000)::text, true) from pg_settings where name = 'deadlock_timeout'",
+    `lock table ${tables.join(', ')} in share update exclusive mode`,
+  ]
 }
 
 /** The connection of an online change: it gives way to the application, and tries again for as long as it takes. */
@@ -39,9 +38,8 @@ export class Session {
   constructor(connection: MigrationConnection, pace: Pace) {
     this.connection = connection
     this.pace = pace
-    this.lockTimeoutMs = wholeMs('--lock-timeout', pace.lockTimeoutMs ?? 100)
-    this.batchMs = wholeMs('--batch-time', pace.batchMs ?? 50)
-    if (pace.maxLagMs !== undefined) wholeMs('--max-lag', pace.maxLagMs)
+    this.lockTimeoutMs = pace.lockTimeoutMs ?? 100
+    this.batchMs = pace.batchMs ?? 50
   }
 
   /** Runs `work` under the settings that the steps count on, whatever the role's defaults are. */
@@ -80,16 +78,28 @@ export class Session {
    * Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did.
    * `drops` run among the locks: a query locks its view before the tables, and holds it while it waits for them.
    */
-  async commit(statements: readonly string[], locks?: Locks, drops: readonly string[] = []): Promise<number> {
+  commit(statements: readonly string[], locks?: Locks, drops: readonly string[] = []): Promise<number> {
+    return this.retry(async (attempt) => {
+      const start = performance.now()
+      await this.connection.execute(
+        asOne([...this.#locking(locks, drops, attempt), this.timeout(), ...statements]),
+      )
+      return Math.round(performance.now() - start)
+    }, locks?.tables)
+  }
+
+  /** Returns once autovacuum has yielded these tables. No query waits meanwhile. */
+  async outwaitVacuum(tables: readonly string[]): Promise<void> {
+    await this.retry(() => this.connection.execute(asOne(weakLock(tables))), tables)
+  }
+
+  /** Repeats `work` until it meets no lock. `tables` are where to look for the one who holds it. */
+  async retry<T>(work: (attempt: number) => Promise<T>, tables: readonly string[] = []): Promise<T> {
     for (let attempt = 0; ; attempt++) {
       try {
-        const start = performance.now()
-        await this.connection.execute(
-          asOne([...this.#locking(locks, drops, attempt), this.timeout(), ...statements]),
-        )
-        return Math.round(performance.now() - start)
+        return await work(attempt)
       } catch (error) {
-        await this.giveWay(error, attempt, locks?.tables ?? [])
+        await this.giveWay(error, attempt, tables)
       }
     }
   }
@@ -120,8 +130,8 @@ export class Session {
   }
 
   /**
-   * The weak lock comes first: no query queues behind it, so it can wait until autovacuum yields. The strong ones
-   * share one timeout. Their order turns, as any one order can deadlock with the application's.
+   * The weak lock comes first, and the strong ones share one timeout. Their order turns, as any one order can
+   * deadlock with the application's.
    */
   #locking(locks: Locks | undefined, drops: readonly string[], attempt: number): string[] {
     if (!locks) return []
@@ -135,8 +145,7 @@ export class Session {
     const nowMs = 'extract(epoch from clock_timestamp()) * 1000'
     const left = `greatest(1, current_setting('keywright.deadline')::numeric - ${nowMs})::integer::text`
     return [
-      "select set_config('lock_timeout', (setting::integer + 1000)::text, true) from pg_settings where name = 'deadlock_timeout'",
-      `lock table ${tables.join(', ')} in share update exclusive mode`,
+      ...weakLock(tables),
       `select set_config('keywright.deadline', (${nowMs} + ${this.lockTimeoutMs})::text, true)`,
       ...order.flatMap((statement) => [`select set_config('lock_timeout', ${left}, true)`, statement]),
     ]

@@ -1,0 +1,56 @@
+import { label, nameOf } from '../../catalog/lookup.js'
+import type { Table } from '../../catalog/model.js'
+import type { Edit } from '../../plan/reshape.js'
+import { syntax } from '../../postgres/syntax.js'
+import type { OnlineStep } from '../model.js'
+import { factsOf } from './facts.js'
+import { fillingsOf } from './filling.js'
+import { newColumnsIn, type Shape } from './shape.js'
+import { transaction } from './step.js'
+
+const { quote } = syntax
+
+/** Whether a backfill of this table would set off something of the user's. */
+export function reactsToUpdates({ facts }: Shape, table: Table): boolean {
+  return factsOf(facts, table).reactions.some(({ onUpdate, enabled }) => onUpdate && enabled !== 'D')
+}
+
+export function backfill(shape: Shape, edit: Edit): OnlineStep[] {
+  const fillings = fillingsOf(shape, edit)
+  if (fillings.length === 0) return []
+  const table = edit.before
+  const source = syntax.table(table)
+  const values = fillings.map(({ column, value }) => {
+    const name = quote(column.name)
+    return `${name} = coalesce(t.${name}, ${value})`
+  })
+  const pending = fillings.map((filling) => `(${filling.pending})`).join(' or ')
+  const sql = `update ${source} as t set ${values.join(', ')}\nwhere (${pending})`
+  const names = fillings.map(({ column }) => column.name)
+  return [
+    {
+      ...transaction('backfill', `Fills ${label(table, names.join(', '))}, in batches.`, [sql], 'row locks'),
+      action: { kind: 'batches', source, mutesTriggers: reactsToUpdates(shape, table) },
+      kind: 'data',
+      table: nameOf(table),
+      rewrites: true,
+    },
+  ]
+}
+
+export function analyze(shape: Shape, edit: Edit): OnlineStep[] {
+  const columns = newColumnsIn(shape, edit)
+  if (columns.length === 0) return []
+  const sql = `analyze ${syntax.table(edit.before)} (${columns.map(({ name }) => quote(name)).join(', ')})`
+  const reason = `Gathers statistics on the new columns of ${label(edit.before)}.`
+  return [transaction('validate', reason, [sql], 'share update exclusive')]
+}
+
+export function compare(shape: Shape, edit: Edit, phase: OnlineStep['phase']): OnlineStep[] {
+  const wrong = fillingsOf(shape, edit).flatMap((filling) => (filling.wrong ? `(${filling.wrong})` : []))
+  if (wrong.length === 0) return []
+  const sql = `select count(*) from ${syntax.table(edit.before)} as t where ${wrong.join(' or ')}`
+  const reason = `Checks that both shapes agree in every row of ${label(edit.before)}.`
+  const step = transaction(phase, reason, [sql], 'none')
+  return [{ ...step, kind: 'guard', action: { kind: 'verify' }, table: nameOf(edit.before) }]
+}

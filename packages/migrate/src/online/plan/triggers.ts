@@ -1,0 +1,88 @@
+import { label } from '../../catalog/lookup.js'
+import type { Table } from '../../catalog/model.js'
+import type { Edit } from '../../plan/reshape.js'
+import { syntax } from '../../postgres/syntax.js'
+import { BACKFILLING, type OnlineStep, WORK } from '../model.js'
+import { changed, fillingsOf, passingOn } from './filling.js'
+import { mapTable, toNew } from './maps.js'
+import { routine } from './routine.js'
+import type { KeyMap, Shape } from './shape.js'
+import { alter, locking, transaction } from './step.js'
+
+const { quote } = syntax
+
+/** Triggers fire in the order of their names: this one after the user's, to see what they wrote. */
+const LAST = quote(`~${WORK}`)
+/** And this one before those that check foreign keys. */
+const FIRST = quote(`!${WORK}`)
+
+/** Replacing the trigger waits for the transactions that ran its earlier form. */
+function trigger(
+  shape: Shape,
+  table: Table,
+  name: string,
+  event: string,
+  when: string,
+  body: string,
+): string[] {
+  const number = shape.edits.findIndex(({ before }) => before === table) + 1
+  const head = `${WORK}.${name === LAST ? 'fill' : 'pass_on'}_${number}()`
+  return [
+    routine(
+      shape.facts,
+      head,
+      'trigger',
+      `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`,
+    ),
+    `create or replace trigger ${name} ${event} on ${syntax.table(table)} for each row when (${when}) execute function ${head}`,
+    alter(table, `enable always trigger ${name}`),
+  ]
+}
+
+function beforeWrites(shape: Shape, table: Table, reason: string, body: string): OnlineStep {
+  const when = `current_setting('${BACKFILLING}', true) is distinct from 'on'`
+  const sql = trigger(shape, table, LAST, 'before insert or update', when, body)
+  return transaction('expand', reason, sql, locking('share row exclusive', [table]))
+}
+
+/**
+ * Completes a map before any referring row asks it. If those made the missing mappings, two transactions that
+ * share no row could wait for each other.
+ */
+export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
+  const { table, column } = map.root
+  const key = quote(column.name)
+  const body = `if tg_op = 'INSERT' or ${changed(key)} then perform ${toNew(map, `new.${key}`)}; end if;`
+  const missed = `select t.${key} as old_key from ${syntax.table(table)} as t
+  where not exists (select from ${mapTable(map)} as m where m.key_1 = t.${key}) order by 1`
+  return [
+    beforeWrites(shape, table, `Starts to give the new rows of ${label(table)} their new keys.`, body),
+    transaction(
+      'expand',
+      `Does the same for the rows of ${label(table)} that came in between.`,
+      [`select count(${toNew(map, 'old_key')}) from (${missed}) as missed`],
+      'row locks',
+    ),
+  ]
+}
+
+export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
+  const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
+  const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
+  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '))] : []
+}
+
+export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
+  const { columns, body } = passingOn(shape, table)
+  if (columns.length === 0) return []
+  const when = columns.map(changed).join(' or ')
+  const sql = trigger(shape, table, FIRST, 'after update', when, body)
+  const reason = `Passes changes to the key of ${label(table)} on, with a trigger.`
+  return [transaction('expand', reason, sql, locking('share row exclusive', [table]))]
+}
+
+export function dropTriggers({ edits }: Shape): string[] {
+  return edits.flatMap(({ before }) =>
+    [FIRST, LAST].map((name) => `drop trigger if exists ${name} on ${syntax.table(before)}`),
+  )
+}
