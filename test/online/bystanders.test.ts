@@ -54,7 +54,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
   ])(
     '%s leaves lastval() the key of the inserted row, and makes no writer wait for another',
     async (_, change) => {
-      const db = await openOnline(users())
+      const db = await openOnline(`${users()}; select setval('users_id_seq', 70)`)
       await db.online(change)
       const apps = [await db.database.connect(), await db.database.connect()]
       const last = []
@@ -62,7 +62,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
         await app.exec("begin; set lock_timeout = '1ms'; insert into users default values")
         last.push(...(await app.query('select lastval()::integer as id')))
       }
-      expect(last).toEqual([{ id: 3 }, { id: 4 }])
+      expect(last).toEqual([{ id: 71 }, { id: 72 }])
     },
   )
 

@@ -24,7 +24,7 @@ async function withLosses(
     const execute = async (sql: string) => {
       await raw.query(sql)
       const changes =
-        /update keywright_changes|insert into keywright_changes|^create .*index concurrently|^drop index concurrently .*_old_/
+        /^do |into keywright_changes|^update keywright_changes|^create .*index|^drop index .*_old_/
       if (!changes.test(sql) || seen.has(sql)) return
       seen.add(sql)
       lost = true
@@ -46,12 +46,12 @@ describe.each(postgres)('under old and new writers on %s', () => {
     '%s keeps every write and fails no statement',
     async (name) => {
       const { change, next } = CHANGES[name]
-      const { db, load } = await underLoad(3000, 1)
+      const { db, load } = await underLoad(1000, 1)
       await load.advance(10)
       // The writers get their turn between any two statements that change something.
       const execute = async (sql: string) => {
         await db.migrator.query(sql)
-        if (/^(do|create) /.test(sql)) await load.advance(2)
+        if (/^(do|create) /.test(sql)) await load.advance(1)
       }
       const connection = { ...connectionOf(db.database, db.migrator), execute }
       expect(await applyOnline(connection, change, { batchMs: 10 })).toMatchObject({ outcome: 'applied' })

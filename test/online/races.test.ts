@@ -245,8 +245,8 @@ describe.each(postgres)('races with an online change on %s', () => {
       return done
     }
     expect(await shares({ batchMs: 600_000 })).toEqual([4 / 12, 12 / 12])
-    const slow = await shares({ batchMs: 1, lockTimeoutMs: 1 })
-    expect(slow).toEqual(slow.map((_, at) => (at + 1) / slow.length))
-    expect(slow.length).toBeGreaterThanOrEqual(12)
+    expect(await shares({ batchMs: 1, lockTimeoutMs: 1 })).toEqual(
+      Array.from({ length: 12 }, (_, at) => (at + 1) / 12),
+    )
   })
 })
