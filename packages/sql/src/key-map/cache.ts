@@ -1,25 +1,32 @@
-/** Keeps the entries used last, at most `limit` of them, by dropping the older of two generations. */
+/** Keys by map and external id. Joining the two into one name would cost more than the look-up. */
+type Generation = Map<string, Map<string, string>>
+
+/** Keeps the mappings used last, at most `limit` of them, by dropping the older of two generations. */
 export class RecentCache {
   readonly #generationSize: number
-  #young = new Map<string, string>()
-  #old = new Map<string, string>()
+  #young: Generation = new Map()
+  #old: Generation = new Map()
+  #youngSize = 0
 
   constructor(limit: number) {
     this.#generationSize = limit / 2
   }
 
-  get(name: string): string | undefined {
-    const young = this.#young.get(name)
+  get(map: string, id: string): string | undefined {
+    const young = this.#young.get(map)?.get(id)
     if (young !== undefined) return young
-    const old = this.#old.get(name)
-    if (old !== undefined) this.set(name, old)
+    const old = this.#old.get(map)?.get(id)
+    if (old !== undefined) this.set(map, id, old)
     return old
   }
 
-  set(name: string, value: string): void {
-    this.#young.set(name, value)
-    if (this.#young.size < this.#generationSize) return
+  set(map: string, id: string, key: string): void {
+    const keys = this.#young.get(map)
+    if (keys) keys.set(id, key)
+    else this.#young.set(map, new Map([[id, key]]))
+    if (++this.#youngSize < this.#generationSize) return
     this.#old = this.#young
     this.#young = new Map()
+    this.#youngSize = 0
   }
 }

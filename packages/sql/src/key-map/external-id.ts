@@ -11,8 +11,8 @@ const UNSTORABLE = /^\ufeff|[\0\p{Surrogate}]/u
 
 /** The stored form of an external id. Different ids never share one. Throws `INVALID_KEY`. */
 export function encodeExternalId(id: unknown): string {
-  const parts: readonly unknown[] = Array.isArray(id) ? [...id] : [id]
-  if (parts.length === 0 || parts.some((part) => typeof part !== 'string' || part === '')) {
+  const isText = (part: unknown): boolean => typeof part === 'string' && part !== ''
+  if (Array.isArray(id) ? id.length === 0 || ![...id].every(isText) : !isText(id)) {
     throw new KeywrightError(
       'INVALID_KEY',
       'An external id is a string that is not empty, or an array of them. Convert a number with String(id).',

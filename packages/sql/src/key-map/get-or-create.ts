@@ -22,32 +22,38 @@ export function encodeKey(key: KeyValue): string {
 
 /**
  * Resolves one batch of distinct, sorted ids. The primary key picks the winner of a race, and a call
- * knows that it won by finding the key that it offered. `offered` outlives a failed try, so that a call
+ * knows that it won by finding the key that it offered. `offered`, by place, outlives a failed try, so that a call
  * whose insert committed before a later statement failed still reports `created`.
  */
 export function* getOrCreate<Tx>(
   store: MappingStore<Tx>,
   draw: Draw<Tx>,
   ids: readonly string[],
-  offered: Map<string, string>,
+  offered: string[],
   session: Session<Tx>,
 ): Task<Resolved<string>[]> {
   const found = yield* store.read(session, ids)
-  for (let attempt = 0; found.size < ids.length; attempt++) {
+  const keys = ids.map((id) => found.get(id))
+  for (let attempt = 0; keys.includes(undefined); attempt++) {
     if (attempt === KEY_ATTEMPTS) {
       throw new KeywrightError(
         'ALREADY_EXISTS',
         'The strategy keeps making keys that other ids of this key map have. Give each process its own node, or fix the custom strategy.',
       )
     }
-    const missing = ids.filter((id) => !found.has(id))
-    const keys = yield* draw(missing.length, session)
-    const offers = missing.map((id, index): Mapping => [id, encodeKey(keys[index] as KeyValue)])
-    for (const [id, key] of offers) offered.set(id, key)
+    const missing = ids.map((_, at) => at).filter((at) => keys[at] === undefined)
+    const drawn = yield* draw(missing.length, session)
+    const offers = missing.map((at, index): Mapping => {
+      offered[at] = encodeKey(drawn[index] as KeyValue)
+      return [ids[at] as string, offered[at]]
+    })
     const stored = (yield* store.insert(session, offers))
-      ? offers
-      : yield* store.readAfterInsert(session, missing)
-    for (const [id, key] of stored) found.set(id, key)
+      ? undefined
+      : yield* store.readAfterInsert(
+          session,
+          offers.map(([id]) => id),
+        )
+    for (const at of missing) keys[at] = stored ? stored.get(ids[at] as string) : offered[at]
   }
-  return ids.map((id) => ({ key: found.get(id) as string, created: found.get(id) === offered.get(id) }))
+  return keys.map((key, at) => ({ key: key as string, created: key === offered[at] }))
 }

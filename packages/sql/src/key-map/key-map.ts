@@ -10,12 +10,12 @@ import { retryingConflicts } from '../retry.js'
 import type { TableAccess } from '../tables/access.js'
 import { keyMapTable, MAP_NAME_BYTES } from '../tables/key-maps.js'
 import { isThenable, run, type Task, wait } from '../task.js'
+import { sortedBatches } from './batches.js'
 import { RecentCache } from './cache.js'
 import { decodeExternalId, encodeExternalId } from './external-id.js'
 import { encodeKey, getOrCreate } from './get-or-create.js'
 import { MappingStore } from './store.js'
 
-const BATCH_SIZE = 2000
 const CACHED_MAPPINGS = 100_000
 
 /** Maps with this prefix belong to the `rekey` change, which rewrites them when a table is re-keyed again. */
@@ -44,6 +44,7 @@ export class KeyMapTasks<Tx> {
   readonly #keys: MapKeys<Tx>
   readonly #store: MappingStore<Tx>
   readonly #need: string
+  readonly #readOnly: boolean
 
   constructor(host: Host<Tx>, tables: TableAccess<Tx>, memory: MapMemory, name: string, keys: MapKeys<Tx>) {
     if (
@@ -61,6 +62,7 @@ export class KeyMapTasks<Tx> {
     this.#memory = memory
     this.#name = name
     this.#keys = keys
+    this.#readOnly = name.startsWith(REKEY_PREFIX)
     this.#store = new MappingStore(host.dialect, tables.name(keyMapTable), name)
     this.#need = `The key map "${name}" is stored in the database`
   }
@@ -68,7 +70,7 @@ export class KeyMapTasks<Tx> {
   *resolve(external: unknown, session: Session<Tx>): Task<Resolved<KeyValue>> {
     this.#assertWritable()
     const id = encodeExternalId(external)
-    const cached = this.#memory.cache.get(this.#slot(id))
+    const cached = this.#memory.cache.get(this.#name, id)
     if (cached !== undefined) return this.#typed(cached, false)
     const { key, created } = yield* session.inTransaction
       ? this.resolveAlone(id, session)
@@ -85,31 +87,28 @@ export class KeyMapTasks<Tx> {
       )
     }
     const ids = Array.from(externals, (external) => encodeExternalId(external))
-    const resolved = new Map<string, Resolved<string> | undefined>()
-    const unknown: string[] = []
-    for (const id of ids) {
-      if (resolved.has(id)) continue
-      const key = this.#memory.cache.get(this.#slot(id))
-      resolved.set(id, key === undefined ? undefined : { key, created: false })
-      if (key === undefined) unknown.push(id)
-    }
-    // One order for all callers, so that two batches never wait for each other's rows.
-    unknown.sort()
-    for (let start = 0; start < unknown.length; start += BATCH_SIZE) {
-      const batch = unknown.slice(start, start + BATCH_SIZE)
-      const results = yield* this.resolveBatch(batch, session)
-      for (const [index, id] of batch.entries()) resolved.set(id, results[index])
-    }
-    return ids.map((id) => {
-      const { key, created } = resolved.get(id) as Resolved<string>
-      if (created) resolved.set(id, { key, created: false })
-      return this.#typed(key, created)
+    const resolved: Resolved<KeyValue>[] = new Array(ids.length)
+    const unknown: number[] = []
+    ids.forEach((id, at) => {
+      const key = this.#memory.cache.get(this.#name, id)
+      if (key === undefined) unknown.push(at)
+      else resolved[at] = this.#typed(key, false)
     })
+    for (const { distinct, places } of sortedBatches(ids, unknown)) {
+      const results = yield* this.resolveBatch(distinct, session)
+      let index = -1
+      for (const at of places) {
+        const first = ids[at] !== distinct[index]
+        const { key, created } = results[first ? ++index : index] as Resolved<string>
+        resolved[at] = this.#typed(key, created && first)
+      }
+    }
+    return resolved
   }
 
   *find(external: unknown, session: Session<Tx>): Task<KeyValue | undefined> {
     const id = encodeExternalId(external)
-    let key = this.#memory.cache.get(this.#slot(id))
+    let key = this.#memory.cache.get(this.#name, id)
     if (key === undefined) {
       key = (yield* this.reading(session, () => this.#store.read(session, [id]))).get(id)
       if (key !== undefined) this.#remember(id, key, session)
@@ -143,7 +142,7 @@ export class KeyMapTasks<Tx> {
   /** Callers outside transactions share one query for an id, and the first of them is told `created`. */
   private *resolveShared(id: string, session: Session<Tx>): Task<Resolved<string>> {
     const { resolving } = this.#memory
-    const slot = this.#slot(id)
+    const slot = `${this.#name}\0${id}`
     const running = resolving.get(slot)
     if (running) return { key: (yield* wait(running)).key, created: false }
     const result = run(this.resolveAlone(id, session))
@@ -161,11 +160,12 @@ export class KeyMapTasks<Tx> {
   }
 
   private *resolveBatch(ids: readonly string[], session: Session<Tx>): Task<Resolved<string>[]> {
-    const offered = new Map<string, string>()
+    const offered: string[] = []
     const results = yield* this.writing(session, () =>
       getOrCreate(this.#store, this.#keys.draw, ids, offered, session),
     )
-    for (const [index, { key }] of results.entries()) this.#remember(ids[index] as string, key, session)
+    for (let at = 0; at < ids.length; at++)
+      this.#remember(ids[at] as string, (results[at] as Resolved<string>).key, session)
     return results
   }
 
@@ -179,12 +179,7 @@ export class KeyMapTasks<Tx> {
 
   /** What a transaction reads may be its own mapping, which a rollback takes back. */
   #remember(id: string, key: string, session: Session<Tx>): void {
-    if (!session.inTransaction && !this.#name.startsWith(REKEY_PREFIX))
-      this.#memory.cache.set(this.#slot(id), key)
-  }
-
-  #slot(id: string): string {
-    return `${this.#name}\0${id}`
+    if (!session.inTransaction && !this.#readOnly) this.#memory.cache.set(this.#name, id, key)
   }
 
   #typed(stored: string, created: boolean): Resolved<KeyValue> {
@@ -199,7 +194,7 @@ export class KeyMapTasks<Tx> {
   }
 
   #assertWritable(): void {
-    if (!this.#name.startsWith(REKEY_PREFIX)) return
+    if (!this.#readOnly) return
     throw new KeywrightError(
       'INVALID_OPTION',
       `The key map "${this.#name}" records a re-key and is read-only. Look an old key up with find().`,
