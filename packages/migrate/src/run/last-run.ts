@@ -16,7 +16,7 @@ export function isInPlace(catalog: Catalog, { record: { plan } }: Entry): boolea
   return plan.tables.length > 0 && constraintChecks(catalog, plan).every((check) => check.ok)
 }
 
-/** Equal for two runs of the same command. */
+/** Equal for two runs of the same command. The journal stores it, so it must stay equal across releases. */
 export function signatureOf(change: Change): string {
   const parts =
     'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
