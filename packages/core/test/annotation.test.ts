@@ -1,4 +1,3 @@
-import * as keywright from '@keywright/core'
 import { buildStrategy, parseStrategy, strategyCode } from '@keywright/core/internal'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
@@ -46,15 +45,7 @@ describe('parseStrategy', () => {
 })
 
 describe('buildStrategy', () => {
-  const build = (text: string, strategies?: any) => buildStrategy(parseStrategy(text), strategies)
-
-  it('resolves use() among the given strategies only', () => {
-    const mine = keywright.tsid({ node: 3 })
-    expect(build('use("mine")', { mine })).toBe(mine)
-    for (const text of ['use("other")', 'use("toString")', 'use()', 'use("bare")']) {
-      expect(codeOf(() => build(text, { mine, bare: keywright.tsid }))).toBe('INVALID_OPTION')
-    }
-  })
+  const build = (text: string) => buildStrategy(parseStrategy(text))
 
   it('says what to write instead', () => {
     expect(() => build('UUIDv7')).toThrow('Write uuidv7.')

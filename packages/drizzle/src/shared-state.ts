@@ -1,4 +1,5 @@
 import type { KeyValue } from '@keywright/core'
+import { processWide } from '@keywright/core/internal'
 import type { Column } from 'drizzle-orm'
 
 /** An open handle's keys for one column. */
@@ -26,13 +27,12 @@ interface SharedState {
   preparing: boolean
 }
 
-const STATE: unique symbol = Symbol.for('keywright.drizzle.state.1')
+let state: SharedState | undefined
 
-/** Kept on the global object, because a schema and its handle may come from two copies of this package. */
+/** One for the process, because a schema and its handle may come from two copies of this package. */
 export function sharedState(): SharedState {
-  const holder = globalThis as { [STATE]?: SharedState }
-  holder[STATE] ??= { supplies: new WeakMap(), checkedWrite: false, preparing: false }
-  return holder[STATE]
+  state ??= processWide('drizzle.state.1', { supplies: new WeakMap(), checkedWrite: false, preparing: false })
+  return state
 }
 
 /** Raises a flag for the synchronous part of `work`, which is when Drizzle builds a statement. */

@@ -1,4 +1,3 @@
-import { definitionOf } from '../definition.js'
 import { derived } from '../derived/derived.js'
 import { derivedUuid } from '../derived/derived-uuid.js'
 import { reverseTicks } from '../derived/reverse-ticks.js'
@@ -37,24 +36,8 @@ const TAKE_OPTIONS: Factories = {
   identity,
 }
 
-function supplied({ args }: StrategyCall, strategies: Readonly<Record<string, Strategy>>): Strategy {
-  const [name] = args
-  if (typeof name !== 'string' || args.length > 1)
-    throw invalidOption('use() takes one name, as in use("orders").')
-  const strategy = Object.hasOwn(strategies, name) ? strategies[name] : undefined
-  if (!strategy)
-    throw invalidOption(`use("${name}") names no strategy. Pass it in: { strategies: { ${name}: ... } }.`)
-  definitionOf(strategy, `strategies.${name}`)
-  return strategy
-}
-
-/** The strategy that a call spells, with its options checked. `use("name")` picks one of `strategies`. */
-export function buildStrategy(
-  call: StrategyCall,
-  strategies: Readonly<Record<string, Strategy>> = {},
-): Strategy {
-  const { name, args } = call
-  if (name === 'use') return supplied(call, strategies)
+/** The strategy that a call spells, with its options checked. `use("name")` is for the caller to resolve. */
+export function buildStrategy({ name, args }: StrategyCall): Strategy {
   const factories = { ...TAKE_OPTIONS, ...TAKE_TEXT_FIRST }
   const factory = Object.hasOwn(factories, name) ? factories[name] : undefined
   if (!factory) {

@@ -13,4 +13,5 @@ export type { FactoryBackend, KeyPart, LeaseRequest, Receipt, Ticket } from '../
 export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../integer/layout.js'
 export { Sequencer } from '../integer/sequencer.js'
 export { checkOptions, integerOption } from '../options.js'
+export { processWide } from '../process-wide.js'
 export { onReset } from '../reset.js'

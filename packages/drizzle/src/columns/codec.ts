@@ -1,7 +1,7 @@
 import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import type { Definition } from '@keywright/core/internal'
-import { assertInt64, convertKey, type DialectName } from '@keywright/sql/internal'
+import { assertInt64, convertKey, type DialectName, uuidBytes, uuidText } from '@keywright/sql/internal'
 import type { KeyDeclaration } from './declaration.js'
 
 /** Carries keys between the application and a driver. Neither direction rounds, and reads validate no format. */
@@ -22,7 +22,7 @@ export function codecOf(
   dialect: DialectName,
   where: string,
 ): Codec {
-  if (storage === 'uuid-bytes') return uuidBytes(where)
+  if (storage === 'uuid-bytes') return binaryUuid(where)
   if (column.kind === 'uuid' || column.kind === 'text') {
     return {
       toDriver: (key) => key,
@@ -64,18 +64,9 @@ function integerOf(key: unknown, where: string): bigint {
   )
 }
 
-function uuidBytes(where: string): Codec {
-  const hexOf = (text: unknown): string => {
-    const hex = String(text).trim().replaceAll('-', '').toLowerCase()
-    if (/^[0-9a-f]{32}$/.test(hex)) return hex
+function binaryUuid(where: string): Codec {
+  const refuse = (): never => {
     throw new KeywrightError('INVALID_KEY', `${where} holds UUIDs as 16 bytes, and this value is not a UUID.`)
   }
-  return {
-    toDriver: (key) => Buffer.from(hexOf(key), 'hex'),
-    fromDriver: (value) =>
-      hexOf(value instanceof Uint8Array ? Buffer.from(value).toString('hex') : value).replace(
-        /^(.{8})(.{4})(.{4})(.{4})/,
-        '$1-$2-$3-$4-',
-      ),
-  }
+  return { toDriver: (key) => uuidBytes(key) ?? refuse(), fromDriver: (value) => uuidText(value) ?? refuse() }
 }

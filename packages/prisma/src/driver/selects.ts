@@ -1,10 +1,8 @@
 import { KeywrightError } from '@keywright/core'
-import type { DialectName } from '@keywright/sql/internal'
+import { type DialectName, MAX_VERSION } from '@keywright/sql/internal'
 import { QUOTED_NAME, type SqlQuery } from './adapter-types.js'
 import { LOCKING_ROWS, LOCKING_TAKE, type Sighting } from './marks.js'
 import { Refusal } from './refusal.js'
-
-const MAX_VERSION = 2 ** 31 - 1
 
 /**
  * The select that Prisma sends before a checked write. It locks its rows, so that a loser stops here,

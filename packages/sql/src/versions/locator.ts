@@ -5,7 +5,7 @@ import { convertKey } from '../keys/convert.js'
 import { assertRow, isMissing, isRecord, type Row } from '../row.js'
 
 /** The largest value of a version column. */
-const MAX_VERSION = 2 ** 31 - 1
+export const MAX_VERSION = 2 ** 31 - 1
 
 /** The given parts of a row's key. Throws `INVALID_KEY` for a missing one, which would widen a write. */
 export function keyOf<Tx>(

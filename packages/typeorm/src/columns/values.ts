@@ -1,7 +1,6 @@
-import { Buffer } from 'node:buffer'
 import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { convertKey } from '@keywright/sql/internal'
+import { convertKey, uuidBytes, uuidText } from '@keywright/sql/internal'
 import type { ValueTransformer } from 'typeorm'
 import { type Column, heldKeysOf, type KeyDeclaration } from './declaration.js'
 
@@ -29,17 +28,12 @@ function isInteger(value: unknown): boolean {
 export const binaryUuid: ValueTransformer = {
   to(value: unknown): unknown {
     if (typeof value !== 'string') return value
-    const hex = value.replaceAll('-', '')
-    if (/^[\da-f]{32}$/i.test(hex)) return Buffer.from(hex, 'hex')
+    const bytes = uuidBytes(value)
+    if (bytes) return bytes
     throw new KeywrightError(
       'INVALID_KEY',
       "A binary(16) key column was given text that is no UUID. Check input with the strategy's parse() first.",
     )
   },
-  from(value: unknown): unknown {
-    if (!(value instanceof Uint8Array)) return value
-    return Buffer.from(value)
-      .toString('hex')
-      .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
-  },
+  from: (value: unknown): unknown => (value instanceof Uint8Array && uuidText(value)) || value,
 }
