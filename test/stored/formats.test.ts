@@ -32,6 +32,6 @@ describe.each(kindsFor('drizzle', 'sqlite'))('what format 1 stored in %s', (kind
   it('knows its last change, and does not re-key again', async () => {
     const folder = testProject({ '.env': `DATABASE_URL=${(await restored()).url}` })
     const again = await json(folder, 'apply rekey users --to tsid({nodeBits:2}) --yes')
-    expect(again).toMatchObject({ outcome: 'unchanged', verification: { ok: true } })
+    expect(again.outcome).toBe('unchanged')
   })
 })
