@@ -3,6 +3,7 @@ import { KeywrightError } from '@keywright/core'
 import {
   type Catalog,
   type Change,
+  DEFAULT_SUFFIX,
   introspect,
   type Plan,
   type PlanOptions,
@@ -70,7 +71,7 @@ export function workspaceOf(
 ): Workspace {
   const relations = orm
     .relations()
-    .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? '_new') : each))
+    .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? DEFAULT_SUFFIX) : each))
   const references = resolveReferences(catalog, relations)
   return {
     ...{ orm, draft, catalog },

@@ -1,8 +1,10 @@
 import { advanceLeases } from '@keywright/sql/internal'
 import type { Command } from 'commander'
 import { withDatabase } from '../database/connect.js'
+import { withLedger } from '../database/ledger.js'
+import { wholeNumber } from '../terminal/whole-number.js'
 import { examples, start } from './command.js'
-import { leaseLines, wholeNumber, withLedger } from './lease-report.js'
+import { leaseLines } from './lease-report.js'
 
 export function addAdvance(program: Command): void {
   const command = program

@@ -1,13 +1,12 @@
-import { applyChange, applyOnline, type Progress } from '@keywright/migrate/internal'
+import { applyChange, applyOnline } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
 import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
+import { showProgress } from '../changes/progress.js'
 import { diffLines, manualLines, planLines, verificationLines } from '../changes/report.js'
 import { openWorkspace, type SchemaEdits } from '../changes/workspace.js'
 import { type Database, withDatabase } from '../database/connect.js'
-import { counted } from '../terminal/columns.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
-import type { Terminal } from '../terminal/terminal.js'
 import type { Run } from './command.js'
 
 export function addApply(program: Command): void {
@@ -23,13 +22,6 @@ export function addApply(program: Command): void {
       )
     },
   })
-}
-
-export function showProgress(terminal: Terminal, { phase, step, index, total }: Progress): void {
-  if (phase !== 'start') return
-  terminal.progress(
-    `[${index + 1}/${total}] ${step.reason}${step.rewrites && step.rows !== undefined ? ` (${counted(step.rows, 'row')})` : ''}`,
-  )
 }
 
 async function apply(

@@ -1,10 +1,10 @@
 import { finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
+import { showProgress } from '../changes/progress.js'
 import { verificationLines } from '../changes/report.js'
 import { withDatabase } from '../database/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
-import { showProgress } from './apply.js'
 import { examples, start } from './command.js'
 
 export function addFinish(program: Command): void {

@@ -7,13 +7,14 @@ import { type IdFactory, idFactory, nodeHandler } from '@keywright/offline'
 import { CountedColumn, Engine, type Ledger, leaseStatus, type Task } from '@keywright/sql/internal'
 import type { Command } from 'commander'
 import { withDatabase } from '../database/connect.js'
+import { withLedger } from '../database/ledger.js'
 import { readSetting } from '../project/environment.js'
 import { isAppId, readColumns } from '../serve/columns.js'
 import { ServeHost } from '../serve/host.js'
 import { redact } from '../terminal/redact.js'
 import { usageError } from '../terminal/usage-error.js'
+import { wholeNumber } from '../terminal/whole-number.js'
 import { examples, start } from './command.js'
-import { wholeNumber, withLedger } from './lease-report.js'
 
 interface ServeOptions {
   readonly port: number

@@ -4,10 +4,12 @@ import { findApp, leaseStatus } from '@keywright/sql/internal'
 import type { Command } from 'commander'
 import { statusText } from '../changes/online.js'
 import { type Database, withDatabase } from '../database/connect.js'
+import { withLedger } from '../database/ledger.js'
 import { columns } from '../terminal/columns.js'
 import type { Terminal } from '../terminal/terminal.js'
+import { wholeNumber } from '../terminal/whole-number.js'
 import { examples, start } from './command.js'
-import { leaseLines, wholeNumber, withLedger } from './lease-report.js'
+import { leaseLines } from './lease-report.js'
 
 export function addStatus(program: Command): void {
   const command = program

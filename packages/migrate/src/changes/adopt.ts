@@ -9,8 +9,8 @@ import { holds, keyType } from '../keys/key-type.js'
 import { NEW_KEY } from '../keys/new-keys.js'
 import type { Draft } from '../plan/draft.js'
 import { dataGuard, rowGuard } from '../plan/guards.js'
-import { keyColumns, lookupValue, workColumn } from '../plan/lookups.js'
 import { columnOf, type Value } from '../plan/reshape.js'
+import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import {
   checkFollowers,

@@ -5,8 +5,8 @@ import { familyOf, sameType } from '../catalog/types.js'
 import type { Reference } from '../change.js'
 import type { Draft } from '../plan/draft.js'
 import { noOrphans, parentExists, refersTo, rowGuard } from '../plan/guards.js'
-import { keyColumns, lookupValue, workColumn } from '../plan/lookups.js'
 import { columnOf, type Lookup } from '../plan/reshape.js'
+import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */

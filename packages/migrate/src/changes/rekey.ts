@@ -10,8 +10,8 @@ import { NEW_KEY, newKeys } from '../keys/new-keys.js'
 import { OldKeys } from '../keys/old-keys.js'
 import type { Draft } from '../plan/draft.js'
 import { noNulls } from '../plan/guards.js'
-import { lookupValue } from '../plan/lookups.js'
 import { inline, recordStep } from '../plan/own-tables.js'
+import { lookupValue } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import {
   checkFollowers,

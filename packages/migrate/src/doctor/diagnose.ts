@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import type { MigrationConnection } from '../connection.js'
-import { introspect } from '../run/prepare.js'
+import { introspect } from '../run/read-catalog.js'
 import { checkCollations } from './checks/collation.js'
 import { checkEpochs } from './checks/epochs.js'
 import { checkForeignKeyTypes } from './checks/foreign-key-type.js'

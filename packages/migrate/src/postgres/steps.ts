@@ -4,7 +4,6 @@ import type { Catalog, Dependent, ForeignKey } from '../catalog/model.js'
 import { foreignKeysTo } from '../catalog/references.js'
 import { foreignKeyClause } from '../engine/standard.js'
 import { guard } from '../plan/guards.js'
-import { fillLookup, lookupBody, lookupStep } from '../plan/lookups.js'
 import type { Step } from '../plan/model.js'
 import {
   allEdits,
@@ -16,6 +15,7 @@ import {
   type Lookup,
   type Reshape,
 } from '../plan/reshape.js'
+import { fillLookup, lookupBody, lookupStep } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import { alterTable, lookupFunction } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'

@@ -8,7 +8,7 @@ import type { OnlineProgress } from '../online/model.js'
 import { assertKnownPlan, onlineStatus } from '../online/run/status.js'
 import type { Plan } from '../plan/model.js'
 import type { ChangeStatus } from './model.js'
-import { hasOwnTable } from './prepare.js'
+import { hasOwnTable } from './read-catalog.js'
 import type { Baseline } from './verify.js'
 
 const JOURNAL: string = journalTable.name

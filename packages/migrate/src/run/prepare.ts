@@ -1,25 +1,16 @@
-import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
-import { tableAt, unquoted } from '../catalog/lookup.js'
 import type { Catalog } from '../catalog/model.js'
 import type { Change, PlanOptions } from '../change.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
 import type { Syntax } from '../engine/engine.js'
-import { engines, syntaxOf } from '../engine/index.js'
+import { syntaxOf } from '../engine/index.js'
 import type { Plan, Step } from '../plan/model.js'
 import { planChange } from '../plan/plan-change.js'
 import { refusal } from '../refusal.js'
 import type { PreparedChange } from './model.js'
+import { catalogFor } from './read-catalog.js'
 
 const EXAMPLES = 5
 const MERGES_SHOWN = 100
-
-/** Reads the schema. On MySQL that is the default database, those in `schemas`, and all that foreign keys tie to them. */
-export function introspect(
-  connection: MigrationConnection,
-  schemas: readonly string[] = [],
-): Promise<Catalog> {
-  return engines[connection.dialect].introspect(connection, schemas)
-}
 
 /** Plans a change for this database and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`, with example rows. */
 export async function prepareChange(
@@ -28,37 +19,6 @@ export async function prepareChange(
   options: PlanOptions = {},
 ): Promise<PreparedChange> {
   return prepareOn(connection, await catalogFor(connection, change, options), change, options)
-}
-
-/** The catalog with every schema that the change names. Throws `FORMAT_TOO_NEW`. */
-export async function catalogFor(
-  connection: MigrationConnection,
-  change?: Change,
-  options: PlanOptions = {},
-): Promise<Catalog> {
-  const typed = [
-    ...(change && 'table' in change ? [change.table] : []),
-    ...(change && 'tables' in change && change.tables !== 'all' ? change.tables : []),
-    ...(change && 'also' in change ? (change.also ?? []) : []),
-  ]
-  const named = typed
-    .map(unquoted)
-    .flatMap((name) => (name.includes('.') ? name.slice(0, name.indexOf('.')) : []))
-  const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
-  const catalog = await introspect(connection, [...named, ...referring])
-  if (hasOwnTable(catalog, formatTable)) await checkFormat(connection)
-  return catalog
-}
-
-/** Throws `FORMAT_TOO_NEW` if a later release has written Keywright's tables. */
-export async function checkFormat(connection: MigrationConnection): Promise<void> {
-  assertKnownFormat(
-    Number((await readValue(connection, `select max(version) from ${formatTable.name}`)) ?? 1),
-  )
-}
-
-export function hasOwnTable(catalog: Catalog, { name }: OwnTable): boolean {
-  return tableAt(catalog, { name }) !== undefined
 }
 
 export async function prepareOn(

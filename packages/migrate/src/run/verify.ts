@@ -8,7 +8,7 @@ import type { Plan } from '../plan/model.js'
 import { mentions, tokenize } from '../text/tokens.js'
 import type { Entry, Journal } from './journal.js'
 import type { Verification } from './model.js'
-import { introspect } from './prepare.js'
+import { introspect } from './read-catalog.js'
 
 type Outcome = Verification['checks'][number]
 

@@ -16,7 +16,7 @@ import { syntaxOf } from '../../engine/index.js'
 import { inline } from '../../plan/own-tables.js'
 import { Journal } from '../../run/journal.js'
 import type { ChangeStatus } from '../../run/model.js'
-import { checkFormat, hasOwnTable } from '../../run/prepare.js'
+import { checkFormat, hasOwnTable } from '../../run/read-catalog.js'
 import type { Reader } from './reader.js'
 
 export type Lifetime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>

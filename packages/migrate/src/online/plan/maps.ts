@@ -1,7 +1,7 @@
 import { label } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
-import { keyColumns } from '../../plan/lookups.js'
+import { keyColumns } from '../../plan/work-tables.js'
 import { syntax } from '../../postgres/syntax.js'
 import { type OnlineStep, WORK } from '../model.js'
 import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'

@@ -1,0 +1,45 @@
+import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
+import { tableAt, unquoted } from '../catalog/lookup.js'
+import type { Catalog } from '../catalog/model.js'
+import type { Change, PlanOptions } from '../change.js'
+import { type MigrationConnection, readValue } from '../connection.js'
+import { engines } from '../engine/index.js'
+
+/** Reads the schema. On MySQL that is the default database, those in `schemas`, and all that foreign keys tie to them. */
+export function introspect(
+  connection: MigrationConnection,
+  schemas: readonly string[] = [],
+): Promise<Catalog> {
+  return engines[connection.dialect].introspect(connection, schemas)
+}
+
+/** The catalog with every schema that the change names. Throws `FORMAT_TOO_NEW`. */
+export async function catalogFor(
+  connection: MigrationConnection,
+  change?: Change,
+  options: PlanOptions = {},
+): Promise<Catalog> {
+  const typed = [
+    ...(change && 'table' in change ? [change.table] : []),
+    ...(change && 'tables' in change && change.tables !== 'all' ? change.tables : []),
+    ...(change && 'also' in change ? (change.also ?? []) : []),
+  ]
+  const named = typed
+    .map(unquoted)
+    .flatMap((name) => (name.includes('.') ? name.slice(0, name.indexOf('.')) : []))
+  const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
+  const catalog = await introspect(connection, [...named, ...referring])
+  if (hasOwnTable(catalog, formatTable)) await checkFormat(connection)
+  return catalog
+}
+
+/** Throws `FORMAT_TOO_NEW` if a later release has written Keywright's tables. */
+export async function checkFormat(connection: MigrationConnection): Promise<void> {
+  assertKnownFormat(
+    Number((await readValue(connection, `select max(version) from ${formatTable.name}`)) ?? 1),
+  )
+}
+
+export function hasOwnTable(catalog: Catalog, { name }: OwnTable): boolean {
+  return tableAt(catalog, { name }) !== undefined
+}
