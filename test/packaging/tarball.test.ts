@@ -8,6 +8,7 @@ import { publint } from 'publint'
 import { formatMessage } from 'publint/utils'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
+import { exportedValues } from './exported-values.ts'
 import { manifestOf, packed } from './packed.ts'
 import { Project, run } from './project.ts'
 
@@ -194,6 +195,24 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => 
     expect(await check(current, 'nodenext', 'nodenext')).toBe('')
     expect(await check(current, 'preserve', 'bundler')).toBe('')
     expect(await check(legacyCompiler(), 'commonjs', 'node')).toBe('')
+  })
+
+  it('lets a project with declaration files export what Keywright returns', async () => {
+    project.write('exported.mts', exportedValues(orm))
+    const printed = await project.run([
+      ...[
+        'node',
+        join(root, 'node_modules/typescript/bin/tsc'),
+        'exported.mts',
+        '--strict',
+        '--skipLibCheck',
+      ],
+      ...['--declaration', '--emitDeclarationOnly', '--target', 'es2022', '--module', 'nodenext'],
+    ])
+    expect(printed).toBe('')
+    expect(readFileSync(join(project.folder, 'exported.d.mts'), 'utf8')).toContain(
+      `"keywright/${orm}").KeyMap<`,
+    )
   })
 })
 

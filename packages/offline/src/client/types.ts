@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import type { Fields, FieldValues } from '../protocol/fields.js'
-import type { ConflictCode, Operation } from '../protocol/messages.js'
+import type { ConflictCode } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
 
 export interface ClientEntity {
@@ -37,7 +37,7 @@ export interface Conflict<E extends ClientEntity = ClientEntity, Name extends st
 type NameOf<S extends Entities> = keyof S & string
 type ConflictIn<S extends Entities> = { [N in NameOf<S>]: Conflict<S[N], N> }[NameOf<S>]
 type PendingIn<S extends Entities> = {
-  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: Operation }
+  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: 'create' | 'update' | 'remove' }
 }[NameOf<S>]
 
 export interface StoreOptions<S extends Entities> {

@@ -1,7 +1,9 @@
 import type { IdFactory } from './factory.js'
 
+// Types and not interfaces, which users' declaration files would have to name.
+
 /** As much of Node's `IncomingMessage` as is used. */
-interface Incoming {
+type Incoming = {
   readonly url?: string | undefined
   readonly method?: string | undefined
   readonly headers: Readonly<Record<string, string | string[] | undefined>>
@@ -12,7 +14,7 @@ interface Incoming {
   resume(): unknown
 }
 
-interface Outgoing {
+type Outgoing = {
   writeHead(status: number, headers: Record<string, string>): unknown
   end(body: string): unknown
 }
