@@ -32,6 +32,7 @@ describe('declaring a factory', () => {
     ['a bare entity', () => ({ ...open, entities: { a: rig.app.entity('Uuid') } }), '{ entity, fields }'],
     ['fields as a list', () => uuids({ fields: ['name'] }), 'must be an object'],
     ['an unknown type', () => uuids({ fields: { name: 'text' } }), 'unknown type'],
+    ['a misspelt field', () => uuids({ fields: { nmae: 'string' } }), 'no property "nmae"'],
     ['the version as a field', () => uuids({ fields: { version: 'number' } }), 'not fields'],
   ])('refuses %s', (_title, options, message) => {
     expect(() => idFactory(rig.app.kw, options() as any)).toThrow(message)

@@ -38,6 +38,7 @@ export interface FactoryBackend {
   /** Whether a `write` must use `kw.sync`. */
   readonly synchronous: boolean
   model(entity: unknown): {
+    readonly properties: readonly string[]
     readonly primaryKey: readonly { readonly property: string }[]
     readonly keys: readonly KeyPart[]
     readonly version: { readonly property: string } | undefined

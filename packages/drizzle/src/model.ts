@@ -82,6 +82,7 @@ export function modelOf(table: Table, sessions: Sessions): EntityModel<Database>
   return {
     name,
     table: { schema, name },
+    properties: columns.map(([property]) => property),
     primaryKey: primaryKey.map(([property, column]) => ({
       ...field(property, column),
       holds: kindOf(column),

@@ -66,6 +66,8 @@ export interface RowStore<Tx = unknown> {
 export interface EntityModel<Tx = unknown> {
   readonly name: string
   readonly table: TableName
+  /** Every property that a write can store. */
+  readonly properties: readonly string[]
   readonly primaryKey: readonly Field[]
   /** The columns that have a strategy, inside the primary key or beside it. */
   readonly keys: readonly KeyField[]

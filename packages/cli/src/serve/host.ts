@@ -77,6 +77,7 @@ function modelOf({ schema, table, column, strategy }: ServedColumn): EntityModel
   return {
     name: table,
     table: { schema, name: table },
+    properties: [column],
     primaryKey: [key],
     keys: [key],
     version: undefined,

@@ -24,7 +24,7 @@ export function servedEntities<C extends Caller>(
     checkOptions('idFactory', declared, ['entity', 'fields', 'onCreate', 'checkKeys'])
     if (declared.onCreate !== undefined && typeof declared.onCreate !== 'function')
       refuse('needs onCreate as a function of the caller.')
-    const { primaryKey, keys, version } = backend.model(declared.entity)
+    const { properties, primaryKey, keys, version } = backend.model(declared.entity)
     const parts = primaryKey.map(
       ({ property }) =>
         keys.find((key) => key.property === property) ??
@@ -34,6 +34,10 @@ export function servedEntities<C extends Caller>(
     if (declared.fields !== undefined) {
       if (!version) refuse('needs a version column to be synced. Run "keywright generate add-version".')
       checkFields(name, declared.fields, [...parts.map((part) => part.property), versionProperty])
+      // An ORM would drop its values without a word.
+      const unknown = Object.keys(declared.fields).find((field) => !properties.includes(field))
+      if (unknown)
+        refuse(`has no property "${unknown}". Name each field as the entity does, not as its column.`)
     }
     return { ...declared, name, shape: new KeyShape(name, parts), version: versionProperty }
   }

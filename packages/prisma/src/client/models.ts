@@ -91,6 +91,7 @@ function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model
         return info.schema ?? driver.schema
       },
     },
+    properties: Object.keys(info.columns),
     primaryKey: info.primaryKey.map(field),
     keys,
     version: info.version && { ...field(info.version.field), required: info.version.required },

@@ -62,6 +62,11 @@ export function modelOf(metadata: EntityMetadata): Model {
     ),
     name: metadata.name,
     table: { name: metadata.tableName, schema: isDefault ? undefined : schema },
+    // A path such as `audit.by` is also written through its first part.
+    properties: metadata.columns.flatMap(({ propertyPath }) => [
+      propertyPath,
+      propertyPath.replace(/\..*/, ''),
+    ]),
     primaryKey: metadata.primaryColumns.map((column) => ({
       ...fieldOf(column),
       holds: holdsText(column) ? 'text' : undefined,
