@@ -10,7 +10,15 @@ export function modelOf(name: string, strategies: Record<string, Strategy>): Ent
     strategy,
     valueType: definitionOf(strategy).valueType,
   }))
-  return { name, table: { name }, primaryKey: keys, keys, version: undefined, rows: undefined as never }
+  return {
+    name,
+    table: { name },
+    properties: [],
+    primaryKey: keys,
+    keys,
+    version: undefined,
+    rows: undefined as never,
+  }
 }
 
 type Parts = Pick<Host<any>, 'dialect' | 'entities' | 'session' | 'openLeaseConnection'> & {
