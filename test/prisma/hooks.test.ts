@@ -27,7 +27,7 @@ model Note {
 model Log {
   id Int @id @default(autoincrement())
 }`
-const NEWER = `${MODELS}\nmodel Update {\n  id Int @id\n}`
+const withModel = (name: string) => `${MODELS}\nmodel ${name} {\n  id Int @id\n  @@map("Update")\n}`
 
 async function wire(client: string, keywrightCode = client) {
   const database = await createDatabase('sqlite')
@@ -49,7 +49,7 @@ if (orms.includes('prisma') && databaseKinds.includes('sqlite')) {
   describe("Prisma's calls on models that Keywright does not manage", () => {
     it.each([
       ['', MODELS],
-      [', beside a model named as an operation', NEWER],
+      [', beside a model named as an operation', withModel('Update')],
     ])('fill keys and check versions two relations away%s', async (_, models) => {
       const prisma = await wire(models)
       const { id } = await prisma.shelf.create({ data: { folders: { create: { notes: { create: {} } } } } })
@@ -61,6 +61,14 @@ if (orms.includes('prisma') && databaseKinds.includes('sqlite')) {
         code: 'STALE_VERSION',
       })
       expect(await prisma.log.create({ data: {} })).toEqual({ id: 1 })
+    })
+
+    it('leave the check on a managed model whose name differs only in case', async () => {
+      const prisma = await wire(withModel('note'))
+      const { id } = await prisma.note.create({ data: { folder: { create: { shelf: { create: {} } } } } })
+      const update = () => prisma.note.update({ where: { id, version: 1 }, data: {} })
+      await update()
+      await expect(update()).rejects.toMatchObject({ code: 'STALE_VERSION' })
     })
 
     it('refuse a model that is newer than the generated code', async () => {

@@ -11,7 +11,7 @@ import { TableAccess } from './tables/access.js'
 import { runAsync, runSync, type Task } from './task.js'
 
 /** Marks a handle with its engine, for Keywright's other packages. */
-export const ENGINE: unique symbol = Symbol.for('keywright.engine')
+const ENGINE: unique symbol = Symbol.for('keywright.engine')
 
 /** Everything that Keywright keeps for one ORM instance on one database. Making one does no I/O. */
 export class Engine<Tx = unknown> {

@@ -12,18 +12,6 @@ interface Parent {
   readonly values: Row
 }
 
-export const WRITES: readonly string[] = [
-  'create',
-  'createMany',
-  'createManyAndReturn',
-  'update',
-  'updateMany',
-  'updateManyAndReturn',
-  'upsert',
-  'delete',
-  'deleteMany',
-]
-
 /**
  * Prisma calls a hook for the top operation only, with a deep copy of its arguments. This finds every
  * write in them, and edits them in place.
