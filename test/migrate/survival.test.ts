@@ -217,6 +217,20 @@ describe.each(only('mariadb', 'mysql'))('what survives on %s', (kind) => {
     ])
   })
 
+  it('puts back a trigger that was written without backslash escapes', async () => {
+    const { apply, run, rows } = await open(
+      kind,
+      'create table users (id int primary key, path text)',
+      "insert into users values (1, 'a')",
+      "set sql_mode = 'NO_BACKSLASH_ESCAPES'",
+      "create trigger tidy before update on users for each row set new.path = replace(new.path, '\\', '#')",
+      'set sql_mode = default',
+    )
+    await apply(rekey)
+    await run("update users set path = concat('a', char(92 using utf8mb4))")
+    expect(await rows('select path from users')).toEqual([['a#']])
+  })
+
   it('follows references from another database', async () => {
     const { apply, run, rows, oldKey, database } = await open(kind, ...base)
     const other = `${database.name}_other`

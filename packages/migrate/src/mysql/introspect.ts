@@ -94,22 +94,28 @@ async function readTrigger(
   const owner = definer === server.user ? '' : `definer = ${account} `
   const trigger = standard.table({ schema: table.schema, name })
   // MariaDB lists a trigger without its body to a user who may not read that.
-  const body = row.body ? await readTriggerBody(connection, trigger) : ''
+  const body = row.body ? await readTriggerBody(connection, trigger, row.mode ?? '') : ''
   const head = `${trigger} ${row.timing?.toLowerCase()} ${event}`
   const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${body}`
   return { name, event, sqlMode: row.mode ?? '', definition }
 }
 
 /** The body as it was written. In `information_schema` its strings have lost their escapes, and any emoji. */
-async function readTriggerBody(connection: MigrationConnection, trigger: string): Promise<string> {
+async function readTriggerBody(
+  connection: MigrationConnection,
+  trigger: string,
+  mode: string,
+): Promise<string> {
   const [row] = await readRows(connection, `show create trigger ${trigger}`)
   const sql = row?.['SQL Original Statement'] ?? ''
-  const tokens = tokenize(sql, 'mysql')
+  // Under this mode a backslash escapes nothing, so the tokenizer is shown a space in its place.
+  const masked = mode.includes('NO_BACKSLASH_ESCAPES') ? sql.replaceAll('\\', ' ') : sql
+  const tokens = tokenize(masked, 'mysql')
   let last = tokens.findIndex((token, at) => is(token, 'row') && is(tokens[at - 1], 'each'))
   if (last < 0)
     throw refusal(`Keywright cannot read the definition of the trigger ${trigger}. Create it again.`)
   if (is(tokens[last + 1], 'follows', 'precedes')) last += 2
-  return bare(sql.slice(tokens[last]?.end).trimStart(), 'mysql')
+  return sql.slice(tokens[last]?.end, bare(masked, 'mysql').length).trimStart()
 }
 
 async function readViews(
