@@ -186,10 +186,40 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     await db.upToCleanup()
     expect((await db.status()).online?.phase).toBe('cleanup')
     await expect(db.abort()).rejects.toMatchObject(refused(/has cut over/))
+    await expect(db.online(change)).rejects.toMatchObject(refused(/has cut over/))
     await db.database.query(
       `update keywright_changes set record = replace(record, '{"format":1', '{"format":2')`,
     )
     await expect(db.finish()).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
+  })
+
+  it('drops the version trigger when its column joins the key', async () => {
+    const db = await openOnline(`${small()}; insert into users (tag) values ('ada')`)
+    await db.apply({ kind: 'add-version', tables, trigger: true })
+    await db.online({ kind: 'composite-key', table: 'users', columns: ['id', 'version'] })
+    await db.finish()
+    expect(await db.value("update users set tag = 'Ada' returning version")).toBe('1')
+  })
+
+  it('takes inserts between the cut-over and the cleanup, whatever the old indexes make of a null', async () => {
+    const db =
+      await openOnline(`${small()}; create table posts (user_id integer not null references users, n integer);
+      create index partial on posts ((1 / n)) where user_id is null; create index sum on posts ((1 / coalesce(user_id, 0)));
+      insert into users default values`)
+    await db.online({ kind: 'widen', tables })
+    await db.upToCleanup()
+    expect(await db.value('insert into posts (user_id, n) values (1, 0) returning user_id')).toBe('1')
+  })
+
+  it("lets a routine that an open connection has compiled hold the new key's type", async () => {
+    const db = await openOnline(`${small()}; create function added() returns bigint language plpgsql as $$
+      declare made users.id%type; begin insert into users default values returning id into made; return made; end $$`)
+    const open = await db.database.connect()
+    await open.query('select added()')
+    await db.online({ kind: 'widen', tables })
+    await db.finish()
+    await db.run("select setval('users_id_seq', 2147483647)")
+    expect(await open.query('select added()::text as id')).toEqual([{ id: '2147483648' }])
   })
 
   it('leaves no index behind that rows have made fail, and goes on once they are mended', async () => {
@@ -230,6 +260,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     const db = await openOnline(`${small()};
       create table posts (id serial primary key, user_id integer constraint late references users on delete set default deferrable,
         constraint swappable unique (user_id) deferrable, constraint apart exclude (user_id with =));
+      create domain sure as integer not null; create domain ref as sure; create table pins (user_id ref references users);
       create table log (like users); create materialized view frozen as select id from users;
       create statistics together on id, tag from users;
       create function copies() returns trigger language plpgsql as $$ begin insert into log select new.*; return new; end $$;
@@ -248,6 +279,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       'swappable is deferrable',
       'exclusion constraint apart',
       'view frozen',
+      'domain of pins.user_id',
       'statistics together',
       'logged of users copies whole rows',
       'logged watches users.id',

@@ -14,7 +14,7 @@ import { DEFAULT_SUFFIX, type OnlineOptions, type OnlinePlanOptions, type Pace }
 import { planOnline } from './plan/plan-online.js'
 import { assertOnline } from './plan/supported.js'
 import { assertCanSeeLag } from './run/replicas.js'
-import { runUntilReady } from './run/run-online.js'
+import { assertBeforeCutOver, runUntilReady } from './run/run-online.js'
 import type { OnlineRun } from './run/run-step.js'
 import { Session } from './run/session.js'
 
@@ -72,6 +72,7 @@ export function applyOnline(
       earlier?.record.plan ??
       (await session.enter(undefined, () => planOnline(connection, catalog, change, options)))
     if (!plan.online || earlier?.state === 'done') return { outcome: 'unchanged', plan }
+    if (earlier) assertBeforeCutOver(earlier)
     if ((await options.confirm?.({ plan }, earlier?.progress.step)) === false)
       return { outcome: 'declined', plan }
     if (!earlier) await session.commit(setupSteps(journal.syntax).flatMap(({ sql }) => sql))

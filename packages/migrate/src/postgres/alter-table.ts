@@ -1,5 +1,5 @@
 import { label, nameOf } from '../catalog/lookup.js'
-import type { Column, Index, PrimaryKey, Table } from '../catalog/model.js'
+import type { Column, Index, PrimaryKey, Table, Trigger } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import { columnList } from '../engine/standard.js'
 import { describeEdit } from '../plan/describe.js'
@@ -29,10 +29,7 @@ export function alterTable(edit: Edit): Step {
   const retyped = after.columns.flatMap((column) => retype(edit, column))
   const oldKey = keyChanges(edit) ? before.primaryKey : undefined
   const sql = [
-    ...missingFrom(before.triggers, after.triggers).flatMap(({ name, routine }) => [
-      `drop trigger ${quote(name)} on ${table}`,
-      ...(routine ? [routine.drop] : []),
-    ]),
+    ...missingFrom(before.triggers, after.triggers).flatMap((trigger) => dropTrigger(before, trigger)),
     ...alter(oldKey ? [`drop constraint ${quote(oldKey.name as string)}`] : []),
     ...missingFrom(before.indexes, after.indexes).map((index) => dropIndex(before, index)),
     ...kept.flatMap(({ old, column }) => dropGenerator(table, old, column)),
@@ -53,6 +50,10 @@ export function alterTable(edit: Edit): Step {
   const reason = describeEdit(edit, label(before))
   const rewrites = retyped.length > 0
   return { kind: 'schema', sql, reason, lock: 'access exclusive', table: nameOf(before), rewrites }
+}
+
+export function dropTrigger(table: Table, { name, routine }: Trigger): string[] {
+  return [`drop trigger ${quote(name)} on ${syntax.table(table)}`, ...(routine ? [routine.drop] : [])]
 }
 
 /** `using` takes no subquery, so each field of a lookup is read through a function. */

@@ -3,7 +3,7 @@ import type { MigrationConnection } from '../connection.js'
 import { engines } from '../engine/index.js'
 import { withOnlineRun } from '../online/apply-online.js'
 import type { Pace } from '../online/model.js'
-import { assertAbortable, assertFinishable, runAbort, runFinish } from '../online/run/run-online.js'
+import { assertBeforeCutOver, assertFinishable, runAbort, runFinish } from '../online/run/run-online.js'
 import { refusal } from '../refusal.js'
 import { runAtomically } from './atomic.js'
 import { type Entry, Journal } from './journal.js'
@@ -81,7 +81,7 @@ export function abortChange(
 ): Promise<ChangeStatus | undefined> {
   return withUnfinished(connection, async (journal, entry) => {
     const { plan } = entry.record
-    if (plan.online) assertAbortable(entry)
+    if (plan.online) assertBeforeCutOver(entry)
     await options.confirm?.(plan)
     if (plan.online) await withOnlineRun(journal, entry, options, runAbort)
     else if (!(await undo(journal, entry))) {

@@ -1,5 +1,5 @@
 import { columnOf, type Edit } from '../../plan/reshape.js'
-import { dropGenerator } from '../../postgres/alter-table.js'
+import { dropGenerator, dropTrigger } from '../../postgres/alter-table.js'
 import { syntax } from '../../postgres/syntax.js'
 import { type Locks, type OnlineStep, WORK } from '../model.js'
 import { constantOf } from './filling.js'
@@ -49,7 +49,9 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
 function settleColumns(shape: Shape, edit: Edit): string[] {
   const table = edit.before
   const pairs = pairsIn(shape, table)
+  const lost = table.triggers.filter(({ name }) => !edit.after.triggers.some((kept) => kept.name === name))
   return [
+    ...lost.flatMap((trigger) => dropTrigger(table, trigger)),
     ...becomingRequired(shape, edit).map((name) => alterColumn(table, name, 'set not null')),
     ...addedIn(edit).flatMap((added) =>
       constantOf(edit, added) === undefined ? [] : alterColumn(table, added.name, 'drop default'),

@@ -42,12 +42,16 @@ export interface ColumnFacts {
   readonly grants: readonly { readonly privilege: string; readonly to: string }[]
   /** The sequences that would be dropped with it, as SQL, but for an identity's. */
   readonly sequences: readonly string[]
+  /** Whether its type is a domain with a rule of its own, which may refuse a null. */
+  readonly constrained: boolean
 }
 
 export interface IndexFacts {
   readonly name: string
   readonly definition: string
   readonly unique: boolean
+  /** Whether it has an expression or a condition. */
+  readonly computed: boolean
   readonly valid: boolean
   readonly immediate: boolean
   /** `pg_constraint.contype`, if it is a constraint's. */
@@ -73,11 +77,15 @@ const COLUMNS = `
       concat(${roleName('g.grantee')}, case when g.is_grantable then ' with grant option' end) as to
       from aclexplode(a.attacl) g`)} as grants,
     array(select s.oid::regclass::text from pg_depend d join pg_class s on s.oid = d.objid and s.relkind = 'S'
-      where d.classid = 'pg_class'::regclass and d.refobjid = c.oid and d.refobjsubid = a.attnum and d.deptype = 'a') as sequences
+      where d.classid = 'pg_class'::regclass and d.refobjid = c.oid and d.refobjsubid = a.attnum and d.deptype = 'a') as sequences,
+    exists (with recursive types(id) as (select a.atttypid union select typbasetype from pg_type join types on oid = id)
+      select from pg_type t join types on t.oid = id
+      where t.typnotnull or exists (select from pg_constraint where contypid = t.oid)) as constrained
   from pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped`
 
 const INDEXES = `
   select x.relname as name, pg_get_indexdef(x.oid) as definition, i.indisunique as unique, i.indisvalid as valid,
+    i.indexprs is not null or i.indpred is not null as computed,
     i.indimmediate as immediate, k.contype as constraint, i.indisclustered as clustered, i.indisreplident as "replicaIdentity",
     (select spcname from pg_tablespace where oid = x.reltablespace) as tablespace,
     obj_description(x.oid, 'pg_class') as comment, obj_description(k.oid, 'pg_constraint') as "constraintComment",

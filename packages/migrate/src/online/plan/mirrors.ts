@@ -116,14 +116,14 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
 
 /**
  * Deleting an index's file takes time in proportion to its size, so a plain index only gives up its name at the
- * cut-over. A unique one has to go then, as it could refuse rows whose old column is null.
+ * cut-over. A unique, partial or computed one has to go then, as it could refuse rows whose old column is null.
  */
 function retirement(
   table: TableName,
-  { name, unique, constraint }: IndexFacts,
+  { name, unique, computed, constraint }: IndexFacts,
 ): Pick<Mirror, 'retire' | 'cleanup'> {
   if (constraint) return { retire: [alter(table, `drop constraint if exists ${quote(name)}`)] }
-  if (unique) return { retire: [`drop index if exists ${beside(table, name)}`] }
+  if (unique || computed) return { retire: [`drop index if exists ${beside(table, name)}`] }
   const drop = `drop index concurrently if exists ${beside(table, retired(name))}`
   const step = transaction(
     'cleanup',

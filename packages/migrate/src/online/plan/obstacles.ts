@@ -7,7 +7,7 @@ import { refusal } from '../../refusal.js'
 import { flatten, is, mentions, tokenize } from '../../text/tokens.js'
 import { WORK } from '../model.js'
 import { reactsToUpdates } from './backfill.js'
-import { factsOf } from './facts.js'
+import { columnFacts, factsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
@@ -92,6 +92,10 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
     for (const { name, columns } of factsOf(shape.facts, table).statistics)
       if (columns.includes(old.name))
         problems.push(`The statistics ${name} would be lost with ${where}. Drop them first.`)
+    if (columnFacts(shape.facts, table, old.name).constrained)
+      problems.push(
+        `The domain of ${where} has a rule that may refuse the null in the old column. Give the column its base type first.`,
+      )
     if (!map) continue
     for (const { kind, name, uses } of shape.draft.catalog.dependents) {
       const used = uses.some((use) => sameTable(use.table, table) && use.column === old.name)

@@ -6,6 +6,7 @@ import type { Plan } from '../../plan/model.js'
 import { checkObstacles } from '../../plan/obstacles.js'
 import { inline } from '../../plan/own-tables.js'
 import { planIn } from '../../plan/plan-change.js'
+import { recompileRoutines } from '../../postgres/recompile.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refuseOffenders, withCounts } from '../../run/prepare.js'
 import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../model.js'
@@ -114,9 +115,11 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
 
 function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Renames): OnlineStep[] {
   const { change, edits, maps } = shape
+  const recompile = recompileRoutines(edits)
   return [
     ...edits.flatMap((edit) => compare(shape, edit, 'cut-over')),
     cutOver(shape, mirrors, renames.up),
+    transaction('cleanup', recompile.reason, recompile.sql, 'none'),
     ...mirrors.flatMap(({ cleanup = [] }) => cleanup),
     ...edits.map((edit) => dropOldColumns(shape, edit)),
     ...maps.flatMap((map) => (change.kind === 'rekey' ? redirectOldKeys(map, mapTable(map)) : [])),

@@ -46,7 +46,7 @@ export function assertFinishable(entry: Entry): void {
 }
 
 /** Throws `MIGRATION_REFUSED` once the change has cut over. */
-export function assertAbortable({ record: { plan }, progress }: Entry): void {
+export function assertBeforeCutOver({ record: { plan }, progress }: Entry): void {
   if (progress.step <= cutOverAt(plan)) return
   throw refusal(`"${plan.title}" has cut over, and can only go on. Run "keywright finish".`)
 }
