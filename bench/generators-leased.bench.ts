@@ -21,11 +21,15 @@ function columnDefault(strategy: Strategy<bigint>): Case {
 }
 
 // Four node bits leave a counter that this loop cannot fill, so that no time is borrowed.
-await compare(import.meta.url, [
-  {
-    name: 'A leased TSID',
-    target: 1 / 1.1,
-    ours: columnDefault(tsid({ nodeBits: 4 })),
-    peers: { 'with a given node': columnDefault(tsid({ nodeBits: 4, node: 5 })) },
-  },
-])
+await compare(
+  import.meta.url,
+  [
+    {
+      name: 'A leased TSID',
+      target: 1 / 1.1,
+      ours: columnDefault(tsid({ nodeBits: 4 })),
+      peers: { 'with a given node': columnDefault(tsid({ nodeBits: 4, node: 5 })) },
+    },
+  ],
+  { starts: 5 },
+)

@@ -5,13 +5,14 @@ import { pgTable, text, uuid } from 'drizzle-orm/pg-core'
 import { uuidv7 } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import pg from 'pg'
+import { quantile } from './harness/timing.ts'
 import { withPostgres } from './postgres.ts'
 
 const { values: flags } = parseArgs({
   options: {
     contested: { type: 'string', default: '2000' },
     bulk: { type: 'string', default: '10000' },
-    rounds: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '21' },
   },
   strict: false,
 })
@@ -113,39 +114,53 @@ async function contested(clients: readonly pg.Client[], empty: () => Promise<voi
   }
 }
 
+interface Timed {
+  readonly name: string
+  work(round: number): Promise<unknown>
+  /** A slow method runs only in every so many rounds. */
+  readonly every: number
+  /** The ratio is to Keywright's time in the same round. */
+  readonly rounds: { ms: number; ratio: number }[]
+}
+
 async function bulk(client: pg.Client, empty: () => Promise<void>): Promise<void> {
   const ids = idsOf(flags.bulk)
   const kw = await keywright(drizzle(client), { schema: {} })
   const one = upsert(client)
-  const cases: readonly (readonly [string, (round: number) => Promise<unknown>])[] = [
-    ['Keywright `resolveMany`', (round) => kw.keyMap(`bulk-${round}`, keys).resolveMany(ids)],
-    [
-      'One hand-written statement',
-      () =>
-        client.query(
-          `insert into guarded select * from unnest($1::text[], $2::uuid[])
-           on conflict (external) do update set external = excluded.external returning external, key`,
-          [ids, ids.map(() => keys.next())],
-        ),
-    ],
-    [
-      "Drizzle's upsert, row by row",
-      async () => {
-        for (const id of ids) await one(id)
-      },
-    ],
+  const ours = (round: number): Promise<unknown> => kw.keyMap(`bulk-${round}`, keys).resolveMany(ids)
+  const statement = (): Promise<unknown> =>
+    client.query(
+      `insert into guarded select * from unnest($1::text[], $2::uuid[])
+       on conflict (external) do update set external = excluded.external returning external, key`,
+      [ids, ids.map(() => keys.next())],
+    )
+  const rowByRow = async (): Promise<void> => {
+    for (const id of ids) await one(id)
+  }
+  const cases: Timed[] = [
+    { name: 'Keywright `resolveMany`', work: ours, every: 1, rounds: [] },
+    { name: 'One hand-written statement', work: statement, every: 1, rounds: [] },
+    { name: "Drizzle's upsert, row by row", work: rowByRow, every: 10, rounds: [] },
   ]
-  const best = cases.map(() => Infinity)
   for (let round = 0; round < Number(flags.rounds); round++) {
-    for (const [at, [, work]] of cases.entries()) {
+    let oursMs: number | undefined
+    for (const { work, every, rounds } of cases) {
+      if (round % every !== 0) continue
       await empty()
-      best[at] = Math.min(best[at] as number, await timeMs(() => work(round)))
+      const ms = await timeMs(() => work(round))
+      oursMs ??= ms
+      rounds.push({ ms, ratio: ms / oursMs })
     }
   }
-  console.log(`\nOne connection resolves ${ids.length} new ids, best of ${flags.rounds} rounds\n`)
+  console.log(`\nOne connection resolves ${ids.length} new ids, median of ${flags.rounds} rounds\n`)
   console.log("| Method | ms | Times Keywright's |\n|---|---|---|")
-  for (const [at, ms] of best.entries()) {
-    console.log(`| ${cases[at]?.[0]} | ${ms.toFixed(0)} | ${(ms / (best[0] as number)).toFixed(2)} |`)
+  for (const { name, rounds } of cases) {
+    const median = (part: 'ms' | 'ratio'): number =>
+      quantile(
+        rounds.map((round) => round[part]),
+        0.5,
+      )
+    console.log(`| ${name} | ${median('ms').toFixed(0)} | ${median('ratio').toFixed(2)} |`)
   }
 }
 

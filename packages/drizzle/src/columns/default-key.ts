@@ -52,8 +52,7 @@ export function defaultKey(column: Column, strategy: Strategy, where: string): (
 }
 
 function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
-  return () => {
-    if (supplies.next) return supplies.next()
+  const refuse = (): never => {
     throw new KeywrightError(
       'NOT_CONNECTED',
       supplies.open.size > 0
@@ -61,6 +60,7 @@ function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
         : `${where} leases its keys, but its table has no open handle. Call await keywright(db, { schema }) with this table before inserting.`,
     )
   }
+  return () => (supplies.next ?? refuse)()
 }
 
 /**

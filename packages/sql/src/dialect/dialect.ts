@@ -40,6 +40,8 @@ export interface Dialect {
   skipDuplicates(column: Statement): Statement
   /** Whether the count of such an insert includes the rows that it skipped. */
   readonly countsSkippedRows: boolean
+  /** How many values to give the next three at once: a statement must hold that many of 1,024 bytes. */
+  readonly batchSize: number
   /** The condition that a `bytes` column holds one of `values`. */
   bytesIn(column: Statement, values: readonly string[]): Statement
   /** Runs a select of at most one row for each value. Present where the planner may answer `bytesIn` by a scan. */

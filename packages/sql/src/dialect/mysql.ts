@@ -26,6 +26,7 @@ export const mysql: Dialect = {
   // Not `insert ignore`, which also truncates values.
   skipDuplicates: (column) => sql`on duplicate key update ${column} = ${column}`,
   countsSkippedRows: true,
+  batchSize: 2000,
   bytesIn: (column, values) => sql`${column} in (${join(values.map(bytes))})`,
   bytesPairs: (pairs, rest) =>
     sql`values ${join(pairs.map(([first, second]) => sql`(${bytes(first)}, ${bytes(second)}, ${rest})`))}`,

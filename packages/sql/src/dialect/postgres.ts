@@ -14,6 +14,7 @@ export const postgres: Dialect = {
     column.kind === 'text'
       ? `varchar(${column.length})`
       : { uuid: 'uuid', int64: 'bigint', int32: 'integer' }[column.kind],
+  batchSize: 10_000,
   bytesIn: (column, values) => sql`${column} = any(array(select ${elements(values)}))`,
   // The limit keeps the planner from turning the look-ups into a join, which old statistics make quadratic.
   selectEach: (values, select) =>

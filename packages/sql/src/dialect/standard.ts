@@ -15,4 +15,5 @@ export const standard: Omit<
   decodeBytes: (selected) => selected,
   skipDuplicates: () => sql`on conflict do nothing`,
   countsSkippedRows: false,
+  batchSize: 2000,
 }

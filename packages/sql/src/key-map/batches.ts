@@ -1,5 +1,3 @@
-const BATCH_SIZE = 2000
-
 export interface Batch {
   /** Each id once, in order. */
   readonly distinct: string[]
@@ -8,13 +6,13 @@ export interface Batch {
 }
 
 /** The ids at these places, in one order for all callers, so that two batches never wait for each other's rows. */
-export function sortedBatches(ids: readonly string[], places: readonly number[]): Batch[] {
+export function sortedBatches(ids: readonly string[], places: readonly number[], size: number): Batch[] {
   const idAt = (at: number): string => ids[at] as string
   const batches: Batch[] = []
   let batch: Batch | undefined
   for (const at of places.toSorted((a, b) => (idAt(a) < idAt(b) ? -1 : Number(idAt(a) > idAt(b))))) {
     if (!batch || idAt(at) !== batch.distinct.at(-1)) {
-      if (!batch || batch.distinct.length === BATCH_SIZE) {
+      if (!batch || batch.distinct.length === size) {
         batch = { distinct: [], places: [] }
         batches.push(batch)
       }

@@ -94,7 +94,7 @@ export class KeyMapTasks<Tx> {
       if (key === undefined) unknown.push(at)
       else resolved[at] = this.#typed(key, false)
     })
-    for (const { distinct, places } of sortedBatches(ids, unknown)) {
+    for (const { distinct, places } of sortedBatches(ids, unknown, this.#host.dialect.batchSize)) {
       const results = yield* this.resolveBatch(distinct, session)
       let index = -1
       for (const at of places) {

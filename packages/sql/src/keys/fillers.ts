@@ -43,7 +43,7 @@ function exactNumber(key: bigint): KeyValue {
 export function leasedSource<Tx>(supply: Supply<Tx, bigint>, type: ValueType): Source<Tx> {
   const convert = converter(type)
   return {
-    inHand: type === 'bigint' ? () => supply.next() : () => convert(supply.next()),
+    inHand: type === 'bigint' ? supply.next.bind(supply) : () => convert(supply.next()),
     *draw(count, session) {
       return (yield* supply.draw(count, session)).map((key) => convert(key))
     },

@@ -48,15 +48,9 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
 
   /** A key without a promise. Only a synchronous driver can refill on the way. */
   next(): Key {
-    const key = this.stock.take()
-    if (!this.stock.low) return key as Key
-    const { host } = this.#line
-    if (host.synchronous && (key === undefined || this.stock.stale)) {
-      return runSync(this.draw(1, host.session(undefined)))[0] as Key
-    }
-    this.renew()
-    if (key === undefined) throw this.empty()
-    return key
+    const { stock } = this
+    const key = stock.take()
+    return stock.low ? this.#nextWhenLow(key) : (key as Key)
   }
 
   /** A key that is as good as any that a wait could bring, if there is one. */
@@ -145,6 +139,17 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
     } catch (error) {
       publish({ type: 'failure', name: this.#name, error })
     }
+  }
+
+  /** Apart from `next`, so that V8 inlines that. */
+  #nextWhenLow(key: Key | undefined): Key {
+    const { host } = this.#line
+    if (host.synchronous && (key === undefined || this.stock.stale)) {
+      return runSync(this.draw(1, host.session(undefined)))[0] as Key
+    }
+    this.renew()
+    if (key === undefined) throw this.empty()
+    return key
   }
 
   *#await(keys: Key[], count: number, session: Session<Tx>): Task<void> {
