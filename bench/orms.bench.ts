@@ -1,6 +1,7 @@
 // What Keywright adds to each ORM's own work on PostgreSQL.
 import type { Case } from './harness/case-process.ts'
 import { compare, isCase, type Row } from './harness/measure.ts'
+import type { Work } from './harness/timing.ts'
 import { type Open, TABLES, type Variant, type Workloads } from './orms/workloads.ts'
 import { withPostgres } from './postgres.ts'
 
@@ -19,7 +20,13 @@ const WORK: readonly (readonly [keyof Workloads, string, number])[] = [
 ]
 
 function caseOf(orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Case {
-  return async () => (await (await ORMS[orm]()).open(process.env.BENCH_DATABASE_URL as string, variant))[work]
+  return async () =>
+    (await (await ORMS[orm]()).open(process.env.BENCH_DATABASE_URL as string, variant))[work] as Work
+}
+
+function row(orm: keyof typeof ORMS, work: keyof Workloads, name: string, target: number): Row {
+  const peers = { bare: caseOf(orm, work, 'bare') }
+  return { name: `${orm}, ${name}`, target, ours: caseOf(orm, work, 'managed'), peers }
 }
 
 function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Row {
@@ -31,16 +38,8 @@ function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, va
 }
 
 const rows: Row[] = [
-  ...(Object.keys(ORMS) as (keyof typeof ORMS)[]).flatMap((orm) =>
-    WORK.map(
-      ([work, name, target]): Row => ({
-        name: `${orm}, ${name}`,
-        target,
-        ours: caseOf(orm, work, 'managed'),
-        peers: { bare: caseOf(orm, work, 'bare') },
-      }),
-    ),
-  ),
+  ...(Object.keys(ORMS) as (keyof typeof ORMS)[]).flatMap((orm) => WORK.map((work) => row(orm, ...work))),
+  row('TypeORM', 'save', 'a checked save beside an unchecked one', 1 / 1.05),
   control('bare Drizzle beside itself, a checked update', 'Drizzle', 'update', 'bare'),
   control('Prisma with an empty hook, one insert', 'Prisma', 'insert', 'hollow'),
   control('Prisma with an empty hook, a checked update', 'Prisma', 'update', 'hollow'),

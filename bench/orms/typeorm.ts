@@ -32,13 +32,17 @@ export const open: Open = async (url, variant) => {
     url,
     entities: [Note, Log, Parent, Child],
   }).initialize()
-  if (managed) await keywright(source)
+  const kw = managed ? await keywright(source) : undefined
   const { manager } = source
   const row: ObjectLiteral = await manager.save(Note, newNote(managed))
   return {
     insert: () => manager.insert(Note, newNote(managed)),
     insertMany: () => manager.insert(Note, newNotes(managed)),
-    update: () => manager.save(Note, Object.assign(row, { title: `Change ${row.version}` })),
+    async update(): Promise<void> {
+      const expected = { id: row.id, version: row.version++ }
+      await (kw ?? manager).update(Note, expected, { title: 'Changed' })
+    },
+    save: () => manager.save(Note, Object.assign(row, { title: `Change ${row.version}` })),
     async unmanaged(): Promise<unknown> {
       const log: ObjectLiteral = await manager.save(Log, { title: 'New' })
       await manager.update(Log, log.id, { title: 'Changed' })

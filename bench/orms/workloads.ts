@@ -21,6 +21,8 @@ export interface Workloads {
   insertMany(): Promise<unknown>
   /** Raises one row's version, naming the version that it has. */
   update(): Promise<unknown>
+  /** TypeORM's `save` of a changed entity. It checks the version only with Keywright. */
+  save?(): Promise<unknown>
   /** An insert, an update and a read of an entity with neither a strategy nor a version. */
   unmanaged(): Promise<unknown>
   /** Parents and their children in one transaction: by `hilo()`, or bare by auto-increment. */

@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { FindOptions, Row, RowStore, Session } from '@keywright/sql/internal'
+import { type FindOptions, listOf, type Row, type RowStore, type Session } from '@keywright/sql/internal'
 import {
   type EntityMetadata,
   In,
@@ -121,9 +121,13 @@ export class Rows implements RowStore<Transaction> {
 
   /** The engine names an embedded column by its path, such as `audit.version`. */
   #nested(row: Row): ObjectLiteral {
-    const given = Object.entries(row).filter(([, value]) => value !== undefined)
-    let nested: ObjectLiteral = Object.fromEntries(given.filter(([name]) => !name.includes('.')))
-    const paths = given.map(([name]) => name).filter((name) => name.includes('.'))
+    let nested: ObjectLiteral = {}
+    const paths: string[] = []
+    for (const name of Object.keys(row)) {
+      if (row[name] === undefined || name === '__proto__') continue
+      if (name.includes('.')) paths.push(name)
+      else nested[name] = row[name]
+    }
     for (const column of this.#metadata.mapPropertyPathsToColumns(paths)) {
       nested = withValue(nested, column, row[column.propertyPath])
     }
@@ -135,7 +139,7 @@ export class Rows implements RowStore<Transaction> {
     const values = this.#nested(row)
     for (const { propertyPath, isWithJoinColumn } of this.#metadata.relations) {
       if (isWithJoinColumn) continue
-      if ([values[propertyPath] ?? []].flat().length > 0) {
+      if (listOf(values[propertyPath] ?? []).length > 0) {
         throw new KeywrightError(
           'UNSUPPORTED',
           `"${this.#metadata.name}.${propertyPath}" is stored in another table, which kw does not write. Leave it out, or use save().`,
