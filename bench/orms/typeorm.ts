@@ -40,7 +40,8 @@ export const open: Open = async (url, variant) => {
     insertMany: () => manager.insert(Note, newNotes(managed)),
     async update(): Promise<void> {
       const expected = { id: row.id, version: row.version++ }
-      await (kw ?? manager).update(Note, expected, { title: 'Changed' })
+      const changes = { title: 'Changed' }
+      await (kw ? kw.update(Note, expected, changes) : manager.update(Note, expected, changes))
     },
     save: () => manager.save(Note, Object.assign(row, { title: `Change ${row.version}` })),
     async unmanaged(): Promise<unknown> {
