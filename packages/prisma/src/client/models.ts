@@ -20,7 +20,7 @@ export class Models {
   readonly managed: readonly Model[]
   /** The client's property for each model. */
   readonly delegates: readonly string[]
-  /** The models whose calls can write a managed row: those, and all that relations lead to them from. */
+  /** The models whose calls can write a managed row: the managed ones, and all whose relations lead to one. */
   readonly nearManaged: ReadonlySet<Model>
   /** Likewise, those whose calls can name a 64-bit key. */
   readonly nearWide: ReadonlySet<Model>

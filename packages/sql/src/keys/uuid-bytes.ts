@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer'
+import { hyphenate } from '@keywright/core/internal'
 
 /** A UUID's 32 digits in lower case, from its text or its 16 bytes; `undefined` for anything else. */
 function digitsOf(value: unknown): string | undefined {
@@ -15,5 +16,6 @@ export function uuidBytes(value: unknown): Uint8Array | undefined {
 
 /** The canonical text of what such a column gave, as bytes or in hexadecimal. */
 export function uuidText(value: unknown): string | undefined {
-  return digitsOf(value)?.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+  const digits = digitsOf(value)
+  return digits === undefined ? undefined : hyphenate(digits)
 }

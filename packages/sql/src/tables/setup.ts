@@ -1,11 +1,11 @@
 import { type Dialect, quoteTable } from '../dialect/index.js'
-import { raw, sql } from '../statement.js'
+import { sql } from '../statement.js'
 import { changeTables } from './changes.js'
 import { FORMAT_VERSION, formatTable } from './format.js'
 import { keyMapTable } from './key-maps.js'
 import { leaseTables } from './leases.js'
 import { offlineTables } from './offline.js'
-import type { OwnColumn, OwnTable } from './own-table.js'
+import { type OwnColumn, type OwnTable, ownName } from './own-table.js'
 
 export const ownTables: readonly OwnTable[] = [
   formatTable,
@@ -17,7 +17,7 @@ export const ownTables: readonly OwnTable[] = [
 
 /** The SQL that creates Keywright's tables. It is safe to repeat. */
 export function setupStatements(dialect: Dialect, schema?: string): string[] {
-  const format = raw(quoteTable(dialect, { schema, name: formatTable.name }))
+  const format = ownName({ dialect, schema }, formatTable)
   const stamp = sql`insert into ${format} (version) values (${FORMAT_VERSION}) ${dialect.skipDuplicates(sql`version`)}`
   return [...ownTables.flatMap((table) => createTable(dialect, table, schema)), stamp.text(dialect)]
 }

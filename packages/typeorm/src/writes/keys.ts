@@ -1,5 +1,5 @@
 import { definitionOf } from '@keywright/core/internal'
-import { assertInt64, type Row, run } from '@keywright/sql/internal'
+import { assertInt64, isMissing, type Row, run } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import { type Column, heldKeysOf, labelOf } from '../columns/declaration.js'
 import { asHeld, heldTypeOf } from '../columns/values.js'
@@ -11,7 +11,7 @@ import type { Write } from '../internals/builders.js'
 export type Filled = readonly [row: ObjectLiteral, column: Column]
 
 export function lacks(row: ObjectLiteral, column: Column): boolean {
-  return (column.getEntityValue(row) ?? undefined) === undefined
+  return isMissing(column.getEntityValue(row))
 }
 
 /** A column whose property holds a key itself, and not a related entity or what a transformer makes a key of. */
@@ -72,7 +72,7 @@ export async function fillKeys(
   for (const column of model.madeColumns) {
     rows.forEach((row, index) => {
       const key = (copies[index] as Row)[column.propertyPath]
-      if (key === undefined || key === null || !lacks(row, column)) return
+      if (isMissing(key) || !lacks(row, column)) return
       column.setEntityValue(row, key)
       filled.push([row, column])
     })

@@ -1,6 +1,7 @@
 import {
   expectedVersionOf,
   explainMiss,
+  isMissing,
   notFound,
   type Row,
   runAsync,
@@ -48,7 +49,7 @@ export async function loadSubjects(
 
 function hasVersion({ metadata, entity, identifier }: Subject): boolean {
   const version = entity && identifier && metadata.versionColumn?.getEntityValue(entity)
-  return version !== undefined && version !== null
+  return !isMissing(version)
 }
 
 async function compare({ host }: Wiring, runner: QueryRunner, model: Model, subject: Subject): Promise<void> {
