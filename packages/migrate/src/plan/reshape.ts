@@ -1,6 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import { nameOf, sameList, sameSet, sameTable } from '../catalog/lookup.js'
-import type { Catalog, Column, ForeignKey, Table } from '../catalog/model.js'
+import type { Catalog, Column, ForeignKey, Table, Trigger } from '../catalog/model.js'
 import type { Step } from './model.js'
 
 /** One direction of a change, in terms that no database has a say in. Engines put it into steps. */
@@ -56,6 +56,11 @@ export function disturbed({ before, after, values }: Edit): Column[] {
 
 export function keyChanges({ before, after }: Edit): boolean {
   return !sameList(before.primaryKey?.columns ?? [], after.primaryKey?.columns ?? [])
+}
+
+/** By name, as a plan that was read from the journal shares no objects between its sides. */
+export function droppedTriggers({ before, after }: Pick<Edit, 'before' | 'after'>): Trigger[] {
+  return before.triggers.filter(({ name }) => !after.triggers.some((kept) => kept.name === name))
 }
 
 export function missingFrom<T>(list: readonly T[], other: readonly T[]): T[] {

@@ -5,6 +5,7 @@ import type { Reference } from '../change.js'
 import { readRows, readValue } from '../connection.js'
 import { isSet, refersTo } from '../plan/guards.js'
 import type { Plan } from '../plan/model.js'
+import { droppedTriggers } from '../plan/reshape.js'
 import { mentions, tokenize } from '../text/tokens.js'
 import type { Entry, Journal } from './journal.js'
 import type { Verification } from './model.js'
@@ -52,11 +53,7 @@ export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
         mentions(tokenize(text, catalog.dialect), before.name),
     )
   // A table's own triggers are dependents on PostgreSQL, and the plan may drop one on purpose.
-  const dropped = plan.tables
-    .flatMap(({ before, after }) =>
-      before.triggers.filter(({ name }) => !after.triggers.some((other) => other.name === name)),
-    )
-    .map(({ name }) => name)
+  const dropped = plan.tables.flatMap(droppedTriggers).map(({ name }) => name)
   const kept = ({ kind, name }: Dependent): boolean => kind !== 'trigger' || !dropped.includes(name)
   return catalog.dependents.filter(used).filter(kept).map(dependentLabel)
 }

@@ -1,4 +1,4 @@
-import { columnOf, type Edit } from '../../plan/reshape.js'
+import { columnOf, droppedTriggers, type Edit } from '../../plan/reshape.js'
 import { dropGenerator, dropTrigger } from '../../postgres/alter-table.js'
 import { syntax } from '../../postgres/syntax.js'
 import { type Locks, type OnlineStep, WORK } from '../model.js'
@@ -49,9 +49,8 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
 function settleColumns(shape: Shape, edit: Edit): string[] {
   const table = edit.before
   const pairs = pairsIn(shape, table)
-  const lost = table.triggers.filter(({ name }) => !edit.after.triggers.some((kept) => kept.name === name))
   return [
-    ...lost.flatMap((trigger) => dropTrigger(table, trigger)),
+    ...droppedTriggers(edit).flatMap((trigger) => dropTrigger(table, trigger)),
     ...becomingRequired(shape, edit).map((name) => alterColumn(table, name, 'set not null')),
     ...addedIn(edit).flatMap((added) =>
       constantOf(edit, added) === undefined ? [] : alterColumn(table, added.name, 'drop default'),
