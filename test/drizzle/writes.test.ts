@@ -242,3 +242,32 @@ describe.each(on('mysql2'))('MySQL through $name', (setup) => {
     })
   })
 })
+
+describe.each(on('better-sqlite3'))('a write that starts while $name builds a checked one', (setup) => {
+  const nesting = async (required: boolean) => {
+    const { kit } = setup
+    const logs = kit.table('logs', { id: kit.key(tsid()).primaryKey(), version: kit.version({ required }) })
+    let onUpdate = () => {}
+    const name = kit.text('name').$onUpdate(() => String(onUpdate()))
+    const notes = kit.table('notes', { id: kit.key(tsid()).primaryKey(), version: kit.version(), name })
+    const script = `create table notes (id bigint primary key, version int not null default 1, name text);
+      create table logs (id bigint primary key, version int not null); insert into logs values (1, 5)`
+    const db = await connect(setup, await scratch(setup, script))
+    const kw = await handle(db, { schema: { notes, logs } })
+    const note = await kw.put(notes, {})
+    onUpdate = () => db.update(logs).set({ version: 1 }).run()
+    return { update: () => kw.update(notes, note, {}), version: () => db.select().from(logs).get().version }
+  }
+
+  it('still raises its version', async () => {
+    const { update, version } = await nesting(false)
+    await update()
+    expect(version()).toBe(6)
+  })
+
+  it('is still refused where a version is required', async () => {
+    const { update, version } = await nesting(true)
+    expect(await failure(update)).toMatchObject({ code: 'VERSION_REQUIRED' })
+    expect(version()).toBe(5)
+  })
+})

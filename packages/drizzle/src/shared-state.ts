@@ -1,6 +1,6 @@
 import type { KeyValue } from '@keywright/core'
 import { processWide } from '@keywright/core/internal'
-import type { Column } from 'drizzle-orm'
+import type { Column, Table } from 'drizzle-orm'
 
 /** An open handle's keys for one column. */
 export interface Supply {
@@ -21,8 +21,8 @@ export interface Supplies {
 
 interface SharedState {
   readonly supplies: WeakMap<Column, Supplies>
-  /** Set while Drizzle builds the SQL of a write whose version Keywright checks. */
-  checkedWrite: boolean
+  /** The table, while Drizzle builds the SQL of a write whose version Keywright checks. */
+  checkedWrite: Table | undefined
   /** Set while Drizzle builds the SQL of a prepared insert. */
   preparing: boolean
 }
@@ -31,15 +31,23 @@ let state: SharedState | undefined
 
 /** One for the process, because a schema and its handle may come from two copies of this package. */
 export function sharedState(): SharedState {
-  state ??= processWide('drizzle.state.1', { supplies: new WeakMap(), checkedWrite: false, preparing: false })
+  state ??= processWide<SharedState>('drizzle.state.1', {
+    supplies: new WeakMap(),
+    checkedWrite: undefined,
+    preparing: false,
+  })
   return state
 }
 
 /** Raises a flag for the synchronous part of `work`, which is when Drizzle builds a statement. */
-export function flagged<T>(flag: 'checkedWrite' | 'preparing', work: () => T): T {
+export function flagged<T, Flag extends 'checkedWrite' | 'preparing'>(
+  flag: Flag,
+  value: SharedState[Flag],
+  work: () => T,
+): T {
   const state = sharedState()
   const before = state[flag]
-  state[flag] = true
+  state[flag] = value
   try {
     return work()
   } finally {

@@ -8,7 +8,7 @@ import { assertOptions, splitName, type VersionOptions, wrongColumn } from './op
 
 /** Throws `VERSION_REQUIRED` unless the statement being built is one of a handle's checked writes. */
 export function assertChecked(table: Table, alternative: string): void {
-  if (sharedState().checkedWrite) return
+  if (sharedState().checkedWrite === table) return
   const entity = getTableName(table)
   throw new KeywrightError(
     'VERSION_REQUIRED',

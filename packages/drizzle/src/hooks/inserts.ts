@@ -73,7 +73,7 @@ function renewKeysWhenPrepared(owner: object, method: string, dialect: DialectNa
     (prepare) =>
       function (...args: unknown[]): Prepared {
         const build = (): Prepared => prepare.apply(this, args)
-        if (dialect !== 'mysql') return flagged('preparing', build)
+        if (dialect !== 'mysql') return flagged('preparing', true, build)
         return declaredAs(this.config.table, 'key').length > 0 ? rebuiltOnEachRun(this, build) : build()
       },
   )

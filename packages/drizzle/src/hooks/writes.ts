@@ -3,7 +3,6 @@ import type { SQL, Table } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import { assertChecked } from '../columns/version-column.js'
 import type { Database } from '../database.js'
-import { sharedState } from '../shared-state.js'
 import { wrapOnce } from './changed.js'
 import { sqlBuilderOf } from './database.js'
 
@@ -22,7 +21,7 @@ export function guardWrites(db: Database): void {
     (build) =>
       function (table: Table, set: Record<string, unknown>): SQL {
         const [version] = declaredAs(table, 'version')
-        if (!version || sharedState().checkedWrite) return build.call(this, table, set)
+        if (!version) return build.call(this, table, set)
         const raised = version.declaration.raised(version.column)
         return build.call(this, table, copyWith(set, version.property, raised))
       },

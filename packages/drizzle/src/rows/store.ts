@@ -61,8 +61,8 @@ export class TableRows implements RowStore<Database> {
     for (const property of Object.keys(changes)) {
       if (this.#writable.has(property)) values[property] = changes[property]
     }
-    for (const { property } of declaredAs(this.#table, 'version'))
-      values[property] = Number(filter[property]) + 1
+    for (const { property, column } of declaredAs(this.#table, 'version'))
+      values[property] = sql`${column} + 1`
     return this.#write(session, (db) => db.update(this.#table).set(values).where(this.#matching(filter)))
   }
 
@@ -106,7 +106,7 @@ export class TableRows implements RowStore<Database> {
   #write(session: Session<Database>, build: (db: Database) => Query): Awaitable<number> {
     const { dialect, beside } = this.#sessions.driver
     const counted = dialect === 'mysql' || (dialect === 'postgres' && beside !== 'unknown')
-    return this.#sessions.use(session, (db) => changedRows(build(db), dialect, counted))
+    return this.#sessions.use(session, (db) => changedRows(this.#table, build(db), dialect, counted))
   }
 
   #matching(filter: Row): SQL | undefined {
@@ -120,9 +120,9 @@ export class TableRows implements RowStore<Database> {
   }
 }
 
-function* changedRows(write: Query, dialect: DialectName, counted: boolean): Task<number> {
+function* changedRows(table: Table, write: Query, dialect: DialectName, counted: boolean): Task<number> {
   const query = counted ? write : write.returning({ matched: sql`1` })
-  const sent = flagged('checkedWrite', () => (dialect === 'sqlite' ? query.all() : query.execute()))
+  const sent = flagged('checkedWrite', table, () => (dialect === 'sqlite' ? query.all() : query.execute()))
   const result = yield* wait(sent)
   return counted ? countOf(result, dialect) : (result as unknown[]).length
 }
