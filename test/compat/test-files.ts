@@ -6,4 +6,5 @@ export const COMPAT_TESTS = [
   'test/typeorm/adapter.test.ts',
   'test/prisma/{hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
+  'test/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
 ]

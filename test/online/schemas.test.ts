@@ -128,6 +128,25 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     },
   )
 
+  it.each([0, 3])('keeps the hilo keys of %i rows and later ones apart from every old key', async (count) => {
+    const db = await openOnline(
+      `${small()}; insert into users (tag) select 'x' from generate_series(1, ${count})`,
+    )
+    await db.online({ kind: 'rekey', tables, to: hilo() })
+    await db.run("insert into users (tag) values ('late')")
+    expect(await db.value('select max(id) < min(id_new) from users')).toBe('true')
+    expect(await db.oldKey('users', `${count + 1}`)).toBe(
+      await db.value("select id_new from users where tag = 'late'"),
+    )
+  })
+
+  it('starts hilo keys above those from before an earlier re-key', async () => {
+    const db = await openOnline(`${small()}; insert into users values (2), (3)`)
+    await db.apply({ kind: 'rekey', tables, to: uuidv7() })
+    await db.online({ kind: 'rekey', tables, to: hilo() })
+    expect((await db.rows('select id_new from users order by 1')).flat()).toEqual(['4', '5'])
+  })
+
   it('re-keys twice, giving the second new application negative old keys, and resolves both earlier keys', async () => {
     const db = await openOnline(`${small()}; insert into users (tag) values ('ada')`)
     await db.online({ kind: 'rekey', tables, to: tsid() })

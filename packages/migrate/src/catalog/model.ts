@@ -60,7 +60,7 @@ export type Generator =
       readonly always: boolean
       /** Whether the sequence belongs to this column and serves no other. */
       readonly owned: boolean
-      /** Its start, increment and cache, as SQL. */
+      /** Its start, increment and the like, as SQL. A maximum is left out if it is only its type's. */
       readonly options: string
       /** The statements that give a new sequence of that name its grants. */
       readonly grants: readonly string[]

@@ -23,6 +23,8 @@ export interface OnlinePlan {
   readonly finishAt: number
   /** The tables as they would be if every column kept its name. */
   readonly unrenamed: readonly TableChange[]
+  /** By `table.name`: what the columns, indexes and constraints that get new names were called. */
+  readonly formerNames: Readonly<Record<string, string>>
   readonly shadows: readonly Shadow[]
   /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
   readonly abort: readonly OnlineStep[]

@@ -20,7 +20,10 @@ const GENERATOR = `
         and o.refobjid = c.oid and o.refobjsubid = a.attnum)
       and not exists (select from pg_depend u where u.refclassid = 'pg_class'::regclass and u.refobjid = s.oid
         and u.objid is distinct from d.oid) as owned,
-    format('increment %s minvalue %s start %s cache %s', q.seqincrement, q.seqmin, q.seqstart, q.seqcache) as options,
+    concat_ws(' ', format('increment %s minvalue %s start %s cache %s', q.seqincrement, q.seqmin, q.seqstart, q.seqcache),
+      (select 'maxvalue ' || q.seqmax from pg_type y
+        where y.oid = q.seqtypid and q.seqmax < 2::numeric ^ (8 * least(y.typlen, a.attlen) - 1) - 1),
+      case when q.seqcycle then 'cycle' end) as options,
     ${grantsOf('s', 'sequence')} as grants
   from (
     select refobjid as id from pg_depend

@@ -1,7 +1,10 @@
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
+import { rowGuard } from '../../plan/guards.js'
+import type { Step } from '../../plan/model.js'
 import type { Edit } from '../../plan/reshape.js'
 import { syntax } from '../../postgres/syntax.js'
+import { firstGroup, tokenize } from '../../text/tokens.js'
 import type { OnlineStep } from '../model.js'
 import { factsOf } from './facts.js'
 import { fillingsOf } from './filling.js'
@@ -13,6 +16,21 @@ const { quote } = syntax
 /** Whether a backfill of this table would set off something of the user's. */
 export function reactsToUpdates({ facts }: Shape, table: Table): boolean {
   return factsOf(facts, table).reactions.some(({ onUpdate, enabled }) => onUpdate && enabled !== 'D')
+}
+
+/** A check that is `not valid` lets old rows stay, but not be updated. */
+export function uncheckedRows(shape: Shape, edit: Edit): Step[] {
+  const table = edit.before
+  const checks = fillingsOf(shape, edit).length > 0 ? table.checks : []
+  return checks
+    .filter(({ definition }) => definition.endsWith(' NOT VALID'))
+    .map(({ name, definition }) =>
+      rowGuard(syntax, table, [], {
+        expected: `Checks that every row of ${label(table)} passes ${name}.`,
+        problem: `Rows of ${label(table)} break the check ${name}, so the backfill could not update them. Mend them or drop it first.`,
+        where: `not ${firstGroup(tokenize(definition, 'postgres'))?.text}`,
+      }),
+    )
 }
 
 export function backfill(shape: Shape, edit: Edit): OnlineStep[] {

@@ -23,15 +23,19 @@ export interface TableFacts extends TableName {
   readonly filtered: boolean
   readonly columns: readonly ColumnFacts[]
   readonly indexes: readonly IndexFacts[]
-  /** Triggers and rules. `enabled` is `pg_trigger.tgenabled`. */
-  readonly reactions: readonly {
-    readonly kind: 'trigger' | 'rule'
-    readonly name: string
-    readonly enabled: string
-    readonly onUpdate: boolean
-    readonly source: string
-  }[]
+  readonly reactions: readonly Reaction[]
   readonly statistics: readonly { readonly name: string; readonly columns: readonly string[] }[]
+}
+
+export interface Reaction {
+  readonly kind: 'trigger' | 'rule'
+  readonly name: string
+  /** `pg_trigger.tgenabled`. */
+  readonly enabled: string
+  readonly onUpdate: boolean
+  readonly source: string
+  /** The names that `referencing` gives to the old and the new rows. */
+  readonly transitions: readonly string[]
 }
 
 export interface ColumnFacts {
@@ -42,7 +46,7 @@ export interface ColumnFacts {
   readonly grants: readonly { readonly privilege: string; readonly to: string }[]
   /** The sequences that would be dropped with it, as SQL, but for an identity's. */
   readonly sequences: readonly string[]
-  /** Whether its type is a domain with a rule of its own, which may refuse a null. */
+  /** Whether its type is a domain with a rule or a default of its own, so that it may not stay null. */
   readonly constrained: boolean
 }
 
@@ -80,7 +84,7 @@ const COLUMNS = `
       where d.classid = 'pg_class'::regclass and d.refobjid = c.oid and d.refobjsubid = a.attnum and d.deptype = 'a') as sequences,
     exists (with recursive types(id) as (select a.atttypid union select typbasetype from pg_type join types on oid = id)
       select from pg_type t join types on t.oid = id
-      where t.typnotnull or exists (select from pg_constraint where contypid = t.oid)) as constrained
+      where t.typnotnull or t.typdefault is not null or exists (select from pg_constraint where contypid = t.oid)) as constrained
   from pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped`
 
 const INDEXES = `
@@ -97,10 +101,11 @@ const INDEXES = `
   where i.indrelid = c.oid order by x.oid`
 
 const REACTIONS = `
-  select 'trigger' as kind, tgname as name, tgenabled as enabled, tgtype & 16 > 0 as "onUpdate", prosrc as source
+  select 'trigger' as kind, tgname as name, tgenabled as enabled, tgtype & 16 > 0 as "onUpdate", prosrc as source,
+    array_remove(array[tgoldtable::text, tgnewtable::text], null) as transitions
   from pg_trigger join pg_proc p on p.oid = tgfoid where tgrelid = c.oid and not tgisinternal and tgname !~ '${WORK}'
   union all
-  select 'rule', rulename, ev_enabled, ev_type = '2', '' from pg_rewrite where ev_class = c.oid`
+  select 'rule', rulename, ev_enabled, ev_type = '2', '', '{}' from pg_rewrite where ev_class = c.oid`
 
 export async function readFacts(
   connection: MigrationConnection,
@@ -140,12 +145,4 @@ export function factsOf(facts: Facts, table: TableName): TableFacts {
 
 export function columnFacts(facts: Facts, table: TableName, column: string): ColumnFacts {
   return factsOf(facts, table).columns.find(({ name }) => name === column) as ColumnFacts
-}
-
-/** Whether the body of a trigger names this field of its row. */
-export function readsField(source: string, column: string): boolean {
-  const fields = source.matchAll(/\b(?:new|old)\s*\.\s*(?:"((?:[^"]|"")*)"|([\p{L}\p{N}_$]+))/giu)
-  return [...fields].some(
-    ([, quoted, plain]) => (quoted?.replaceAll('""', '"') ?? plain?.toLowerCase()) === column,
-  )
 }

@@ -4,7 +4,7 @@ import type { Column } from '../../catalog/model.js'
 import { familyOf, integerRange } from '../../catalog/types.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../../keys/counters.js'
 import { formatOf } from '../../keys/formats.js'
-import { freshText } from '../../keys/old-keys.js'
+import { freshText, OldKeys } from '../../keys/old-keys.js'
 import { syntax } from '../../postgres/syntax.js'
 import type { OnlineStep } from '../model.js'
 import { type QuietSequence, quietSequence } from './quiet-sequence.js'
@@ -21,7 +21,8 @@ export interface KeyMaker {
 }
 
 /** New keys for the old application's rows. `$1` is the old key. */
-export function newKeyMaker({ change, facts }: Shape, map: KeyMap): KeyMaker {
+export function newKeyMaker(shape: Shape, map: KeyMap): KeyMaker {
+  const { change, facts } = shape
   if (!map.lookup || !('to' in change)) return { prepare: [], key: '$1' }
   const format = formatOf(syntax, change.to)
   if (format.kind === 'random') return { prepare: [], key: syntax.fromText(format.key, map.column) }
@@ -29,7 +30,7 @@ export function newKeyMaker({ change, facts }: Shape, map: KeyMap): KeyMaker {
   if (format.kind === 'counter') {
     const counter = counterOf(change.to, { table: map.root.table, column: map.column }) as string
     return {
-      prepare: [reserveKeys(map, counter, sequence)],
+      prepare: [reserveKeys(shape, map, counter, sequence)],
       key: sequence.next,
       keyOfExisting: `nextval('${sequence.name}')`,
     }
@@ -47,13 +48,19 @@ export function newKeyMaker({ change, facts }: Shape, map: KeyMap): KeyMaker {
 
 /** A trigger that drew from the counter's row would make all writers queue, so it gets a range of its own. */
 function reserveKeys(
+  { change, draft }: Shape,
   { root, column, lookup }: KeyMap,
   counter: string,
   { name: sequence, create }: QuietSequence,
 ): OnlineStep {
   const spare = integerRange(column, 'postgres')[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
-  const replaces = root.column !== column && familyOf(root.column) === 'integer'
-  const above = replaces ? [highestStored(syntax, root), syntax.highestIssued(root.table, root.column)] : []
+  const rekeys = change.kind === 'rekey'
+  const above = rekeys ? [new OldKeys(draft, root).highestInteger()] : []
+  if (rekeys && familyOf(root.column) === 'integer') {
+    // The old keys go on rising until the cut-over, and none may be another row's new key.
+    const issued = [highestStored(syntax, root), syntax.highestIssued(root.table, root.column)]
+    above.push(`${highestOf(syntax, issued)} + ${spare}`)
+  }
   const size = "current_setting('keywright.size')::bigint"
   const row = `name = ${syntax.literal(counter)}`
   const end = `(select next_value from ${counterTable.name} where ${row})`

@@ -15,6 +15,12 @@ const { quote, literal } = syntax
 /** Enough to outlast a tick whose keys are all taken. */
 const ATTEMPTS = 10_000
 
+/**
+ * A plan that was made while the map was small would go on scanning it as it grows. A sequence can only be
+ * scanned, which then looks so dear that each read of it would be compiled.
+ */
+const BY_INDEX = ' set enable_seqscan = off set jit = off'
+
 /** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
 export function mapTable({ number }: KeyMap): string {
   return `${WORK}.map_${number}`
@@ -143,8 +149,8 @@ end`
   const back = attempts(map, map.root.column, getOrCreate('new_key', 'key_1', oldKey, 'made, $1'))
   return [
     routine(facts, `${name('remember')}(${oldType}, ${newType})`, 'boolean', remember),
-    routine(facts, `${name('to_new')}(${oldType})`, newType, forth),
-    routine(facts, `${name('to_old')}(${newType})`, oldType, back),
-    routine(facts, `${name('reconcile')}(${oldType}, ${newType}, boolean)`, oldType, agree),
+    routine(facts, `${name('to_new')}(${oldType})`, newType, forth, BY_INDEX),
+    routine(facts, `${name('to_old')}(${newType})`, oldType, back, BY_INDEX),
+    routine(facts, `${name('reconcile')}(${oldType}, ${newType}, boolean)`, oldType, agree, BY_INDEX),
   ]
 }

@@ -1,6 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label, sameSet, sameTable } from '../../catalog/lookup.js'
-import type { ForeignKey } from '../../catalog/model.js'
+import type { Check, ForeignKey } from '../../catalog/model.js'
 import { columnList, fitName, foreignKeyClause } from '../../engine/standard.js'
 import { columnOf, type Edit, foreignKeyWork, keyChanges, missingFrom } from '../../plan/reshape.js'
 import { syntax } from '../../postgres/syntax.js'
@@ -8,6 +8,7 @@ import { firstGroup, is, type Splice, splice, type Token, tokenize } from '../..
 import { type OnlineStep, WORK } from '../model.js'
 import { factsOf, type IndexFacts } from './facts.js'
 import { constantOf } from './filling.js'
+import type { Original } from './originals.js'
 import { pairsIn, physical, type Shape } from './shape.js'
 import { alter, beside, comment, locking, retired, transaction } from './step.js'
 
@@ -19,6 +20,7 @@ export interface Mirror {
   /** The tables that dropping or adding it locks. */
   readonly tables: readonly TableName[]
   readonly build: readonly OnlineStep[]
+  readonly original?: Original | undefined
   /** At the cut-over: what removes the original, and what puts the mirror in its place. */
   readonly retire: readonly string[]
   readonly promote: readonly string[]
@@ -99,6 +101,13 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
     kind: 'index',
     tables: [table],
     replaces: old,
+    original: old && {
+      kind: 'index',
+      table,
+      name: old.name,
+      definition: old.definition,
+      copy: index.constraint === 'p' ? undefined : mirror,
+    },
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],
     ...(old ? retirement(table, old) : { retire: [] }),
     promote: [
@@ -157,6 +166,10 @@ export function becomingRequired(shape: Shape, edit: Edit): string[] {
   })
 }
 
+function originalOf(table: TableName, { name, definition }: Check | ForeignKey, copy?: string): Original {
+  return { kind: 'constraint', table, name: name as string, definition: definition as string, copy }
+}
+
 function checks(shape: Shape, edit: Edit, name: (original: string) => string): Mirror[] {
   const table = edit.before
   const check = (mirror: string, what: string, definition: string): Omit<Mirror, 'retire' | 'promote'> => {
@@ -188,7 +201,8 @@ function checks(shape: Shape, edit: Edit, name: (original: string) => string): M
         ...comment(`constraint ${own} on ${syntax.table(table)}`, old.comment),
       ]
       const retire = [alter(table, `drop constraint if exists ${own}`)]
-      return [{ ...check(mirror, `a copy of the check ${old.name}`, definition), retire, promote }]
+      const original = originalOf(table, old, mirror)
+      return [{ ...check(mirror, `a copy of the check ${old.name}`, definition), original, retire, promote }]
     }),
   ]
 }
@@ -203,8 +217,8 @@ function foreignKey(
   const name = quote(key.name as string)
   const here = (column: string): string => physical(shape, table, column)
   const unchecked = key.options?.includes('not valid')
-  const options = unchecked ? key.options : `${key.options ?? ''} not valid`.trim()
-  const add = (as: ForeignKey): string => alter(table, `add ${foreignKeyClause(syntax, { ...as, options })}`)
+  const add = (as: ForeignKey): string =>
+    alter(table, `add ${foreignKeyClause(syntax, as)}${unchecked ? '' : ' not valid'}`)
   const what = `the foreign key ${key.name}`
   const noted = comment(`constraint ${name} on ${syntax.table(table)}`, key.comment)
   const tables = [key.target, table]
@@ -217,14 +231,18 @@ function foreignKey(
       kind: 'foreign key',
       tables,
       build: [],
+      original: originalOf(table, old),
       retire,
       promote: [add(key), ...noted],
       cleanup,
       abort: [],
     }
   }
+  // `set constraints` names only the original, so the copy of one that can be deferred always is.
+  const defers = /^deferrable(?! initially)/.test(key.options ?? '')
   const copy = add({
     ...key,
+    options: defers ? key.options?.replace('deferrable', 'deferrable initially deferred') : key.options,
     name: mirror,
     columns: key.columns.map(here),
     clears: key.clears?.map(here),
@@ -238,8 +256,13 @@ function foreignKey(
       transaction('validate', reason, [copy], locking('share row exclusive', tables)),
       ...(unchecked ? [] : [validation('validate', table, mirror, `the copy of ${key.name}`)]),
     ],
+    original: originalOf(table, old, mirror),
     retire,
-    promote: [alter(table, `rename constraint ${quote(mirror)} to ${name}`), ...noted],
+    promote: [
+      alter(table, `rename constraint ${quote(mirror)} to ${name}`),
+      ...(defers ? [alter(table, `alter constraint ${name} deferrable initially immediate`)] : []),
+      ...noted,
+    ],
     abort: [alter(table, `drop constraint if exists ${quote(mirror)}`)],
   }
 }

@@ -1,6 +1,6 @@
 import { label, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Dependent } from '../../catalog/model.js'
-import { type Edit, foreignKeyWork } from '../../plan/reshape.js'
+import { columnOf, type Edit, foreignKeyWork } from '../../plan/reshape.js'
 import { dependentsInTheWay } from '../../postgres/steps.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refusal } from '../../refusal.js'
@@ -11,16 +11,15 @@ import { columnFacts, factsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
-import { addedIn, newColumnsIn, pairsIn, type Shape } from './shape.js'
-
-/** `insert into log select new.*` counts on the number and the order of the columns. */
-const COPIES_ROW = /(?:select|values\s*\(|,)\s*\(?(?:new|old)\)?\s*\.\s*\*(?!\s*\)\s*::)/i
+import { addedIn, newColumnsIn, pairsIn, physical, type Shape } from './shape.js'
+import { copiesRows } from './trigger-source.js'
 
 /** Refuses, by name, what the offline change keeps safe and this one could not. */
 export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): void {
   const problems = [
     ...accessProblems(shape),
     ...shape.edits.flatMap((edit) => [...tableProblems(shape, edit), ...columnProblems(shape, edit)]),
+    ...shape.edits.flatMap((edit) => [...gainProblems(shape, edit), ...identityProblems(shape, edit)]),
     ...constraintProblems(shape, mirrors),
     ...refillProblems(dependentsInTheWay(shape.draft.catalog, shape.edits)),
   ]
@@ -71,12 +70,13 @@ function tableProblems(shape: Shape, edit: Edit): string[] {
       `The backfill would set off ${names.join(' and ')} of ${table}. Have a superuser run: grant set on parameter session_replication_role to ${syntax.quote(user)}`,
     )
   }
-  for (const { kind, name, enabled, onUpdate, source } of reactions) {
+  for (const reaction of reactions) {
+    const { kind, name, enabled, onUpdate } = reaction
     if (filled && onUpdate && 'AR'.includes(enabled))
       problems.push(
         `The ${kind} ${name} of ${table} is enabled for replicas, so the backfill would set it off.`,
       )
-    if (grows && enabled !== 'D' && COPIES_ROW.test(source))
+    if (grows && enabled !== 'D' && copiesRows(reaction))
       problems.push(
         `The trigger ${name} of ${table} copies whole rows, and would fail at a new column. Name the columns in it.`,
       )
@@ -94,7 +94,7 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
         problems.push(`The statistics ${name} would be lost with ${where}. Drop them first.`)
     if (columnFacts(shape.facts, table, old.name).constrained)
       problems.push(
-        `The domain of ${where} has a rule that may refuse the null in the old column. Give the column its base type first.`,
+        `The domain of ${where} has a rule or a default, and the old column must take nulls. Give the column its base type first.`,
       )
     if (!map) continue
     for (const { kind, name, uses } of shape.draft.catalog.dependents) {
@@ -117,7 +117,20 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
       `The check ${name} of ${label(table)} compares two keys by order, and the old and the new keys are not in one order. Drop it first.`,
     )
   }
+  return problems
+}
+
+/** Of the columns that a table gains from a composite key. */
+function gainProblems(shape: Shape, edit: Edit): string[] {
+  const table = edit.before
+  const problems: string[] = []
   for (const link of grownLinks(shape, table)) {
+    for (const { name, constrained } of factsOf(shape.facts, link.target).columns) {
+      if (constrained && addedIn(edit).some((column) => column.name === name))
+        problems.push(
+          `The domain of ${label(link.target, name)} has a rule or a default, so ${label(table)} cannot gain it as an empty column. Give the column its base type first.`,
+        )
+    }
     const unknown = addedIn(edit).find((column) => parentConstant(shape, link, column) === undefined)
     if (unknown && link.constraint?.options?.includes('deferrable')) {
       problems.push(
@@ -126,6 +139,15 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
     }
   }
   return problems
+}
+
+function identityProblems(shape: Shape, { before: table, after }: Edit): string[] {
+  return table.columns.flatMap(({ name, generator }) => {
+    const goes = !columnOf(after, name)?.generator || physical(shape, table, name) !== name
+    return goes && generator?.kind === 'identity' && !generator.owned
+      ? `Something else uses ${label(generator.sequence)}, which goes with the identity of ${label(table, name)}. Give it a sequence of its own first.`
+      : []
+  })
 }
 
 /** Whether a check holds something like `a < b`, for two of these columns. */

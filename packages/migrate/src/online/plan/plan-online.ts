@@ -11,7 +11,7 @@ import { syntax } from '../../postgres/syntax.js'
 import { refuseOffenders, withCounts } from '../../run/prepare.js'
 import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../model.js'
 import { abortSteps } from './abort.js'
-import { analyze, backfill, compare } from './backfill.js'
+import { analyze, backfill, compare, uncheckedRows } from './backfill.js'
 import { cutOver } from './cut-over.js'
 import { readFacts } from './facts.js'
 import { createMap, mapTable } from './maps.js'
@@ -43,7 +43,8 @@ export async function planOnline(
   checkOnlineObstacles(shape, mirrors)
   // `adopt` may replace a column that the offline change leaves alone.
   checkObstacles(draft, shape.edits)
-  await refuseOffenders(connection, offline)
+  const unfillable = shape.edits.flatMap((edit) => uncheckedRows(shape, edit))
+  await refuseOffenders(connection, { ...offline, steps: [...offline.steps, ...unfillable] })
   const unrenamed = allTables(shape, offline.tables)
   const renames = renamesOf(shape, unrenamed)
   const apply = withSql(stepsUntilReady(shape, mirrors))
@@ -62,6 +63,7 @@ export async function planOnline(
       searchPath: facts.searchPath,
       finishAt: apply.length,
       unrenamed,
+      formerNames: renames.formerNames,
       shadows: shadowsOf(shape),
       abort: abortSteps(shape, mirrors),
       migration: migrationOf(shape, offline, renames, id),

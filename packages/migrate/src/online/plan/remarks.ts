@@ -1,10 +1,11 @@
-import { label } from '../../catalog/lookup.js'
+import { label, sameTable } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Plan } from '../../plan/model.js'
-import { factsOf, readsField } from './facts.js'
+import { factsOf } from './facts.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
 import type { Shape } from './shape.js'
+import { readsField } from './trigger-source.js'
 
 /** The offline plan's notes on what holds at once, which here holds only after `finish`. */
 const AT_ONCE = /from now on|deploy the application/
@@ -39,10 +40,15 @@ export function remarksOf(
       )
   }
   for (const { table, old, shadow } of mapped) {
-    for (const { kind, name, source } of factsOf(facts, table).reactions) {
-      if (kind === 'trigger' && readsField(source, old.name))
+    for (const { name } of factsOf(facts, table).reactions.filter((each) => readsField(each, old.name)))
+      warnings.push(
+        `The trigger ${name} uses ${label(table, old.name)}. Make it use ${shadow.name} before "keywright finish", which refuses otherwise.`,
+      )
+    for (const { kind, name, uses } of shape.draft.catalog.dependents) {
+      const used = uses.some((use) => sameTable(use.table, table) && use.column === old.name)
+      if (used && (kind === 'view' || kind === 'policy'))
         warnings.push(
-          `The trigger ${name} uses ${label(table, old.name)}. Make it use ${shadow.name} before "keywright finish", which refuses otherwise.`,
+          `The ${kind} ${name} sees the old keys in ${label(table, old.name)} until the cut-over. If the new application needs it before, add a second one on ${shadow.name}.`,
         )
     }
   }

@@ -1,8 +1,9 @@
 import type { TableName } from '@keywright/sql/internal'
-import { nameOf, sameList, sameTable } from '../../catalog/lookup.js'
+import { label, nameOf, sameList, sameTable } from '../../catalog/lookup.js'
 import type { NamedPart } from '../../change.js'
 import type { TableChange } from '../../plan/model.js'
 import { syntax } from '../../postgres/syntax.js'
+import { type Part, unlessDropped } from './originals.js'
 import { pairsIn, type Shape } from './shape.js'
 import { alter, beside } from './step.js'
 
@@ -11,6 +12,7 @@ const { quote } = syntax
 /** From the schema that the offline change leaves to the one in which new columns have names of their own. */
 export interface Renames {
   readonly tables: readonly TableChange[]
+  readonly formerNames: Readonly<Record<string, string>>
   readonly up: readonly string[]
   readonly down: readonly string[]
 }
@@ -18,10 +20,13 @@ export interface Renames {
 export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames {
   const up: string[] = []
   const down: string[] = []
-  const rename = (statement: (from: string, to: string) => string, from: string, to: string): string => {
+  const formerNames: Record<string, string> = {}
+  const rename = (kind: Part['kind'] | 'column', table: TableName, from: string, to: string): string => {
     if (from !== to) {
-      up.push(statement(from, to))
-      down.unshift(statement(to, from))
+      const statement = renaming(kind, table, from, to)
+      up.push(kind === 'column' ? statement : unlessDropped({ kind, table, name: from }, [statement]))
+      down.unshift(renaming(kind, table, to, from))
+      formerNames[label(table, to)] = from
     }
     return to
   }
@@ -29,14 +34,9 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
     pairsIn(shape, table).find(({ old, map }) => map && old.name === column)?.shadow.name ?? column
   const renamed = tables.map(({ before, after, roles }): TableChange => {
     const table = nameOf(after)
-    const part = (what: string) => (from: string, to: string) =>
-      alter(table, `rename ${what} ${quote(from)} to ${quote(to)}`)
-    const index = (from: string, to: string): string =>
-      `alter index ${beside(table, from)} rename to ${quote(to)}`
     const follow = <Key extends Omit<NamedPart, 'kind' | 'table' | 'name'> & { name?: string | undefined }>(
       kind: NamedPart['kind'],
       key: Key,
-      statement: typeof index,
     ): Key => {
       const old: NamedPart = { ...key, kind, table, name: key.name as string }
       const { target } = key
@@ -47,7 +47,8 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
       if (sameList(columns, key.columns) && sameList(targets?.targetColumns ?? [], key.targetColumns ?? []))
         return key
       const wanted = shape.draft.naming.renamed?.(old, { ...old, columns, ...targets }) ?? old.name
-      return { ...key, columns, ...targets, name: rename(statement, old.name, wanted) }
+      const name = rename(kind === 'foreign' ? 'constraint' : 'index', table, old.name, wanted)
+      return { ...key, columns, ...targets, name }
     }
     return {
       before,
@@ -55,16 +56,22 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
         ...after,
         columns: after.columns.map((column) => ({
           ...column,
-          name: rename(part('column'), column.name, finalName(table, column.name)),
+          name: rename('column', table, column.name, finalName(table, column.name)),
         })),
-        primaryKey: after.primaryKey && follow('primary', after.primaryKey, index),
-        indexes: after.indexes.map((each) => follow(each.unique ? 'unique' : 'index', each, index)),
-        foreignKeys: after.foreignKeys.map((key) => follow('foreign', key, part('constraint'))),
+        primaryKey: after.primaryKey && follow('primary', after.primaryKey),
+        indexes: after.indexes.map((each) => follow(each.unique ? 'unique' : 'index', each)),
+        foreignKeys: after.foreignKeys.map((key) => follow('foreign', key)),
       },
       roles: Object.fromEntries(Object.entries(roles).map(([name, role]) => [finalName(table, name), role])),
     }
   })
-  return { tables: renamed, up, down }
+  return { tables: renamed, formerNames, up, down }
+}
+
+function renaming(kind: Part['kind'] | 'column', table: TableName, from: string, to: string): string {
+  return kind === 'index'
+    ? `alter index ${beside(table, from)} rename to ${quote(to)}`
+    : alter(table, `rename ${kind} ${quote(from)} to ${quote(to)}`)
 }
 
 /** The plan's tables, and those that only get a column of another name. */

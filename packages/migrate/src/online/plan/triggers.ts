@@ -6,27 +6,30 @@ import { BACKFILLING, type OnlineStep, WORK } from '../model.js'
 import { changed, fillingsOf, passingOn } from './filling.js'
 import { mapTable, toNew } from './maps.js'
 import { routine } from './routine.js'
-import type { KeyMap, Shape } from './shape.js'
+import { type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
 import { alter, locking, transaction } from './step.js'
 
-const { quote } = syntax
+const { quote, literal } = syntax
 
 /** Triggers fire in the order of their names: this one after the user's, to see what they wrote. */
 const LAST = quote(`~${WORK}`)
 /** And this one before those that check foreign keys. */
 const FIRST = quote(`!${WORK}`)
 
+interface Trigger {
+  /** As SQL. */
+  readonly name: string
+  /** Begins the name of its function. */
+  readonly job: string
+  readonly event: string
+  readonly when: string
+  readonly body: string
+}
+
 /** Replacing the trigger waits for the transactions that ran its earlier form. */
-function trigger(
-  shape: Shape,
-  table: Table,
-  name: string,
-  event: string,
-  when: string,
-  body: string,
-): string[] {
+function trigger(shape: Shape, table: Table, { name, job, event, when, body }: Trigger): string[] {
   const number = shape.edits.findIndex(({ before }) => before === table) + 1
-  const head = `${WORK}.${name === LAST ? 'fill' : 'pass_on'}_${number}()`
+  const head = `${WORK}.${job}_${number}()`
   return [
     routine(
       shape.facts,
@@ -39,9 +42,16 @@ function trigger(
   ]
 }
 
-function beforeWrites(shape: Shape, table: Table, reason: string, body: string): OnlineStep {
+function beforeWrites(
+  shape: Shape,
+  table: Table,
+  reason: string,
+  body: string,
+  others: readonly Trigger[] = [],
+): OnlineStep {
   const when = `current_setting('${BACKFILLING}', true) is distinct from 'on'`
-  const sql = trigger(shape, table, LAST, 'before insert or update', when, body)
+  const fill = { name: LAST, job: 'fill', event: 'before insert or update', when, body }
+  const sql = [fill, ...others].flatMap((each) => trigger(shape, table, each))
   return transaction('expand', reason, sql, locking('share row exclusive', [table]))
 }
 
@@ -69,20 +79,44 @@ export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
 export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
   const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
   const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
-  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '))] : []
+  const guards = writeBackGuards(shape, edit.before)
+  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), guards)] : []
+}
+
+/**
+ * A row that was read before its backfill and is written back whole has a null in the new column, which would
+ * clear the old one too. An update that means to clear it does not also write the old key.
+ */
+function writeBackGuards(shape: Shape, table: Table): Trigger[] {
+  const clearable = ({ map, old }: Pair): boolean => map !== undefined && old.nullable
+  return pairsIn(shape, table)
+    .filter(clearable)
+    .map(({ old, shadow }, at) => {
+      const [from, to] = [quote(old.name), quote(shadow.name)]
+      const message = `Keywright: this update keeps ${label(table, old.name)} and clears ${shadow.name}, which holds the same reference. Read the row again, or write only one of the two columns.`
+      return {
+        name: quote(`!${WORK}_${at + 1}`),
+        job: `guard_${at + 1}`,
+        event: `before update of ${from}`,
+        when: `new.${from} = old.${from} and new.${to} is null and old.${to} is not null`,
+        body: `raise exception using errcode = 'check_violation', message = ${literal(message)};`,
+      }
+    })
 }
 
 export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
   const { columns, body } = passingOn(shape, table)
   if (columns.length === 0) return []
   const when = columns.map(changed).join(' or ')
-  const sql = trigger(shape, table, FIRST, 'after update', when, body)
+  const sql = trigger(shape, table, { name: FIRST, job: 'pass_on', event: 'after update', when, body })
   const reason = `Passes changes to the key of ${label(table)} on, with a trigger.`
   return [transaction('expand', reason, sql, locking('share row exclusive', [table]))]
 }
 
-export function dropTriggers({ edits }: Shape): string[] {
-  return edits.flatMap(({ before }) =>
-    [FIRST, LAST].map((name) => `drop trigger if exists ${name} on ${syntax.table(before)}`),
+export function dropTriggers(shape: Shape): string[] {
+  return shape.edits.flatMap(({ before }) =>
+    [FIRST, LAST, ...writeBackGuards(shape, before).map(({ name }) => name)].map(
+      (name) => `drop trigger if exists ${name} on ${syntax.table(before)}`,
+    ),
   )
 }

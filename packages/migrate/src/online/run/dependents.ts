@@ -5,9 +5,10 @@ import { dependentsInTheWay } from '../../postgres/steps.js'
 import type { Entry } from '../../run/journal.js'
 import { dependentsOf } from '../../run/verify.js'
 import { type OnlinePlan, WORK } from '../model.js'
-import { factsOf, readFacts, readsField } from '../plan/facts.js'
+import { factsOf, readFacts } from '../plan/facts.js'
 import { refillProblems, refuseAny } from '../plan/obstacles.js'
 import { replaced } from '../plan/shape.js'
+import { readsField } from '../plan/trigger-source.js'
 
 /**
  * What sets views, policies and the like aside for the cut-over, and restores them. It is read just before,
@@ -34,7 +35,7 @@ export async function dependentsNow(
       .filter(({ keepsName }) => keepsName)
       .flatMap(({ table, column, name }) =>
         factsOf(facts, table)
-          .reactions.filter(({ source }) => readsField(source, column))
+          .reactions.filter((trigger) => readsField(trigger, column))
           .map(
             (trigger) =>
               `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}.`,
@@ -49,6 +50,7 @@ export async function dependentsNow(
 
 /** The record without what the user has dropped while the change waited, so that no verification misses it. */
 export function stillExpected(catalog: Catalog, record: Entry['record']): Entry['record'] {
+  const { formerNames } = record.plan.online as OnlinePlan
   const tables = record.plan.tables.map((change) => {
     const { before, after } = change
     const now = tableAt(catalog, before) ?? before
@@ -58,7 +60,8 @@ export function stillExpected(catalog: Catalog, record: Entry['record']): Entry[
       items: readonly Item[],
     ): Item[] =>
       items.filter((item) => {
-        const [had, has] = [before, now].map((table) => table[part].some(({ name }) => name === item.name))
+        const former = formerNames[label(before, item.name)] ?? item.name
+        const [had, has] = [before, now].map((table) => table[part].some(({ name }) => name === former))
         return has || !had
       })
     const parts = {

@@ -85,6 +85,6 @@ async function assertInStep({ connection }: Session, { table }: OnlineStep, coun
   if (wrong === 0) return
   throw new KeywrightError(
     'MIGRATION_FAILED',
-    `The old and the new columns disagree in ${wrong} of the rows of ${table && label(table)}, so the change stops before the cut-over. Were its triggers disabled? The old columns are intact: run "keywright abort", and start again.`,
+    `The old and the new columns disagree in ${wrong} of the rows of ${table && label(table)}, so the change stops before the cut-over. Were its triggers disabled, or was a row written before its parent? The old columns are intact. Where a new column is only null, any update of the row fills it. Otherwise run "keywright abort", and start again.`,
   )
 }
