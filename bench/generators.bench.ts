@@ -20,7 +20,27 @@ function slowly(load: Case): Case {
   }
 }
 
-const bursts: Row[] = [
+/** Puts the clock forward after each 1,000 keys, so that no burst outgrows a millisecond's 4,096. It is still read. */
+function withinLayout(load: Case): Case {
+  return async () => {
+    const clock = Date.now
+    let calls = 0
+    let aheadMs = 0
+    Date.now = () => clock() + aheadMs
+    const work = await load()
+    return () => {
+      if (++calls % 1000 === 0) aheadMs++
+      return work()
+    }
+  }
+}
+
+function paced(row: Row, pace: (load: Case) => Case): Row {
+  const peers = Object.fromEntries(Object.entries(row.peers).map(([name, load]) => [name, pace(load)]))
+  return { ...row, ours: pace(row.ours), peers }
+}
+
+const texts: Row[] = [
   {
     name: 'UUIDv7',
     target: 3,
@@ -55,6 +75,9 @@ const bursts: Row[] = [
       ulid: async () => (await import('ulid')).monotonicFactory(),
     },
   },
+]
+
+const integers: Row[] = [
   {
     name: 'TSID',
     target: 2,
@@ -68,7 +91,6 @@ const bursts: Row[] = [
     },
   },
   {
-    // Past 4,096 keys a millisecond ours borrows ticks, at the same cost a key, and the peer repeats ids.
     name: 'Snowflake',
     target: 2,
     ours: ours((keywright) => keywright.snowflake({ node: 5 })),
@@ -81,11 +103,10 @@ const bursts: Row[] = [
   },
 ]
 
-const trickles: Row[] = bursts.map((row) => ({
+const trickles: Row[] = [...texts, ...integers].map((row) => ({
+  ...paced(row, slowly),
   name: `${row.name}, one key a millisecond`,
   target: 1,
-  ours: slowly(row.ours),
-  peers: Object.fromEntries(Object.entries(row.peers).map(([name, load]) => [name, slowly(load)])),
 }))
 
-await compare(import.meta.url, [...bursts, ...trickles])
+await compare(import.meta.url, [...texts, ...integers.map((row) => paced(row, withinLayout)), ...trickles])

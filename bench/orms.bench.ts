@@ -24,9 +24,17 @@ function caseOf(orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant)
     (await (await ORMS[orm]()).open(process.env.BENCH_DATABASE_URL as string, variant))[work] as Work
 }
 
+const roundOf = (work: keyof Workloads): number => (work === 'insertMany' || work === 'families' ? 600 : 100)
+
 function row(orm: keyof typeof ORMS, work: keyof Workloads, name: string, target: number): Row {
   const peers = { bare: caseOf(orm, work, 'bare') }
-  return { name: `${orm}, ${name}`, target, ours: caseOf(orm, work, 'managed'), peers }
+  return {
+    name: `${orm}, ${name}`,
+    target,
+    ours: caseOf(orm, work, 'managed'),
+    peers,
+    roundMs: roundOf(work),
+  }
 }
 
 function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Row {
@@ -34,6 +42,7 @@ function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, va
     name: `Control: ${name}`,
     ours: caseOf(orm, work, variant),
     peers: { bare: caseOf(orm, work, 'bare') },
+    roundMs: roundOf(work),
   }
 }
 

@@ -12,6 +12,8 @@ export interface Row {
   readonly target?: number
   /** The keys in one unit of work. Default: 1. */
   readonly keysPerCall?: number
+  /** A round of slow calls must hold enough of them to include their garbage collection. Default: 100. */
+  readonly roundMs?: number
 }
 
 export interface Settings {
@@ -30,7 +32,7 @@ const { values: flags } = parseArgs({
   options: {
     rounds: { type: 'string', default: '21' },
     starts: { type: 'string' },
-    ms: { type: 'string', default: '100' },
+    ms: { type: 'string' },
     row: { type: 'string', default: '' },
     profile: { type: 'boolean' },
     case: { type: 'string' },
@@ -74,7 +76,7 @@ interface Sample {
 async function sample(
   file: string,
   names: readonly string[],
-  warmUpMs: number,
+  { warmUpMs, roundMs }: { readonly warmUpMs: number; readonly roundMs: number },
   profiled: boolean,
 ): Promise<Sample> {
   const cases = names.map((name) => new CaseProcess(fileURLToPath(file), name))
@@ -82,7 +84,7 @@ async function sample(
   try {
     for (const one of cases) await one.turn(warmUpMs)
     for (let done = 0; done < positive('rounds', flags.rounds); done++) {
-      taken.rounds.push(await round(cases, positive('ms', flags.ms), done % 2 === 1))
+      taken.rounds.push(await round(cases, roundMs, done % 2 === 1))
     }
     for (const one of profiled ? cases : []) taken.profiles.push(await one.profile(PROFILE_MS))
     return taken
@@ -118,14 +120,17 @@ export async function compare(file: string, rows: readonly Row[], settings: Sett
   const starts = positive('starts', flags.starts ?? settings.starts ?? 1)
   const profiles: string[] = []
   const count = starts * positive('rounds', flags.rounds)
-  console.log(`Node ${process.version}, median of ${count} rounds of ${positive('ms', flags.ms)} ms\n`)
+  console.log(`Node ${process.version}, median of ${count} rounds\n`)
   console.log(`| Work | ${unit} | Times as fast (quartiles) | Target |\n|---|---|---|---|`)
   for (const [index, row] of rows.entries()) {
     if (!new RegExp(String(flags.row), 'i').test(row.name)) continue
     const names = casesOf(row).map((_, at) => `${index}.${at}`)
     const samples: Sample[] = []
+    const roundMs = positive('ms', flags.ms ?? row.roundMs ?? 100)
     for (let left = starts; left > 0; left--) {
-      samples.push(await sample(file, names, warmUpMs, Boolean(flags.profile) && left === starts))
+      samples.push(
+        await sample(file, names, { warmUpMs, roundMs }, Boolean(flags.profile) && left === starts),
+      )
     }
     const nsPerUnit = (unit === 'ns' ? 1 : 1000) * (row.keysPerCall ?? 1)
     const medians = report(

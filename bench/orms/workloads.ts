@@ -36,7 +36,7 @@ export type Open = (url: string, variant: Variant) => Promise<Workloads>
 
 const keys = uuidv7()
 
-/** The bare ORM is given its keys. */
+/** The bare ORM is given its keys, which are made here, within the timed call. */
 export function newNote(managed: boolean): { id?: string; title: string } {
   return managed ? { title: 'A note' } : { id: keys.next(), title: 'A note' }
 }
