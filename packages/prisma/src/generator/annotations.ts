@@ -42,7 +42,7 @@ export function readAnnotations(documentation = ''): Annotations {
 /** The index after the bracket that closes the first, or -1. */
 function closingBracket(text: string): number {
   let depth = 0
-  for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()]/g)) {
+  for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[()]/g)) {
     if (token === '(') depth++
     if (token === ')' && --depth === 0) return index + 1
   }
