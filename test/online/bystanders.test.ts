@@ -126,6 +126,17 @@ describe.each(postgres)('what else an application has, in an online change on %s
     ).toEqual([['1']])
   })
 
+  it('keeps a second key when a row that was read before its backfill is written back', async () => {
+    const db = await openOnline(users())
+    await db.upTo(
+      { kind: 'add-key', table: 'users', column: 'uid', to: uuidv7() },
+      ({ phase }) => phase === 'validate',
+    )
+    const key = await db.value('select uid from users where id = 1')
+    expect(key).toHaveLength(36)
+    expect(await db.value("update users set tag = 'Ada', uid = null where id = 1 returning uid")).toBe(key)
+  })
+
   it('warns of views and policies on the old keys, and keeps the second ones that it advises', async () => {
     const policy = (key: string) =>
       `create policy by_${key} on users using (${key}::text = current_setting('app.user'))`

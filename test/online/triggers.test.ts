@@ -19,6 +19,7 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
     'insert into log select * from added',
     'insert into log select a.* from added a',
     'insert into log table added',
+    'insert into log select distinct * from added',
     'for u in select * from added loop insert into log values (u.*); end loop',
     "execute format('insert into %I select ($1).*', 'log') using new",
   ])('is refused where a new column would break it: %s', async (body) => {
@@ -29,6 +30,7 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
   it.each([
     'insert into log (id) select id from added',
     'insert into log (select id from added)',
+    'with x as (select * from added) insert into log select x.id from x',
     'insert into log select lower(a."id"::text) from added as a',
     'for r in select * from added loop insert into log values (r.id); end loop',
     "execute 'insert into log values (($1).id)' using new",
@@ -48,6 +50,8 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
     'insert into log (tag) select count(*) from added',
     "insert into log (id) select tag from added on conflict (id) do update set tag = 'x', id = log.id",
     'perform from added; perform id from log',
+    '-- Insert into the log table all but new.id\n insert into log (tag) select tag from added',
+    'insert into log (tag) select tag from added where not exists (select * from log)',
   ])('is let be where it needs neither: %s', async (body) => {
     const { plan } = await prepareOnline((await audited(body)).connection, rekey)
     expect(plan.warnings).not.toContainEqual(expect.stringContaining('The trigger audited uses'))

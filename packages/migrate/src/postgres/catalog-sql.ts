@@ -39,3 +39,9 @@ export function grantsOf(relation: string, kind: 'table' | 'sequence'): string {
     || array(select ${grant("format(' (%I)', granted.attname)")}
       from pg_attribute granted, aclexplode(granted.attacl) g where granted.attrelid = ${relation}.oid)`
 }
+
+/** The options of the sequence `q` (`pg_sequence`), which serves the column `a` (`pg_attribute`). */
+export const SEQUENCE_OPTIONS: string = `concat_ws(' ', format('increment %s minvalue %s start %s cache %s', q.seqincrement, q.seqmin, q.seqstart, q.seqcache),
+  (select 'maxvalue ' || q.seqmax from pg_type y
+    where y.oid = q.seqtypid and q.seqmax < 2::numeric ^ (8 * least(y.typlen, a.attlen) - 1) - 1),
+  case when q.seqcycle then 'cycle' end)`

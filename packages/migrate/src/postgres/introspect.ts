@@ -1,7 +1,7 @@
 import type { Catalog, Table } from '../catalog/model.js'
 import { type MigrationConnection, readRows } from '../connection.js'
 import { refusal } from '../refusal.js'
-import { columnNames, grantsOf, readJson, schemaOf, tableName } from './catalog-sql.js'
+import { columnNames, grantsOf, readJson, SEQUENCE_OPTIONS, schemaOf, tableName } from './catalog-sql.js'
 import { readDependents } from './dependents.js'
 
 const list = (query: string): string => `coalesce((select json_agg(part) from (${query}) as part), '[]')`
@@ -20,10 +20,7 @@ const GENERATOR = `
         and o.refobjid = c.oid and o.refobjsubid = a.attnum)
       and not exists (select from pg_depend u where u.refclassid = 'pg_class'::regclass and u.refobjid = s.oid
         and u.objid is distinct from d.oid) as owned,
-    concat_ws(' ', format('increment %s minvalue %s start %s cache %s', q.seqincrement, q.seqmin, q.seqstart, q.seqcache),
-      (select 'maxvalue ' || q.seqmax from pg_type y
-        where y.oid = q.seqtypid and q.seqmax < 2::numeric ^ (8 * least(y.typlen, a.attlen) - 1) - 1),
-      case when q.seqcycle then 'cycle' end) as options,
+    ${SEQUENCE_OPTIONS} as options,
     ${grantsOf('s', 'sequence')} as grants
   from (
     select refobjid as id from pg_depend

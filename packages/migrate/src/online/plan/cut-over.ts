@@ -5,7 +5,7 @@ import { type Locks, type OnlineStep, WORK } from '../model.js'
 import { constantOf } from './filling.js'
 import { becomingRequired, type Mirror } from './mirrors.js'
 import { replaceColumn } from './old-columns.js'
-import { columnStillAsPlanned, stillAsPlanned, unlessDropped } from './originals.js'
+import { stillAsPlanned, unlessDropped } from './originals.js'
 import { addedIn, pairsIn, type Shape } from './shape.js'
 import { alterColumn, locking, transaction } from './step.js'
 import { dropTriggers } from './triggers.js'
@@ -32,8 +32,10 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
   const { change, draft, edits } = shape
   const seeds = change.kind === 'adopt' ? draft.up : { record: [], closing: [] }
   const swap = [
-    ...mirrors.flatMap(({ original }) => (original ? stillAsPlanned(original) : [])),
-    ...shape.pairs.map(columnStillAsPlanned),
+    ...stillAsPlanned(
+      shape,
+      mirrors.flatMap(({ original }) => original ?? []),
+    ),
     ...dropTriggers(shape),
     ...mirrors.toReversed().flatMap(({ retire }) => retire),
     ...seeds.record.flatMap(({ sql }) => sql),

@@ -99,7 +99,7 @@ function secondKey(shape: Shape, map: KeyMap): Filling {
   return {
     column: map.column,
     onWrite: `if new.${key} is null and tg_op = 'INSERT' then new.${key} := ${unusedKey(map)};
-  elsif new.${key} is null and old.${key} is null then new.${key} := ${of('old')};
+  elsif new.${key} is null then new.${key} := coalesce(old.${key}, ${of('old')});
   end if;`,
     pending: `t.${key} is null`,
     value: of('t'),

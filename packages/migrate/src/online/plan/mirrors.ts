@@ -106,6 +106,7 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
       table,
       name: old.name,
       definition: old.definition,
+      ...(old.unique && { replicaIdentity: old.replicaIdentity }),
       copy: index.constraint === 'p' ? undefined : mirror,
     },
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],

@@ -2,8 +2,9 @@
 // first makes sure that nobody has changed the originals since.
 import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
+import { SEQUENCE_OPTIONS } from '../../postgres/catalog-sql.js'
 import { dollarQuoted, syntax } from '../../postgres/syntax.js'
-import type { Pair } from './shape.js'
+import { type Pair, pairsIn, type Shape } from './shape.js'
 import { beside } from './step.js'
 
 const { literal } = syntax
@@ -18,6 +19,7 @@ export interface Original extends Part {
   readonly definition: string
   /** Its copy, which may be dropped together with it. Without one, it must stay. */
   readonly copy?: string | undefined
+  readonly replicaIdentity?: boolean
 }
 
 function oidOf(table: TableName): string {
@@ -38,28 +40,85 @@ export function unlessDropped(part: Part, statements: readonly string[]): string
   return `do ${dollarQuoted(`begin if ${definitionOf(part)} is not null then\n${body}end if; end`)}`
 }
 
-/** Fails unless the original is as it was planned, or has gone together with its copy. */
-export function stillAsPlanned(original: Original): string {
+/** Each statement fails if the cut-over would undo something. */
+export function stillAsPlanned(shape: Shape, originals: readonly Original[]): string[] {
+  return [
+    ...originals.flatMap((original) => [sameDefinition(shape, original), ...sameReplicaIdentity(original)]),
+    ...shape.pairs.flatMap((pair) => [sameColumn(pair), sameGrants(pair), ...sameIdentity(pair)]),
+  ]
+}
+
+function unchanged(what: string, query: string, remedy: string): string {
+  const message = `Keywright: ${what} was changed after this change began, and the cut-over would undo that. ${remedy}`
+  return syntax.guard(query, message)
+}
+
+/**
+ * The original must be as it was planned, or like its copy, or gone together with it. The planned text alone
+ * will not do: PostgreSQL spells some definitions otherwise after a restore, or in another time zone.
+ */
+function sameDefinition(shape: Shape, original: Original): string {
   const { kind, table, name, definition, copy } = original
-  const expected =
-    copy === undefined
-      ? literal(definition)
-      : `case when ${definitionOf({ kind, table, name: copy })} is not null then ${literal(definition)} end`
-  const otherwise =
-    copy === undefined ? '' : ` Or drop it and its copy ${copy}, and make it again after the cut-over.`
-  return syntax.guard(
-    `select where ${definitionOf(original)} is distinct from ${expected}`,
-    `Keywright: the ${kind} ${name} of ${label(table)} was changed or dropped after this change began, and the cut-over would undo that. Put it back as it was: ${definition}.${otherwise}`,
+  const what = `the ${kind} ${name} of ${label(table)}`
+  const now = definitionOf(original)
+  const remedy = `Put it back as it was: ${definition}.`
+  if (copy === undefined)
+    return unchanged(what, `select where ${now} is distinct from ${literal(definition)}`, remedy)
+  const names = pairsIn(shape, table)
+    .map(({ old, shadow }): [string, string] => [shadow.name, old.name])
+    .sort(([a], [b]) => b.length - a.length)
+  const copied = [[copy, name] as const, ...names].reduce(
+    (text, [from, to]) => `replace(${text}, quote_ident(${literal(from)}), quote_ident(${literal(to)}))`,
+    definitionOf({ kind, table, name: copy }),
+  )
+  return unchanged(
+    what,
+    `select from (select ${now} as original, ${copied} as copied) as both_now
+    where (original is null) <> (copied is null) or original not in (copied, ${literal(definition)})`,
+    `${remedy} Or drop both it and its copy ${copy}, and make it again after the cut-over.`,
   )
 }
 
-/** Fails unless the old column has the type, the default and the ban on nulls that were planned with. */
-export function columnStillAsPlanned({ table, old }: Pair): string {
+function sameReplicaIdentity({ table, name, replicaIdentity }: Original): string[] {
+  if (replicaIdentity === undefined) return []
+  const query = `select from pg_index where indexrelid = to_regclass(${literal(beside(table, name))}) and indisreplident <> ${replicaIdentity}`
+  const remedy = `Put it back, and change it after the cut-over: it ${replicaIdentity ? 'was' : 'was not'} the index ${name}.`
+  return [unchanged(`the replica identity of ${label(table)}`, query, remedy)]
+}
+
+function isColumn(table: TableName, name: string): string {
+  return `a.attrelid = ${oidOf(table)} and a.attname = ${literal(name)}`
+}
+
+function sameColumn({ table, old }: Pair): string {
   const was = `${old.type}${old.nullable ? '' : ' not null'}${old.default === undefined ? '' : ` default ${old.default}`}`
-  return syntax.guard(
+  return unchanged(
+    label(table, old.name),
     `select from pg_attribute a left join pg_attrdef d on d.adrelid = a.attrelid and d.adnum = a.attnum
-    where a.attrelid = ${oidOf(table)} and a.attname = ${literal(old.name)} and concat(format_type(a.atttypid, a.atttypmod),
+    where ${isColumn(table, old.name)} and concat(format_type(a.atttypid, a.atttypmod),
       case when a.attnotnull then ' not null' end, ' default ' || pg_get_expr(d.adbin, d.adrelid)) <> ${literal(was)}`,
-    `Keywright: ${label(table, old.name)} was changed after this change began, and the cut-over would undo that. Put it back as it was, and change it after the cut-over: ${was}.`,
+    `Put it back as it was, and change it after the cut-over: ${was}.`,
   )
+}
+
+function sameGrants({ table, old, shadow }: Pair): string {
+  const grants = (name: string): string =>
+    `array(select distinct (g.grantee, g.privilege_type, g.is_grantable)::text
+      from pg_attribute a, aclexplode(a.attacl) g where ${isColumn(table, name)} order by 1)`
+  return unchanged(
+    `a grant on ${label(table, old.name)}`,
+    `select where ${grants(old.name)} <> ${grants(shadow.name)}`,
+    `Give it and ${shadow.name} the same grants.`,
+  )
+}
+
+/** An identity that stays gets a new sequence. With the old increment it could repeat keys of a client's block. */
+function sameIdentity({ table, old, shadow: { generator } }: Pair): string[] {
+  if (generator?.kind !== 'identity') return []
+  const was = `${generator.always ? 'always' : 'by default'} ${generator.options}`
+  const query = `select from pg_attribute a, pg_sequence q
+    where ${isColumn(table, old.name)} and q.seqrelid = to_regclass(${literal(syntax.table(generator.sequence))})
+      and concat(case a.attidentity when 'a' then 'always ' when 'd' then 'by default ' end, ${SEQUENCE_OPTIONS}) <> ${literal(was)}`
+  const remedy = `Run "keywright abort" and start again, or put it back as it was: generated ${was}.`
+  return [unchanged(`the identity of ${label(table, old.name)}`, query, remedy)]
 }

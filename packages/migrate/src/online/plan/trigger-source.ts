@@ -2,7 +2,7 @@
 import { flatten, is, type Token, tokenize } from '../../text/tokens.js'
 import type { Reaction } from './facts.js'
 
-const LISTED = String.raw`(?:select|values\s*\(|,)\s*\(?`
+const LISTED = String.raw`(?:select|distinct|values\s*\(|,)\s*\(?`
 /** A row that is cast stays one value. */
 const UNCAST = String.raw`(?!\s*\)\s*::)`
 
@@ -15,16 +15,21 @@ const COPIES_TABLE: RegExp = new RegExp(
 
 /** Whether it counts on the number and the order of the columns, as `insert into log select new.*` does. */
 export function copiesRows({ source, transitions }: Reaction): boolean {
-  return COPIES_ROW.test(source) || (transitions.length > 0 && COPIES_TABLE.test(source))
+  const code = withoutComments(source).replace(/\bexists\s*\(\s*select\s*\*/gi, 'exists (')
+  return COPIES_ROW.test(code) || (transitions.length > 0 && COPIES_TABLE.test(code))
 }
 
 /** Whether it names this field of its row, or this column of a transition table. */
 export function readsField({ source, transitions }: Reaction, column: string): boolean {
-  const fields = source.matchAll(
+  const fields = withoutComments(source).matchAll(
     /(?:\b(?:new|old)|\(\$\d+\))\s*\.\s*(?:"((?:[^"]|"")*)"|([\p{L}\p{N}_$]+))/giu,
   )
   const named = [...fields].map(([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain?.toLowerCase())
   return named.includes(column) || (transitions.length > 0 && readsColumn(source, transitions, column))
+}
+
+function withoutComments(source: string): string {
+  return source.replace(/('[^']*'|"[^"]*")|--[^\n]*|\/\*.*?\*\//gs, (_, quoted?: string) => quoted ?? ' ')
 }
 
 function nameIn(token: Token | undefined): string | undefined {
@@ -36,9 +41,12 @@ function readsColumn(source: string, tables: readonly string[], column: string):
   const tokens = tokenize(source, 'postgres')
   const isTable = (token: Token): boolean => tables.some((table) => table === nameIn(token))
   const statements = statementsIn(tokens).filter((statement) => flatten(statement).some(isTable))
-  // The tables' aliases, and the variables of loops over them.
+  const passesAllOn = ({ children }: Token): boolean =>
+    children.some(isTable) && children.some((each) => is(each, '*'))
+  // The tables' aliases, the `with` queries that pass all their columns on, and the variables of loops.
   const rows = flatten(statements.flat()).flatMap((token, at, all) => {
     if (is(token, 'for')) return nameIn(all[at + 1])
+    if (passesAllOn(token) && is(all[at - 1], 'as')) return nameIn(all[at - 2])
     return isTable(token) ? [nameIn(token), nameIn(all[is(all[at + 1], 'as') ? at + 2 : at + 1])] : []
   })
   const qualified = flatten(tokens).some(

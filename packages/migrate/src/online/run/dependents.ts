@@ -38,7 +38,7 @@ export async function dependentsNow(
           .reactions.filter((trigger) => readsField(trigger, column))
           .map(
             (trigger) =>
-              `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}.`,
+              `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}, or qualify the name if it is another table's.`,
           ),
       ),
   ])

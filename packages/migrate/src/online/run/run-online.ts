@@ -1,4 +1,6 @@
 import { KeywrightError } from '@keywright/core'
+import { readValue } from '../../connection.js'
+import { syntax } from '../../postgres/syntax.js'
 import { refusal } from '../../refusal.js'
 import type { Entry } from '../../run/journal.js'
 import type { Verification } from '../../run/model.js'
@@ -20,8 +22,11 @@ export async function runUntilReady(run: OnlineRun): Promise<void> {
 export async function runFinish(run: OnlineRun): Promise<Verification> {
   const { journal, entry, online } = run
   const { plan } = entry.record
-  // What an earlier `finish` verified may be days old.
-  if (entry.progress.step <= cutOverAt(plan)) entry.progress.step = online.finishAt
+  if (entry.progress.step <= cutOverAt(plan)) {
+    await assertTablesExist(run)
+    // What an earlier `finish` verified may be days old.
+    entry.progress.step = online.finishAt
+  }
   await runUpTo(
     run,
     cutOverAt(plan) + 1,
@@ -52,7 +57,9 @@ export function assertBeforeCutOver({ record: { plan }, progress }: Entry): void
 }
 
 /** Each step commits with the note that the change is being taken back. */
-export async function runAbort({ session, journal, entry, online, onProgress }: OnlineRun): Promise<void> {
+export async function runAbort(run: OnlineRun): Promise<void> {
+  const { session, journal, entry, online, onProgress } = run
+  await assertTablesExist(run)
   const total = online.abort.length
   const progress = { ...entry.progress, online: { aborting: true } }
   // Only a column that this change has added may be dropped, and not another of that name.
@@ -75,6 +82,16 @@ export async function runAbort({ session, journal, entry, online, onProgress }: 
         )
       })
     onProgress?.({ phase: 'done', step, index, total })
+  }
+}
+
+/** Passing over a missing table would leave a renamed one with its new columns and checks. */
+async function assertTablesExist({ session, online }: OnlineRun): Promise<void> {
+  for (const table of online.abort[0]?.locks?.tables ?? []) {
+    if (await readValue(session.connection, `select to_regclass(${syntax.literal(table)})::text`)) continue
+    throw refusal(
+      `The table ${table} has gone since this change began. If it was renamed, rename it back. If it was dropped, the change can only be taken back: run "keywright abort" after this, and drop the table again: create table ${table} ()`,
+    )
   }
 }
 
