@@ -33,7 +33,8 @@ export type Change =
       readonly version?: string | undefined
       /** By default the version column, if there is one, and then the primary key. */
       readonly orderBy?: readonly string[] | undefined
-    } & Target)
+    } & Target &
+      Leaving)
 
 export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { readonly kind: Kind }>
 
@@ -47,7 +48,12 @@ interface Timed {
   readonly timeColumn?: string | undefined
 }
 
-interface Followed {
+interface Leaving {
+  /** Suspects that are no references, or may keep the old keys: `table.column` or `map:<name>`. */
+  readonly leave?: readonly string[] | undefined
+}
+
+interface Followed extends Leaving {
   /** References without a constraint: `table.column`, or `table.column=parent` where several tables change. */
   readonly also?: readonly string[] | undefined
 }

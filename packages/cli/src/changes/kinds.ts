@@ -11,6 +11,7 @@ export interface ChangeOptions {
   readonly fill?: string[]
   readonly trigger?: boolean
   readonly also?: string[]
+  readonly leave?: string[]
   readonly all?: boolean
   readonly timeColumn?: string
   readonly external?: string
@@ -49,6 +50,11 @@ const TO: readonly Flag[] = [
 const ALSO: Flag = {
   flags: '--also <table.column>',
   help: 'a reference without a constraint; add =parent if several tables change',
+  many: 'list',
+}
+const LEAVE: Flag = {
+  flags: '--leave <table.column>',
+  help: 'a suspected reference that is none, or may keep the old keys; or map:<name>',
   many: 'list',
 }
 const TIME: Flag = { flags: '--time-column <column>', help: "take each new key's time from this column" }
@@ -137,28 +143,40 @@ export const changeKinds: readonly ChangeKind[] = [
     name: 'widen',
     operands: '<table...>',
     summary: 'int to bigint, same values; referencing columns follow',
-    flags: [ALSO],
+    flags: [ALSO, LEAVE],
     example: 'events',
-    build: ({ tables, also }) => ({ kind: 'widen', tables, also }),
+    build: ({ tables, also, leave }) => ({ kind: 'widen', tables, also, leave }),
   },
   {
     name: 'adopt',
     operands: '<table...>',
     summary: 'keep existing keys, and hand new ones to a strategy',
-    flags: [...TO, ALSO],
+    flags: [...TO, ALSO, LEAVE],
     example: 'users --to tsid',
-    build: (input) => ({ kind: 'adopt', tables: input.tables, also: input.also, ...target(input) }),
+    build: (input) => ({
+      kind: 'adopt',
+      tables: input.tables,
+      also: input.also,
+      leave: input.leave,
+      ...target(input),
+    }),
   },
   {
     name: 'rekey',
     operands: '[table...]',
     summary: 'give rows new keys; referencing columns follow',
-    flags: [...TO, { flags: '--all', help: 'every table with a single-column key of its own' }, TIME, ALSO],
+    flags: [
+      ...TO,
+      { flags: '--all', help: 'every table with a single-column key of its own' },
+      TIME,
+      ALSO,
+      LEAVE,
+    ],
     example: 'users --to uuidv7 --time-column created_at',
     build(input): Change {
-      const { tables, all = false, also, timeColumn } = input
+      const { tables, all = false, also, leave, timeColumn } = input
       if (all === tables.length > 0) throw usageError('rekey takes either tables or --all.')
-      return { kind: 'rekey', tables: all ? 'all' : tables, also, timeColumn, ...target(input) }
+      return { kind: 'rekey', tables: all ? 'all' : tables, also, leave, timeColumn, ...target(input) }
     },
   },
   {
@@ -172,11 +190,22 @@ export const changeKinds: readonly ChangeKind[] = [
       { flags: '--id <column>', help: 'the column for the new key (default: id)' },
       { flags: '--version-column <column>', help: "the column that numbers an id's rows (default: version)" },
       { flags: '--order-by <a,b>', help: "the order of an id's rows", many: 'list' },
+      LEAVE,
     ],
     example: 'shipments --external legacy_id --to tsid --order-by received_at',
     build(input): Change {
-      const { external = '', name, id, versionColumn: version, orderBy } = input
-      return { kind: 'key-map', table: one(input), external, name, id, version, orderBy, ...target(input) }
+      const { external = '', name, id, versionColumn: version, orderBy, leave } = input
+      return {
+        kind: 'key-map',
+        table: one(input),
+        external,
+        name,
+        id,
+        version,
+        orderBy,
+        leave,
+        ...target(input),
+      }
     },
   },
 ]
