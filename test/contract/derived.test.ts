@@ -124,7 +124,7 @@ describe.each(targets)('derived keys with $name', (target) => {
     const { app } = started
     const [entity, row] = [app.entity('Pair'), { a: 'put', b: 'once' }]
     const created = await app.kw.put(entity, row)
-    expect(created).toMatchObject({ id: 'put-once', version: 1 })
+    expect(created).toMatchObject({ id: 'put-once', version: expect.any(Number) })
     await expect(app.kw.put(entity, row)).rejects.toMatchObject({ code: 'ALREADY_EXISTS' })
     await expect(app.kw.put(entity, { a: 'put' })).rejects.toMatchObject({ code: 'INVALID_KEY' })
     await expect(insert('Pair', { a: 'put' })).rejects.toMatchObject({ code: 'INVALID_KEY' })

@@ -107,7 +107,9 @@ export function tablesScript(schema: Schema, dialect: Dialect): string {
   const list = (columns: readonly Column[]) => columns.map(({ column }) => dialect.quote(column)).join(', ')
   const create = ({ table, columns, primaryKey, parent }: Entity) => {
     const lines = columns.map((column) => `${dialect.quote(column.column)} ${columnSql(column, dialect)}`)
-    lines.push(`primary key (${list(primaryKey)})`)
+    // As the ORMs make it. Without the word, SQLite gives out the number of a deleted last row again.
+    const counted = dialect.name === 'sqlite' && primaryKey.length === 1 && primaryKey[0]!.autoIncrement
+    lines.push(`primary key (${list(primaryKey)}${counted ? ' autoincrement' : ''})`)
     if (parent) {
       const referenced = `${dialect.quote(parent.parent.table)} (${list(parent.parent.primaryKey)})`
       lines.push(`foreign key (${list(parent.columns)}) references ${referenced}`)

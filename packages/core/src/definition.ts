@@ -1,5 +1,5 @@
 import { KeywrightError } from './errors.js'
-import type { KeyValue, Strategy } from './strategy.js'
+import type { KeyRange, KeyValue, Strategy } from './strategy.js'
 
 export type ValueType = 'string' | 'bigint' | 'number'
 
@@ -47,6 +47,10 @@ export type KeySource =
   | {
       readonly kind: 'derived'
       readonly fields: readonly string[]
+      /** The text after each field but the last, where `prefix` ranges end. */
+      readonly separators?: readonly string[]
+      /** The range that `prefix` gives for keys that begin with `start`. */
+      rangeFrom?(start: string): KeyRange<string>
       of(row: Readonly<Record<string, unknown>>): KeyValue
     }
   /** The database's own sequence. */

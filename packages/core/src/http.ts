@@ -8,15 +8,16 @@ export function etag(version: number): string {
 
 /**
  * The version in an `If-Match` header. Throws `VERSION_REQUIRED` unless the header names exactly one tag, so `*`
- * cannot switch the check off, and `STALE_VERSION` for a tag that `etag` did not make. A weak tag passes, because
- * proxies weaken tags when they compress.
+ * cannot switch the check off, and `STALE_VERSION` for a tag that `etag` did not make. When proxies compress, they
+ * weaken a tag or add the coding to it, as in `"3-gzip"`; both pass.
  */
 export function ifMatch(header: string | readonly string[] | null | undefined): number {
   const tag = String(header ?? '').trim()
   if (tag === '' || tag === '*' || tag.includes(',')) {
     throw new KeywrightError('VERSION_REQUIRED', 'Send If-Match with the one ETag that you last read.')
   }
-  const digits = /^(?:W\/)?("?)(0|[1-9]\d{0,9})\1$/.exec(tag)?.[2]
+  const sent = tag.slice(0, 100).replace(/[-;+]+(gzip|br|zstd|deflate|compress)\b/gi, '')
+  const digits = /^(?:W\/)?("?)(0|[1-9]\d{0,9})\1$/.exec(sent)?.[2]
   // Versions are int columns, and some databases fail on a comparison with a larger number.
   if (digits && Number(digits) < 2 ** 31) return Number(digits)
   throw new KeywrightError(

@@ -11,12 +11,28 @@ export interface Field {
   readonly column: string
   /** Set on a part of the primary key whose values the ORM would pass to the database unchecked. */
   readonly holds?: 'text' | 'number' | undefined
+  /**
+   * Set on a part of the primary key that the database or the ORM makes: by counting, as an auto-increment
+   * does, or as a new random value each time. A part with neither this nor a strategy is natural.
+   */
+  readonly generator?: 'counter' | 'random' | undefined
+}
+
+/** A column that holds keys of one strategy. */
+export interface KeyColumn {
+  readonly table: TableName
+  readonly column: string
+  readonly strategy: Strategy
+  readonly valueType: ValueType
+  /** Set on a reference: the key that it points at, if the declaration tells. */
+  readonly target?: KeyColumn | 'unknown' | undefined
 }
 
 export interface KeyField extends Field {
   readonly strategy: Strategy
   /** The type that the ORM holds this key in, which may differ from the strategy's. */
   readonly valueType: ValueType
+  readonly target?: KeyColumn['target']
 }
 
 export interface VersionField extends Field {
@@ -71,6 +87,8 @@ export interface EntityModel<Tx = unknown> {
   readonly primaryKey: readonly Field[]
   /** The columns that have a strategy, inside the primary key or beside it. */
   readonly keys: readonly KeyField[]
+  /** The columns that refer to such keys. */
+  readonly references?: readonly KeyField[] | undefined
   readonly version: VersionField | undefined
   readonly rows: RowStore<Tx>
 }

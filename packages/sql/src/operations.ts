@@ -8,7 +8,7 @@ import type { AppendQueues } from './revisions/queues.js'
 import { RevisionTasks } from './revisions/revisions.js'
 import { assertRow, type Row } from './row.js'
 import type { TableAccess } from './tables/access.js'
-import type { Task } from './task.js'
+import { type Task, wait } from './task.js'
 import { CheckedWrites } from './versions/writes.js'
 
 /** Runs one call's task: with a promise for `kw`, without for `kw.sync`. `own` is its option beside `tx`. */
@@ -40,10 +40,14 @@ export function operations<Tx>(
 
   function* withKeys(entity: unknown, rows: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
     const model = host.entity(entity)
-    const copies = [...rows].map((row): Row => {
+    const given = Array.from(rows, (row): Row => {
       assertRow(model, row)
-      return Object.assign(Object.create(Object.getPrototypeOf(row)), row)
+      return row
     })
+    const spelled = yield* wait(keys.spellings.ofNewRows(model, given, session))
+    const copies = given.map(
+      (row, at): Row => Object.assign(Object.create(Object.getPrototypeOf(row)), spelled[at]),
+    )
     yield* keys.fill(model, copies, session)
     return copies
   }

@@ -12,8 +12,8 @@ export interface Derived<Template extends string = string> extends Strategy<stri
   /** The fields that a key was made of. A time is the start of its bucket. */
   inspect(key: string): TemplateOutput<Template>
   /**
-   * The keys that begin with the given leading fields. On PostgreSQL give the column `collate "C"`: a collation
-   * that skips punctuation, as `en_US.UTF-8` does, finds the wrong rows in this range.
+   * The keys that begin with the given leading fields. A column whose collation would find other rows in this
+   * range, as PostgreSQL's `en_US.UTF-8` does, is refused at start-up.
    */
   prefix(leading: Partial<TemplateInput<Template>>): KeyRange<string>
   /** One key for each bucket that `[from, to)` touches, newest first; at most 10,000. */
@@ -83,9 +83,14 @@ export function derived<const Template extends string>(
   function prefix(leading: Fields): KeyRange<string> {
     const count = fields.filter((field) => leading?.[field.name] !== undefined).length
     const start = write(leading, count)
-    if (count === fields.length) return { start, end: `${start}-` }
-    // Collations that weigh punctuation agree that a dot follows the hyphen and that z comes last, and on little else.
-    return { start, end: start.endsWith('-') ? `${start.slice(0, -1)}.` : start.padEnd(length + 1, 'z') }
+    return count === fields.length ? { start, end: `${start}-` } : rangeFrom(start)
+  }
+
+  /** Collations that weigh punctuation agree that a dot follows the hyphen and that z comes last, and on little else. */
+  function rangeFrom(start: string): KeyRange<string> {
+    if (start.endsWith('-')) return { start, end: `${start.slice(0, -1)}.` }
+    // As bytes, these two signs follow z. The thorn follows all three, in bytes and in collations.
+    return { start, end: /[|~]/.test(template) ? `${start}\xfe` : start.padEnd(length + 1, 'z') }
   }
 
   function between(row: Fields, from: Date, to: Date): string[] {
@@ -104,7 +109,14 @@ export function derived<const Template extends string>(
   }
 
   const parse = (input: unknown): string => of(inspect(input))
-  const source = { kind: 'derived', fields: fields.map((field) => field.name), of } as const
+  const separators = fields.slice(0, -1).map((field) => field.after)
+  const source = {
+    kind: 'derived',
+    fields: fields.map((field) => field.name),
+    separators,
+    rangeFrom,
+    of,
+  } as const
   return define(
     'derived',
     { valueType: 'string', column: { kind: 'text', length }, source },

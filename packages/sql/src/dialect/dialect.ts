@@ -18,6 +18,10 @@ export interface Dialect {
   readonly snapshotHidesCommits: boolean
   /** Whether a failed statement makes the rest of its transaction fail too. */
   readonly errorAbortsTransaction: boolean
+  /** Whether a column's own counter can go on from the highest key that anyone has inserted. */
+  readonly countersFollowKeys: boolean
+  /** Whether it can give out the number of a deleted row again. */
+  readonly countersCanRepeat: boolean
   /** The database's clock, in Unix milliseconds. */
   readonly nowMs: Statement
   placeholder(position: number): string
@@ -56,6 +60,12 @@ export interface Dialect {
   readonly flushCommit?: Statement
   /** Takes named locks until the transaction ends, in the order given. Absent where the database has none. */
   lockNames?(names: readonly string[]): Statement
+  /** Present where a server can be set to leave each statement uncommitted. `ask` selects `1` or `0` as `autocommit`. */
+  readonly autocommit?: { readonly ask: Statement; readonly turnOn: Statement }
+  /** Text that compares as a column of this collation does. Present where `ColumnFacts` has collations. */
+  collated?(text: string, collation: string): Statement
+  /** The statement that makes a text column, which is never null, compare byte by byte. */
+  orderByBytes?(table: TableName, column: string, type: string): string
 }
 
 export function quoteTable(dialect: Dialect, { schema, name }: TableName): string {

@@ -1,11 +1,13 @@
 import { Buffer } from 'node:buffer'
 import { join, raw, type Statement, sql } from '../statement.js'
-import type { Dialect } from './dialect.js'
+import { type Dialect, quoteTable } from './dialect.js'
 
 export const mysql: Dialect = {
   name: 'mysql',
   snapshotHidesCommits: true,
   errorAbortsTransaction: false,
+  countersFollowKeys: true,
+  countersCanRepeat: false,
   // unix_timestamp(now()) is ambiguous for an hour when daylight saving time ends.
   nowMs: sql`(timestampdiff(microsecond, '1970-01-01 00:00:00', utc_timestamp(3)) div 1000)`,
   placeholder: () => '?',
@@ -33,6 +35,16 @@ export const mysql: Dialect = {
   // Without the hint, a scan of another index would lock every row that it passes.
   selectCurrent: (columns, table, where) =>
     sql`select ${columns} from ${table} force index (primary) where ${where} lock in share mode`,
+  autocommit: {
+    ask: sql`select cast(@@autocommit + 0 as char) as autocommit`,
+    turnOn: sql`set autocommit = 1`,
+  },
+  collated(text, collation) {
+    const characterSet = collation.replace(/_.*/, '')
+    return sql`convert(convert(${bytes(text)} using utf8mb4) using ${raw(characterSet)}) collate ${raw(collation)}`
+  },
+  orderByBytes: (table, column, type) =>
+    `alter table ${quoteTable(mysql, table)} modify ${mysql.quote(column)} ${type} character set utf8mb4 collate utf8mb4_bin not null;`,
 }
 
 /** A hexadecimal literal, which no connection charset or SQL mode can change. */

@@ -1,11 +1,13 @@
-import { type Statement, sql } from '../statement.js'
-import type { Dialect } from './dialect.js'
+import { raw, type Statement, sql } from '../statement.js'
+import { type Dialect, quoteTable } from './dialect.js'
 import { standard } from './standard.js'
 
 export const postgres: Dialect = {
   ...standard,
   name: 'postgres',
   errorAbortsTransaction: true,
+  countersFollowKeys: false,
+  countersCanRepeat: false,
   nowMs: sql`cast(floor(extract(epoch from clock_timestamp()) * 1000) as bigint)`,
   // Faster than a language's order, and no upgrade of the system's locales can corrupt an index in it.
   bytesCollation: 'collate "C"',
@@ -26,6 +28,9 @@ export const postgres: Dialect = {
     then set_config('synchronous_commit', 'local', true) is not null else true end`,
   lockNames: (names) => sql`
     select cast(pg_advisory_xact_lock(hashtextextended(name, 0)) as text) as locked from ${elements(names)} as name`,
+  collated: (text, collation) => sql`cast(${text} as text) collate ${raw(collation)}`,
+  orderByBytes: (table, column, type) =>
+    `alter table ${quoteTable(postgres, table)} alter column ${postgres.quote(column)} type ${type} collate "C";`,
 }
 
 /** A set of strings from one parameter. The cast to text keeps drivers from encoding the JSON again. */

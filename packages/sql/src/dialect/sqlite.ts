@@ -6,6 +6,8 @@ export const sqlite: Dialect = {
   ...standard,
   name: 'sqlite',
   errorAbortsTransaction: false,
+  countersFollowKeys: true,
+  countersCanRepeat: true,
   nowMs: sql`cast(round((julianday('now') - 2440587.5) * 86400000) as integer)`,
   placeholder: () => '?',
   // Not `integer`: as a primary key that type fills itself in, which would hide a missing Keywright key.

@@ -2,9 +2,18 @@ import { sql } from '../statement.js'
 import type { Dialect } from './dialect.js'
 
 /** The parts in which PostgreSQL and SQLite both follow the standard. Their text compares byte for byte. */
-export const standard: Omit<
+export const standard: Pick<
   Dialect,
-  'name' | 'errorAbortsTransaction' | 'nowMs' | 'placeholder' | 'columnType' | 'bytesIn' | 'bytesPairs'
+  | 'snapshotHidesCommits'
+  | 'quote'
+  | 'ownColumnType'
+  | 'asText'
+  | 'bytes'
+  | 'selectBytes'
+  | 'decodeBytes'
+  | 'skipDuplicates'
+  | 'countsSkippedRows'
+  | 'batchSize'
 > = {
   snapshotHidesCommits: false,
   quote: (name) => `"${name.replaceAll('"', '""')}"`,

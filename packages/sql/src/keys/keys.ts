@@ -6,11 +6,15 @@ import { type Application, findApp } from '../lease/apps.js'
 import { Issuer } from '../lease/issuer.js'
 import { Line } from '../lease/line.js'
 import { Supplies } from '../lease/supplies.js'
-import type { Row } from '../row.js'
+import { isMissing, type Row } from '../row.js'
 import type { TableAccess } from '../tables/access.js'
 import type { Task } from '../task.js'
+import { freshVersion, keyCanReturn } from '../versions/first-version.js'
+import { keyText } from '../versions/locator.js'
+import { ColumnChecks } from './column-checks.js'
 import { type Draw, leasedSource, localSource, type Source } from './fillers.js'
 import { type KeyPlan, planKeys, sourceOf } from './plan.js'
+import { Spellings } from './spellings.js'
 
 export interface StartOptions {
   /**
@@ -24,6 +28,8 @@ export interface StartOptions {
 export class Keys<Tx> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
+  readonly spellings: Spellings<Tx>
+  readonly #checks: ColumnChecks<Tx>
   readonly #line: Line<Tx>
   readonly #supplies: Supplies<Tx>
   readonly #plans = new Map<EntityModel<Tx>, KeyPlan<Tx>>()
@@ -32,6 +38,8 @@ export class Keys<Tx> {
   constructor(host: Host<Tx>, tables: TableAccess<Tx>) {
     this.host = host
     this.tables = tables
+    this.spellings = new Spellings(host)
+    this.#checks = new ColumnChecks(host)
     this.#line = new Line(host, tables)
     this.#supplies = new Supplies(this.#line)
   }
@@ -40,6 +48,7 @@ export class Keys<Tx> {
   *start({ renewWhileIdle = true }: StartOptions = {}): Task<void> {
     this.#planAll()
     try {
+      yield* this.#checks.start()
       yield* this.#supplies.start(renewWhileIdle)
     } catch (error) {
       // The caller gets no handle to close.
@@ -66,12 +75,26 @@ export class Keys<Tx> {
     return this.#source(model, field).inHand
   }
 
-  /** Fills in each key that is `undefined` or `null`, apart from those that the database makes. */
+  /** The version that a new row starts at. */
+  firstVersion(model: EntityModel<Tx>): number {
+    return keyCanReturn(model, this.#checks.counterRepeats(model)) ? freshVersion() : 1
+  }
+
+  /**
+   * Fills in each key that is `undefined` or `null`, apart from those that the database makes. Where a
+   * deleted row's key can come again, it also replaces a version that is missing or 1.
+   */
   *fill(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
-    for (const filler of this.#plan(model).fillers) {
+    const { fillers } = this.#plan(model)
+    if (!this.#checks.passed(model)) yield* this.#checks.run([model], session)
+    for (const filler of fillers) {
       const rest = filler(rows, session)
       if (rest) yield* rest
     }
+    if (!model.version || !keyCanReturn(model, this.#checks.counterRepeats(model))) return
+    const { property } = model.version
+    for (const row of rows)
+      if (isMissing(row[property]) || keyText(row[property]) === '1') row[property] = freshVersion()
   }
 
   /** The entity's generated key, which `kw.next` and key maps draw: the one in the primary key, if any. */

@@ -1,10 +1,10 @@
 import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
+import { largestOf, readColumnFacts } from '../dialect/column-facts.js'
 import { quoteTable, type TableName } from '../dialect/index.js'
 import type { KeyField } from '../host.js'
 import { raw, sql } from '../statement.js'
 import type { Task } from '../task.js'
-import { COLUMN_FACTS, largestOf } from './column-facts.js'
 import { type Bounds, MAX_KEY } from './counters.js'
 import { publish } from './events.js'
 import { type Ledger, larger, smaller } from './ledger.js'
@@ -14,6 +14,13 @@ import { WARNING_SHARE } from './status.js'
 export interface ColumnBounds extends Bounds {
   /** What the database fills the column with, if anything. */
   readonly generator: string | undefined
+}
+
+export function liveGenerator(table: TableName, column: string, generator: string): KeywrightError {
+  return new KeywrightError(
+    'UNSUPPORTED',
+    `"${counterName(table, column)}" is still filled by the database (${generator}), whose keys would collide with Keywright's. Remove that with "keywright generate adopt ${table.name} --to <strategy>" and migrate.`,
+  )
 }
 
 /** A user's column of counted keys. It is read anew for each lease, since migrations change it under us. */
@@ -45,25 +52,20 @@ export class CountedColumn {
   }
 
   *facts(ledger: Ledger): Task<Pick<ColumnBounds, 'max' | 'generator'>> {
-    const { dialect } = ledger
-    const [facts] = yield* ledger.query(COLUMN_FACTS[dialect.name](dialect, this.#table, this.#column))
+    const facts = yield* readColumnFacts(ledger.dialect, ledger.connection, this.#table, this.#column)
     if (!facts) {
       throw new KeywrightError(
         'NOT_SET_UP',
         `${this.#title()} leases its keys, but the database has no such column. Run your migrations first.`,
       )
     }
-    const largest = largestOf(facts.type ?? '')
+    const largest = largestOf(facts.type)
     if (largest === undefined) throw this.#notIntegers()
-    return { max: smaller(largest, this.#limit), generator: facts.generator ?? undefined }
+    return { max: smaller(largest, this.#limit), generator: facts.generator }
   }
 
   refuseGenerator({ generator }: ColumnBounds): void {
-    if (generator === undefined) return
-    throw new KeywrightError(
-      'UNSUPPORTED',
-      `${this.#title()} is still filled by the database (${generator}), whose keys would collide with leased ones. Remove that with "keywright generate adopt ${this.#table.name} --to <strategy>" and migrate.`,
-    )
+    if (generator !== undefined) throw liveGenerator(this.#table, this.#column, generator)
   }
 
   /** Warns when a lease reaches far into the range: on the channel each time, on the process once. */

@@ -14,7 +14,7 @@ export class Ledger {
   /** Whether writes can still be rolled back, so that what they lease must not outlive the transaction. */
   readonly inTransaction: boolean
   readonly site: Site
-  readonly #connection: Connection
+  readonly connection: Connection
   readonly #pause: ((attempt: number) => Task<void>) | undefined
 
   constructor(
@@ -25,7 +25,7 @@ export class Ledger {
     this.dialect = site.dialect
     this.inTransaction = connection.inTransaction === true
     this.site = site
-    this.#connection = connection
+    this.connection = connection
     this.#pause = pause
   }
 
@@ -34,11 +34,11 @@ export class Ledger {
   }
 
   query(statement: Statement): Task<readonly TextRow[]> {
-    return wait(this.#connection.query(statement))
+    return wait(this.connection.query(statement))
   }
 
   execute(statement: Statement): Task<number> {
-    return wait(this.#connection.execute(statement))
+    return wait(this.connection.execute(statement))
   }
 
   /**

@@ -61,30 +61,33 @@ export class RevisionTasks<Tx> {
 
   *latest(id: unknown, session: Session<Tx>): Task<Row | undefined> {
     const orderBy = { property: this.#version, descending: true }
-    return (yield* wait(this.#model.rows.find(this.#filterOf(id), { orderBy, limit: 1 }, session)))[0]
+    const filter = yield* wait(this.#keys.spellings.ofFilter(this.#model, this.#filterOf(id), session))
+    return (yield* wait(this.#model.rows.find(filter, { orderBy, limit: 1 }, session)))[0]
   }
 
   *history(id: unknown, session: Session<Tx>): Task<readonly Row[]> {
     const orderBy = { property: this.#version, descending: false }
-    return yield* wait(this.#model.rows.find(this.#filterOf(id), { orderBy }, session))
+    const filter = yield* wait(this.#keys.spellings.ofFilter(this.#model, this.#filterOf(id), session))
+    return yield* wait(this.#model.rows.find(filter, { orderBy }, session))
   }
 
   /** Runs `write` on copies of the rows with their ids filled in, after earlier calls for those ids. */
-  private inTurn<T>(
+  private *inTurn<T>(
     given: readonly unknown[],
     session: Session<Tx>,
     write: (rows: Row[]) => Task<T>,
   ): Task<T> {
     const host = this.#host
-    const rows = given.map((row): Row => {
+    const copies = given.map((row): Row => {
       assertRow(this.#model, row)
       return { ...row }
     })
+    const rows = yield* wait(this.#keys.spellings.ofNewRows(this.#model, copies, session))
     // The call takes its place in line at once. An id that is still being leased is new, and needs none.
     const filling = run(this.#keys.fill(this.#model, rows, session))
     if (isThenable(filling)) filling.then(undefined, () => {})
     const named = rows.filter((row) => this.#id.every(({ property }) => !isMissing(row[property])))
-    return this.#queues.inOrder(this.#namesOf(named), session, function* () {
+    return yield* this.#queues.inOrder(this.#namesOf(named), session, function* () {
       yield* wait(filling)
       return yield* retryingConflicts(host, session, () => write(rows))
     })

@@ -50,6 +50,15 @@ export function alreadyExists(model: Named, key: Row, cause?: unknown): Keywrigh
   )
 }
 
+/** For a write that carries a version and cannot be checked. `why` ends a sentence, and `remedy` is a whole one. */
+export function uncheckable(model: Named, why: string, remedy: string): KeywrightError {
+  return new KeywrightError(
+    'UNSAFE_WRITE',
+    `This write to "${model.name}" carries a version that cannot be checked: ${why}. ${remedy}`,
+    { entity: model.name },
+  )
+}
+
 /** The row as the next write in this session would find it. */
 export function* readCurrent<Tx>(
   host: Host<Tx>,

@@ -1,7 +1,5 @@
-import { type KeyValue, KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
+import { KeywrightError } from '@keywright/core'
 import type { EntityModel, Field, VersionField } from '../host.js'
-import { convertKey } from '../keys/convert.js'
 import { assertRow, isMissing, isRecord, type Row } from '../row.js'
 
 /** The largest value of a version column. */
@@ -54,11 +52,6 @@ function asHeld<Tx>(model: EntityModel<Tx>, { property, holds }: Field, value: u
     )
   }
   const numeric = typeof value === 'number' || typeof value === 'bigint'
-  const field = model.keys.find((key) => key.property === property)
-  if (field && definitionOf(field.strategy).column.kind.startsWith('int')) {
-    const integer = (numeric || typeof value === 'string') && /^-?(0|[1-9]\d*)$/.test(String(value))
-    if (integer) return convertKey(value as KeyValue, field.valueType)
-  }
   return holds === 'text' && numeric ? String(value) : value
 }
 

@@ -27,8 +27,13 @@ export class CheckedWrites<Tx> {
   }
 
   *update(model: EntityModel<Tx>, expected: unknown, changes: unknown, session: Session<Tx>): Task<Row> {
-    const { key, version, property } = locate(model, expected)
-    const values = valuesToSet(model, key, changes)
+    const { key, version, property } = yield* this.locate(model, expected, session)
+    assertRow(model, changes, 'The changes')
+    const values = valuesToSet(
+      model,
+      key,
+      yield* wait(this.#keys.spellings.ofChanges(model, changes, session)),
+    )
     yield* this.check(model, key, version, session, () =>
       model.rows.update(copyWith(key, property, version), values, session),
     )
@@ -36,7 +41,7 @@ export class CheckedWrites<Tx> {
   }
 
   *remove(model: EntityModel<Tx>, expected: unknown, session: Session<Tx>): Task<Row> {
-    const { key, version, property } = locate(model, expected)
+    const { key, version, property } = yield* this.locate(model, expected, session)
     const filter = copyWith(key, property, version)
     yield* this.check(model, key, version, session, () => model.rows.remove(filter, session))
     return filter
@@ -56,7 +61,7 @@ export class CheckedWrites<Tx> {
       )
     }
     const { property } = versionFieldOf(model)
-    const key = keyOf(model, locator)
+    const key = yield* wait(this.#keys.spellings.ofFilter(model, keyOf(model, locator), session))
     for (let attempt = 1; ; attempt++) {
       const row = yield* retryingConflicts(this.#host, session, () =>
         readCurrent(this.#host, model, key, session),
@@ -75,9 +80,11 @@ export class CheckedWrites<Tx> {
     }
   }
 
-  private *create(model: EntityModel<Tx>, given: Row, session: Session<Tx>): Task<Row> {
+  /** `firstVersion` is for a caller who knows that a row with this key was deleted. */
+  *create(model: EntityModel<Tx>, given: Row, session: Session<Tx>, firstVersion = 1): Task<Row> {
     const { property } = versionFieldOf(model)
-    const row = copyWith(given, property, 1)
+    const [spelled] = yield* wait(this.#keys.spellings.ofNewRows(model, [given], session))
+    const row = copyWith(spelled as Row, property, firstVersion)
     yield* this.#keys.fill(model, [row], session)
     const known = model.primaryKey.filter((part) => !isMissing(row[part.property]))
     const key = known.length > 0 && known.length === model.primaryKey.length ? keyOf(model, row) : undefined
@@ -85,13 +92,24 @@ export class CheckedWrites<Tx> {
       const [stored] = yield* retryingConflicts(this.#host, session, () =>
         wait(model.rows.insert([{ ...row, ...key }], session)),
       )
-      return copyWith(keyOf(model, { ...key, ...stored }), property, 1)
+      return copyWith(keyOf(model, { ...key, ...stored }), property, row[property])
     } catch (error) {
       const clash = key && classify(this.#host, error) === 'duplicate'
       if (clash && (yield* keyWasTaken(this.#host, model, key, error, session)))
         throw alreadyExists(model, key, error)
       throw error
     }
+  }
+
+  private *locate(
+    model: EntityModel<Tx>,
+    expected: unknown,
+    session: Session<Tx>,
+  ): Task<{ key: Row; version: number; property: string }> {
+    const { property } = versionFieldOf(model)
+    const given = keyOf(model, expected)
+    const version = expectedVersionOf(model, (expected as Row)[property])
+    return { key: yield* wait(this.#keys.spellings.ofFilter(model, given, session)), version, property }
   }
 
   private check(
@@ -117,18 +135,8 @@ function* hitOrExplain<Tx>(
   if ((yield* wait(count)) === 0) throw yield* explainMiss(host, model, key, version, session)
 }
 
-function locate<Tx>(
-  model: EntityModel<Tx>,
-  expected: unknown,
-): { key: Row; version: number; property: string } {
-  const { property } = versionFieldOf(model)
-  const key = keyOf(model, expected)
-  return { key, version: expectedVersionOf(model, (expected as Row)[property]), property }
-}
-
 /** The changes without the key and version, which a spread row brings along. */
-function valuesToSet<Tx>(model: EntityModel<Tx>, key: Row, changes: unknown): Row {
-  assertRow(model, changes, 'The changes')
+function valuesToSet<Tx>(model: EntityModel<Tx>, key: Row, changes: Row): Row {
   const values: Row = {}
   for (const [property, value] of Object.entries(changes)) {
     if (value === undefined || property === model.version?.property) continue
