@@ -6,5 +6,6 @@ export const COMPAT_TESTS = [
   'test/typeorm/adapter.test.ts',
   'test/prisma/{hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
+  'test/stored/{in-use,unfinished-changes}.test.ts',
   'test/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
 ]

@@ -45,8 +45,12 @@ export const createProject: CreateProject = async (database, tables) => {
   return projectAt(folder, database)
 }
 
-/** A project whose `src/entities.ts` exports every entity. Their tables are created anew. */
-export async function projectAt(folder: string, database: Database): Promise<OrmProject> {
+/** A project whose `src/entities.ts` exports every entity. By default their tables are created anew. */
+export async function projectAt(
+  folder: string,
+  database: Database,
+  { createTables = true } = {},
+): Promise<OrmProject> {
   const open = async <T>(work: (source: DataSource) => Promise<T>) => {
     const files = readdirSync(join(folder, 'src/migrations')).filter((name) => name.endsWith('.ts'))
     const exports = files.map((name) => `export * from './src/migrations/${name}'`)
@@ -65,7 +69,7 @@ export async function projectAt(folder: string, database: Database): Promise<Orm
     return work(source).finally(() => source.destroy())
   }
   // A TypeORM project has the constraint names that TypeORM gave it.
-  await open((source) => source.synchronize(true))
+  if (createTables) await open((source) => source.synchronize(true))
   return {
     folder,
     migrate: () => open(async (source) => void (await source.runMigrations())),

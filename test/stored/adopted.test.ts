@@ -1,18 +1,18 @@
-import { readFileSync } from 'node:fs'
 import { drizzle } from 'drizzle-orm/better-sqlite3'
 import { sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import { hilo, tsid, uuidv7 } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import { key } from 'keywright/drizzle/sqlite'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { json, kindsFor, testDatabase, testProject } from '../cli/run.ts'
+import { json, kindsFor } from '../cli/run.ts'
+import { projectOn, restore } from './fixtures.ts'
 
 const users = sqliteTable('users', { id: key(tsid({ nodeBits: 2 })).primaryKey(), name: text() })
 const items = sqliteTable('items', { id: key(hilo()).primaryKey() })
 const ADA = 924388724798652414n
 
 describe.each(kindsFor('drizzle', 'sqlite'))('what format 1 stored in %s', (kind) => {
-  const restored = () => testDatabase(kind, readFileSync(new URL('format-1.sql', import.meta.url), 'utf8'))
+  const restored = () => restore(kind, 'adopted')
 
   it('keeps its mappings, old keys and leases', async () => {
     const db = drizzle((await restored()).url.replace('file:', ''))
@@ -30,7 +30,7 @@ describe.each(kindsFor('drizzle', 'sqlite'))('what format 1 stored in %s', (kind
   })
 
   it('knows its last change, and does not re-key again', async () => {
-    const folder = testProject({ '.env': `DATABASE_URL=${(await restored()).url}` })
+    const folder = projectOn(await restored())
     const again = await json(folder, 'apply rekey users --to tsid({nodeBits:2}) --yes')
     expect(again.outcome).toBe('unchanged')
   })

@@ -1,0 +1,13 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE IF NOT EXISTS "users" ("id" integer PRIMARY KEY AUTOINCREMENT NOT NULL, "name" varchar(20) NOT NULL);
+INSERT INTO users VALUES(1,'Ada');
+INSERT INTO users VALUES(2,'Grace');
+CREATE TABLE IF NOT EXISTS "orders" ("id" integer PRIMARY KEY AUTOINCREMENT NOT NULL, "user_id" integer NOT NULL, "item" varchar(20) NOT NULL, CONSTRAINT "FK_a922b820eeef29ac1c6800e826a" FOREIGN KEY ("user_id") REFERENCES "users" ("id") ON DELETE CASCADE ON UPDATE NO ACTION);
+INSERT INTO orders VALUES(1,2,'relays');
+INSERT INTO orders VALUES(2,1,'gears');
+INSERT INTO orders VALUES(3,2,'tape');
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('orders',3);
+INSERT INTO sqlite_sequence VALUES('users',2);
+COMMIT;
