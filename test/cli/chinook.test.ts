@@ -4,14 +4,8 @@ import { join } from 'node:path'
 import { introspect, type Table } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import {
-  createDatabase,
-  type Database,
-  databaseKinds,
-  hasShared,
-  orms,
-  sharedFolder,
-} from '../harness/index.ts'
+import { createDatabase, type Database, databaseKinds, orms, sharedFolder } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
 import { isCompatPass, sampled } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
@@ -31,7 +25,7 @@ const targets = sampled(
     : /postgres|mariadb|sqlite|typeorm on mysql/,
 )
 
-describe.skipIf(!hasShared).each(targets)('Chinook under $orm on $kind', ({ orm, kind }) => {
+describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, kind }) => {
   let database: Database
   let project: OrmProject
   let tables: readonly Table[]

@@ -1,12 +1,13 @@
 import type { Change } from '@keywright/migrate/internal'
 import { hilo, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
-import { databaseKinds, hasShared } from '../harness/index.ts'
+import { databaseKinds } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
 import { kinds, open } from '../migrate/support/session.ts'
 import { LOOK_ALIKES } from './planted.ts'
 import { found } from './support.ts'
 
-describe.skipIf(!hasShared).each(databaseKinds)('Chinook on %s', (kind) => {
+describe.each(databaseKinds)('Chinook on %s', needs('shared'), (kind) => {
   it('has no finding as loaded, nor after any change', async () => {
     const session = await open(kind)
     await session.database.loadChinook()

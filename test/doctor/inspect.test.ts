@@ -18,7 +18,8 @@ import {
 import { describe, expect, it } from 'vitest'
 import { recognise } from '../../packages/cli/dist/inspect/recognise.js'
 import { inProcess } from '../cli/run.ts'
-import { hasShared, root, sharedFolder } from '../harness/index.ts'
+import { root, sharedFolder } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
 
 const NOW = Date.UTC(2026, 5, 1)
 const time = new Date(NOW - 60_000)
@@ -92,7 +93,7 @@ describe('inspect', () => {
       expect(() => recognise(text, NOW)).toThrow(/That is no UUID/)
   })
 
-  it.skipIf(!hasShared)("agrees with other implementations' vectors", () => {
+  it("agrees with other implementations' vectors", needs('shared'), () => {
     for (const { uuid, version, unixMs } of vectors('uuid-rfc9562').vectors)
       if (unixMs && version !== 8) expectReading(uuid, { format: `uuidv${version}`, time: new Date(unixMs) })
     for (const { string, unixMs } of vectors('tsid').pairs)

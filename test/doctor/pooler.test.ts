@@ -2,11 +2,14 @@ import { expect, it } from 'vitest'
 import { startPgBouncer } from '../faults/servers/pgbouncer.ts'
 import { Postgres } from '../faults/servers/postgres.ts'
 import { connectTo } from '../harness/index.ts'
-import { kinds } from '../migrate/support/session.ts'
+import { needs } from '../harness/needs.ts'
+import { isChosen } from '../harness/selection.ts'
 import { doctor, nameOf, project } from './support.ts'
 
-it.each(kinds.filter((kind) => kind === 'postgres'))(
+// It starts a server of its own, so one that the environment names is no help.
+it.each(['postgres' as const].filter(isChosen))(
   'passes a transaction pooler of %s, and waits for no lock',
+  needs('initdb', 'postgres', 'pgbouncer'),
   async () => {
     const server = await Postgres.primary()
     const pooled = await startPgBouncer(server, { default_pool_size: 1 })

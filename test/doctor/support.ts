@@ -3,6 +3,7 @@ import { diagnose } from '@keywright/migrate/internal'
 import { expect, onTestFinished } from 'vitest'
 import { inProcess, newProject, start } from '../cli/run.ts'
 import type { Database, DatabaseKind } from '../harness/index.ts'
+import { need } from '../harness/needs.ts'
 import type { Session } from '../migrate/support/session.ts'
 
 export interface Printed {
@@ -49,7 +50,7 @@ export async function found({ connection }: Pick<Session, 'connection'>) {
 /** Runs a fix as printed: a real shell reads the command, and its question is answered with yes. */
 export async function runFix(cwd: string, database: Database, { fix, fixKind }: Printed, env = {}) {
   if (fixKind === 'sql') return database.exec(fix)
-  const shell = await start(cwd, ['sh', '-c', `keywright() { printf '%s\\0' "$@"; }\n${fix}`], env).done
+  const shell = await start(cwd, [need('sh'), '-c', `keywright() { printf '%s\\0' "$@"; }\n${fix}`], env).done
   const args = shell.stdout.split('\0').slice(0, -1)
   const { status, stderr } = await inProcess(cwd, args[0] === 'generate' ? args : [...args, '--yes'])
   if (status !== 0) throw new Error(`${fix} gave ${status}: ${stderr}`)

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { createDatabase, databaseKinds, hasShared } from './index.ts'
+import { createDatabase, databaseKinds } from './index.ts'
+import { needs } from './needs.ts'
 
 describe.each(databaseKinds)('a test database on %s', (kind) => {
   const fresh = async () => {
@@ -19,7 +20,7 @@ describe.each(databaseKinds)('a test database on %s', (kind) => {
     }
   })
 
-  it.skipIf(!hasShared)('loads Chinook', async () => {
+  it('loads Chinook', needs('shared'), async () => {
     const database = await fresh()
     await database.loadChinook()
     expect(await database.query('select count(*) as n from Track')).toEqual([{ n: 3503 }])

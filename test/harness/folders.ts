@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -7,7 +7,6 @@ export const root = resolve(fileURLToPath(new URL('../..', import.meta.url)))
 
 /** Reference data that lies beside the repository. A user's clone has none. */
 export const sharedFolder = resolve(root, '../shared')
-export const hasShared = existsSync(join(sharedFolder, 'chinook'))
 
 /** An ignored folder that outlives a test run, from which the repository's packages resolve. */
 export function cacheFolder(name: string): string {

@@ -40,6 +40,9 @@ const KINDS: readonly DatabaseKind[] =
     ? ['postgres', 'mariadb', 'sqlite']
     : (Object.keys(DIALECT_OF) as DatabaseKind[])
 
+/** Whether the filter lets a database through, even if this run has no server of it. */
+export const isChosen = (kind: DatabaseKind) => chosen('KEYWRIGHT_TEST_DB', KINDS).includes(kind)
+
 /** The databases of this run: those that the filter names, less the servers that global setup could not find. */
 export const databaseKinds = chosen('KEYWRIGHT_TEST_DB', KINDS).filter(
   (kind) => !words(process.env.KEYWRIGHT_TEST_MISSING).includes(kind),

@@ -1,4 +1,7 @@
 import type { Reporter, TestModule } from 'vitest/node'
+import { describeMissing } from './programs.ts'
+import { type ServerKind, words } from './selection.ts'
+import { SERVER_PROGRAMS } from './servers/recipes.ts'
 
 /** Ends a run by saying what it left out. With KEYWRIGHT_TEST_NO_SKIP set, that fails the run. */
 export class SkipReporter implements Reporter {
@@ -13,12 +16,9 @@ export class SkipReporter implements Reporter {
 }
 
 function missingServers(): string[] {
-  return (process.env.KEYWRIGHT_TEST_MISSING ?? '')
-    .split(',')
-    .filter(Boolean)
-    .map(
-      (kind) => `every test on ${kind}: found no URL, no server program and no Docker (see docs/testing.md)`,
-    )
+  return (words(process.env.KEYWRIGHT_TEST_MISSING) as ServerKind[]).map(
+    (kind) => `every test on ${kind}: found no URL, no Docker, ${describeMissing(SERVER_PROGRAMS[kind])}`,
+  )
 }
 
 function filters(): string[] {
@@ -29,8 +29,14 @@ function filters(): string[] {
 
 function skippedTests(modules: readonly TestModule[]): string[] {
   return modules.flatMap((module) => {
-    const skipped = [...module.children.allTests('skipped')]
-    if (skipped.length === 0) return []
-    return `${skipped.length} in ${module.relativeModuleId}, such as "${skipped[0]!.fullName}"`
+    const counts = new Map<string, number>()
+    let unexplained: string | undefined
+    for (const test of module.children.allTests('skipped')) {
+      const { missing } = test.meta() as { missing?: string }
+      if (!missing) unexplained ??= `such as "${test.fullName}"`
+      const reason = missing ? `found ${missing}` : unexplained!
+      counts.set(reason, (counts.get(reason) ?? 0) + 1)
+    }
+    return [...counts].map(([reason, count]) => `${count} in ${module.relativeModuleId}: ${reason}`)
   })
 }

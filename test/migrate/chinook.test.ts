@@ -1,6 +1,7 @@
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
-import { databaseKinds, hasShared } from '../harness/index.ts'
+import { databaseKinds } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
 import { contents, type KeyColumns, schemaOf } from './support/oracle.ts'
 import { open } from './support/session.ts'
 
@@ -18,7 +19,7 @@ const CHINOOK: KeyColumns = {
   Track: { TrackId: 'Track', AlbumId: 'Album', MediaTypeId: 'MediaType', GenreId: 'Genre' },
 }
 
-describe.skipIf(!hasShared).each(databaseKinds)('Chinook on %s', (kind) => {
+describe.each(databaseKinds)('Chinook on %s', needs('shared'), (kind) => {
   const spell = (text: string) =>
     kind === 'postgres' || kind === 'pglite' ? text.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase() : text
   const keys: KeyColumns = JSON.parse(spell(JSON.stringify(CHINOOK)))

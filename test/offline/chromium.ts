@@ -2,11 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
-import { findPrograms } from '../harness/servers/program.ts'
-
-export const [executablePath] = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
-  findPrograms(name, []),
-)
+import { need } from '../harness/needs.ts'
 
 const FLAGS = [
   '--disable-gpu',
@@ -22,7 +18,7 @@ export async function openProfile() {
   const folder = mkdtempSync(join(tmpdir(), 'keywright-profile-'))
   const launch = async () => {
     const context = await chromium.launchPersistentContext(folder, {
-      executablePath,
+      executablePath: need('chromium'),
       args: FLAGS,
       timeout: 0,
     })

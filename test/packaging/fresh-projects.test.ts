@@ -3,6 +3,8 @@ import { delimiter, join } from 'node:path'
 import { tsid } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds, type OrmName, orms, root, versionOf } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
+import type { ProgramName } from '../harness/programs.ts'
 import { apps, mainOf, type Names } from './apps.ts'
 import { gitUrlOf, withoutDownloads } from './git-url.ts'
 import { packed } from './packed.ts'
@@ -100,10 +102,19 @@ async function build(project: Project, { orm, source, type }: Setup, url: string
   await project.run([tool('tsc')])
 }
 
+function programsOf({ source, manager }: Setup): ProgramName[] {
+  const names: ProgramName[] = ['registry']
+  if (manager === 'pnpm') names.push('pnpm')
+  if (source === 'a git URL') names.push('git', 'tar')
+  return names
+}
+
 const setups = databaseKinds.includes('postgres') ? SETUPS.filter(({ orm }) => orms.includes(orm)) : []
 
 describe.each(setups)('a fresh $type project on $orm that installs $source with $manager', (setup) => {
-  it('re-keys its table, and then inserts and refuses a stale write', { timeout: 1_200_000 }, async () => {
+  const options = { timeout: 1_200_000, ...needs(...programsOf(setup)) }
+
+  it('re-keys its table, and then inserts and refuses a stale write', options, async () => {
     const project = newProject()
     await install(project, setup)
     const present = Object.values(ORM_PACKAGES).filter((name) => has(project, name))

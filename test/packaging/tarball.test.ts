@@ -8,6 +8,7 @@ import { publint } from 'publint'
 import { formatMessage } from 'publint/utils'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { root } from '../harness/index.ts'
+import { needs } from '../harness/needs.ts'
 import { exportedValues } from './exported-values.ts'
 import { manifestOf, packed } from './packed.ts'
 import { Project, run } from './project.ts'
@@ -33,6 +34,9 @@ const PEER_OF: Record<string, string> = {
   typeorm: 'typeorm',
   prisma: '@prisma/client',
 }
+
+/** Vitest runs no hook of a file whose tests are all skipped. */
+const installable = needs('registry', 'tar')
 
 let tarball: string
 let files: string[]
@@ -63,7 +67,7 @@ afterAll(() => {
   for (const project of projects) project.remove()
 })
 
-describe('the tarball', () => {
+describe('the tarball', installable, () => {
   it('holds the entry points and the bundled packages, and nothing else', () => {
     // npm packs a dependency that is not hoisted under packages/, where nothing would find it.
     const stray = files.filter(
@@ -107,7 +111,7 @@ describe('the tarball', () => {
   })
 })
 
-describe('a project without an ORM', () => {
+describe('a project without an ORM', installable, () => {
   let project: Project
   beforeAll(() => {
     project = freshProject()
@@ -157,7 +161,7 @@ describe('a project without an ORM', () => {
   })
 })
 
-describe.each(Object.entries(PEER_OF))('a project with only %s', (orm, peer) => {
+describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (orm, peer) => {
   const entries = Object.entries(ENTRIES).filter(([entry]) =>
     [undefined, 'offline', orm].includes(entry.split('/')[1]),
   )

@@ -13,13 +13,14 @@ import {
 } from '@keywright/core'
 import { composeKey, definitionOf } from '@keywright/core/internal'
 import { describe, expect, it } from 'vitest'
-import { hasShared, sharedFolder } from '../../../test/harness/folders.ts'
+import { sharedFolder } from '../../../test/harness/folders.ts'
+import { needs } from '../../../test/harness/needs.ts'
 import { codeOf, fixRandom } from './support.ts'
 
 const load = (name: string) => JSON.parse(readFileSync(join(sharedFolder, 'vectors', `${name}.json`), 'utf8'))
 const layoutOf = (strategy: any) => (definitionOf(strategy).source as any).layout
 
-describe.skipIf(!hasShared)('reference vectors', () => {
+describe('reference vectors', needs('shared'), () => {
   it('writes and reads TSIDs as the Java libraries do', () => {
     const { pairs, parse, factory } = load('tsid')
     const [ids, strings] = [tsid({ node: 0, nodeBits: 0 }), tsid({ as: 'string' })]

@@ -6,15 +6,18 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { onTestFinished } from 'vitest'
 import { connectTo, type DatabaseAddress } from '../../harness/databases/database.ts'
-import { findPrograms, isRoot } from '../../harness/servers/program.ts'
+import { need } from '../../harness/needs.ts'
+import type { ServerKind } from '../../harness/selection.ts'
+import { isRoot, type Recipe } from '../../harness/servers/program.ts'
+import { recipes, SERVER_PROGRAMS } from '../../harness/servers/recipes.ts'
 import { until } from '../until.ts'
 
 const USER = isRoot ? { uid: 65534, gid: 65534 } : undefined
 
-export function installed(name: string, debianPackage: string, folders = ['/usr/sbin']): string {
-  const [found] = findPrograms(name, folders)
-  if (!found) throw new Error(`The fault tests need ${name}. On Debian, install ${debianPackage}.`)
-  return found
+/** How to start a server. Without its programs, the running test ends as skipped. */
+export function recipeFor(kind: ServerKind): Recipe {
+  for (const name of SERVER_PROGRAMS[kind]) need(name)
+  return recipes[kind]()!
 }
 
 export const addressOf = (kind: 'postgres' | 'mariadb', port: number, name: string): DatabaseAddress => ({
@@ -52,6 +55,7 @@ export class Daemon {
       await this.kill()
       rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 })
     })
+    need('procfs')
   }
 
   /** Runs a program to its end, as the server's user. */

@@ -1,15 +1,14 @@
 import type { DatabaseAddress } from '../../harness/databases/database.ts'
+import { need } from '../../harness/needs.ts'
 import { freePort } from '../../harness/servers/program.ts'
-import { recipes } from '../../harness/servers/recipes.ts'
 import { createTables } from '../workload/tables.ts'
-import { addressOf, ask, Daemon, installed } from './daemon.ts'
+import { addressOf, ask, Daemon, recipeFor } from './daemon.ts'
 
 const SMALL = ['--innodb-log-file-size=8M', '--innodb-buffer-pool-size=32M']
 
 /** The harness's commands, for a server that does not run as root. */
 function commands(folder: string, port: number) {
-  const recipe = recipes.mariadb()
-  if (!recipe) throw new Error('The fault tests need MariaDB. On Debian, install mariadb-server.')
+  const recipe = recipeFor('mariadb')
   const adapt = (command: readonly string[]) => [
     ...command.filter((word) => word !== '--user=root'),
     ...SMALL,
@@ -38,8 +37,9 @@ export class MariaDb {
 
   /** Three Galera nodes with the workload's tables. Reads do not wait for other nodes' writes, as by default. */
   static async galera(): Promise<MariaDb[]> {
-    const provider = installed('libgalera_smm.so', 'galera-4', ['/usr/lib/galera', '/usr/lib64/galera-4'])
-    installed('rsync', 'rsync')
+    const provider = need('galera')
+    need('rsync')
+    need('lsof')
     const ports = new Set<number>()
     while (ports.size < 12) ports.add(await freePort())
     const at = (node: number, use: number) => `127.0.0.1:${[...ports][node * 4 + use]}`

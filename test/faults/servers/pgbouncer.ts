@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { DatabaseAddress } from '../../harness/databases/database.ts'
+import { need } from '../../harness/needs.ts'
 import { freePort } from '../../harness/servers/program.ts'
-import { ask, Daemon, installed, through } from './daemon.ts'
+import { ask, Daemon, through } from './daemon.ts'
 import type { Postgres } from './postgres.ts'
 
 /** PgBouncer in front of a server, by default in transaction mode. Returns the database's address through it. */
@@ -17,6 +18,6 @@ export async function startPgBouncer(server: Postgres, settings: object = {}): P
   const database = `postgres = host=127.0.0.1 port=${server.port} user=postgres`
   writeFileSync(file, ['[databases]', database, '[pgbouncer]', ...lines, ''].join('\n'))
   const address = through(server.database, port)
-  await daemon.start([installed('pgbouncer', 'pgbouncer'), file], () => ask(address, 'select 1'))
+  await daemon.start([need('pgbouncer'), file], () => ask(address, 'select 1'))
   return address
 }

@@ -1,19 +1,13 @@
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { DatabaseAddress } from '../../harness/databases/database.ts'
+import { need } from '../../harness/needs.ts'
 import { freePort } from '../../harness/servers/program.ts'
-import { recipes } from '../../harness/servers/recipes.ts'
 import { until } from '../until.ts'
 import { createTables } from '../workload/tables.ts'
-import { addressOf, ask, Daemon } from './daemon.ts'
+import { addressOf, ask, Daemon, recipeFor } from './daemon.ts'
 
 /** A killed process leaves what it wrote with the kernel, so `fsync` would only slow the tests down. */
 const SETTINGS = ['synchronous_commit=on', 'shared_buffers=32MB', 'dynamic_shared_memory_type=mmap']
-
-function recipe() {
-  const found = recipes.postgres()
-  if (!found) throw new Error('The fault tests need PostgreSQL. On Debian, install postgresql.')
-  return found
-}
 
 export class Postgres {
   readonly port: number
@@ -30,7 +24,7 @@ export class Postgres {
   /** A new server with the workload's tables. */
   static async primary(...settings: string[]): Promise<Postgres> {
     const server = new Postgres(await freePort(), settings)
-    await server.#daemon.run(recipe().initialise(server.#daemon.folder))
+    await server.#daemon.run(recipeFor('postgres').initialise(server.#daemon.folder))
     await server.start()
     await createTables(server.database)
     return server
@@ -41,7 +35,7 @@ export class Postgres {
     const standby = new Postgres(await freePort(), [])
     const { folder } = standby.#daemon
     await standby.#daemon.run([
-      join(dirname(recipe().initialise(folder)[0]), 'pg_basebackup'),
+      need('pg_basebackup'),
       ...['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres', '-D', join(folder, 'data')],
       ...['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--no-manifest'],
     ])
@@ -50,7 +44,7 @@ export class Postgres {
   }
 
   start(): Promise<void> {
-    const command = [...recipe().serve(this.#daemon.folder, this.port), ...this.#settings]
+    const command = [...recipeFor('postgres').serve(this.#daemon.folder, this.port), ...this.#settings]
     return this.#daemon.start(command, () => this.ask('select 1'))
   }
 

@@ -46,7 +46,7 @@ export interface Database extends DatabaseAddress, Omit<RawConnection, 'close'> 
   connect(): Promise<RawConnection>
   /** Creates Keywright's own tables. */
   setUp(): Promise<void>
-  /** Loads the Chinook sample. Check `hasShared` first. */
+  /** Loads the Chinook sample. The test needs `shared`. */
   loadChinook(): Promise<void>
   drop(): Promise<void>
 }

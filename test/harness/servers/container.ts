@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { isHidden } from '../programs.ts'
 import type { ServerKind } from '../selection.ts'
 import type { Server } from './program.ts'
 import { MYSQL_SETTINGS, POSTGRES_SETTINGS } from './recipes.ts'
@@ -39,7 +40,7 @@ function hasDockerEndpoint(): boolean {
 
 /** A server in a container, or undefined where no Docker engine answers. */
 export async function startContainer(kind: ServerKind): Promise<Server | undefined> {
-  if (!hasDockerEndpoint()) return undefined
+  if (isHidden('docker') || !hasDockerEndpoint()) return undefined
   const { GenericContainer, getContainerRuntimeClient, Wait } = await import('testcontainers')
   if (!(await getContainerRuntimeClient().catch(() => undefined))) return undefined
   const { image, port, command, environment, ready, url } = IMAGES[kind]

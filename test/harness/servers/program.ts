@@ -1,9 +1,9 @@
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { chownSync, existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { chownSync, mkdtempSync, rmSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { Driver } from '../databases/raw-connection.ts'
@@ -29,13 +29,6 @@ export interface Recipe {
 export const isRoot = process.getuid?.() === 0
 const NOBODY = 65534
 const START_LIMIT_MS = 120_000
-
-/** Every program of this name on the PATH or in `folders`. */
-export function findPrograms(name: string, folders: readonly string[] = []): string[] {
-  return [...(process.env.PATH ?? '').split(delimiter), ...folders]
-    .map((folder) => join(folder, name))
-    .filter((file) => existsSync(file))
-}
 
 /** A server on a free loopback port, with its data in a temporary folder that `stop` removes. */
 export async function startProgram(recipe: Recipe): Promise<Server> {

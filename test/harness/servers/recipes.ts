@@ -1,9 +1,7 @@
-import { spawnSync } from 'node:child_process'
-import { existsSync, readdirSync, realpathSync } from 'node:fs'
-import { dirname, join } from 'node:path'
 import { connectMysql, connectPostgres } from '../databases/raw-connection.ts'
+import { findProgram, type ProgramName } from '../programs.ts'
 import type { ServerKind } from '../selection.ts'
-import { findPrograms, isRoot, type Recipe } from './program.ts'
+import { isRoot, type Recipe } from './program.ts'
 
 /** Nothing is flushed to disk, and there are connections enough for many processes with a pool each. */
 export const POSTGRES_SETTINGS = [
@@ -22,29 +20,26 @@ export const MYSQL_SETTINGS = [
   '--character-set-server=utf8mb4',
 ]
 
-const DEBIAN_POSTGRES = '/usr/lib/postgresql'
-const SBIN = ['/usr/sbin', '/usr/local/sbin']
+/** What each server is started with. */
+export const SERVER_PROGRAMS: Record<ServerKind, readonly ProgramName[]> = {
+  postgres: ['initdb', 'postgres'],
+  mariadb: ['mariadb-install-db', 'mariadbd'],
+  mysql: ['mysqld'],
+}
 
 function postgres(): Recipe | undefined {
-  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : []
-  const newestFirst = versions.sort((a, b) => Number(b) - Number(a))
-  const bin = findPrograms(
-    'initdb',
-    newestFirst.map((version) => join(DEBIAN_POSTGRES, version, 'bin')),
-  )
-    .map((initdb) => dirname(realpathSync(initdb)))
-    .find((folder) => existsSync(join(folder, 'postgres')))
-  if (!bin) return undefined
+  const [initdb, server] = SERVER_PROGRAMS.postgres.map(findProgram)
+  if (!initdb || !server) return undefined
   return {
     unprivileged: true,
     stopSignal: 'SIGQUIT',
     initialise: (folder) => [
-      join(bin, 'initdb'),
+      initdb,
       `--pgdata=${folder}/data`,
       ...['--username=postgres', '--auth=trust', '--encoding=UTF8', '--no-sync'],
     ],
     serve: (folder, port) => [
-      join(bin, 'postgres'),
+      server,
       ...['-D', `${folder}/data`, '-h', '127.0.0.1', '-p', String(port), '-k', folder],
       ...POSTGRES_SETTINGS,
     ],
@@ -75,18 +70,13 @@ function mysqlFamily(server: string, initialise: readonly [string, ...string[]],
 }
 
 function mariadb(): Recipe | undefined {
-  const [server] = findPrograms('mariadbd', SBIN)
-  const [install] = findPrograms('mariadb-install-db')
+  const [install, server] = SERVER_PROGRAMS.mariadb.map(findProgram)
   if (!server || !install) return undefined
   return mysqlFamily(server, [install, '--auth-root-authentication-method=normal', '--skip-test-db'], [])
 }
 
 function mysql(): Recipe | undefined {
-  // MariaDB also installs a program of this name.
-  const server = findPrograms('mysqld', SBIN).find((program) => {
-    const { status, stdout } = spawnSync(program, ['--version'], { encoding: 'utf8' })
-    return status === 0 && !/mariadb/i.test(stdout)
-  })
+  const [server] = SERVER_PROGRAMS.mysql.map(findProgram)
   return server ? mysqlFamily(server, [server, '--initialize-insecure'], ['--mysqlx=OFF']) : undefined
 }
 
