@@ -82,11 +82,49 @@ describe.each(targets)('revisions on $name', (target) => {
     expect([await routesOf(first), await routesOf(second)]).toEqual([[], []])
   })
 
-  if (target.kind !== 'sqlite') {
-    it('appends in bulk to an id in another spelling that the database takes as equal', async () => {
-      const id = newId()
-      await log.append({ id })
-      expect(await log.appendMany([{ id: id.toUpperCase() }])).toMatchObject([{ version: 2 }])
+  it('appends to an id in another spelling', async () => {
+    const id = newId()
+    await log.append({ id })
+    expect(await log.appendMany([{ id: id.toUpperCase() }])).toEqual([{ id, version: 2 }])
+    expect(await log.latest(id.toUpperCase())).toMatchObject({ id, version: 2 })
+  })
+
+  it.each([600, 5])(
+    'appends none of %i rows in a transaction that commits after one failed',
+    async (count) => {
+      const waybill = `late-${count}`
+      await log.append({ waybill })
+      const rows = upTo(count).map((at) => ({
+        id: newId(),
+        route: waybill,
+        ...(at === count && { waybill }),
+      }))
+      const earlier = newId()
+      let failure: unknown
+      const outcome = app.inTransaction(function* (tx, kw) {
+        const inside = kw.revisions(app.entity('Shipment'))
+        yield inside.append({ id: earlier }, { tx })
+        try {
+          yield inside.appendMany(rows, { tx })
+        } catch (error) {
+          failure = error
+        }
+      })
+      // PostgreSQL ends a transaction at a failed statement, unless a savepoint lies before it.
+      const aborted = started.database.dialect.errorAbortsTransaction && count === 5
+      await (aborted ? outcome.catch(() => {}) : outcome)
+      expect(failure).toBeInstanceOf(Error)
+      expect(await app.find('Shipment', { route: waybill })).toEqual([])
+      expect(await log.history(earlier)).toHaveLength(aborted ? 0 : 1)
+    },
+  )
+
+  if (target.kind === 'mariadb') {
+    it('appends more bytes than the server takes in one statement', async () => {
+      await started.database.exec('alter table shipment modify route mediumtext')
+      const [id, route] = [newId(), "'".repeat(40_000)]
+      expect(await log.appendMany(upTo(500).map(() => ({ id, route })))).toHaveLength(500)
+      expect(await log.latest(id)).toMatchObject({ version: 500, route })
     })
   }
 

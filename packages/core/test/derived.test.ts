@@ -221,3 +221,11 @@ describe('readBuckets', () => {
     await expect(gated({ concurrency: 0 }).done).rejects.toMatchObject({ code: 'INVALID_OPTION' })
   })
 })
+
+it('keeps a key in its prefix range where a separator sorts after the letters', () => {
+  const keys = derived('{a}|{b}|{c}')
+  const { start, end } = keys.prefix({ a: 'ada' })
+  const inside = (row: { a: string; b: string; c: string }) => keys.of(row) >= start && keys.of(row) < end
+  expect(['', 'z', 'b'].map((b) => inside({ a: 'ada', b, c: 'x' }))).toEqual([true, true, true])
+  expect(['ad', 'adam', 'adb'].map((a) => inside({ a, b: 'z', c: 'x' }))).toEqual([false, false, false])
+})

@@ -8,6 +8,13 @@ it('reads back the tag of a version, also when a proxy weakened it', () => {
   expect(codeOf(() => etag(undefined as any))).toBe('INVALID_OPTION')
 })
 
+it('reads a tag to which a proxy has added its coding', () => {
+  const tags = ['"3-gzip"', 'W/"3-gzip"', '"3-br"', '"3-zstd"', '"3--gzip"', '"3"-gzip', '"3-gzip-br"']
+  expect(tags.map(ifMatch)).toEqual(tags.map(() => 3))
+  for (const header of ['"3-4"', '"3-gzipped"', '"-gzip"', '"3-gzip4"'])
+    expect(codeOf(() => ifMatch(header))).toBe('STALE_VERSION')
+})
+
 it('lets no header switch the check off', () => {
   for (const header of [undefined, null, '', '*', '"1", "2"', ['"1"', '"2"']])
     expect(codeOf(() => ifMatch(header))).toBe('VERSION_REQUIRED')

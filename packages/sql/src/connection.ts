@@ -12,7 +12,7 @@ export interface Connection {
   execute(statement: Statement): Awaitable<number>
 }
 
-/** A connection of Keywright's own, outside the application's pool, on which each statement commits alone. */
+/** One connection of Keywright's own, outside the application's pool, which is in no transaction. */
 export interface DedicatedConnection extends Connection {
   close(): Promise<void>
 }

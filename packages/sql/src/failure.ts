@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 
 /** The database errors that Keywright acts on. */
-export type Failure = 'duplicate' | 'retry' | 'missing-table'
+export type Failure = 'duplicate' | 'retry' | 'missing-table' | 'denied' | 'read-only' | 'login'
 
 const BY_CODE: Readonly<Record<string, Failure>> = {
   // PostgreSQL
@@ -9,12 +9,25 @@ const BY_CODE: Readonly<Record<string, Failure>> = {
   '40001': 'retry',
   '40P01': 'retry',
   '42P01': 'missing-table',
+  '42501': 'denied',
+  '25006': 'read-only',
+  '28000': 'login',
+  '28P01': 'login',
+  '3D000': 'login',
   // MySQL and MariaDB. 1020 is a row that changed since the snapshot; Galera reports conflicts as 1213.
   '1062': 'duplicate',
   '1020': 'retry',
   '1205': 'retry',
   '1213': 'retry',
   '1146': 'missing-table',
+  '1142': 'denied',
+  '1143': 'denied',
+  '1290': 'read-only',
+  '1792': 'read-only',
+  '1836': 'read-only',
+  '1044': 'login',
+  '1045': 'login',
+  '1049': 'login',
   // SQLite under Prisma 6, which keeps the code and rewrites the message.
   SQLITE_BUSY: 'retry',
   SQLITE_BUSY_SNAPSHOT: 'retry',
@@ -25,6 +38,7 @@ const BY_MESSAGE: readonly (readonly [RegExp, Failure])[] = [
   [/^(\w+: )*UNIQUE constraint failed/, 'duplicate'],
   [/^(\w+: )*database (table )?is locked/, 'retry'],
   [/^(\w+: )*no such table/, 'missing-table'],
+  [/^(\w+: )*attempt to write a readonly database/, 'read-only'],
 ]
 
 type Link = Readonly<Record<string, unknown>>
@@ -51,6 +65,13 @@ export function failureOf(error: unknown): Failure | undefined {
     for (const [pattern, failure] of BY_MESSAGE) if (pattern.test(message)) return failure
   }
   return undefined
+}
+
+/** What the server said, without the statement and values that an ORM or a driver adds on further lines. */
+export function serverMessageOf(error: unknown): string {
+  const innermost = causesOf(error).at(-1)
+  const message = String(innermost?.originalMessage ?? innermost?.sqlMessage ?? innermost?.message)
+  return message.replace(/\.?(\n[\s\S]*)?$/, '')
 }
 
 export function retryTransaction(cause: unknown): KeywrightError {

@@ -34,6 +34,12 @@ export function operations<Tx>(
   type Options = CallOptions<Tx>
   const writes = new CheckedWrites(host, keys)
 
+  /** For calls that read or write through the session. */
+  function committing(call: Caller<Tx>): Caller<Tx> {
+    return (options, task, own) =>
+      call(options, (session) => keys.autocommit.ensure(host, session, task), own)
+  }
+
   function* next(entity: unknown, session: Session<Tx>): Task<unknown> {
     return (yield* keys.ofEntity(host.entity(entity)).draw(1, session))[0]
   }
@@ -78,26 +84,29 @@ export function operations<Tx>(
     }
   }
 
-  return (call) => ({
-    put: (entity: unknown, row: unknown, options?: Options) =>
-      call(options, (session) => writes.put(host.entity(entity), row, session)),
-    update: (entity: unknown, expected: unknown, changes: unknown, options?: Options) =>
-      call(options, (session) => writes.update(host.entity(entity), expected, changes, session)),
-    remove: (entity: unknown, expected: unknown, options?: Options) =>
-      call(options, (session) => writes.remove(host.entity(entity), expected, session)),
-    modify: (entity: unknown, key: unknown, change: (row: Row) => unknown, options?: ModifyOptions<Tx>) =>
-      call(
-        options,
-        (session) => writes.modify(host.entity(entity), key, change, session, options?.attempts),
-        'attempts',
-      ),
-    next: (entity: unknown, options?: Options) => call(options, (session) => next(entity, session)),
-    withKeys: (entity: unknown, rows: Iterable<unknown>, options?: Options) =>
-      call(options, (session) => withKeys(entity, rows, session)),
-    keyMap: (name: string, source: unknown) => keyMap(call, name, source),
-    revisions: (entity: unknown) => revisions(call, entity),
-    application: (appId: number, options?: Options) =>
-      call(options, (session) => keys.application(appId, session)),
-    close: () => call(undefined, () => keys.close()),
-  })
+  return (call) => {
+    const commit = committing(call)
+    return {
+      put: (entity: unknown, row: unknown, options?: Options) =>
+        commit(options, (session) => writes.put(host.entity(entity), row, session)),
+      update: (entity: unknown, expected: unknown, changes: unknown, options?: Options) =>
+        commit(options, (session) => writes.update(host.entity(entity), expected, changes, session)),
+      remove: (entity: unknown, expected: unknown, options?: Options) =>
+        commit(options, (session) => writes.remove(host.entity(entity), expected, session)),
+      modify: (entity: unknown, key: unknown, change: (row: Row) => unknown, options?: ModifyOptions<Tx>) =>
+        call(
+          options,
+          (session) => writes.modify(host.entity(entity), key, change, session, options?.attempts),
+          'attempts',
+        ),
+      next: (entity: unknown, options?: Options) => call(options, (session) => next(entity, session)),
+      withKeys: (entity: unknown, rows: Iterable<unknown>, options?: Options) =>
+        commit(options, (session) => withKeys(entity, rows, session)),
+      keyMap: (name: string, source: unknown) => keyMap(commit, name, source),
+      revisions: (entity: unknown) => revisions(commit, entity),
+      application: (appId: number, options?: Options) =>
+        commit(options, (session) => keys.application(appId, session)),
+      close: () => call(undefined, () => keys.close()),
+    }
+  }
 }

@@ -24,8 +24,9 @@ export async function openServer(project: Project, address: ServerAddress, sourc
       if (!/denied|authentication failed/i.test(String(cause))) cause = error
     })
     if (!link) continue
-    if (address.kind !== 'postgres') return { link, dialect, description }
     try {
+      if (dialect.autocommit) await link.run(dialect.autocommit.turnOn.text(dialect), [])
+      if (address.kind !== 'postgres') return { link, dialect, description }
       const pooled = await sharesSessions(link, () => open({ ...address, tls }))
       const opened = { link, dialect, description, pooled }
       const schema = address.parameters.get('schema') ?? address.parameters.get('currentschema')

@@ -31,15 +31,6 @@ export class ColumnChecks<Tx> {
     return this.#host.dialect.countersCanRepeat && !this.#risingCounters.has(model)
   }
 
-  *start(): Task<void> {
-    try {
-      yield* this.run(this.#host.entities, this.#host.session(undefined))
-    } catch (error) {
-      // An application may start before its database does.
-      if (error instanceof KeywrightError) throw error
-    }
-  }
-
   /** Throws `UNSUPPORTED` for a column on which a promise cannot be kept. */
   *run(models: readonly EntityModel<Tx>[], session: Session<Tx>): Task<void> {
     const disordered: { title: string; remedy: string | undefined }[] = []

@@ -1,5 +1,6 @@
 import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
+import { Autocommit } from '../autocommit.js'
 import type { Session } from '../connection.js'
 import type { EntityModel, Host, KeyField } from '../host.js'
 import { type Application, findApp } from '../lease/apps.js'
@@ -28,6 +29,7 @@ export interface StartOptions {
 export class Keys<Tx> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
+  readonly autocommit: Autocommit<Tx> = new Autocommit()
   readonly spellings: Spellings<Tx>
   readonly #checks: ColumnChecks<Tx>
   readonly #line: Line<Tx>
@@ -48,7 +50,7 @@ export class Keys<Tx> {
   *start({ renewWhileIdle = true }: StartOptions = {}): Task<void> {
     this.#planAll()
     try {
-      yield* this.#checks.start()
+      yield* this.#askDatabase()
       yield* this.#supplies.start(renewWhileIdle)
     } catch (error) {
       // The caller gets no handle to close.
@@ -141,6 +143,17 @@ export class Keys<Tx> {
   issuer(): Issuer<Tx> {
     this.#planAll()
     return new Issuer(this.#line, this.#supplies.appColumns)
+  }
+
+  *#askDatabase(): Task<void> {
+    try {
+      const session = this.host.session(undefined)
+      yield* this.autocommit.ask(this.host, session)
+      yield* this.#checks.run(this.host.entities, session)
+    } catch (error) {
+      // An application may start before its database does. Both are asked again before they matter.
+      if (error instanceof KeywrightError) throw error
+    }
   }
 
   #source(model: EntityModel<Tx>, field: KeyField): Source<Tx> {

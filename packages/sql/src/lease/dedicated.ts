@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, DedicatedConnection } from '../connection.js'
 import { Lock } from '../lock.js'
+import type { Statement } from '../statement.js'
 import { Timeout, whenAlive, within } from './timers.js'
 
 export const TIMEOUT_MS = 10_000
@@ -9,13 +10,16 @@ const IDLE_MS = 200
 /** A handle's own connection: one job at a time, opened on demand and closed when idle or in doubt. */
 export class Dedicated {
   readonly #open: () => Promise<DedicatedConnection>
+  readonly #prepare: Statement | undefined
   readonly #lock: Lock = new Lock()
   #connection: DedicatedConnection | undefined
   #idle: NodeJS.Timeout | undefined
   #lastTimeout: Timeout | undefined
 
-  constructor(open: () => Promise<DedicatedConnection>) {
+  /** `prepare` runs first on each new connection. */
+  constructor(open: () => Promise<DedicatedConnection>, prepare?: Statement) {
     this.#open = open
+    this.#prepare = prepare
   }
 
   run<T>(job: (connection: Connection) => Promise<T>): Promise<T> {
@@ -49,11 +53,13 @@ export class Dedicated {
     const opening = this.#open()
     try {
       this.#connection = await within(TIMEOUT_MS, opening)
-      return this.#connection
     } catch (error) {
       opening.then((late) => late.close()).catch(() => {})
       throw error
     }
+    const connection = this.#connection
+    if (this.#prepare) await within(TIMEOUT_MS, connection.execute(this.#prepare))
+    return connection
   }
 
   async #disconnect(): Promise<void> {

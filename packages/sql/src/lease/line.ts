@@ -20,7 +20,7 @@ export class Line<Tx> {
     this.host = host
     this.#tables = tables
     const open = host.openLeaseConnection
-    this.#dedicated = open && new Dedicated(() => open.call(host))
+    this.#dedicated = open && new Dedicated(() => open.call(host), host.dialect.autocommit?.turnOn)
   }
 
   /** Whether this caller cannot wait for a lease that commits: its transaction is the database's one writer. */

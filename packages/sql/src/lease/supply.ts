@@ -5,6 +5,7 @@ import { TIMEOUT_MS } from './dedicated.js'
 import { publish } from './events.js'
 import type { Line } from './line.js'
 import { Provisional, takeInto } from './provisional.js'
+import { settingError } from './settings.js'
 import type { Stock } from './stock.js'
 import { whenAlive, within } from './timers.js'
 
@@ -86,7 +87,7 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
     if (this.#line.busy) return this.renewLater()
     for (let failures = 0; this.stock.left === 0; ) {
       const outcome = yield* this.#join(undefined, 2 * TIMEOUT_MS)
-      if (outcome) this.#assertHope(outcome, ++failures)
+      if (outcome) this.#throwUnlessRetryable(outcome, ++failures)
     }
   }
 
@@ -108,6 +109,9 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
   }
 
   empty(): KeywrightError {
+    const error = this.#failure?.error
+    const lasting = isLasting(error) ? error : settingError(this.#name, error)
+    if (lasting) return lasting
     return new KeywrightError(
       'KEYS_EXHAUSTED',
       `"${this.#name}" has no leased keys in hand, and this call cannot wait for more. Fill the rows with "await kw.withKeys(entity, rows)".${this.#failure ? ' The last refill failed: see the cause.' : ''}`,
@@ -164,14 +168,16 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
       const outcome = yield* this.#join(session, 2 * TIMEOUT_MS)
       this.#demand -= missing
       if ((!outcome || this.stock.left >= missing) && takeInto(keys, count, this.stock)) return
-      if (outcome) this.#assertHope(outcome, ++failures)
+      if (outcome) this.#throwUnlessRetryable(outcome, ++failures)
     }
   }
 
   /** A first failure may be that of a connection that went stale, or a timer that fired during a pause. */
-  #assertHope({ error }: NonNullable<Outcome>, failures: number): void {
-    if (error instanceof KeywrightError && error.code !== 'RETRY_TRANSACTION') throw error
+  #throwUnlessRetryable({ error }: NonNullable<Outcome>, failures: number): void {
+    if (isLasting(error)) throw error
     if (failures < 2) return
+    const wrongSetting = settingError(this.#name, error)
+    if (wrongSetting) throw wrongSetting
     throw new KeywrightError(
       'KEYS_EXHAUSTED',
       `"${this.#name}" has too few leased keys in hand, and the database gave no more: see the cause. Try again when it is back.`,
@@ -232,4 +238,9 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
       if (renew) supply.renew()
     })
   }
+}
+
+/** Whether another attempt would fail in the same way. */
+function isLasting(error: unknown): error is KeywrightError {
+  return error instanceof KeywrightError && error.code !== 'RETRY_TRANSACTION'
 }

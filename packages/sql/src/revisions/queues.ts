@@ -26,10 +26,15 @@ export class AppendQueues<Tx> {
     this.#host = host
   }
 
-  /** Each transaction has its own line: behind a call that waits for its locks, it would wait for ever. */
+  /**
+   * Each transaction has its own line: behind a call that waits for its locks, it would wait for ever. All its
+   * appends stand in that line, so that one that goes back to a savepoint takes no other's rows with it.
+   */
   inOrder<T>(names: readonly string[], session: Session<Tx>, work: () => Task<T>): Task<T> {
     if (this.#host.synchronous) return work()
-    return (session.inTransaction ? this.#scope(session).turns : this.#outside).take(names, work)
+    return session.inTransaction
+      ? this.#scope(session).turns.take(['all'], work)
+      : this.#outside.take(names, work)
   }
 
   /** Makes other transactions that append to these ids wait for this one, where the database can. */

@@ -5,16 +5,33 @@ import type { EntityModel, Field, Host } from '../host.js'
 import type { Keys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
 import { assertRow, isMissing, type Row } from '../row.js'
+import { allOrNone } from '../savepoint.js'
 import { isThenable, run, type Task, wait } from '../task.js'
 import { keyWasTaken, staleVersion } from '../versions/conflicts.js'
 import { expectedVersionOf, keyOf, keyText } from '../versions/locator.js'
+import { insertBatches } from './batches.js'
 import type { AppendQueues } from './queues.js'
 
 /** Every lost race is another writer's success, so only a flood on one id reaches this. */
 const APPEND_ATTEMPTS = 1000
-const IDS_PER_READ = 500
-/** Below SQLite's limit of 32,766 parameters in a statement, with room for defaults. */
-const VALUES_PER_INSERT = 10_000
+
+/** Makes several statements all or none. */
+type Atomically = <T>(work: () => Task<T>) => Task<T>
+
+/** For work that something around it takes back. */
+const directly: Atomically = (work) => work()
+
+function inSteps<Part, T>(
+  parts: readonly Part[],
+  atomically: Atomically,
+  write: (part: Part) => Task<T>,
+): Task<T[]> {
+  return (parts.length > 1 ? atomically : directly)(function* () {
+    const results: T[] = []
+    for (const part of parts) results.push(yield* write(part))
+    return results
+  })
+}
 
 /** An entity whose primary key is an id and a version. That key is what rules out a repeated version. */
 export class RevisionTasks<Tx> {
@@ -54,8 +71,8 @@ export class RevisionTasks<Tx> {
   appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
     return this.inTurn([...given], session, (rows) =>
       session.inTransaction || rows.length === 0
-        ? this.appendAll(rows, session)
-        : wait(this.#host.transaction((own) => run(this.appendAll(rows, own)))),
+        ? this.appendAll(rows, session, (work) => allOrNone(session, work))
+        : wait(this.#host.transaction((own) => run(this.appendAll(rows, own, directly)))),
     )
   }
 
@@ -118,27 +135,21 @@ export class RevisionTasks<Tx> {
     throw retryTransaction(undefined)
   }
 
-  private *appendAll(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+  private *appendAll(rows: readonly Row[], session: Session<Tx>, atomically: Atomically): Task<Row[]> {
     yield* this.#queues.lock(this.#model, this.#namesOf(rows), session)
     // One order for all callers avoids deadlocks; the sort is stable, so an id's rows keep theirs.
     const entries = rows
       .map((row, index) => ({ row, index, name: this.#nameOf(row) }))
       .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)))
-    const width = rows.reduce((widest, row) => Math.max(widest, Object.keys(row).length), 0) + 1
-    const size = Math.max(1, Math.min(IDS_PER_READ, Math.floor(VALUES_PER_INSERT / width)))
+    const batches = insertBatches(entries).map((batch) => batch.map((entry) => entry.row))
+    const withinBatch = batches.length > 1 ? directly : atomically
+    const keys = yield* inSteps(batches, atomically, (batch) => this.appendBatch(batch, session, withinBatch))
     const written: Row[] = new Array(rows.length)
-    for (let start = 0; start < entries.length; start += size) {
-      const batch = entries.slice(start, start + size)
-      const keys = yield* this.appendBatch(
-        batch.map((entry) => entry.row),
-        session,
-      )
-      for (const [at, { index }] of batch.entries()) written[index] = keys[at] as Row
-    }
+    for (const [at, key] of keys.flat().entries()) written[entries[at]?.index as number] = key
     return written
   }
 
-  private *appendBatch(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+  private *appendBatch(rows: readonly Row[], session: Session<Tx>, atomically: Atomically): Task<Row[]> {
     const latest = yield* this.latestVersions(rows, session)
     const keys = rows.map((row): Row => {
       const name = this.#nameOf(row)
@@ -162,9 +173,7 @@ export class RevisionTasks<Tx> {
       }
     }
     // Some id has a revision that the read did not show. Single appends find out which.
-    const singly: Row[] = []
-    for (const row of rows) singly.push(yield* this.appendOne(row, undefined, session))
-    return singly
+    return yield* inSteps(rows, atomically, (row) => this.appendOne(row, undefined, session))
   }
 
   private *latestVersions(rows: readonly Row[], session: Session<Tx>): Task<Map<string, number>> {

@@ -1,11 +1,13 @@
 import { KeywrightError } from '@keywright/core'
 import type { Connection, Session } from '../connection.js'
+import { serverMessageOf } from '../failure.js'
 import type { Host } from '../host.js'
 import { classify } from '../retry.js'
 import { type Statement, sql } from '../statement.js'
 import { type Task, wait } from '../task.js'
 import { assertKnownFormat, formatTable } from './format.js'
 import { type OwnTable, ownName } from './own-table.js'
+import { ownTables } from './setup.js'
 
 /** One handle's way to Keywright's own tables. */
 export class TableAccess<Tx = unknown> {
@@ -30,12 +32,7 @@ export class TableAccess<Tx = unknown> {
       if (!this.#formatChecked) yield* this.checkFormat(connection)
       return yield* work()
     } catch (cause) {
-      if (cause instanceof KeywrightError || classify(this.#host, cause) !== 'missing-table') throw cause
-      throw new KeywrightError(
-        'NOT_SET_UP',
-        `${need}, but Keywright's tables are missing. Run "keywright generate setup" and migrate.`,
-        { cause },
-      )
+      throw this.#explain(need, cause) ?? cause
     }
   }
 
@@ -43,6 +40,26 @@ export class TableAccess<Tx = unknown> {
   useToWrite<T>(session: Session<Tx>, need: string, work: () => Task<T>): Task<T> {
     const becomeWriter = session.inTransaction ? this.#host.dialect.becomeWriter : undefined
     return this.use(session, need, work, becomeWriter?.(this.name(formatTable)))
+  }
+
+  #explain(need: string, cause: unknown): KeywrightError | undefined {
+    const failure = cause instanceof KeywrightError ? undefined : classify(this.#host, cause)
+    if (failure === 'missing-table') {
+      return new KeywrightError(
+        'NOT_SET_UP',
+        `${need}, but Keywright's tables are missing. Run "keywright generate setup" and migrate. If they exist, this role may not use their schema, or does not search it.`,
+        { cause },
+      )
+    }
+    const said = serverMessageOf(cause)
+    const table = failure === 'denied' && ownTables.find(({ name }) => said.includes(name))
+    if (!table) return undefined
+    const privileges = table === formatTable ? 'select' : 'select, insert, update'
+    return new KeywrightError(
+      'NOT_SET_UP',
+      `${need}, but this database role lacks a grant: ${said}. As the table's owner, run "grant ${privileges} on ${table.name} to <role>", and see that no row security hides its rows.`,
+      { cause },
+    )
   }
 
   private *checkFormat(connection: Connection): Task<void> {

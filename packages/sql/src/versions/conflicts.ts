@@ -37,7 +37,7 @@ export function staleVersion(
 export function notFound(model: Named, key: Row, cause?: unknown): KeywrightError {
   return new KeywrightError(
     'NOT_FOUND',
-    `${describe(model, key)} does not exist. If it was deleted and should come back, create it without a version.`,
+    `${describe(model, key)} does not exist. To create a row, leave the version out. To bring a deleted one back, insert it with the version that it last had.`,
     { entity: model.name, key, cause },
   )
 }

@@ -61,17 +61,25 @@ export class CheckedWrites<Tx> {
       )
     }
     const { property } = versionFieldOf(model)
-    const key = yield* wait(this.#keys.spellings.ofFilter(model, keyOf(model, locator), session))
-    for (let attempt = 1; ; attempt++) {
-      const row = yield* retryingConflicts(this.#host, session, () =>
-        readCurrent(this.#host, model, key, session),
-      )
+    const host = this.#host
+    // Each step commits alone, so that no lock is held while `change` runs.
+    const step = <T>(work: (own: Session<Tx>) => Task<T>): Task<T> =>
+      this.#keys.autocommit.ensure(host, session, work)
+    const given = keyOf(model, locator)
+    const { spellings } = this.#keys
+    function* read(own: Session<Tx>): Task<Row> {
+      const key = yield* wait(spellings.ofFilter(model, given, own))
+      const row = yield* retryingConflicts(host, own, () => readCurrent(host, model, key, own))
       if (!row) throw notFound(model, key)
+      return row
+    }
+    for (let attempt = 1; ; attempt++) {
+      const row = yield* step(read)
       // Taken first, because `change` may edit the row that it is given.
       const expected = copyWith(keyOf(model, row), property, row[property])
       const changes = yield* wait(change(row))
       try {
-        return yield* this.update(model, expected, changes, session)
+        return yield* step((own) => this.update(model, expected, changes, own))
       } catch (error) {
         const stale = error instanceof KeywrightError && error.code === 'STALE_VERSION'
         if (!stale || attempt === attempts) throw error

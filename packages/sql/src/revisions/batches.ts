@@ -1,0 +1,41 @@
+import { Buffer } from 'node:buffer'
+import { isRecord, type Row } from '../row.js'
+
+const ROWS_PER_INSERT = 500
+/** Below SQLite's limit of 32,766 parameters in a statement, with room for defaults. */
+const VALUES_PER_INSERT = 10_000
+/** MySQL drops a connection that sends more than `max_allowed_packet`. Escaped, this still fits in one megabyte. */
+const BYTES_PER_INSERT = 256 * 1024
+const BYTES_PER_SCALAR = 32
+
+/** Splits entries, in order, into batches that fit one statement. A row that is too large alone goes alone. */
+export function insertBatches<Entry extends { readonly row: Row }>(entries: readonly Entry[]): Entry[][] {
+  const width = entries.reduce((widest, { row }) => Math.max(widest, Object.keys(row).length), 0) + 1
+  const mostRows = Math.min(ROWS_PER_INSERT, Math.floor(VALUES_PER_INSERT / width))
+  const batches: Entry[][] = []
+  let batch: Entry[] | undefined
+  let batchBytes = 0
+  for (const entry of entries) {
+    const bytes = bytesOf(entry.row, new Set())
+    if (!batch || batch.length >= mostRows || batchBytes + bytes > BYTES_PER_INSERT) {
+      batch = []
+      batchBytes = 0
+      batches.push(batch)
+    }
+    batch.push(entry)
+    batchBytes += bytes
+  }
+  return batches
+}
+
+/** About how much a value adds to a statement. `enclosing` holds the objects around it, which it may refer to. */
+function bytesOf(value: unknown, enclosing: Set<unknown>): number {
+  if (typeof value === 'string') return Buffer.byteLength(value)
+  if (ArrayBuffer.isView(value)) return value.byteLength
+  if ((!Array.isArray(value) && !isRecord(value)) || enclosing.has(value)) return BYTES_PER_SCALAR
+  enclosing.add(value)
+  let bytes = 0
+  for (const [name, part] of Object.entries(value)) bytes += name.length + bytesOf(part, enclosing)
+  enclosing.delete(value)
+  return bytes
+}
