@@ -44,8 +44,12 @@ export interface FactoryBackend {
     readonly version: { readonly property: string } | undefined
   }
   recall(ticketId: string): Promise<Receipt | undefined>
-  /** Commits `write`, if any, with the receipt for `answer`, unless the ticket has been answered. */
-  commit(ticket: Ticket, answer: unknown, write?: (tx: unknown) => unknown): Promise<Receipt>
+  /** Commits `write`, if any, with a receipt for the answer to its result, unless the ticket has been answered. */
+  commit(
+    ticket: Ticket,
+    answerTo: (written: unknown) => unknown,
+    write?: (tx: unknown) => unknown,
+  ): Promise<Receipt>
   /** Leases keys to `holder`. The answer is the protocol's, with 64-bit values as text. */
   lease(wanted: LeaseRequest, holder: string, ticket: Ticket | undefined): Promise<Receipt>
   /** Who was given this value of a counted column or an `appId()` column. */

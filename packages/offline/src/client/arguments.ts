@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import { encodeValues, type Values } from '../protocol/fields.js'
+import { encodeValues, isText, type Values } from '../protocol/fields.js'
 import { isObject, isVersion, type Wire } from '../protocol/messages.js'
 import type { Model } from './model.js'
 
@@ -11,6 +11,18 @@ export function asRow({ name }: Model, row: unknown): Values {
 /** The key of a row or a locator. Throws `INVALID_KEY`. */
 export function keyOf(model: Model, row: unknown): Wire {
   return model.shape.encode(asRow(model, row))
+}
+
+/** The option `caller`, as the text that the factory compares. */
+export function callerOf(options: { readonly caller?: unknown }): string | undefined {
+  const { caller } = options
+  if (caller === undefined) return undefined
+  const isId = (isText(caller) && caller !== '') || Number.isSafeInteger(caller) || typeof caller === 'bigint'
+  if (isId) return String(caller)
+  throw new KeywrightError(
+    'INVALID_OPTION',
+    `offlineClient(): "caller" must be the user's id, as the factory's authenticate() returns it.`,
+  )
 }
 
 export function versionOf({ name }: Model, { version }: Values): number {

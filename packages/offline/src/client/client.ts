@@ -2,33 +2,37 @@ import { KeywrightError } from '@keywright/core'
 import { checkOptions } from '@keywright/core/internal'
 import { pickValues, type Values } from '../protocol/fields.js'
 import { isObject } from '../protocol/messages.js'
-import { asRow, keyOf, valuesOf, versionOf } from './arguments.js'
+import { asRow, callerOf, keyOf, valuesOf, versionOf } from './arguments.js'
 import { describeConflict, resolve } from './conflicts.js'
 import { Local } from './local.js'
 import { writtenOf } from './model.js'
+import { Ownership } from './ownership.js'
 import { push } from './push.js'
 import type { Entry } from './records.js'
 import { Refills } from './refills.js'
 import { type Drawing, rowMethods } from './row-methods.js'
-import { evict, receive } from './server-copies.js'
+import { evict, receive, receiveRemoval } from './server-copies.js'
 import { keysIn, NO_KEY, stockName } from './stock.js'
 import { Transport } from './transport.js'
 import type { ClientOptions, Entities, OfflineClient } from './types.js'
 
-/** For more rows than this, one read of the whole entity is cheaper than a read for each. */
-const READ_ALL_ABOVE = 50
+const OPTIONS = ['url', 'store', 'entities', 'caller', 'headers', 'fetch', 'timeoutMs']
 
 /**
  * Creates and edits rows with or without a connection. It tops its keys up by itself: now, when the browser
  * comes online, and when a stock runs low. Writes are sent by `sync()`. Throws `INVALID_OPTION`.
  */
 export function offlineClient<const S extends Entities>(options: ClientOptions<S>): OfflineClient<S> {
-  checkOptions('offlineClient', options, ['url', 'store', 'entities', 'headers', 'fetch'])
-  const local = new Local(options, true)
+  checkOptions('offlineClient', options, OPTIONS)
+  const local = new Local(options, { synced: true, caller: callerOf(options) })
   const transport = new Transport(options)
-  const refills = new Refills(local, transport)
+  const ownership = new Ownership(local, transport)
+  const refills = new Refills(local, ownership)
   const shapes = [...local.models.values()].map((model) => model.shape)
-  const connected = (): void => refills.inBackground(shapes, true)
+  const connected = (): void => {
+    ownership.claimInBackground(true)
+    refills.inBackground(shapes, true)
+  }
   let pushing: Promise<unknown> = Promise.resolve()
 
   const drawing: Drawing = async ({ name, shape }, work) => {
@@ -64,7 +68,9 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
       return keysIn(await local.read((state) => state.stock(stockName(shape))))
     },
     async topUp(): Promise<void> {
+      ownership.claimInBackground(true)
       for (const shape of shapes) await refills.fill(shape)
+      await ownership.settled()
     },
     async pending(): Promise<object[]> {
       return (await local.read((state) => state.queue())).map(({ write: { entity, key, operation } }) => {
@@ -72,9 +78,10 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
       })
     },
     async sync(): Promise<object[]> {
-      pushing = pushing.catch(() => {}).then(() => push(local, transport))
+      pushing = pushing.catch(() => {}).then(() => push(local, ownership))
       await pushing
       connected()
+      await ownership.settled()
       return conflicts()
     },
     async resolve(conflict: unknown, choice: unknown): Promise<Values | undefined> {
@@ -84,10 +91,11 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
       }
       const model = local.model(conflict.entity as string)
       const key = keyOf(model, conflict.key)
-      const version = versionOf(model, conflict)
+      const theirVersion = isObject(conflict.theirs) ? conflict.theirs.version : undefined
+      const seen = { version: versionOf(model, conflict), theirVersion }
       const edits = choice === 'theirs' ? choice : valuesOf(model, choice === 'mine' ? {} : choice, key)
       const entry = await drawing<Entry | undefined>(model, (state) =>
-        resolve(state, model, key, version, edits),
+        resolve(state, model, key, seen, edits),
       )
       return entry && writtenOf(model, entry)
     },
@@ -102,9 +110,15 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
         }
       })
       await local.write(async (state) => {
-        if (copies.length > READ_ALL_ABOVE) await state.entries(entity)
+        // Asked for together, so that no read waits for the one before it.
+        await Promise.all(copies.map(({ key }) => state.entry(entity, key)))
         for (const copy of copies) await receive(state, model, copy.key, copy)
       })
+    },
+    async receiveRemoval(entity: string, locator: unknown): Promise<void> {
+      const model = local.model(entity)
+      const key = keyOf(model, locator)
+      await local.write((state) => receiveRemoval(state, model, key))
     },
     async evict(entity: string, locator: unknown): Promise<boolean> {
       const model = local.model(entity)
@@ -114,12 +128,13 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
     async close(): Promise<void> {
       globalThis.removeEventListener?.('online', connected)
       transport.close()
-      await Promise.allSettled([pushing, refills.settled()])
+      await Promise.allSettled([pushing, refills.settled(), ownership.settled()])
       await local.close()
     },
   }
 
   globalThis.addEventListener?.('online', connected)
+  local.subscribe(() => ownership.claimInBackground())
   connected()
   return { ...rowMethods<S>(local, drawing), ...methods } as OfflineClient<S>
 }

@@ -7,20 +7,20 @@ import type { State } from './state.js'
 import { distrustStock, drawKey, NO_KEY } from './stock.js'
 import { create, record, rowError } from './writes.js'
 
-/** The row's later writes leave the queue and join the conflict. An entity that is no longer declared has no model. */
+/**
+ * Takes a row's `writes` off the queue, the first of which has failed, and keeps them as its conflict. An entity
+ * that is no longer declared has no model.
+ */
 export async function openConflict(
   state: State,
   model: Model | undefined,
   entry: Entry,
   { code, message, theirs }: Failure,
-  { write }: Queued,
-  later: readonly Queued[],
+  writes: readonly Queued[],
 ): Promise<void> {
-  const changed = new Set(Object.keys(write.values ?? {}))
-  for (const queued of later) {
-    if (!(await state.dequeue(queued))) continue
-    for (const name of Object.keys(queued.write.values ?? {})) changed.add(name)
-  }
+  const { write } = writes[0] as Queued
+  const changed = new Set(writes.flatMap((queued) => Object.keys(queued.write.values ?? {})))
+  for (const queued of writes) await state.dequeue(queued)
   entry.queued = 0
   const refusesKey = code === 'ALREADY_EXISTS' || code === 'KEY_NOT_ISSUED'
   if (model && refusesKey) await distrustStock(state, model.shape, entry.key)
@@ -41,12 +41,18 @@ export function describeConflict(model: Model, entry: Entry): object {
   }
 }
 
+/** The versions of a conflict's two sides, as the user saw them. */
+export interface Seen {
+  readonly version: number
+  readonly theirVersion: unknown
+}
+
 /** Ends a conflict with the server's side, or with this client's and `edits`. Returns the row that remains. */
 export async function resolve(
   state: State,
   model: Model,
   key: Wire,
-  version: number,
+  { version, theirVersion }: Seen,
   edits: Wire | 'theirs',
 ): Promise<Entry | undefined | typeof NO_KEY> {
   const entry = await state.entry(model.name, key)
@@ -58,6 +64,13 @@ export async function resolve(
     throw rowError('STALE_VERSION', model, key, { expectedVersion: version, currentVersion: entry.version })
   }
   const { code, theirs, base, changed } = entry.conflict
+  if (theirs?.version !== theirVersion) {
+    throw new KeywrightError(
+      'STALE_VERSION',
+      "The server's side of this conflict has changed since it was read. Read conflicts() again.",
+      { entity: model.name, key: model.shape.decode(key) },
+    )
+  }
   const keyIsLost = code === 'ALREADY_EXISTS' || code === 'KEY_NOT_ISSUED' || code === 'NOT_FOUND'
   // Only after STALE_VERSION has the user chosen between the two; a refused write keeps the version it expected.
   const server = code === 'STALE_VERSION' ? theirs?.version : base

@@ -2,18 +2,19 @@ import { KeywrightError } from '@keywright/core'
 import { isObject } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
 import { type Model, modelOf } from './model.js'
-import { State } from './state.js'
+import { type Opener, State } from './state.js'
 import type { Entities, StoreOptions } from './types.js'
 
 /** A store, with the entities that it holds and those who listen to it. */
 export class Local {
   readonly models: ReadonlyMap<string, Model>
+  readonly caller: string | undefined
   readonly #store: OfflineStore
-  readonly #synced: boolean
+  readonly #opener: Opener
   readonly #subscriptions = new Map<() => void, (() => void) | undefined>()
   #closed = false
 
-  constructor({ store, entities }: StoreOptions<Entities>, synced: boolean) {
+  constructor({ store, entities }: StoreOptions<Entities>, opener: Opener) {
     if (typeof store?.transact !== 'function' || !isObject(entities)) {
       throw new KeywrightError(
         'INVALID_OPTION',
@@ -22,7 +23,8 @@ export class Local {
     }
     this.models = new Map(Object.entries(entities).map(([name, entity]) => [name, modelOf(name, entity)]))
     this.#store = store
-    this.#synced = synced
+    this.#opener = opener
+    this.caller = opener.caller
   }
 
   model(name: string): Model {
@@ -66,6 +68,6 @@ export class Local {
 
   async #run<T>(mode: 'read' | 'write', work: (state: State) => Promise<T>): Promise<T> {
     if (this.#closed) throw new KeywrightError('NOT_CONNECTED', 'This store is closed. Open it again.')
-    return State.run(this.#store, this.#synced, mode, work)
+    return State.run(this.#store, this.#opener, mode, work)
   }
 }

@@ -1,35 +1,33 @@
-import { isObject, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
+import { isObject, isVersion, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
+import { nextBatch } from './batch.js'
 import { openConflict } from './conflicts.js'
 import type { Local } from './local.js'
-import { type Entry, type Queued, rowName } from './records.js'
+import type { Ownership } from './ownership.js'
+import { QueueIndex } from './queue-index.js'
+import type { Entry, Queued } from './records.js'
 import type { State } from './state.js'
-import { strangeAnswer, type Transport } from './transport.js'
-import { bytesOf, WRITE_BYTES } from './writes.js'
+import { strangeAnswer } from './transport.js'
 
 /**
  * Sends the queue, always from its head, until it is empty. A write therefore travels behind every earlier
  * write of its row that is not known to be applied, and the server skips it if one of those fails.
  */
-export async function push(local: Local, transport: Transport): Promise<void> {
+export async function push(local: Local, ownership: Ownership): Promise<void> {
+  const index = new QueueIndex()
+  let limit = WRITES_PER_SYNC
   for (;;) {
-    const { clientId, head } = await local.read(async (state) => ({
-      clientId: state.meta.clientId,
-      head: await state.queue(WRITES_PER_SYNC),
-    }))
-    if (head.length === 0) return
-    const batch = fitting(head)
-    const { results } = await transport.post('sync', clientId, { writes: batch.map(({ write }) => write) })
+    const { clientId, batch, hasMore } = await local.read(async (state) => {
+      const batch = await nextBatch(state, limit)
+      const hasMore = batch.at(-1)?.number !== state.meta.lastWrite
+      return { clientId: state.meta.clientId, batch, hasMore }
+    })
+    if (batch.length === 0) return
+    const { results } = await ownership.post('sync', clientId, { writes: batch.map(({ write }) => write) })
     if (!answers(batch, results)) throw strangeAnswer('sync')
-    await local.write((state) => settle(local, state, batch, results))
+    await local.write((state) => settle(local, state, index, batch, results))
+    // Where only a few large writes fit a request, a hundred are not read for each.
+    limit = hasMore ? 2 * batch.length : WRITES_PER_SYNC
   }
-}
-
-function fitting(head: readonly Queued[]): Queued[] {
-  let bytes = 0
-  return head.filter(({ write }) => {
-    bytes += bytesOf(write)
-    return bytes <= WRITE_BYTES
-  })
 }
 
 /** Nothing precedes the first write, so it is never skipped, and each answer shortens the queue. */
@@ -44,23 +42,43 @@ function answers(batch: readonly Queued[], results: unknown): results is Result[
 async function settle(
   local: Local,
   state: State,
+  index: QueueIndex,
   batch: readonly Queued[],
   results: Result[],
 ): Promise<void> {
   // One read for the batch, in place of one for each write.
   await state.queue(batch.length)
-  let rest: Queued[] | undefined
-  for (const [at, queued] of batch.entries()) {
+  for (const [at, { number, write }] of batch.entries()) {
     const result = results[at] as Result
-    if (result.status === 'skipped' || !(await state.dequeue(queued))) continue
-    const { entity, key } = queued.write
-    const entry = (await state.entry(entity, key)) as Entry
+    const queued = result.status !== 'skipped' && (await state.stillQueued(number, write.id))
+    if (!queued) continue
+    const entry = (await state.entry(write.entity, write.key)) as Entry
     entry.queued--
+    const later = index.after(state, queued, entry.queued)
     if (result.status === 'conflict') {
-      if (entry.queued > 0) rest ??= await state.queue()
-      const name = rowName(entity, key)
-      const later = (rest ?? []).filter(({ write }) => rowName(write.entity, write.key) === name)
-      await openConflict(state, local.models.get(entity), entry, result, queued, later)
-    } else await state.save(entry)
+      const writes = [queued]
+      for await (const each of later) writes.push(each)
+      await openConflict(state, local.models.get(write.entity), entry, result, writes)
+      continue
+    }
+    const startedAt = write.operation === 'create' && isVersion(result.version) ? result.version : 1
+    if (startedAt !== 1) await shiftVersions(state, entry, later, startedAt - 1)
+    await state.dequeue(queued)
+    await state.save(entry)
   }
+}
+
+/** The writes behind a create count from version 1. This moves them to where the server started the row. */
+async function shiftVersions(
+  state: State,
+  entry: Entry,
+  later: AsyncIterable<Queued>,
+  shift: number,
+): Promise<void> {
+  for await (const { number, write } of later) {
+    await state.saveQueued({ number, write: { ...write, version: (write.version as number) + shift } })
+    // What follows a removal is about another row with the same key.
+    if (write.operation === 'remove') return
+  }
+  entry.server = (entry.server as number) + shift
 }

@@ -2,24 +2,22 @@ import { integerText } from '../protocol/fields.js'
 import type { KeyShape, LeasedPart } from '../protocol/key-shape.js'
 import { isObject } from '../protocol/messages.js'
 import type { Local } from './local.js'
+import type { Ownership } from './ownership.js'
 import { newId, type Stock } from './records.js'
 import type { State } from './state.js'
 import { keysIn, stockName } from './stock.js'
-import { strangeAnswer, type Transport } from './transport.js'
-
-/** How long to leave the factory alone after a top-up in the background has failed. */
-const PAUSE_MS = 5000
+import { BACKGROUND_PAUSE_MS, strangeAnswer } from './transport.js'
 
 /** Tops stocks up from the factory. */
 export class Refills {
   readonly #local: Local
-  readonly #transport: Transport
+  readonly #ownership: Ownership
   readonly #running = new Map<string, Promise<void>>()
   #pausedUntil = 0
 
-  constructor(local: Local, transport: Transport) {
+  constructor(local: Local, ownership: Ownership) {
     this.#local = local
-    this.#transport = transport
+    this.#ownership = ownership
   }
 
   /** Tops up if the stock is low, or joins a top-up that is under way. */
@@ -39,7 +37,7 @@ export class Refills {
     for (const shape of shapes) {
       if (!shape.leased) continue
       this.whenLow(shape).catch(() => {
-        this.#pausedUntil = performance.now() + PAUSE_MS
+        this.#pausedUntil = performance.now() + BACKGROUND_PAUSE_MS
       })
     }
   }
@@ -77,7 +75,7 @@ export class Refills {
     })
     if (!asked) return
     const body = route === 'apps' ? {} : { entity, count: asked.count }
-    const ranges = rangesOf(leased, await this.#transport.post(route, asked.clientId, body, asked.id))
+    const ranges = rangesOf(leased, await this.#ownership.post(route, asked.clientId, body, asked.id))
     await this.#local.write((state) => addRanges(state, name, asked.id, ranges))
     // A repeated request asks for what was missing at its time.
     if (!asked.isNew) await this.#lease(shape, toFull)

@@ -1,7 +1,15 @@
-import type { ServerCopy, Wire } from '../protocol/messages.js'
+import { CONFLICT_MESSAGES, type ServerCopy, type Wire } from '../protocol/messages.js'
 import type { Model } from './model.js'
-import type { Entry } from './records.js'
+import type { Entry, OpenConflict } from './records.js'
 import type { State } from './state.js'
+
+/** A read that was overtaken lags by far less. A row whose key came again starts at an unrelated version. */
+const LONGEST_LAG = 2 ** 16
+
+/** Whether `copy` was read before the server reached the `known` version. */
+function isOutdated(copy: ServerCopy, known = 0): boolean {
+  return copy.version < known && known - copy.version < LONGEST_LAG
+}
 
 /** The server's row in an entry's place, under a version that no tab can have read before. */
 export function adopting(
@@ -16,11 +24,43 @@ export function adopting(
 export async function receive(state: State, { name }: Model, key: Wire, copy: ServerCopy): Promise<void> {
   const entry = await state.entry(name, key)
   if (!entry) return state.save(adopting(name, key, copy, -1))
-  if (entry.queued > 0 || entry.conflict || copy.version < (entry.server ?? 0)) return
+  if (entry.conflict) return receiveTheirs(state, entry, entry.conflict, copy)
+  if (entry.queued > 0 || isOutdated(copy, entry.server)) return
   if (copy.version !== entry.server) return state.save(adopting(name, key, copy, entry.version))
   // The same version may bring defaults that the server filled in.
   const values = { ...entry.values, ...copy.values }
   if (JSON.stringify(values) !== JSON.stringify(entry.values)) await state.save({ ...entry, values })
+}
+
+/** Keeps the server's side of a conflict current. */
+async function receiveTheirs(
+  state: State,
+  entry: Entry,
+  conflict: OpenConflict,
+  copy: ServerCopy,
+): Promise<void> {
+  const known = conflict.theirs?.version ?? conflict.base
+  if (copy.version === known || isOutdated(copy, known)) return
+  const theirs = { version: copy.version, values: copy.values }
+  await state.save({ ...entry, conflict: { ...conflict, theirs } })
+}
+
+/** The server no longer has the row. A queued write is left to learn that from `sync()`. */
+export async function receiveRemoval(state: State, model: Model, key: Wire): Promise<void> {
+  const entry = await state.entry(model.name, key)
+  if (!entry?.conflict) {
+    await evict(state, model, key)
+    return
+  }
+  const { theirs, ...conflict } = entry.conflict
+  if (!theirs) return
+  if (entry.removed) {
+    await state.setConflict(entry, undefined)
+    return state.save(versionAlone(entry))
+  }
+  const wasCreate = conflict.base === undefined
+  const cause = wasCreate ? {} : ({ code: 'NOT_FOUND', message: CONFLICT_MESSAGES.NOT_FOUND } as const)
+  await state.save({ ...entry, conflict: { ...conflict, ...cause } })
 }
 
 export async function evict(state: State, { name }: Model, key: Wire): Promise<boolean> {

@@ -12,6 +12,12 @@ import {
   type Stock,
 } from './records.js'
 
+/** Who has opened a store: a client, which syncs, or a versioned store. */
+export interface Opener {
+  readonly synced: boolean
+  readonly caller?: string | undefined
+}
+
 /** The client's records, inside one transaction of its store. */
 export class State {
   readonly meta: Meta
@@ -20,8 +26,6 @@ export class State {
   readonly #tx: StoreTransaction
   /** What has been read or written. In a browser, each read is a trip to another process. */
   readonly #known = new Map<string, string | undefined>()
-  /** The prefixes under which every name is known. */
-  readonly #listed: string[] = []
 
   private constructor(tx: StoreTransaction, meta: Meta) {
     this.#tx = tx
@@ -30,7 +34,7 @@ export class State {
 
   static async run<T>(
     store: OfflineStore,
-    synced: boolean,
+    { synced, caller }: Opener,
     mode: 'read' | 'write',
     work: (state: State) => Promise<T>,
   ): Promise<T> {
@@ -38,7 +42,7 @@ export class State {
       const before = await tx.get('meta')
       const meta: Meta = before
         ? JSON.parse(before)
-        : { format: FORMAT, clientId: newId(), synced, lastWrite: 0 }
+        : { format: FORMAT, clientId: newId(), synced, lastWrite: 0, owner: synced ? { caller } : undefined }
       if (meta.format > FORMAT) {
         throw new KeywrightError('FORMAT_TOO_NEW', 'A later release wrote this store. Upgrade Keywright.')
       }
@@ -47,6 +51,10 @@ export class State {
           'INVALID_OPTION',
           'versionedStore() and offlineClient() cannot share a store, as only one queues its writes. Give each its own.',
         )
+      }
+      if (caller !== undefined && caller !== (meta.owner?.caller ?? caller)) {
+        const message = 'This store belongs to another caller. Give each caller a store of their own.'
+        throw new KeywrightError('NOT_AUTHORIZED', message)
       }
       const result = await work(new State(tx, meta))
       const after = JSON.stringify(meta)
@@ -59,11 +67,8 @@ export class State {
     return this.#get(`row/${rowName(entity, key)}`)
   }
 
-  async entries(entity: string): Promise<Entry[]> {
-    const prefix = `row/${JSON.stringify(entity)}/`
-    const entries = await this.#list<Entry>(prefix, ({ key }) => `row/${rowName(entity, key)}`)
-    this.#listed.push(prefix)
-    return entries
+  entries(entity: string): Promise<Entry[]> {
+    return this.#list<Entry>(`row/${JSON.stringify(entity)}/`)
   }
 
   /** Stores an entry, or deletes a removed one that the server has nothing more to say about. */
@@ -82,28 +87,34 @@ export class State {
   }
 
   async conflicted(): Promise<Entry[]> {
-    const entries: Entry[] = []
-    for (const { entity, key } of await this.#list<Entry>('conflict/')) {
-      entries.push((await this.entry(entity, key)) as Entry)
-    }
-    return entries
+    const rows = await this.#list<Entry>('conflict/')
+    return (await Promise.all(rows.map(({ entity, key }) => this.entry(entity, key)))) as Entry[]
   }
 
   enqueue(write: Write): Promise<void> {
-    const number = ++this.meta.lastWrite
-    return this.#set(queuedName(number), JSON.stringify({ number, write }))
+    return this.saveQueued({ number: ++this.meta.lastWrite, write })
+  }
+
+  saveQueued(queued: Queued): Promise<void> {
+    return this.#set(queuedName(queued.number), JSON.stringify(queued))
   }
 
   queue(limit?: number): Promise<Queued[]> {
     return this.#list<Queued>('write/', ({ number }) => queuedName(number), limit)
   }
 
-  /** Takes a write off the queue. `false` if another tab has, or the storage was cleared. */
-  async dequeue({ number, write }: Queued): Promise<boolean> {
-    const stored = await this.#get<Queued>(queuedName(number))
-    if (stored?.write.id !== write.id) return false
-    await this.#set(queuedName(number), undefined)
-    return true
+  queued(number: number): Promise<Queued | undefined> {
+    return this.#get(queuedName(number))
+  }
+
+  /** `undefined` if another tab has taken the write off the queue, or the storage was cleared. */
+  async stillQueued(number: number, id: string): Promise<Queued | undefined> {
+    const stored = await this.queued(number)
+    return stored?.write.id === id ? stored : undefined
+  }
+
+  dequeue({ number }: Queued): Promise<void> {
+    return this.#set(queuedName(number), undefined)
   }
 
   async stock(name: string): Promise<Stock> {
@@ -115,8 +126,7 @@ export class State {
   }
 
   async #get<T>(name: string): Promise<T | undefined> {
-    const isKnown = this.#known.has(name) || this.#listed.some((prefix) => name.startsWith(prefix))
-    if (!isKnown) this.#known.set(name, await this.#tx.get(name))
+    if (!this.#known.has(name)) this.#known.set(name, await this.#tx.get(name))
     const text = this.#known.get(name)
     return text ? JSON.parse(text) : undefined
   }

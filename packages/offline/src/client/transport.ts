@@ -1,4 +1,5 @@
 import { type ErrorCode, KeywrightError } from '@keywright/core'
+import { integerOption } from '@keywright/core/internal'
 import {
   CLIENT_HEADER,
   IDEMPOTENCY_HEADER,
@@ -8,8 +9,33 @@ import {
 } from '../protocol/messages.js'
 import type { ClientOptions, Entities } from './types.js'
 
-const LEASE_TIMEOUT_MS = 10_000
-const SYNC_TIMEOUT_MS = 60_000
+/** How long to leave the factory alone after a request in the background has failed. */
+export const BACKGROUND_PAUSE_MS = 5000
+
+/** A `patient` request may take longer, and waits out a rate limit. A write may be waiting for a `brief` one. */
+export type Timing = 'brief' | 'patient'
+
+export function timingOf(route: Post['route']): Timing {
+  return route === 'sync' ? 'patient' : 'brief'
+}
+
+interface Post {
+  readonly route: LeaseRoute | 'sync'
+  readonly clientId: string
+  readonly body: object
+  readonly idempotencyKey?: string | undefined
+  readonly timing: Timing
+}
+
+interface Reply {
+  readonly status: number
+  readonly answer: Record<string, unknown> | undefined
+  readonly waitS: number
+}
+
+const TIMEOUT_MS: Readonly<Record<Timing, number>> = { brief: 10_000, patient: 60_000 }
+/** The most that `setTimeout` takes. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1
 const LONGEST_WAIT_S = 30
 const WAITS = 5
 
@@ -28,6 +54,13 @@ export function strangeAnswer(route: string): KeywrightError {
   )
 }
 
+function noAnswer(route: string, limitMs: number): KeywrightError {
+  return new KeywrightError(
+    'NOT_CONNECTED',
+    `The id factory did not answer /${route} within ${limitMs / 1000} s. Nothing is lost; try again.`,
+  )
+}
+
 /** Requests to the id factory. */
 export class Transport {
   readonly #options: ClientOptions<Entities>
@@ -41,26 +74,22 @@ export class Transport {
         'offlineClient() needs "url": where the id factory is mounted.',
       )
     }
+    if (options.timeoutMs !== undefined) {
+      integerOption('offlineClient', 'timeoutMs', options.timeoutMs, 1, LONGEST_TIMEOUT_MS)
+    }
     this.#options = options
   }
 
-  /** Sync waits out a rate limit. A lease does not, as a write may be waiting for it. */
-  async post(
-    route: LeaseRoute | 'sync',
-    clientId: string,
-    body: object,
-    idempotencyKey?: string,
-  ): Promise<Record<string, unknown>> {
-    const own = { [CLIENT_HEADER]: clientId, ...(idempotencyKey && { [IDEMPOTENCY_HEADER]: idempotencyKey }) }
-    const text = JSON.stringify({ format: WIRE_FORMAT, ...body })
+  async post(request: Post): Promise<Record<string, unknown>> {
+    const { route, timing } = request
+    const limitMs = this.#options.timeoutMs ?? TIMEOUT_MS[timing]
     for (let waits = 0; ; waits++) {
-      const { status, answer, waitS } = await this.#send(route, own, text)
+      const reply = await this.#within(limitMs, (signal) => this.#send(request, signal))
+      if (!reply) throw noAnswer(route, limitMs)
+      const { status, answer, waitS } = reply
       if (status === 200 && answer) return answer
-      if (status === 429 && route === 'sync' && waits < WAITS && waitS <= LONGEST_WAIT_S) {
-        await this.#within(
-          waitS * 1000,
-          (signal) => new Promise((done) => signal.addEventListener('abort', done)),
-        )
+      if (status === 429 && timing === 'patient' && waits < WAITS && waitS <= LONGEST_WAIT_S) {
+        await this.#within(waitS * 1000, () => new Promise(() => {}))
         continue
       }
       if (status === 200) throw strangeAnswer(route)
@@ -77,42 +106,48 @@ export class Transport {
     for (const controller of this.#running) controller.abort()
   }
 
-  async #send(
-    route: string,
-    own: Record<string, string>,
-    body: string,
-  ): Promise<{ status: number; answer: Record<string, unknown> | undefined; waitS: number }> {
+  async #send({ route, clientId, body, idempotencyKey }: Post, signal: AbortSignal): Promise<Reply> {
     const { url, headers: given, fetch: send = fetch } = this.#options
     const headers = new Headers(typeof given === 'function' ? await given() : given)
-    for (const [name, value] of Object.entries({ ...own, 'content-type': 'application/json' })) {
-      headers.set(name, value)
-    }
+    signal.throwIfAborted()
+    headers.set('content-type', 'application/json')
+    headers.set(CLIENT_HEADER, clientId)
+    if (idempotencyKey) headers.set(IDEMPOTENCY_HEADER, idempotencyKey)
+    const text = JSON.stringify({ format: WIRE_FORMAT, ...body })
     const address = String(url)
       .trim()
       .replace(/\/*(?=\?|$)/, `/${route}`)
     try {
-      return await this.#within(route === 'sync' ? SYNC_TIMEOUT_MS : LEASE_TIMEOUT_MS, async (signal) => {
-        const response = await send(address, { method: 'POST', headers, body, signal })
-        const answer: unknown = await response.json().catch(() => undefined)
-        const waitS = Number(response.headers.get('retry-after')) || 1
-        return { status: response.status, answer: isObject(answer) ? answer : undefined, waitS }
-      })
+      const response = await send(address, { method: 'POST', headers, body: text, signal })
+      const answer: unknown = await response.json().catch(() => undefined)
+      const waitS = Number(response.headers.get('retry-after')) || 1
+      return { status: response.status, answer: isObject(answer) ? answer : undefined, waitS }
     } catch (cause) {
       const message = 'The id factory cannot be reached. Nothing is lost; try again when online.'
       throw new KeywrightError('NOT_CONNECTED', message, { cause })
     }
   }
 
-  async #within<T>(limitMs: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    if (this.#closed) throw new KeywrightError('NOT_CONNECTED', 'This client is closed. Make a new one.')
+  /** `undefined` once the time is up, also if `work` takes no notice of its signal. */
+  async #within<T>(limitMs: number, work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
+    this.#assertOpen()
     const controller = new AbortController()
+    const aborted = new Promise<undefined>((resolve) => {
+      controller.signal.addEventListener('abort', () => resolve(undefined))
+    })
     const timer = setTimeout(() => controller.abort(), limitMs)
     this.#running.add(controller)
     try {
-      return await work(controller.signal)
+      const result = await Promise.race([aborted, work(controller.signal)])
+      if (result === undefined) this.#assertOpen()
+      return result
     } finally {
       clearTimeout(timer)
       this.#running.delete(controller)
     }
+  }
+
+  #assertOpen(): void {
+    if (this.#closed) throw new KeywrightError('NOT_CONNECTED', 'This client is closed. Make a new one.')
   }
 }

@@ -48,9 +48,16 @@ export interface StoreOptions<S extends Entities> {
 export interface ClientOptions<S extends Entities> extends StoreOptions<S> {
   /** Where the id factory is mounted. */
   readonly url: string | URL
+  /**
+   * The user whose store this is, as the factory's `authenticate` names them. Without it, the store belongs to
+   * whoever is signed in when it first reaches the factory.
+   */
+  readonly caller?: string | number | bigint | undefined
   /** Sent with each request, such as `authorization`. A function is asked each time. */
   readonly headers?: Record<string, string> | (() => Record<string, string> | Promise<Record<string, string>>)
   readonly fetch?: (url: string, init: RequestInit) => Promise<Response>
+  /** How long one request may take. By default 10 seconds for keys, and 60 for writes. */
+  readonly timeoutMs?: number | undefined
 }
 
 /** Rows under the five rules. Each write is one transaction of the store, so tabs need no lock. */
@@ -99,13 +106,19 @@ export interface OfflineClient<S extends Entities> extends VersionedStore<S> {
   /**
    * Ends a conflict with the server's row, with this client's changes, or with those and more. The last two
    * queue a write, under a new key where the old one is lost. Returns the key and version of what remains.
+   * Throws `STALE_VERSION` if either side has changed since `conflict` was read.
    */
   resolve<N extends NameOf<S>>(
     conflict: Conflict<S[N], N>,
     choice: 'mine' | 'theirs' | Changes<S[N]>,
   ): Promise<Written<S[N]> | undefined>
-  /** Stores rows that your own API read from the server. A row with queued writes or a conflict is left alone. */
+  /**
+   * Stores rows that your own API read from the server. A row with queued writes is left alone, and of a
+   * conflict only `theirs` changes.
+   */
   receive(entity: NameOf<S>, rows: Iterable<object>): Promise<void>
+  /** Says that the server has deleted a row. It is dropped like an evicted one, or its conflict loses `theirs`. */
+  receiveRemoval<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<void>
   /** Drops the local copy of a row, unless it has queued writes or a conflict. Returns whether it is gone. */
   evict<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<boolean>
 }

@@ -7,7 +7,7 @@ import type { Entities, StoreOptions, VersionedStore } from './types.js'
 /** Rows under the five rules, with no server. Throws `INVALID_OPTION` for a wrong declaration. */
 export function versionedStore<const S extends Entities>(options: StoreOptions<S>): VersionedStore<S> {
   checkOptions('versionedStore', options, ['store', 'entities'])
-  const local = new Local(options, false)
+  const local = new Local(options, { synced: false })
   for (const { name, shape } of local.models.values()) {
     if (!shape.leased) continue
     throw new KeywrightError(

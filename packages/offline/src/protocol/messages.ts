@@ -30,9 +30,30 @@ export interface Write {
   readonly values?: Wire
 }
 
+/** Asks the factory to tie a store to the caller who is signed in. Each member is a reason to refuse another. */
+export interface Claim {
+  /** Whom the application made the store for. */
+  readonly caller?: string | undefined
+  /** The answer to an earlier claim, in case the factory has lost its own record. */
+  readonly proof?: string | undefined
+  /** Keys or application ids that the store leased before it was claimed. */
+  readonly keys?: readonly { readonly entity: string; readonly value: string }[]
+  /** Writes that an earlier release queued. They are looked at, and not applied. */
+  readonly writes?: readonly Write[]
+}
+
 /** The first three are the errors of the five rules; the others are refusals. */
 export type ConflictCode =
   'STALE_VERSION' | 'ALREADY_EXISTS' | 'NOT_FOUND' | 'NOT_AUTHORIZED' | 'KEY_NOT_ISSUED' | 'INVALID_WRITE'
+
+export const CONFLICT_MESSAGES: Readonly<Record<ConflictCode, string>> = {
+  STALE_VERSION: 'The row has changed on the server since this client read it.',
+  ALREADY_EXISTS: "Another row has this key. The client's storage may be a copy, or restored from a backup.",
+  NOT_FOUND: 'The row does not exist on the server.',
+  NOT_AUTHORIZED: 'This caller may not make this write.',
+  KEY_NOT_ISSUED: 'The key of this new row was not issued to this client.',
+  INVALID_WRITE: 'The database refused the values: one is missing, too large, taken, or refers to no row.',
+}
 
 export interface ServerCopy {
   readonly version: number

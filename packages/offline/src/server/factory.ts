@@ -4,13 +4,15 @@ import { CLIENT_HEADER, IDEMPOTENCY_HEADER, LEASE_BODY_BYTES, SYNC_BODY_BYTES } 
 import { digest } from './digest.js'
 import { servedEntities } from './entities.js'
 import { type AnyHandle, openHandle } from './handle.js'
-import { HttpError, json, readBody, readName } from './http.js'
+import { HttpError, json, onlyMembers, readBody, readName } from './http.js'
 import { lease } from './leases.js'
 import type { Caller, FactoryOptions } from './options.js'
+import { assertOwner } from './owners.js'
 import { Probe } from './probe.js'
 import { RateLimit } from './rate-limit.js'
+import { readClaim } from './read-claim.js'
 import { readWrites } from './read-writes.js'
-import type { Service } from './service.js'
+import type { Sender, Service } from './service.js'
 import { Sync } from './sync.js'
 
 /** A Fetch-API handler. It goes by the last segment of the path, so it can be mounted anywhere. */
@@ -62,7 +64,8 @@ export function idFactory<C extends Caller>(kw: AnyHandle, options: FactoryOptio
     const client = header(request, CLIENT_HEADER, route === 'sync')
     const sender = { caller, callerId, holder: await digest(callerId, client) }
     if (!probe.reached) await probe.check()
-    if (route === 'sync') return { results: await new Sync(service, sender).run(readWrites(body)) }
+    if (route === 'sync') return sync(service, sender, client as string, body)
+    if (client !== undefined) await assertOwner(service, sender, client, undefined)
     return lease(service, sender, route, body, header(request, IDEMPOTENCY_HEADER, false))
   }
 
@@ -75,6 +78,20 @@ export function idFactory<C extends Caller>(kw: AnyHandle, options: FactoryOptio
       return unforeseen(error).response()
     }
   }
+}
+
+async function sync<C extends Caller>(
+  service: Service<C>,
+  sender: Sender<C>,
+  client: string,
+  body: Record<string, unknown>,
+): Promise<object> {
+  onlyMembers('The body', body, ['writes', 'claim'])
+  const writes = readWrites('writes', body.writes)
+  const claim = readClaim(body.claim)
+  await assertOwner(service, sender, client, claim)
+  const results = await new Sync(service, sender).run(writes)
+  return claim ? { results, proof: sender.holder } : { results }
 }
 
 function routeOf({ url, method }: Request): (typeof ROUTES)[number] {

@@ -12,14 +12,12 @@ const DEEPEST = 64
  * Checks the form of a whole request before any of it is applied. Whether a write suits its entity is
  * answered for that write alone, so that it cannot hold up the queue behind it.
  */
-export function readWrites(body: Record<string, unknown>): Write[] {
-  onlyMembers('The body', body, ['writes'])
-  const { writes } = body
-  if (!Array.isArray(writes)) throw badRequest('"writes" must be an array.')
+export function readWrites(where: string, writes: unknown): Write[] {
+  if (!Array.isArray(writes)) throw badRequest(`"${where}" must be an array.`)
   if (writes.length > WRITES_PER_SYNC) {
     throw new HttpError('TOO_LARGE', `A request holds at most ${WRITES_PER_SYNC} writes. Send fewer at once.`)
   }
-  return writes.map((write, at) => readWrite(`writes[${at}]`, write))
+  return writes.map((write, at) => readWrite(`${where}[${at}]`, write))
 }
 
 function readWrite(where: string, write: unknown): Write {

@@ -1,5 +1,6 @@
 import type { FileHandle } from 'node:fs/promises'
 import { KeywrightError } from '@keywright/core'
+import { SortedNames } from './sorted-names.js'
 
 export type Change = readonly [name: string, value: string | null]
 
@@ -28,6 +29,7 @@ export function lineText(line: Omit<Line, 'keywright'>): string {
 /** The state that an append-only file adds up to, as far as it has been read. */
 export class FileLog {
   readonly values: Map<string, string> = new Map()
+  readonly names: SortedNames = new SortedNames()
   commits = 0
   bytes = 0
   /** The id of the line that sealed the file. */
@@ -79,8 +81,13 @@ export class FileLog {
     this.commits++
     if (line.sealed) this.successor = line.id
     for (const [name, value] of line.changes ?? []) {
-      if (value === null) this.values.delete(name)
-      else this.values.set(name, value)
+      if (value === null) {
+        this.values.delete(name)
+        this.names.delete(name)
+      } else {
+        this.values.set(name, value)
+        this.names.add(name)
+      }
     }
     return line.id
   }

@@ -61,7 +61,7 @@ class FileStore implements OfflineStore {
     await log.catchUp(file)
     if (log.successor || (await this.#compacted(file, log))) return undefined
     const changes = new Map<string, string | null>()
-    const value = await work(accessTo(log.values, changes))
+    const value = await work(accessTo(log, changes))
     if (changes.size === 0) return { value }
     return (await append(file, log, crypto.randomUUID(), { changes: [...changes] })) ? { value } : undefined
   }
@@ -123,17 +123,19 @@ async function append(
   return (await log.catchUp(file)).includes(id)
 }
 
-function accessTo(
-  values: ReadonlyMap<string, string>,
-  changes: Map<string, string | null>,
-): StoreTransaction {
+function accessTo({ values, names }: FileLog, changes: Map<string, string | null>): StoreTransaction {
   const current = (name: string): string | undefined =>
     changes.has(name) ? (changes.get(name) ?? undefined) : values.get(name)
   return {
     get: async (name) => current(name),
-    async list(prefix, limit) {
-      const names = [...values.keys(), ...changes.keys()].filter((name) => name.startsWith(prefix))
-      const found = [...new Set(names)].sort().flatMap((name) => current(name) ?? [])
+    async list(prefix, limit = Number.POSITIVE_INFINITY) {
+      const changed = [...changes.keys()].filter((name) => name.startsWith(prefix))
+      const unchanged: string[] = []
+      for (const name of names.startingWith(prefix)) {
+        if (unchanged.length >= limit) break
+        if (!changes.has(name)) unchanged.push(name)
+      }
+      const found = [...unchanged, ...changed].sort().flatMap((name) => current(name) ?? [])
       return found.slice(0, limit)
     },
     set: async (name, value) => void changes.set(name, value),

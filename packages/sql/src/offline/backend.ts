@@ -38,11 +38,14 @@ export class OfflineBackend<Tx> implements FactoryBackend {
     return runAsync(this.#receipts.find(ticketId))
   }
 
-  commit(ticket: Ticket, answer: unknown, write?: (tx: unknown) => unknown): Promise<Receipt> {
+  commit(
+    ticket: Ticket,
+    answerTo: (written: unknown) => unknown,
+    write?: (tx: unknown) => unknown,
+  ): Promise<Receipt> {
     return runAsync(
       this.#receipts.commit(ticket, function* ({ tx }): Task<unknown> {
-        yield* wait(write?.(tx))
-        return answer
+        return answerTo(yield* wait(write?.(tx)))
       }),
     )
   }
