@@ -40,20 +40,21 @@ describe('the stock', () => {
   it('takes a lease once when its answer is lost, or two tabs ask at once', async () => {
     const answers = new Set<string>()
     let meet = barrier(2)
+    let losesAnswers = true
     const watched: IdFactory = async (request) => {
       const response = await factory(request)
       if (!request.url.endsWith('/keys')) return response
       answers.add(await response.clone().text())
       await meet()
+      if (losesAnswers) throw new TypeError('fetch failed')
       return response
     }
     const file = scratchFile()
     const tabs = [1, 2].map(() => deviceOf(watched, 'ada', file))
-    for (const { network } of tabs) network.losesAnswers = true
     await Promise.allSettled(tabs.map(({ client }) => client.nextKey('Pool')))
     // Both tabs get the answer before either can store it.
     meet = barrier(2)
-    for (const { network } of tabs) network.losesAnswers = false
+    losesAnswers = false
     await Promise.all(tabs.map(({ client }) => client.topUp()))
     expect([answers.size, await tabs[0]!.client.keysLeft('Pool')]).toEqual([1, 8])
   })
@@ -122,6 +123,31 @@ describe('a conflict', () => {
       [],
       [{ name: 'Mine', age: 9, version: 3 }],
     ])
+  })
+
+  it("follows the server's row, and is not resolved against a side that was not seen", async () => {
+    const { client, id, conflict } = await stale()
+    const overtaken = await onServer(id)
+    await rig.app.kw.modify(rig.app.entity('Uuid'), { id }, () => ({ name: 'Later' }))
+    await client.receive('Uuid', await onServer(id))
+    await client.receive('Uuid', overtaken)
+    const [current] = await client.conflicts()
+    expect(current).toMatchObject({ mine: { name: 'Mine' }, theirs: { name: 'Later' } })
+    for (const side of ['mine', 'theirs'] as const) {
+      await expect(client.resolve(conflict, side)).rejects.toMatchObject({ code: 'STALE_VERSION' })
+    }
+    await client.resolve(current as any, 'mine')
+    expect([await client.sync(), await onServer(id)]).toMatchObject([[], [{ name: 'Mine', age: 2 }]])
+  })
+
+  it.each([
+    ['an edit', [{ code: 'NOT_FOUND', mine: { name: 'Mine' }, theirs: undefined }]],
+    ['a removal', []],
+  ])("over %s follows the deletion of the server's row", async (kind, conflicts) => {
+    const { client, id, mine } = await stale()
+    if (kind === 'a removal') await client.remove('Uuid', mine)
+    await client.receiveRemoval('Uuid', { id })
+    expect(await client.conflicts()).toMatchObject(conflicts)
   })
 
   it('with a deleted row keeps the edit under a new key', async () => {
@@ -236,6 +262,19 @@ describe('sync', () => {
     expect(listener).not.toHaveBeenCalled()
     await client.receive('Uuid', [{ ...row, version: 2 }])
     expect(listener).toHaveBeenCalledOnce()
+  })
+
+  const never = () => new Promise<never>(() => {})
+  it.each([
+    ['a fetch that ignores its signal', { fetch: never }],
+    ['headers that never come', { headers: never }],
+    ['a body without end', { fetch: async () => new Response(new ReadableStream()) }],
+  ])('times out on %s, and keeps the queue', async (_title, hanging) => {
+    const { client } = deviceOf(factory, 'ada', undefined, { timeoutMs: 5, ...hanging })
+    await client.put('Uuid', { name: 'Ada' })
+    const timedOut = { code: 'NOT_CONNECTED', message: expect.stringContaining('did not answer') }
+    await expect(client.sync()).rejects.toMatchObject(timedOut)
+    expect(await client.pending()).toHaveLength(1)
   })
 
   it('gives up on a request when the client closes', async () => {

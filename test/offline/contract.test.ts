@@ -195,6 +195,44 @@ describe.each(targets)('the id factory with $name', (target) => {
     }
   })
 
+  it('takes nothing from a store while another caller is signed in', async () => {
+    const { client, network } = deviceOf(factory, 'first')
+    const doomed = await client.put('Uuid', { name: 'Doomed' })
+    await client.topUp()
+    await client.sync()
+    await client.remove('Uuid', doomed)
+    await client.put('Uuid', { name: 'Private' })
+    await client.nextKey('Pool')
+    network.signedIn = 'second'
+    await expect(client.sync()).rejects.toMatchObject({ code: 'NOT_AUTHORIZED' })
+    await expect(client.topUp()).rejects.toMatchObject({ code: 'NOT_AUTHORIZED' })
+    expect([(await client.pending()).length, await app.find('Uuid', { owner: 'second' })]).toEqual([2, []])
+    network.signedIn = 'first'
+    expect(await client.sync()).toEqual([])
+    expect(await app.find('Uuid', { owner: 'first' })).toMatchObject([{ name: 'Private' }])
+  })
+
+  it.each(['Uuid', 'Pool'] as const)(
+    'passes no copy of a deleted row against the %s row that takes its key',
+    async (name) => {
+      const { client } = deviceOf(factory)
+      const other = deviceOf(factory).client
+      const first = await client.put(name, { name: 'First' })
+      const stored = () =>
+        app.find(name, { id: name === 'Pool' ? target.int64(first.id as bigint) : first.id })
+      await client.sync()
+      await other.receive(name, await stored())
+      await client.remove(name, first)
+      await client.put(name, { id: first.id, name: 'Second' })
+      await client.sync()
+      await other.update(name, first, { name: 'First, edited' })
+      expect(await other.sync()).toMatchObject([{ code: 'STALE_VERSION', theirs: { name: 'Second' } }])
+      await expect(client.update(name, first, {})).rejects.toMatchObject({ code: 'STALE_VERSION' })
+      await client.modify(name, first, () => ({ age: 1 }))
+      expect([await client.sync(), await stored()]).toMatchObject([[], [{ name: 'Second', age: 1 }]])
+    },
+  )
+
   it('takes a new key only from the client that it was issued to', async () => {
     const [{ start, end }] = (await post(factory, 'keys', { entity: 'Pool' })).body.ranges
     const { appId } = (await post(factory, 'apps')).body

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileStore, type IdFactory, offlineClient } from 'keywright/offline'
 import { beforeAll, onTestFinished } from 'vitest'
-import { type OpenApp, type Target, targets } from '../harness/index.ts'
+import { type OpenApp, type Started, type Target, targets } from '../harness/index.ts'
 import { entities, spec } from './spec.ts'
 
 export interface Answer {
@@ -45,14 +45,14 @@ export function scratchFile() {
   return join(folder, 'store')
 }
 
-/** A client on a file, whose network the test controls. */
-export function deviceOf(factory: IdFactory, caller = 'ada', file = scratchFile()) {
-  const network = { up: true, losesAnswers: false, requests: [] as string[] }
+/** A client on a file. The test controls its network, and who is signed in. */
+export function deviceOf(factory: IdFactory, caller = 'ada', file = scratchFile(), options: object = {}) {
+  const network = { up: true, losesAnswers: false, requests: [] as string[], signedIn: caller }
   const client = offlineClient({
     url: 'http://factory.test/mount/',
     store: fileStore(file),
     entities,
-    headers: async () => ({ authorization: caller }),
+    headers: async () => ({ authorization: network.signedIn }),
     async fetch(url, init) {
       if (!network.up) throw new TypeError('fetch failed')
       network.requests.push(url)
@@ -60,6 +60,7 @@ export function deviceOf(factory: IdFactory, caller = 'ada', file = scratchFile(
       if (network.losesAnswers) throw new TypeError('fetch failed')
       return response
     },
+    ...options,
   })
   onTestFinished(() => client.close())
   return { client, network, file }
@@ -84,12 +85,12 @@ export function barrier(count: number) {
 }
 
 /** One app for a file's tests that no ORM or database affects. SQLite is the quickest to start. */
-export function oneApp() {
+export function oneApp(schema = spec) {
   const target = targets.find(({ kind }) => kind === 'sqlite') ?? (targets[0] as Target)
-  const holder = {} as { app: OpenApp; target: Target }
+  const holder = {} as { app: OpenApp; database: Started['database']; target: Target }
   beforeAll(async () => {
-    const { app, stop } = await target.start(spec)
-    Object.assign(holder, { app, target })
+    const { app, database, stop } = await target.start(schema)
+    Object.assign(holder, { app, database, target })
     return stop
   })
   return holder

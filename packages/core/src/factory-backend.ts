@@ -38,6 +38,7 @@ export interface FactoryBackend {
   /** Whether a `write` must use `kw.sync`. */
   readonly synchronous: boolean
   model(entity: unknown): {
+    readonly table: { readonly name: string }
     readonly properties: readonly string[]
     readonly primaryKey: readonly { readonly property: string }[]
     readonly keys: readonly KeyPart[]
@@ -50,6 +51,8 @@ export interface FactoryBackend {
     answerTo: (written: unknown) => unknown,
     write?: (tx: unknown) => unknown,
   ): Promise<Receipt>
+  /** A `write` that creates a row under the key of a deleted one, at a random version. Gives its key and version. */
+  recreate(entity: unknown, row: Row, tx: unknown): unknown
   /** Leases keys to `holder`. The answer is the protocol's, with 64-bit values as text. */
   lease(wanted: LeaseRequest, holder: string, ticket: Ticket | undefined): Promise<Receipt>
   /** Who was given this value of a counted column or an `appId()` column. */

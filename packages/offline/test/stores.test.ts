@@ -23,7 +23,7 @@ import {
   versionedStore,
 } from '@keywright/offline'
 import { build } from 'esbuild'
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
+import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { root } from '../../../test/harness/folders.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'keywright-stores-'))
@@ -157,6 +157,42 @@ it('refuses leased keys without a factory', () => {
 })
 
 describe('a file', () => {
+  it('lists by prefix and in order, among many names that come and go', async () => {
+    const store = fileStore(newPath())
+    const kept = new Set<string>()
+    const nameAt = (at: number) => `${'abc'[at % 3]}/${(at * 7919) % 3001}`
+    for (let round = 0; round < 6; round++) {
+      await store.transact('write', async (tx) => {
+        for (let at = round * 1000; at < round * 1000 + 2000; at++) {
+          const name = nameAt(at)
+          const goes = round === 4 || at % 5 === round
+          await (goes ? tx.delete(name) : tx.set(name, name))
+          kept[goes ? 'delete' : 'add'](name)
+        }
+        for (const prefix of ['', 'a/', 'b/1', 'c/', 'd']) {
+          const expected = [...kept].filter((name) => name.startsWith(prefix)).sort()
+          expect([await tx.list(prefix), await tx.list(prefix, 7)]).toEqual([expected, expected.slice(0, 7)])
+        }
+      })
+    }
+  })
+
+  it('looks at no more names than it lists', async () => {
+    const store = fileStore(newPath())
+    await store.transact('write', async (tx) => {
+      for (let at = 0; at < 3000; at++) await tx.set(`name/${at}`, 'value')
+    })
+    const looks = await store.transact('read', async (tx) => {
+      const startsWith = vi.spyOn(String.prototype, 'startsWith')
+      const listing = tx.list('name/2', 10)
+      const { length } = startsWith.mock.calls
+      startsWith.mockRestore()
+      expect(await listing).toHaveLength(10)
+      return length
+    })
+    expect(looks).toBeLessThan(20)
+  })
+
   it('goes on after a crash at any byte of a commit', async () => {
     const path = newPath()
     const store = fileStore(path)

@@ -33,7 +33,7 @@ export class Ownership {
     idempotencyKey?: string,
   ): Promise<Record<string, unknown>> {
     const timing = timingOf(route)
-    await this.#ensure(clientId, timing)
+    await this.#ensure(clientId, timing, () => this.#local.read((state) => claimOf(this.#local, state)))
     return this.#transport.post({ route, clientId, body, idempotencyKey, timing })
   }
 
@@ -41,9 +41,10 @@ export class Ownership {
   claimInBackground(justConnected = false): void {
     const isDue = !this.#claimed && performance.now() >= this.#pausedUntilMs
     if (!justConnected && (this.#inBackground || !isDue)) return
+    // One transaction, begun at once, so that the claim is on its way before the first write is done.
     const running = this.#local
-      .write(async (state) => state.meta.clientId)
-      .then((clientId) => this.#ensure(clientId, 'brief'))
+      .write(async (state) => ({ clientId: state.meta.clientId, claim: await claimOf(this.#local, state) }))
+      .then(({ clientId, claim }) => this.#ensure(clientId, 'brief', async () => claim))
       .catch(() => {
         this.#pausedUntilMs = performance.now() + BACKGROUND_PAUSE_MS
       })
@@ -57,17 +58,16 @@ export class Ownership {
     await this.#inBackground
   }
 
-  async #ensure(clientId: string, timing: Timing): Promise<void> {
+  async #ensure(clientId: string, timing: Timing, readClaim: () => Promise<Claim>): Promise<void> {
     // An attempt that is under way may be about to fail for a reason that has passed, so its error is not ours.
     await this.#claiming
     if (this.#claimed?.clientId === clientId && performance.now() < this.#claimed.untilMs) return
-    const claiming = this.#claim(clientId, timing)
+    const claiming = readClaim().then((claim) => this.#claim(clientId, claim, timing))
     this.#claiming = claiming.catch(() => {})
     await claiming
   }
 
-  async #claim(clientId: string, timing: Timing): Promise<void> {
-    const claim = await this.#local.read((state) => claimOf(this.#local, state))
+  async #claim(clientId: string, claim: Claim, timing: Timing): Promise<void> {
     const proof = await this.#proofFor(clientId, claim, timing)
     if (proof === undefined) {
       if (claim.caller !== undefined) {

@@ -11,6 +11,8 @@ export interface Meta {
   readonly synced: boolean
   /** The number of the newest queued write. */
   lastWrite: number
+  /** The highest version of any row that is gone without a trace. */
+  highestGone?: number
   /** What is known of the caller whose store this is. Absent if a release without claims made the store. */
   owner?: { readonly caller?: string | undefined; readonly proof?: string } | undefined
 }

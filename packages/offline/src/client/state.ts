@@ -75,6 +75,7 @@ export class State {
   async save(entry: Entry): Promise<void> {
     const name = `row/${rowName(entry.entity, entry.key)}`
     const gone = entry.removed && entry.queued === 0 && !entry.conflict && !entry.evicted
+    if (gone) this.meta.highestGone = Math.max(this.meta.highestGone ?? 0, entry.version)
     await this.#set(name, gone ? undefined : JSON.stringify(entry))
   }
 

@@ -33,8 +33,10 @@ export function rowError(
 export async function create(state: State, model: Model, key: Wire, values: Wire): Promise<Entry> {
   const before = await state.entry(model.name, key)
   if (before && !before.removed) throw rowError('ALREADY_EXISTS', model, key)
-  // A tab may still hold the removed row, whose version must not pass for this one's.
-  const version = (before?.version ?? 0) + 1
+  // A tab may still hold a removed row with this key, whose version must not pass for the new row's.
+  const keyMayRepeat = !model.shape.madeOffline
+  const passed = before?.version ?? (keyMayRepeat ? state.meta.highestGone : undefined)
+  const version = (passed ?? 0) + 1
   const entry: Entry = { queued: 0, ...before, entity: model.name, key, values, version, removed: false }
   return record(state, { ...entry, evicted: undefined }, values)
 }

@@ -1,11 +1,12 @@
 // Ties each client's store to one caller. The tie is a receipt under the store's name, so it is made once,
 // whichever instance is asked, and every later request of that store is compared with it.
-import type { Claim } from '../protocol/messages.js'
+import type { Claim, Write } from '../protocol/messages.js'
 import { digest } from './digest.js'
 import { HttpError } from './http.js'
 import type { Caller } from './options.js'
 import type { Sender, Service } from './service.js'
-import { Sync } from './sync.js'
+import { receiptIdOf } from './sync.js'
+import { Target } from './target.js'
 
 /** Throws 403 if the store is another caller's. A `claim` makes a store that is nobody's the sender's. */
 export async function assertOwner<C extends Caller>(
@@ -38,14 +39,35 @@ async function mayClaim<C extends Caller>(
     if (holder !== undefined) return holder === sender.holder
   }
   // The owner, too, may have queued a write that is refused, so one write in the sender's favour is enough.
-  const sync = new Sync(service, sender)
   let anyAgainst = false
   for (const write of writes) {
-    const isOwn = await sync.isSendersOwn(write)
+    const isOwn = await isSendersOwn(service, sender, write)
     if (isOwn) return true
     if (isOwn === false) anyAgainst = true
   }
   return !anyAgainst
+}
+
+/** Whether a queued write is the sender's or another caller's, if anything tells. */
+async function isSendersOwn<C extends Caller>(
+  service: Service<C>,
+  sender: Sender<C>,
+  write: Write,
+): Promise<boolean | undefined> {
+  if (await service.backend.recall(await receiptIdOf(sender, write))) return true
+  const target = Target.of(service, sender, write)
+  if ('code' in target) return undefined
+  if (write.operation === 'create') {
+    const holder = target.served.checkKeys === false ? undefined : await target.holder()
+    return holder === undefined ? undefined : holder === sender.holder
+  }
+  // The answer shows that a hidden row exists, which is harmless only where keys cannot be guessed.
+  const { leased, madeOffline } = target.served.shape
+  if (leased || !madeOffline) return undefined
+  const stored = await target.stored()
+  const read = target.readValues()
+  if (!stored || 'code' in read) return undefined
+  return (await target.mayRead(stored)) || target.mayWrite(read.values, stored)
 }
 
 function notTheOwner(): HttpError {

@@ -9,8 +9,10 @@ import type { KeyRange } from '../lease/counters.js'
 import { Ledger } from '../lease/ledger.js'
 import { retryingConflicts } from '../retry.js'
 import type { Row } from '../row.js'
-import { runAsync, type Task, wait } from '../task.js'
+import { type Awaitable, run, runAsync, type Task, wait } from '../task.js'
 import { readCurrent } from '../versions/conflicts.js'
+import { freshVersion } from '../versions/first-version.js'
+import { CheckedWrites } from '../versions/writes.js'
 import { grant, holderOf } from './grants.js'
 import { NEED, Receipts } from './receipts.js'
 import { refusesValues } from './refused-values.js'
@@ -48,6 +50,11 @@ export class OfflineBackend<Tx> implements FactoryBackend {
         return answerTo(yield* wait(write?.(tx)))
       }),
     )
+  }
+
+  recreate(entity: unknown, row: Row, tx: unknown): Awaitable<Row> {
+    const writes = new CheckedWrites(this.#host, this.#keys)
+    return run(writes.create(this.model(entity), row, this.#host.session(tx as Tx), freshVersion()))
   }
 
   lease(wanted: LeaseRequest, holder: string, ticket: Ticket | undefined): Promise<Receipt> {
