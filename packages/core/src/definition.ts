@@ -48,7 +48,7 @@ export type KeySource =
       readonly kind: 'derived'
       readonly fields: readonly string[]
       /** The text after each field but the last, where `prefix` ranges end. */
-      readonly separators?: readonly string[]
+      separators?(): string[]
       /** The range that `prefix` gives for keys that begin with `start`. */
       rangeFrom?(start: string): KeyRange<string>
       of(row: Readonly<Record<string, unknown>>): KeyValue
@@ -56,7 +56,7 @@ export type KeySource =
   /** The database's own sequence. */
   | { readonly kind: 'database' }
 
-/** What the other packages need to know of a strategy. */
+/** What the other packages need to know of a strategy. The journal of changes stores its JSON, so add only methods. */
 export interface Definition {
   readonly valueType: ValueType
   readonly column: ColumnSpec

@@ -109,7 +109,7 @@ export function derived<const Template extends string>(
   }
 
   const parse = (input: unknown): string => of(inspect(input))
-  const separators = fields.slice(0, -1).map((field) => field.after)
+  const separators = (): string[] => fields.slice(0, -1).map((field) => field.after)
   const source = {
     kind: 'derived',
     fields: fields.map((field) => field.name),

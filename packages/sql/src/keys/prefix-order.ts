@@ -11,7 +11,7 @@ const SAMPLES: readonly string[] = ['a', 'aa', 'ab', 'a.2d', 'z']
 /** Whether a strategy's keys have leading fields that `prefix` can select by. */
 export function hasPrefixRanges(strategy: Strategy): boolean {
   const { source } = definitionOf(strategy)
-  return source.kind === 'derived' && Boolean(source.separators?.length)
+  return source.kind === 'derived' && Boolean(source.separators?.().length)
 }
 
 /** Asks the database whether, under this collation, a `prefix` range holds exactly the keys that begin so. */
@@ -25,7 +25,7 @@ export function* findsPrefixes(
   const { collated } = dialect
   if (source.kind !== 'derived' || !source.rangeFrom || !collated) return true
   const conditions: Statement[] = []
-  for (const separator of new Set(source.separators)) {
+  for (const separator of new Set(source.separators?.())) {
     const { start, end } = source.rangeFrom(`a${separator}`)
     for (const key of SAMPLES.flatMap((first) => SAMPLES.map((second) => first + separator + second))) {
       const inRange = sql`(${collated(key, collation)} >= ${start} and ${collated(key, collation)} < ${end})`
