@@ -34,7 +34,7 @@ export async function contactsApp(file: string): Promise<{ app: Hono; close(): P
     const list = c.req.param('list')
     if (!isList(list)) return c.notFound()
     const rows = await db.select().from(tables[list])
-    return c.json(rows.map((row) => ({ ...row, id: String(row.id) })))
+    return c.json(rows.map((row) => ({ ...row, id: String(row.id), addedAtMs: row.addedAtMs ?? undefined })))
   })
   for (const [path, type, text] of await pageFiles()) {
     app.get(path, (c) => c.body(text, 200, { 'content-type': `${type}; charset=utf-8` }))

@@ -1,7 +1,7 @@
 // What the server and the page share: a contact list for each strategy.
 import { appId, localId, partitioned, pooled, uuidv7 } from 'keywright'
 
-export const fields = { name: 'string', note: 'string' } as const
+export const fields = { name: 'string', note: 'string', addedAtMs: 'number' } as const
 
 export const lists = {
   pair: { key: { app: appId(), id: localId() }, fields },

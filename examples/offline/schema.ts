@@ -1,8 +1,13 @@
-import { primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core'
+import { primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core'
 import { key, version } from 'keywright/drizzle/sqlite'
 import { lists } from './lists.ts'
 
-const contact = () => ({ version: version(), name: text().notNull(), note: text() })
+const contact = () => ({
+  version: version(),
+  name: text().notNull(),
+  note: text(),
+  addedAtMs: real('added_at_ms'),
+})
 
 export const tables = {
   pair: sqliteTable(
@@ -18,7 +23,7 @@ export const tables = {
   uuid: sqliteTable('uuid_contacts', { id: key(lists.uuid.key.id).primaryKey(), ...contact() }),
 }
 
-const columns = 'version integer not null default 1, name text not null, note text'
+const columns = 'version integer not null default 1, name text not null, note text, added_at_ms real'
 
 export const createTables: string = `
   pragma journal_mode = wal;

@@ -1,45 +1,36 @@
-import { type Conflict, indexedDbStore, type OfflineRow, offlineClient } from 'keywright/offline'
+// The offline client, and the contacts in it.
+import { indexedDbStore, type OfflineRow, offlineClient } from 'keywright/offline'
 import { type List, lists } from '../lists.ts'
+import { device, request, TIMEOUT_MS } from './connection.ts'
 
 export type Contact = OfflineRow<(typeof lists)[List]>
-export type ContactConflict = Conflict<(typeof lists)[List], List>
 
-/** Each device has storage of its own, so one browser can play two. */
-export const device: string =
-  new URLSearchParams(location.search).get('device') === 'phone' ? 'phone' : 'laptop'
-
-export const offlineSwitch = {
-  get on(): boolean {
-    return localStorage.getItem(`offline:${device}`) === 'true'
-  },
-  set on(value: boolean) {
-    localStorage.setItem(`offline:${device}`, String(value))
-  },
-}
-
-async function request(url: string, init?: RequestInit): Promise<Response> {
-  if (offlineSwitch.on) throw new TypeError('Working offline.')
-  return fetch(url, init)
-}
+/** What a user types. */
+export type ContactText = Pick<Contact, 'name' | 'note'>
 
 export const client = offlineClient({
   url: '/keywright',
   store: indexedDbStore(`contacts-${device}`),
   entities: lists,
+  caller: device,
   headers: { 'x-device': device },
   fetch: request,
+  timeoutMs: TIMEOUT_MS,
 })
 
 export function keyText(key: { readonly app?: unknown; readonly id: unknown }): string {
   return key.app === undefined ? String(key.id) : `${key.app} : ${key.id}`
 }
 
-/** Pushes this device's writes, and then pulls a list through the application's own route. */
-export async function exchange(list: List): Promise<void> {
-  await client.sync()
-  const known = await client.list(list)
-  const rows: Contact[] = await (await request(`/contacts/${list}`)).json()
-  await client.receive(list, rows)
-  const onServer = new Set(rows.map(keyText))
-  for (const row of known) if (!onServer.has(keyText(row))) await client.evict(list, row)
+/** Keys do not tell which contact is the newest, as each device takes them from a range of its own. */
+export async function newestFirst(list: List): Promise<Contact[]> {
+  const contacts: Contact[] = await client.list(list)
+  return contacts.reverse().sort((first, second) => (second.addedAtMs ?? 0) - (first.addedAtMs ?? 0))
+}
+
+/** Adds contacts at the top of a list, also if another device's clock is ahead. */
+export async function add(list: List, texts: readonly ContactText[]): Promise<void> {
+  const [newest] = await newestFirst(list)
+  let addedAtMs = Math.max(Date.now(), newest?.addedAtMs ?? 0)
+  for (const text of texts) await client.put(list, { ...text, addedAtMs: ++addedAtMs })
 }

@@ -1,4 +1,6 @@
-import { type Contact, type ContactConflict, keyText } from './contacts.ts'
+// Fills in the page's templates.
+import type { ShownConflict, Side } from './conflicts.ts'
+import { type Contact, keyText } from './contacts.ts'
 
 export type RowState = 'synced' | 'queued' | 'conflict'
 
@@ -18,8 +20,7 @@ function copyOf(template: string): HTMLElement {
 export function contactRow(
   contact: Contact,
   state: RowState,
-  edit: () => void,
-  remove: () => void,
+  { edit, remove }: { edit(): void; remove(): void },
 ): HTMLElement {
   const row = copyOf('#contact')
   const name = contact.name ?? ''
@@ -35,13 +36,10 @@ export function contactRow(
   return row
 }
 
-export function conflictCard(
-  conflict: ContactConflict,
-  keep: (side: 'mine' | 'theirs') => void,
-): HTMLElement {
+export function conflictCard(conflict: ShownConflict, keep: (side: Side) => void): HTMLElement {
   const card = copyOf('#conflict')
-  find('.key', card).textContent = keyText(conflict.key)
-  find('.reason', card).textContent = conflict.message
+  find('.key', card).textContent = conflict.key
+  find('.reason', card).textContent = conflict.reason
   for (const side of ['mine', 'theirs'] as const) {
     const column = find(`.${side}`, card)
     for (const field of ['name', 'note'] as const) {
@@ -52,8 +50,4 @@ export function conflictCard(
     find('button', column).onclick = () => keep(side)
   }
   return card
-}
-
-export function showProblem(error: unknown): void {
-  find('#problem').textContent = error instanceof Error ? error.message : ''
 }
