@@ -1,10 +1,12 @@
 import { uuidv7 } from 'keywright'
+import { idFactory } from 'keywright/offline'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { keywright, testProject } from '../cli/run.ts'
 import { createTables, type Database, type SchemaSpec, targets } from '../harness/index.ts'
 import { needs } from '../harness/needs.ts'
 import { type Server, startProgram } from '../harness/servers/program.ts'
 import { recipes } from '../harness/servers/recipes.ts'
+import { send } from '../offline/rig.ts'
 
 const spec: SchemaSpec = {
   Ticket: {
@@ -60,6 +62,22 @@ describe.each(tested.length > 0 ? ['MariaDB'] : [])(
           await kw.close()
         }
         expect(new Set(keys).size).toBe(24)
+      })
+
+      it('lets the id factory read what others have committed', async () => {
+        const database = await newTables()
+        const { kw, tickets } = await open(database)
+        const factory = idFactory(kw, {
+          entities: { Ticket: { entity: tickets, fields: { hits: 'integer' } } },
+          authenticate: () => 'ada',
+          authorize: () => true,
+        })
+        await database.exec('insert into ticket (id, version, hits) values (900, 1, 0)')
+        const update = (version: number) =>
+          send(factory, [{ entity: 'Ticket', operation: 'update', key: { id: '900' }, version, values: {} }])
+        expect(await update(7)).toMatchObject([{ theirs: { version: 1 } }])
+        await database.exec('update ticket set version = 7')
+        expect(await update(7)).toEqual([{ status: 'applied', version: 8 }])
       })
 
       it('commits each call of the handle, and reads what others have committed', async () => {

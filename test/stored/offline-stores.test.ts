@@ -38,9 +38,11 @@ describe.each(servers)('an offline client of format 1, with a server on $kind', 
       onTestFinished(app.close)
       const factory = factoryOf(app)
       let online = false
-      const client = clientOf(await open(target.kind), (request) =>
-        online ? factory(request) : Promise.reject(new TypeError('fetch failed')),
-      )
+      let signedIn = 'bob'
+      const client = clientOf(await open(target.kind), (request) => {
+        request.headers.set('authorization', signedIn)
+        return online ? factory(request) : Promise.reject(new TypeError('fetch failed'))
+      })
       onTestFinished(() => client.close())
 
       const keysLeft = { Part: await client.keysLeft('Part'), Pool: await client.keysLeft('Pool') }
@@ -55,6 +57,8 @@ describe.each(servers)('an offline client of format 1, with a server on $kind', 
       await client.put('Part', { name: `${store} upgraded` })
 
       online = true
+      await expect(client.sync()).rejects.toMatchObject({ code: 'NOT_AUTHORIZED' })
+      signedIn = 'ada'
       const conflicts = await client.sync()
       expect(conflicts).toMatchObject([
         { code: 'STALE_VERSION', mine: { name: `${store} mine` }, theirs: { name: `${store} theirs` } },

@@ -7,13 +7,13 @@ import { APP_COUNTER } from '../lease/apps.js'
 import { CountedColumn } from '../lease/column.js'
 import type { KeyRange } from '../lease/counters.js'
 import { Ledger } from '../lease/ledger.js'
-import { retryingConflicts } from '../retry.js'
 import type { Row } from '../row.js'
 import { type Awaitable, run, runAsync, type Task, wait } from '../task.js'
 import { readCurrent } from '../versions/conflicts.js'
 import { freshVersion } from '../versions/first-version.js'
 import { CheckedWrites } from '../versions/writes.js'
 import { grant, holderOf } from './grants.js'
+import { readAlone } from './read-alone.js'
 import { NEED, Receipts } from './receipts.js'
 import { refusesValues } from './refused-values.js'
 
@@ -29,7 +29,7 @@ export class OfflineBackend<Tx> implements FactoryBackend {
     this.synchronous = host.synchronous
     this.#host = host
     this.#keys = keys
-    this.#receipts = new Receipts(host, keys.tables)
+    this.#receipts = new Receipts(host, keys)
   }
 
   model(entity: unknown): EntityModel<Tx> {
@@ -99,8 +99,7 @@ export class OfflineBackend<Tx> implements FactoryBackend {
   }
 
   #read<T>(task: (session: Session<Tx>) => Task<T>): Promise<T> {
-    const session = this.#host.session(undefined)
-    return runAsync(retryingConflicts(this.#host, session, () => task(session)))
+    return runAsync(readAlone(this.#host, this.#keys, task))
   }
 }
 

@@ -2,32 +2,32 @@ import { KeywrightError } from '@keywright/core'
 import type { Receipt, Ticket } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { Host } from '../host.js'
+import type { Keys } from '../keys/keys.js'
 import { retryingConflicts } from '../retry.js'
 import { sql } from '../statement.js'
-import type { TableAccess } from '../tables/access.js'
 import { receiptTable } from '../tables/offline.js'
 import { run, type Task, wait } from '../task.js'
+import { readAlone } from './read-alone.js'
 
 export const NEED = 'The id factory keeps its state in the database'
 
 /** Gives each ticket one answer, for good, whichever instance is asked. */
 export class Receipts<Tx> {
   readonly #host: Host<Tx>
-  readonly #tables: TableAccess<Tx>
+  readonly #keys: Keys<Tx>
 
-  constructor(host: Host<Tx>, tables: TableAccess<Tx>) {
+  constructor(host: Host<Tx>, keys: Keys<Tx>) {
     this.#host = host
-    this.#tables = tables
+    this.#keys = keys
   }
 
   *find(id: string): Task<Receipt | undefined> {
     const { dialect } = this.#host
-    const session = this.#host.session(undefined)
     const select = sql`
       select ${dialect.selectBytes(sql`request`)} as request, ${dialect.asText(sql`answer`)} as answer
-      from ${this.#tables.name(receiptTable)} where id = ${dialect.bytes(id)}`
-    const [row] = yield* retryingConflicts(this.#host, session, () =>
-      this.#tables.use(session, NEED, () => wait(session.query(select))),
+      from ${this.#keys.tables.name(receiptTable)} where id = ${dialect.bytes(id)}`
+    const [row] = yield* readAlone(this.#host, this.#keys, (session) =>
+      this.#keys.tables.use(session, NEED, () => wait(session.query(select))),
     )
     return row && { request: dialect.decodeBytes(row.request ?? ''), answer: JSON.parse(row.answer ?? '') }
   }
@@ -66,7 +66,7 @@ export class Receipts<Tx> {
     if (!ticket) return { request: '', answer }
     const { bytes, nowMs } = this.#host.dialect
     const insert = sql`
-      insert into ${this.#tables.name(receiptTable)} (id, request, answer, answered_at_ms)
+      insert into ${this.#keys.tables.name(receiptTable)} (id, request, answer, answered_at_ms)
       values (${bytes(ticket.id)}, ${bytes(ticket.request)}, ${JSON.stringify(answer)}, ${nowMs})`
     yield* wait(session.execute(insert))
     return { request: ticket.request, answer }
