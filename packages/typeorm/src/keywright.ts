@@ -1,10 +1,11 @@
 import { KeywrightError } from '@keywright/core'
 import { Engine, runAsync } from '@keywright/sql/internal'
 import type { DataSource } from 'typeorm'
-import { installHooks } from './hooks.js'
+import { installHooks } from './hooks/install.js'
 import { dialectOf } from './host/dialect.js'
 import { TypeOrmHost } from './host/host.js'
 import { assertExactIntegers, isPglite } from './host/probes.js'
+import { poolWatcher } from './host/raw-transactions.js'
 import { assertKnownInternals } from './internals/check.js'
 import { completePgliteResults, gateRunners } from './internals/drivers.js'
 import type { Keywright } from './types.js'
@@ -49,7 +50,7 @@ export async function keywright(dataSource: DataSource, options: KeywrightOption
   let journal = wiringOf(dataSource)?.journal
   if (!journal) {
     journal = new Journal(gate)
-    dataSource.subscribers.unshift(journal)
+    dataSource.subscribers.unshift(journal, ...(gate ? [] : [poolWatcher]))
   }
   setWiring(dataSource, { host, engine, journal })
   return engine.handle() as Keywright

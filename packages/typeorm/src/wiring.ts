@@ -1,7 +1,9 @@
 import { KeywrightError } from '@keywright/core'
 import type { Engine } from '@keywright/sql/internal'
-import type { DataSource, EntityMetadata } from 'typeorm'
+import type { DataSource, EntityMetadata, QueryRunner } from 'typeorm'
 import type { TypeOrmHost } from './host/host.js'
+import type { Model } from './host/model.js'
+import type { Builder } from './internals/shapes.js'
 import type { Transaction } from './types.js'
 import type { Journal } from './writes/journal.js'
 
@@ -10,6 +12,13 @@ export interface Wiring {
   readonly host: TypeOrmHost
   readonly engine: Engine<Transaction>
   readonly journal: Journal
+}
+
+/** A builder's write to a managed entity, about to run on `runner`. */
+export interface Write extends Wiring {
+  readonly builder: Builder
+  readonly model: Model
+  readonly runner: QueryRunner
 }
 
 const WIRING: unique symbol = Symbol.for('keywright.typeorm.wiring')

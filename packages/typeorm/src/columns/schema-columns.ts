@@ -1,8 +1,14 @@
 import type { Strategy } from '@keywright/core'
 import { DEFINITION, type Definition } from '@keywright/core/internal'
-import type { EntitySchemaColumnOptions } from 'typeorm'
-import { installHooks } from '../hooks.js'
+import type { ColumnType, EntitySchemaColumnOptions } from 'typeorm'
+import { installHooks } from '../hooks/install.js'
 import { carrierOf, type KeyDeclaration, type KeyOptions, type VersionOptions } from './declaration.js'
+
+/**
+ * A key column's type until the database is known. If the real one is never set, TypeORM refuses to start and
+ * prints this, where a valid type would have it migrate the column.
+ */
+const UNTYPED = 'a key that Keywright could not type: install one copy of TypeORM 1 or 0.3' as ColumnType
 
 /** A column of an `EntitySchema` whose keys come from `strategy`. With `primary: false` it is a unique second key. */
 export function keyColumn(strategy: Strategy, options: KeyOptions = {}): EntitySchemaColumnOptions {
@@ -35,6 +41,5 @@ export function versionColumn({
 function columnOf(declaration: KeyDeclaration): EntitySchemaColumnOptions {
   installHooks()
   const { column: _column, length: _length, ...options } = declaration.options
-  // Every database accepts this type. The real one is set once the database is known.
-  return { ...options, type: 'varchar', transformer: carrierOf(declaration) } as EntitySchemaColumnOptions
+  return { ...options, type: UNTYPED, transformer: carrierOf(declaration) } as EntitySchemaColumnOptions
 }

@@ -16,8 +16,10 @@ import { isBinary, type SqlType, sqlTypeOf } from './sql-type.js'
 import { asHeld, binaryUuid, heldTypeOf, holdsInt64 } from './values.js'
 
 /** Gives every key column, and every column that refers to one, its type on this database. */
-export function typeColumns(dataSource: DataSource): void {
-  const columns = [...new Set(dataSource.entityMetadatas.flatMap(columnsOf))]
+export function typeColumns(entities: readonly EntityMetadata[]): void {
+  const dataSource = entities[0]?.connection
+  if (!dataSource) return
+  const columns = [...new Set(entities.flatMap(columnsOf))]
   columns.forEach(unload)
   // A referring column copies the type of its target, which must have it by then.
   for (const column of columns.sort((a, b) => distanceOf(a) - distanceOf(b))) {

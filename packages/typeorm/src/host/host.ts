@@ -13,7 +13,7 @@ import type { Transaction } from '../types.js'
 import { dialectOf } from './dialect.js'
 import { borrowLeaseConnection, openLeaseConnection } from './lease-connection.js'
 import { type Model, modelOf } from './model.js'
-import { RunnerSession, withNewRunner } from './session.js'
+import { type Lend, RunnerSession, withIdleRunner, withNewRunner } from './session.js'
 
 /** One data source, as the engine sees it. */
 export class TypeOrmHost implements Host<Transaction> {
@@ -64,9 +64,11 @@ export class TypeOrmHost implements Host<Transaction> {
     )
   }
 
+  /** Without `tx`, the session joins whatever transaction TypeORM's own calls would join from here. */
   session(tx: Transaction | undefined): RunnerSession {
     if (tx === undefined) {
-      return new RunnerSession(this.dialect, (work) => this.#outside(() => this.withRunner(undefined, work)))
+      const joined = this.#ambient() ?? this.gate?.enclosing()
+      return joined ? this.sessionOn(joined) : this.#unowned()
     }
     const runner = ((tx as EntityManager | null)?.queryRunner ?? tx) as QueryRunner | null
     if (runner?.isTransactionActive !== true || runner.connection !== this.#dataSource) {
@@ -81,12 +83,12 @@ export class TypeOrmHost implements Host<Transaction> {
   /** The session of a write that holds this runner, and so must not wait for another from the pool. */
   sessionOn(runner: QueryRunner): RunnerSession {
     const owner = runner.isTransactionActive ? runner : this.gate?.enclosing()
-    if (this.gate && !owner) return this.session(undefined)
+    if (this.gate && !owner) return this.#unowned()
     return new RunnerSession(this.dialect, (work) => this.withRunner(runner, work), owner?.manager)
   }
 
   transaction<T>(work: (session: Session<Transaction>) => Awaitable<T>): Promise<T> {
-    return this.#outside(() => this.#dataSource.transaction(async (manager) => work(this.session(manager))))
+    return this.#alone((runner) => runner.manager.transaction(async (manager) => work(this.session(manager))))
   }
 
   /** Runs `work` on the given runner, or on a new one. */
@@ -100,7 +102,24 @@ export class TypeOrmHost implements Host<Transaction> {
     return this.gate ? this.gate.scope(runner, work) : work()
   }
 
-  #outside<T>(work: () => T): T {
-    return this.gate ? this.gate.outside(work) : work()
+  /** Libraries such as typeorm-transactional replace these managers for the length of a transaction. */
+  #ambient(): QueryRunner | undefined {
+    const [entity] = this.#dataSource.entityMetadatas
+    const runner =
+      this.#dataSource.manager.queryRunner ??
+      (entity && this.#dataSource.getRepository(entity.target).manager.queryRunner)
+    return runner?.isTransactionActive ? runner : undefined
   }
+
+  /** On one connection, a transaction that was begun with raw SQL has no owner, and every call is part of it. */
+  #unowned(): RunnerSession {
+    if (!this.gate?.inRawTransaction) return new RunnerSession(this.dialect, this.#alone)
+    return new RunnerSession(this.dialect, (work) => this.withRunner(undefined, work), undefined, true)
+  }
+
+  /** Lends a runner that is part of no transaction. */
+  readonly #alone: Lend = (work) =>
+    this.gate
+      ? this.gate.outside(() => this.withRunner(undefined, work))
+      : withIdleRunner(this.#dataSource, work)
 }

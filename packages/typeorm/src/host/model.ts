@@ -1,14 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import {
-  copyWith,
-  type EntityModel,
-  type Field,
-  type KeyField,
-  type Row,
-  type VersionField,
-} from '@keywright/sql/internal'
-import type { EntityMetadata, ObjectLiteral } from 'typeorm'
+import type { EntityModel, Field, KeyField, VersionField } from '@keywright/sql/internal'
+import type { EntityMetadata } from 'typeorm'
 import { type Column, declarationOf, labelOf } from '../columns/declaration.js'
 import { binaryUuid, heldTypeOf } from '../columns/values.js'
 import type { Transaction } from '../types.js'
@@ -75,38 +68,6 @@ export function modelOf(metadata: EntityMetadata): Model {
     version: versionFieldOf(metadata),
     rows: new Rows(metadata),
   }
-}
-
-/** The values of these columns by property path, wherever the entity holds them: in a relation, or embedded. */
-export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row {
-  const values: Row = {}
-  for (const column of columns) values[column.propertyPath] = column.getEntityValue(entity)
-  return values
-}
-
-/**
- * The column list for an insert that supplies a value of one of these auto-increment columns. Without
- * a list, TypeORM drops the value on PostgreSQL.
- */
-export function listKeeping(
-  counted: readonly Column[],
-  metadata: EntityMetadata,
-  rows: readonly ObjectLiteral[],
-): string[] {
-  const supplied = (column: Column): boolean =>
-    column.isGenerated && rows.some((row) => (column.getEntityValue(row) ?? null) !== null)
-  if (!counted.some(supplied)) return []
-  return metadata.columns.filter((column) => column.isInsert).map((column) => column.propertyPath)
-}
-
-/** A copy with one column set, which leaves embedded objects of the original alone. */
-export function withValue(values: ObjectLiteral, column: Column, value: unknown): ObjectLiteral {
-  if (!column.propertyPath.includes('.')) return copyWith(values, column.propertyPath, value)
-  const set = (outer: ObjectLiteral | undefined, [name = '', ...rest]: string[]): ObjectLiteral => ({
-    ...outer,
-    [name]: rest.length > 0 ? set(outer?.[name], rest) : value,
-  })
-  return set(values, column.propertyPath.split('.'))
 }
 
 function fieldOf(column: Column): Field {

@@ -7,8 +7,8 @@ import {
   type QueryRunner,
   type SelectQueryBuilder,
 } from 'typeorm'
+import { listKeeping, valuesOf, withValue } from '../columns/entity-values.js'
 import type { Transaction } from '../types.js'
-import { listKeeping, valuesOf, withValue } from './model.js'
 import { atomically, type RunnerSession } from './session.js'
 
 /** Below the limit of every database; TypeORM's builder also slows down on longer statements. */

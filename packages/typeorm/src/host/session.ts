@@ -1,7 +1,9 @@
+import { KeywrightError } from '@keywright/core'
 import type { Connection, Dialect, Session, Statement, TextRow } from '@keywright/sql/internal'
 import type { DataSource, EntityManager, QueryResult, QueryRunner } from 'typeorm'
 import { counted, usesSqlite3 } from '../internals/sqlite3.js'
 import type { Transaction } from '../types.js'
+import { inRawTransaction } from './raw-transactions.js'
 
 /** Lends a query runner on the primary for the length of `work`. */
 export type Lend = <T>(work: (runner: QueryRunner) => Promise<T>) => Promise<T>
@@ -37,10 +39,10 @@ export class RunnerSession extends RunnerConnection implements Session<Transacti
   readonly tx: EntityManager | undefined
   readonly inTransaction: boolean
 
-  constructor(dialect: Dialect, lend: Lend, tx?: EntityManager) {
+  constructor(dialect: Dialect, lend: Lend, tx?: EntityManager, inTransaction: boolean = tx !== undefined) {
     super(dialect, lend)
     this.tx = tx
-    this.inTransaction = tx !== undefined
+    this.inTransaction = inTransaction
   }
 }
 
@@ -57,6 +59,22 @@ export async function withNewRunner<T>(
 }
 
 /** Runs `work` in the runner's transaction, or in a new one if it has none. */
-export function atomically<T>(runner: QueryRunner, work: () => Promise<T>): Promise<T> {
-  return runner.isTransactionActive ? work() : runner.manager.transaction(work)
+export async function atomically<T>(runner: QueryRunner, work: () => Promise<T>): Promise<T> {
+  // A second transaction on the connection would commit the first.
+  const open = runner.isTransactionActive || (await inRawTransaction(runner))
+  return open ? work() : runner.manager.transaction(work)
+}
+
+/** Lends a runner whose statements commit alone. Throws `UNSUPPORTED` if the pool gives one in a transaction. */
+export function withIdleRunner<T>(
+  dataSource: DataSource,
+  work: (runner: QueryRunner) => Promise<T>,
+): Promise<T> {
+  return withNewRunner(dataSource, async (runner) => {
+    if (!(await inRawTransaction(runner))) return work(runner)
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      'A transaction was begun with raw SQL, and its connection went back to the pool. Begin it with dataSource.transaction or startTransaction(), and pass { tx } to kw.',
+    )
+  })
 }

@@ -2,7 +2,7 @@ import { DeleteQueryBuilder, SelectQueryBuilder, UpdateQueryBuilder } from 'type
 import { SoftDeleteQueryBuilder } from 'typeorm/query-builder/SoftDeleteQueryBuilder.js'
 import { binaryUuid } from '../columns/values.js'
 import { around, firstTime } from './around.js'
-import type { Builder } from './builders.js'
+import type { Builder } from './shapes.js'
 
 const COMPARISON = /(?:`([^`]+)`\.)?`([^`]+)`\s*(?:[<>!]?=|<>|[<>]|(?:not\s+)?in\s*\()\s*:(?:\.\.\.)?(\w+)/gi
 

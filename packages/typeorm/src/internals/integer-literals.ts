@@ -1,7 +1,7 @@
 import type { ObjectLiteral } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
 import { firstTime } from './around.js'
-import type { Builder } from './builders.js'
+import type { Builder } from './shapes.js'
 
 type Expression = (this: Builder, rows: readonly ObjectLiteral[], at: number, column: Column) => string
 

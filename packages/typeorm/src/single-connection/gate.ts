@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { KeywrightError } from '@keywright/core'
 import type { QueryRunner } from 'typeorm'
+import { askIfOpen, mayBegin, mayEnd, type Send } from '../host/raw-transactions.js'
 
 /** A call of TypeORM that runs the user's code: a transaction's callback, or the listeners of a write. */
 interface Scope {
@@ -19,7 +20,8 @@ interface Waiter {
   reject(error: Error): void
 }
 
-type Send = (sql: string) => Promise<unknown>
+/** The root of the scopes whose statements must commit alone. */
+const OUTSIDE: Scope = { parent: undefined, runner: undefined }
 
 const SHORTEST_PATIENCE_MS = 10_000
 const BEGIN = /^(BEGIN|START) TRANSACTION$/
@@ -34,6 +36,7 @@ export class Gate {
   readonly #waiting = new Set<Waiter>()
   readonly #patienceMs: number
   #running: Scope | undefined
+  #raw = false
   #timer: NodeJS.Timeout | undefined
 
   constructor(busyTimeoutMs = 0) {
@@ -47,7 +50,12 @@ export class Gate {
 
   /** Whatever `work` calls waits for the open transaction, even if that transaction called it. */
   outside<T>(work: () => T): T {
-    return this.#scopes.run(undefined, work)
+    return this.#scopes.run(OUTSIDE, work)
+  }
+
+  /** Whether a transaction is open that was begun with raw SQL. All but `outside` work is part of it. */
+  get inRawTransaction(): boolean {
+    return this.#raw
   }
 
   isHeldBy(runner: QueryRunner): boolean {
@@ -77,13 +85,14 @@ export class Gate {
   }
 
   async #send(sender: OpenTransaction, sql: string, send: Send): Promise<unknown> {
-    const depth = this.#open.length
+    const depth = this.#open.length + Number(this.#raw)
     const holds = this.#open.at(-1)?.runner === sender.runner
     if (BEGIN.test(sql) && sender.runner.isTransactionActive && !holds) {
       const result = await send(depth === 0 ? sql : `SAVEPOINT keywright_${depth}`)
       this.#open.push(sender)
       return result
     }
+    if (this.#open.length === 0) return this.#watch(sender.runner, sql, send)
     if (!holds || (sql !== 'COMMIT' && sql !== 'ROLLBACK')) return send(sql)
     const savepoint = `SAVEPOINT keywright_${depth - 1}`
     if (sql === 'COMMIT') {
@@ -98,7 +107,22 @@ export class Gate {
     return send(`RELEASE ${savepoint}`)
   }
 
+  /** Sends a statement outside TypeORM's transactions, and learns whether it began or ended a raw one. */
+  async #watch(runner: QueryRunner, sql: string, send: Send): Promise<unknown> {
+    let doubtful = this.#raw ? mayEnd(sql) : mayBegin(sql)
+    try {
+      return await send(sql)
+    } catch (error) {
+      // Some failures make SQLite roll back.
+      doubtful ||= this.#raw
+      throw error
+    } finally {
+      if (doubtful) this.#raw = await askIfOpen(runner.connection, (question) => runner.query(question))
+    }
+  }
+
   #take(turn: Scope): boolean {
+    if (this.#raw && within(turn, (outer) => outer === OUTSIDE)) return false
     const innermost = this.#open.at(-1)
     if (this.#running || (innermost && !belongs(turn, innermost))) return false
     this.#running = turn

@@ -1,8 +1,9 @@
 import type { ObjectLiteral, UpdateQueryBuilder } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
+import { withValue } from '../columns/entity-values.js'
 import { throwTranslated } from '../host/errors.js'
-import { type Model, withValue } from '../host/model.js'
-import type { Builder } from '../internals/builders.js'
+import type { Model } from '../host/model.js'
+import type { Builder } from '../internals/shapes.js'
 import { pinsVersion, versionRequired } from './filter.js'
 
 /** What a save asks of the statement that TypeORM builds for one of its rows. */

@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, keyOf, listOf } from '@keywright/sql/internal'
 import type { Column } from '../columns/declaration.js'
 import type { Model } from '../host/model.js'
-import type { Builder } from '../internals/builders.js'
+import type { Builder } from '../internals/shapes.js'
 
 type Clauses = Builder['expressionMap']['wheres']
 

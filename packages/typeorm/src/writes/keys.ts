@@ -2,10 +2,10 @@ import { definitionOf } from '@keywright/core/internal'
 import { assertInt64, isMissing, type Row, run } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import { type Column, heldKeysOf, labelOf } from '../columns/declaration.js'
+import { valuesOf } from '../columns/entity-values.js'
 import { asHeld, heldTypeOf } from '../columns/values.js'
 import { dialectOf } from '../host/dialect.js'
-import { valuesOf } from '../host/model.js'
-import type { Write } from '../internals/builders.js'
+import type { Write } from '../wiring.js'
 
 /** A key that Keywright put on a row. */
 export type Filled = readonly [row: ObjectLiteral, column: Column]

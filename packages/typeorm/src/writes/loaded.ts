@@ -9,8 +9,9 @@ import {
 } from '@keywright/sql/internal'
 import type { ObjectLiteral, QueryRunner } from 'typeorm'
 import { declarationOf } from '../columns/declaration.js'
-import { type Model, valuesOf } from '../host/model.js'
-import type { Subject } from '../internals/persistence.js'
+import { valuesOf } from '../columns/entity-values.js'
+import type { Model } from '../host/model.js'
+import type { Subject } from '../internals/shapes.js'
 import { notWired, type Wiring, wiringOf } from '../wiring.js'
 import { normalizeKeys } from './keys.js'
 

@@ -1,7 +1,8 @@
 import { keyText } from '@keywright/sql/internal'
 import type { InsertResult, ObjectLiteral } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
-import type { Builder, Write } from '../internals/builders.js'
+import type { Builder } from '../internals/shapes.js'
+import type { Write } from '../wiring.js'
 import { type Filled, lacks } from './keys.js'
 
 /** SQLite refuses a chain of more than 1,000 conditions. */

@@ -1,5 +1,5 @@
 import { keyText } from '@keywright/sql/internal'
-import type { Subject } from '../internals/persistence.js'
+import type { Subject } from '../internals/shapes.js'
 import { keyOfSubject } from './loaded.js'
 
 export function isWritten(subject: Subject): boolean {

@@ -1,7 +1,7 @@
 import { dialectOf } from '../host/dialect.js'
 import type { Model } from '../host/model.js'
 import { unknownTypeOrm } from '../internals/around.js'
-import type { Builder } from '../internals/builders.js'
+import type { Builder } from '../internals/shapes.js'
 import { versionRequired } from './filter.js'
 
 /** The SQL of an insert. If it meets an existing row, that row keeps its keys and its version rises. */

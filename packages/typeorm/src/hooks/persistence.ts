@@ -4,33 +4,17 @@ import {
   type EntityTarget,
   type ObjectLiteral,
   type QueryRunner,
-  type SaveOptions,
   SelectQueryBuilder,
 } from 'typeorm'
 import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor.js'
-import type { Subject } from 'typeorm/persistence/Subject.js'
 import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
 import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
 import { throwTranslated } from '../host/errors.js'
+import { around } from '../internals/around.js'
+import type { Executor, Subject } from '../internals/shapes.js'
 import { wiringOf } from '../wiring.js'
 import { loadSubjects } from '../writes/loaded.js'
 import { Save } from '../writes/save.js'
-import { around } from './around.js'
-
-export type { Subject }
-
-/** The part of TypeORM that writes the entities of one `save`, `remove`, `softRemove` or `recover`. */
-export interface Executor {
-  readonly queryRunner: QueryRunner
-  readonly options: SaveOptions | undefined
-  readonly allSubjects: readonly Subject[]
-  insertSubjects: Subject[]
-  updateSubjects: Subject[]
-  removeSubjects: Subject[]
-  softRemoveSubjects: Subject[]
-  recoverSubjects: Subject[]
-  executeUpdateOperations(): Promise<void>
-}
 
 interface Call {
   readonly dataSource?: DataSource

@@ -1,7 +1,7 @@
 import { EntityManager, type EntityTarget, type ObjectLiteral } from 'typeorm'
+import { around } from '../internals/around.js'
 import { wiringOf } from '../wiring.js'
 import { assertCompleteCriteria } from '../writes/filter.js'
-import { around } from './around.js'
 
 type Write = (target: EntityTarget<ObjectLiteral>, criteria: unknown, ...rest: unknown[]) => Promise<unknown>
 

@@ -1,29 +1,18 @@
 import {
   DeleteQueryBuilder,
-  type EntityMetadata,
   InsertQueryBuilder,
   type InsertResult,
   type ObjectLiteral,
-  type QueryBuilder,
-  type QueryRunner,
   UpdateQueryBuilder,
 } from 'typeorm'
 import { SoftDeleteQueryBuilder } from 'typeorm/query-builder/SoftDeleteQueryBuilder.js'
 import type { Model } from '../host/model.js'
-import { type Wiring, wiringOf } from '../wiring.js'
+import { around } from '../internals/around.js'
+import { type Builder, metadataOf, runnerOf } from '../internals/shapes.js'
+import { wiringOf } from '../wiring.js'
 import { executeChange, noteRows, renderChange } from '../writes/change.js'
 import { assertKeysGiven, executeInsert } from '../writes/insert.js'
 import { renderUpsert } from '../writes/upsert.js'
-import { around } from './around.js'
-
-export type Builder = QueryBuilder<ObjectLiteral>
-
-/** An insert into a managed entity, about to run on `runner`. */
-export interface Write extends Wiring {
-  readonly builder: Builder
-  readonly model: Model
-  readonly runner: QueryRunner
-}
 
 /** Every write of TypeORM but raw SQL goes through one of these builders, with listeners or without. */
 export function hookBuilders(): void {
@@ -41,10 +30,6 @@ export function hookBuilders(): void {
   )
 }
 
-function metadataOf({ expressionMap }: Builder): EntityMetadata | undefined {
-  return expressionMap.mainAlias?.hasMetadata ? expressionMap.mainAlias.metadata : undefined
-}
-
 function modelOf(builder: Builder): Model | undefined {
   const metadata = metadataOf(builder)
   return metadata && wiringOf(builder.connection)?.host.managed(metadata)
@@ -58,10 +43,6 @@ function hookRendering(
     const model = modelOf(self)
     return model ? render(self, model, proceed) : proceed()
   })
-}
-
-function runnerOf(builder: Builder): QueryRunner | undefined {
-  return Reflect.get(builder, 'queryRunner')
 }
 
 function change(builder: Builder, proceed: () => Promise<ObjectLiteral>): Promise<ObjectLiteral> {

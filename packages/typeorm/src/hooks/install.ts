@@ -1,9 +1,9 @@
 import { DataSource } from 'typeorm'
-import { firstTime } from './internals/around.js'
-import { hookBuilders } from './internals/builders.js'
-import { hookManager } from './internals/manager.js'
-import { hookMetadata } from './internals/metadata.js'
-import { hookPersistence } from './internals/persistence.js'
+import { firstTime } from '../internals/around.js'
+import { hookBuilders } from './builders.js'
+import { hookManager } from './manager.js'
+import { hookMetadata } from './metadata.js'
+import { hookPersistence } from './persistence.js'
 
 let failure: unknown
 
