@@ -110,15 +110,27 @@ export function singleConnectionTests(library: Library) {
     expect(await count('abandoned')).toBe(0)
   })
 
+  it('lets kw join a transaction from inside its callback too', async () => {
+    const failing = library.orm.transaction(async () => {
+      await library.kw.put(Book, { title: 'put inside' })
+      expect(await count('put inside')).toBe(1)
+      throw new Error('undo')
+    })
+    await expect(failing).rejects.toThrow('undo')
+    expect(await count('put inside')).toBe(0)
+  })
+
   it('explains, and does not hang, when a transaction waits for a call that waits for it', async () => {
+    const runner = library.orm.createQueryRunner()
+    await runner.startTransaction()
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
     const clock = setInterval(() => vi.advanceTimersByTime(60_000), 5)
     try {
-      const forgetful = library.orm.transaction(() => library.kw.put(Book, { title: 'forgotten' }))
-      await expect(forgetful).rejects.toThrow(/pass \{ tx \}/)
+      await expect(library.kw.put(Book, { title: 'forgotten' })).rejects.toThrow(/pass \{ tx \}/)
     } finally {
       clearInterval(clock)
       vi.useRealTimers()
+      await runner.release()
     }
     expect(await count('forgotten')).toBe(0)
   })

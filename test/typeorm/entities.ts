@@ -10,7 +10,10 @@ import {
   ManyToMany,
   ManyToOne,
   OneToMany,
+  OneToOne,
+  PrimaryColumn,
   PrimaryGeneratedColumn,
+  type Relation,
   Tree,
   TreeChildren,
   TreeParent,
@@ -98,6 +101,7 @@ export class Page {
 @Entity('profiles')
 export class Profile {
   @Key(derived('{authorId}-{kind}')) id!: string
+  @Version() version!: number
   @KeyRef(tsid()) authorId!: string
   @ManyToOne(() => Author, { cascade: ['insert'] }) @JoinColumn({ name: 'authorId' }) author!: Author
   @Column(text) kind!: string
@@ -127,4 +131,97 @@ export class Section {
   @TreeChildren({ cascade: true }) children!: Section[]
 }
 
-export const entities = [Tag, Author, Book, Order, Account, Folder, Page, Profile, Ticket, Section]
+/** Its lists hold rows without a version, under keys that are TypeORM's own. */
+@Entity('carts')
+export class Cart {
+  @Key(tsid()) id!: string
+  @Version() version!: number
+  @Column(text) name!: string | null
+  @OneToMany(
+    () => Item,
+    (item) => item.cart,
+  )
+  items!: Item[]
+  @OneToMany(
+    () => Line,
+    (line) => line.cart,
+    { cascade: true },
+  )
+  lines!: Line[]
+  @OneToMany(
+    () => Coupon,
+    (coupon) => coupon.cart,
+  )
+  coupons!: Coupon[]
+  @OneToOne(
+    () => Receipt,
+    (receipt) => receipt.cart,
+    { cascade: true },
+  )
+  receipt!: Relation<Receipt> | null
+}
+
+@Entity('items')
+export class Item {
+  @PrimaryColumn('bigint') id!: string
+  @ManyToOne(
+    () => Cart,
+    (cart) => cart.items,
+    { cascade: ['insert'] },
+  )
+  cart!: Cart | null
+}
+
+@Entity('cart_lines')
+export class Line {
+  @PrimaryGeneratedColumn() id!: number
+  @Column(text) name!: string | null
+  @ManyToOne(
+    () => Cart,
+    (cart) => cart.lines,
+    { orphanedRowAction: 'delete' },
+  )
+  cart!: Cart
+}
+
+@Entity('receipts')
+export class Receipt {
+  @PrimaryGeneratedColumn('uuid') id!: string
+  @OneToOne(
+    () => Cart,
+    (cart) => cart.receipt,
+  )
+  @JoinColumn()
+  cart!: Cart | null
+}
+
+/** A natural key, which can come again. */
+@Entity('coupons')
+export class Coupon {
+  @PrimaryColumn({ type: 'varchar', length: 100 }) code!: string
+  @Version() version!: number
+  @Column(text) label!: string | null
+  @ManyToOne(
+    () => Cart,
+    (cart) => cart.coupons,
+  )
+  cart!: Cart | null
+}
+
+export const entities = [
+  Tag,
+  Author,
+  Book,
+  Order,
+  Account,
+  Folder,
+  Page,
+  Profile,
+  Ticket,
+  Section,
+  Cart,
+  Item,
+  Line,
+  Receipt,
+  Coupon,
+]

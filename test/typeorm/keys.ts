@@ -77,7 +77,7 @@ export function keyTests(library: Library) {
       { id: added.id, version: 1 },
       { id, version: 2 },
     ])
-    const supplied = { id: '5', version: 1, email: 'ada@example.com', name: 'Lovelace' }
+    const supplied = { id: '5', email: 'ada@example.com', name: 'Lovelace' }
     expect((await manager.upsert(Author, supplied, ['email'])).identifiers).toEqual([{ id }])
     expect(await manager.findOneBy(Author, { id })).toMatchObject({ name: 'Lovelace', version: 3 })
   })
@@ -195,7 +195,7 @@ export function keyTests(library: Library) {
     expect(ids(await manager.createQueryBuilder().relation(Folder, 'pinned').of(id).loadMany())).toEqual([
       pages[0]!.id,
     ])
-    expect(await library.kw.update(Folder, folder, {})).toEqual({ id, version: 4 })
+    expect(await library.kw.update(Folder, { id, version: 5 }, {})).toEqual({ id, version: 6 })
   })
 
   it('builds and reshapes a tree, raising the version of the moved node only', async () => {

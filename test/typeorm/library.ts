@@ -1,7 +1,14 @@
 import { type Keywright, keywright } from 'keywright/typeorm'
 import { DataSource, type DataSourceOptions } from 'typeorm'
 import { afterAll, beforeAll } from 'vitest'
-import { createDatabase, type Database, type DatabaseKind, type Target, targets } from '../harness/index.ts'
+import {
+  createDatabase,
+  type Database,
+  type DatabaseKind,
+  DIALECT_OF,
+  type Target,
+  targets,
+} from '../harness/index.ts'
 import { connectionOptions } from '../harness/orms/typeorm.ts'
 import { entities } from './entities.ts'
 
@@ -29,6 +36,7 @@ export function useLibrary({ kind, driver }: Target): Library {
     open: async (options) => {
       const all = {
         ...connectionOptions(library.database, 10, driver),
+        ...(DIALECT_OF[kind] === 'postgres' && { uuidExtension: 'pgcrypto' }),
         entities,
         ...options,
       } as DataSourceOptions
@@ -80,4 +88,12 @@ export function signal() {
     fire = resolve
   })
   return { fire, fired }
+}
+
+/** The statements that `work` sends, without those that begin and end transactions. */
+export async function statementsOf({ orm }: Library, work: () => Promise<unknown>) {
+  const sent: string[] = []
+  orm.subscribers.push({ beforeQuery: ({ query }) => void sent.push(query) })
+  await work().finally(() => orm.subscribers.pop())
+  return sent.filter((sql) => !/^(BEGIN|START|COMMIT)/.test(sql))
 }

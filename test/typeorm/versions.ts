@@ -26,7 +26,7 @@ export function versionTests(library: Library) {
   it('checks a version inside an embedded object', async () => {
     const tickets = library.orm.getRepository(Ticket)
     const { id } = await tickets.save({ audit: { by: 'a' } })
-    library.afterNextRead(() => tickets.update(id, { audit: { by: 'b', version: 0 } }))
+    library.afterNextRead(() => tickets.update(id, { audit: { by: 'b' } }))
     await expect(tickets.save({ id, audit: { by: 'c', version: 1 } })).rejects.toMatchObject(
       code('STALE_VERSION'),
     )
@@ -99,7 +99,7 @@ export function versionTests(library: Library) {
       .set({ version: () => '0' })
       .whereInIds(id)
       .execute()
-    const insert = manager.createQueryBuilder(Author, 'a').insert().values({ id, version: 1 })
+    const insert = manager.createQueryBuilder(Author, 'a').insert().values({ id })
     await insert.orUpdate(['version'], ['id']).execute()
     expect((await read(id)).version).toBe(5)
   })
@@ -144,10 +144,10 @@ export function versionTests(library: Library) {
     for (const write of [
       () => accounts.save({ id, balance: 9 }),
       () => accounts.remove({ id } as Account),
-      () => accounts.update(id, { balance: 9, version: 1 }),
+      () => accounts.update(id, { balance: 9, version: () => '1' }),
       () => accounts.update([{ id, version: 7 }, { id }], { balance: 9 }),
       () => accounts.increment({ id }, 'balance', 9),
-      () => accounts.upsert({ id, version: 1, balance: 9 }, ['id']),
+      () => accounts.upsert({ id, balance: 9 }, ['id']),
       () => accounts.delete(id),
       () => update().where('id = :id or id = 0', { id }).andWhere({ version: 7 }).execute(),
     ]) {

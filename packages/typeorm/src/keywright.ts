@@ -4,10 +4,12 @@ import type { DataSource } from 'typeorm'
 import { installHooks } from './hooks/install.js'
 import { dialectOf } from './host/dialect.js'
 import { TypeOrmHost } from './host/host.js'
-import { assertExactIntegers, isPglite } from './host/probes.js'
+import { assertExactIntegers, isPglite, readsBigintsAsText } from './host/probes.js'
 import { poolWatcher } from './host/raw-transactions.js'
 import { assertKnownInternals } from './internals/check.js'
 import { completePgliteResults, gateRunners } from './internals/drivers.js'
+import { settleParameters, spellParameters } from './spelling/parameters.js'
+import { spellersOf } from './spelling/spellers.js'
 import type { Keywright } from './types.js'
 import { setWiring, wiringOf } from './wiring.js'
 import { Journal } from './writes/journal.js'
@@ -35,8 +37,10 @@ export async function keywright(dataSource: DataSource, options: KeywrightOption
     )
   }
   const dialect = dialectOf(dataSource)
-  assertKnownInternals(dataSource)
   installHooks()
+  await assertKnownInternals(dataSource)
+  spellParameters(dataSource)
+  settleParameters(dataSource.createQueryRunner())
 
   const pglite = dialect.name === 'postgres' && (await isPglite(dataSource))
   if (pglite) await completePgliteResults(dataSource)
@@ -44,6 +48,8 @@ export async function keywright(dataSource: DataSource, options: KeywrightOption
   const leaseSource = gate ? undefined : leaseSourceOf(dataSource, options)
   const host = new TypeOrmHost(dataSource, gate, leaseSource)
   await assertExactIntegers(dataSource)
+  const managed = host.entities.map(({ metadata }) => metadata)
+  const spellers = spellersOf(dataSource, managed, await readsBigintsAsText(dataSource))
 
   const engine = new Engine(host)
   await runAsync(engine.keys.start({ renewWhileIdle: false }))
@@ -52,7 +58,7 @@ export async function keywright(dataSource: DataSource, options: KeywrightOption
     journal = new Journal(gate)
     dataSource.subscribers.unshift(journal, ...(gate ? [] : [poolWatcher]))
   }
-  setWiring(dataSource, { host, engine, journal })
+  setWiring(dataSource, { host, engine, journal, spellers })
   return engine.handle() as Keywright
 }
 

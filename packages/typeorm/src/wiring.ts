@@ -4,6 +4,7 @@ import type { DataSource, EntityMetadata, QueryRunner } from 'typeorm'
 import type { TypeOrmHost } from './host/host.js'
 import type { Model } from './host/model.js'
 import type { Builder } from './internals/shapes.js'
+import type { Spellers } from './spelling/spellers.js'
 import type { Transaction } from './types.js'
 import type { Journal } from './writes/journal.js'
 
@@ -12,6 +13,7 @@ export interface Wiring {
   readonly host: TypeOrmHost
   readonly engine: Engine<Transaction>
   readonly journal: Journal
+  readonly spellers: Spellers
 }
 
 /** A builder's write to a managed entity, about to run on `runner`. */

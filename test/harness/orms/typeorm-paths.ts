@@ -82,6 +82,12 @@ export const paths: Paths<Orm> = {
     'save in a transaction': write((manager, { name }, row, changes) =>
       manager.transaction((tx) => tx.save(name, [{ ...row, ...changes }], { listeners: false })),
     ),
+    'update with the version among the values': write((manager, entity, row, changes) =>
+      manager.update(entity.name, keyOf(entity, row), { ...row, ...changes }),
+    ),
+    'upsert with a version': write((manager, entity, row, changes) =>
+      manager.upsert(entity.name, { ...row, ...changes }, conflictOf(entity)),
+    ),
     'cascade from the parent': async ({ orm }, entity, row) => {
       const { parent, columns, list } = entity.parent!
       const key = Object.fromEntries(
@@ -91,6 +97,15 @@ export const paths: Paths<Orm> = {
     },
   },
   checkedRemoves: {
+    'delete under an optimistic lock': write((manager, entity, row) =>
+      manager
+        .createQueryBuilder()
+        .setLock('optimistic', row[entity.version!.property])
+        .delete()
+        .from(entity.name)
+        .where(keyOf(entity, row))
+        .execute(),
+    ),
     remove: write((manager, { name }, row) => manager.remove(name, { ...row })),
     'remove without a transaction': write((manager, { name }, row) =>
       manager.remove(name, [{ ...row }], { transaction: false }),
@@ -99,9 +114,6 @@ export const paths: Paths<Orm> = {
   uncheckedUpdates: {
     update: write((manager, entity, row, changes) =>
       manager.update(entity.name, keyOf(entity, row), changes),
-    ),
-    'update with the old version among the values': write((manager, entity, row, changes) =>
-      manager.update(entity.name, keyOf(entity, row), { ...row, ...changes }),
     ),
     'save without a version': write((manager, entity, row, changes) =>
       manager.save(entity.name, { ...keyOf(entity, row), ...changes }),

@@ -2,6 +2,9 @@ import { copyWith, type Row } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import type { Column } from './declaration.js'
 
+/** Stands in a statement's data for "raise the version". It carries none, as every expression is replaced. */
+export const RAISED = (): string => ''
+
 /** The values of these columns by property path, wherever the entity holds them: in a relation, or embedded. */
 export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row {
   const values: Row = {}
@@ -32,4 +35,14 @@ export function withValue(values: ObjectLiteral, column: Column, value: unknown)
     [name]: rest.length > 0 ? set(outer?.[name], rest) : value,
   })
   return set(values, column.propertyPath.split('.'))
+}
+
+/** The entity's embedded object at this path, or the entity itself. */
+export function holderAt(
+  path: readonly string[] | undefined,
+  entity: ObjectLiteral,
+): ObjectLiteral | undefined {
+  let holder: ObjectLiteral | undefined = entity
+  for (const name of path ?? []) holder = holder?.[name]
+  return holder
 }

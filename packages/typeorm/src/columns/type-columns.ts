@@ -2,7 +2,6 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import type { DataSource, EntityMetadata } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
-import { convertBinaryParameters } from '../internals/binary-parameters.js'
 import { convertReads, readIntegersExactly } from '../internals/reads.js'
 import {
   type Column,
@@ -30,7 +29,7 @@ export function typeColumns(entities: readonly EntityMetadata[]): void {
 }
 
 /** Two relations that share a join column each have their own copy of it. */
-function columnsOf({ columns, relations }: EntityMetadata): Column[] {
+export function columnsOf({ columns, relations }: EntityMetadata): Column[] {
   return [...columns, ...relations.flatMap((relation) => relation.joinColumns)]
 }
 
@@ -62,7 +61,6 @@ function typeColumn(dataSource: DataSource, column: Column, declaration: KeyDecl
       )
     }
     column.transformer = binaryUuid
-    convertBinaryParameters()
     convertReads(driver, column, binaryUuid.from)
   } else if (!column.transformer && definitionOf(declaration.strategy).column.kind.startsWith('int')) {
     const type = heldTypeOf(declaration)

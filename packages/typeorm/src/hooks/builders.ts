@@ -1,18 +1,27 @@
+import { listOf } from '@keywright/sql/internal'
 import {
   DeleteQueryBuilder,
   InsertQueryBuilder,
   type InsertResult,
   type ObjectLiteral,
+  QueryBuilder,
+  type QueryRunner,
+  RelationQueryBuilder,
+  SelectQueryBuilder,
   UpdateQueryBuilder,
 } from 'typeorm'
 import { SoftDeleteQueryBuilder } from 'typeorm/query-builder/SoftDeleteQueryBuilder.js'
 import type { Model } from '../host/model.js'
 import { around } from '../internals/around.js'
 import { type Builder, metadataOf, runnerOf } from '../internals/shapes.js'
-import { wiringOf } from '../wiring.js'
+import { respellEntities } from '../spelling/entities.js'
+import { type Wiring, wiringOf } from '../wiring.js'
+import { checkOf } from '../writes/carried.js'
 import { executeChange, noteRows, renderChange } from '../writes/change.js'
 import { assertKeysGiven, executeInsert } from '../writes/insert.js'
-import { renderUpsert } from '../writes/upsert.js'
+import { rememberRead } from '../writes/read-lists.js'
+import { changeRelation, involvesVersions, type RelationStep, runningRelations } from '../writes/relations.js'
+import { notExecuted, renderUpsert } from '../writes/upsert.js'
 
 /** Every write of TypeORM but raw SQL goes through one of these builders, with listeners or without. */
 export function hookBuilders(): void {
@@ -22,12 +31,61 @@ export function hookBuilders(): void {
     around(prototype, 'execute', change)
     hookRendering(prototype, renderChange)
   }
+  for (const { prototype } of [UpdateQueryBuilder, DeleteQueryBuilder]) {
+    around(
+      prototype,
+      'where',
+      (self: Builder, proceed: (where: unknown, parameters?: unknown) => unknown, where, parameters) =>
+        proceed(noteRows(self, where), parameters),
+    )
+  }
+  for (const method of ['set', 'add', 'remove'] as const) hookRelation(method, (value) => [[method, value]])
+  hookRelation('addAndRemove', (added, removed) => [
+    ['remove', removed],
+    ['add', added],
+  ])
   around(
-    DeleteQueryBuilder.prototype,
-    'where',
-    (self: Builder, proceed: (where: unknown, parameters?: unknown) => unknown, where, parameters) =>
-      proceed(noteRows(self, where), parameters),
+    QueryBuilder.prototype,
+    'addCommonTableExpression',
+    (_, proceed: (...args: unknown[]) => unknown, ...args) => {
+      // The condition would be sent, but nobody would learn of a miss.
+      const model =
+        args[0] instanceof QueryBuilder && args[0].expressionMap.queryType !== 'select' && modelOf(args[0])
+      if (model && checkOf(args[0] as Builder, model)) throw notExecuted(model)
+      return proceed(...args)
+    },
   )
+  around(SelectQueryBuilder.prototype, 'executeEntitiesAndRawResults', read)
+}
+
+function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationStep[]): void {
+  around(
+    RelationQueryBuilder.prototype,
+    name,
+    async (builder: Builder, proceed: (...values: unknown[]) => Promise<void>, ...values) => {
+      const wiring = wiringOf(builder.connection)
+      const steps = stepsOf(...values)
+      if (!wiring || runningRelations.has(builder) || !involvesVersions(builder, steps))
+        return proceed(...values)
+      const model = wiring.host.entity(metadataOf(builder)?.target)
+      return wiring.host.withRunner(runnerOf(builder), (runner) =>
+        changeRelation({ ...wiring, builder, model, runner }, steps),
+      )
+    },
+  )
+}
+
+type Read = (runner: QueryRunner) => Promise<{ entities: ObjectLiteral[] }>
+
+function read(builder: Builder, proceed: Read, runner: QueryRunner): ReturnType<Read> {
+  const { joinAttributes, relationLoadStrategy } = builder.expressionMap
+  const metadata = metadataOf(builder)
+  const loadsRelations = joinAttributes.length > 0 || relationLoadStrategy === 'query'
+  if (!loadsRelations || !metadata || !wiringOf(builder.connection)) return proceed(runner)
+  return proceed(runner).then((result) => {
+    rememberRead(metadata, result.entities)
+    return result
+  })
 }
 
 function modelOf(builder: Builder): Model | undefined {
@@ -46,20 +104,24 @@ function hookRendering(
 }
 
 function change(builder: Builder, proceed: () => Promise<ObjectLiteral>): Promise<ObjectLiteral> {
-  const host = wiringOf(builder.connection)?.host
-  if (!host) return proceed()
-  return host.scope(runnerOf(builder), modelOf(builder) ? () => executeChange(builder, proceed) : proceed)
+  const wiring = wiringOf(builder.connection)
+  if (!wiring) return proceed()
+  const model = modelOf(builder)
+  return wiring.host.scope(
+    runnerOf(builder),
+    model ? () => executeChange(wiring, builder, model, proceed) : proceed,
+  )
 }
 
 function insert(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
   const wiring = wiringOf(builder.connection)
   if (!wiring) return insertUnwired(builder, proceed)
-  const { host, engine, journal } = wiring
+  const { host } = wiring
   const model = modelOf(builder)
   const given = runnerOf(builder)
-  if (!model) return host.scope(given, proceed)
+  if (!model) return host.scope(given, () => insertUnmanaged(wiring, builder, proceed))
   return host.withRunner(given, (runner) =>
-    executeInsert({ host, engine, journal, builder, model, runner }, async () => {
+    executeInsert({ ...wiring, builder, model, runner }, async () => {
       // The statement shares its runner with what is sent before and after it.
       Reflect.set(builder, 'queryRunner', runner)
       try {
@@ -69,6 +131,19 @@ function insert(builder: Builder, proceed: () => Promise<InsertResult>): Promise
       }
     }),
   )
+}
+
+/** An entity without a key strategy or a version may still refer to keys, as a join table does. */
+async function insertUnmanaged(
+  wiring: Wiring,
+  builder: Builder,
+  proceed: () => Promise<InsertResult>,
+): Promise<InsertResult> {
+  const metadata = metadataOf(builder)
+  if (metadata?.columns.some((column) => wiring.spellers.has(column))) {
+    await respellEntities(wiring, runnerOf(builder), [[metadata, listOf(builder.expressionMap.valuesSet)]])
+  }
+  return proceed()
 }
 
 async function insertUnwired(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {

@@ -2,6 +2,7 @@ import { DataSource, type EntityMetadata } from 'typeorm'
 import { EntityMetadataBuilder } from 'typeorm/metadata-builder/EntityMetadataBuilder.js'
 import { typeColumns } from '../columns/type-columns.js'
 import { around } from '../internals/around.js'
+import { isBinary, spellParameters } from '../spelling/parameters.js'
 import { setWiring } from '../wiring.js'
 
 type Build = (classes?: unknown[]) => EntityMetadata[]
@@ -13,6 +14,8 @@ export function hookMetadata(): void {
   around(EntityMetadataBuilder.prototype, 'build', (_, build: Build, classes) => {
     const entities = build(classes)
     typeColumns(entities)
+    const binary = entities.find(({ columns }) => columns.some(isBinary))
+    if (binary) spellParameters(binary.connection)
     return entities
   })
   around(DataSource.prototype, 'buildMetadatas', (self: DataSource, proceed: () => Promise<void>) => {

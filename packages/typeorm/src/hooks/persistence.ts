@@ -44,7 +44,7 @@ export function hookPersistence(): void {
     SubjectDatabaseEntityLoader.prototype,
     'load',
     (self: { queryRunner: QueryRunner; subjects: Subject[] }, load: (mode: string) => Promise<void>, mode) =>
-      loadSubjects(self.queryRunner, self.subjects, () => uncached(self.queryRunner, () => load(mode))),
+      loadSubjects(self.queryRunner, self.subjects, mode, () => uncached(self.queryRunner, () => load(mode))),
   )
   around(
     SelectQueryBuilder.prototype,

@@ -5,6 +5,8 @@ import { type Lend, RunnerConnection, withNewRunner } from './session.js'
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1
 
+const committingAlone = new WeakSet<object>()
+
 /** One connection to the primary, with the data source's settings, that keeps no process alive while idle. */
 export async function openLeaseConnection({ options }: DataSource): Promise<DedicatedConnection> {
   const { replication } = options as { replication?: { master: object } }
@@ -46,7 +48,18 @@ export function borrowLeaseConnection(dataSource: DataSource): DedicatedConnecti
 }
 
 function dedicated(dataSource: DataSource, lend: Lend, close: () => Promise<void>): DedicatedConnection {
-  return Object.assign(new RunnerConnection(dialectOf(dataSource), lend), { close })
+  const dialect = dialectOf(dataSource)
+  // A pool may give another connection each time, and a server may start each one without autocommit.
+  const committing: Lend = (work) =>
+    lend(async (runner) => {
+      const connection: object = await runner.connect()
+      if (dialect.autocommit && !committingAlone.has(connection)) {
+        await runner.query(dialect.autocommit.turnOn.text(dialect))
+        committingAlone.add(connection)
+      }
+      return work(runner)
+    })
+  return Object.assign(new RunnerConnection(dialect, committing), { close })
 }
 
 async function keepingAlive<T>(work: () => Promise<T>): Promise<T> {

@@ -1,11 +1,17 @@
 import { KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
+import { type Definition, definitionOf } from '@keywright/core/internal'
 import type { EntityModel, Field, KeyField, VersionField } from '@keywright/sql/internal'
 import type { EntityMetadata } from 'typeorm'
-import { type Column, declarationOf, labelOf } from '../columns/declaration.js'
-import { binaryUuid, heldTypeOf } from '../columns/values.js'
+import {
+  type Column,
+  declarationOf,
+  heldKeysOf,
+  type KeyDeclaration,
+  labelOf,
+} from '../columns/declaration.js'
+import { declaredKeyColumn, isPlain, tableOf } from '../columns/key-column.js'
+import { binaryUuid } from '../columns/values.js'
 import type { Transaction } from '../types.js'
-import { dialectOf } from './dialect.js'
 import { Rows } from './rows.js'
 
 export interface Model extends EntityModel<Transaction> {
@@ -14,7 +20,10 @@ export interface Model extends EntityModel<Transaction> {
   readonly keyColumns: readonly Column[]
   /** Those of them that Keywright fills in, and not the database. */
   readonly madeColumns: readonly Column[]
-  /** What filling them in reads: the primary key, the other keys, and the fields of templates. */
+  readonly derivedColumns: readonly Column[]
+  /** The properties that hold integer keys, this entity's or another's. */
+  readonly integerKeyColumns: readonly Column[]
+  /** What filling in a new row reads: the primary key, the other keys, the version and the fields of templates. */
   readonly keyInputs: readonly Column[]
   /** What a write sets on the caller's object, and a rollback must take back. */
   readonly stampedColumns: readonly Column[]
@@ -31,20 +40,24 @@ export function keyColumnsOf({ columns, childEntityMetadatas }: EntityMetadata):
 
 export function modelOf(metadata: EntityMetadata): Model {
   const keyColumns = keyColumnsOf(metadata)
-  const inDatabase = dialectOf(metadata.connection).name === 'mysql'
-  const schema = inDatabase ? metadata.database : metadata.schema
-  const isDefault = inDatabase && schema === metadata.connection.driver.database
   const keys = keyColumns.flatMap(keyFieldOf)
   const templated = keys.flatMap(({ strategy }) => {
     const { source } = definitionOf(strategy)
     return source.kind === 'derived' ? source.fields : []
   })
+  const holders = metadata.columns.filter((column) => isPlain(column) && declaredKeyColumn(column))
   return {
     metadata,
     keyColumns,
     madeColumns: keyColumns.filter((column) => !column.isGenerated),
+    derivedColumns: keyColumns.filter((column) => definitionOfColumn(column).source.kind === 'derived'),
+    integerKeyColumns: holders.filter((column) => definitionOfColumn(column).column.kind.startsWith('int')),
     keyInputs: metadata.columns.filter(
-      (column) => column.isPrimary || keyColumns.includes(column) || templated.includes(column.propertyPath),
+      (column) =>
+        column.isPrimary ||
+        column.isVersion ||
+        keyColumns.includes(column) ||
+        templated.includes(column.propertyPath),
     ),
     // A key that comes from a relation is restored with the related entity.
     stampedColumns: metadata.columns.filter(
@@ -54,7 +67,7 @@ export function modelOf(metadata: EntityMetadata): Model {
         column === metadata.versionColumn,
     ),
     name: metadata.name,
-    table: { name: metadata.tableName, schema: isDefault ? undefined : schema },
+    table: tableOf(metadata),
     // A path such as `audit.by` is also written through its first part.
     properties: metadata.columns.flatMap(({ propertyPath }) => [
       propertyPath,
@@ -63,11 +76,17 @@ export function modelOf(metadata: EntityMetadata): Model {
     primaryKey: metadata.primaryColumns.map((column) => ({
       ...fieldOf(column),
       holds: holdsText(column) ? 'text' : undefined,
+      generator: keyColumns.includes(column) ? undefined : generatorOf(column),
     })),
     keys,
+    references: holders.filter((column) => declarationOf(column)?.role !== 'key').flatMap(keyFieldOf),
     version: versionFieldOf(metadata),
     rows: new Rows(metadata),
   }
+}
+
+function definitionOfColumn(column: Column): Definition {
+  return definitionOf((heldKeysOf(column) as KeyDeclaration).strategy)
 }
 
 function fieldOf(column: Column): Field {
@@ -82,9 +101,17 @@ function holdsText(column: Column): boolean {
 }
 
 function keyFieldOf(column: Column): KeyField[] {
-  const declaration = declarationOf(column)
-  if (declaration?.role !== 'key') return []
-  return [{ ...fieldOf(column), strategy: declaration.strategy, valueType: heldTypeOf(declaration) }]
+  const key = declaredKeyColumn(column)
+  if (!key) return []
+  return [{ ...fieldOf(column), strategy: key.strategy, valueType: key.valueType, target: key.target }]
+}
+
+/** What makes a part of the primary key that has no strategy. */
+function generatorOf(column: Column): Field['generator'] {
+  if (column.isGenerated) return column.generationStrategy === 'uuid' ? 'random' : 'counter'
+  const expression = typeof column.default === 'function' ? String(column.default()) : ''
+  if (/\bnextval\s*\(/i.test(expression)) return 'counter'
+  return /uuid\w*\s*\(|\brandomblob\s*\(/i.test(expression) ? 'random' : undefined
 }
 
 function versionFieldOf({ name, columns, versionColumn }: EntityMetadata): VersionField | undefined {

@@ -7,7 +7,7 @@ import {
   type QueryRunner,
   type SelectQueryBuilder,
 } from 'typeorm'
-import { listKeeping, valuesOf, withValue } from '../columns/entity-values.js'
+import { listKeeping, RAISED, valuesOf, withValue } from '../columns/entity-values.js'
 import type { Transaction } from '../types.js'
 import { atomically, type RunnerSession } from './session.js'
 
@@ -52,10 +52,8 @@ export class Rows implements RowStore<Transaction> {
     return lend(session, async ({ manager }) => {
       const values = this.#writable(changes)
       if (treeType && treeParentRelation?.getEntityValue(values) !== undefined) this.#refuseTree()
-      // Any version here is replaced by the stored one plus one, and makes the statement never empty.
-      const all = versionColumn
-        ? withValue(values, versionColumn, filter[versionColumn.propertyPath])
-        : values
+      // Any expression here is replaced by the stored version plus one, and makes the statement never empty.
+      const all = versionColumn ? withValue(values, versionColumn, RAISED) : values
       const update = manager.createQueryBuilder().update(target).set(all)
       return (await update.where(this.#nested(filter)).execute()).affected ?? 0
     })

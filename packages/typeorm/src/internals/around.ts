@@ -1,10 +1,21 @@
 import { KeywrightError } from '@keywright/core'
 
-export function unknownTypeOrm(what: string): KeywrightError {
+export function unknownTypeOrm(what: string, cause?: unknown): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
     `This TypeORM differs from those that Keywright knows: ${what}. Install one copy of TypeORM 1 or 0.3, or upgrade Keywright.`,
+    cause === undefined ? {} : { cause },
   )
+}
+
+/** The methods of TypeORM's classes that were wrapped. */
+const wrapped: [prototype: object, name: string][] = []
+
+/** Those of them that have gone since, together with their wrappers. */
+export function lostMethods(): string[] {
+  return wrapped
+    .filter(([owner, name]) => !Object.hasOwn(owner, name) || typeof Reflect.get(owner, name) !== 'function')
+    .map(([owner, name]) => `${owner.constructor.name}.${name}()`)
 }
 
 /** Wraps a method of an object or prototype. Throws `UNSUPPORTED` if TypeORM no longer has it. */
@@ -19,6 +30,7 @@ export function around<Self, Args extends unknown[], Result>(
     return wrapper(this, (original as (...args: Args) => Result).bind(this), ...args)
   }
   Object.defineProperty(owner, name, { value, configurable: true, writable: true })
+  if (Object.hasOwn(owner, 'constructor')) wrapped.push([owner, name])
 }
 
 /** True only the first time that any copy of this package asks about this object for this purpose. */

@@ -1,10 +1,16 @@
-import type { ObjectLiteral, UpdateQueryBuilder } from 'typeorm'
+/** Updates, deletes, soft deletes and restores: the condition on the version, and the SQL that raises it. */
+import { listOf } from '@keywright/sql/internal'
+import type { ObjectLiteral } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
 import { withValue } from '../columns/entity-values.js'
 import { throwTranslated } from '../host/errors.js'
 import type { Model } from '../host/model.js'
-import type { Builder } from '../internals/shapes.js'
-import { pinsVersion, versionRequired } from './filter.js'
+import { type Builder, countOf, runnerOf } from '../internals/shapes.js'
+import type { Wiring } from '../wiring.js'
+import { checkOf } from './carried.js'
+import { executeChecked, runningChecks } from './checked-change.js'
+import { equalitiesOf } from './equalities.js'
+import { versionRequired } from './filter.js'
 
 /** What a save asks of the statement that TypeORM builds for one of its rows. */
 export interface RowWrite {
@@ -18,62 +24,87 @@ export interface RowWrite {
 /** By the object that TypeORM passes to its builder as the row's identifier. */
 export const rowWrites = new WeakMap<object, RowWrite>()
 
-const deletes = new WeakMap<Builder, RowWrite[]>()
+/** The rows of a save that a builder got through `where`. */
+const filtered = new WeakMap<Builder, RowWrite[]>()
 
-/** Adds each row's version to the filter of a save's delete. */
+/** Recognises the rows of a save in a filter. A delete takes several, so each gets its version here. */
 export function noteRows(builder: Builder, where: unknown): unknown {
-  const writes = Array.isArray(where) ? where.flatMap((identifier) => rowWrites.get(identifier) ?? []) : []
+  const identifiers = listOf(where) as readonly ObjectLiteral[]
+  const writes = identifiers.flatMap((identifier) => rowWrites.get(identifier) ?? [])
   if (writes.length === 0) return where
-  deletes.set(builder, writes)
-  return (where as ObjectLiteral[]).map((identifier) => {
+  filtered.set(builder, writes)
+  if (builder.expressionMap.queryType !== 'delete') return where
+  return identifiers.map((identifier) => {
     const write = rowWrites.get(identifier)
     return write?.expected === undefined ? identifier : withValue(identifier, write.version, write.expected)
   })
 }
 
-/** Runs an update, delete, soft delete or restore, with the check that a save asked for. */
+/** Runs the statement, with the check that it carries or that a save asked for. */
 export async function executeChange(
+  wiring: Wiring,
   builder: Builder,
+  model: Model,
   proceed: () => Promise<ObjectLiteral>,
 ): Promise<ObjectLiteral> {
-  const update = updateOf(builder)
-  if (update?.expected !== undefined) {
-    ;(builder as UpdateQueryBuilder<ObjectLiteral>)
-      .andWhere(`${builder.escape(update.version.databaseName)} = :keywright_version`)
-      .setParameter('keywright_version', update.expected)
+  const writes = savedRowsOf(builder)
+  const check = writes || runningChecks.has(builder) ? undefined : checkOf(builder, model)
+  if (check) {
+    return wiring.host.withRunner(runnerOf(builder), (runner) =>
+      executeChecked({ ...wiring, builder, model, runner }, check),
+    )
   }
   const result = await proceed().catch(throwTranslated)
-  for (const write of update ? [update] : (deletes.get(builder) ?? [])) write.affected = result.affected
-  if (update?.expected !== undefined && result.affected > 0) {
+  for (const write of writes ?? []) {
+    write.affected = write.expected === undefined ? result.affected : countOf(result)
+    if (write.expected === undefined || !write.affected || !result.generatedMaps) continue
     // Where TypeORM reads the row again, it may see the version of a later writer.
-    result.generatedMaps[0] = withValue(result.generatedMaps[0] ?? {}, update.version, update.expected + 1)
+    result.generatedMaps[0] = withValue(result.generatedMaps[0] ?? {}, write.version, write.expected + 1)
   }
   return result
 }
 
-/** The SQL of such a statement. It never sets a version that the caller gave. */
+/** The SQL of such a statement. It expects a version that the caller gave, and never sets it. */
 export function renderChange(builder: Builder, model: Model, render: () => string): string {
   const { versionColumn: version, materializedPathColumn: path } = model.metadata
-  const { expressionMap } = builder
   if (!version) return render()
-  const values = expressionMap.queryType === 'update' ? (expressionMap.valuesSet as ObjectLiteral) : undefined
+  const { expressionMap } = builder
+  const { queryType, valuesSet, extraAppendedAndWhereCondition: appended } = expressionMap
+  const values = queryType === 'update' ? (valuesSet as ObjectLiteral | undefined) : undefined
   // TypeORM rewrites a tree's paths in statements of its own, before it updates the row that moved.
   const upkeep = values && path && String(Object.keys(values)) === path.propertyPath
-  const ofSave = updateOf(builder) !== undefined || deletes.has(builder)
-  if (model.version?.required && !upkeep && !ofSave && !pinsVersion(expressionMap.wheres, version)) {
-    throw versionRequired(model, 'Add it to the filter, or use save(), remove(), kw.update or kw.remove.')
-  }
-  if (!values || !(upkeep || version.getEntityValue(values) !== undefined)) return render()
+  const expected = upkeep ? undefined : expectedBy(builder, model, version)
   const stored = builder.escape(version.databaseName)
-  expressionMap.valuesSet = withValue(values, version, () => (upkeep ? stored : `${stored} + 1`))
+  if (values && (upkeep || version.getEntityValue(values) !== undefined)) {
+    expressionMap.valuesSet = withValue(values, version, () => (upkeep ? stored : `${stored} + 1`))
+  }
+  if (expected !== undefined) {
+    // TypeORM brackets the caller's filter before it adds this.
+    const condition = `${stored} = :keywright_version`
+    expressionMap.extraAppendedAndWhereCondition = appended ? `(${appended}) AND ${condition}` : condition
+    builder.setParameter('keywright_version', expected)
+  }
   try {
     return render()
   } finally {
-    expressionMap.valuesSet = values
+    expressionMap.valuesSet = valuesSet
+    expressionMap.extraAppendedAndWhereCondition = appended
   }
 }
 
-function updateOf({ expressionMap }: Builder): RowWrite | undefined {
-  const [identifier] = expressionMap.whereEntities
-  return identifier && rowWrites.get(identifier)
+/** The version to add to the filter. Throws `VERSION_REQUIRED` if the write must name one, and does not. */
+function expectedBy(builder: Builder, model: Model, version: Column): number | undefined {
+  const writes = savedRowsOf(builder)
+  if (writes) return builder.expressionMap.queryType === 'delete' ? undefined : writes[0]?.expected
+  const check = runningChecks.get(builder) ?? checkOf(builder, model)
+  if (check || !model.version?.required || equalitiesOf(builder, model.metadata).has(version)) {
+    return check?.expected
+  }
+  throw versionRequired(model, 'Add it to the filter, or use save(), remove(), kw.update or kw.remove.')
+}
+
+function savedRowsOf(builder: Builder): RowWrite[] | undefined {
+  const [identifier] = builder.expressionMap.whereEntities
+  const write = identifier && rowWrites.get(identifier)
+  return write ? [write] : filtered.get(builder)
 }

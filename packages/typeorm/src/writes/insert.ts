@@ -1,16 +1,19 @@
-import { KeywrightError } from '@keywright/core'
 import { listOf } from '@keywright/sql/internal'
 import type { EntityMetadata, InsertResult, ObjectLiteral } from 'typeorm'
 import { labelOf } from '../columns/declaration.js'
 import { listKeeping } from '../columns/entity-values.js'
-import { throwTranslated, translated } from '../host/errors.js'
+import { translated } from '../host/errors.js'
 import { keyColumnsOf, type Model } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import { writeAsLiterals } from '../internals/integer-literals.js'
 import type { Builder } from '../internals/shapes.js'
+import { respellEntities } from '../spelling/entities.js'
 import { notWired, type Write } from '../wiring.js'
-import { type Filled, fillKeys, keyHoldersOf, lacks, normalizeKeys } from './keys.js'
+import { createRow, overwriteRow } from './checked-upsert.js'
+import { insertFromSelect } from './insert-from-select.js'
+import { type Filled, fillMissing, lacks, takeBack } from './keys.js'
 import { isUpsert, reportStored, storedColumnsOf } from './stored.js'
+import { expectedByUpsert, runningInserts } from './upsert.js'
 
 /** The keys of each builder's last run, so that running it again makes new ones. */
 const lastKeys = new WeakMap<Builder, Filled[]>()
@@ -35,29 +38,33 @@ export async function executeInsert(
 ): Promise<InsertResult> {
   const { builder, runner } = write
   const { expressionMap } = builder
-  if (Reflect.get(expressionMap, 'insertFromSelect')) {
-    assertKeysSelected(write)
-    return proceed().catch(throwTranslated)
-  }
+  if (Reflect.get(expressionMap, 'insertFromSelect')) return insertFromSelect(write, proceed)
   const rows = rowsOf(builder)
   if (rows.length === 0) return proceed()
+  takeBack(lastKeys.get(builder) ?? [])
+  lastKeys.delete(builder)
+  const expected = expectedByUpsert(builder, write.model)
   const { callListeners, updateEntity, insertColumns, useTransaction } = expressionMap
   // Listeners run here, so that a derived key sees what they set, and they see the stored key afterwards.
   const insert = async (): Promise<InsertResult> => {
-    for (const [row, column] of lastKeys.get(builder) ?? []) column.setEntityValue(row, undefined)
     if (callListeners && isHeard(write, 'beforeInsert')) await announce(write, 'BeforeInsert', rows)
-    const result = await insertRows(write, rows, proceed)
+    const result = await writeRows(write, rows, expected, proceed)
     if (callListeners && isHeard(write, 'afterInsert')) await announce(write, 'AfterInsert', rows)
     return result
   }
   // The lock keeps an upserted row from changing before its version is read.
   const readsBack =
-    isUpsert(builder) && updateEntity && !runner.connection.driver.isReturningSqlSupported('insert')
+    isUpsert(builder) &&
+    expected === undefined &&
+    updateEntity &&
+    !runner.connection.driver.isReturningSqlSupported('insert')
+  runningInserts.add(builder)
   try {
     return await (useTransaction || readsBack ? atomically(runner, insert) : insert())
   } catch (error) {
     throw translated(error)
   } finally {
+    runningInserts.delete(builder)
     expressionMap.callListeners = callListeners
     expressionMap.updateEntity = updateEntity
     expressionMap.insertColumns = insertColumns
@@ -78,17 +85,30 @@ function announce(
   return Promise.all(rows.map((row) => runner.broadcaster.broadcast(event, model.metadata, row)))
 }
 
+async function writeRows(
+  write: Write,
+  rows: readonly ObjectLiteral[],
+  expected: number | undefined,
+  proceed: () => Promise<InsertResult>,
+): Promise<InsertResult> {
+  const { model, runner, journal } = write
+  await respellEntities(write, runner, [[model.metadata, rows]])
+  journal.remember(runner, model, rows)
+  if (expected === undefined) return insertRows(write, rows, proceed)
+  const row = rows[0] as ObjectLiteral
+  if (expected > 0) return overwriteRow(write, row, expected)
+  return createRow(write, row, (inspect) => insertRows(write, rows, () => proceed().then(inspect)))
+}
+
 async function insertRows(
   write: Write,
   rows: readonly ObjectLiteral[],
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
-  const { builder, model, runner, journal, host } = write
+  const { builder, model, host } = write
   const { expressionMap } = builder
   const { metadata } = model
-  for (const row of rows) normalizeKeys(metadata, row)
-  journal.remember(runner, model, rows)
-  const filled = await fillKeys(write, rows)
+  const filled = await fillMissing(write, rows)
   lastKeys.set(builder, filled)
   expressionMap.insertColumns = listedColumns(write, rows)
   const versions = rows.map((row) => metadata.versionColumn?.getEntityValue(row) ?? 1)
@@ -96,17 +116,13 @@ async function insertRows(
   expressionMap.callListeners = false
   if (stored) Object.assign(expressionMap, { updateEntity: false, extraReturningColumns: stored })
   // SQLite reuses the statements that it has prepared, by their text.
-  if (rows.length > 1 && host.dialect.name !== 'sqlite') {
-    writeAsLiterals(
-      builder,
-      keyHoldersOf(metadata).flatMap(({ column, integer }) => (integer ? column : [])),
-    )
-  }
+  if (rows.length > 1 && host.dialect.name !== 'sqlite') writeAsLiterals(builder, model.integerKeyColumns)
 
-  const result = await proceed()
+  // A row that is not known to be stored must not claim a version.
+  const result = await proceed().finally(() => takeBack(filled.filter(([, column]) => column.isVersion)))
   if (stored) await reportStored(write, rows, stored, filled, result)
   if (!isUpsert(builder)) reportInserted(model, rows, versions, result)
-  else if (!stored) for (const [row, column] of filled) column.setEntityValue(row, undefined)
+  else if (!stored) takeBack(filled)
   return result
 }
 
@@ -136,17 +152,4 @@ function reportInserted(
     result.generatedMaps[index] = generated
     result.identifiers[index] ??= metadata.getEntityIdMap(row) as ObjectLiteral
   })
-}
-
-function assertKeysSelected({ builder, model }: Write): void {
-  const listed = builder.expressionMap.insertColumns
-  const missing = model.madeColumns.find(
-    (column) => listed.length > 0 && !listed.includes(column.propertyPath),
-  )
-  if (!missing) return
-  throw new KeywrightError(
-    'UNSAFE_WRITE',
-    `An insert from a select cannot fill in ${labelOf(missing)}. Select a key too, or read the rows and insert them as values.`,
-    { entity: model.name },
-  )
 }

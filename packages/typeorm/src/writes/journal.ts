@@ -38,6 +38,11 @@ export class Journal implements EntitySubscriberInterface {
     }
   }
 
+  /** Runs these steps, the last one first, if the runner's transaction rolls back. */
+  onRollback(runner: QueryRunner, undo: readonly (() => void)[]): void {
+    if (undo.length > 0) this.#innermost(runner)?.undo.push(...undo)
+  }
+
   /** Makes the transaction refuse to commit, as it holds half of a save that lost a race. */
   spoil(runner: QueryRunner, error: unknown): void {
     const frame = this.#innermost(runner)

@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import {
   expectedVersionOf,
   explainMiss,
@@ -11,12 +12,20 @@ import type { ObjectLiteral, QueryRunner } from 'typeorm'
 import { declarationOf } from '../columns/declaration.js'
 import { valuesOf } from '../columns/entity-values.js'
 import type { Model } from '../host/model.js'
-import type { Subject } from '../internals/shapes.js'
+import type { Relation, Subject } from '../internals/shapes.js'
+import { type Group, respellEntities } from '../spelling/entities.js'
 import { notWired, type Wiring, wiringOf } from '../wiring.js'
-import { normalizeKeys } from './keys.js'
+import { compareList, type ListChange, listsOf } from './lists.js'
+import { namesRead } from './read-lists.js'
 
 /** The version that each entity of a save had when it was passed in, if its row exists. */
 export const expectedVersions = new WeakMap<Subject, number>()
+
+/** The lists that a save changes, by the entity that holds them. */
+export const changedLists = new WeakMap<Subject, ListChange[]>()
+
+/** The lists of subjects that were compared with their rows. */
+export const compared = new WeakSet<readonly Subject[]>()
 
 export function keyOfSubject({ metadata, identifier }: Subject): Row {
   return valuesOf(metadata.primaryColumns, identifier as ObjectLiteral)
@@ -29,8 +38,10 @@ export function keyOfSubject({ metadata, identifier }: Subject): Row {
 export async function loadSubjects(
   runner: QueryRunner,
   subjects: readonly Subject[],
+  mode: string,
   load: () => Promise<void>,
 ): Promise<void> {
+  compared.add(subjects)
   const wiring = wiringOf(runner.connection)
   if (!wiring) {
     const unchecked = subjects.find((one) => declarationOf(one.metadata.versionColumn) && hasVersion(one))
@@ -38,14 +49,51 @@ export async function loadSubjects(
       throw notWired(unchecked.metadata, `the version of "${unchecked.metadata.name}" cannot be checked`)
     return load()
   }
-  for (const subject of subjects) {
-    if (subject.entity && normalizeKeys(subject.metadata, subject.entity)) subject.recompute()
-  }
+  const groups = subjects.map(({ metadata, entity }): Group => [metadata, [entity]])
+  if (await respellEntities(wiring, runner, groups)) for (const subject of subjects) subject.recompute()
   await load()
+  const byEntity = new Map(subjects.map((subject) => [subject.entity, subject]))
   for (const subject of subjects) {
     const model = wiring.host.managed(subject.metadata)
-    if (model && hasVersion(subject)) await compare(wiring, runner, model, subject)
+    const outdated = mode === 'remove' ? undefined : compareLists(wiring, subject, byEntity)
+    if (!model || !hasVersion(subject)) continue
+    await compare(wiring, runner, model, subject)
+    if (outdated) throw outdatedList(model, subject, outdated)
   }
+}
+
+/** Notes the lists that change. Returns one that would undo what someone else did since it was read. */
+function compareLists(
+  { host }: Wiring,
+  subject: Subject,
+  byEntity: ReadonlyMap<unknown, Subject>,
+): Relation | undefined {
+  const { metadata } = subject
+  const changes: ListChange[] = []
+  let outdated: Relation | undefined
+  for (const relation of listsOf(metadata)) {
+    if (!host.managed(metadata) && !host.managed(relation.inverseEntityMetadata)) continue
+    const read = subject.databaseEntity && namesRead(metadata, subject.entity as ObjectLiteral, relation)
+    const unread = (name: string): boolean => read !== undefined && !read.has(name)
+    // A read leaves soft-deleted rows out, so a list without them is not out of date.
+    const hidesRows = Boolean(relation.inverseEntityMetadata.deleteDateColumn)
+    const change = compareList(subject, relation, byEntity, (name) => hidesRows && unread(name))
+    if (!change) continue
+    const { kept, added, dropped } = change
+    if (added.length > 0 || dropped.length > 0) changes.push(change)
+    if (dropped.some(unread) || added.some(({ name }) => name && read?.has(name))) outdated = relation
+    for (const name of kept) read?.add(name)
+  }
+  if (changes.length > 0) changedLists.set(subject, changes)
+  return outdated
+}
+
+function outdatedList({ name }: Model, subject: Subject, { propertyPath }: Relation): KeywrightError {
+  return new KeywrightError(
+    'STALE_VERSION',
+    `The list "${name}.${propertyPath}" has changed since it was read, or was read only in part. Read all of it again and repeat the change, or save the entity without it.`,
+    { entity: name, key: keyOfSubject(subject), expectedVersion: expectedVersions.get(subject) as number },
+  )
 }
 
 function hasVersion({ metadata, entity, identifier }: Subject): boolean {
@@ -55,8 +103,10 @@ function hasVersion({ metadata, entity, identifier }: Subject): boolean {
 
 async function compare({ host }: Wiring, runner: QueryRunner, model: Model, subject: Subject): Promise<void> {
   const { entity, databaseEntity, canBeUpdated, mustBeRemoved, canBeSoftRemoved, canBeRecovered } = subject
-  // A cascade that only inserts leaves an existing row alone.
-  if (databaseEntity && !(canBeUpdated || mustBeRemoved || canBeSoftRemoved || canBeRecovered)) return
+  // A cascade that only inserts leaves an existing row alone, though not its lists.
+  const written =
+    canBeUpdated || mustBeRemoved || canBeSoftRemoved || canBeRecovered || changedLists.has(subject)
+  if (databaseEntity && !written) return
   const versionOf = (row?: ObjectLiteral): unknown => row && model.metadata.versionColumn?.getEntityValue(row)
   const expected = expectedVersionOf(model, versionOf(entity))
   const stored = versionOf(databaseEntity)

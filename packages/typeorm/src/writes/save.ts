@@ -1,15 +1,19 @@
 import { KeywrightError } from '@keywright/core'
-import { explainMiss, keyText, runAsync } from '@keywright/sql/internal'
+import { expectedVersionOf, explainMiss, isMissing, keyText, runAsync } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
+import type { Column } from '../columns/declaration.js'
+import { RAISED } from '../columns/entity-values.js'
 import { translated } from '../host/errors.js'
 import type { Model } from '../host/model.js'
 import { atomically } from '../host/session.js'
+import { unknownTypeOrm } from '../internals/around.js'
 import type { Executor, Subject } from '../internals/shapes.js'
 import type { Wiring } from '../wiring.js'
 import { type RowWrite, rowWrites } from './change.js'
 import { versionRequired } from './filter.js'
-import { expectedVersions, keyOfSubject } from './loaded.js'
-import { inLockOrder, isIndependent, isWritten, ownersOfChangedLinks, runsOf } from './subjects.js'
+import { changedLists, compared, expectedVersions, keyOfSubject } from './loaded.js'
+import { rememberLists } from './read-lists.js'
+import { inLockOrder, isIndependent, isWritten, linkedRowsOf, runsOf } from './subjects.js'
 
 type Step = () => Promise<void>
 type UpdateList = 'updateSubjects' | 'softRemoveSubjects' | 'recoverSubjects'
@@ -19,7 +23,9 @@ export class Save {
   readonly #wiring: Wiring
   readonly #executor: Executor
   /** The entities that were updated, since one may be listed twice. */
-  readonly #updated = new Set<ObjectLiteral | undefined>()
+  readonly #updated = new Set<object>()
+  /** The existing, versioned entities whose lists change. */
+  readonly #owners: ReadonlySet<Subject>
   #early: Subject[] = []
   #wrote: boolean
 
@@ -27,11 +33,18 @@ export class Save {
     this.#wiring = wiring
     this.#executor = executor
     this.#wrote = Boolean(executor.options?.chunk)
+    this.#owners = new Set(
+      executor.allSubjects.filter(
+        (one) => changedLists.has(one) && one.metadata.versionColumn && one.databaseEntity,
+      ),
+    )
   }
 
   async execute(proceed: Step): Promise<void> {
     const { queryRunner, allSubjects } = this.#executor
     const { host, journal } = this.#wiring
+    if (!compared.has(allSubjects)) throw unknownTypeOrm('a save did not load its rows in the usual way')
+    const linked = this.#expectLinkedRows()
     const work = async (): Promise<void> => {
       for (const { metadata, entity } of allSubjects) {
         const model = host.managed(metadata)
@@ -44,31 +57,36 @@ export class Save {
         if (lost && this.#wrote) journal.spoil(queryRunner, error)
         throw translated(error)
       }
+      for (const { model, entity, expected } of linked) {
+        journal.remember(queryRunner, model, [entity])
+        model.metadata.versionColumn?.setEntityValue(entity, expected + 1)
+      }
+      for (const { metadata, entity } of allSubjects) {
+        if (entity) journal.onRollback(queryRunner, rememberLists(metadata, entity))
+      }
     }
     // Even under `transaction: false`, a loser must change nothing.
     const several =
       allSubjects.filter(isWritten).length > 1 || allSubjects.some(({ metadata }) => metadata.treeType)
     const checked = allSubjects.some((subject) => expectedVersions.has(subject))
-    const links = ownersOfChangedLinks(allSubjects).length > 0
-    await (checked && (several || links) ? atomically(queryRunner, work) : work())
+    await ((checked && several) || this.#owners.size > 0 ? atomically(queryRunner, work) : work())
   }
 
   /** The first step after the listeners, which may have changed more. */
   async insert(proceed: Step): Promise<void> {
     const executor = this.#executor
-    for (const owner of ownersOfChangedLinks(executor.allSubjects)) {
-      const column = owner.metadata.versionColumn
-      if (column) owner.changeMaps.push({ column, value: expectedVersions.get(owner) ?? 0 })
-    }
+    for (const owner of this.#owners) raise(owner)
     for (const subject of executor.allSubjects) this.#prepare(subject)
-    if (executor.insertSubjects.length === 0) return
+    if (executor.insertSubjects.length === 0 && this.#owners.size === 0) return
     // A loser then inserts nothing. On MySQL, racers that first insert a child would deadlock on its parent.
-    const early = executor.allSubjects.filter((one) => expectedVersions.has(one) && isIndependent(one))
+    const early = executor.allSubjects.filter(
+      (one) => (expectedVersions.has(one) || this.#owners.has(one)) && isIndependent(one),
+    )
     executor.updateSubjects = early
     await executor.executeUpdateOperations()
     this.#early = early
     await proceed()
-    this.#wrote = true
+    this.#wrote ||= executor.insertSubjects.length > 0
   }
 
   /** One row at a time: on MySQL, statements sent together would go on after one of them had failed. */
@@ -111,7 +129,19 @@ export class Save {
     executor.removeSubjects = subjects
   }
 
-  /** Refuses before the first statement, and starts a new row at version 1. */
+  /** A row that is linked without a cascade is updated too, so the version of its listed object is checked. */
+  #expectLinkedRows(): { model: Model; entity: ObjectLiteral; expected: number }[] {
+    return linkedRowsOf(this.#executor.allSubjects).flatMap(([subject, entity]) => {
+      const model = this.#wiring.host.managed(subject.metadata)
+      const given = subject.metadata.versionColumn?.getEntityValue(entity)
+      if (!model || isMissing(given)) return []
+      const expected = expectedVersionOf(model, given)
+      expectedVersions.set(subject, expected)
+      return { model, entity, expected }
+    })
+  }
+
+  /** Refuses before the first statement, and leaves a new row's version to the insert. */
   #prepare(subject: Subject): void {
     const model = this.#wiring.host.managed(subject.metadata)
     const version = subject.metadata.versionColumn
@@ -127,8 +157,9 @@ export class Save {
   }
 
   #isRepeat(subject: Subject): boolean {
-    if (this.#updated.has(subject.entity)) return true
-    this.#updated.add(subject.entity)
+    const entity = subject.entity ?? subject
+    if (this.#updated.has(entity)) return true
+    this.#updated.add(entity)
     return false
   }
 
@@ -158,6 +189,15 @@ export class Save {
     }
     if (gone && !cascades) throw gone
   }
+}
+
+/** Has TypeORM update the owner of a changed list, even if nothing else of it changes. */
+function raise(owner: Subject): void {
+  // Their own statements raise these.
+  if (owner.canBeSoftRemoved || owner.canBeRecovered) return
+  // The other changes of an entity that no cascade updates are not to be written.
+  if (!owner.canBeUpdated) Object.assign(owner, { canBeUpdated: true, changeMaps: [] })
+  owner.changeMaps.push({ column: owner.metadata.versionColumn as Column, value: RAISED })
 }
 
 /** Whether the row was already soft-deleted, or not, as asked. TypeORM's statement then matches nothing. */

@@ -1,9 +1,10 @@
 import { keyText } from '@keywright/sql/internal'
 import type { InsertResult, ObjectLiteral } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
+import { uniqueKeysOf } from '../columns/unique-keys.js'
 import type { Builder } from '../internals/shapes.js'
 import type { Write } from '../wiring.js'
-import { type Filled, lacks } from './keys.js'
+import { type Filled, lacks, takeBack } from './keys.js'
 
 /** SQLite refuses a chain of more than 1,000 conditions. */
 const ROWS_PER_SELECT = 200
@@ -44,7 +45,7 @@ export async function reportStored(
   const returned = returnedRows(write, rows, columns, result)
   const stored = returned ?? (await findStored(write, rows, columns))
   const ours = new Set(filled.flatMap(([row, column]) => (column.isPrimary ? [row] : [])))
-  for (const [row, column] of filled) if (!stored.has(row)) column.setEntityValue(row, undefined)
+  takeBack(filled.filter(([row]) => !stored.has(row)))
   for (const row of rows) {
     // An object that holds a version claims to be that row, which one that was skipped is not.
     const maybeSkipped = expressionMap.onIgnore
@@ -102,17 +103,17 @@ async function findStored(
   return stored
 }
 
-function uniqueSetsOf({ builder, model, host }: Write): Column[][] {
-  const { columns, primaryColumns, uniques, indices } = model.metadata
+function uniqueSetsOf({ builder, model, host }: Write): (readonly Column[])[] {
+  const { columns, primaryColumns } = model.metadata
   const { onUpdate, onIgnore } = builder.expressionMap
   if (!onUpdate || onIgnore) return [primaryColumns]
   const { conflict, indexPredicate } = onUpdate
   const target = columns.filter((column) => Array.isArray(conflict) && conflict.includes(column.databaseName))
-  const others = [...uniques, ...indices.filter((index) => index.isUnique)].map((unique) => unique.columns)
+  const others = uniqueKeysOf(model.metadata).map((unique) => unique.columns)
   // MySQL ignores the target and takes the first unique key that conflicts; a partial index is not unique.
   const sets =
     host.dialect.name === 'mysql' || indexPredicate ? [primaryColumns, target] : [target, primaryColumns]
-  return [...sets, ...others].filter((set) => set.length > 0)
+  return [...sets, ...others.slice(1)].filter((set) => set.length > 0)
 }
 
 async function select(

@@ -1,20 +1,29 @@
 import { keyText } from '@keywright/sql/internal'
+import type { ObjectLiteral } from 'typeorm'
 import type { Subject } from '../internals/shapes.js'
-import { keyOfSubject } from './loaded.js'
+import { rowName } from './lists.js'
+import { changedLists, keyOfSubject } from './loaded.js'
 
 export function isWritten(subject: Subject): boolean {
   const { mustBeInserted, mustBeUpdated, mustBeRemoved, mustBeSoftRemoved, mustBeRecovered } = subject
   return Boolean(mustBeInserted || mustBeUpdated || mustBeRemoved || mustBeSoftRemoved || mustBeRecovered)
 }
 
-/** The existing, versioned entities whose many-to-many lists change. A stale list would erase newer links. */
-export function ownersOfChangedLinks(subjects: readonly Subject[]): Subject[] {
-  const links = subjects.filter((link) => link.metadata.isJunction)
-  if (links.length === 0) return links
-  const owners = links.flatMap((link) => link.parentSubject ?? [])
-  return [...new Set(owners)].filter(
-    (owner) => owner.metadata.versionColumn && owner.databaseEntity && owner.canBeUpdated,
-  )
+/** The rows that a save links to a list without cascading to them, and the listed object of each. */
+export function linkedRowsOf(subjects: readonly Subject[]): [Subject, ObjectLiteral][] {
+  const listed = new Map<string, ObjectLiteral>()
+  for (const { relation, added } of subjects.flatMap((subject) => changedLists.get(subject) ?? [])) {
+    if (relation.isManyToMany) continue
+    for (const { name, entity } of added)
+      listed.set(`${relation.inverseEntityMetadata.tablePath} ${name}`, entity)
+  }
+  if (listed.size === 0) return []
+  return subjects.flatMap((subject): [Subject, ObjectLiteral][] => {
+    const { metadata, identifier, entity, changeMaps } = subject
+    const links = !entity && changeMaps.some(({ value }) => value !== null)
+    const row = links && listed.get(`${metadata.tablePath} ${rowName(metadata, identifier)}`)
+    return row ? [[subject, row]] : []
+  })
 }
 
 /** Whether this is an update that cannot refer to a row that the same save has yet to insert. */

@@ -1,23 +1,54 @@
+import type { KeywrightError } from '@keywright/core'
+import { expectedVersionOf, listOf, uncheckable } from '@keywright/sql/internal'
+import type { ObjectLiteral } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
 import type { Model } from '../host/model.js'
 import { unknownTypeOrm } from '../internals/around.js'
 import type { Builder } from '../internals/shapes.js'
+import { carriedBy } from './carried.js'
 import { versionRequired } from './filter.js'
+
+/** Whether the insert changes a row that it meets. Only MySQL does so when it is also told to ignore errors. */
+function overwrites({ expressionMap, connection }: Builder): boolean {
+  const { onUpdate, onIgnore } = expressionMap
+  return Boolean(onUpdate?.overwrite?.length) && (!onIgnore || dialectOf(connection).name === 'mysql')
+}
+
+/** The names of the columns that an upsert overwrites. A row keeps its keys, and its version only rises. */
+export function overwrittenBy({ expressionMap }: Builder, model: Model): string[] {
+  const kept = [...model.primaryKey, ...model.keys, model.version].map((field) => field?.column)
+  return expressionMap.onUpdate.overwrite?.filter((column) => !kept.includes(column)) ?? []
+}
+
+/** The version that an upsert expects, if it carries one. Throws `UNSAFE_WRITE` if it has several rows. */
+export function expectedByUpsert(builder: Builder, model: Model): number | undefined {
+  if (!overwrites(builder)) return undefined
+  const rows = listOf<ObjectLiteral | undefined>(builder.expressionMap.valuesSet)
+  const given = rows.map((row) => carriedBy(builder, model, row)).find((version) => version !== undefined)
+  if (given === undefined) return undefined
+  if (rows.length === 1 && rows[0]) return expectedVersionOf(model, given)
+  throw uncheckable(model, 'it is an upsert of several rows', 'Use save(), or upsert one row at a time.')
+}
+
+/** The inserts that are being run, whose rows may by now hold the versions that they start at. */
+export const runningInserts = new WeakSet<Builder>()
+
+/** Refuses the SQL of a write that is checked only by `execute()`. */
+export function notExecuted(model: Model): KeywrightError {
+  return uncheckable(model, 'its SQL is used in another statement', 'Run it with execute().')
+}
 
 /** The SQL of an insert. If it meets an existing row, that row keeps its keys and its version rises. */
 export function renderUpsert(builder: Builder, model: Model, render: () => string): string {
+  if (!overwrites(builder)) return render()
+  if (!runningInserts.has(builder) && expectedByUpsert(builder, model) !== undefined) throw notExecuted(model)
+  if (model.version?.required) throw versionRequired(model, 'Give the row that version, or 0 if it is new.')
   const { expressionMap } = builder
-  const { onUpdate, onIgnore } = expressionMap
-  const firstGiven = onUpdate?.overwrite?.[0]
-  if (firstGiven === undefined) return render()
+  const { onUpdate } = expressionMap
   const mysql = dialectOf(builder.connection).name === 'mysql'
-  if (onIgnore && !mysql) return render()
-  if (model.version?.required) throw versionRequired(model, 'An upsert cannot check it: use kw.put.')
-
-  const kept = [...model.primaryKey, ...model.keys, model.version].map((field) => field?.column)
-  const overwrite = onUpdate.overwrite?.filter((column) => !kept.includes(column)) ?? []
+  const overwrite = overwrittenBy(builder, model)
   // With nothing to overwrite, TypeORM would write `insert ignore`, which also truncates values.
-  const first = overwrite[0] ?? firstGiven
+  const first = overwrite[0] ?? (onUpdate.overwrite?.[0] as string)
   expressionMap.onUpdate = {
     ...onUpdate,
     overwrite: overwrite.length > 0 ? overwrite : [first],

@@ -1,0 +1,66 @@
+/** Finds the version that a builder's write carries outside its filter: in its lock, or in its data. */
+import { expectedVersionOf, isMissing, type Row, uncheckable } from '@keywright/sql/internal'
+import type { ObjectLiteral } from 'typeorm'
+import type { Column } from '../columns/declaration.js'
+import { uniqueKeysOf } from '../columns/unique-keys.js'
+import { binaryUuid } from '../columns/values.js'
+import type { Model } from '../host/model.js'
+import type { Builder } from '../internals/shapes.js'
+import { equalitiesOf } from './equalities.js'
+
+/** The one row that a statement may change, and the version that it must have. */
+export interface Check {
+  readonly version: Column
+  readonly expected: number
+  /** For the error's message. */
+  readonly key: Row
+}
+
+/** The version of an optimistic lock, or else the plain one in `data`. Not yet known to be a whole number. */
+export function carriedBy(
+  { expressionMap }: Builder,
+  model: Model,
+  data: ObjectLiteral | undefined,
+): unknown {
+  const { lockMode, lockVersion } = expressionMap
+  const version = model.metadata.versionColumn
+  if (lockMode === 'optimistic' && !isMissing(lockVersion)) {
+    if (version && typeof lockVersion !== 'object') return lockVersion
+    throw uncheckable(
+      model,
+      version ? 'its lock is a date' : 'the entity has no version column',
+      'Lock on the number in a version column, or put the value into the filter.',
+    )
+  }
+  const given = data && version?.getEntityValue(data)
+  return isMissing(given) || typeof given === 'function' ? undefined : given
+}
+
+/**
+ * What an update, delete, soft delete or restore must check. Nothing if it carries no version, or if its filter
+ * names one. Throws `UNSAFE_WRITE` if it could reach several rows.
+ */
+export function checkOf(builder: Builder, model: Model): Check | undefined {
+  const { metadata } = model
+  const { queryType, valuesSet } = builder.expressionMap
+  const given = carriedBy(builder, model, queryType === 'update' ? valuesSet : undefined)
+  const version = metadata.versionColumn
+  if (given === undefined || !version) return undefined
+  const equalities = equalitiesOf(builder, metadata)
+  if (equalities.has(version)) return undefined
+  const expected = expectedVersionOf(model, given)
+  const valuesOf = ({ databaseName }: Column): unknown[] =>
+    equalities.get(metadata.findColumnWithDatabaseName(databaseName) as Column) ?? []
+  const unique = uniqueKeysOf(metadata).find(
+    ({ columns, partial }) => !partial && columns.every((column) => valuesOf(column).length === 1),
+  )
+  if (!unique) {
+    throw uncheckable(
+      model,
+      'its filter could match several rows',
+      'Filter by the whole primary key or a unique key, or leave the version out.',
+    )
+  }
+  const key = unique.columns.map((column) => [column.propertyPath, binaryUuid.from(valuesOf(column)[0])])
+  return { version, expected, key: Object.fromEntries(key) }
+}

@@ -1,0 +1,52 @@
+import { keywright } from 'keywright/typeorm'
+import { expect, it } from 'vitest'
+import { isServer } from '../harness/index.ts'
+import { Account, Author, Book } from './entities.ts'
+import { code, type Library, statementsOf } from './library.ts'
+
+/** Transactions that are begun with `query('begin')`, of which TypeORM knows nothing. */
+export function rawTransactionTests(library: Library) {
+  if (isServer(library.kind)) {
+    it('refuses a pooled connection that is in one, until it has ended', async () => {
+      const source = await library.open({ poolSize: 1 })
+      const kw = await keywright(source)
+      const map = kw.keyMap('raw', Book)
+      await source.query('/* by hand */ begin')
+      await expect(map.resolve('A')).rejects.toMatchObject(code('UNSUPPORTED'))
+      await source.query('rollback')
+      const { key } = await map.resolve('A')
+      await kw.close()
+      expect(await library.kw.keyMap('raw', Book).find('A')).toBe(key)
+    })
+
+    it('does not commit one with a transaction of its own', async () => {
+      const runner = library.orm.createQueryRunner()
+      await runner.query('begin')
+      await runner.manager.upsert(Author, { email: 'raw' }, ['email'])
+      await runner.query('rollback')
+      await runner.release()
+      expect(await library.orm.manager.existsBy(Author, { email: 'raw' })).toBe(false)
+    })
+    return
+  }
+
+  it('joins one, and keeps neither its mappings nor its leases after a rollback', async () => {
+    const { orm, kw } = library
+    const map = kw.keyMap('raw', Book)
+    const accounts = () => orm.manager.save(Account, [{}, {}, {}, {}, {}, {}, {}, {}] as Account[])
+    await orm.query('begin')
+    await map.resolve('A')
+    await accounts()
+    await orm.query('rollback')
+    expect(await map.find('A')).toBeUndefined()
+    const { id } = await orm.manager.save(Account, {} as Account)
+    const [{ next }] = await orm.query(`select max(next_value) as next from keywright_counters`)
+    expect(BigInt(next)).toBeGreaterThan(BigInt(id))
+  })
+
+  it('takes a word in a statement for no transaction', async () => {
+    await library.orm.query(`select 'begin' as word`)
+    await library.kw.keyMap('raw', Book).resolve('B')
+    expect(await statementsOf(library, () => library.kw.keyMap('raw', Book).resolve('B'))).toEqual([])
+  })
+}
