@@ -92,4 +92,6 @@ export interface NamedPart {
 export interface PlanOptions {
   readonly naming?: Naming | undefined
   readonly references?: readonly Reference[] | undefined
+  /** Gives the plan with its unsettled suspects, in place of refusing it. Such a plan is not to be run. */
+  readonly listSuspects?: boolean | undefined
 }

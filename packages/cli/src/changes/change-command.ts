@@ -1,18 +1,23 @@
-import type { Change } from '@keywright/migrate/internal'
+import { type Change, isSuspectsRefusal } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
 import { detectOrms, ORM_NAMES, type OrmName, readOrmName, requireOrm } from '../orms/detect.js'
 import { hasPrismaSchema } from '../orms/prisma/locate.js'
+import { hasTerminal } from '../terminal/confirm.js'
+import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ChangeKind, type ChangeOptions, changeKinds, type Flag } from './kinds.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
+import { adviceLines, askAbout, commandLines, type Invocation, suspectsJson } from './suspects.js'
 
 export interface ChangeRequest extends OnlineFlags {
   readonly change: Change
   readonly target: TargetStrategy | undefined
   /** From `--orm`, else the one that the project uses. */
   readonly orm: OrmName | undefined
+  /** Absent where another command makes the request. */
+  readonly invocation?: Invocation
 }
 
 interface ChangeCommand<Options> {
@@ -52,14 +57,44 @@ export function addChangeCommand<Options extends object>(
       assertOnlineIfPaced(options)
       const target = options.to === undefined ? undefined : readTarget(options.to)
       const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, kind))
-      const change = kind.build({
-        ...options,
-        trigger: options.trigger ?? orm === 'drizzle',
-        tables: command.args.flatMap(split),
-        target,
+      const typed = { args: [...program.args, ...(options.json ? ['--json'] : [])], url: options.url }
+      await untilSettled({ ...typed, also: options.also, leave: options.leave }, run, (invocation) => {
+        const change = kind.build({
+          ...options,
+          also: invocation.also,
+          leave: invocation.leave,
+          trigger: options.trigger ?? orm === 'drizzle',
+          tables: command.args.flatMap(split),
+          target,
+        })
+        return spec.action(
+          { change, target, orm, online: options.online, suffix: options.suffix, invocation },
+          run,
+        )
       })
-      await spec.action({ change, target, orm, online: options.online, suffix: options.suffix }, run)
     })
+  }
+}
+
+/** Runs `attempt`, and again with the user's answers each time that it is refused for its suspects. */
+async function untilSettled(
+  invocation: Invocation,
+  { terminal }: Run,
+  attempt: (invocation: Invocation) => Promise<void>,
+): Promise<void> {
+  for (let current = invocation; ; ) {
+    try {
+      return await attempt(current)
+    } catch (error) {
+      if (!isSuspectsRefusal(error)) throw error
+      const { message, suspects } = error
+      if (!hasTerminal())
+        throw new DetailedRefusal([message, ...adviceLines(current, suspects)].join('\n'), {
+          suspects: suspectsJson(suspects),
+        })
+      current = { ...current, ...(await askAbout(suspects, current)) }
+      terminal.progress(['With these answers, the command is:', ...commandLines(current, current)].join('\n'))
+    }
   }
 }
 

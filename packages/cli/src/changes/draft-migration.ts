@@ -1,4 +1,10 @@
-import { type Plan, type PreparedChange, planChange, prepareChange } from '@keywright/migrate/internal'
+import {
+  type Plan,
+  type PreparedChange,
+  planAhead,
+  planChange,
+  prepareChange,
+} from '@keywright/migrate/internal'
 import type { Database } from '../database/connect.js'
 import { createsOwnTables, markerOf } from '../orms/marker.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
@@ -63,9 +69,10 @@ async function planAfterPending(workspace: Workspace, database: Database): Promi
   const ahead =
     isSetup || replayed.length > 0 ? planChange({ ...catalog, tables }, change, planOptions) : undefined
   const builtOn = replayed.filter(({ concerns }) => ahead && concerns(ahead)).map(({ name }) => name)
+  const schemas = { ahead: catalog, present: workspace.catalog }
   const { plan, merged }: PreparedChange =
     ahead && (isSetup || builtOn.length > 0)
-      ? { plan: ahead }
+      ? { plan: isSetup ? ahead : await planAhead(database.session, schemas, change, planOptions) }
       : await prepareChange(database.session, change, planOptions)
   assertNonePending(plan, catalog, history, orm.migrateCommand)
   const notes = builtOn.map(

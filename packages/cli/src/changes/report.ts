@@ -7,6 +7,7 @@ import {
 } from '@keywright/migrate/internal'
 import { counted } from '../terminal/columns.js'
 import type { Colors } from '../terminal/terminal.js'
+import { adviceLines, type Invocation } from './suspects.js'
 import type { SchemaEdits } from './workspace.js'
 
 const section = (title: string, lines: readonly string[], colors: Colors): string[] =>
@@ -77,6 +78,23 @@ export function remarkLines({ plan, merged }: PreparedChange, colors: Colors): s
       colors,
     ),
   ]
+}
+
+/** `widen` runs whatever its suspects, and has them among its warnings. */
+export function suspectLines(
+  { kind, suspects = [] }: Plan,
+  invocation: Invocation | undefined,
+  colors: Colors,
+): string[] {
+  if (kind === 'widen' || suspects.length === 0) return []
+  return section(
+    'Suspected references. "generate" and "apply" refuse until each has --also or --leave',
+    [
+      ...suspects.map(({ name, reason }) => `  ${colors.yellow(name)}: ${reason}`),
+      ...(invocation ? adviceLines(invocation, suspects) : []),
+    ],
+    colors,
+  )
 }
 
 export function diffLines({ edits }: SchemaEdits, title: string, colors: Colors): string[] {

@@ -1,7 +1,8 @@
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { prepare } from '../changes/online.js'
-import { diffLines, manualLines, planLines, rowsTouched } from '../changes/report.js'
+import { diffLines, manualLines, planLines, rowsTouched, suspectLines } from '../changes/report.js'
+import { suspectsJson } from '../changes/suspects.js'
 import { openWorkspace } from '../changes/workspace.js'
 import { withDatabase } from '../database/connect.js'
 
@@ -17,8 +18,9 @@ export function addPlan(program: Command): void {
         { url: options.url, missingFile: request.change.kind === 'setup' ? 'empty' : undefined },
         async (database) => {
           const workspace = await openWorkspace(project, database, request)
-          const prepared = await prepare(workspace, database, request)
-          const { kind, title, dialect, tree, steps, warnings, notes } = prepared.plan
+          const planOptions = { ...workspace.planOptions, listSuspects: true }
+          const prepared = await prepare({ ...workspace, planOptions }, database, request)
+          const { kind, title, dialect, tree, steps, warnings, notes, suspects } = prepared.plan
           const schema = workspace.edit(prepared.plan)
           const rows = rowsTouched(prepared.plan)
           terminal.result(
@@ -29,6 +31,7 @@ export function addPlan(program: Command): void {
               tree,
               steps,
               rows,
+              suspects: suspectsJson(suspects),
               warnings,
               notes,
               merged: prepared.merged,
@@ -38,6 +41,7 @@ export function addPlan(program: Command): void {
               ...planLines(prepared, database.description, terminal.colors, options.sql),
               ...(options.sql ? diffLines(schema, 'Schema edits', terminal.colors) : []),
               ...manualLines(schema, terminal.colors),
+              ...suspectLines(prepared.plan, request.invocation, terminal.colors),
             ],
           )
         },

@@ -1,6 +1,6 @@
 import type { Finding, Fix } from '@keywright/migrate/internal'
 import { counted } from '../terminal/columns.js'
-import { redact } from '../terminal/redact.js'
+import { commandLine, SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
 import type { Colors } from '../terminal/terminal.js'
 
 /** A finding as it is printed. */
@@ -20,21 +20,15 @@ export interface Report {
 }
 
 const BAR_WIDTH = 30
-const SECRET_URL = '"$KEYWRIGHT_URL"'
 
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
-}
-
-/** `url` is the one given with `--url`. A command repeats it, as it would otherwise change another database. */
+/** `url` is the one given with `--url`. */
 export function reported(
   { code, severity, table, column, message, fix, usedShare }: Finding,
   url?: string,
 ): Reported {
-  const target = url === undefined ? [] : ['--url', redact(url) === url ? shellWord(url) : SECRET_URL]
   return {
     ...{ code, severity, table: table ?? null, column: column ?? null, message },
-    fix: fix.kind === 'command' ? ['keywright', ...fix.args.map(shellWord), ...target].join(' ') : fix.text,
+    fix: fix.kind === 'command' ? commandLine(fix.args, url) : fix.text,
     fixKind: fix.kind,
     ...(usedShare === undefined ? {} : { usedShare }),
   }
@@ -66,7 +60,7 @@ export function reportLines(
     ...(printed('keywright apply')
       ? ['For "apply", write "plan" to see the steps and locks first, or "generate" to get a migration.']
       : []),
-    ...(printed(SECRET_URL) ? ['The URL holds a password and is not printed: set KEYWRIGHT_URL to it.'] : []),
+    ...(printed(SECRET_URL) ? [SECRET_URL_NOTE] : []),
   ]
 }
 

@@ -5,9 +5,13 @@ export interface ConfirmOptions {
   readonly yes?: boolean
 }
 
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY === true && process.stderr.isTTY === true
+}
+
 /** Whether `confirm` has its answer already, or somebody to ask. */
 export function canConfirm({ yes }: ConfirmOptions): boolean {
-  return yes === true || (process.stdin.isTTY && process.stderr.isTTY)
+  return yes === true || hasTerminal()
 }
 
 /** Fails early where `confirm` would have nobody to ask. */

@@ -29,10 +29,11 @@ export class Terminal {
     process.stderr.write(`${printable(line)}\n`)
   }
 
-  failure(code: string, message: string): void {
+  /** `details` are further fields of the `error` in `--json`. */
+  failure(code: string, message: string, details: object = {}): void {
     const safe = redact(message)
     process.stderr.write(`${this.errorColors.red('error:')} ${printable(safe)}\n`)
-    if (this.json) this.result({ error: { code, message: safe } }, () => [])
+    if (this.json) this.result({ error: { code, message: safe, ...details } }, () => [])
   }
 }
 
@@ -47,7 +48,7 @@ function bigintAsText(_key: string, value: unknown): unknown {
 }
 
 /** Names and example rows come from the database, and must not move the cursor. Colours pass. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(/[^\P{Cc}\n\t](\[\d+m)?/gu, (all, color) => (color ? all : '?'))

@@ -6,7 +6,6 @@ import {
   type Follower,
   followKey,
   linksFrom,
-  looksLike,
   type Place,
   placeLabel,
   placesOf,
@@ -50,7 +49,7 @@ export function followKeys(draft: Draft, keys: readonly Place[]): Follower[] {
   return roots
 }
 
-/** Shows a key's followers in the plan, and warns of columns that look like more of them. */
+/** Shows a key's followers in the plan. */
 export function showFollowers(draft: Draft, root: Follower): void {
   const node = ({ table, column, link, followers }: Follower): TreeNode => ({
     table: nameOf(table),
@@ -59,16 +58,6 @@ export function showFollowers(draft: Draft, root: Follower): void {
     children: followers.map(node),
   })
   draft.tree.push(node(root))
-  for (const table of draft.catalog.tables) {
-    for (const column of table.columns) {
-      const place = { table, column }
-      if (column === root.column || !looksLike(column, root) || linksFrom(draft.links, place).length > 0)
-        continue
-      draft.warnings.push(
-        `${placeLabel(place)} looks like a reference to ${label(root.table)} but has no constraint, and stays as it is. If it is one, add --also ${placeLabel(place)}=${label(root.table)}.`,
-      )
-    }
-  }
 }
 
 /** Refuses followers that cannot take other values, or another type, together with their key. */

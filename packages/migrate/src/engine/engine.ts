@@ -3,12 +3,14 @@ import type { Catalog, Column, Table, Trigger } from '../catalog/model.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Step } from '../plan/model.js'
 import type { Edit, Reshape } from '../plan/reshape.js'
+import type { Sampling } from './sampling.js'
 
 /** All that migrations need to know of one kind of database. */
 export interface Engine {
   /** `schemas` names further schemas to read, where not all are read anyway. */
   introspect(connection: MigrationConnection, schemas: readonly string[]): Promise<Catalog>
   syntax(catalog: Catalog): Syntax
+  sampling(catalog: Catalog): Sampling
   /** Completes an edited table with the database's own definitions of it. */
   define(before: Table, after: Table): Table
   /** A sentence on each thing that only this database could not keep through an edit. */

@@ -4,6 +4,7 @@ import { showCreate } from './create-table.js'
 import { define } from './define.js'
 import { introspect } from './introspect.js'
 import { obstacles } from './obstacles.js'
+import { samplingFor } from './sampling.js'
 import { steps } from './steps.js'
 import { syntaxFor } from './syntax.js'
 
@@ -16,6 +17,7 @@ export const mysql: Engine = {
   define,
   obstacles,
   steps,
+  sampling: samplingFor,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'
     return taken ? () => connection.execute(`do release_lock(${LOCK})`) : undefined

@@ -2,6 +2,7 @@ import type { DialectName, TableName } from '@keywright/sql/internal'
 import type { Table } from '../catalog/model.js'
 import type { Change, Reference } from '../change.js'
 import type { OnlinePlan } from '../online/model.js'
+import type { Suspect } from '../suspects/model.js'
 
 /** A change worked out for one schema. It is JSON, and its SQL holds no data. */
 export interface Plan {
@@ -21,7 +22,11 @@ export interface Plan {
   readonly tree: readonly TreeNode[]
   /** `key-map`: a query for each `external_id` that has several `internal_ids`. */
   readonly merges?: string | undefined
-  /** What may go wrong, such as a column that looks like an undeclared reference. */
+  /** What `--leave` named. A key map is the column `map:<name>` of `keywright_key_maps`, and `*` stands for any name. */
+  readonly left?: readonly { readonly table: string; readonly column: string }[] | undefined
+  /** The undeclared references that are not settled. Only a plan that was tried against the rows has them. */
+  readonly suspects?: readonly Suspect[] | undefined
+  /** What may go wrong. */
   readonly warnings: readonly string[]
   /** What the user has to know or do. */
   readonly notes: readonly string[]

@@ -10,6 +10,9 @@ import { keyMap } from '../changes/key-map.js'
 import { rekey } from '../changes/rekey.js'
 import { widen } from '../changes/widen.js'
 import { engines } from '../engine/index.js'
+import { suspectGuards } from '../suspects/guards.js'
+import { readLeave } from '../suspects/leave.js'
+import { searchFor } from '../suspects/search.js'
 import { type Direction, Draft } from './draft.js'
 import { guard, noOrphans } from './guards.js'
 import type { Plan, Step } from './model.js'
@@ -36,6 +39,9 @@ export function planIn(draft: Draft, change: Change): Plan {
   }))
   checkObstacles(draft, up)
   guardForeignKeys(draft, up)
+  // `widen` keeps every value, so a column that it misses loses no link.
+  if (change.kind !== 'widen' && tables.length > 0)
+    draft.up.guards.push(...suspectGuards(searchFor(draft, change)))
   const includesSetup = draft.needsSetup
   if (includesSetup && tables.length > 0) {
     draft.down.guards.unshift(formatGuard(syntax))
@@ -68,6 +74,7 @@ export function planIn(draft: Draft, change: Change): Plan {
     links: linksToVerify(draft, up),
     tree: draft.tree,
     merges: draft.merges,
+    left: readLeave(catalog, change).entries,
     warnings: [...new Set(draft.warnings)],
     notes: [
       ...new Set([

@@ -1,6 +1,7 @@
 import { readValue } from '../connection.js'
 import type { Engine } from '../engine/engine.js'
 import { introspect } from './introspect.js'
+import { sampling } from './sampling.js'
 import { steps } from './steps.js'
 import { syntax } from './syntax.js'
 
@@ -12,6 +13,7 @@ export const postgres: Engine = {
   syntax: () => syntax,
   define: (_before, after) => after,
   steps,
+  sampling: () => sampling,
   async lock(connection) {
     // A killed run holds the lock until its server process notices.
     for (let attempt = 0; attempt < 20; attempt++) {

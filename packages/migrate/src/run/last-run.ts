@@ -20,7 +20,8 @@ export function isInPlace(catalog: Catalog, { record: { plan } }: Entry): boolea
 export function signatureOf(change: Change): string {
   const parts =
     'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
-  const given = Object.entries(parts).filter(([, value]) => value !== undefined)
+  // What is left alone makes no other change, and a second run must not re-key the tables again for it.
+  const given = Object.entries(parts).filter(([name, value]) => value !== undefined && name !== 'leave')
   return JSON.stringify(
     given.sort(([a], [b]) => (a < b ? -1 : 1)),
     (_name, value) => (typeof value === 'bigint' ? String(value) : value),

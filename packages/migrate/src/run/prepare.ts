@@ -3,9 +3,11 @@ import type { Change, PlanOptions } from '../change.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
 import type { Syntax } from '../engine/engine.js'
 import { syntaxOf } from '../engine/index.js'
+import { Draft } from '../plan/draft.js'
 import type { Plan, Step } from '../plan/model.js'
-import { planChange } from '../plan/plan-change.js'
+import { planIn } from '../plan/plan-change.js'
 import { refusal } from '../refusal.js'
+import { withSuspects } from '../suspects/settle.js'
 import type { PreparedChange } from './model.js'
 import { catalogFor } from './read-catalog.js'
 
@@ -27,10 +29,24 @@ export async function prepareOn(
   change: Change,
   options: PlanOptions,
 ): Promise<PreparedChange> {
-  const plan = planChange(catalog, change, options)
+  const plan = await planAhead(connection, { ahead: catalog, present: catalog }, change, options)
   await refuseOffenders(connection, plan)
   const steps = await withCounts(connection, syntaxOf(catalog), plan.steps)
   return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
+}
+
+/**
+ * Plans a change for the schema as waiting migrations will leave it, and looks for suspects among the columns of
+ * `present`, the schema as it is. It tries no other check against the rows. Throws `MIGRATION_REFUSED`.
+ */
+export function planAhead(
+  connection: MigrationConnection,
+  { ahead, present }: { readonly ahead: Catalog; readonly present: Catalog },
+  change: Change,
+  options: PlanOptions,
+): Promise<Plan> {
+  const draft = new Draft(ahead, options)
+  return withSuspects(connection, draft, change, planIn(draft, change), { ...options, present })
 }
 
 export async function refuseOffenders(connection: MigrationConnection, plan: Plan): Promise<void> {

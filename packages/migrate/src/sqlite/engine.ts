@@ -2,6 +2,7 @@ import type { Engine } from '../engine/engine.js'
 import { define } from './define.js'
 import { introspect } from './introspect.js'
 import { obstacles } from './obstacles.js'
+import { samplingFor } from './sampling.js'
 import { steps } from './steps.js'
 import { syntax } from './syntax.js'
 
@@ -11,6 +12,7 @@ export const sqlite: Engine = {
   define,
   obstacles,
   steps,
+  sampling: samplingFor,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,
 }

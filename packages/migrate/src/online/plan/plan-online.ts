@@ -9,6 +9,7 @@ import { planIn } from '../../plan/plan-change.js'
 import { recompileRoutines } from '../../postgres/recompile.js'
 import { syntax } from '../../postgres/syntax.js'
 import { refuseOffenders, withCounts } from '../../run/prepare.js'
+import { withSuspects } from '../../suspects/settle.js'
 import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../model.js'
 import { abortSteps } from './abort.js'
 import { analyze, backfill, compare, uncheckedRows } from './backfill.js'
@@ -35,7 +36,7 @@ export async function planOnline(
   options: OnlinePlanOptions,
 ): Promise<Plan> {
   const draft = new Draft(catalog, options)
-  const offline = planIn(draft, change)
+  const offline = await withSuspects(connection, draft, change, planIn(draft, change), options)
   const facts = await readFacts(connection, tablesConcerned(offline))
   const shape = shapeOf(draft, offline, change, facts, options.suffix ?? DEFAULT_SUFFIX)
   if (shape.edits.length === 0) return { ...offline, steps: [] }

@@ -1,0 +1,57 @@
+// Takes a column's name apart, without knowing any table. `lastAuthorIds` has the stem "last author" and says
+// by itself that it is a reference. `customer` or `order_no` is one only if its stem is the name of a table.
+import { formsOf, wordsOf } from './words.js'
+
+export interface ColumnName {
+  /** The words that say what it refers to. */
+  readonly stem: readonly string[]
+  /** Whether it reads as a reference whatever the stem is. */
+  readonly isReference: boolean
+  /** Whether it has a word such as `id` or `no` beside the stem. */
+  readonly isMarked: boolean
+  readonly isPlural: boolean
+}
+
+const KEY_WORD = /^(id|uuid|guid|uid|ulid|cuid|fk|pk|fkey|ref)s?$/
+const NUMBER_WORD = /^(key|no|nr|num|number|code|reference)s?$/
+const JOINED_KEY_WORD = /^(.+?)(uuid|guid|id|fk)(s?)$/
+const ENDS_IN_ID =
+  /^(.*(paid|valid|void|grid|fluid|liquid|solid|hybrid|rapid|acid|android|vivid|humid|lipid|pyramid|covid)|[abdhklr]id|[lmrs]aid)s?$/
+const ROLE =
+  /^(owner|author|creator|updater|modifier|editor|deleter|uploader|assignee|assigner|reporter|reviewer|approver|requester|sender|recipient|receiver|manager|supervisor|boss|parent|ancestor|child|actor|user|member|admin|moderator|buyer|seller|follower|followee|following|friend|inviter|invitee|referrer|watcher|participant|subscriber|tenant)$/
+/** `created_by`, `assigned_to` and `duplicate_of`, also without the separator. */
+const RELATION = /^(.+ by|.+(ed|en)by|(.+ed|reports|belongs|reply|refers|sent) ?(to|from|for)|.+ of)$/
+/** Flags, amounts and settings, such as `is_owner`, `max_users` and `sort_order`. */
+const NO_REFERENCE = /^((is|has|can|max|min|total|count|sort|display) .+|(order|group) by|as of|.+ as of)$/
+
+export function readColumnName(name: string): ColumnName {
+  const words = wordsOf(name).flatMap(splitKeyWord)
+  const last = words.at(-1) ?? ''
+  const keyAt = words.findLastIndex((word) => KEY_WORD.test(word))
+  if (keyAt >= 0) {
+    const before = words.slice(0, keyAt).filter((word) => !KEY_WORD.test(word))
+    const stem = before.length > 0 ? before : words.slice(keyAt + 1)
+    const isOwnKey = words.length === 1 && /^(id|uuid|guid|ulid|cuid|pk)$/.test(last)
+    const isPlural = words[keyAt]?.endsWith('s') === true || last === 'list'
+    return { stem, isReference: !isOwnKey && !isAboutKeys(words, keyAt), isMarked: true, isPlural }
+  }
+  const phrase = words.join(' ')
+  if (NO_REFERENCE.test(phrase)) return { stem: [], isReference: false, isMarked: false, isPlural: false }
+  const isPlural = /[^su]s$|children$|people$/.test(last)
+  if (words.length > 1 && NUMBER_WORD.test(last))
+    return { stem: words.slice(0, -1), isReference: false, isMarked: true, isPlural }
+  const isReference = RELATION.test(phrase) || formsOf(last).some((form) => ROLE.test(form))
+  return { stem: words, isReference, isMarked: false, isPlural }
+}
+
+/** As `id_type` and `user_id_hash`, which describe a key and hold none. */
+function isAboutKeys(words: readonly string[], keyAt: number): boolean {
+  return /^(type|kind|count|hash|token|format)$/.test(words[keyAt + 1] ?? '')
+}
+
+/** `userid` is two words, and `paid` is one. */
+function splitKeyWord(word: string): string[] {
+  const [, stem, keyWord, plural] = JOINED_KEY_WORD.exec(word) ?? []
+  const isOneWord = stem === undefined || KEY_WORD.test(word) || ENDS_IN_ID.test(word)
+  return isOneWord ? [word] : [stem, `${keyWord}${plural}`]
+}
