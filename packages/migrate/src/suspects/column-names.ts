@@ -18,7 +18,7 @@ const JOINED_KEY_WORD = /^(.+?)(uuid|guid|id|fk)(s?)$/
 const ENDS_IN_ID =
   /^(.*(paid|valid|void|grid|fluid|liquid|solid|hybrid|rapid|acid|android|vivid|humid|lipid|pyramid|covid)|[abdhklr]id|[lmrs]aid)s?$/
 const ROLE =
-  /^(owner|author|creator|updater|modifier|editor|deleter|uploader|assignee|assigner|reporter|reviewer|approver|requester|sender|recipient|receiver|manager|supervisor|boss|parent|ancestor|child|actor|user|member|admin|moderator|buyer|seller|follower|followee|following|friend|inviter|invitee|referrer|watcher|participant|subscriber|tenant)$/
+  /^(owner|author|creator|updater|modifier|editor|deleter|uploader|assignee|assigner|reporter|reviewer|approver|requester|sender|recipient|receiver|manager|supervisor|boss|parent|ancestor|child|actor|user|member|admin|moderator|buyer|seller|follower|followee|following|friend|inviter|invitee|referrer|watcher|participant|subscriber)$/
 /** `created_by`, `assigned_to` and `duplicate_of`, also without the separator. */
 const RELATION = /^(.+ by|.+(ed|en)by|(.+ed|reports|belongs|reply|refers|sent) ?(to|from|for)|.+ of)$/
 /** Flags, amounts and settings, such as `is_owner`, `max_users` and `sort_order`. */
