@@ -3,7 +3,7 @@ export const COMPAT_TESTS = [
   'test/compat/*.test.ts',
   'test/contract/*.test.ts',
   'test/drizzle/!(example).test.ts',
-  'test/typeorm/adapter.test.ts',
+  'test/typeorm/{adapter,internals,loading}.test.ts',
   'test/prisma/{hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',

@@ -88,6 +88,15 @@ export function carriedTests(library: Library) {
     expect(stored).toMatchObject({ balance: 2, parent: account.id, version: 3 })
   })
 
+  it('writes nulls and defaults in a checked upsert, as its insert would', async () => {
+    const accounts = library.orm.getRepository(Account)
+    const { id } = await accounts.save({ balance: 5, parent: await accounts.save({}) })
+    const upsert = builder().insert().into(Account).values({ id, version: 1, parent: null })
+    await upsert.orUpdate(['balance', 'parentId'], ['id']).execute()
+    const stored = await accounts.findOne({ where: { id }, relations: { parent: true } })
+    expect(stored).toMatchObject({ balance: 0, parent: null, version: 2 })
+  })
+
   it("lets the filter's version win, and reports its miss as a count", async () => {
     const { id } = await create()
     expect((await authors().update({ id, version: 7 }, { name: 'x', version: 1 })).affected).toBe(0)
@@ -166,6 +175,9 @@ export function carriedTests(library: Library) {
       expect([first.version, second.version]).toEqual([1, 0])
     })
     expect(await authors().findOneBy({ email })).toMatchObject({ name: 'first', version: 1 })
+    const required = () => library.orm.manager.upsert(Account, { id: '900000', version: 0 }, ['id'])
+    await required()
+    await expect(required()).rejects.toMatchObject(code('STALE_VERSION'))
   })
 
   it('does not let the copy of a deleted row overwrite a later one with its unique value', async () => {

@@ -28,6 +28,18 @@ export function columnTests(library: Library) {
     expect(typeOf('sections', 'parentId')).toMatch(/^(varchar|character varying)\(64\)$/)
   })
 
+  it('types the closure table of a tree', async () => {
+    const tree = new EntitySchema<Record<string, unknown>>({
+      name: 'Branch',
+      columns: { id: keyColumn(tsid()) },
+      relations: { parent: { type: 'many-to-one', target: 'Branch', treeParent: true } },
+      trees: [{ type: 'closure-table' }],
+    })
+    const { entityMetadatas } = await library.open({ entities: [tree] })
+    const types = entityMetadatas.flatMap(({ columns }) => columns.map(({ type }) => type))
+    expect(types).toEqual(['bigint', 'bigint', 'bigint', 'bigint'])
+  })
+
   it("leaves nothing for TypeORM's own diff, which runs without keywright()", async () => {
     const { upQueries } = await (await library.open()).driver.createSchemaBuilder().log()
     expect(upQueries.map(({ query }) => query)).toEqual([])

@@ -3,7 +3,7 @@ import { keywright, versionColumn } from 'keywright/typeorm'
 import { And, Between, EntitySchema, In, LessThan, MoreThan, Not, Raw } from 'typeorm'
 import { expect, it } from 'vitest'
 import { DIALECT_OF, type Row } from '../harness/index.ts'
-import { Author, Book, Cart, Folder, Item, Section } from './entities.ts'
+import { Author, Book, Cart, Folder, Item, Section, Tag } from './entities.ts'
 import { code, type Library, statementsOf } from './library.ts'
 
 export function spellingTests(library: Library) {
@@ -61,6 +61,17 @@ export function spellingTests(library: Library) {
       expect(await reach(tsid().format(BigInt(id)).toLowerCase() as never)).toBe(1)
     },
   )
+
+  it('spells the keys that the relation builder puts into a join table', async () => {
+    const { manager } = library.orm
+    const [{ id }, tag] = [await manager.save(Author, {} as Author), await manager.save(Tag, {} as Tag)]
+    const tags = builder()
+      .relation('tags')
+      .of(tsid().format(BigInt(id)))
+    await expect(tags.add(2 ** 60)).rejects.toMatchObject(code('UNSAFE_NUMBER'))
+    await tags.add(String(tag.id))
+    expect(await manager.countBy(Author, { id, tags: { id: tag.id } })).toBe(1)
+  })
 
   it('leaves a parameter as it is for the other columns that it is compared with', async () => {
     const name = tsid().format(2n ** 59n)

@@ -25,6 +25,7 @@ export function isTransformed({ transformer }: Column): boolean {
 
 /** Whether the property holds the column's value itself, and not a related entity. */
 export function isPlain(column: Column): boolean {
+  if (column.entityMetadata.isJunction) return true
   return !column.isVirtual && column.propertyName !== column.relationMetadata?.propertyName
 }
 

@@ -10,13 +10,15 @@ import { type Comparison, Comparisons } from './comparisons.js'
 import { spellAtOnce } from './spellers.js'
 
 type Escape = (sql: string, parameters: ObjectLiteral, ...rest: unknown[]) => [string, unknown[]]
-type Send = (sql: string, values?: unknown[], ...rest: unknown[]) => Promise<unknown>
+type Send = (sql: string, values?: Values, ...rest: unknown[]) => Promise<unknown>
 
 /** By the wiring, or by the entities of a data source that has none. */
 const comparisons = new WeakMap<Wiring | EntityMetadata[], Comparisons>()
 
-/** The values of statements that hold a doubtful spelling, and how to settle them just before they are sent. */
-const unsettled = new WeakMap<unknown[], (runner: QueryRunner) => Promise<unknown[]>>()
+/** Set on the values of a statement that holds a doubtful spelling. It settles them just before they are sent. */
+const SETTLE: unique symbol = Symbol.for('keywright.typeorm.settle')
+
+type Values = unknown[] & { [SETTLE]?: (runner: QueryRunner) => Promise<unknown[]> }
 
 /**
  * Without `keywright()` this only converts binary(16) keys. Several of TypeORM's relation queries skip
@@ -36,7 +38,7 @@ export function settleParameters(runner: QueryRunner): void {
   for (const name of ['query', 'stream']) {
     around(prototype, name, (self: QueryRunner, send: Send, ...args) => {
       const [sql, values, ...rest] = args
-      const settle = values && unsettled.get(values)
+      const settle = values?.[SETTLE]
       return settle ? settle(self).then((settled) => send(sql, settled, ...rest)) : send(...args)
     })
   }
@@ -72,10 +74,11 @@ function escapeSpelled(
   }
   const statement = escapeAll(renamed, parametersWith(atOnce))
   if (wiring && doubts > 0) {
-    unsettled.set(statement[1], async (runner) => {
+    const settle = async (runner: QueryRunner): Promise<unknown[]> => {
       const session = new RunnerSession(wiring.host.dialect, (work) => work(runner))
       return escapeAll(renamed, await wiring.engine.keys.spellings.apply(() => session, parametersWith))[1]
-    })
+    }
+    Object.defineProperty(statement[1], SETTLE, { value: settle })
   }
   return statement
 }

@@ -18,6 +18,8 @@ import { overwrittenBy } from './upsert.js'
 type OnUpdate = Builder['expressionMap']['onUpdate']
 type Update = UpdateQueryBuilder<ObjectLiteral>
 
+const NEVER = { type: 'simple', condition: '1 = 0' }
+
 /** Overwrites the row if it has this version, and reports it as an upsert would. */
 export async function overwriteRow(
   write: Write,
@@ -109,7 +111,9 @@ export async function createRow(
   // Where a failed statement would end the caller's transaction, a conflict shows as a result without a row.
   const skips = host.dialect.errorAbortsTransaction
   Object.assign(expressionMap, {
-    onUpdate: skips ? { ...onUpdate, overwrite: [], overwriteCondition: undefined } : undefined,
+    onUpdate: skips
+      ? { ...onUpdate, overwriteCondition: [NEVER], skipUpdateIfNoValuesChanged: false }
+      : undefined,
     onIgnore: false,
     extraReturningColumns: skips ? [version] : extraReturningColumns,
   })

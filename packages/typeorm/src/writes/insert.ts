@@ -58,7 +58,7 @@ export async function executeInsert(
     expected === undefined &&
     updateEntity &&
     !runner.connection.driver.isReturningSqlSupported('insert')
-  runningInserts.add(builder)
+  runningInserts.set(builder, expected)
   try {
     return await (useTransaction || readsBack ? atomically(runner, insert) : insert())
   } catch (error) {

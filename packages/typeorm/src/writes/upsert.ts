@@ -30,8 +30,8 @@ export function expectedByUpsert(builder: Builder, model: Model): number | undef
   throw uncheckable(model, 'it is an upsert of several rows', 'Use save(), or upsert one row at a time.')
 }
 
-/** The inserts that are being run, whose rows may by now hold the versions that they start at. */
-export const runningInserts = new WeakSet<Builder>()
+/** The version that each running insert carried. Its rows may by now hold the versions that they start at. */
+export const runningInserts = new WeakMap<Builder, number | undefined>()
 
 /** Refuses the SQL of a write that is checked only by `execute()`. */
 export function notExecuted(model: Model): KeywrightError {
@@ -42,7 +42,8 @@ export function notExecuted(model: Model): KeywrightError {
 export function renderUpsert(builder: Builder, model: Model, render: () => string): string {
   if (!overwrites(builder)) return render()
   if (!runningInserts.has(builder) && expectedByUpsert(builder, model) !== undefined) throw notExecuted(model)
-  if (model.version?.required) throw versionRequired(model, 'Give the row that version, or 0 if it is new.')
+  if (model.version?.required && runningInserts.get(builder) === undefined)
+    throw versionRequired(model, 'Give the row that version, or 0 if it is new.')
   const { expressionMap } = builder
   const { onUpdate } = expressionMap
   const mysql = dialectOf(builder.connection).name === 'mysql'
