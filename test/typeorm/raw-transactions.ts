@@ -44,6 +44,17 @@ export function rawTransactionTests(library: Library) {
     expect(BigInt(next)).toBeGreaterThan(BigInt(id))
   })
 
+  if (library.kind === 'sqlite' && library.driver !== 'sqlite3') {
+    it("notices one that was begun on the driver's own connection", async () => {
+      const connection = Reflect.get(library.orm.driver, 'databaseConnection')
+      const map = library.kw.keyMap('raw', Book)
+      connection.exec('begin')
+      await map.resolve('C')
+      connection.exec('rollback')
+      expect(await map.find('C')).toBeUndefined()
+    })
+  }
+
   it('takes a word in a statement for no transaction', async () => {
     await library.orm.query(`select 'begin' as word`)
     await library.kw.keyMap('raw', Book).resolve('B')

@@ -39,10 +39,15 @@ const QUESTIONS: Record<'postgres' | 'mysql' | 'sqlite', (send: Send) => Promise
   },
 }
 
+/** better-sqlite3 says it without a statement. */
+export function knownIfOpen({ driver }: DataSource): boolean | undefined {
+  return Reflect.get(driver, 'databaseConnection')?.inTransaction
+}
+
 /** Whether the connection is in a transaction. A question that fails was asked in one, or cannot rule one out. */
 export function askIfOpen(dataSource: DataSource, send: Send): Promise<boolean> {
-  const native: unknown = Reflect.get(dataSource.driver, 'databaseConnection')?.inTransaction
-  if (typeof native === 'boolean') return Promise.resolve(native)
+  const known = knownIfOpen(dataSource)
+  if (known !== undefined) return Promise.resolve(known)
   return QUESTIONS[dialectOf(dataSource).name](send).catch(() => true)
 }
 

@@ -1,4 +1,5 @@
 import type { DataSource, ObjectLiteral, QueryRunner } from 'typeorm'
+import { knownIfOpen } from '../host/raw-transactions.js'
 import { Gate } from '../single-connection/gate.js'
 import { around, firstTime } from './around.js'
 import { withoutBigints } from './reads.js'
@@ -9,10 +10,12 @@ const GATE: unique symbol = Symbol.for('keywright.typeorm.gate')
  * Makes a driver with one connection behave like a pool of one. TypeORM gives all callers on SQLite the
  * same query runner, so that one caller's rollback would erase the writes of another.
  */
-export function gateRunners({ driver }: DataSource): Gate {
+export function gateRunners(dataSource: DataSource): Gate {
+  const { driver } = dataSource
   const known: Gate | undefined = Reflect.get(driver, GATE)
   if (known) return known
-  const gate = new Gate(Reflect.get(driver.options, 'timeout') ?? Reflect.get(driver.options, 'busyTimeout'))
+  const timeoutMs = Reflect.get(driver.options, 'timeout') ?? Reflect.get(driver.options, 'busyTimeout')
+  const gate = new Gate(timeoutMs, () => knownIfOpen(dataSource))
   Object.defineProperty(driver, GATE, { value: gate })
   const statements = new WeakMap<object, unknown>()
   const guard = (runner: QueryRunner): QueryRunner => {

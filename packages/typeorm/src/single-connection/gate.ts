@@ -35,12 +35,15 @@ export class Gate {
   readonly #open: OpenTransaction[] = []
   readonly #waiting = new Set<Waiter>()
   readonly #patienceMs: number
+  readonly #isOpen: () => boolean | undefined
   #running: Scope | undefined
   #raw = false
   #timer: NodeJS.Timeout | undefined
 
-  constructor(busyTimeoutMs = 0) {
-    this.#patienceMs = Math.max(busyTimeoutMs, SHORTEST_PATIENCE_MS)
+  /** `isOpen` answers for a driver that knows at once whether its connection is in a transaction. */
+  constructor(busyTimeoutMs: number | undefined, isOpen: () => boolean | undefined) {
+    this.#isOpen = isOpen
+    this.#patienceMs = Math.max(busyTimeoutMs ?? 0, SHORTEST_PATIENCE_MS)
   }
 
   /** Whatever `work` calls belongs to the transaction of `runner`, or to one that `work` begins. */
@@ -55,6 +58,7 @@ export class Gate {
 
   /** Whether a transaction is open that was begun with raw SQL. All but `outside` work is part of it. */
   get inRawTransaction(): boolean {
+    if (!this.#running && this.#open.length === 0) this.#raw = this.#isOpen() ?? this.#raw
     return this.#raw
   }
 
@@ -122,7 +126,7 @@ export class Gate {
   }
 
   #take(turn: Scope): boolean {
-    if (this.#raw && within(turn, (outer) => outer === OUTSIDE)) return false
+    if (this.inRawTransaction && within(turn, (outer) => outer === OUTSIDE)) return false
     const innermost = this.#open.at(-1)
     if (this.#running || (innermost && !belongs(turn, innermost))) return false
     this.#running = turn
