@@ -2,7 +2,10 @@
 import { type Session, text } from './session.ts'
 
 /** By table and column: the table whose key the column holds. A key's own column names its own table. */
-export type KeyColumns = Record<string, Record<string, string>>
+export type KeyColumns = Record<string, Record<string, string | ByRow>>
+
+/** For a polymorphic column: the table that this row refers to, if any. */
+type ByRow = (row: Record<string, unknown>) => string | undefined
 
 const compare = (a: string, b: string) =>
   /^-?\d+$/.test(a + b.replace('-', '')) ? Number(BigInt(a) - BigInt(b)) : a < b ? -1 : 1
@@ -22,13 +25,18 @@ export async function contents({ database }: Session, keys: KeyColumns) {
     const sorted = tables[name]!.toSorted((a, b) => compare(text(a[key])!, text(b[key])!))
     identities.set(name, new Map(sorted.map((row, rank) => [text(row[key]), `${name} ${row.tag ?? rank}`])))
   }
-  const cell = (table: string, column: string, value: unknown) => {
-    const root = keys[table]![column]
+  const cell = (root: string | undefined, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((element) => cell(root, element))
     if (!root || value === null) return text(value)
     return identities.get(root)!.get(text(value)) ?? `orphan ${value}`
   }
-  const row = (table: string, cells: object) =>
-    JSON.stringify(Object.entries(cells).map(([column, value]) => [column, cell(table, column, value)]))
+  const row = (table: string, cells: Record<string, unknown>) =>
+    JSON.stringify(
+      Object.entries(cells).map(([column, value]) => {
+        const root = keys[table]![column]
+        return [column, cell(typeof root === 'function' ? root(cells) : root, value)]
+      }),
+    )
   return Object.fromEntries(
     Object.entries(tables).map(([name, rows]) => [name, rows.map((cells) => row(name, cells)).sort()]),
   )

@@ -127,8 +127,13 @@ function readTarget(text: string): TargetStrategy {
 }
 
 /** Splits at commas outside quotes. */
+/** A comma inside quotes, or in the value of a `where`, separates nothing. */
 function split(list: string): string[] {
-  return (list.match(/(?:"[^"]*"|`[^`]*`|[^,])+/g) ?? []).map((name) => name.trim()).filter(Boolean)
+  return (
+    list.match(/(?:"[^"]*"|`[^`]*`|\swhere\s[^=]*=\s*(?:'(?:[^']|'')*'(?=\s*(?:,|$))|.*)|[^,])+/gis) ?? []
+  )
+    .map((name) => name.trim())
+    .filter(Boolean)
 }
 
 function optionOf({ flags, help, required = false, many }: Flag): Option {

@@ -49,7 +49,7 @@ const TO: readonly Flag[] = [
 ]
 const ALSO: Flag = {
   flags: '--also <table.column>',
-  help: 'a reference without a constraint; add =parent if several tables change',
+  help: 'a reference without a constraint; add =parent if several tables change, and " where other=Value" for some rows only',
   many: 'list',
 }
 const LEAVE: Flag = {

@@ -1,10 +1,4 @@
-import {
-  label,
-  type Plan,
-  type PreparedChange,
-  type TreeNode,
-  type Verification,
-} from '@keywright/migrate/internal'
+import { label, type Plan, type PreparedChange, type TreeNode } from '@keywright/migrate/internal'
 import { counted } from '../terminal/columns.js'
 import type { Colors } from '../terminal/terminal.js'
 import { adviceLines, type Invocation } from './suspects.js'
@@ -14,10 +8,10 @@ const section = (title: string, lines: readonly string[], colors: Colors): strin
   lines.length > 0 ? ['', colors.bold(title), ...lines] : []
 
 function treeLines(nodes: readonly TreeNode[], prefix: string, top: boolean): string[] {
-  return nodes.flatMap(({ table, columns, declared, children }, at) => {
+  return nodes.flatMap(({ table, columns, declared, where, children }, at) => {
     const [branch, below] = top ? ['', ''] : at === nodes.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  ']
     return [
-      `${prefix}${branch}${label(table)} (${columns.join(', ')})${declared ? ', no constraint' : ''}`,
+      `${prefix}${branch}${label(table)} (${columns.join(', ')})${where ? ` ${where}` : ''}${declared ? ', no constraint' : ''}`,
       ...treeLines(children, prefix + below, false),
     ]
   })
@@ -113,16 +107,4 @@ export function manualLines({ manual }: SchemaEdits, colors: Colors): string[] {
     manual.map(({ table, edit, reason }) => `  ${table}: ${edit} (${reason}).`),
     colors,
   )
-}
-
-export function verificationLines({ title, ok, checks }: Verification, colors: Colors): string[] {
-  const failed = checks.filter((check) => !check.ok)
-  if (ok)
-    return [
-      `${colors.green('Verified')} ${title}: rows, links and constraints pass ${counted(checks.length, 'check')}.`,
-    ]
-  return [
-    `${colors.red('Not verified')}: ${title}`,
-    ...failed.map(({ table, message }) => `  ${table}: ${message}`),
-  ]
 }

@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { verifyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { verificationLines } from '../changes/report.js'
+import { verificationLines } from '../changes/verified.js'
 import { withDatabase } from '../database/connect.js'
 import { examples, start } from './command.js'
 

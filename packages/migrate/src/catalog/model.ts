@@ -104,7 +104,7 @@ export interface ForeignKey extends Named {
   /** PostgreSQL 15: the only columns that `on delete set null` clears. */
   readonly clears?: readonly string[] | undefined
   readonly matchFull?: boolean
-  /** Such as `deferrable initially deferred` or `not valid`. */
+  /** Such as `deferrable initially deferred` or `not valid`. One that is `not enforced` is `not valid` too. */
   readonly options?: string | undefined
 }
 

@@ -1,22 +1,19 @@
 import type { PlanOptions, Reference } from '../change.js'
-import { refusal } from '../refusal.js'
-import {
-  findColumn,
-  findTable,
-  label,
-  labels,
-  matchColumn,
-  nameOf,
-  sameList,
-  sameTable,
-  tableAt,
-} from './lookup.js'
+import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
 import type { Catalog, Column, ForeignKey, Table } from './model.js'
-import { familyOf } from './types.js'
+import { elementOf, familyOf, isArray } from './types.js'
 
 /** A reference between tables, with its constraint if it has one. */
 export interface Link extends Reference {
   readonly constraint?: ForeignKey
+  /** Only the rows that meet it refer to the target. */
+  readonly where?: RowCondition | undefined
+}
+
+/** The rows in which a column has one value, as `owner_type` has `User` in a polymorphic pair. */
+export interface RowCondition {
+  readonly column: Column
+  readonly value: string
 }
 
 export interface Place {
@@ -27,6 +24,8 @@ export interface Place {
 /** A column that holds a key's values, and the columns that refer to it in turn. */
 export interface Follower extends Place {
   readonly link?: Link
+  /** Whether it holds the keys as text, and stays text whatever type the key takes. */
+  readonly asText?: boolean
   readonly followers: readonly Follower[]
 }
 
@@ -61,26 +60,6 @@ export function addLink(links: Link[], link: Link): void {
   if (!links.some(covers)) links.push(link)
 }
 
-/** Reads `table.column` or `table.column=parent` as a reference to one of `keys`. */
-export function declaredLink(catalog: Catalog, typed: string, keys: readonly Place[]): Link {
-  const [from = '', parent] = typed.split('=')
-  const dot = from.lastIndexOf('.')
-  if (dot < 0) throw refusal(`"${typed}" names no column. Write --also table.column.`)
-  const table = findTable(catalog, from.slice(0, dot))
-  const column = findColumn(table, from.slice(dot + 1))
-  const meant = (key: Place): boolean =>
-    parent === undefined
-      ? keys.length === 1 || looksLike(column, key)
-      : parent.trim() === placeLabel(key) || label(key.table).toLowerCase() === parent.trim().toLowerCase()
-  const [key, ...others] = keys.filter(meant)
-  if (!key || others.length > 0) {
-    const tables = labels(keys.map((each) => each.table))
-    throw refusal(`Say which table ${from} refers to: write --also ${from}=<table>, with one of ${tables}.`)
-  }
-  const target = nameOf(key.table)
-  return { table: nameOf(table), columns: [column.name], target, targetColumns: [key.column.name] }
-}
-
 /** The foreign keys with which `tables` refer to `target`. */
 export function foreignKeysTo(target: Table, tables: readonly Table[]): ForeignKey[] {
   return tables.flatMap((table) => table.foreignKeys).filter((key) => sameTable(key.target, target))
@@ -91,22 +70,35 @@ export function linksFrom(links: readonly Link[], { table, column }: Place): Lin
   return links.filter((link) => sameTable(link.table, table) && link.columns.includes(column.name))
 }
 
-/** The columns that hold the values of `key`, column by column and transitively. Each appears once. */
+/** The columns that hold the values of `key`, column by column and transitively. Each appears once for each of its conditions. */
 export function followKey(catalog: Catalog, links: readonly Link[], key: Place): Follower {
   const seen = new Set([key.column])
-  const follow = (place: Place): Follower[] =>
+  const follow = (place: Omit<Follower, 'followers'>): Follower[] =>
     links
       .flatMap((link) => {
         const name = link.columns[link.targetColumns.indexOf(place.column.name)]
         const table = sameTable(link.target, place.table) ? tableAt(catalog, link.table) : undefined
         if (!table || name === undefined) return []
         const column = findColumn(table, name)
-        if (seen.has(column)) return []
+        if (seen.has(column) && (!link.where || place !== key)) return []
         seen.add(column)
-        return { table, column, link }
+        // Text beside a text key is of the key's own kind, unless other tables share the column.
+        const isOtherText =
+          familyOf(elementOf(column)) === 'text' && (familyOf(key.column) !== 'text' || !!link.where)
+        return { table, column, link, asText: place.asText || (!link.constraint && isOtherText) }
       })
       .map((next) => ({ ...next, followers: follow(next) }))
   return { ...key, followers: follow(key) }
+}
+
+/** Whether a follower holds one key in each row, just as the key's own column does. */
+export function isPlain({ column, link, asText }: Follower): boolean {
+  return !asText && !isArray(column) && !link?.where
+}
+
+/** As the end of an entry of `--also`; empty without a condition. */
+export function conditionLabel(where: RowCondition | undefined): string {
+  return where ? ` where ${where.column.name}=${where.value}` : ''
 }
 
 /** The key's own column first, then all that follow it. */
@@ -116,9 +108,18 @@ export function placesOf(root: Follower): Follower[] {
 
 /** Whether a column's name and type suggest that it refers to `key`, as `author_id` or `lastAuthorId` do to `authors.id`. */
 export function looksLike(column: Column, key: Place): boolean {
-  const plain = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
-  const [name, table, own] = [plain(column.name), plain(key.table.name), plain(key.column.name)]
-  const stems = [table, table.replace(/ies$/, 'y'), table.replace(/es$/, ''), table.replace(/s$/, '')]
-  const named = stems.some((stem) => name.endsWith(`${stem}id`) || name.endsWith(stem + own))
-  return named && familyOf(column) === familyOf(key.column)
+  const [name, own] = [plainName(column.name), plainName(key.column.name)]
+  const endings = stemsOf(key.table).flatMap((stem) => [`${stem}id`, stem + own])
+  const named = endings.some((ending) => name.endsWith(isArray(column) ? `${ending}s` : ending))
+  return named && [familyOf(key.column), 'text'].includes(familyOf(elementOf(column)))
+}
+
+/** A table's name and its likely singulars, in lower case and without punctuation. */
+export function stemsOf(table: Table): string[] {
+  const name = plainName(table.name)
+  return [name, name.replace(/ies$/, 'y'), name.replace(/es$/, ''), name.replace(/s$/, '')]
+}
+
+function plainName(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 }

@@ -43,3 +43,18 @@ export function sameType(a: string, b: string): boolean {
       .replace('character', 'char')
   return plain(a) === plain(b)
 }
+
+/** Whether the column is one of PostgreSQL's arrays. */
+export function isArray({ type }: Pick<Column, 'type'>): boolean {
+  return type.endsWith('[]')
+}
+
+/** The column as it would be if it held one of its elements. A column that is no array stays as it is. */
+export function elementOf(column: Column): Column {
+  return isArray(column) ? { ...column, type: column.type.slice(0, -'[]'.length) } : column
+}
+
+/** A PostgreSQL type without its length, as a cast to `varchar(n)` would cut a longer value short. */
+export function unsized({ type }: Pick<Column, 'type'>): string {
+  return type.replace(/^char(acter)?\(\d+\)/, 'bpchar').replace(/\(\d+\)/, '')
+}

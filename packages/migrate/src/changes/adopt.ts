@@ -1,27 +1,36 @@
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
 import { findTables, label, labels } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
-import { type Follower, type Place, placeLabel, placesOf } from '../catalog/references.js'
-import { familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
+import { type Follower, isPlain, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import { elementOf, familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
 import { holds, keyType } from '../keys/key-type.js'
 import { NEW_KEY } from '../keys/new-keys.js'
 import type { Draft } from '../plan/draft.js'
 import { dataGuard, rowGuard } from '../plan/guards.js'
-import { columnOf, type Value } from '../plan/reshape.js'
-import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
+import type { Value } from '../plan/reshape.js'
+import { keyColumns, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
+import {
+  currentColumn,
+  fitFollower,
+  guardNarrowing,
+  remap,
+  rewriteFollower,
+  setRoles,
+} from './follow-keys.js'
 import {
   checkFollowers,
   declareLinks,
   followKeys,
   guardFollowers,
+  refuseChangingConditions,
   refuseDefaults,
   showFollowers,
   singleKey,
 } from './followers.js'
-import { guardNarrowing, widenFollowers } from './widen.js'
+import { widenFollowers } from './widen.js'
 
 type Adopt = ChangeOf<'adopt'>
 
@@ -46,14 +55,14 @@ export function adopt(draft: Draft, change: Adopt): string {
       )
     }
     draft.setColumn(root, { generator: undefined, default: undefined })
-    for (const place of placesOf(root))
-      draft.setRole(place.table, place.column.name, place === root ? 'key' : 'reference')
+    setRoles(draft, root)
     seed(draft, change, root)
     showFollowers(draft, root)
     draft.notes.push(
       `The database does not generate ${placeLabel(root)} after this: deploy the application that uses Keywright with it.`,
     )
   }
+  refuseChangingConditions(draft, ({ table, column }) => draft.down.valuesOf(table).has(column.name))
   return `adopt ${labels(tables)} to ${change.to.name}`
 }
 
@@ -93,12 +102,7 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
     source: root.table,
     reason: `Makes fresh keys for the rows of ${label(root.table)} whose keys ${root.column.type} cannot hold.`,
   })
-  for (const place of placesOf(root)) {
-    const { table: owner, column } = place
-    // A column that keeps its type must still be part of the change, as its values may not stay.
-    draft.update(owner, {})
-    draft.down.valuesOf(owner).set(column.name, lookupValue(lookup, NEW_KEY, [column.name]))
-  }
+  remap(draft, 'down', root, lookup)
   guardFollowers(draft, root, 'down')
 }
 
@@ -111,16 +115,25 @@ function adoptUuids(draft: Draft, change: Adopt, root: Follower): void {
   checkFollowers(draft, root)
   refuseDefaults(root)
   guardFollowers(draft, root, 'up')
+  const cast = (value: string, from: Column, to: Column): string =>
+    syntax.fromText(syntax.toText(value, from), to)
   const convert = (from: Column, to: Column): Value => ({
     kind: 'expression',
-    sql: (column) => syntax.fromText(syntax.toText(column(from.name), from), to),
+    sql: (column) => cast(column(from.name), from, to),
   })
   for (const place of placesOf(root)) {
-    const column = draft.setColumn(place, { type: type.type, collation: type.collation })
+    const column = fitFollower(draft, place, type)
+    if (!isPlain(place)) {
+      const key = currentColumn(draft, root)
+      rewriteFollower(draft, 'up', root, place, (value) => cast(value, root.column, key))
+      rewriteFollower(draft, 'down', root, place, (value) => cast(value, key, root.column))
+      continue
+    }
     if (familyOf(column) === familyOf(place.column)) continue
     draft.up.valuesOf(place.table).set(column.name, convert(place.column, column))
     draft.down.valuesOf(place.table).set(column.name, convert(column, place.column))
   }
+  if (!placesOf(root).every(isPlain)) guardFollowers(draft, root, 'down')
 }
 
 function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): void {
@@ -147,14 +160,15 @@ function adoptText(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec
   const type = holds(draft, root.column, spec)
     ? root.column.type
     : keyType(draft, change, root.table, root.column.name).type
-  for (const place of placesOf(root).filter(
-    ({ column }) => familyOf(column) === 'text' && !holds(draft, column, spec),
-  )) {
-    draft.setColumn(place, { type })
+  for (const place of placesOf(root)) {
+    const column = elementOf(place.column)
+    if (familyOf(column) !== 'text' || holds(draft, column, spec)) continue
+    fitFollower(
+      draft,
+      place,
+      { type, collation: column.collation },
+      spec.kind === 'text' ? spec.length : undefined,
+    )
     guardNarrowing(draft, place)
   }
-}
-
-function currentColumn(draft: Draft, { table, column }: Place): Column {
-  return columnOf(draft.current(table), column.name) as Column
 }

@@ -1,23 +1,25 @@
+import { definitionOf } from '@keywright/core/internal'
 import { forgetLayout } from '@keywright/sql/internal'
 import { hasLedgerShape, isBookkeeping } from '../catalog/bookkeeping.js'
 import { findColumn, findTables, label, labels, matchColumn } from '../catalog/lookup.js'
-import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import { type Follower, isPlain, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import { highestStored } from '../keys/counters.js'
 import { keyType } from '../keys/key-type.js'
-import { NEW_KEY, newKeys } from '../keys/new-keys.js'
+import { newKeys } from '../keys/new-keys.js'
 import { OldKeys } from '../keys/old-keys.js'
 import type { Draft } from '../plan/draft.js'
 import { noNulls } from '../plan/guards.js'
 import { inline, recordStep } from '../plan/own-tables.js'
-import { lookupValue } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
+import { fitFollower, remap, setRoles } from './follow-keys.js'
 import {
   checkFollowers,
   declareLinks,
   followKeys,
   guardFollowers,
+  refuseChangingConditions,
   refuseDefaults,
   showFollowers,
   singleKey,
@@ -42,6 +44,7 @@ export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
       )
     rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root)
   }
+  refuseChangingConditions(draft, ({ table, column }) => draft.up.valuesOf(table).has(column.name))
   draft.notes.push(
     'Keys that are held outside these columns stay as they are: in JSON, in caches, in other systems, and in your own key maps.',
   )
@@ -90,15 +93,14 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): vo
   oldKeys.remember(forth)
   oldKeys.guardWayBack(column, change.to)
   const back = oldKeys.restore(column)
+  const spec = definitionOf(change.to).column
   for (const place of placesOf(root)) {
-    const { name } = place.column
-    draft.setColumn(place, type)
-    // The type may stay while the values change.
-    draft.update(place.table, {})
-    draft.setRole(place.table, name, place === root ? 'key' : 'reference')
-    up.valuesOf(place.table).set(name, lookupValue(forth, NEW_KEY, [name]))
-    down.valuesOf(place.table).set(name, lookupValue(back, NEW_KEY, [name]))
+    if (isPlain(place)) draft.setColumn(place, type)
+    else fitFollower(draft, place, type, spec.kind === 'text' ? spec.length : undefined)
   }
+  setRoles(draft, root)
+  remap(draft, 'up', root, forth)
+  remap(draft, 'down', root, back)
   guardFollowers(draft, root, 'up')
   guardFollowers(draft, root, 'down')
   const forget = inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, table, old.name))

@@ -1,10 +1,10 @@
 import { findColumn, findTables, label, labels } from '../catalog/lookup.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
-import { familyOf, integerRange, isWide, textLength } from '../catalog/types.js'
+import { elementOf, familyOf, isWide, textLength } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import type { Draft } from '../plan/draft.js'
-import { rowGuard } from '../plan/guards.js'
 import { refusal } from '../refusal.js'
+import { fitFollower, guardNarrowing, lengthAsText } from './follow-keys.js'
 import { checkFollowers, declareLinks, followKeys, showFollowers } from './followers.js'
 
 export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
@@ -36,42 +36,29 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
   return `widen ${labels(tables)}`
 }
 
-/** Gives the type to those of a key's integer columns that `needs` picks, and returns them. */
+/** Gives the type to those of a key's integer columns that `needs` picks, lets its text columns grow, and returns all these. */
 export function widenFollowers(
   draft: Draft,
   root: Follower,
   type: string,
   needs: (place: Place) => boolean,
-): Place[] {
+): Follower[] {
   const { dialect } = draft.catalog
-  const places = placesOf(root).filter((place) => familyOf(place.column) === 'integer' && needs(place))
-  for (const place of placesOf(root)) {
-    if (dialect !== 'sqlite' && familyOf(place.column) !== 'integer')
+  const places = placesOf(root).filter((place) => {
+    const column = elementOf(place.column)
+    if (place.asText) return textLength(column) < lengthAsText(draft, { type })
+    if (familyOf(column) === 'integer') return needs({ ...place, column })
+    if (dialect !== 'sqlite')
       draft.warnings.push(
         `${placeLabel(place)} stays ${place.column.type}. Check that it can hold every ${type} key of ${label(root.table)}.`,
       )
-  }
+    return false
+  })
   // Only MySQL insists that both ends of a foreign key have one type.
   if (places.length > 0 && dialect === 'mysql') checkFollowers(draft, root)
-  for (const place of places)
-    draft.setColumn(place, dialect === 'sqlite' ? { type, generator: undefined } : { type })
+  for (const place of places) {
+    fitFollower(draft, place, { type })
+    if (dialect === 'sqlite') draft.setColumn(place, { generator: undefined })
+  }
   return places
-}
-
-/** The way back stops at a value that the old type, of integers or of text, cannot hold. */
-export function guardNarrowing(draft: Draft, place: Place): void {
-  const { syntax, catalog } = draft
-  const { table, column } = place
-  const [sqlite, text] = [catalog.dialect === 'sqlite', familyOf(column) === 'text']
-  if (sqlite && !text) return
-  const value = `t.${syntax.quote(column.name)}`
-  draft.down.guards.push(
-    rowGuard(syntax, draft.current(table), [column.name], {
-      expected: `Checks that every ${placeLabel(place)} fits ${column.type}.`,
-      problem: `${placeLabel(place)} holds values that ${column.type} cannot.`,
-      where: text
-        ? `${sqlite ? 'length' : 'char_length'}(${value}) > ${textLength(column)}`
-        : `${value} not between ${integerRange(column, catalog.dialect).join(' and ')}`,
-    }),
-  )
 }

@@ -51,6 +51,10 @@ export interface Syntax {
   /** A value as key maps store it: text that compares byte for byte. */
   toText(value: string, column: Column): string
   fromText(value: string, column: Column): string
+  /** The value of the type of `key` that a text column's value spells, or null. It never fails, and suits the key's index. */
+  parseKey(value: string, column: Column, key: Column): string
+  /** Absent where the database has no arrays. */
+  readonly arrays?: ArraySyntax
   /** Whether text is a UUID with hyphens. */
   isUuid(value: string): string
   /** Whether two values differ, with null as a value like any other. */
@@ -59,4 +63,13 @@ export interface Syntax {
   highestIssued(table: Table, column: Column): string | undefined
   /** The trigger that sets a row's version to one more than it was, at each update. */
   versionTrigger(table: Table, column: string, name: string): Trigger
+}
+
+export interface ArraySyntax {
+  /** An item of a `from` clause with one row for each element, and that element. */
+  elements(array: string): { rows: string; value: string }
+  /** An array of the type of `column`, with each element converted and in its place. Null stays null. */
+  map(array: string, convert: (element: string) => string, column: Column): string
+  /** Whether it has several dimensions, or starts at another index than 1. `map` would not keep that. */
+  isNoList(array: string): string
 }

@@ -22,6 +22,9 @@ export function standardSyntax(dialect: Dialect): Shared {
   }
 }
 
+/** A regular expression for an integer of up to 20 digits, as databases spell it. */
+export const INTEGER_TEXT = '^(0|-?[1-9][0-9]{0,19})$'
+
 /** An integer time counts seconds if, as milliseconds, it would lie before March 1973. */
 export function integerMs(value: string): string {
   return `(case when abs(${value}) < 100000000000 then ${value} * 1000 else ${value} end)`

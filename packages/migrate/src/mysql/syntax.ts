@@ -2,7 +2,7 @@ import { dialects, type TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/model.js'
 import { familyOf } from '../catalog/types.js'
 import type { Syntax } from '../engine/engine.js'
-import { integerMs, standardSyntax } from '../engine/standard.js'
+import { INTEGER_TEXT, integerMs, standardSyntax } from '../engine/standard.js'
 import { tokenize } from '../text/tokens.js'
 
 export const standard = standardSyntax(dialects.mysql)
@@ -39,7 +39,7 @@ export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Ca
       ? `left(hex(random_bytes(${Math.ceil(digits / 2)})), ${digits})`
       : `left(sha2(concat(uuid(), rand()), 256), ${digits})`
   const variant = `hex(8 + conv(${randomHex(1)}, 16, 10) % 4)`
-  return {
+  const syntax: Syntax = {
     ...standard,
     literal,
     guard: (query, text) => failIf(`exists (${query})`, text),
@@ -73,6 +73,13 @@ export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Ca
       if (!column.collation) return text
       return `(convert(${text} using ${column.collation.split('_')[0]}) collate ${column.collation})`
     },
+    parseKey(value, _column, key) {
+      const text = `convert(${value} using utf8mb4)`
+      if (familyOf(key) === 'text') return syntax.fromText(value, key)
+      return familyOf(key) === 'integer'
+        ? `(case when ${text} regexp '${INTEGER_TEXT}' then cast(${text} as decimal(20)) end)`
+        : `(case when ${syntax.isUuid(text)} then ${syntax.fromText(value, key)} end)`
+    },
     isUuid: (value) => `lower(${value}) regexp '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
     differ: (a, b) => `not (${a} <=> ${b})`,
     highestIssued({ schema, name }, column) {
@@ -92,4 +99,5 @@ export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Ca
       definition: `create trigger ${table({ schema: target.schema, name })} before update on ${table(target)} for each row set new.${quote(column)} = old.${quote(column)} + 1`,
     }),
   }
+  return syntax
 }

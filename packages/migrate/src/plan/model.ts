@@ -1,5 +1,6 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
-import type { Table } from '../catalog/model.js'
+import type { Column, Table } from '../catalog/model.js'
+import type { RowCondition } from '../catalog/references.js'
 import type { Change, Reference } from '../change.js'
 import type { OnlinePlan } from '../online/model.js'
 import type { Suspect } from '../suspects/model.js'
@@ -18,7 +19,7 @@ export interface Plan {
   readonly includesSetup: boolean
   readonly tables: readonly TableChange[]
   /** The references that lead to or from those tables, which `verify` follows. */
-  readonly links: readonly { readonly before: Reference; readonly after: Reference }[]
+  readonly links: readonly { readonly before: CountedLink; readonly after: CountedLink }[]
   readonly tree: readonly TreeNode[]
   /** `key-map`: a query for each `external_id` that has several `internal_ids`. */
   readonly merges?: string | undefined
@@ -32,6 +33,13 @@ export interface Plan {
   readonly notes: readonly string[]
   /** Present if the steps are those of `--online`, which only its own runner can take. */
   readonly online?: OnlinePlan | undefined
+}
+
+/** A reference, with all that it takes to count its links. */
+export interface CountedLink extends Reference {
+  readonly where?: RowCondition | undefined
+  /** Of a single column without a constraint, which may hold the key as text or in an array. */
+  readonly types?: { readonly holder: Column; readonly key: Column }
 }
 
 export interface Step {
@@ -71,5 +79,7 @@ export interface TreeNode {
   readonly columns: readonly string[]
   /** Whether no constraint backs the reference. */
   readonly declared: boolean
+  /** As in `where owner_type=User`, if only some rows refer to the key. */
+  readonly where?: string | undefined
   readonly children: readonly TreeNode[]
 }

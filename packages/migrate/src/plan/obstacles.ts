@@ -45,7 +45,8 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
   const { dialect } = draft.catalog
   const where = label(edit.before, column.name)
   const after = columnOf(edit.after, column.name)
-  const remapped = edit.values.get(column.name)?.kind === 'lookup'
+  const value = edit.values.get(column.name)
+  const remapped = value !== undefined && value.kind !== 'expression'
   const retyped = after !== undefined && familyOf(after) !== familyOf(column)
   const trouble = (tokens: readonly Token[]): string | undefined => {
     if (!after) return `uses ${where}, which is dropped`

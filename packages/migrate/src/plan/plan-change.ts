@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
-import { sameTable, tableAt } from '../catalog/lookup.js'
+import { tableAt } from '../catalog/lookup.js'
 import type { Catalog } from '../catalog/model.js'
-import type { Change, PlanOptions, Reference } from '../change.js'
+import type { Change, PlanOptions } from '../change.js'
 import { addKey } from '../changes/add-key.js'
 import { addVersion } from '../changes/add-version.js'
 import { adopt } from '../changes/adopt.js'
@@ -15,6 +15,7 @@ import { readLeave } from '../suspects/leave.js'
 import { searchFor } from '../suspects/search.js'
 import { type Direction, Draft } from './draft.js'
 import { guard, noOrphans } from './guards.js'
+import { linksToVerify } from './links.js'
 import type { Plan, Step } from './model.js'
 import { checkObstacles } from './obstacles.js'
 import { forgetRun, formatGuard, setupSteps } from './own-tables.js'
@@ -123,20 +124,4 @@ function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {
         draft.up.guards.push(noOrphans(syntax, table, { ...key, table: name }))
     }
   }
-}
-
-function linksToVerify(draft: Draft, edits: readonly Edit[]): Plan['links'] {
-  const edited = edits.filter((edit) => !isLight(edit)).map(({ before }) => before)
-  const plain = ({ table, columns, target, targetColumns }: Reference): Reference => ({
-    table,
-    columns,
-    target,
-    targetColumns,
-  })
-  return draft.links
-    .filter((link) => edited.some((table) => sameTable(table, link.table) || sameTable(table, link.target)))
-    .filter(
-      (link) => tableAt(draft.catalog, link.target) && link.columns.length === link.targetColumns.length,
-    )
-    .map((link) => ({ before: plain(link), after: plain(draft.relinked.get(link) ?? link) }))
 }

@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { nameOf, sameList, sameSet, sameTable } from '../catalog/lookup.js'
 import type { Catalog, Column, ForeignKey, Table, Trigger } from '../catalog/model.js'
+import type { Rewrite } from './held-keys.js'
 import type { Step } from './model.js'
 
 /** One direction of a change, in terms that no database has a say in. Engines put it into steps. */
@@ -26,6 +27,8 @@ export interface Edit {
 export type Value =
   /** SQL over the row's old columns, which `column` spells. */
   | { readonly kind: 'expression'; sql(column: (name: string) => string): string }
+  /** The column's own value with its keys replaced, where it holds them as text, in an array or in some rows. */
+  | ({ readonly kind: 'keys' } & Rewrite)
   /** A field of the first lookup row that the row's old columns find; null if there is none. */
   | {
       readonly kind: 'lookup'

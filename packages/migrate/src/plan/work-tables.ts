@@ -1,6 +1,7 @@
 import { nameOf } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import type { Syntax } from '../engine/engine.js'
+import { rewritten } from './held-keys.js'
 import type { Step } from './model.js'
 import type { Edit, Lookup, Value } from './reshape.js'
 
@@ -47,6 +48,7 @@ export function joinValues(syntax: Syntax, edit: Edit): { joins: string; values:
   const values = new Map<string, string>()
   for (const [name, value] of edit.values) {
     if (value.kind === 'expression') values.set(name, value.sql(column))
+    else if (value.kind === 'keys') values.set(name, rewritten(syntax, value, column))
     else values.set(name, firstOf(value.by.map((by) => `${join(value.lookup, by)}.${value.field}`)))
   }
   return { joins: [...joins.values()].join(''), values }

@@ -1,13 +1,14 @@
 import { label, nameOf } from '../catalog/lookup.js'
 import type { Column, Index, PrimaryKey, Table, Trigger } from '../catalog/model.js'
-import { familyOf } from '../catalog/types.js'
-import { columnList } from '../engine/standard.js'
+import { familyOf, unsized } from '../catalog/types.js'
+import { columnList, fitName } from '../engine/standard.js'
 import { describeEdit } from '../plan/describe.js'
+import { type Rewrite, rewritten } from '../plan/held-keys.js'
 import type { Step } from '../plan/model.js'
 import { columnOf, type Edit, keyChanges, type Lookup, missingFrom, type Value } from '../plan/reshape.js'
 import { firstOf } from '../plan/work-tables.js'
 import { afterColumns } from '../text/tokens.js'
-import { syntax } from './syntax.js'
+import { dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
 
@@ -27,6 +28,7 @@ export function alterTable(edit: Edit): Step {
   const added = after.columns.filter((column) => !columnOf(before, column.name))
   const dropped = before.columns.filter((column) => !columnOf(after, column.name))
   const retyped = after.columns.flatMap((column) => retype(edit, column))
+  const rewrites = [...edit.values.values()].filter((value) => value.kind === 'keys')
   const oldKey = keyChanges(edit) ? before.primaryKey : undefined
   const sql = [
     ...missingFrom(before.triggers, after.triggers).flatMap((trigger) => dropTrigger(before, trigger)),
@@ -34,7 +36,9 @@ export function alterTable(edit: Edit): Step {
     ...missingFrom(before.indexes, after.indexes).map((index) => dropIndex(before, index)),
     ...kept.flatMap(({ old, column }) => dropGenerator(table, old, column)),
     ...alter(added.map((column) => addColumn(column, edit.values.has(column.name)))),
+    ...rewrites.map(createRewriter),
     ...alter(retyped),
+    ...rewrites.map((rewrite) => `drop function ${rewriterOf(rewrite)}`),
     ...alter([
       ...dropped.map((column) => `drop column ${quote(column.name)}`),
       ...after.columns.flatMap((column) => setNullable(edit, column)),
@@ -48,8 +52,14 @@ export function alterTable(edit: Edit): Step {
     ]),
   ]
   const reason = describeEdit(edit, label(before))
-  const rewrites = retyped.length > 0
-  return { kind: 'schema', sql, reason, lock: 'access exclusive', table: nameOf(before), rewrites }
+  return {
+    kind: 'schema',
+    sql,
+    reason,
+    lock: 'access exclusive',
+    table: nameOf(before),
+    rewrites: retyped.length > 0,
+  }
 }
 
 export function dropTrigger(table: Table, { name, routine }: Trigger): string[] {
@@ -61,6 +71,26 @@ export function lookupFunction(lookup: Lookup, field: string): string {
   return `${lookup.name}_${field}`
 }
 
+/** For the same reason, keys that are held as text, in an array or in some rows are replaced through a function. */
+function rewriterOf({ from }: Rewrite): string {
+  return quote(fitName(`keywright_rewrite_${from.name}`))
+}
+
+/** The columns that the function is given. All conditions of a column are on one other. */
+function inputsOf({ from, changes }: Rewrite): Column[] {
+  const condition = changes[0]?.where
+  return condition ? [from, condition.column] : [from]
+}
+
+function createRewriter(rewrite: Rewrite): string {
+  const inputs = inputsOf(rewrite)
+  const parameter = (name: string): string => `$${inputs.findIndex((input) => input.name === name) + 1}`
+  const result = unsized(rewrite.to)
+  const body = `select ${rewritten(syntax, rewrite, parameter)}::${result}`
+  return `create function ${rewriterOf(rewrite)}(${inputs.map(unsized).join(', ')}) returns ${result}
+language sql stable as ${dollarQuoted(body)}`
+}
+
 function retype({ before, values }: Edit, column: Column): string[] {
   const value = values.get(column.name)
   if (!value && (columnOf(before, column.name) ?? column).type === column.type) return []
@@ -70,6 +100,11 @@ function retype({ before, values }: Edit, column: Column): string[] {
 
 function expression(value: Value): string {
   if (value.kind === 'expression') return value.sql(quote)
+  if (value.kind === 'keys')
+    return `${rewriterOf(value)}(${columnList(
+      syntax,
+      inputsOf(value).map(({ name }) => name),
+    )})`
   const { lookup, field } = value
   const args = (by: readonly string[]): string[] =>
     lookup.keys.map((key, at) => `${quote(by[at] as string)}::${key.type}`)

@@ -61,7 +61,8 @@ const FOREIGN_KEYS = `
     ${action('k.confdeltype')} as "onDelete", ${action('k.confupdtype')} as "onUpdate",
     nullif(${columnNames('c.oid', `translate(to_jsonb(k) ->> 'confdelsetcols', '[]', '{}')::int2[]`)}, '{}') as clears,
     nullif(concat_ws(' ', case when k.condeferrable then 'deferrable' end,
-      case when k.condeferred then 'initially deferred' end, case when not k.convalidated then 'not valid' end), '') as options
+      case when k.condeferred then 'initially deferred' end,
+      case when to_jsonb(k) ->> 'conenforced' = 'false' then 'not enforced' end, case when not k.convalidated then 'not valid' end), '') as options
   from pg_constraint k where k.conrelid = c.oid and k.contype = 'f' and k.conparentid = 0 order by k.conname`
 
 const TRIGGERS = `

@@ -1,10 +1,18 @@
 import { dialects } from '@keywright/sql/internal'
-import { familyOf } from '../catalog/types.js'
-import type { Syntax } from '../engine/engine.js'
-import { integerMs, standardSyntax } from '../engine/standard.js'
+import type { Column } from '../catalog/model.js'
+import { familyOf, integerRange, unsized } from '../catalog/types.js'
+import type { ArraySyntax, Syntax } from '../engine/engine.js'
+import { INTEGER_TEXT, integerMs, standardSyntax } from '../engine/standard.js'
 
 const standard = standardSyntax(dialects.postgres)
 const { quote, table } = standard
+
+const arrays: ArraySyntax = {
+  elements: (array) => ({ rows: `unnest(${array}) as held (element)`, value: 'held.element' }),
+  map: (array, convert, column) =>
+    `(case when ${array} is not null then array(select ${convert('held.element')} from unnest(${array}) with ordinality as held (element, place) order by held.place)::${unsized(column)} end)`,
+  isNoList: (array) => `(array_ndims(${array}) > 1 or array_lower(${array}, 1) <> 1)`,
+}
 
 export const syntax: Syntax = {
   ...standard,
@@ -24,6 +32,8 @@ export const syntax: Syntax = {
   toText: (value) => `(${value}::text collate "C")`,
   // A cast to varchar(n) would cut a longer value short, where an assignment fails.
   fromText: (value, column) => (familyOf(column) === 'text' ? value : `(${value})::${column.type}`),
+  parseKey,
+  arrays,
   isUuid: (value) => `${value} ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
   differ: (a, b) => `${a} is distinct from ${b}`,
   highestIssued: (_table, { generator }) =>
@@ -42,6 +52,15 @@ export const syntax: Syntax = {
       },
     }
   },
+}
+
+/** A cast fails at a value that it cannot read, so each comes after a test. */
+function parseKey(value: string, _column: Column, key: Column): string {
+  const text = syntax.toText(value, key)
+  if (familyOf(key) === 'text') return `(${value}::${unsized(key)} collate ${key.collation ?? '"default"'})`
+  if (familyOf(key) !== 'integer') return `(case when ${syntax.isUuid(text)} then ${text}::${key.type} end)`
+  const fits = `${text}::numeric between ${integerRange(key, 'postgres').join(' and ')}`
+  return `(case when ${text} ~ '${INTEGER_TEXT}' then case when ${fits} then ${text}::${key.type} end end)`
 }
 
 /** Means the same under either setting of `standard_conforming_strings`. */

@@ -116,7 +116,7 @@ export async function verifyChange(connection: MigrationConnection): Promise<Ver
   if (last?.state !== 'unfinished') return last && verify(journal, last, false)
   const { title } = last.record.plan
   const message = `"${title}" is unfinished. Run "keywright finish" or "keywright abort".`
-  return { title, ok: false, checks: [{ kind: 'constraints', table: '', ok: false, message }] }
+  return { title, ok: false, checks: [{ kind: 'constraints', table: '', ok: false, message }], left: [] }
 }
 
 async function openJournal(connection: MigrationConnection): Promise<Journal> {

@@ -7,6 +7,7 @@ import { syntaxOf } from '../engine/index.js'
 import type { OnlineProgress } from '../online/model.js'
 import { assertKnownPlan, onlineStatus } from '../online/run/status.js'
 import type { Plan } from '../plan/model.js'
+import type { LinkAtCutOver } from './link-counts.js'
 import type { ChangeStatus } from './model.js'
 import { hasOwnTable } from './read-catalog.js'
 import type { Baseline } from './verify.js'
@@ -34,6 +35,7 @@ export interface Entry {
     readonly fingerprints: Record<number, string>
     baseline?: Baseline
     online?: OnlineProgress
+    linksAtCutOver?: readonly LinkAtCutOver[]
   }
 }
 

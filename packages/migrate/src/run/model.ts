@@ -47,7 +47,16 @@ export interface Verification {
     readonly table: string
     readonly ok: boolean
     readonly message: string
+    /** Of links: the referring columns, the rows of them that were counted, and the table referred to. */
+    readonly columns?: readonly string[]
+    readonly where?: { readonly column: string; readonly value: string } | undefined
+    readonly target?: string
+    /** Of rows and links: how many there were, and how many there are. */
+    readonly before?: number
+    readonly after?: number
   }[]
+  /** What `--leave` named. None of it was changed or checked. */
+  readonly left: NonNullable<Plan['left']>
 }
 
 /** A change in the journal. */

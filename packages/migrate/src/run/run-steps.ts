@@ -22,7 +22,8 @@ export async function runSteps(
   let verification: Verification | undefined
   for (const [index, step] of plan.steps.entries()) {
     if (index < entry.progress.step) continue
-    if (step.frozen && step.kind !== 'guard')
+    // A change that locks no writer out has its links counted before its first step.
+    if (lastFrozen < 0 ? index === 0 && plan.links.length > 0 : step.frozen && step.kind !== 'guard')
       entry.progress.baseline ??= await measure(journal, plan, 'before')
     if (index === lastFrozen + 1 && lastFrozen >= 0) verification = await verify(journal, entry, true)
     onProgress?.({ phase: 'start', step, index, total })

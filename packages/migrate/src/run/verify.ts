@@ -1,22 +1,28 @@
 import { dependentLabel, label, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Catalog, Column, Dependent, Table } from '../catalog/model.js'
 import { familyOf, integerRange } from '../catalog/types.js'
-import type { Reference } from '../change.js'
-import { readRows, readValue } from '../connection.js'
-import { isSet, refersTo } from '../plan/guards.js'
+import { readValue } from '../connection.js'
 import type { Plan } from '../plan/model.js'
 import { droppedTriggers } from '../plan/reshape.js'
 import { mentions, tokenize } from '../text/tokens.js'
 import type { Entry, Journal } from './journal.js'
+import { countLinks, isCountable, type LinkCount, linkCheck } from './link-counts.js'
 import type { Verification } from './model.js'
 import { introspect } from './read-catalog.js'
 
 type Outcome = Verification['checks'][number]
 
+const UNCOUNTABLE: Outcome = {
+  kind: 'links',
+  table: '',
+  ok: false,
+  message: 'Rows and links cannot be counted: a table or column is gone.',
+}
+
 /** Counts in the order of the plan's tables and links. */
 export interface Baseline {
   readonly rows: readonly number[]
-  readonly links: readonly { readonly intact: number; readonly broken: number }[]
+  readonly links: readonly LinkCount[]
 }
 
 export async function measure(journal: Journal, plan: Plan, side: 'before' | 'after'): Promise<Baseline> {
@@ -26,22 +32,9 @@ export async function measure(journal: Journal, plan: Plan, side: 'before' | 'af
       Number(await readValue(journal.connection, `select count(*) from ${journal.syntax.table(before)}`)),
     )
   }
-  const links: Baseline['links'][number][] = []
+  const links: LinkCount[] = []
   for (const link of plan.links) links.push(await countLinks(journal, link[side]))
   return { rows, links }
-}
-
-async function countLinks(
-  { connection, syntax }: Journal,
-  link: Reference,
-): Promise<Baseline['links'][number]> {
-  const [row] = await readRows(
-    connection,
-    `select count(*) as total, count(p.${syntax.quote(link.targetColumns[0] as string)}) as intact
-    from ${syntax.table(link.table)} as t left join ${syntax.table(link.target)} as p on ${refersTo(syntax, link)}
-    where ${isSet(syntax, link)}`,
-  )
-  return { intact: Number(row?.intact), broken: Number(row?.total) - Number(row?.intact) }
 }
 
 /** The views, policies and the like that use the plan's tables. */
@@ -59,42 +52,25 @@ export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
 }
 
 /** Compares the database with a run's record. Unless `exact`, the application may have added rows since. */
-export async function verify(
-  journal: Journal,
-  { record, progress }: Entry,
-  exact: boolean,
-): Promise<Verification> {
+export async function verify(journal: Journal, entry: Entry, exact: boolean): Promise<Verification> {
+  const { record } = entry
   const { plan } = record
   const catalog = await introspect(
     journal.connection,
-    plan.tables.flatMap(({ after }) => after.schema ?? []),
+    [...plan.tables.map(({ after }) => after), ...plan.links.map(({ after }) => after.table)].flatMap(
+      ({ schema }) => schema ?? [],
+    ),
   )
   const checks = constraintChecks(catalog, plan)
   const present = catalog.dependents.map(dependentLabel)
   for (const lost of record.dependents.filter((name) => !present.includes(name))) {
     checks.push({ kind: 'constraints', table: lost, ok: false, message: `The ${lost} is missing.` })
   }
-  const countable = plan.links
-    .flatMap(({ after }) => [
-      { table: after.table, columns: after.columns },
-      { table: after.target, columns: after.targetColumns },
-    ])
-    .concat(plan.tables.map(({ after }) => ({ table: after, columns: [] })))
-    .every(({ table, columns }) => {
-      const found = tableAt(catalog, table)
-      return found && columns.every((name) => found.columns.some((column) => column.name === name))
-    })
-  if (progress.baseline && countable) {
-    checks.push(...countChecks(plan, progress.baseline, await measure(journal, plan, 'after'), exact))
-  } else if (progress.baseline) {
-    checks.push({
-      kind: 'links',
-      table: '',
-      ok: false,
-      message: 'Rows and links cannot be counted: a table or column is gone.',
-    })
-  }
-  return { title: plan.title, ok: checks.every((check) => check.ok), checks }
+  const counts = plan.online
+    ? await onlineLinkChecks(journal, catalog, entry, exact)
+    : await countChecks(journal, catalog, entry, exact)
+  checks.push(...counts)
+  return { title: plan.title, ok: checks.every((check) => check.ok), checks, left: plan.left ?? [] }
 }
 
 export function constraintChecks(catalog: Catalog, plan: Plan): Outcome[] {
@@ -127,6 +103,9 @@ function partsOf({ dialect }: Catalog, table: Table): string[] {
       (key) =>
         `foreign key ${list(key.columns)} to ${label(key.target)} ${list(key.targetColumns)} on delete ${action(key.onDelete)} on update ${action(key.onUpdate)}`,
     ),
+    ...table.foreignKeys
+      .filter(({ options }) => options?.includes('not enforced'))
+      .map((key) => `not enforced foreign key ${list(key.columns)}`),
     ...table.checks.map(({ name, definition }) => `check ${name ?? definition}`),
     ...table.triggers.map(({ name }) => `trigger ${name}`),
   ]
@@ -137,25 +116,44 @@ function partsOf({ dialect }: Catalog, table: Table): string[] {
   }
 }
 
-function countChecks(plan: Plan, before: Baseline, now: Baseline, exact: boolean): Outcome[] {
-  const kept = (was = 0, is = 0): boolean => (exact ? is === was : is >= was)
-  return [
-    ...plan.tables.map(({ after }, at): Outcome => {
-      const [was, is] = [before.rows[at], now.rows[at]]
-      const message = `${label(after)} had ${was} rows before the change, and has ${is}.`
-      return { kind: 'rows', table: label(after), ok: kept(was, is), message }
-    }),
-    ...plan.links.map(({ after }, at): Outcome => {
-      const [was, is] = [before.links[at], now.links[at]]
-      const broken = (is?.broken ?? 0) - (was?.broken ?? 0)
-      const what = `${label(after.table)} (${after.columns.join(', ')})`
-      const message = `${what} had ${was?.intact} links to ${label(after.target)}, and has ${is?.intact}${broken > 0 ? ` and ${broken} new orphans` : ''}.`
-      return {
-        kind: 'links',
-        table: label(after.table),
-        ok: kept(was?.intact, is?.intact) && broken <= 0,
-        message,
-      }
-    }),
-  ]
+async function countChecks(
+  journal: Journal,
+  catalog: Catalog,
+  { record: { plan }, progress: { baseline } }: Entry,
+  exact: boolean,
+): Promise<Outcome[]> {
+  if (!baseline) return []
+  const countable =
+    plan.tables.every(({ after }) => tableAt(catalog, after)) &&
+    plan.links.every(({ after }) => isCountable(catalog, after))
+  if (!countable) return [UNCOUNTABLE]
+  const now = await measure(journal, plan, 'after')
+  // Where writers were never locked out, they may have deleted rows between the two counts.
+  const stopsWriters = plan.steps.some(({ frozen }) => frozen)
+  const kept = (was: number, is: number): boolean => !stopsWriters || (exact ? is === was : is >= was)
+  const rows = plan.tables.map(({ after }, at): Outcome => {
+    const [was = 0, is = 0] = [baseline.rows[at], now.rows[at]]
+    const message = `${label(after)} had ${was} rows before the change, and has ${is}.`
+    return { kind: 'rows', table: label(after), ok: kept(was, is), message, before: was, after: is }
+  })
+  const links = plan.links.map(({ after }, at) =>
+    linkCheck(after, baseline.links[at] as LinkCount, now.links[at] as LinkCount, kept),
+  )
+  return [...(stopsWriters ? rows : []), ...links]
+}
+
+/** `exact` gives the counts of the cut-over. Later the application may have deleted rows, so only new orphans fail. */
+async function onlineLinkChecks(
+  journal: Journal,
+  catalog: Catalog,
+  { progress }: Entry,
+  exact: boolean,
+): Promise<Outcome[]> {
+  const checks: Outcome[] = []
+  for (const { link, before, after } of progress.linksAtCutOver ?? []) {
+    if (exact) checks.push(linkCheck(link, before, after, (was, is) => was === is))
+    else if (!isCountable(catalog, link)) checks.push(UNCOUNTABLE)
+    else checks.push(linkCheck(link, before, await countLinks(journal, link), () => true))
+  }
+  return checks
 }

@@ -24,6 +24,10 @@ export const syntax: Syntax = {
     `(case when typeof(${value}) = 'integer' or (typeof(${value}) = 'real' and ${value} > 10000000) then ${integerMs(value)} else round((julianday(${value}) - 2440587.5) * 86400000) end)`,
   toText: (value) => `(cast(${value} as text) collate binary)`,
   fromText: (value, column) => (familyOf(column) === 'integer' ? `cast(${value} as integer)` : value),
+  parseKey: (value, _column, key) =>
+    familyOf(key) === 'integer'
+      ? `(case when cast(cast(${value} as integer) as text) = ${value} collate binary then cast(${value} as integer) end)`
+      : value,
   isUuid: (value) =>
     `lower(${value}) glob '${[8, 4, 4, 4, 12].map((digits) => '[0-9a-f]'.repeat(digits)).join('-')}'`,
   differ: (a, b) => `${a} is not ${b}`,

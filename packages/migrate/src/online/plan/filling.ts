@@ -1,31 +1,26 @@
 import { sameTable } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
+import { isArray, unsized } from '../../catalog/types.js'
 import { isSet, refersTo } from '../../plan/guards.js'
+import { rewritten, rowAs } from '../../plan/held-keys.js'
 import type { Edit } from '../../plan/reshape.js'
 import { firstOf } from '../../plan/work-tables.js'
 import { syntax } from '../../postgres/syntax.js'
+import { changed, eitherWay, type Filling } from './either-way.js'
+import { twoWayHeld } from './held-filling.js'
 import { mapped, reconcile, rowKey, toNew, toOld, unusedKey } from './maps.js'
 import { addedIn, type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
 
 const { quote } = syntax
 
-/** How one new column gets its values. Expressions are over the row `t`. */
-export interface Filling {
-  readonly column: Column
-  /** Statements of a trigger that runs before each insert and update. */
-  readonly onWrite: string
-  /** Whether the row still waits for its value, and that value. */
-  readonly pending: string
-  readonly value: string
-  /** Whether the row's value is wrong, where no constraint would tell. */
-  readonly wrong: string | undefined
-}
-
 export function fillingsOf(shape: Shape, edit: Edit): Filling[] {
   const [map] = shape.maps
   return [
-    ...pairsIn(shape, edit.before).map((pair) => (pair.map ? twoWay(pair, pair.map) : copy(edit, pair))),
+    ...pairsIn(shape, edit.before).map((pair) => {
+      if (pair.held.length > 0) return twoWayHeld(pair)
+      return pair.map ? twoWay(pair, pair.map) : copy(edit, pair)
+    }),
     ...addedIn(edit).flatMap((column) => {
       if (map) return secondKey(shape, map)
       return constantOf(edit, column) === undefined ? fromParent(shape, edit, column) : []
@@ -39,17 +34,17 @@ export function constantOf({ values }: Edit, { name }: Column): string | undefin
   return value?.kind === 'expression' ? value.sql(quote) : undefined
 }
 
-/** In a trigger: whether the update changes this column, which is given as SQL. */
-export function changed(name: string): string {
-  return `new.${name} is distinct from old.${name}`
-}
-
 /** The old column rules. If the mirror of a foreign key cascades first, its write is undone until the original's. */
 function copy({ values }: Edit, { old, shadow }: Pair): Filling {
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const value = values.get(old.name)
-  const of = (row: string): string =>
-    value?.kind === 'expression' ? value.sql((name) => `${row}.${quote(name)}`) : `${row}.${from}`
+  const of = (alias: string): string => {
+    const row = rowAs(syntax, alias)
+    if (value?.kind === 'keys') return rewritten(syntax, value, row)
+    const copied = value?.kind === 'expression' ? value.sql(row) : row(old.name)
+    // Arrays of two integer types cannot be compared.
+    return isArray(shadow) ? `${copied}::${unsized(shadow)}` : copied
+  }
   return {
     column: shadow,
     onWrite: `new.${to} := ${of('new')};`,
@@ -72,17 +67,7 @@ function twoWay({ old, shadow }: Pair, map: KeyMap): Filling {
   const known = mapped(map, [`t.${from}`])
   return {
     column: shadow,
-    onWrite: `if tg_op = 'INSERT' then
-    if new.${to} is null then ${forth}
-    elsif new.${from} is null then ${back}
-    else ${inserted}
-    end if;
-  elsif ${changed(to)} then
-    if ${changed(from)} then ${both(false)}
-    else ${back}
-    end if;
-  elsif new.${to} is null or ${changed(from)} then ${forth}
-  end if;`,
+    onWrite: eitherWay(old, shadow, { forth, back, inserted, updated: both(false) }),
     pending: `t.${to} is null and t.${from} is not null`,
     value: `coalesce(${known}, ${toNew(map, `t.${from}`)})`,
     wrong: `t.${to} is distinct from ${known} or (t.${to} is null) <> (t.${from} is null)`,

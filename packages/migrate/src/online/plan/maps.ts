@@ -1,6 +1,7 @@
 import { label } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
+import { unsized } from '../../catalog/types.js'
 import { keyColumns } from '../../plan/work-tables.js'
 import { syntax } from '../../postgres/syntax.js'
 import { type OnlineStep, WORK } from '../model.js'
@@ -24,11 +25,6 @@ const BY_INDEX = ' set enable_seqscan = off set jit = off'
 /** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
 export function mapTable({ number }: KeyMap): string {
   return `${WORK}.map_${number}`
-}
-
-/** A cast to `varchar(n)` would cut a longer value short. */
-function unsized({ type }: Column): string {
-  return type.replace(/^character\(\d+\)$/, 'bpchar').replace(/\(\d+\)$/, '')
 }
 
 /** The new key of an old one. It is made if there is none yet. */

@@ -174,7 +174,7 @@ function originalOf(table: TableName, { name, definition }: Check | ForeignKey, 
 function checks(shape: Shape, edit: Edit, name: (original: string) => string): Mirror[] {
   const table = edit.before
   const check = (mirror: string, what: string, definition: string): Omit<Mirror, 'retire' | 'promote'> => {
-    const unchecked = definition.endsWith(' NOT VALID')
+    const unchecked = / NOT (VALID|ENFORCED)$/.test(definition)
     const add = alter(table, `add constraint ${quote(mirror)} ${definition}${unchecked ? '' : ' not valid'}`)
     const lock = locking('access exclusive', [table])
     return {

@@ -1,5 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label, nameOf, sameList, sameTable } from '../../catalog/lookup.js'
+import { elementOf, familyOf } from '../../catalog/types.js'
 import type { NamedPart } from '../../change.js'
 import type { TableChange } from '../../plan/model.js'
 import { syntax } from '../../postgres/syntax.js'
@@ -82,10 +83,9 @@ export function allTables(shape: Shape, planned: readonly TableChange[]): TableC
         before,
         after: before,
         roles: Object.fromEntries(
-          pairsIn(shape, before).map(({ old, map }) => [
-            old.name,
-            map?.root.column === old ? 'key' : 'reference',
-          ]),
+          pairsIn(shape, before)
+            .filter(({ old, held }) => held.length === 0 || familyOf(elementOf(old)) !== 'text')
+            .map(({ old, map }) => [old.name, map?.root.column === old ? 'key' : 'reference']),
         ),
       },
   )

@@ -2,9 +2,18 @@ import { definitionOf } from '@keywright/core/internal'
 import type { TableName } from '@keywright/sql/internal'
 import { findColumn, label, matchColumn, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
-import { type Follower, followKey, type Place, placesOf } from '../../catalog/references.js'
+import {
+  type Follower,
+  followKey,
+  isPlain,
+  type Place,
+  placesOf,
+  type RowCondition,
+} from '../../catalog/references.js'
+import { elementOf, textLength } from '../../catalog/types.js'
 import type { ChangeOf } from '../../change.js'
-import { checkFollowers, refuseDefaults } from '../../changes/followers.js'
+import { lengthAsText } from '../../changes/follow-keys.js'
+import { checkFollowers, refuseChangingConditions, refuseDefaults } from '../../changes/followers.js'
 import { fitName } from '../../engine/standard.js'
 import { holds } from '../../keys/key-type.js'
 import type { Draft } from '../../plan/draft.js'
@@ -35,6 +44,13 @@ export interface Pair {
   readonly shadow: Column
   /** Absent where the shadow is a copy of the old column. */
   readonly map: KeyMap | undefined
+  /** Where it holds mapped keys as text, in an array or in some rows: the map of each kind of row. Otherwise empty. */
+  readonly held: readonly HeldKeys[]
+}
+
+export interface HeldKeys {
+  readonly map: KeyMap
+  readonly where: RowCondition | undefined
 }
 
 /** The offline plan, read as columns that exist side by side. */
@@ -56,7 +72,7 @@ export function shapeOf(draft: Draft, plan: Plan, change: OnlineChange, facts: F
     const value = draft.up.valuesOf(table).get(column.name)
     return value?.kind === 'lookup' ? value.lookup : undefined
   }
-  const pairs: Pair[] = []
+  const byColumn = new Map<Column, Pair>()
   const maps: KeyMap[] = []
   for (const node of change.kind === 'composite-key' ? [] : plan.tree) {
     const table = tableAt(draft.catalog, node.table) as Table
@@ -76,11 +92,19 @@ export function shapeOf(draft: Draft, plan: Plan, change: OnlineChange, facts: F
       maps.push(map)
     }
     for (const place of placesOf(root)) {
-      const retyped = columnOf(draft.current(place.table), place.column.name)?.type !== place.column.type
-      if ((!map && !retyped) || pairs.some(({ old }) => old === place.column)) continue
-      pairs.push({ table: place.table, old: place.column, shadow: shadowOf(place), map })
+      const { table: owner, column: old } = place
+      const retyped = columnOf(draft.current(owner), old.name)?.type !== old.type
+      if (!map && !retyped && !draft.up.valuesOf(owner).has(old.name)) continue
+      const earlier = byColumn.get(old)
+      const held = [
+        ...(earlier?.held ?? []),
+        ...(map && !isPlain(place) ? [{ map, where: place.link?.where }] : []),
+      ]
+      byColumn.set(old, { table: owner, old, shadow: shadowOf(place), map: earlier?.map ?? map, held })
     }
   }
+  const pairs = [...byColumn.values()]
+  refuseChangingConditions(draft, ({ column }) => byColumn.get(column)?.map !== undefined)
   const tables = new Set([...draft.changes.map(({ before }) => before), ...pairs.map(({ table }) => table)])
   const edits = [...tables].map((table): Edit => {
     const kept = pairs.filter((pair) => pair.table === table).map(({ old }) => old.name)
@@ -104,7 +128,11 @@ function outgrows(draft: Draft, change: ChangeOf<'adopt'>, root: Follower): bool
     )
   }
   if (source.kind === 'hilo' || source.kind === 'pooled') return false
-  return placesOf(root).some(({ column }) => !holds(draft, column, spec))
+  const length =
+    spec.kind === 'text' ? spec.length : lengthAsText(draft, { type: draft.syntax.dialect.columnType(spec) })
+  return placesOf(root).some(({ column, asText }) =>
+    asText ? textLength(column) < length : !holds(draft, elementOf(column), spec),
+  )
 }
 
 function shadowName(table: Table, column: Column, suffix: string): string {

@@ -3,7 +3,9 @@ import type { Table } from '../../catalog/model.js'
 import type { Edit } from '../../plan/reshape.js'
 import { syntax } from '../../postgres/syntax.js'
 import { BACKFILLING, type OnlineStep, WORK } from '../model.js'
-import { changed, fillingsOf, passingOn } from './filling.js'
+import { changed } from './either-way.js'
+import { fillingsOf, passingOn } from './filling.js'
+import { movedByShadow } from './held-filling.js'
 import { mapTable, toNew } from './maps.js'
 import { routine } from './routine.js'
 import { type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
@@ -79,8 +81,18 @@ export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
 export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
   const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
   const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
-  const guards = writeBackGuards(shape, edit.before)
-  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), guards)] : []
+  const others = columnTriggers(shape, edit.before)
+  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), others)] : []
+}
+
+/** The triggers that have to know which columns an update names. */
+function columnTriggers(shape: Shape, table: Table): Trigger[] {
+  const moves = pairsIn(shape, table).flatMap((pair, at): Trigger[] => {
+    const moved = movedByShadow(pair)
+    const [name, job] = [quote(`!${WORK}_move_${at + 1}`), `move_${at + 1}`]
+    return moved ? [{ ...moved, name, job, event: `before update of ${quote(pair.shadow.name)}` }] : []
+  })
+  return [...writeBackGuards(shape, table), ...moves]
 }
 
 /**
@@ -115,7 +127,7 @@ export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
 
 export function dropTriggers(shape: Shape): string[] {
   return shape.edits.flatMap(({ before }) =>
-    [FIRST, LAST, ...writeBackGuards(shape, before).map(({ name }) => name)].map(
+    [FIRST, LAST, ...columnTriggers(shape, before).map(({ name }) => name)].map(
       (name) => `drop trigger if exists ${name} on ${syntax.table(before)}`,
     ),
   )

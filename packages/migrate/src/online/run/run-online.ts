@@ -7,6 +7,7 @@ import type { Verification } from '../../run/model.js'
 import { failure, findingsOf } from '../../run/run-steps.js'
 import { verify } from '../../run/verify.js'
 import type { OnlineStep } from '../model.js'
+import { countBothShapes } from './count-links.js'
 import { type OnlineRun, runStep } from './run-step.js'
 import { cutOverAt, stepsOf } from './status.js'
 
@@ -26,15 +27,15 @@ export async function runFinish(run: OnlineRun): Promise<Verification> {
     await assertTablesExist(run)
     // What an earlier `finish` verified may be days old.
     entry.progress.step = online.finishAt
+    const outcome =
+      'Remove the cause and run "keywright finish" again. "keywright status" shows whether it has cut over.'
+    await runUpTo(run, cutOverAt(plan), outcome)
+    entry.progress.linksAtCutOver = await countBothShapes(run)
+    await runUpTo(run, cutOverAt(plan) + 1, outcome)
   }
-  await runUpTo(
-    run,
-    cutOverAt(plan) + 1,
-    'Remove the cause and run "keywright finish" again. "keywright status" shows whether it has cut over.',
-  )
   await runUpTo(run, plan.steps.length, 'The cut-over is done. Run "keywright finish" again to tidy up.')
   await journal.save({ ...entry, state: 'done' })
-  const verification = await verify(journal, (await journal.latest()) ?? entry, false)
+  const verification = await verify(journal, (await journal.latest()) ?? entry, true)
   if (verification.ok) return verification
   throw new KeywrightError(
     'MIGRATION_FAILED',

@@ -1,0 +1,80 @@
+import { label, tableAt } from '../catalog/lookup.js'
+import type { Catalog } from '../catalog/model.js'
+import { conditionLabel } from '../catalog/references.js'
+import { type MigrationConnection, readRows } from '../connection.js'
+import type { Syntax } from '../engine/engine.js'
+import { countQuery } from '../plan/links.js'
+import type { CountedLink } from '../plan/model.js'
+import { columnOf } from '../plan/reshape.js'
+import type { Verification } from './model.js'
+
+/** How many values of a reference find their row, and how many do not. */
+export interface LinkCount {
+  readonly intact: number
+  readonly broken: number
+}
+
+/** A reference of an online change under its final names, as both shapes had it at one moment. */
+export interface LinkAtCutOver {
+  readonly link: CountedLink
+  readonly before: LinkCount
+  readonly after: LinkCount
+}
+
+interface Database {
+  readonly connection: MigrationConnection
+  readonly syntax: Syntax
+}
+
+export async function countLinks(database: Database, link: CountedLink): Promise<LinkCount> {
+  const [count] = await countTogether(database, [link])
+  return count as LinkCount
+}
+
+/** Counts in one statement, so that no write comes between them. */
+export async function countTogether(
+  { connection, syntax }: Database,
+  links: readonly CountedLink[],
+): Promise<LinkCount[]> {
+  const queries = links.map(
+    (link, at) => `select ${at} as place, total, intact from (${countQuery(syntax, link)}) as counted`,
+  )
+  const rows = await readRows(connection, `${queries.join(' union all ')} order by place`)
+  return rows.map(({ total, intact }) => ({ intact: Number(intact), broken: Number(total) - Number(intact) }))
+}
+
+/** Whether the tables and columns of a reference still exist. */
+export function isCountable(catalog: Catalog, link: CountedLink): boolean {
+  const ends = [
+    { table: link.table, columns: [...link.columns, ...(link.where ? [link.where.column.name] : [])] },
+    { table: link.target, columns: link.targetColumns },
+  ]
+  return ends.every(({ table, columns }) => {
+    const found = tableAt(catalog, table)
+    return found && columns.every((name) => columnOf(found, name))
+  })
+}
+
+/** It fails at any new orphan, and unless `kept` accepts the two numbers of links. */
+export function linkCheck(
+  link: CountedLink,
+  was: LinkCount,
+  is: LinkCount,
+  kept: (was: number, is: number) => boolean,
+): Verification['checks'][number] {
+  const { columns, where } = link
+  const what = `${label(link.table)} (${columns.join(', ')})${conditionLabel(where)}`
+  const orphaned = is.broken - was.broken
+  const orphans = orphaned > 0 ? ` and ${orphaned} new orphans` : ''
+  return {
+    kind: 'links',
+    table: label(link.table),
+    ok: kept(was.intact, is.intact) && orphaned <= 0,
+    message: `${what} had ${was.intact} links to ${label(link.target)}, and has ${is.intact}${orphans}.`,
+    columns,
+    where: where && { column: where.column.name, value: where.value },
+    target: label(link.target),
+    before: was.intact,
+    after: is.intact,
+  }
+}
