@@ -27,7 +27,7 @@ export async function readTables(database: DatabaseAddress): Promise<Stored> {
       rows: rows.flat(),
       docs: await all('doc', ({ id, version, log }) => ({ doc: id, version, tokens: tokensOf(log) })),
       revisions: await all('revision', ({ id, version, token }) => ({ key: String(id), version, token })),
-      mappings: await all('keywright_key_maps', (row) => ({
+      mappings: await all("keywright_key_maps where map not like 'maps-of:%'", (row) => ({
         map: String(row.map),
         id: String(row.external_id),
         key: String(row.internal_key),

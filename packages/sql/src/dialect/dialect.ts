@@ -54,6 +54,8 @@ export interface Dialect {
   bytesPairs(pairs: readonly (readonly [string, string])[], rest: Statement): Statement
   /** A select by primary key that sees the newest commits in a transaction. Absent unless `snapshotHidesCommits`. */
   selectCurrent?(columns: Statement, table: Statement, where: Statement): Statement
+  /** Ends a select, and fails it if its row was deleted after the snapshot. Present where an online change runs two applications side by side. */
+  readonly holdRow?: Statement
   /** Makes a transaction the database's one writer. A transaction that reads first cannot wait for that. */
   becomeWriter?(table: Statement): Statement
   /** A true condition that makes its transaction's commit survive a crash, whatever the session has set. */

@@ -26,6 +26,7 @@ export const postgres: Dialect = {
   // Not `on`, which could wait for a standby that the application has chosen not to wait for.
   flushCommit: sql`case when current_setting('synchronous_commit') = 'off'
     then set_config('synchronous_commit', 'local', true) is not null else true end`,
+  holdRow: sql`for key share`,
   lockNames: (names) => sql`
     select cast(pg_advisory_xact_lock(hashtextextended(name, 0)) as text) as locked from ${elements(names)} as name`,
   collated: (text, collation) => sql`cast(${text} as text) collate ${raw(collation)}`,

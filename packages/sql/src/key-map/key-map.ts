@@ -1,39 +1,27 @@
 import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
-import type { ValueType } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { ExternalId, Resolved } from '../handle.js'
 import type { Host } from '../host.js'
 import { convertKey } from '../keys/convert.js'
-import type { Draw } from '../keys/fillers.js'
 import { retryingConflicts } from '../retry.js'
 import type { TableAccess } from '../tables/access.js'
 import { keyMapTable, MAP_NAME_BYTES } from '../tables/key-maps.js'
 import { isThenable, run, type Task, wait } from '../task.js'
 import { sortedBatches } from './batches.js'
-import { RecentCache } from './cache.js'
 import { decodeExternalId, encodeExternalId } from './external-id.js'
 import { encodeKey, getOrCreate } from './get-or-create.js'
+import type { MapKeys } from './map-keys.js'
+import { MapOwner } from './owner.js'
+import { isReserved } from './reserved-names.js'
 import { MappingStore } from './store.js'
 
-const CACHED_MAPPINGS = 100_000
-
-/** Maps with this prefix belong to the `rekey` change, which rewrites them when a table is re-keyed again. */
-export const REKEY_PREFIX = 'rekey:'
-
-/** Where a map's new keys come from, and how callers hold them. */
-export interface MapKeys<Tx> {
-  readonly draw: Draw<Tx>
-  readonly valueType: ValueType
-  /** Throws `INVALID_KEY` for what is no key of this map. */
-  parse(key: unknown): KeyValue
-}
-
-/** What all key maps of one handle share. It only ever holds what has committed. */
+/** What all key maps of one handle share. Mappings are not among it, as a re-key can change them at any time. */
 export class MapMemory {
-  readonly cache: RecentCache = new RecentCache(CACHED_MAPPINGS)
   /** The keys that running `resolve` calls will deliver. */
   readonly resolving: Map<string, Promise<Resolved<string>>> = new Map()
+  /** By map and column. */
+  readonly owners: Map<string, MapOwner<unknown>> = new Map()
 }
 
 export class KeyMapTasks<Tx> {
@@ -44,7 +32,6 @@ export class KeyMapTasks<Tx> {
   readonly #keys: MapKeys<Tx>
   readonly #store: MappingStore<Tx>
   readonly #need: string
-  readonly #readOnly: boolean
 
   constructor(host: Host<Tx>, tables: TableAccess<Tx>, memory: MapMemory, name: string, keys: MapKeys<Tx>) {
     if (
@@ -62,16 +49,13 @@ export class KeyMapTasks<Tx> {
     this.#memory = memory
     this.#name = name
     this.#keys = keys
-    this.#readOnly = name.startsWith(REKEY_PREFIX)
-    this.#store = new MappingStore(host.dialect, tables.name(keyMapTable), name)
+    this.#store = new MappingStore(host.dialect, tables.name(keyMapTable), name, this.#owner())
     this.#need = `The key map "${name}" is stored in the database`
   }
 
   *resolve(external: unknown, session: Session<Tx>): Task<Resolved<KeyValue>> {
     this.#assertWritable()
     const id = encodeExternalId(external)
-    const cached = this.#memory.cache.get(this.#name, id)
-    if (cached !== undefined) return this.#typed(cached, false)
     const { key, created } = yield* session.inTransaction
       ? this.resolveAlone(id, session)
       : this.resolveShared(id, session)
@@ -88,13 +72,7 @@ export class KeyMapTasks<Tx> {
     }
     const ids = Array.from(externals, (external) => encodeExternalId(external))
     const resolved: Resolved<KeyValue>[] = new Array(ids.length)
-    const unknown: number[] = []
-    ids.forEach((id, at) => {
-      const key = this.#memory.cache.get(this.#name, id)
-      if (key === undefined) unknown.push(at)
-      else resolved[at] = this.#typed(key, false)
-    })
-    for (const { distinct, places } of sortedBatches(ids, unknown, this.#host.dialect.batchSize)) {
+    for (const { distinct, places } of sortedBatches(ids, this.#host.dialect.batchSize)) {
       const results = yield* this.resolveBatch(distinct, session)
       let index = -1
       for (const at of places) {
@@ -108,23 +86,20 @@ export class KeyMapTasks<Tx> {
 
   *find(external: unknown, session: Session<Tx>): Task<KeyValue | undefined> {
     const id = encodeExternalId(external)
-    let key = this.#memory.cache.get(this.#name, id)
-    if (key === undefined) {
-      key = (yield* this.reading(session, () => this.#store.read(session, [id]))).get(id)
-      if (key !== undefined) this.#remember(id, key, session)
-    }
+    const key = (yield* this.reading(session, () => this.#store.read(session, [id]))).get(id)
     return key === undefined ? undefined : this.#typed(key, false).key
   }
 
   *externalIds(key: unknown, session: Session<Tx>): Task<ExternalId[]> {
-    const stored = encodeKey(this.#keys.parse(key))
+    const stored = encodeKey(yield* this.#keys.parse(key, session))
     return (yield* this.reading(session, () => this.#store.idsOf(session, stored))).map(decodeExternalId)
   }
 
   *link(external: unknown, key: unknown, session: Session<Tx>): Task<Resolved<KeyValue>> {
     this.#assertWritable()
     const id = encodeExternalId(external)
-    const wanted = encodeKey(this.#keys.parse(key))
+    // As a write: parsing may read, and on SQLite a transaction that has read cannot wait to write.
+    const wanted = encodeKey(yield* this.writing(session, () => this.#keys.parse(key, session)))
     const created = yield* this.writing(session, () => this.#store.link(session, [id, wanted]))
     const stored = created
       ? wanted
@@ -132,10 +107,9 @@ export class KeyMapTasks<Tx> {
     if (stored !== wanted) {
       throw new KeywrightError(
         'ALREADY_EXISTS',
-        `This external id already has the key ${stored} in the key map "${this.#name}", and mappings never change. Use that key, or merge the rows yourself.`,
+        `This external id already has the key ${stored} in the key map "${this.#name}"; a link never moves an id. Use that key, or merge the rows yourself.`,
       )
     }
-    this.#remember(id, stored, session)
     return this.#typed(stored, created)
   }
 
@@ -159,14 +133,9 @@ export class KeyMapTasks<Tx> {
     return (yield* this.resolveBatch([id], session))[0] as Resolved<string>
   }
 
-  private *resolveBatch(ids: readonly string[], session: Session<Tx>): Task<Resolved<string>[]> {
+  private resolveBatch(ids: readonly string[], session: Session<Tx>): Task<Resolved<string>[]> {
     const offered: string[] = []
-    const results = yield* this.writing(session, () =>
-      getOrCreate(this.#store, this.#keys.draw, ids, offered, session),
-    )
-    for (let at = 0; at < ids.length; at++)
-      this.#remember(ids[at] as string, (results[at] as Resolved<string>).key, session)
-    return results
+    return this.writing(session, () => getOrCreate(this.#store, this.#keys.draw, ids, offered, session))
   }
 
   private reading<T>(session: Session<Tx>, work: () => Task<T>): Task<T> {
@@ -177,9 +146,15 @@ export class KeyMapTasks<Tx> {
     return retryingConflicts(this.#host, session, () => this.#tables.useToWrite(session, this.#need, work))
   }
 
-  /** What a transaction reads may be its own mapping, which a rollback takes back. */
-  #remember(id: string, key: string, session: Session<Tx>): void {
-    if (!session.inTransaction && !this.#readOnly) this.#memory.cache.set(this.#name, id, key)
+  #owner(): MapOwner<Tx> | undefined {
+    const { column } = this.#keys
+    if (!column || isReserved(this.#name)) return undefined
+    const owners = this.#memory.owners as Map<string, MapOwner<Tx>>
+    const slot = JSON.stringify([this.#name, column.table, column.column])
+    const owner =
+      owners.get(slot) ?? new MapOwner(this.#host, this.#tables.name(keyMapTable), this.#name, column)
+    owners.set(slot, owner)
+    return owner
   }
 
   #typed(stored: string, created: boolean): Resolved<KeyValue> {
@@ -194,10 +169,10 @@ export class KeyMapTasks<Tx> {
   }
 
   #assertWritable(): void {
-    if (!this.#readOnly) return
+    if (!isReserved(this.#name)) return
     throw new KeywrightError(
       'INVALID_OPTION',
-      `The key map "${this.#name}" records a re-key and is read-only. Look an old key up with find().`,
+      `The key map "${this.#name}" is one of Keywright's own records, and is read-only. Look an old key up with find(), or choose another name.`,
     )
   }
 }

@@ -1,9 +1,22 @@
-import type { KeyValue, Strategy } from '@keywright/core'
-import { DEFINITION, definitionOf } from '@keywright/core/internal'
-import type { Host } from '../host.js'
-import { convertKey } from '../keys/convert.js'
+import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
+import { DEFINITION, definitionOf, type ValueType } from '@keywright/core/internal'
+import type { Session } from '../connection.js'
+import { readColumnFacts } from '../dialect/column-facts.js'
+import type { EntityModel, Host, KeyColumn, KeyField } from '../host.js'
+import { canonicalKey, holdsIntegers, keyColumnOf } from '../keys/canonical.js'
+import type { Draw } from '../keys/fillers.js'
 import type { Keys } from '../keys/keys.js'
-import type { MapKeys } from './key-map.js'
+import { type Task, wait } from '../task.js'
+
+/** Where a map's new keys come from, and how callers hold them. */
+export interface MapKeys<Tx> {
+  readonly draw: Draw<Tx>
+  readonly valueType: ValueType
+  /** The entity's column, if the map was opened with one. */
+  readonly column?: KeyColumn
+  /** Throws `INVALID_KEY` for what is no key of this map. */
+  parse(key: unknown, session: Session<Tx>): Task<KeyValue>
+}
 
 /** The keys of a map that was opened with `source`, which is a strategy or an entity. */
 export function mapKeysOf<Tx>(host: Host<Tx>, keys: Keys<Tx>, name: string, source: unknown): MapKeys<Tx> {
@@ -13,16 +26,42 @@ export function mapKeysOf<Tx>(host: Host<Tx>, keys: Keys<Tx>, name: string, sour
       // Not before a key is needed: a map that is only read may name any strategy.
       draw: (count, session) => keys.ofStrategy(strategy, `The key map "${name}"`)(count, session),
       valueType: definitionOf(strategy).valueType,
-      parse: (key) => strategy.parse(key),
+      parse: (key) => wait(strategy.parse(key)),
     }
   }
-  const { field, draw } = keys.ofEntity(host.entity(source))
-  const { strategy, valueType } = field
-  const integer = definitionOf(strategy).column.kind.startsWith('int')
-  // An ORM's decimal string is no canonical text: a 13-digit one would be read as a TSID's base 32.
-  const parse = (key: unknown): KeyValue =>
-    strategy.parse(
-      integer && typeof key === 'string' && /^-?\d+$/.test(key) ? convertKey(key, 'bigint') : key,
-    )
-  return { draw, valueType, parse }
+  const model = host.entity(source)
+  const { field, draw } = keys.ofEntity(model)
+  return {
+    draw,
+    valueType: field.valueType,
+    column: keyColumnOf(model, field),
+    parse: (key, session) => entityKey(keys, model, field, key, session),
+  }
+}
+
+/** A key as the entity's rows spell it. Text of another format counts only if a row has it. */
+function* entityKey<Tx>(
+  keys: Keys<Tx>,
+  model: EntityModel<Tx>,
+  field: KeyField,
+  key: unknown,
+  session: Session<Tx>,
+): Task<KeyValue> {
+  const column = keyColumnOf(model, field)
+  if (holdsIntegers(column) && ['string', 'number', 'bigint'].includes(typeof key))
+    return canonicalKey(column, key) as KeyValue
+  let parsed: KeyValue
+  try {
+    parsed = field.strategy.parse(key)
+  } catch (error) {
+    if (!(error instanceof KeywrightError) || typeof key !== 'string') throw error
+    const facts = yield* readColumnFacts(keys.host.dialect, session, model.table, field.column)
+    if (!facts || !/char|text/i.test(facts.type) || key.includes('\0')) throw error
+    const [row] = yield* wait(model.rows.find({ [field.property]: key }, { limit: 1 }, session))
+    if (!row) throw error
+    return row[field.property] as string
+  }
+  if (typeof key !== 'string') return parsed
+  const filter = yield* wait(keys.spellings.ofFilter(model, { [field.property]: key }, session))
+  return filter[field.property] as KeyValue
 }
