@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { fileStore, type IdFactory, offlineClient } from 'keywright/offline'
@@ -247,6 +248,20 @@ describe('sync', () => {
     limited.mockResolvedValueOnce(new Response('', { status: 429, headers: { 'retry-after': '0.01' } }))
     await client.sync()
     expect([limited.mock.calls.length, await client.pending()]).toEqual([4, []])
+  })
+
+  it.each([0, 200])('keeps a queued edit when many rows are received, beside %i others', async (others) => {
+    const { client } = deviceOf(factory)
+    const rows = Array.from({ length: 60 + others }, () => ({ id: randomUUID(), version: 1, name: 'Old' }))
+    await client.receive('Uuid', rows)
+    const last = (await client.list('Uuid')).slice(-60)
+    await client.update('Uuid', last.at(-1)!, { name: 'Mine' })
+    await client.receive(
+      'Uuid',
+      last.map((row) => ({ ...row, version: 5, name: 'New' })),
+    )
+    const names = (await client.list('Uuid')).map(({ name }) => name)
+    expect(names).toEqual([...Array(others).fill('Old'), ...Array(59).fill('New'), 'Mine'])
   })
 
   it('tells no listener of what changed nothing, so that one may sync or pull', async () => {

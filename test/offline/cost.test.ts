@@ -116,7 +116,7 @@ const jobs: [string, Answer, (rig: Rig, size: number) => Promise<unknown>][] = [
     applied,
     async ({ client }, size) =>
       async () => {
-        for (let at = 0; at < size; at += 100) await client.receive('Uuid', rowsOf(100))
+        for (let at = 0; at < 4 * size; at += 100) await client.receive('Uuid', rowsOf(100))
       },
   ],
 ]
@@ -135,7 +135,7 @@ describe('the work in a store', () => {
     const [small, large] = [await costOf(500), await costOf(1000)]
     expect(large.reads).toBeLessThan(2.1 * small.reads)
     expect(large.writes).toBeLessThan(2.1 * small.writes)
-    expect(large.reads + large.writes).toBeLessThan(16 * 1000)
+    expect(large.reads + large.writes).toBeLessThan(20 * 1000)
   })
 
   it('does not grow with the writes that wait behind a large one', async () => {

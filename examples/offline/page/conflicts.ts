@@ -45,7 +45,7 @@ export async function save(list: List, contact: Contact, text: ContactText): Pro
 }
 
 export async function openConflicts(): Promise<ShownConflict[]> {
-  return [...(await fromDrafts()), ...(await fromServer())]
+  return (await Promise.all([fromDrafts(), fromServer()])).flat()
 }
 
 async function fromServer(): Promise<ShownConflict[]> {

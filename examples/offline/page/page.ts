@@ -13,7 +13,7 @@ import { find } from './view.ts'
 // For the browser's console: const { client } = await import('/page.js')
 export { client }
 
-const POLL_MS = 5000
+const POLL_MS = 10_000
 
 let showsAll = false
 

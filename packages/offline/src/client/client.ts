@@ -109,9 +109,9 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
           values: pickValues(model.fields, row),
         }
       })
+      const keys = copies.map(({ key }) => key)
       await local.write(async (state) => {
-        // Asked for together, so that no read waits for the one before it.
-        await Promise.all(copies.map(({ key }) => state.entry(entity, key)))
+        await state.preload(entity, keys)
         for (const copy of copies) await receive(state, model, copy.key, copy)
       })
     },

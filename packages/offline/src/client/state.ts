@@ -12,6 +12,9 @@ import {
   type Stock,
 } from './records.js'
 
+/** For more rows than this, listing a small entity is cheaper than a read for each. */
+const LIST_ABOVE = 50
+
 /** Who has opened a store: a client, which syncs, or a versioned store. */
 export interface Opener {
   readonly synced: boolean
@@ -64,16 +67,27 @@ export class State {
   }
 
   entry(entity: string, key: Wire): Promise<Entry | undefined> {
-    return this.#get(`row/${rowName(entity, key)}`)
+    return this.#get(entryName(entity, key))
   }
 
   entries(entity: string): Promise<Entry[]> {
-    return this.#list<Entry>(`row/${JSON.stringify(entity)}/`)
+    return this.#list<Entry>(entryPrefix(entity))
+  }
+
+  /** Reads these rows ahead of their use, in a few trips and with work in step with their number. */
+  async preload(entity: string, keys: readonly Wire[]): Promise<void> {
+    const limit = 2 * keys.length
+    const nameOf = ({ key }: Entry): string => entryName(entity, key)
+    const listed = keys.length > LIST_ABOVE && (await this.#list(entryPrefix(entity), nameOf, limit))
+    const allAreKnown = listed && listed.length < limit
+    const unknown = keys.map((key) => entryName(entity, key)).filter((name) => !this.#known.has(name))
+    if (allAreKnown) for (const name of unknown) this.#known.set(name, undefined)
+    else await Promise.all(unknown.map((name) => this.#get(name)))
   }
 
   /** Stores an entry, or deletes a removed one that the server has nothing more to say about. */
   async save(entry: Entry): Promise<void> {
-    const name = `row/${rowName(entry.entity, entry.key)}`
+    const name = entryName(entry.entity, entry.key)
     const gone = entry.removed && entry.queued === 0 && !entry.conflict && !entry.evicted
     if (gone) this.meta.highestGone = Math.max(this.meta.highestGone ?? 0, entry.version)
     await this.#set(name, gone ? undefined : JSON.stringify(entry))
@@ -145,6 +159,14 @@ export class State {
       return record
     })
   }
+}
+
+function entryName(entity: string, key: Wire): string {
+  return `row/${rowName(entity, key)}`
+}
+
+function entryPrefix(entity: string): string {
+  return `row/${JSON.stringify(entity)}/`
 }
 
 function queuedName(number: number): string {
