@@ -1,3 +1,4 @@
+import { onTestFinished } from 'vitest'
 import { createDatabase, type Database, type DatabaseKind, DIALECT_OF } from '../harness/index.ts'
 import { driverAdapter, transactionOptions } from '../harness/orms/prisma.ts'
 import { generated } from '../harness/orms/prisma-generate.ts'
@@ -117,3 +118,19 @@ export async function startBlog(kind: DatabaseKind, mode?: RelationMode) {
 }
 
 export type Blog = Awaited<ReturnType<typeof startBlog>>
+
+export async function blogDatabase(kind: DatabaseKind) {
+  const database = await createBlogDatabase(kind)
+  onTestFinished(database.drop)
+  return database
+}
+
+export async function wire(kind: DatabaseKind, adapter: object, options?: object, clientOptions?: object) {
+  const { PrismaClient, keywright } = await blogClient(kind)
+  const keys = keywright(adapter, options)
+  const prisma = new PrismaClient({ adapter: keys.adapter, transactionOptions, ...clientOptions }).$extends(
+    keys.extension,
+  )
+  onTestFinished(() => prisma.$disconnect())
+  return { keys, prisma }
+}

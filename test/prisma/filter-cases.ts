@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import type { Blog } from './blog.ts'
 
-const refused = (write: PromiseLike<unknown>, code: string) =>
+export const refused = (write: PromiseLike<unknown>, code: string) =>
   expect(Promise.resolve(write)).rejects.toMatchObject({ code, name: 'KeywrightError' })
 
 export function filterCases(blog: () => Blog): void {

@@ -29,17 +29,15 @@ model Log {
 }`
 const withModel = (name: string) => `${MODELS}\nmodel ${name} {\n  id Int @id\n  @@map("Update")\n}`
 
-async function wire(client: string, keywrightCode = client) {
+async function wire(models: string) {
   const database = await createDatabase('sqlite')
   onTestFinished(database.drop)
   await database.exec(`
     create table Shelf (id integer primary key); create table Log (id integer primary key);
     create table Folder (id integer primary key, shelfId integer); create table "Update" (id integer primary key);
     create table Note (id text not null primary key, version integer not null default 1, folderId integer)`)
-  const { PrismaClient } = await generated(datasource('sqlite') + client)
-  const keys = (await generated(datasource('sqlite') + keywrightCode)).keywright(
-    await driverAdapter(database, 1),
-  )
+  const { PrismaClient, keywright } = await generated(datasource('sqlite') + models)
+  const keys = keywright(await driverAdapter(database, 1))
   const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)
   onTestFinished(() => prisma.$disconnect())
   return prisma
@@ -69,11 +67,6 @@ if (orms.includes('prisma') && databaseKinds.includes('sqlite')) {
       const update = () => prisma.note.update({ where: { id, version: 1 }, data: {} })
       await update()
       await expect(update()).rejects.toMatchObject({ code: 'STALE_VERSION' })
-    })
-
-    it('refuse a model that is newer than the generated code', async () => {
-      const prisma = await wire(MODELS, MODELS.replace(/model Log[^}]*}/, ''))
-      await expect(prisma.log.create({ data: {} })).rejects.toThrow('run "prisma generate"')
     })
   })
 }

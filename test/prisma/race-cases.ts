@@ -41,6 +41,8 @@ const WRITES: Record<string, Write> = {
       .length === 1,
   'updateMany with a limit': (client, post, title) =>
     counted(client.post.updateMany({ where: where(post), data: { title, version: raise }, limit: 1 })),
+  'nested updateMany with the version in its data': (client, post, title) =>
+    done(nested(client, post, { updateMany: { where: { id: post.id }, data: { title, version: 1 } } })),
   'nested updateMany': async (client, post, title) =>
     (await nested(client, post, { updateMany: { where: where(post), data: { title, version: raise } } }))
       .posts[0].title === title,

@@ -6,28 +6,12 @@ import { createPool } from 'mariadb'
 import pg from 'pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createDatabase, type DatabaseKind, databaseKinds, orms } from '../harness/index.ts'
-import { driverAdapter, transactionOptions } from '../harness/orms/prisma.ts'
+import { driverAdapter } from '../harness/orms/prisma.ts'
 import { isPrisma6 } from '../harness/versions.ts'
-import { blogClient, createBlogDatabase, createBlogTables, startBlog } from './blog.ts'
+import { blogClient, blogDatabase, createBlogTables, startBlog, wire } from './blog.ts'
 
 const on = (kind: DatabaseKind, cases: () => void) => {
   if (orms.includes('prisma') && databaseKinds.includes(kind)) describe(`Prisma's wiring on ${kind}`, cases)
-}
-
-async function blogDatabase(kind: DatabaseKind) {
-  const database = await createBlogDatabase(kind)
-  onTestFinished(database.drop)
-  return database
-}
-
-async function wire(kind: DatabaseKind, adapter: object, options?: object, clientOptions?: object) {
-  const { PrismaClient, keywright } = await blogClient(kind)
-  const keys = keywright(adapter, options)
-  const prisma = new PrismaClient({ adapter: keys.adapter, transactionOptions, ...clientOptions }).$extends(
-    keys.extension,
-  )
-  onTestFinished(() => prisma.$disconnect())
-  return { keys, prisma }
 }
 
 /** Each transaction holds the pool's only connection while it needs a new block of keys. */
@@ -130,7 +114,7 @@ on('sqlite', () => {
     expect([...ids, (await prisma.entry.create({ data: {} })).id]).toEqual([1n, 2n, 3n, 4n, 5n])
   })
 
-  it('keeps the check when a later extension turns a delete into an update, and reports one that drops it', async () => {
+  it('keeps the check when a later extension turns a delete into an update, and stops one that drops it', async () => {
     const { prisma } = await wire('sqlite', await driverAdapter(await blogDatabase('sqlite'), 1))
     const soft = prisma.$extends({
       query: {
@@ -143,7 +127,9 @@ on('sqlite', () => {
     const where = await prisma.post.create({ data: {}, select: { id: true, version: true } })
     expect(await soft.post.delete({ where })).toMatchObject({ title: 'deleted', version: 2 })
     await expect(soft.post.delete({ where })).rejects.toMatchObject({ code: 'STALE_VERSION' })
-    await expect(soft.post.update({ where, data: {} })).rejects.toMatchObject({ code: 'UNSUPPORTED' })
+    const lost = soft.post.update({ where, data: { title: 'lost' } })
+    await expect(lost).rejects.toMatchObject({ code: 'UNSUPPORTED' })
+    expect(await prisma.post.findMany()).toMatchObject([{ title: 'deleted', version: 2 }])
   })
 
   it('refuses libsql before any write unless it reads bigints, and then works on it', async () => {
@@ -201,6 +187,16 @@ on('postgres', () => {
     await kw.close()
   })
 
+  it.each([null, ''])('takes the schema %j as none', async (schema) => {
+    const { url } = await blogDatabase('postgres')
+    const { keys, prisma } = await wire(
+      'postgres',
+      new PrismaPg({ connectionString: url }, { schema } as any),
+    )
+    expect(await prisma.entry.create({ data: { author: { create: {} } } })).toMatchObject({ id: 1n })
+    expect(await keys.bind(prisma).keyMap('legacy', 'Entry').resolve('A')).toMatchObject({ created: true })
+  })
+
   it('refuses a type parser that rounds int8', async () => {
     const { url } = await blogDatabase('postgres')
     const parser = pg.types.getTypeParser(20)
@@ -208,6 +204,33 @@ on('postgres', () => {
     onTestFinished(() => pg.types.setTypeParser(20, parser))
     const { prisma } = await wire('postgres', new PrismaPg({ connectionString: url }))
     await expect(prisma.author.findMany()).rejects.toMatchObject({ code: 'UNSAFE_NUMBER' })
+  })
+})
+
+on('mariadb', () => {
+  it.each([null, ''])("takes the adapter's option database: %j as none", async (database) => {
+    const adapter = await driverAdapter(await blogDatabase('mariadb'), 1, { database })
+    const { prisma } = await wire('mariadb', adapter)
+    expect(await prisma.entry.create({ data: {} })).toMatchObject({ id: 1n })
+  })
+
+  it('refuses a time-based key on an AUTO_INCREMENT column by name, however it is first used', async () => {
+    const database = await blogDatabase('mariadb')
+    await database.exec('alter table `the authors` modify id bigint not null auto_increment')
+    const uses: ((prisma: any, kw: any) => Promise<unknown>)[] = [
+      (prisma) => prisma.author.create({ data: {} }),
+      (prisma) => prisma.$transaction([prisma.author.count(), prisma.author.create({ data: {} })]),
+      (prisma) => prisma.$transaction((tx: any) => tx.author.create({ data: {} })),
+      (_, kw) => kw.put('Author', {}),
+      (prisma, kw) => prisma.$transaction((tx: any) => kw.put('Author', {}, { tx })),
+    ]
+    for (const use of uses) {
+      const { keys, prisma } = await wire('mariadb', await driverAdapter(database, 1))
+      const refusal = { code: 'UNSUPPORTED', message: expect.stringContaining('AUTO_INCREMENT') }
+      for (const _attempt of [1, 2])
+        await expect(use(prisma, keys.bind(prisma))).rejects.toMatchObject(refusal)
+    }
+    expect(await database.query('select id from `the authors`')).toEqual([])
   })
 })
 

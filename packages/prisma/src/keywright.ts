@@ -1,7 +1,8 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { Binding } from './client/binding.js'
+import { ClientSchema } from './client/client-schema.js'
 import type { Client, Installation, QueryHookParams } from './client/client-types.js'
-import { adapterOf, joinsRoundIntegers } from './client/internals.js'
+import { factsOf } from './client/internals.js'
 import { Models } from './client/models.js'
 import { isTransaction } from './client/session.js'
 import { SCHEMA_FORMAT, type SchemaInfo } from './declaration/schema-info.js'
@@ -33,7 +34,8 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     throw invalid(`keywright() has no option "${name}". It takes strategies and leaseConnection.`)
   }
   const driver = new Driver(adapter, schema.models, leaseConnection)
-  const models = new Models(schema.models, strategies, driver)
+  const clientSchema = new ClientSchema(schema)
+  const models = new Models(schema.models, strategies, driver, clientSchema)
   const handles = new WeakMap<Client, object>()
   /** The extension's engine, which is also the first handle's. */
   let shared: Binding | undefined
@@ -43,25 +45,32 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
   function extension(client: Client): Client {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
     if (client.$primary) throw replicasNotLast('keys.extension, and versions would not rise')
-    if (schema.models.some((model) => model.wideFields.length > 0) && joinsRoundIntegers(client)) {
+    const facts = factsOf(client)
+    if (facts.joinsRoundIntegers && schema.models.some((model) => model.wideFields.length > 0)) {
       throw new KeywrightError(
         'UNSAFE_NUMBER',
         'Before Prisma 7.4, the preview feature relationJoins rounds 64-bit keys. Upgrade Prisma, or turn it off.',
       )
     }
-    const wrapped = adapterOf(client) === driver.adapter
-    const installation: Installation = { driver: wrapped ? driver : undefined, client, bound: false }
-    if (wrapped) shared ??= new Binding(driver, models, client)
-    const hook = (params: QueryHookParams): Promise<unknown> =>
-      wrapped && shared
-        ? runOperation({ models, marks: driver.marks, binding: shared, client: installation.client }, params)
-        : Promise.reject(adapterMissing())
-    queryOf ??= hookedCalls(models, client)
+    const refusal =
+      facts.adapter === driver.adapter ? clientSchema.accept(facts.schemaText) : adapterMissing()
+    const installation: Installation = { driver, refusal, client, bound: false }
     return client.$extends({
       name: 'keywright',
       client: { $keywright: (): Installation => installation },
-      query: queryOf(hook),
+      query: refusal
+        ? { $allModels: { $allOperations: () => Promise.reject(refusal) } }
+        : hooks(installation),
     })
+  }
+
+  function hooks(installation: Installation): object {
+    shared ??= new Binding(driver, models, installation.client)
+    const binding = shared
+    queryOf ??= hookedCalls(models)
+    return queryOf((params: QueryHookParams) =>
+      runOperation({ models, driver, binding, client: installation.client }, params),
+    )
   }
 
   function bind(client: Client): object {
@@ -70,6 +79,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     }
     if (client.$parent?.$primary) throw replicasNotLast('the extensions after it, such as a tenant filter')
     const installation = client.$keywright()
+    if (installation.refusal) throw installation.refusal
     if (!shared || installation.driver !== driver) throw adapterMissing()
     if (!installation.bound) Object.assign(installation, { client, bound: true })
     let handle = handles.get(client)

@@ -132,16 +132,29 @@ const updates: Record<string, Write> = {
 }
 
 const upserts: Record<string, Write> = {
-  upsert: ({ model, where, entity, row }, update) =>
-    model.upsert({ where, update, create: keyOf(entity, row) }),
-  'nested upsert': ({ nested, where }, update) => nested({ upsert: { where, update, create: {} } }),
+  upsert: ({ model, where, row }, update) => model.upsert({ where, update, create: row }),
+  'nested upsert': ({ nested, where, entity, row }, update) => {
+    const ofParent = (name: string) => entity.parent!.columns.some(({ property }) => property === name)
+    const create = Object.fromEntries(Object.entries(row).filter(([name]) => !ofParent(name)))
+    return nested({ upsert: { where, update, create } })
+  },
+}
+
+/** The version is in the data alone, as when a row that was read is spread into it. */
+const wholeRows: Record<string, Write> = {
+  'update with the whole row': ({ model, where, row }, data) =>
+    model.update({ where, data: { ...row, ...data } }),
+  'upsert with the whole row': ({ model, where, row }, data) =>
+    model.upsert({ where, create: row, update: { ...row, ...data } }),
+  'updateMany with the whole row': ({ model, filter, row }, data) =>
+    model.updateMany({ where: filter, data: { ...row, ...data } }),
 }
 
 export function paths(target: TargetInfo): Paths {
   return {
     inserts: inserts(target),
     reads,
-    checkedUpdates: prepared(true, { ...updates, ...upserts }),
+    checkedUpdates: { ...prepared(true, { ...updates, ...upserts }), ...prepared(false, wholeRows) },
     checkedRemoves: prepared(true, {
       delete: ({ model, where }) => model.delete({ where }),
       'delete with include': ({ model, where }) => model.delete({ where, include: { parent: true } }),
@@ -150,8 +163,6 @@ export function paths(target: TargetInfo): Paths {
     uncheckedUpdates: prepared(false, {
       ...updates,
       ...upserts,
-      'update with the whole row': ({ model, where, row }, data) =>
-        model.update({ where, data: { ...row, ...data } }),
       updateMany: ({ model, filter }, data) => model.updateMany({ where: filter, data }),
       'nested updateMany': ({ nested, filter }, data) => nested({ updateMany: { where: filter, data } }),
     }),

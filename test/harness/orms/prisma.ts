@@ -14,7 +14,11 @@ const ISOLATION = {
 /** Long enough for any machine: no test depends on speed. */
 export const transactionOptions = { maxWait: 100_000, timeout: 100_000 }
 
-export async function driverAdapter({ kind, url, pglite }: DatabaseAddress, poolSize: number): Promise<any> {
+export async function driverAdapter(
+  { kind, url, pglite }: DatabaseAddress,
+  poolSize: number,
+  mariadbOptions?: object,
+): Promise<any> {
   if (pglite) return new (await import('pglite-prisma-adapter')).PrismaPGlite(pglite)
   if (kind === 'postgres') {
     return new (await import('@prisma/adapter-pg')).PrismaPg({ connectionString: url, max: poolSize })
@@ -24,18 +28,21 @@ export async function driverAdapter({ kind, url, pglite }: DatabaseAddress, pool
     return new adapters[isPrisma6 ? 'PrismaBetterSQLite3' : 'PrismaBetterSqlite3']({ url, timeout: 60_000 })
   }
   const { hostname, port, username, password, pathname } = new URL(url)
-  return new (await import('@prisma/adapter-mariadb')).PrismaMariaDb({
-    host: hostname,
-    port: Number(port || 3306),
-    user: decodeURIComponent(username),
-    password: decodeURIComponent(password),
-    database: pathname.slice(1),
-    connectionLimit: poolSize,
-    minimumIdle: 1,
-    connectTimeout: 60_000,
-    acquireTimeout: 100_000,
-    allowPublicKeyRetrieval: true,
-  })
+  return new (await import('@prisma/adapter-mariadb')).PrismaMariaDb(
+    {
+      host: hostname,
+      port: Number(port || 3306),
+      user: decodeURIComponent(username),
+      password: decodeURIComponent(password),
+      database: pathname.slice(1),
+      connectionLimit: poolSize,
+      minimumIdle: 1,
+      connectTimeout: 60_000,
+      acquireTimeout: 100_000,
+      allowPublicKeyRetrieval: true,
+    },
+    mariadbOptions,
+  )
 }
 
 export const fixture: Fixture = {

@@ -29,7 +29,7 @@ export class Binding {
    * the only connection: keys are leased on demand there.
    */
   ready(inTransaction: boolean): Promise<void> | undefined {
-    if (inTransaction) return undefined
+    if (inTransaction || this.#driver.inStrayTransaction) return undefined
     if (this.#sibling) return this.#sibling.ready(false)
     this.#started ??= this.#start().catch((error) => {
       this.#started = undefined

@@ -18,8 +18,10 @@ export interface Client {
 
 /** One use of `keys.extension`, which an application may repeat for each request. */
 export interface Installation {
-  /** The driver of the `keywright()` call that made the extension, if the client has its adapter. */
-  readonly driver: object | undefined
+  /** The driver of the `keywright()` call that made the extension. */
+  readonly driver: object
+  /** Why this client cannot be served. Each call on a model, and `keys.bind`, throws it. */
+  readonly refusal: Error | undefined
   /** What the extension's own reads go through: the client that it extended, until a final one is bound. */
   client: Client
   bound: boolean

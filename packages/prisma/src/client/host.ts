@@ -40,9 +40,10 @@ export class PrismaHost implements Host<Client> {
   }
 
   session(tx: Client | undefined): ClientSession {
-    if (tx === undefined) return new ClientSession(this.dialect, this.client)
-    if (tx?.$keywright?.().driver === this.#driver && isTransaction(tx))
-      return new ClientSession(this.dialect, tx)
+    if (tx === undefined) return new ClientSession(this.#driver, this.client)
+    const installation = tx?.$keywright?.()
+    if (installation?.driver === this.#driver && !installation.refusal && isTransaction(tx))
+      return new ClientSession(this.#driver, tx)
     throw new KeywrightError(
       'INVALID_OPTION',
       'tx must be what prisma.$transaction(async (tx) => ...) passes, on a client that has keys.extension.',

@@ -13,6 +13,12 @@ interface Joinable<T> extends PromiseLike<T> {
   requestTransaction?(transaction: OpenTransaction): PromiseLike<T>
 }
 
+/** Prisma's record of one call. */
+interface Request {
+  readonly transaction: { readonly kind?: string } | undefined
+  argsMapper?: (args: unknown) => unknown
+}
+
 function changed(what: string): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
@@ -20,36 +26,81 @@ function changed(what: string): KeywrightError {
   )
 }
 
-/** The driver adapter that a client was made with. Also checks that its queries can join a transaction. */
-export function adapterOf(client: Client): unknown {
-  const config = client._engineConfig as { adapter?: unknown } | undefined
-  if (typeof config !== 'object') throw changed("a client's adapter")
-  // The version guards read the SQL and errors of Prisma's TypeScript engine, which in Prisma 6 is a choice.
-  if ((client._engine as { name?: unknown } | undefined)?.name === 'LibraryEngine') {
+/** What a client was made with. */
+export interface ClientFacts {
+  readonly adapter: unknown
+  /** The text of the schema that it was generated from. */
+  readonly schemaText: string
+  /** Whether it reads related rows as JSON with 64-bit integers as numbers. */
+  readonly joinsRoundIntegers: boolean
+}
+
+/** Also checks the internals that calls will need, as far as a client shows them. Throws `UNSUPPORTED`. */
+export function factsOf(client: Client): ClientFacts {
+  const config = client._engineConfig as { adapter?: unknown; inlineSchema?: unknown } | null | undefined
+  if (!config || !('adapter' in config)) throw changed("a client's adapter")
+  if (typeof config.inlineSchema !== 'string' || !config.inlineSchema) throw changed("a client's schema")
+  assertEngine(client)
+  // Prisma sends no query until it is awaited.
+  const unsent: Joinable<unknown> = client.$queryRawUnsafe('SELECT 1')
+  if (typeof unsent.requestTransaction !== 'function') throw changed('how a query joins a transaction')
+  return { adapter: config.adapter, schemaText: config.inlineSchema, joinsRoundIntegers: joinsRound(client) }
+}
+
+/** The version guards read the SQL and errors of Prisma's TypeScript engine, which in Prisma 6 is a choice. */
+function assertEngine(client: Client): void {
+  const name = (client._engine as { name?: unknown } | undefined)?.name
+  if (name === 'LibraryEngine') {
     throw new KeywrightError(
       'UNSUPPORTED',
       'Keywright does not work with Prisma 6\'s Rust engine. Set engineType = "client" in the client\'s generator, and run "prisma generate".',
     )
   }
-  // Prisma sends no query until it is awaited.
-  const unsent: Joinable<unknown> = client.$queryRawUnsafe('SELECT 1')
-  if (typeof unsent.requestTransaction !== 'function') throw changed('how a query joins a transaction')
-  return config.adapter
+  if (name !== 'ClientEngine') throw changed('its TypeScript engine')
+  if (!mapsArguments(client)) throw changed("a call's final arguments")
 }
 
-/** Whether the client reads related rows as JSON with 64-bit integers as numbers. */
-export function joinsRoundIntegers(client: Client): boolean {
-  const [major = 7, minor = 4] = String(client._clientVersion).split('.').map(Number)
-  const features = client._previewFeatures as readonly string[] | undefined
-  return (major < 7 || (major === 7 && minor < 4)) && features?.includes('relationJoins') === true
+/** Tries `argsMapper` with a request that it ends at once, before anything is sent. */
+function mapsArguments(client: Client): boolean {
+  let mapped = false
+  const argsMapper = (): never => {
+    mapped = true
+    throw new Error('This request is not meant to be sent.')
+  }
+  if (typeof client._executeRequest !== 'function') return false
+  Promise.resolve(client._executeRequest({ argsMapper })).catch(() => {})
+  return mapped
+}
+
+function joinsRound({ _clientVersion: version, _previewFeatures: features }: Client): boolean {
+  const [major = Number.NaN, minor = Number.NaN] = String(version).split('.').map(Number)
+  if (Number.isNaN(major + minor) || !Array.isArray(features))
+    throw changed('its version and preview features')
+  return (major < 7 || (major === 7 && minor < 4)) && features.includes('relationJoins')
+}
+
+function requestOf(params: QueryHookParams): Request {
+  const request = (params as { __internalParams?: Request }).__internalParams
+  if (!request || !('transaction' in request)) throw changed("a call's transaction")
+  return request
 }
 
 /** The interactive transaction of a call. A batch has none: it begins after all its hooks have run. */
 export function transactionOf(params: QueryHookParams): OpenTransaction | undefined {
-  const internal = (params as { __internalParams?: { transaction?: { kind?: string } } }).__internalParams
-  const kind = internal?.transaction ? internal.transaction.kind : 'none'
-  if (!internal || !['itx', 'batch', 'none'].includes(String(kind))) throw changed("a call's transaction")
-  return kind === 'itx' ? (internal.transaction as OpenTransaction) : undefined
+  const { transaction } = requestOf(params)
+  if (transaction?.kind === 'itx') return transaction as OpenTransaction
+  if (transaction && transaction.kind !== 'batch') throw changed("a call's transaction")
+  return undefined
+}
+
+/** Shows `inspect` the arguments of a call as the last extension leaves them. If it throws, nothing is sent. */
+export function beforeSending(params: QueryHookParams, inspect: (args: unknown) => void): void {
+  const request = requestOf(params)
+  const { argsMapper } = request
+  request.argsMapper = (args) => {
+    inspect(args)
+    return argsMapper ? argsMapper(args) : args
+  }
 }
 
 /** Sends a query that has not been awaited yet in the given transaction. */

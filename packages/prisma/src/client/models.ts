@@ -1,9 +1,16 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { buildStrategy, definitionOf, parseStrategy } from '@keywright/core/internal'
-import type { EntityModel, Field, KeyField } from '@keywright/sql/internal'
+import {
+  type EntityModel,
+  type Field,
+  type KeyColumn,
+  type KeyField,
+  keyColumnOf,
+} from '@keywright/sql/internal'
 import { checkKeyField } from '../declaration/key-field.js'
 import { delegateName, type KeyInfo, type ModelInfo, type RelationInfo } from '../declaration/schema-info.js'
 import type { Driver } from '../driver/driver.js'
+import type { ClientSchema } from './client-schema.js'
 import type { Client } from './client-types.js'
 import { ModelRows } from './rows.js'
 
@@ -11,6 +18,11 @@ export interface Model extends EntityModel<Client> {
   readonly info: ModelInfo
   /** The keys that Keywright fills in, and not the database. */
   readonly madeKeys: readonly KeyField[]
+  readonly references: KeyField[]
+  /** The keys, and the fields that refer to one, by name. */
+  readonly keyColumns: Map<string, KeyColumn>
+  /** The sets of fields that name one row: the primary key and each unique constraint. */
+  readonly uniques: readonly (readonly string[])[]
 }
 
 type Strategies = Readonly<Record<string, Strategy>>
@@ -22,12 +34,10 @@ export class Models {
   readonly delegates: readonly string[]
   /** The models whose calls can write a managed row: the managed ones, and all whose relations lead to one. */
   readonly nearManaged: ReadonlySet<Model>
-  /** Likewise, those whose calls can name a 64-bit key. */
-  readonly nearWide: ReadonlySet<Model>
   readonly #byName: ReadonlyMap<string, Model>
 
-  constructor(infos: readonly ModelInfo[], strategies: Strategies, driver: Driver) {
-    const models = infos.map((info) => modelOf(info, strategies, driver))
+  constructor(infos: readonly ModelInfo[], strategies: Strategies, driver: Driver, schema: ClientSchema) {
+    const models = infos.map((info) => modelOf(info, strategies, driver, schema))
     this.managed = models.filter((model) => model.keys.length > 0 || model.version)
     this.delegates = models.map((model) => delegateName(model.name))
     this.#byName = new Map([
@@ -35,7 +45,7 @@ export class Models {
       ...models.map((model) => [model.name, model] as const),
     ])
     this.nearManaged = this.#withRelated(this.managed)
-    this.nearWide = this.#withRelated(models.filter(({ info }) => info.wideFields.length > 0))
+    for (const model of models) this.#addKeyColumns(model)
   }
 
   find(name: unknown): Model | undefined {
@@ -60,6 +70,38 @@ export class Models {
     return relation && [relation, this.get(relation.model)]
   }
 
+  #addKeyColumns(model: Model): void {
+    for (const [property, column] of Object.entries(model.info.columns)) {
+      const own = model.keys.find((key) => key.property === property)
+      const target = this.#targetOf(model, property, new Set())
+      const reference = target && {
+        property,
+        column,
+        strategy: target.strategy,
+        valueType: target.valueType,
+        target,
+      }
+      const field = own ? { ...own, target } : reference
+      if (reference && !own) model.references.push(reference)
+      if (field) model.keyColumns.set(property, keyColumnOf(model, field))
+    }
+  }
+
+  /** The key that a field refers to, through any chain of foreign keys. */
+  #targetOf(model: Model, property: string, seen: Set<RelationInfo>): KeyColumn | undefined {
+    for (const relation of Object.values(model.info.relations)) {
+      const there = relation.pairs.find(([here]) => here === property)?.[1]
+      const other = this.find(relation.model)
+      if (relation.holder !== 'this' || there === undefined || !other || seen.has(relation)) continue
+      const key = other.keys.find((each) => each.property === there)
+      const target = key
+        ? keyColumnOf(other, key)
+        : this.#targetOf(other, there, new Set([...seen, relation]))
+      if (target) return target
+    }
+    return undefined
+  }
+
   /** A relation may be declared on one side only, where the other has `@ignore`. */
   #withRelated(first: readonly Model[]): Set<Model> {
     const near = new Set(first)
@@ -74,7 +116,7 @@ export class Models {
   }
 }
 
-function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model {
+function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver, schema: ClientSchema): Model {
   const field = (property: string): Field => ({ property, column: info.columns[property] as string })
   const keyField = (key: KeyInfo): KeyField => {
     const strategy = strategyOf(info, key, strategies)
@@ -92,7 +134,18 @@ function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver): Model
       },
     },
     properties: Object.keys(info.columns),
-    primaryKey: info.primaryKey.map(field),
+    // These two are known once a client has been extended.
+    primaryKey: info.primaryKey.map((property) => ({
+      ...field(property),
+      get generator(): Field['generator'] {
+        return schema.generatorOf(info.name, property)
+      },
+    })),
+    get uniques(): (readonly string[])[] {
+      return [info.primaryKey, ...schema.uniquesOf(info.name)].filter((fields) => fields.length > 0)
+    },
+    references: [],
+    keyColumns: new Map(),
     keys,
     version: info.version && { ...field(info.version.field), required: info.version.required },
     rows: new ModelRows(info),

@@ -1,5 +1,7 @@
-import type { Dialect, Session, Statement, TextRow } from '@keywright/sql/internal'
+import { KeywrightError } from '@keywright/core'
+import type { Session, Statement, TextRow } from '@keywright/sql/internal'
 import { delegateName } from '../declaration/schema-info.js'
+import type { Driver } from '../driver/driver.js'
 import { textRow } from '../driver/lease-connections.js'
 import type { Client } from './client-types.js'
 import { type OpenTransaction, sendIn } from './internals.js'
@@ -10,27 +12,31 @@ type Delegate = Readonly<Record<string, (args: object) => PromiseLike<unknown>>>
 export class ClientSession implements Session<Client> {
   readonly tx: Client | undefined
   readonly inTransaction: boolean
-  readonly #dialect: Dialect
+  readonly #driver: Driver
   readonly #client: Client
   readonly #joined: OpenTransaction | undefined
 
   /** `joined` is a transaction that a query hook finds itself in, and has no client for. */
-  constructor(dialect: Dialect, client: Client, joined?: OpenTransaction) {
+  constructor(driver: Driver, client: Client, joined?: OpenTransaction) {
     this.tx = isTransaction(client) ? client : undefined
-    this.inTransaction = this.tx !== undefined || joined !== undefined
-    this.#dialect = dialect
+    this.inTransaction = this.tx !== undefined || joined !== undefined || driver.inStrayTransaction
+    this.#driver = driver
     this.#client = (this.tx ? undefined : client.$primary?.()) ?? client
     this.#joined = joined
   }
 
   async query(statement: Statement): Promise<TextRow[]> {
-    const sql = statement.text(this.#dialect)
+    const sql = statement.text(this.#driver.dialect)
     const rows = await this.#send(this.#client.$queryRawUnsafe(sql, ...statement.params))
+    this.#assertCommitted()
     return rows.map((row) => textRow(Object.entries(row)))
   }
 
   async execute(statement: Statement): Promise<number> {
-    return this.#send(this.#client.$executeRawUnsafe(statement.text(this.#dialect), ...statement.params))
+    const sql = statement.text(this.#driver.dialect)
+    const count = await this.#send(this.#client.$executeRawUnsafe(sql, ...statement.params))
+    this.#assertCommitted()
+    return count
   }
 
   async operate<T>(model: string, operation: string, args: object): Promise<T> {
@@ -43,7 +49,16 @@ export class ClientSession implements Session<Client> {
     if (this.inTransaction) return work(this)
     // Prisma's own limits, a few seconds, are meant for the application's short transactions.
     const limits = { maxWait: 60_000, timeout: 600_000 }
-    return this.#client.$transaction((tx) => work(new ClientSession(this.#dialect, tx)), limits)
+    return this.#client.$transaction((tx) => work(new ClientSession(this.#driver, tx)), limits)
+  }
+
+  /** Outside a transaction, what a statement returns is cached and shared. */
+  #assertCommitted(): void {
+    if (this.inTransaction || !this.#driver.inStrayTransaction) return
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      "A transaction that Prisma did not begin, as by a raw BEGIN, took in one of Keywright's statements. Use prisma.$transaction instead.",
+    )
   }
 
   #send<T>(query: PromiseLike<T>): PromiseLike<T> {

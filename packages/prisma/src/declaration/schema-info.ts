@@ -1,9 +1,13 @@
+import { createHash } from 'node:crypto'
+
 /** Raised when generated code would mean something else to an older runtime. */
 export const SCHEMA_FORMAT = 1
 
 /** What the generator read from the Prisma schema. Prisma keeps none of it for run time. */
 export interface SchemaInfo {
   readonly format: number
+  /** Of the schema's text. Without it, or with another, the models are compared with the client's. */
+  readonly fingerprint?: string
   readonly models: readonly ModelInfo[]
 }
 
@@ -42,6 +46,10 @@ export interface RelationInfo {
   readonly holder: 'this' | 'other' | 'neither'
   /** The fields that are equal in related rows. */
   readonly pairs: readonly (readonly [here: string, there: string])[]
+}
+
+export function fingerprintOf(schemaText: string): string {
+  return createHash('sha256').update(schemaText).digest('hex')
 }
 
 /** The property of the Prisma client that serves a model. */

@@ -30,7 +30,7 @@ export interface DriverTransaction extends Queryable {
 export interface DriverAdapter extends Queryable {
   executeScript(script: string): Promise<void>
   startTransaction(isolationLevel?: string): Promise<DriverTransaction>
-  getConnectionInfo?(): { schemaName?: string }
+  getConnectionInfo?(): { schemaName?: string | null | undefined }
   dispose(): Promise<void>
   /** The pool, in the adapters that have one. */
   underlyingDriver?(): unknown
@@ -46,6 +46,3 @@ export interface AdapterFactory {
 export function plainQuery(sql: string): SqlQuery {
   return { sql, args: [], argTypes: [] }
 }
-
-/** A quoted name as Prisma writes it, for use inside a regular expression. */
-export const QUOTED_NAME = '(?:"(?:[^"]|"")+"|`(?:[^`]|``)+`)'

@@ -7,10 +7,12 @@ import {
   Lock,
 } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
-import type { AdapterFactory, DriverAdapter } from './adapter-types.js'
+import type { AdapterFactory, DriverAdapter, SqlQuery } from './adapter-types.js'
 import { Guard } from './guard.js'
 import { LeaseConnections } from './lease-connections.js'
 import { Marks } from './marks.js'
+import { codeOf } from './sql-text.js'
+import { StrayTransactions } from './stray-transactions.js'
 import { guardTransaction } from './transaction.js'
 
 /** The user's driver adapter, wrapped so that Keywright sees each statement and its count. */
@@ -23,6 +25,7 @@ export class Driver {
   readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
   /** The connection that the Prisma client made last. */
   latest: DriverAdapter | undefined
+  #strays: StrayTransactions | undefined
 
   constructor(factory: AdapterFactory, models: readonly ModelInfo[], leaseFactory?: AdapterFactory) {
     this.dialect = dialectOf(factory, 'The first argument of keywright()')
@@ -44,21 +47,35 @@ export class Driver {
 
   /** The schema that Prisma puts before table names, which the connection need not search. */
   get schema(): string | undefined {
-    return this.dialect.name === 'postgres' ? this.latest?.getConnectionInfo?.().schemaName : undefined
+    return this.dialect.name === 'postgres' ? this.latest && schemaOf(this.latest) : undefined
+  }
+
+  /** Whether a statement outside Prisma's transactions would join one that was begun in another way. */
+  get inStrayTransaction(): boolean {
+    return this.#strays?.open === true
   }
 
   #guarded(inner: DriverAdapter, guard: Guard, leases: LeaseConnections): DriverAdapter {
     // On better-sqlite3 a statement joins whichever transaction is open, and shares its rollback.
     const lock = this.dialect.name === 'sqlite' ? new Lock() : undefined
     const alone = <T>(work: () => Promise<T>): Promise<T> => (lock ? lock.during(work) : work())
+    const strays = new StrayTransactions(inner)
+    this.#strays = strays
+    const send = <T>({ sql }: SqlQuery, work: () => Promise<T>): Promise<T> =>
+      alone(() => strays.during(codeOf(sql), work))
     return {
       provider: inner.provider,
       adapterName: inner.adapterName,
-      queryRaw: (query) => alone(() => guard.query(inner, query)),
-      executeRaw: (query) => alone(() => guard.execute(inner, query)),
+      queryRaw: (query) => send(query, () => guard.query(inner, query)),
+      executeRaw: (query) => send(query, () => guard.execute(inner, query)),
       executeScript: (script) => alone(() => inner.executeScript(script)),
       startTransaction: async (isolationLevel) => {
-        const end = (await lock?.take()) ?? ((): void => {})
+        const unlock = await lock?.take()
+        const endOwn = strays.beginOwn()
+        const end = (): void => {
+          endOwn()
+          unlock?.()
+        }
         try {
           return guardTransaction(await inner.startTransaction(isolationLevel), guard, this.marks, end)
         } catch (error) {
@@ -66,11 +83,21 @@ export class Driver {
           throw error
         }
       },
-      dispose: () => leases.disconnect().finally(() => inner.dispose()),
-      ...(inner.getConnectionInfo && { getConnectionInfo: inner.getConnectionInfo.bind(inner) }),
+      dispose: () => {
+        strays.close()
+        return leases.disconnect().finally(() => inner.dispose())
+      },
+      ...(inner.getConnectionInfo && {
+        getConnectionInfo: () => ({ ...inner.getConnectionInfo?.(), schemaName: schemaOf(inner) }),
+      }),
       ...(inner.underlyingDriver && { underlyingDriver: inner.underlyingDriver.bind(inner) }),
     }
   }
+}
+
+/** A schema that is null or empty, as from a variable that is not set, is none. */
+function schemaOf(adapter: DriverAdapter): string | undefined {
+  return adapter.getConnectionInfo?.().schemaName || undefined
 }
 
 function dialectOf(factory: AdapterFactory | undefined, what: string): Dialect {

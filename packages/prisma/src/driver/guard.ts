@@ -2,9 +2,11 @@ import type { Dialect } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import type { Queryable, ResultSet, SqlQuery } from './adapter-types.js'
 import { assertExactIntegers } from './exactness.js'
-import type { Mark, Marks, Sighting } from './marks.js'
+import { assertRaises, checkedTables, currentRead, lockClause, withBounds } from './marked-statements.js'
+import { isCheck, type Mark, type Marks, type Sighting } from './marks.js'
+import { unreadable } from './refusal.js'
 import { firstKey, Relinks } from './relinks.js'
-import { currentRead, selectToWrite } from './selects.js'
+import { codeOf, insertAt, verbOf } from './sql-text.js'
 
 /** What the guard remembers of one transaction. */
 export interface TransactionLog {
@@ -16,9 +18,12 @@ export interface TransactionLog {
   checked: boolean
   /** The marks that matched a row here. A call's marks end with it. */
   matches: Mark[]
+  /** The marks whose row was selected here, and whose write has yet to be counted. */
+  readonly awaited: Set<Mark>
 }
 
-const isSelect = (query: SqlQuery): boolean => /^\s*SELECT\b/i.test(query.sql)
+const ONE_ROW: readonly Mark['kind'][] = ['row', 'locked-row', 'found-row']
+const COUNTED: readonly Mark['kind'][] = ['row', 'found-row', 'upsert']
 
 /** Runs one connection's statements, and stops a call whose checked write hits no row. */
 export class Guard {
@@ -36,9 +41,12 @@ export class Guard {
 
   async query(driver: Queryable, query: SqlQuery, log?: TransactionLog): Promise<ResultSet> {
     if (!this.#exact) await this.#probe(driver)
-    const sightings = this.#marks.sightings(query.args)
-    const select = isSelect(query)
-    const result = await driver.queryRaw(select ? this.#select(query, sightings) : this.#write(query, log))
+    const sightings = this.#marks.sightings(query)
+    const code = codeOf(query.sql)
+    const select = verbOf(code) === 'SELECT'
+    const result = await driver.queryRaw(
+      select ? this.#select(query, code, sightings) : this.#write(query, code, sightings, log),
+    )
     // An insert on MySQL returns no rows, so no result proves that nothing was written.
     const wrote = !select && (result.rows.length > 0 || sightings.length === 0)
     this.#judge(sightings, select ? 'select' : 'write', result.rows.length, wrote, log)
@@ -52,8 +60,8 @@ export class Guard {
 
   async execute(driver: Queryable, query: SqlQuery, log?: TransactionLog): Promise<number> {
     if (!this.#exact) await this.#probe(driver)
-    const sightings = this.#marks.sightings(query.args)
-    const count = await driver.executeRaw(this.#write(query, log))
+    const sightings = this.#marks.sightings(query)
+    const count = await driver.executeRaw(this.#write(query, codeOf(query.sql), sightings, log))
     this.#judge(sightings, 'write', count, count > 0, log)
     return count
   }
@@ -63,20 +71,44 @@ export class Guard {
     this.#exact = true
   }
 
-  #select(query: SqlQuery, sightings: readonly Sighting[]): SqlQuery {
-    if (sightings.length > 0) return selectToWrite(query, sightings, this.#dialect.name)
-    return this.#dialect.snapshotHidesCommits ? currentRead(query) : query
+  #select(query: SqlQuery, code: string, sightings: readonly Sighting[]): SqlQuery {
+    const checks = sightings.filter(isCheck)
+    if (checks.length === 0) return this.#dialect.snapshotHidesCommits ? currentRead(query, code) : query
+    const tables = checkedTables(code, checks)
+    // MySQL locks the gap where an absent row would be, and two upserts that create would deadlock.
+    const locked = tables[checks.findIndex(({ mark }) => mark.kind !== 'upsert')]
+    const sql = locked ? insertAt(query.sql, code.length, lockClause(this.#dialect, locked)) : query.sql
+    return withBounds({ ...query, sql }, checks, true)
   }
 
-  #write(query: SqlQuery, log: TransactionLog | undefined): SqlQuery {
-    const relink = this.#relinks.recognise(query)
-    if (!relink) return query
+  #write(query: SqlQuery, code: string, sightings: readonly Sighting[], log?: TransactionLog): SqlQuery {
+    const relinked = this.#relinked(query, code, log)
+    const checks = sightings.filter(isCheck)
+    if (!checks[0]) return relinked ?? query
+    checkedTables(code, checks)
+    if (!relinked && verbOf(code) !== 'DELETE') assertRaises(code, checks[0])
+    return withBounds(relinked ?? query, checks, false)
+  }
+
+  /** A statement that sets a foreign key, made to raise the version. `undefined` for any other. */
+  #relinked(query: SqlQuery, code: string, log: TransactionLog | undefined): SqlQuery | undefined {
+    const relink = this.#relinks.recognise(query, code)
+    if (!relink) return undefined
     // Prisma may update a row and then its foreign key. That is one update, and raises the version once.
     const raisedAlready = log?.matches.some(
       (mark) =>
         mark.raises && !mark.call.ended && mark.model === relink.model && mark.matchedKey === relink.key,
     )
     return raisedAlready ? query : relink.raised
+  }
+
+  #see(mark: Mark, stage: 'select' | 'write', count: number, log: TransactionLog | undefined): void {
+    mark.written ||= stage === 'write'
+    const awaitsWrite = count > 0 && !mark.written && COUNTED.includes(mark.kind)
+    mark.seen = true
+    mark.selectedAt = awaitsWrite ? this.#marks.now() : undefined
+    if (awaitsWrite) log?.awaited.add(mark)
+    else log?.awaited.delete(mark)
   }
 
   #judge(
@@ -90,10 +122,10 @@ export class Guard {
     if (sightings.length === 0) return
     if (log) log.checked = true
     const marks = [...new Set(sightings.map(({ mark }) => mark))]
-    for (const mark of marks) mark.seen = true
-    const due = marks.filter(({ kind }) =>
-      kind === 'upsert' ? stage === 'write' : kind === 'row' || kind === 'found-row',
-    )
+    if (!(count >= 0) && sightings.some(isCheck))
+      throw unreadable("the number of rows in the adapter's answer")
+    for (const mark of marks) this.#see(mark, stage, count, log)
+    const due = marks.filter(({ kind }) => (kind === 'upsert' ? stage === 'write' : ONE_ROW.includes(kind)))
     if (count >= due.length) return
     for (const mark of due) mark.missed = stage
     const { call } = due[0] as Mark

@@ -1,8 +1,16 @@
 import { KeywrightError } from '@keywright/core'
 import type { DedicatedConnection, Dialect, Statement, TextRow } from '@keywright/sql/internal'
-import type { AdapterFactory, DriverAdapter, SqlQuery } from './adapter-types.js'
+import {
+  type AdapterFactory,
+  type DriverAdapter,
+  type DriverTransaction,
+  plainQuery,
+  type SqlQuery,
+} from './adapter-types.js'
 
 const TEXT: object = { scalarType: 'string', arity: 'scalar' }
+
+type LeaseAdapter = Pick<DriverAdapter, 'queryRaw' | 'executeRaw' | 'dispose'>
 
 /** Connections outside the Prisma client's pool, which stalls when transactions hold all of it. */
 export class LeaseConnections {
@@ -19,7 +27,7 @@ export class LeaseConnections {
 
   /** `main` is the Prisma client's own connection. */
   async open(main: DriverAdapter | undefined): Promise<DedicatedConnection> {
-    let opened: Promise<DriverAdapter> | undefined
+    let opened: Promise<LeaseAdapter> | undefined
     const close = async (): Promise<void> => {
       const closing = opened
       opened = undefined
@@ -27,7 +35,7 @@ export class LeaseConnections {
       await (await closing)?.dispose()
     }
     // It connects again after `disconnect`, as the Prisma client does.
-    const connection = (): Promise<DriverAdapter> => {
+    const connection = (): Promise<LeaseAdapter> => {
       this.#closers.add(close)
       opened ??= this.#connect(main).catch((error) => {
         opened = undefined
@@ -56,7 +64,7 @@ export class LeaseConnections {
     await Promise.allSettled([...this.#closers].map((close) => close()))
   }
 
-  async #connect(main: DriverAdapter | undefined): Promise<DriverAdapter> {
+  async #connect(main: DriverAdapter | undefined): Promise<LeaseAdapter> {
     const pool = main?.underlyingDriver?.()
     const factory = this.#given ?? ownPgPool(this.#factory, pool) ?? this.#factory
     const connection = (await factory.connect().catch((cause) => {
@@ -64,7 +72,28 @@ export class LeaseConnections {
     })) as DriverAdapter
     // Not disposed of: that could end the application's pool.
     if (pool !== undefined && connection.underlyingDriver?.() === pool) throw sharedPool()
-    return connection
+    return connection.provider === 'mysql' ? pinned(connection) : connection
+  }
+}
+
+/**
+ * One connection of an adapter's pool, on which each statement commits whatever the server's `autocommit`.
+ * An adapter hands out a connection only for a transaction, so one is begun and ended at once.
+ */
+async function pinned(adapter: DriverAdapter): Promise<LeaseAdapter> {
+  let held: DriverTransaction | undefined
+  // Not one after the other: a connection that no longer answers must not keep its pool open.
+  const dispose = async (): Promise<void> =>
+    void (await Promise.allSettled([held?.rollback(), adapter.dispose()]))
+  try {
+    held = await adapter.startTransaction()
+    await held.executeRaw(plainQuery('COMMIT'))
+    // The engine sets this too, but does not know when `$disconnect` has made us connect again.
+    await held.executeRaw(plainQuery('SET autocommit = 1'))
+    return { queryRaw: held.queryRaw.bind(held), executeRaw: held.executeRaw.bind(held), dispose }
+  } catch (error) {
+    await dispose()
+    throw error
   }
 }
 

@@ -1,15 +1,12 @@
 import type { Dialect } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
-import { QUOTED_NAME, type ResultSet, type SqlQuery } from './adapter-types.js'
+import type { ResultSet, SqlQuery } from './adapter-types.js'
+import { insertAt, PLACEHOLDER, QUOTED_NAME, unquote, updateOf } from './sql-text.js'
 
-const ASSIGNMENT = `${QUOTED_NAME} = (?:\\$\\d+|\\?)`
-const PLAIN_UPDATE = new RegExp(
-  `^UPDATE ((?:(${QUOTED_NAME})\\.)?(${QUOTED_NAME})) SET (${ASSIGNMENT}(?:, ${ASSIGNMENT})*)(?= WHERE )`,
-)
+const ASSIGNMENT = `\\s*${QUOTED_NAME}\\s*=\\s*${PLACEHOLDER}\\s*`
+const PLAIN_ASSIGNMENTS = new RegExp(`^${ASSIGNMENT}(?:,${ASSIGNMENT})*$`)
 const NAMES = new RegExp(QUOTED_NAME, 'g')
 
-const unquote = (name: string): string =>
-  name.slice(1, -1).replaceAll(name.charAt(0).repeat(2), name.charAt(0))
 const keyText = (parts: readonly unknown[]): string => JSON.stringify(parts.map(String).sort())
 
 /** The primary key of a result's first row, for `Relink.key`. */
@@ -28,6 +25,7 @@ export interface Relink {
 /**
  * Recognises the updates by which Prisma sets foreign keys for `connect`, `disconnect`, `set` and
  * emulated referential actions. They take no data from the caller, so the extension cannot raise the version.
+ * If Prisma wrote its updates in a way that `updateOf` does not know, every checked one would be refused.
  */
 export class Relinks {
   readonly #dialect: Dialect
@@ -38,25 +36,24 @@ export class Relinks {
     this.#models = models.filter((model) => model.version && foreignKeyColumns(model).length > 0)
   }
 
-  recognise(query: SqlQuery): Relink | undefined {
-    const match = this.#models.length > 0 ? PLAIN_UPDATE.exec(query.sql) : null
-    if (!match) return undefined
-    const [head, qualified = '', schema, table = '', assignments = ''] = match
+  recognise(query: SqlQuery, code: string): Relink | undefined {
+    const update = this.#models.length > 0 ? updateOf(code) : undefined
+    if (!update || !PLAIN_ASSIGNMENTS.test(update.assignments)) return undefined
+    const { qualified, schema, table, assignments, end } = update
     const model = this.#models.find(
-      (each) =>
-        each.table === unquote(table) && (!each.schema || (schema && each.schema === unquote(schema))),
+      (each) => each.table === table && (!each.schema || each.schema === schema),
     )
     if (!model?.version) return undefined
     const version = model.columns[model.version.field] as string
     const columns = (assignments.match(NAMES) ?? []).map(unquote)
-    const filter = query.sql.slice(head.length)
+    const filter = code.slice(end)
     const relinks = foreignKeyColumns(model).some((column) => columns.includes(column))
     if (!relinks || columns.includes(version) || !filter.includes(`${qualified}.`)) return undefined
     const name = this.#dialect.quote(version)
     return {
       model,
       key: keyText(query.args.slice(columns.length)),
-      raised: { ...query, sql: `${head}, ${name} = ${qualified}.${name} + 1${filter}` },
+      raised: { ...query, sql: insertAt(query.sql, end, `, ${name} = ${qualified}.${name} + 1`) },
     }
   }
 }

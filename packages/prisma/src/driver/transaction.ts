@@ -3,6 +3,8 @@ import { failureOf, retryTransaction } from '@keywright/sql/internal'
 import { type DriverTransaction, plainQuery } from './adapter-types.js'
 import type { Guard, TransactionLog } from './guard.js'
 import type { Marks } from './marks.js'
+import { unreadable } from './refusal.js'
+import { codeOf, verbOf } from './sql-text.js'
 
 /**
  * A driver's transaction whose statements pass the guard. A caller can catch a loser's error and go
@@ -15,7 +17,13 @@ export function guardTransaction(
   marks: Marks,
   onEnd: () => void,
 ): DriverTransaction {
-  const log: TransactionLog = { lastWriteAt: 0, spoiledAt: undefined, checked: false, matches: [] }
+  const log: TransactionLog = {
+    lastWriteAt: 0,
+    spoiledAt: undefined,
+    checked: false,
+    matches: [],
+    awaited: new Set(),
+  }
   const savepoints = new Map<string, number>()
   const { usePhantomQuery } = inner.options
 
@@ -26,12 +34,10 @@ export function guardTransaction(
   }
 
   async function commitOrUndo<T>(commit: () => Promise<T>, undo: () => Promise<unknown>): Promise<T> {
-    if (log.spoiledAt !== undefined) {
+    const refusal = refusalToCommit(log)
+    if (refusal) {
       await undo()
-      throw new KeywrightError(
-        'RETRY_TRANSACTION',
-        'This transaction was rolled back, because a write in it lost a version check after some of its nested writes. Run all of it again, and let that error end the transaction.',
-      )
+      throw refusal
     }
     try {
       return await commit()
@@ -48,8 +54,9 @@ export function guardTransaction(
     options: inner.options,
     queryRaw: (query) => guard.query(inner, query, log),
     executeRaw: (query) => {
-      if (query.sql === 'ROLLBACK') return inner.executeRaw(query)
-      if (query.sql !== 'COMMIT') return guard.execute(inner, query, log)
+      const verb = verbOf(codeOf(query.sql))
+      if (verb === 'ROLLBACK') return inner.executeRaw(query)
+      if (verb !== 'COMMIT' && verb !== 'END') return guard.execute(inner, query, log)
       return commitOrUndo(
         () => inner.executeRaw(query),
         () => inner.executeRaw(plainQuery('ROLLBACK')),
@@ -78,4 +85,18 @@ export function guardTransaction(
     },
     releaseSavepoint: async (name) => inner.releaseSavepoint?.(name),
   }
+}
+
+function refusalToCommit({ spoiledAt, awaited, lastWriteAt }: TransactionLog): KeywrightError | undefined {
+  if (spoiledAt !== undefined) {
+    return new KeywrightError(
+      'RETRY_TRANSACTION',
+      'This transaction was rolled back, because a write in it lost a version check after some of its nested writes. Run all of it again, and let that error end the transaction.',
+    )
+  }
+  // Some write followed the select, and it may have been this one without its check.
+  const uncounted = [...awaited].some(
+    ({ call, selectedAt = Infinity }) => !call.failed && selectedAt < lastWriteAt,
+  )
+  return uncounted ? unreadable('the statement that checks it').cause : undefined
 }

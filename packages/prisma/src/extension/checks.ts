@@ -1,10 +1,10 @@
 import { KeywrightError } from '@keywright/core'
-import { isRecord, listOf, type Row } from '@keywright/sql/internal'
+import { isRecord, listOf, type Row, uncheckable } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import type { Call, Mark, Marks } from '../driver/marks.js'
 import { flatten, isAbsent, pinnedFields } from './values.js'
-import { assertNoUndefinedKey, isMarked, takeVersion } from './version-filter.js'
+import { assertNoUndefinedKey, isMarked, takeVersion, versionInData } from './version-filter.js'
 
 /** A write to one row that must have a given version. */
 export interface Check {
@@ -15,7 +15,6 @@ export interface Check {
   readonly filter: Row
   /** Whether that names one row by itself, as a to-one relation's filter need not. */
   readonly unique: boolean
-  readonly nested: boolean
 }
 
 export interface RowWrite {
@@ -26,59 +25,78 @@ export interface RowWrite {
   readonly relink?: boolean
   /** The data, if the write is an update. */
   readonly data?: unknown
+  /** An upsert's new row. */
+  readonly create?: unknown
 }
 
 /** Edits one call's filters and data, so that each write checks the version that it names and raises it. */
 export class Checks {
   readonly call: Call
   readonly list: Check[] = []
+  /** The marks that the driver sees in any call that succeeds. */
+  readonly certain: Mark[] = []
   /** Whether the call writes to a model that has a version. */
   versioned = false
   readonly #marks: Marks
+  #branches = 0
 
   constructor(marks: Marks) {
-    this.call = { marks: [], startedAt: marks.now(), nested: false, ended: false }
+    this.call = { marks: [], startedAt: marks.now(), nested: false, ended: false, failed: false }
     this.#marks = marks
   }
 
   /** Returns whether the write is checked. */
-  row(model: Model, where: Row, { upsert, through, relink, data }: RowWrite): boolean {
-    const field = this.#raise(model, data)
-    if (field === undefined || isMarked(where, field)) return false
-    const { expected, otherwise } = takeVersion(model, field, where)
-    if (otherwise && (expected === undefined || (upsert && expected === 0))) {
+  row(model: Model, where: Row, { upsert, through, relink, data, create }: RowWrite): boolean {
+    const field = model.version?.property
+    if (field === undefined) return false
+    if (isMarked(where, field)) {
+      this.#raise(field, data)
+      return false
+    }
+    const inFilter = takeVersion(model, field, where)
+    if (inFilter.otherwise && (inFilter.expected === undefined || (upsert && inFilter.expected === 0))) {
       throw unsafe(
         model,
         `names "${field}" in a form that cannot be checked. Filter on { ${field}: n } beside the key, or use updateMany or deleteMany for other conditions.`,
       )
     }
+    const expected = inFilter.expected ?? versionInData(model, field, data)
+    this.#raise(field, data)
     if (expected === undefined) {
       this.unchecked(model)
       if (this.#mayRelink(model, data)) this.#mark(model, where, 'watch').raises = true
       return false
     }
-    const { [field]: _version, ...filter } = flatten(model, where)
-    const unique = through?.list !== false
     // No row has version 0. Any other was read from a row, which an upsert must not bring back.
-    const kind = upsert && expected === 0 ? 'upsert' : unique || relink ? 'row' : 'found-row'
-    const mark = this.#mark(model, where, kind, expected)
-    mark.raises = data !== undefined
-    this.list.push({ mark, model, expected, filter, unique, nested: through !== undefined })
+    const creates = upsert && expected === 0
+    if (creates && isRecord(create) && Number(create[field]) === 0) delete create[field]
+    const ofOneRow = through?.list === false ? 'found-row' : 'row'
+    this.#check(model, where, creates ? 'upsert' : relink ? 'locked-row' : ofOneRow, expected, {
+      through,
+      data,
+    })
     return true
   }
 
-  /** `updateMany` and `deleteMany`, which report a lost race by their count. `limited` holds their `limit`. */
-  rows(model: Model, where: Row, data: unknown, limited: Row = {}): void {
+  /** `updateMany` and `deleteMany`. A miss on the filter's version shows in their count; one on the data's throws. */
+  rows(model: Model, where: Row, { through, data }: RowWrite, limited: Row = {}): void {
     if (model.version || model.keys.length > 0) assertNoUndefinedKey(model, where)
-    const field = this.#raise(model, data)
-    if (field === undefined || isMarked(where, field)) return
+    const field = model.version?.property
+    if (field === undefined) return
+    if (isMarked(where, field)) {
+      this.#raise(field, data)
+      return
+    }
     const { expected, otherwise } = takeVersion(model, field, where)
-    if (expected === undefined) this.unchecked(model)
-    if (expected === undefined && !otherwise) return
-    if (!isAbsent(limited.limit) && limited.limit !== 0) {
+    const carried = expected === undefined ? versionInData(model, field, data) : undefined
+    this.#raise(field, data)
+    if (carried !== undefined) assertOneRow(model, field, where, through)
+    else if (expected === undefined) this.unchecked(model)
+    if (expected === undefined && carried === undefined && !otherwise) return
+    if (limited.limit === 0) return
+    if (!isAbsent(limited.limit)) {
       // Prisma then tests the filter in a subquery, which PostgreSQL does not repeat after a wait.
-      const pinned = pinnedFields(model, where)
-      if (model.primaryKey.length === 0 || !model.primaryKey.every(({ property }) => property in pinned)) {
+      if (!pinsOneRow(model, where)) {
         throw unsafe(
           model,
           `has a limit, with which Prisma does not check "${field}". Select the keys first, and filter on them.`,
@@ -86,7 +104,15 @@ export class Checks {
       }
       if (Number(limited.limit) > 0) delete limited.limit
     }
-    this.#mark(model, where, 'rows', expected)
+    if (carried === undefined) this.#mark(model, where, 'rows', expected, through)
+    else this.#check(model, where, 'locked-row', carried, { through, data })
+  }
+
+  /** Runs `visit` for writes that Prisma may leave out, such as one half of an upsert. */
+  perhaps(visit: () => void): void {
+    this.#branches++
+    visit()
+    this.#branches--
   }
 
   /** A write that names no version. */
@@ -94,18 +120,23 @@ export class Checks {
     if (!model.version?.required) return
     throw new KeywrightError(
       'VERSION_REQUIRED',
-      `Every write to "${model.name}" must name the version that was read: put "${model.version.property}" in its filter, or use kw.update.`,
+      `Every write to "${model.name}" must name the version that was read: put "${model.version.property}" in its filter or its data, or use kw.update.`,
       { entity: model.name },
     )
   }
 
-  /** Whatever version the data holds, as from a row that was spread into it, the stored one rises by one. */
-  #raise(model: Model, data: unknown): string | undefined {
-    const field = model.version?.property
-    if (field === undefined) return undefined
+  /** Whatever the data holds, the stored version rises by one. */
+  #raise(field: string, data: unknown): void {
     this.versioned = true
     if (isRecord(data)) data[field] = { increment: 1 }
-    return field
+  }
+
+  #check(model: Model, where: Row, kind: Mark['kind'], expected: number, { through, data }: RowWrite): void {
+    const { [model.version?.property as string]: _version, ...filter } = flatten(model, where)
+    const mark = this.#mark(model, where, kind, expected, through)
+    mark.raises = data !== undefined
+    const unique = !through || (through.list && (kind !== 'locked-row' || pinsOneRow(model, filter)))
+    this.list.push({ mark, model, expected, filter, unique })
   }
 
   /** Whether Prisma may set the row's foreign key in a second statement, which must not raise it again. */
@@ -113,11 +144,30 @@ export class Checks {
     return isRecord(data) && Object.keys(data).some((name) => info.relations[name]?.holder === 'this')
   }
 
-  #mark(model: Model, where: Row, kind: Mark['kind'], version?: number): Mark {
+  #mark(model: Model, where: Row, kind: Mark['kind'], version?: number, through?: RelationInfo): Mark {
     const [mark, condition] = this.#marks.add(this.call, model.info, kind, version)
+    // Prisma need not look for related rows where it knows that there are none.
+    const certain = this.#branches === 0 && !(through && kind === 'rows')
+    if (certain && kind !== 'watch') this.certain.push(mark)
     where.AND = isAbsent(where.AND) ? [condition] : [...listOf(where.AND), condition]
     return mark
   }
+}
+
+/** Whether a filter sets every field of some unique key. A parent sets the foreign key of its children. */
+function pinsOneRow(model: Model, where: Row, through?: RelationInfo): boolean {
+  const ofParent = through?.pairs.map(([, there]) => there) ?? []
+  const pinned = [...Object.keys(pinnedFields(model, where)), ...ofParent]
+  return model.uniques.some((fields) => fields.every((field) => pinned.includes(field)))
+}
+
+function assertOneRow(model: Model, field: string, where: Row, through: RelationInfo | undefined): void {
+  if (pinsOneRow(model, where, through)) return
+  throw uncheckable(
+    model,
+    'its filter can match several rows',
+    `Filter on a whole primary or unique key, or leave "${field}" out of the data.`,
+  )
 }
 
 export function unsafe(model: Model, problem: string): KeywrightError {

@@ -31,7 +31,7 @@ export function* explain(
     if (current !== undefined && current !== check.expected)
       return staleVersion(check.model, key, check.expected, current)
     // Where the row cannot be read, it is gone only if a select for any version missed it.
-    if (!check.unique && (wrote || check.mark.kind === 'row')) continue
+    if (!check.unique && (wrote || check.mark.kind === 'locked-row')) continue
     if (!row || (missed.length === 1 && !wrote)) gone ??= notFound(check.model, key)
   }
   const [first] = missed

@@ -21,7 +21,7 @@ export interface Insert {
 /** Stands in for a foreign key that only the database knows, so that no key is drawn for it. */
 const UNKNOWN: unique symbol = Symbol('unknown')
 
-/** Gives every new row the keys that it lacks. */
+/** Gives every new row the keys that it lacks, and its first version. */
 export function* fillKeys(
   engine: Engine<Client>,
   inserts: readonly Insert[],
@@ -30,10 +30,12 @@ export function* fillKeys(
   for (const { model, rows } of inserts) {
     const keys = model.madeKeys
     const linked = rows.map((row) => gatherValues(row, keys))
-    if (keys.length === 0) continue
+    const version = model.version?.property
+    if (keys.length === 0 && version === undefined) continue
     const values = rows.map((row) => row.values)
     yield* engine.keys.fill(model, values, session)
     for (const [at, row] of rows.entries()) {
+      if (version !== undefined && version in row.values) row.data[version] = row.values[version]
       for (const { property } of keys) {
         if (row.values[property] === UNKNOWN) delete row.values[property]
         else if (!linked[at]?.includes(property)) row.data[property] = row.values[property]

@@ -1,20 +1,20 @@
-import { KeywrightError } from '@keywright/core'
-import { type Dialect, run } from '@keywright/sql/internal'
+import { isThenable, type Row, run } from '@keywright/sql/internal'
 import { type Binding, unwrapRefusal } from '../client/binding.js'
 import type { Client, QueryHookParams } from '../client/client-types.js'
-import { type OpenTransaction, transactionOf } from '../client/internals.js'
+import { beforeSending, type OpenTransaction, transactionOf } from '../client/internals.js'
 import type { Models } from '../client/models.js'
 import { ClientSession } from '../client/session.js'
-import type { Marks } from '../driver/marks.js'
+import type { Driver } from '../driver/driver.js'
 import { Checks } from './checks.js'
 import { explain } from './conflicts.js'
-import { assertExactKeys } from './exact-keys.js'
 import { fillKeys } from './new-rows.js'
+import { SpelledKeys } from './spelled-keys.js'
+import { assertCounted, assertKept, unseenCause } from './unseen-checks.js'
 import { Writes } from './writes.js'
 
 interface HookContext {
   readonly models: Models
-  readonly marks: Marks
+  readonly driver: Driver
   readonly binding: Binding
   /** For the hook's own queries. */
   readonly client: Client
@@ -22,55 +22,53 @@ interface HookContext {
 
 /** Runs one operation of the Prisma client with its keys filled in and its versions checked and raised. */
 export async function runOperation(
-  { models, marks, binding, client }: HookContext,
+  { models, driver, binding, client }: HookContext,
   params: QueryHookParams,
 ): Promise<unknown> {
-  const { args, operation } = params
+  const { operation } = params
   const { host, engine } = binding
   const model = models.get(params.model)
   const transaction = transactionOf(params)
-  const session = (): ClientSession => sessionOf(host.dialect, client, transaction)
-  const checks = new Checks(marks)
+  const session = (): ClientSession => sessionOf(driver, client, transaction)
+  const checks = new Checks(driver.marks)
+  let result: unknown
   try {
-    if (models.nearWide.has(model)) assertExactKeys(models, model, args)
+    // A key may have to be looked up in the adapter's schema, which is known only once it has connected.
+    if (!driver.latest) await client.$connect?.()
+    const spelled = engine.keys.spellings.apply(
+      session,
+      (spell) =>
+        new SpelledKeys(models, spell).args(model, params.args, operation.startsWith('create')) as Row,
+    )
+    const args = isThenable(spelled) ? await spelled : spelled
     const writes = new Writes(models, checks)
     writes.visit(model, operation, args)
-    if (writes.inserts.some((insert) => insert.model.keys.length > 0)) {
+    if (writes.inserts.some((insert) => insert.model.keys.length > 0 || insert.model.version)) {
       await binding.ready(transaction !== undefined)
       const filling = run(fillKeys(engine, writes.inserts, session()))
       if (filling) await filling
     }
-    const result = await params.query(args)
-    assertSeen(checks)
-    return result
+    if (checks.call.marks.length > 0) {
+      // Each later extension gets a copy of the arguments.
+      beforeSending(params, (sent) => sent === args || assertKept(checks, sent))
+    }
+    result = await params.query(args)
   } catch (error) {
-    throw unwrapRefusal(await run(explain(host, checks, error, session())))
+    checks.call.failed = true
+    throw unseenCause(checks, error) ?? unwrapRefusal(await run(explain(host, checks, error, session())))
   } finally {
-    marks.end(checks.call)
+    driver.marks.end(checks.call)
   }
+  assertCounted(checks)
+  return result
 }
 
 const sessions: WeakMap<OpenTransaction, ClientSession> = new WeakMap()
 
 /** Calls in one transaction share a session, by which they take turns at leasing inside it. */
-function sessionOf(
-  dialect: Dialect,
-  client: Client,
-  transaction: OpenTransaction | undefined,
-): ClientSession {
-  if (!transaction) return new ClientSession(dialect, client)
-  const session = sessions.get(transaction) ?? new ClientSession(dialect, client, transaction)
+function sessionOf(driver: Driver, client: Client, transaction: OpenTransaction | undefined): ClientSession {
+  if (!transaction) return new ClientSession(driver, client)
+  const session = sessions.get(transaction) ?? new ClientSession(driver, client, transaction)
   sessions.set(transaction, session)
   return session
-}
-
-/** A check that never reached the driver must not pass for one that succeeded. */
-function assertSeen({ list }: Checks): void {
-  const unseen = list.find(({ nested, mark }) => !nested && !mark.seen)
-  if (!unseen) return
-  throw new KeywrightError(
-    'UNSUPPORTED',
-    `A write to "${unseen.model.name}" may have run without its version check: its filter did not reach keys.adapter. If another extension replaces filters, apply keys.extension after it.`,
-    { entity: unseen.model.name },
-  )
 }

@@ -1,6 +1,8 @@
 import { isRecord, listOf, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 
+export const JUNCTIONS: readonly string[] = ['AND', 'OR', 'NOT']
+
 /** `undefined`, or `Prisma.skip`, which stands for it. */
 export function isAbsent(value: unknown): boolean {
   return value === undefined || typeof (value as { ifUndefined?: unknown } | null)?.ifUndefined === 'function'
@@ -9,6 +11,11 @@ export function isAbsent(value: unknown): boolean {
 /** Prisma takes one object wherever it takes a list. It reports whatever is neither. */
 export function recordsOf(value: unknown): Row[] {
   return listOf(value).filter(isRecord)
+}
+
+/** The filter and those that it joins with `AND`. */
+export function conjuncts(where: Row): Row[] {
+  return where.AND === undefined ? [where] : [where, ...recordsOf(where.AND).flatMap(conjuncts)]
 }
 
 /** A filter with its compound selectors, such as `tenantId_id`, spelled as their fields. */
@@ -24,11 +31,16 @@ export function flatten(model: Model, where: Row): Row {
 /** The fields that a filter sets to one value each. */
 export function pinnedFields(model: Model, where: unknown): Row {
   const pinned: Row = {}
-  for (const [name, condition] of Object.entries(isRecord(where) ? flatten(model, where) : {})) {
-    const value = isRecord(condition) ? condition.equals : condition
+  const parts = isRecord(where) ? conjuncts(where) : []
+  for (const [name, condition] of parts.flatMap((part) => Object.entries(flatten(model, part)))) {
+    const value = isRecord(condition) ? exactValue(condition) : condition
     if (Object.hasOwn(model.info.columns, name) && !isAbsent(value) && value !== null) pinned[name] = value
   }
   return pinned
+}
+
+function exactValue({ equals, mode }: Row): unknown {
+  return mode === 'insensitive' ? undefined : equals
 }
 
 /** A to-one update is `{ where, data }` or just the data, and a model may have a field named `data`. */

@@ -2,9 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, isRecord, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import { Marks } from '../driver/marks.js'
-import { isAbsent, recordsOf } from './values.js'
-
-const JUNCTIONS: readonly string[] = ['AND', 'OR', 'NOT']
+import { conjuncts, isAbsent, JUNCTIONS, recordsOf } from './values.js'
 
 /** What a write's filter says about the version. */
 export interface VersionFilter {
@@ -12,11 +10,6 @@ export interface VersionFilter {
   readonly expected: number | undefined
   /** Whether it says more, as in a range, under `OR`, or in a compound selector. */
   readonly otherwise: boolean
-}
-
-/** The filter and those that it joins with `AND`. */
-function conjuncts(where: Row): Row[] {
-  return where.AND === undefined ? [where] : [where, ...recordsOf(where.AND).flatMap(conjuncts)]
 }
 
 function isUndefined(condition: unknown): boolean {
@@ -48,7 +41,14 @@ export function takeVersion(model: Model, field: string, where: Row): VersionFil
   return { expected, otherwise: mentions(model, field, where) }
 }
 
-function mentions(model: Model, field: string, where: Row): boolean {
+/** The version that a write's data holds, as from a row that was spread into it. An expression holds none. */
+export function versionInData(model: Model, field: string, data: unknown): number | undefined {
+  const given = isRecord(data) ? data[field] : undefined
+  const value = isRecord(given) ? given.set : given
+  return isAbsent(value) || value === null ? undefined : expectedVersionOf(model, value)
+}
+
+export function mentions(model: Model, field: string, where: Row): boolean {
   const nests = (name: string): boolean => JUNCTIONS.includes(name) || model.info.compounds.includes(name)
   return Object.keys(where).some(
     (name) =>

@@ -1,9 +1,10 @@
-import { isRecord, type Row } from '@keywright/sql/internal'
+import { isRecord, type Row, uncheckable } from '@keywright/sql/internal'
 import type { Model, Models } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import { type Checks, type RowWrite, unsafe } from './checks.js'
 import type { Insert, NewRow } from './new-rows.js'
 import { isAbsent, isWrapped, pinnedFields, recordsOf } from './values.js'
+import { mentions } from './version-filter.js'
 
 /** The row that a nested write hangs from. */
 interface Parent {
@@ -46,7 +47,7 @@ export class Writes {
       case 'updateMany':
       case 'updateManyAndReturn':
       case 'deleteMany':
-        if (isRecord(whereOf(args))) this.#checks.rows(model, args.where as Row, args.data, args)
+        if (isRecord(whereOf(args))) this.#checks.rows(model, args.where as Row, { data: args.data }, args)
         break
     }
   }
@@ -71,12 +72,15 @@ export class Writes {
     if (!isRecord(where) || !isRecord(write.data)) return
     const values = pinnedFields(model, where)
     this.#checks.row(model, where, write)
-    this.#nested(model, write.data, values)
+    const visit = (): void => this.#nested(model, write.data as Row, values)
+    if (write.upsert) this.#checks.perhaps(visit)
+    else visit()
   }
 
   #upsert(model: Model, args: Row, parent?: Parent): void {
-    this.#create(model, recordsOf(args.create), parent)
-    this.#update(model, args.where, { upsert: true, through: parent?.relation, data: args.update })
+    const { where, create, update: data } = args
+    this.#checks.perhaps(() => this.#create(model, recordsOf(create), parent))
+    this.#update(model, where, { upsert: true, through: parent?.relation, data, create })
   }
 
   #nested(
@@ -109,8 +113,9 @@ export class Writes {
 
   #nestedCreates(model: Model, writes: Row, parent: Parent): NewRow[] {
     const many = recordsOf(writes.createMany).flatMap((args) => recordsOf(args.data))
-    for (const args of recordsOf(writes.connectOrCreate)) {
-      this.#create(model, recordsOf(args.create), parent)
+    for (const { where, create } of recordsOf(writes.connectOrCreate)) {
+      assertNoVersion(model, where)
+      this.#checks.perhaps(() => this.#create(model, recordsOf(create), parent))
     }
     return this.#create(model, [...recordsOf(writes.create), ...many], parent)
   }
@@ -122,9 +127,10 @@ export class Writes {
     for (const args of recordsOf(writes.upsert)) this.#upsert(model, args, parent)
     this.#together(model, 'delete', writes, parent.relation)
     for (const { where, data } of recordsOf(writes.updateMany)) {
-      if (isRecord(where)) this.#checks.rows(model, where, data)
+      if (isRecord(where)) this.#checks.rows(model, where, { through: parent.relation, data })
     }
-    for (const where of recordsOf(writes.deleteMany)) this.#checks.rows(model, where, undefined)
+    for (const where of recordsOf(writes.deleteMany))
+      this.#checks.rows(model, where, { through: parent.relation })
   }
 
   #toOne(model: Model, writes: Row, parent: Parent): void {
@@ -157,6 +163,12 @@ export class Writes {
       throw unsafe(model, `names a version for only some rows of "${operation}". Name it for all or none.`)
     }
   }
+}
+
+/** Prisma would answer a miss on the version by creating the row, and so bring back one that was deleted. */
+function assertNoVersion(model: Model, where: unknown): void {
+  if (!model.version || !isRecord(where) || !mentions(model, model.version.property, where)) return
+  throw uncheckable(model, 'connectOrCreate would create the row on a miss', 'Use connect.')
 }
 
 /** The filter of an operation where it is optional, added if need be. */

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import { fingerprintOf } from '../declaration/schema-info.js'
 import { invalid } from './annotations.js'
 import type { GenerateRequest } from './dmmf.js'
 import { targetOf, writeOutput } from './output.js'
@@ -21,7 +22,8 @@ function generate(request: GenerateRequest): null {
   }
   const folder = request.generator.output?.value
   if (!folder) throw invalid('Give the generator an output folder, such as "./generated/keywright".')
-  writeOutput(folder, render(readSchema(request.dmmf.datamodel.models), targetOf(request, folder)))
+  const models = readSchema(request.dmmf.datamodel.models)
+  writeOutput(folder, render(models, targetOf(request, folder), fingerprintOf(request.datamodel)))
   return null
 }
 

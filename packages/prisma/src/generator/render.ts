@@ -17,10 +17,14 @@ const quote = (text: string): string => JSON.stringify(text)
 const union = (names: readonly string[]): string => [...new Set(names)].map(quote).join(' | ') || 'never'
 
 /** The files to write, by name. */
-export function render(models: readonly ReadModel[], target: Target): Record<string, string> {
+export function render(
+  models: readonly ReadModel[],
+  target: Target,
+  fingerprint: string,
+): Record<string, string> {
   const from = quote(target.from)
   const lines = models.map(({ info }) => `    ${JSON.stringify(info)},\n`).join('')
-  const value = `defineKeywright({\n  format: ${SCHEMA_FORMAT},\n  models: [\n${lines}  ],\n})\n`
+  const value = `defineKeywright({\n  format: ${SCHEMA_FORMAT},\n  fingerprint: ${quote(fingerprint)},\n  models: [\n${lines}  ],\n})\n`
   const used = models.flatMap(({ info }) =>
     info.keys.flatMap(({ strategy }) => (typeof strategy === 'string' ? [] : strategy.use)),
   )

@@ -1,0 +1,112 @@
+/*
+ * A transaction that Prisma did not begin, as by a raw `BEGIN`, stays open on its connection, and later
+ * statements join it. They may then be rolled back, so nothing that they return may be cached or shared.
+ */
+import type { EventEmitter } from 'node:events'
+import type { DriverAdapter } from './adapter-types.js'
+import { verbOf } from './sql-text.js'
+
+const BEGIN = /^\s*(BEGIN(?!\s+NOT\b)|START\s+TRANSACTION)\b/i
+const END = /(^|;)\s*(COMMIT|END|ABORT|ROLLBACK)(\s+(WORK|TRANSACTION))?(\s+AND\s+NO\s+CHAIN)?\s*$/i
+const SAVEPOINT = /^\s*SAVEPOINT\s+\W?(\w+)/i
+const RELEASE = /^\s*RELEASE\s+(?:SAVEPOINT\s+)?\W?(\w+)/i
+
+/** A client of a `pg` pool. The server ends each answer with the state of its transaction. */
+interface Pooled {
+  readonly connection?: EventEmitter
+}
+
+/** Knows whether the statements that one adapter sends outside Prisma's transactions would join another. */
+export class StrayTransactions {
+  readonly #adapter: DriverAdapter
+  /** Prisma's own transactions that are open, or about to be. */
+  readonly #own = new Set<object>()
+  /** What the raw statements have opened: `BEGIN`, or on SQLite the name of a savepoint. */
+  #opener: string | undefined
+  /** The connections that went back to the pool in a transaction that has not ended since. */
+  readonly #pooled = new Set<Pooled>()
+  #unwatch: (() => void) | undefined
+
+  constructor(adapter: DriverAdapter) {
+    this.#adapter = adapter
+    const pool = adapter.underlyingDriver?.() as EventEmitter | undefined
+    if (adapter.provider === 'postgres' && typeof pool?.on === 'function') this.#watch(pool)
+  }
+
+  get open(): boolean {
+    // The application can reach its PGlite without Prisma.
+    const { client } = this.#adapter as { client?: { isInTransaction?(): boolean } }
+    const embedded = this.#own.size === 0 && client?.isInTransaction?.() === true
+    return embedded || this.#opener !== undefined || this.#pooled.size > 0
+  }
+
+  /** Returns the function to call when that transaction has ended. */
+  beginOwn(): () => void {
+    const transaction = {}
+    this.#own.add(transaction)
+    return () => this.#own.delete(transaction)
+  }
+
+  /** Runs a statement outside Prisma's transactions, and notes whether it begins or ends one. */
+  during<T>(code: string, send: () => Promise<T>): Promise<T> {
+    if (this.#opener !== undefined) return this.#ends(code) ? this.#end(code, send) : send()
+    // Only on SQLite does a savepoint begin a transaction.
+    const savepoint = this.#adapter.provider === 'sqlite' ? SAVEPOINT.exec(code)?.[1] : undefined
+    this.#opener = BEGIN.test(code) && !END.test(code) ? 'BEGIN' : savepoint?.toLowerCase()
+    if (this.#opener === undefined) return send()
+    return send().catch((error) => {
+      this.#opener = undefined
+      throw error
+    })
+  }
+
+  close(): void {
+    this.#unwatch?.()
+  }
+
+  #ends(code: string): boolean {
+    return END.test(code) || RELEASE.exec(code)?.[1]?.toLowerCase() === this.#opener
+  }
+
+  /** SQLite keeps a transaction open when its commit fails. A rollback fails only if none is open. */
+  async #end<T>(code: string, send: () => Promise<T>): Promise<T> {
+    let ended = verbOf(code) === 'ROLLBACK' || this.#adapter.provider !== 'sqlite'
+    try {
+      const result = await send()
+      ended = true
+      return result
+    } finally {
+      if (ended) this.#opener = undefined
+    }
+  }
+
+  /** The application may share its `pg` pool with other code, whose statements the guard does not see. */
+  #watch(pool: EventEmitter): void {
+    const listeners = new Map<Pooled, (message: { status?: string }) => void>()
+    const busy = new WeakSet<Pooled>()
+    const forget = (client: Pooled): void => {
+      const listener = listeners.get(client)
+      if (listener) client.connection?.off('readyForQuery', listener)
+      listeners.delete(client)
+      this.#pooled.delete(client)
+    }
+    const onAcquire = (client: Pooled): void => {
+      if (listeners.has(client)) return
+      const listener = ({ status }: { status?: string }): void => {
+        if (status !== 'I') return void busy.add(client)
+        busy.delete(client)
+        this.#pooled.delete(client)
+      }
+      listeners.set(client, listener)
+      client.connection?.prependListener('readyForQuery', listener)
+    }
+    const onRelease = (_error: unknown, client: Pooled): void => {
+      if (busy.has(client)) this.#pooled.add(client)
+    }
+    pool.on('acquire', onAcquire).on('release', onRelease).on('remove', forget)
+    this.#unwatch = () => {
+      pool.off('acquire', onAcquire).off('release', onRelease).off('remove', forget)
+      for (const client of listeners.keys()) forget(client)
+    }
+  }
+}
