@@ -32,6 +32,9 @@ const BEFORE = new RegExp(
   'iy',
 )
 const AFTER = new RegExp(`\\s*(?:${SIGN})\\s*${COLUMN}(?![\\w.]|\\s*[-+*/%|&^(:])`, 'iy')
+/** What stands between the parameters of an `in`, and between those of a `between`. */
+const LIST = /^\s*,\s*$/
+const RANGE = /^\s+and\s+$/i
 const PATH = `(?:${NAME})(?:\\.(?:${NAME}))*`
 const NOT_AN_ALIAS = /(?!(?:where|set|on|join|left|right|inner|cross|group|order|limit|values)\b)/.source
 const TABLE = new RegExp(
@@ -39,10 +42,14 @@ const TABLE = new RegExp(
   'gi',
 )
 
+const MOST_KEPT = 500
+const LONGEST_KEPT = 8000
+
 export class Comparisons {
   /** By the table's path, and then by the column's name. */
   readonly #tables = new Map<string, Map<string, Column>>()
   readonly #wanted = new Set<string>()
+  readonly #kept = new Map<string, readonly Comparison[]>()
   readonly #isWanted: (column: Column) => boolean
 
   constructor(entities: readonly EntityMetadata[], isWanted: (column: Column) => boolean) {
@@ -57,7 +64,18 @@ export class Comparisons {
     }
   }
 
-  in(sql: string): Comparison[] {
+  /** An application sends the same few statements again and again, so the short ones are read once. */
+  in(sql: string): readonly Comparison[] {
+    if (sql.length > LONGEST_KEPT) return this.#read(sql)
+    const known = this.#kept.get(sql)
+    if (known) return known
+    if (this.#kept.size === MOST_KEPT) this.#kept.clear()
+    const found = this.#read(sql)
+    this.#kept.set(sql, found)
+    return found
+  }
+
+  #read(sql: string): Comparison[] {
     const found: Comparison[] = []
     let mentions: Mention[] | undefined
     let filterAt: number | undefined
@@ -73,11 +91,8 @@ export class Comparisons {
           mentions ??= this.#mentionsIn(sql)
           column = columnAmong(mentions, alias && bare(alias), bare(compared), index)
         }
-        open =
-          column && list
-            ? { column, separator: list.endsWith('(') ? /^\s*,\s*$/ : /^\s+and\s+$/i }
-            : undefined
-      } else if (open?.separator.test(' and ')) open = undefined
+        open = column && list ? { column, separator: list.endsWith('(') ? LIST : RANGE } : undefined
+      } else if (open?.separator === RANGE) open = undefined
       if (!column || !this.#isWanted(column)) continue
       filterAt ??= filterPositionIn(sql)
       found.push({ name, at: end - name.length, column, use: index < filterAt ? 'value' : 'filter' })
