@@ -171,9 +171,9 @@ datasource db {
 
   it('give an existing version the default 1, in the database too', async () => {
     const { added, database, folder } = await planner({ 'schema.prisma': schema })
-    expect(await added('add-version Tenant')).toEqual(['/// @version', 'version Int @default(1)'])
+    expect(await added('add-version Tenant --take-over')).toEqual(['/// @version', 'version Int @default(1)'])
     await database.exec("insert into tenants (id, name) values (1, 'old')")
-    await json(folder, 'apply add-version Tenant --yes')
+    await json(folder, 'apply add-version Tenant --take-over --yes')
     await database.exec("insert into tenants (id, name) values (2, 'new')")
     expect(await database.query('select version from tenants order by id')).toEqual([
       { version: 0 },

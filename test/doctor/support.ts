@@ -27,7 +27,7 @@ export async function doctor(cwd: string, url: string, ...args: string[]) {
   const { status, stdout, stderr } = await inProcess(cwd, ['doctor', '--json', '--url', url, ...args])
   expect(stderr).toBe('')
   const report: { findings: Printed[]; unchecked: string[]; tables: number } = JSON.parse(stdout)
-  expect(status).toBe(report.findings.length > 0 ? 1 : 0)
+  expect(status).toBe(report.findings.some(({ severity }) => severity !== 'info') ? 1 : 0)
   return report
 }
 

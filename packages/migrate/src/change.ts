@@ -9,7 +9,10 @@ export type Change =
       readonly tables: readonly string[]
       /** By default `version`. */
       readonly column?: string | undefined
+      /** `false` leaves the triggers out. */
       readonly trigger?: boolean | undefined
+      /** Whether a column of that name may become the version, though nothing shows that it is one. */
+      readonly takeOver?: boolean | undefined
     }
   | ({ readonly kind: 'add-key'; readonly table: string; readonly column: string } & Target & Timed)
   | {
@@ -76,6 +79,8 @@ export interface Naming {
   renamed?(before: NamedPart, after: NamedPart): string | undefined
   /** How a new unique key is made. By default `constraint`; Prisma makes an `index`. */
   readonly uniqueAs?: 'constraint' | 'index'
+  /** Whether a one-to-one relation needs a unique key on exactly its own columns, as in Prisma. */
+  readonly uniqueRelations?: boolean
   /** The ORM's spelling of a type that the plan gives to a column, such as `varchar` for SQLite's `text`. */
   columnType?(type: string, table: TableName, column: string): string | undefined
 }
@@ -89,7 +94,19 @@ export interface NamedPart {
   readonly targetColumns?: readonly string[]
 }
 
+/** What an ORM's schema says of a column, in the database's own spelling. */
+export interface DeclaredColumn {
+  readonly table: TableName
+  readonly column: string
+  /**
+   * A `version`, or where a new row's value comes from: the application has `chosen` it, it is `derived` from the
+   * row, the database's `counter` gives it, or a strategy or a default makes a `unique` one.
+   */
+  readonly role: 'version' | 'chosen' | 'derived' | 'counter' | 'unique'
+}
+
 export interface PlanOptions {
+  readonly declared?: readonly DeclaredColumn[] | undefined
   readonly naming?: Naming | undefined
   readonly references?: readonly Reference[] | undefined
   /** Gives the plan with its unsettled suspects, in place of refusing it. Such a plan is not to be run. */

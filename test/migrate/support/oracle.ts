@@ -85,9 +85,10 @@ export async function schemaOf({ dialect, database, rows }: Session): Promise<st
   return [...lines, ...triggers.map((trigger) => trigger.join(' '))].sort()
 }
 
-/** `schemaOf` without what a new key is meant to change: types, generators and their sequences. */
+/** `schemaOf` without what a new key is meant to change: types, generators, their sequences and what demands a key. */
 export async function structureOf(session: Session): Promise<string[]> {
   return (await schemaOf(session))
+    .filter((line) => !line.includes('keywright_key_required_'))
     .filter((line) => !/^relation \S+ S /.test(line) && !/^relation ".*_seq" S /.test(line))
     .map((line) =>
       line

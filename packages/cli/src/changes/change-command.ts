@@ -63,7 +63,6 @@ export function addChangeCommand<Options extends object>(
           ...options,
           also: invocation.also,
           leave: invocation.leave,
-          trigger: options.trigger ?? orm === 'drizzle',
           tables: command.args.flatMap(split),
           target,
         })

@@ -10,6 +10,7 @@ export interface ChangeOptions {
   readonly columns?: string[]
   readonly fill?: string[]
   readonly trigger?: boolean
+  readonly takeOver?: boolean
   readonly also?: string[]
   readonly leave?: string[]
   readonly all?: boolean
@@ -98,11 +99,18 @@ export const changeKinds: readonly ChangeKind[] = [
     summary: 'add a version column, not null, default 1',
     flags: [
       { flags: '--column <name>', help: 'the name of the column (default: version)' },
-      { flags: '--trigger', help: 'make the database raise it for every writer (default for Drizzle)' },
+      { flags: '--trigger', help: 'make the database raise it for every writer (the default)' },
       { flags: '--no-trigger', help: 'add no trigger' },
+      { flags: '--take-over', help: 'let an existing column of that name become the version' },
     ],
     example: 'users orders',
-    build: ({ tables, column, trigger }) => ({ kind: 'add-version', tables, column, trigger }),
+    build: ({ tables, column, trigger = true, takeOver }) => ({
+      kind: 'add-version',
+      tables,
+      column,
+      trigger,
+      takeOver,
+    }),
   },
   {
     name: 'add-key',

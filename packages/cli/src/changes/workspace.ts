@@ -11,6 +11,7 @@ import {
 import { createTwoFilesPatch } from 'diff'
 import type { Database } from '../database/connect.js'
 import { beforeOnline } from '../orms/before-online.js'
+import { declaredColumns } from '../orms/declared-columns.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
 import { resolveReferences } from '../orms/names.js'
@@ -64,11 +65,8 @@ export async function contextOf(project: Project, { session }: Database, out?: s
   }
 }
 
-export function workspaceOf(
-  orm: Orm,
-  { project, draft, catalog }: OrmContext,
-  request: ChangeRequest,
-): Workspace {
+export function workspaceOf(orm: Orm, context: OrmContext, request: ChangeRequest): Workspace {
+  const { project, draft, catalog } = context
   const relations = orm
     .relations()
     .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? DEFAULT_SUFFIX) : each))
@@ -76,7 +74,7 @@ export function workspaceOf(
   return {
     ...{ orm, draft, catalog },
     change: inDatabaseNames(request.change, catalog, orm.models?.() ?? []),
-    planOptions: { naming: orm.naming, references },
+    planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context) },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, plan, request.target, references) : []
       return { edits: diffsOf(project, draft), manual }

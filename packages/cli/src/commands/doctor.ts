@@ -43,7 +43,7 @@ export function addDoctor(program: Command): void {
       }
     })
     terminal.result(report, () => reportLines(report, terminal.colors))
-    if (report.findings.length > 0) process.exitCode = 1
+    if (report.findings.some(({ severity }) => severity !== 'info')) process.exitCode = 1
   })
 }
 

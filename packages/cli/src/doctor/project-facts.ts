@@ -8,19 +8,20 @@ import {
   type RoundingSetting,
 } from '@keywright/migrate/internal'
 import { formatTable, keyMapTable, leaseTables, offlineTables, type TableName } from '@keywright/sql/internal'
+import { type Declaration, resolveDeclarations } from '../orms/declarations.js'
 import { detectOrms, type OrmName, openOrm } from '../orms/detect.js'
+import { readConfig } from '../orms/drizzle/config.js'
+import { tableReader } from '../orms/drizzle/tables.js'
 import { findNamed, findTable, resolveReferences } from '../orms/names.js'
 import type { OrmContext } from '../orms/orm.js'
+import { StrategyReader, USES_KEYWRIGHT } from '../orms/strategies.js'
 import { Draft } from '../project/draft.js'
 import { type Project, shown } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
 import { sourcesMatching } from '../source/sources.js'
 import { callsTo, propertyOf, stringOf } from '../source/syntax.js'
-import { type Declaration, drizzleTables, readDeclarations } from './declarations.js'
 import { culpritsIn, DRIVER_CODE, settingOf } from './driver-settings.js'
-import { StrategyReader } from './strategies.js'
 
-const USES_KEYWRIGHT = /(?:from|require\(|import\()\s*["'][^"'\n]*keywright|\.keyMap\(/
 const WITHOUT_LEASE = ['local', 'fixed-node', 'derived', 'database']
 
 /** Reads the project's source. What it cannot read goes into `unchecked`, and stops no other check. */
@@ -48,14 +49,15 @@ export async function readProject(
     return files
   }
   const users = await parsed(USES_KEYWRIGHT)
-  const strategies = new StrategyReader(users)
+  const strategies = new StrategyReader(() => users)
   const declarations: Declaration[] = []
   const references: ProjectFacts['references'][number][] = []
   const rounding: RoundingSetting[] = []
   for (const orm of detectOrms(project)) {
     await attempt(`the ${orm} schema`, async () => {
-      references.push(...resolveReferences(catalog, (await openOrm(orm, context)).relations()))
-      declarations.push(...readDeclarations(orm, context, strategies))
+      const opened = await openOrm(orm, context)
+      references.push(...resolveReferences(catalog, opened.relations()))
+      declarations.push(...(opened.declarations?.(strategies) ?? []))
       rounding.push(...numberColumns(orm, context))
       return []
     })
@@ -65,16 +67,16 @@ export async function readProject(
     const culprits = culpritsIn(file, { dialect: catalog.dialect, adapted })
     rounding.push(...culprits.map((culprit) => settingOf(project, file, culprit)))
   }
-  for (const { table, column, strategy } of declarations)
+  const keys = declarations.filter(({ role }) => role === 'key')
+  const declared = resolveDeclarations(catalog, declarations)
+  for (const { table, column, strategy } of keys)
     if (!strategy)
       unchecked.push(`the strategy of ${label(table, column)}: only running the code would show it`)
   return {
-    keys: declarations.flatMap(({ table, column, strategy }) => {
-      const name = spelled(catalog, table, column)
-      return name && strategy ? { ...name, strategy } : []
-    }),
+    keys: declared.flatMap(({ table, column, strategy }) => (strategy ? { table, column, strategy } : [])),
+    declared,
     references,
-    needs: needsOf(project, declarations, users),
+    needs: needsOf(project, keys, users),
     rounding,
   }
 }
@@ -112,7 +114,7 @@ function needsOf(
 
 /** Drizzle's `bigint({ mode: 'number' })` rounds whatever the driver does. */
 function numberColumns(orm: OrmName, context: OrmContext): RoundingSetting[] {
-  return (orm === 'drizzle' ? drizzleTables(context) : []).flatMap((table) =>
+  return (orm === 'drizzle' ? tableReader(context, readConfig(context).files)() : []).flatMap((table) =>
     table.columns.flatMap(({ name, chain: [builder] }) => {
       const node = propertyOf(builder?.arguments.at(-1), 'mode')
       const only = stringOf(node?.value) === 'number' && spelled(context.catalog, table, name)

@@ -12,6 +12,8 @@ import type { OwnTable, TableName } from '@keywright/sql/internal'
 import type { Database } from '../database/connect.js'
 import type { Draft } from '../project/draft.js'
 import type { Project } from '../project/project.js'
+import type { Declaration } from './declarations.js'
+import type { StrategyReader } from './strategies.js'
 
 export interface OrmContext {
   readonly project: Project
@@ -28,6 +30,8 @@ export interface Orm {
   relations(): Reference[]
   /** What the schema calls its tables and columns. */
   models?(): ModelNames[]
+  /** The columns whose source shows where their values come from. */
+  declarations?(strategies: StrategyReader): Declaration[]
   /** Warnings about running this plan as a migration of the project. Throws where that would lose data. */
   review?(plan: Plan): string[]
   /** Throws where the ORM would lose data after this plan, however it is run. */
@@ -35,7 +39,10 @@ export interface Orm {
   /** Absent where there is no schema to edit. */
   readonly schema?: SchemaEditor
   history(database: Database): Promise<PastMigration[]>
-  /** Saves the draft together with the migration, and gives the migration's files and any that lists it. */
+  /**
+   * Saves the draft together with the migration, and gives the migration's files and any that lists it. Throws
+   * unless the ORM itself accepts the edited schema.
+   */
   writeMigration(migration: NewMigration): Promise<string[]>
   /** The command that runs it. */
   readonly migrateCommand: string

@@ -7,6 +7,7 @@ import {
   planChange,
   sameTable,
   type Table,
+  type Trigger,
 } from '@keywright/migrate/internal'
 import { refusal } from '../terminal/refusal.js'
 import { readMarker, shapeOf } from './marker.js'
@@ -36,11 +37,14 @@ export function replayPending(start: Catalog, past: readonly PastMigration[], op
     if (migration.applied || !marker || !change) return migration
     const listed = catalog.tables.filter((table) => marker.shapeOf(table) !== undefined)
     const waits = listed.every((table) => ['', shapeOf(table)].includes(marker.shapeOf(table) as string))
-    const changes = waits && listed.length > 0 ? tryPlan(() => planChange(catalog, change, options)) : []
+    // Whether a column may be taken over was settled when the migration was written.
+    const settled = change.kind === 'add-version' ? { ...change, takeOver: true } : change
+    const changes = waits && listed.length > 0 ? tryPlan(() => planChange(catalog, settled, options)) : []
     if (changes.length === 0) return migration
-    const tables = catalog.tables.map(
-      (table) => changes.find(({ before }) => before === table)?.after ?? table,
-    )
+    const tables = catalog.tables.map((table) => {
+      const after = changes.find(({ before }) => before === table)?.after
+      return after ? asWritten(table, after, migration) : table
+    })
     catalog = { ...catalog, tables }
     replayed.push({
       name: migration.name,
@@ -49,6 +53,13 @@ export function replayPending(start: Catalog, past: readonly PastMigration[], op
     return { ...migration, applied: true }
   })
   return { catalog, history, replayed }
+}
+
+/** A migration of an earlier release, or of another account, lacks some of the triggers that a plan adds today. */
+function asWritten(before: Table, after: Table, { text }: PastMigration): Table {
+  const isThere = ({ name }: Trigger): boolean =>
+    before.triggers.some((old) => old.name === name) || text.includes(/^\w*/.exec(name)?.[0] ?? name)
+  return { ...after, triggers: after.triggers.filter(isThere) }
 }
 
 function tryPlan(plan: () => Plan): Plan['tables'] {

@@ -11,6 +11,20 @@ export interface Catalog {
   readonly tables: readonly Table[]
   /** In an order in which they can be created. */
   readonly dependents: readonly Dependent[]
+  /** PostgreSQL and MariaDB. */
+  readonly sequences?: readonly Sequence[]
+  /** MySQL: why the connected account cannot create triggers. Without the `privilege` it may not see them either. */
+  readonly triggerObstacle?: 'privilege' | 'binary-log' | undefined
+  /** For `rekey --all`: the tables whose key is called an id, and holds words. */
+  readonly keyedByWords?: readonly TableName[]
+}
+
+export interface Sequence extends TableName {
+  readonly type: string
+  /** Whether it counts down. */
+  readonly falls: boolean
+  /** The last value that it can give, in decimal. */
+  readonly end: string
 }
 
 export interface Table extends TableName {
@@ -118,6 +132,8 @@ export interface Trigger {
   readonly definition: string
   /** PostgreSQL: the function that Keywright makes for its own trigger. */
   readonly routine?: { readonly create: string; readonly drop: string }
+  /** PostgreSQL: whether it has been switched off for ordinary sessions. */
+  readonly disabled?: boolean | undefined
   /** MySQL: the event, and the `sql_mode` that it was made under. */
   readonly event?: string
   readonly sqlMode?: string

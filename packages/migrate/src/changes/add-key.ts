@@ -6,6 +6,7 @@ import type { Draft } from '../plan/draft.js'
 import { lookupValue } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import { addUnique } from './constraints.js'
+import { requireKey } from './require-key.js'
 import { rowIdentity } from './row-identity.js'
 
 export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
@@ -18,6 +19,7 @@ export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
   const identity = by.map((each) => each.name)
   draft.up.valuesOf(table).set(name, lookupValue(lookup, NEW_KEY, identity))
   addUnique(draft, table, [name])
+  requireKey(draft, table, name)
   draft.setRole(table, name, 'key')
   draft.addLeaf(table, [name])
   draft.notes.push(

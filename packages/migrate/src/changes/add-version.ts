@@ -1,43 +1,71 @@
 import { findTables, label, labels, matchColumn, unquoted } from '../catalog/lookup.js'
-import type { Table } from '../catalog/model.js'
-import { familyOf } from '../catalog/types.js'
+import type { Catalog, Table } from '../catalog/model.js'
+import { linksFrom, type Place, placeLabel } from '../catalog/references.js'
+import { familyOf, integerRange } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
-import { addVersionTrigger } from './version-trigger.js'
+import { firstGroup, mentions, tokenize } from '../text/tokens.js'
+import { declaredRole } from './column-roles.js'
+import { addVersionTriggers, raisingTrigger } from './version-trigger.js'
 
-export function addVersion(draft: Draft, change: ChangeOf<'add-version'>): string {
+type AddVersion = ChangeOf<'add-version'>
+
+const HIGHEST_VERSION: bigint = 2n ** 31n - 1n
+
+export function addVersion(draft: Draft, change: AddVersion): string {
   const tables = findTables(draft.catalog, change.tables)
   for (const table of tables) {
-    const column = versionColumn(draft, table, change.column ?? 'version')
-    if (change.trigger) addVersionTrigger(draft, table, column)
+    const column = versionColumn(draft, table, change)
+    if (change.trigger !== false) addVersionTriggers(draft, table, column)
     draft.setRole(table, column, 'version')
     draft.addLeaf(table, [column])
   }
   return `add-version ${labels(tables)}`
 }
 
-function versionColumn(draft: Draft, table: Table, typed: string): string {
-  const existing = matchColumn(table, typed)
-  if (!existing) {
+function versionColumn(draft: Draft, table: Table, change: AddVersion): string {
+  const typed = change.column ?? 'version'
+  const column = matchColumn(table, typed)
+  if (!column) {
     const name = unquoted(typed)
     const type = draft.spellInteger(table, name)
     return draft.addColumn(table, { name, type, nullable: false, default: '1' }).name
   }
-  const where = label(table, existing.name)
-  if (
-    familyOf(existing) !== 'integer' ||
-    existing.nullable ||
-    existing.generator ||
-    existing.computed ||
-    table.primaryKey?.columns.includes(existing.name)
-  ) {
+  const place = { table, column }
+  const where = placeLabel(place)
+  const unfit = whyUnfit(draft, place)
+  if (unfit) throw refusal(`${where} cannot be the version, as ${unfit}. Choose another name with --column.`)
+  const isVersion =
+    declaredRole(draft.declared, table, column.name) === 'version' ||
+    raisingTrigger(draft.catalog, table)?.column === column.name
+  if (!isVersion && !change.takeOver) {
     throw refusal(
-      `${where} exists, but a version is an integer that is never null, not generated and no part of the key. Choose another column.`,
+      `${where} exists, and every update of ${label(table)} would renumber it. If it only counts writes, pass --take-over. Otherwise choose another name with --column.`,
     )
   }
-  if (!/^\(?'?1'?\)?$/.test(existing.default ?? ''))
-    draft.setColumn({ table, column: existing }, { default: '1' })
+  if (!/^\(?'?1'?\)?$/.test(column.default ?? '')) draft.setColumn(place, { default: '1' })
   draft.notes.push(`${where} exists already, and keeps its values.`)
-  return existing.name
+  return column.name
+}
+
+function whyUnfit({ catalog, links }: Draft, place: Place): string | undefined {
+  const { column } = place
+  if (isInKey(catalog, place)) return 'it is part of a primary or unique key'
+  if (linksFrom(links, place).length > 0) return 'it refers to another row'
+  if (familyOf(column) !== 'integer') return `it is ${column.type} and no integer`
+  if (integerRange(column, catalog.dialect)[1] < HIGHEST_VERSION)
+    return `${column.type} is too narrow for versions up to 2^31`
+  if (column.nullable) return 'it may be null'
+  return column.generator || column.computed ? 'the database generates it' : undefined
+}
+
+/** Whether a column helps to tell rows apart, so that no update may raise it. */
+export function isInKey({ dialect }: Catalog, { table, column }: Place): boolean {
+  const keys = [table.primaryKey ?? [], table.indexes.filter(({ unique }) => unique)].flat()
+  return keys.some(
+    ({ columns, definition = '' }) =>
+      columns.includes(column.name) ||
+      mentions(firstGroup(tokenize(definition, dialect))?.children ?? [], column.name),
+  )
 }

@@ -5,11 +5,14 @@ import { type Follower, isPlain, type Place, placeLabel, placesOf } from '../cat
 import { elementOf, familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
+import { highMarks } from '../keys/generators.js'
 import { holds, keyType } from '../keys/key-type.js'
 import { NEW_KEY } from '../keys/new-keys.js'
+import { OldKeys } from '../keys/old-keys.js'
 import type { Draft } from '../plan/draft.js'
 import { dataGuard, rowGuard } from '../plan/guards.js'
 import type { Value } from '../plan/reshape.js'
+import { seeAllRows } from '../plan/row-security.js'
 import { keyColumns, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import {
@@ -30,6 +33,7 @@ import {
   showFollowers,
   singleKey,
 } from './followers.js'
+import { handOver } from './hand-over.js'
 import { widenFollowers } from './widen.js'
 
 type Adopt = ChangeOf<'adopt'>
@@ -56,6 +60,7 @@ export function adopt(draft: Draft, change: Adopt): string {
     }
     draft.setColumn(root, { generator: undefined, default: undefined })
     setRoles(draft, root)
+    handOver(draft, root, change.to)
     seed(draft, change, root)
     showFollowers(draft, root)
     draft.notes.push(
@@ -66,13 +71,12 @@ export function adopt(draft: Draft, change: Adopt): string {
   return `adopt ${labels(tables)} to ${change.to.name}`
 }
 
-/** Running processes may hold values that the generator gave them, and rows may arrive until it is gone. */
+/** Rows may arrive until the generator is gone, so the counter passes them last. */
 function seed(draft: Draft, change: Adopt, root: Place): void {
   const { syntax } = draft
   const counter = counterOf(change.to, root)
   if (counter === undefined) return
-  const issued = syntax.highestIssued(root.table, root.column)
-  if (issued) draft.up.record.push(raiseCounter(syntax, counter, issued))
+  seeAllRows(draft, draft.up, [root.table])
   draft.up.closing.push(raiseCounter(syntax, counter, highestStored(syntax, root)))
 }
 
@@ -84,16 +88,19 @@ function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: Column
     !(sqlite && (column.generator || (spec.kind === 'int64' && !isWide(column))))
   const type = enough(root) ? root.column.type : keyType(draft, change, root.table, root.column.name).type
   const widened = widenFollowers(draft, root, type, (place) => !enough(place))
-  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, root)
+  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, change, root)
   else for (const place of widened) guardNarrowing(draft, place)
 }
 
-/** Keys that the old type can hold stay, and the others take the numbers after them. */
-function renumberOnTheWayBack(draft: Draft, root: Follower): void {
+/** Keys that the old type can hold stay, and the others take the numbers after all that were ever used. */
+function renumberOnTheWayBack(draft: Draft, change: Adopt, root: Follower): void {
   const { syntax } = draft
   const [table, key] = [syntax.table(root.table), syntax.quote(root.column.name)]
   const fits = `${key} between ${integerRange(root.column, draft.catalog.dialect).join(' and ')}`
-  const highest = highestOf(syntax, [`(select max(${key}) from ${table} where ${fits})`])
+  const highest = highestOf(syntax, [
+    `(select max(${key}) from ${table} where ${fits})`,
+    ...highMarks(draft, root, change.to),
+  ])
   const lookup = draft.down.addLookup({
     keys: keyColumns([currentColumn(draft, root)]),
     fields: [workColumn(NEW_KEY, root.column)],
@@ -102,6 +109,8 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
     source: root.table,
     reason: `Makes fresh keys for the rows of ${label(root.table)} whose keys ${root.column.type} cannot hold.`,
   })
+  new OldKeys(draft, root).rememberRenumbered(lookup)
+  draft.needsSetup = true
   remap(draft, 'down', root, lookup)
   guardFollowers(draft, root, 'down')
 }

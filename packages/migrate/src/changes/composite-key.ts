@@ -18,7 +18,7 @@ import { refusal } from '../refusal.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
 import { extendReferences } from './extend-references.js'
 import { guardNulls } from './row-identity.js'
-import { refitVersionTrigger } from './version-trigger.js'
+import { refitVersionTriggers } from './version-trigger.js'
 
 export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): string {
   const { syntax } = draft
@@ -48,7 +48,7 @@ export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): s
     )
   }
   setPrimaryKey(draft, table, columns)
-  refitVersionTrigger(draft, table)
+  refitVersionTriggers(draft, table)
   const incoming = draft.links.filter(
     (link) => sameTable(link.target, table) && sameSet(link.targetColumns, old),
   )

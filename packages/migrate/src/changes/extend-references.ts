@@ -1,4 +1,4 @@
-import { findColumn, findColumns, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
+import { findColumn, findColumns, label, nameOf, sameSet, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Column, ForeignKey, Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
 import { familyOf, sameType } from '../catalog/types.js'
@@ -8,6 +8,7 @@ import { noOrphans, parentExists, refersTo, rowGuard } from '../plan/guards.js'
 import { columnOf, type Lookup } from '../plan/reshape.js'
 import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
+import { addUnique } from './constraints.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
 interface GrownKey {
@@ -48,6 +49,8 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
       draft.up.guards.push(noOrphans(draft.syntax, child, link))
       relink(draft, child, link, columns, shared)
       warnOfNarrowKeys(draft, child, link, gained)
+      if (draft.naming.uniqueRelations && isOneToOne(child, link))
+        addUnique(draft, child, draft.relinked.get(link)?.columns ?? link.columns)
     }
   }
   const nodes = links.map((link) => ({
@@ -57,6 +60,11 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
     children: [],
   }))
   draft.tree.push({ table: nameOf(table), columns, declared: false, children: nodes })
+}
+
+function isOneToOne({ primaryKey, indexes }: Table, link: Link): boolean {
+  const keys = [primaryKey, ...indexes.filter(({ unique, computed }) => unique && !computed)]
+  return keys.some((key) => key && sameSet(key.columns, link.columns))
 }
 
 function parentLookup(draft: Draft, { table, constants }: GrownKey, gained: readonly Column[]): Lookup {

@@ -23,8 +23,9 @@ import type { Lookup } from '../plan/reshape.js'
 import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
+import { requireKey } from './require-key.js'
 import { guardedIdentity, guardNulls, rowIdentity } from './row-identity.js'
-import { refitVersionTrigger } from './version-trigger.js'
+import { refitVersionTriggers } from './version-trigger.js'
 
 export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   const { syntax, up } = draft
@@ -193,7 +194,8 @@ function restructure(
   if (old.length > 0 && !old.some((name) => [external.name, ...key].includes(name)))
     addUnique(draft, table, old)
   if (!sameList(old, key)) setPrimaryKey(draft, table, key)
-  refitVersionTrigger(draft, table)
+  refitVersionTriggers(draft, table, { table, column: id, role: 'unique' })
+  requireKey(draft, table, id)
   draft.setRole(table, id, 'key')
   draft.addLeaf(table, key)
 }

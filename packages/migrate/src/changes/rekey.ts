@@ -24,12 +24,15 @@ import {
   showFollowers,
   singleKey,
 } from './followers.js'
+import { handOver } from './hand-over.js'
+import { withoutNaturalKeys } from './natural-keys.js'
 
 export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
   const named = change.tables === 'all' ? undefined : findTables(draft.catalog, change.tables)
   const candidates = named?.map(singleKey) ?? allKeys(draft)
   declareLinks(draft, candidates, change.also)
-  const keys = named ? candidates : candidates.filter((key) => linksFrom(draft.links, key).length === 0)
+  const isOwn = (key: Place): boolean => linksFrom(draft.links, key).length === 0
+  const keys = named ? candidates : withoutNaturalKeys(draft, candidates.filter(isOwn))
   if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
   draft.needsSetup = true
   const roots = followKeys(draft, keys)
@@ -44,6 +47,8 @@ export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
       )
     rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root)
   }
+  // Tables may share a counter, so every key is drawn from it before a high mark raises it.
+  for (const root of roots) handOver(draft, root, change.to)
   refuseChangingConditions(draft, ({ table, column }) => draft.up.valuesOf(table).has(column.name))
   draft.notes.push(
     'Keys that are held outside these columns stay as they are: in JSON, in caches, in other systems, and in your own key maps.',
@@ -92,7 +97,7 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): vo
   const forth = newKeys(draft, { target: change, place: { table, column }, by: [old], above })
   oldKeys.remember(forth)
   oldKeys.guardWayBack(column, change.to)
-  const back = oldKeys.restore(column)
+  const back = oldKeys.restore(column, change.to)
   const spec = definitionOf(change.to).column
   for (const place of placesOf(root)) {
     if (isPlain(place)) draft.setColumn(place, type)

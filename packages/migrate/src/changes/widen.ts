@@ -2,6 +2,7 @@ import { findColumn, findTables, label, labels } from '../catalog/lookup.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, isWide, textLength } from '../catalog/types.js'
 import type { ChangeOf } from '../change.js'
+import { widenSequence } from '../keys/generators.js'
 import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
 import { fitFollower, guardNarrowing, lengthAsText } from './follow-keys.js'
@@ -21,17 +22,23 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
     return own.length > 0 ? own : integers
   })
   declareLinks(draft, keys, change.also)
-  for (const root of followKeys(draft, keys)) {
+  const roots = followKeys(draft, keys)
+  const wide: Place[] = []
+  for (const root of roots) {
     if (draft.catalog.dialect === 'sqlite' && root.column.generator) {
       draft.notes.push(`${placeLabel(root)} stays as it is: SQLite's integers have 64 bits already.`)
       continue
     }
     const type = isWide(root.column) ? root.column.type : draft.spell('bigint', root.table, root.column.name)
     const narrow = widenFollowers(draft, root, type, (place) => !isWide(place.column))
-    if (narrow.length === 0)
-      draft.notes.push(`${placeLabel(root)} and all that refer to it are wide already.`)
+    if (narrow.length === 0) wide.push(root)
     for (const place of narrow) guardNarrowing(draft, place)
     showFollowers(draft, root)
+  }
+  // Only now is it known which of a sequence's other users stay narrow.
+  for (const root of roots) {
+    if (!widenSequence(draft, root) && wide.includes(root))
+      draft.notes.push(`${placeLabel(root)} and all that refer to it are wide already.`)
   }
   return `widen ${labels(tables)}`
 }

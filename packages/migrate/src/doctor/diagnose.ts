@@ -11,6 +11,7 @@ import { checkPrimaryKeys } from './checks/primary-key.js'
 import { checkSequences } from './checks/sequence-behind.js'
 import { checkRounding } from './checks/unsafe-number.js'
 import { checkRandomKeys, checkUuidTypes } from './checks/uuids.js'
+import { checkVersions } from './checks/versions.js'
 import { Examination } from './examination.js'
 import type { Diagnosis, ProjectFacts } from './model.js'
 import { sampleKeys, seekable } from './read/index-ends.js'
@@ -26,7 +27,7 @@ interface DiagnoseOptions {
   project?(catalog: Catalog): ProjectFacts | undefined | Promise<ProjectFacts | undefined>
 }
 
-const NO_PROJECT: ProjectFacts = { keys: [], references: [], needs: [], rounding: [] }
+const NO_PROJECT: ProjectFacts = { keys: [], declared: [], references: [], needs: [], rounding: [] }
 
 /**
  * Finds what is wrong with a database's keys. It writes nothing, and reads a bounded number of rows from each
@@ -53,6 +54,7 @@ export async function diagnose(
     ...(await checkForeignKeyTypes(exam, integers)),
     ...(await checkCollations(exam, schema, sampled)),
     ...(await checkPrimaryKeys(exam, schema)),
+    ...checkVersions(exam),
     ...(await checkEpochs(exam, integers, nowMs)),
     ...checkRounding(exam, integers),
     ...checkUuidTypes(exam, sampled),

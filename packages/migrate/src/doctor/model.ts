@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
-import type { Reference } from '../change.js'
+import type { DeclaredColumn, Reference } from '../change.js'
 
 /** In the order in which findings are listed, which is also an order in which their fixes can run. */
 export const FINDING_CODES = [
@@ -11,6 +11,7 @@ export const FINDING_CODES = [
   'FOREIGN_KEY_TYPE',
   'KEY_COLLATION',
   'NO_PRIMARY_KEY',
+  'VERSION_UNGUARDED',
   'EPOCH_ENDING',
   'UNSAFE_NUMBER',
   'UUID_AS_TEXT',
@@ -21,7 +22,7 @@ type FindingCode = (typeof FINDING_CODES)[number]
 
 export interface Finding {
   readonly code: FindingCode
-  /** An `error` fails now or soon, a `warning` will in time, and `info` only costs speed or space. */
+  /** An `error` fails now or soon, a `warning` will in time, and `info` is worth knowing but does not fail doctor. */
   readonly severity: 'error' | 'warning' | 'info'
   readonly table?: string | undefined
   readonly column?: string | undefined
@@ -53,6 +54,7 @@ export interface ColumnName {
 /** What a project's source says of its keys. */
 export interface ProjectFacts {
   readonly keys: readonly (ColumnName & { readonly strategy: Strategy })[]
+  readonly declared: readonly DeclaredColumn[]
   readonly references: readonly Reference[]
   /** Keywright's tables that the project uses. `reason` is a clause such as `users.id leases its keys`. */
   readonly needs: readonly { readonly reason: string; readonly tables: readonly OwnTable[] }[]

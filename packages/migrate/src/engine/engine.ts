@@ -1,8 +1,10 @@
 import type { Dialect, TableName } from '@keywright/sql/internal'
-import type { Catalog, Column, Table, Trigger } from '../catalog/model.js'
+import type { Catalog, Column, Table } from '../catalog/model.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Step } from '../plan/model.js'
 import type { Edit, Reshape } from '../plan/reshape.js'
+import type { Generators } from './generators.js'
+import type { OwnTriggers } from './own-triggers.js'
 import type { Sampling } from './sampling.js'
 
 /** All that migrations need to know of one kind of database. */
@@ -17,6 +19,10 @@ export interface Engine {
   obstacles?(edit: Edit, catalog: Catalog): string[]
   /** Puts a reshape into steps. */
   steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[]
+  readonly generators: Generators
+  readonly ownTriggers: OwnTriggers
+  /** Where policies can hide rows: a query for those of these tables in which they do, for the connected role. */
+  hiddenRows?(tables: readonly TableName[]): string
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
   /** Where schema changes cannot roll back: text that differs once a table was altered. */
@@ -61,8 +67,6 @@ export interface Syntax {
   differ(a: string, b: string): string
   /** The highest value that a column's generator has given out, where that can be read. */
   highestIssued(table: Table, column: Column): string | undefined
-  /** The trigger that sets a row's version to one more than it was, at each update. */
-  versionTrigger(table: Table, column: string, name: string): Trigger
 }
 
 export interface ArraySyntax {

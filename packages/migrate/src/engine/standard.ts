@@ -55,5 +55,9 @@ export function fitName(name: string): string {
   if (Buffer.byteLength(name) <= 63) return name
   const kept = [...name]
   while (Buffer.byteLength(kept.join('')) > 54) kept.pop()
-  return `${kept.join('')}_${createHash('sha256').update(name).digest('hex').slice(0, 8)}`
+  return `${kept.join('')}_${shortHash(name, 8)}`
+}
+
+export function shortHash(text: string, digits: number): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, digits)
 }

@@ -12,12 +12,14 @@ import { bytes, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
 import { keyColumns, workColumn } from '../plan/work-tables.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
+import { highMarks } from './generators.js'
 import { MAPS, UNSTORABLE, unstorable } from './map-ids.js'
 import { NEW_KEY } from './new-keys.js'
 
 /**
  * The key map `rekey:<table>` leads from every key that a row has had to the one it has now. A mapping's
- * `origin` counts the re-keys since its key was in use, which is how the way back finds the last one.
+ * `origin` counts the re-keys since its key was in use, which is how the way back finds the last one. It is null
+ * for a key that a way back has replaced, as no row returns to that.
  */
 export class OldKeys {
   readonly name: string
@@ -105,18 +107,18 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
   }
 
   /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. */
-  restore(current: Column): Lookup {
+  restore(current: Column, strategy: Strategy): Lookup {
     const syntax = this.#syntax
     const { table, column } = this.#key
     const key = `t.${syntax.quote(column.name)}`
     const last = `map = ${this.#map} and origin = 1`
     // The old keys may have come from a counter, whose blocks the old application still draws.
     const counter = counterName(table, column.name)
+    const integer = familyOf(column) === 'integer'
     const used = [
       `(select max(${syntax.fromText('external_id', column)}) from ${MAPS} where ${last})`,
-      highestCounted(syntax, counter),
+      ...(integer ? highMarks(this.#draft, this.#key, strategy) : []),
     ]
-    const integer = familyOf(column) === 'integer'
     const fresh = integer
       ? `${highestOf(syntax, used)} + row_number() over (partition by m.origin order by ${key})`
       : syntax.fromText(freshText(syntax, column), column)
@@ -130,13 +132,45 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,
     })
     this.#draft.down.record.push(
-      recordStep(`Takes the restored keys out of the key map ${this.name}.`, [
+      recordStep(`Has the key map ${this.name} lead to the restored keys.`, [
         `delete from ${MAPS} where ${last}`,
         ...this.#redirect(lookup, '-'),
+        ...this.#link(lookup),
         ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
       ]),
     )
     return lookup
+  }
+
+  /** Records the keys that the way back from `adopt` replaces. `lookup` also has the rows that keep theirs. */
+  rememberRenumbered(lookup: Lookup): void {
+    const { from, to } = this.#textsOf(lookup)
+    const row = `from ${lookup.name} as w where w.${lookup.keys[0]?.name} = ${this.#syntax.fromText(`${MAPS}.internal_key`, lookup.keys[0] as Column)} and ${from} <> ${to}`
+    this.#draft.down.record.push(
+      recordStep(`Keeps the keys of the renumbered rows in the key map ${this.name}.`, [
+        `update ${MAPS} set internal_key = (select ${to} ${row}) where map = ${this.#map} and exists (select 1 ${row})`,
+        ...this.#link(lookup),
+      ]),
+    )
+  }
+
+  /** Leads from the keys that a way back replaces. A key that is in use again stands for its row alone. */
+  #link(lookup: Lookup): string[] {
+    const { from, to } = this.#textsOf(lookup)
+    const changed = `from ${lookup.name} as w where ${from} <> ${to}`
+    const forget = (key: string, further = ''): string =>
+      `delete from ${MAPS} where map = ${this.#map}${further} and external_id in (select ${key} ${changed})`
+    return [
+      forget(from),
+      `insert into ${MAPS} (map, external_id, internal_key)\nselect ${this.#map}, ${from}, ${to} ${changed}`,
+      forget(to, ' and origin is null'),
+    ]
+  }
+
+  /** The two keys in a lookup's row `w`, as the key map holds them. */
+  #textsOf({ keys, fields }: Lookup): { from: string; to: string } {
+    const text = (column: Column): string => this.#syntax.toText(`w.${column.name}`, column)
+    return { from: text(keys[0] as Column), to: text(fields[0] as Column) }
   }
 
   /** Leads earlier mappings to the keys of `lookup`. `origin` is negative on the way, so that no two meet in its index. */

@@ -1,5 +1,5 @@
 import { label, nameOf, sameList } from '../catalog/lookup.js'
-import type { Column, Index, Table } from '../catalog/model.js'
+import type { Check, Column, Index, Table } from '../catalog/model.js'
 import { columnList } from '../engine/standard.js'
 import { describeEdit } from '../plan/describe.js'
 import type { Step } from '../plan/model.js'
@@ -32,11 +32,13 @@ export function alterTable(edit: Edit): Step {
         leaving.some(({ name }) => index.columns.includes(name)) ||
         !others.some((other) => other.name === index.name && sameList(other.columns, index.columns)),
     )
+  const changedChecks = ({ checks }: Table, other: Table): Check[] =>
+    checks.filter((check) => affected(check) || !other.checks.includes(check))
   const rekeyed = keyChanges(edit) || leaving.some(({ name }) => before.primaryKey?.columns.includes(name))
   const key = after.primaryKey
   const keyOptions = afterColumns(before.primaryKey?.definition ?? '', 'mysql')
   const actions = [
-    ...before.checks.filter(affected).map((check) => `drop constraint ${quote(check.name as string)}`),
+    ...changedChecks(before, after).map((check) => `drop constraint ${quote(check.name as string)}`),
     ...changing(oldIndexes, newIndexes).map((index) => `drop index ${quote(index.name as string)}`),
     ...(rekeyed && before.primaryKey ? ['drop primary key'] : []),
     ...leaving.map(({ name }) => `drop column ${quote(name)}`),
@@ -54,7 +56,7 @@ export function alterTable(edit: Edit): Step {
       ? [`add ${key.definition ?? `primary key (${columnList(standard, key.columns)})${keyOptions}`}`]
       : []),
     ...changing(newIndexes, oldIndexes).map((index) => `add ${index.definition ?? indexClause(index)}`),
-    ...after.checks.filter(affected).map((check) => `add ${check.definition}`),
+    ...changedChecks(after, before).map((check) => `add ${check.definition}`),
   ]
   const light = isLight(edit)
   return {

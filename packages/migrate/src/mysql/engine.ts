@@ -2,8 +2,10 @@ import { readValue } from '../connection.js'
 import type { Engine } from '../engine/engine.js'
 import { showCreate } from './create-table.js'
 import { define } from './define.js'
+import { generators } from './generators.js'
 import { introspect } from './introspect.js'
 import { obstacles } from './obstacles.js'
+import { ownTriggers } from './own-triggers.js'
 import { samplingFor } from './sampling.js'
 import { steps } from './steps.js'
 import { syntaxFor } from './syntax.js'
@@ -17,6 +19,8 @@ export const mysql: Engine = {
   define,
   obstacles,
   steps,
+  generators,
+  ownTriggers,
   sampling: samplingFor,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'

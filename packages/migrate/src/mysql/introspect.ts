@@ -6,6 +6,8 @@ import { type MigrationConnection, type Row, readRows } from '../connection.js'
 import { refusal } from '../refusal.js'
 import { bare, is, tokenize } from '../text/tokens.js'
 import { parseCreateTable, showCreate } from './create-table.js'
+import { readSequences } from './generators.js'
+import { readTriggerObstacle } from './privileges.js'
 import { inSchema, listTables, readServer, type Server, tableFacts } from './server.js'
 import { literal, standard } from './syntax.js'
 
@@ -41,6 +43,8 @@ export async function introspect(
       schema: server.schema,
       tables: resolveForeignKeys(tables, sameTable),
       dependents,
+      sequences: await readSequences(connection, server, tables),
+      triggerObstacle: await readTriggerObstacle(connection, server.schema),
     }
   } finally {
     await connection.execute(`set session sql_mode = ${literal(server.sqlMode)}`)

@@ -6,7 +6,7 @@ import { INTEGER_TEXT, integerMs, standardSyntax } from '../engine/standard.js'
 import { tokenize } from '../text/tokens.js'
 
 export const standard = standardSyntax(dialects.mysql)
-const { quote, table } = standard
+const { table } = standard
 
 /** A backslash depends on the SQL mode, and other scripts on the connection's charset. Hexadecimal does not. */
 export function literal(text: string): string {
@@ -93,11 +93,6 @@ export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Ca
         `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`
       )
     },
-    versionTrigger: (target, column, name) => ({
-      name,
-      event: 'update',
-      definition: `create trigger ${table({ schema: target.schema, name })} before update on ${table(target)} for each row set new.${quote(column)} = old.${quote(column)} + 1`,
-    }),
   }
   return syntax
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import type { TableName } from '@keywright/sql/internal'
 import { label } from '../catalog/lookup.js'
 import type { Trigger } from '../catalog/model.js'
+import { shortHash } from '../engine/standard.js'
 import type { Step } from '../plan/model.js'
 import { failIf, literal, standard } from './syntax.js'
 
@@ -29,7 +29,7 @@ export function createTriggers(table: TableName, triggers: readonly Trigger[]): 
  * is written to a half-changed table before the run is resumed.
  */
 export function fence(table: TableName): { readonly raise: Step; readonly lift: Step } {
-  const id = createHash('sha256').update(table.name).digest('hex').slice(0, 12)
+  const id = shortHash(table.name, 12)
   const body = failIf(
     '@keywright_migrating is null',
     'Keywright is changing this table. Write again when it has finished.',

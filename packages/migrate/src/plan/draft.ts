@@ -1,7 +1,7 @@
 import { label, matchColumn, nameOf } from '../catalog/lookup.js'
 import type { Catalog, Column, Table } from '../catalog/model.js'
 import { type Link, linksOf, type Place } from '../catalog/references.js'
-import type { Naming, PlanOptions, Reference } from '../change.js'
+import type { DeclaredColumn, Naming, PlanOptions, Reference } from '../change.js'
 import type { Syntax } from '../engine/engine.js'
 import { syntaxOf } from '../engine/index.js'
 import { refusal } from '../refusal.js'
@@ -34,6 +34,7 @@ export class Draft {
   readonly catalog: Catalog
   readonly syntax: Syntax
   readonly naming: Naming
+  readonly declared: readonly DeclaredColumn[]
   readonly links: Link[]
   /** The links whose columns change. */
   readonly relinked: Map<Link, Reference> = new Map()
@@ -54,6 +55,7 @@ export class Draft {
     this.catalog = catalog
     this.syntax = syntaxOf(catalog)
     this.naming = options.naming ?? {}
+    this.declared = options.declared ?? []
     this.links = linksOf(catalog, options)
   }
 

@@ -20,6 +20,7 @@ import type { Plan, Step } from './model.js'
 import { checkObstacles } from './obstacles.js'
 import { forgetRun, formatGuard, setupSteps } from './own-tables.js'
 import { type Edit, foreignKeyWork, isLight } from './reshape.js'
+import { guardRowSecurity } from './row-security.js'
 
 /** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
 export function planChange(catalog: Catalog, change: Change, options: PlanOptions = {}): Plan {
@@ -43,6 +44,7 @@ export function planIn(draft: Draft, change: Change): Plan {
   // `widen` keeps every value, so a column that it misses loses no link.
   if (change.kind !== 'widen' && tables.length > 0)
     draft.up.guards.push(...suspectGuards(searchFor(draft, change)))
+  guardRowSecurity(draft)
   const includesSetup = draft.needsSetup
   if (includesSetup && tables.length > 0) {
     draft.down.guards.unshift(formatGuard(syntax))

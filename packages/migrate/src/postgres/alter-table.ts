@@ -155,7 +155,6 @@ function addGenerator(table: string, old: Column, column: Column): string[] {
   return [
     ...(generator.kind === 'identity' || generator.owned ? [create, ...generator.grants] : []),
     ...setDefault,
-    `select setval(${literal(sequence)}, max(${name})) from ${table} having max(${name}) >= (select last_value from ${sequence})`,
   ]
 }
 

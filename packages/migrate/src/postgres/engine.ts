@@ -1,6 +1,8 @@
 import { readValue } from '../connection.js'
 import type { Engine } from '../engine/engine.js'
+import { generators } from './generators.js'
 import { introspect } from './introspect.js'
+import { ownTriggers } from './own-triggers.js'
 import { sampling } from './sampling.js'
 import { steps } from './steps.js'
 import { syntax } from './syntax.js'
@@ -13,7 +15,13 @@ export const postgres: Engine = {
   syntax: () => syntax,
   define: (_before, after) => after,
   steps,
+  generators,
+  ownTriggers,
   sampling: () => sampling,
+  hiddenRows(tables): string {
+    const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
+    return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
+  },
   async lock(connection) {
     // A killed run holds the lock until its server process notices.
     for (let attempt = 0; attempt < 20; attempt++) {

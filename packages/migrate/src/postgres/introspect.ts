@@ -1,4 +1,4 @@
-import type { Catalog, Table } from '../catalog/model.js'
+import type { Catalog, Sequence, Table } from '../catalog/model.js'
 import { type MigrationConnection, readRows } from '../connection.js'
 import { refusal } from '../refusal.js'
 import { columnNames, grantsOf, readJson, SEQUENCE_OPTIONS, schemaOf, tableName } from './catalog-sql.js'
@@ -19,7 +19,8 @@ const GENERATOR = `
     exists (select from pg_depend o where o.classid = 'pg_class'::regclass and o.objid = s.oid
         and o.refobjid = c.oid and o.refobjsubid = a.attnum)
       and not exists (select from pg_depend u where u.refclassid = 'pg_class'::regclass and u.refobjid = s.oid
-        and u.objid is distinct from d.oid) as owned,
+        and u.objid is distinct from d.oid)
+      and not exists (select from drawing where strpos(drawing.text, lower(s.relname)) > 0) as owned,
     ${SEQUENCE_OPTIONS} as options,
     ${grantsOf('s', 'sequence')} as grants
   from (
@@ -29,6 +30,16 @@ const GENERATOR = `
     select objid from pg_depend where refclassid = 'pg_class'::regclass and refobjid = c.oid
       and refobjsubid = a.attnum and classid = 'pg_class'::regclass and deptype = 'i'
   ) used join pg_sequence q on q.seqrelid = used.id join pg_class s on s.oid = used.id`
+
+/** Functions and defaults that name a sequence as text, of which PostgreSQL records no dependency. */
+const DRAWING = `
+  select lower(prosrc) as text from pg_proc where oid >= 16384 and prosrc ~* 'nextval'
+  union all select lower(text) from pg_attrdef, pg_get_expr(adbin, adrelid) as text where strpos(text, 'nextval((') > 0`
+
+const SEQUENCES = `
+  select ${schemaOf('c')} as schema, c.relname as name, format_type(q.seqtypid, null) as type,
+    q.seqincrement < 0 as falls, (case when q.seqincrement < 0 then q.seqmin else q.seqmax end)::text as end
+  from pg_sequence q join pg_class c on c.oid = q.seqrelid`
 
 const COLUMNS = `
   select a.attname as name, format_type(a.atttypid, a.atttypmod) as type, not a.attnotnull as nullable,
@@ -66,8 +77,8 @@ const FOREIGN_KEYS = `
   from pg_constraint k where k.conrelid = c.oid and k.contype = 'f' and k.conparentid = 0 order by k.conname`
 
 const TRIGGERS = `
-  select tgname as name, pg_get_triggerdef(oid, true) as definition,
-    case when starts_with(tgname, 'keywright_version_') then json_build_object(
+  select tgname as name, pg_get_triggerdef(oid, true) as definition, nullif(tgenabled in ('D', 'R'), false) as disabled,
+    case when tgname ~ '^keywright_(first_)?version_' then json_build_object(
       'create', pg_get_functiondef(tgfoid), 'drop', 'drop function ' || tgfoid::regprocedure) end as routine
   from pg_trigger where tgrelid = c.oid and not tgisinternal order by 1`
 
@@ -96,9 +107,21 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
   // The planner would spend seconds compiling these queries.
   await connection.execute('set jit = off')
   const published = 'with published as materialized (select * from pg_publication_tables)'
-  const tables = await readJson<Table>(connection, `${published} ${TABLES}`)
+  const tables = await readJson<Table>(
+    connection,
+    `${published}, drawing as materialized (${DRAWING}) ${TABLES}`,
+  )
+  const sequences = await readJson<Sequence>(connection, SEQUENCES)
   const dependents = await readDependents(connection)
   await connection.execute(`set jit = ${server.jit}`)
   const version = [Math.floor(Number(server.version) / 10_000), Number(server.version) % 100] as const
-  return { dialect: 'postgres', mariadb: false, version, schema: server.schema, tables, dependents }
+  return {
+    dialect: 'postgres',
+    mariadb: false,
+    version,
+    schema: server.schema,
+    tables,
+    dependents,
+    sequences,
+  }
 }

@@ -5,7 +5,7 @@ import type { ArraySyntax, Syntax } from '../engine/engine.js'
 import { INTEGER_TEXT, integerMs, standardSyntax } from '../engine/standard.js'
 
 const standard = standardSyntax(dialects.postgres)
-const { quote, table } = standard
+const { table } = standard
 
 const arrays: ArraySyntax = {
   elements: (array) => ({ rows: `unnest(${array}) as held (element)`, value: 'held.element' }),
@@ -40,18 +40,6 @@ export const syntax: Syntax = {
     generator && 'sequence' in generator
       ? `(select case when is_called then last_value else last_value - 1 end from ${table(generator.sequence)})`
       : undefined,
-  versionTrigger(target, column, name) {
-    const routine = `${table({ schema: target.schema, name })}()`
-    const body = `begin new.${quote(column)} := old.${quote(column)} + 1; return new; end`
-    return {
-      name,
-      definition: `create trigger ${quote(name)} before update on ${table(target)} for each row execute function ${routine}`,
-      routine: {
-        create: `create or replace function ${routine} returns trigger language plpgsql as ${dollarQuoted(body)}`,
-        drop: `drop function ${routine}`,
-      },
-    }
-  },
 }
 
 /** A cast fails at a value that it cannot read, so each comes after a test. */

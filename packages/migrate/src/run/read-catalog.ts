@@ -2,6 +2,7 @@ import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/in
 import { tableAt, unquoted } from '../catalog/lookup.js'
 import type { Catalog } from '../catalog/model.js'
 import type { Change, PlanOptions } from '../change.js'
+import { withKeyedByWords } from '../changes/natural-keys.js'
 import { type MigrationConnection, readValue } from '../connection.js'
 import { engines } from '../engine/index.js'
 
@@ -30,7 +31,7 @@ export async function catalogFor(
   const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
   const catalog = await introspect(connection, [...named, ...referring])
   if (hasOwnTable(catalog, formatTable)) await checkFormat(connection)
-  return catalog
+  return change?.kind === 'rekey' && change.tables === 'all' ? withKeyedByWords(connection, catalog) : catalog
 }
 
 /** Throws `FORMAT_TOO_NEW` if a later release has written Keywright's tables. */

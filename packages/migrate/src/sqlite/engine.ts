@@ -1,7 +1,9 @@
 import type { Engine } from '../engine/engine.js'
 import { define } from './define.js'
+import { generators } from './generators.js'
 import { introspect } from './introspect.js'
 import { obstacles } from './obstacles.js'
+import { ownTriggers } from './own-triggers.js'
 import { samplingFor } from './sampling.js'
 import { steps } from './steps.js'
 import { syntax } from './syntax.js'
@@ -12,6 +14,8 @@ export const sqlite: Engine = {
   define,
   obstacles,
   steps,
+  generators,
+  ownTriggers,
   sampling: samplingFor,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

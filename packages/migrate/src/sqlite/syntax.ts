@@ -2,10 +2,9 @@ import { dialects } from '@keywright/sql/internal'
 import { familyOf } from '../catalog/types.js'
 import type { Syntax } from '../engine/engine.js'
 import { integerMs, standardSyntax } from '../engine/standard.js'
-import { rowidOf } from './create-table.js'
 
 const standard = standardSyntax(dialects.sqlite)
-const { quote, literal } = standard
+const { literal } = standard
 
 const randomHex = (digits: number): string =>
   `substr(hex(randomblob(${Math.ceil(digits / 2)})), 1, ${digits})`
@@ -35,14 +34,4 @@ export const syntax: Syntax = {
     generator?.kind === 'auto-increment'
       ? `(select seq from sqlite_sequence where name = ${literal(table.name)})`
       : undefined,
-  versionTrigger(table, column, name) {
-    const version = quote(column)
-    const rowid = rowidOf(table)
-    const key = rowid ? [rowid] : (table.primaryKey?.columns ?? []).map(quote)
-    const row = key.map((part) => `${part} = new.${part}`).join(' and ')
-    return {
-      name,
-      definition: `create trigger ${quote(name)} after update on ${quote(table.name)} for each row when new.${version} is not old.${version} + 1 begin update ${quote(table.name)} set ${version} = old.${version} + 1 where ${row}; end`,
-    }
-  },
 }

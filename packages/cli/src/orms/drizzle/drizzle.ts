@@ -5,6 +5,7 @@ import { readMigratorRecord } from '../history.js'
 import { findNamed, findTable } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
 import { readConfig } from './config.js'
+import { declarationsOf } from './declarations.js'
 import { renamedAsDrizzle } from './default-names.js'
 import { latestSnapshot, migrationsIn } from './kit.js'
 import { declareOwnTables } from './own-tables.js'
@@ -42,6 +43,7 @@ export function drizzle(context: OrmContext): Orm {
     naming: { uniqueAs: 'index', renamed: renamedAsDrizzle },
     relations: () => [...relations(), ...foreignKeysOf(tables())],
     models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
+    declarations: (strategies) => declarationsOf(tables(), strategies),
     review: () =>
       latestSnapshot(config.folder) || tables().length === 0
         ? []

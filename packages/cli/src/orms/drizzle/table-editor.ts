@@ -1,6 +1,6 @@
 import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
-import { bindingsOf, importName, originalName } from '../../source/imports.js'
+import { importName, originalName } from '../../source/imports.js'
 import { append, appendAfter, remove } from '../../source/lists.js'
 import {
   as,
@@ -18,7 +18,7 @@ import { findNamed, propertyFor, sameList } from '../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../orm.js'
 import { defaultOf, sameType } from '../sql-type.js'
 import { builderOf, coreModule, FAMILY } from './builders.js'
-import type { DrizzleColumn, DrizzleRelation, DrizzleTable } from './tables.js'
+import { builderNameOf, type DrizzleColumn, type DrizzleRelation, type DrizzleTable } from './tables.js'
 
 export interface TableContext {
   readonly dialect: DialectName
@@ -59,7 +59,7 @@ export class DrizzleTableEditor implements TableEditor {
     const old = this.#column(column.name)
     if (old ? old.chain.length === 0 : previous)
       throw new CannotEdit('it is not declared in the table itself')
-    const helper = old && this.#helperOf(old)
+    const helper = old && builderNameOf(file, old)
     if (role === 'version' && helper === 'version') return
     if (
       role === 'plain' &&
@@ -107,14 +107,6 @@ export class DrizzleTableEditor implements TableEditor {
     ]
     const at = endOf(chain().at(-1) as Call)
     file.splice(at, at, added.filter(Boolean).join(''))
-  }
-
-  /** The builder's name, if it is Drizzle's or Keywright's. The project's own may carry modifiers that are not seen. */
-  #helperOf({ chain }: DrizzleColumn): string | undefined {
-    const callee = chain[0]?.callee
-    if (as(callee, 'MemberExpression')) return nameOf(callee)
-    const binding = bindingsOf(this.#table.file).find(({ local }) => local === nameOf(callee))
-    return /^(drizzle-orm|@?keywright)\b/.test(binding?.module ?? '') ? binding?.imported : undefined
   }
 
   #setType({ chain }: DrizzleColumn, type: string): void {

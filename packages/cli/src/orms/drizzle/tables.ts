@@ -1,7 +1,7 @@
 import type { Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
 import { constantOf, staticText } from '../../source/constants.js'
-import { originalName } from '../../source/imports.js'
+import { bindingsOf, originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
 import {
@@ -37,6 +37,14 @@ export interface DrizzleColumn {
   readonly node: Property
   /** The builder and then its modifiers. */
   readonly chain: readonly Call[]
+}
+
+/** The builder's name, if it is Drizzle's or Keywright's. The project's own may carry modifiers that are not seen. */
+export function builderNameOf(file: SourceFile, { chain }: DrizzleColumn): string | undefined {
+  const callee = chain[0]?.callee
+  if (as(callee, 'MemberExpression')) return nameOf(callee)
+  const binding = bindingsOf(file).find(({ local }) => local === nameOf(callee))
+  return /^(drizzle-orm|@?keywright)\b/.test(binding?.module ?? '') ? binding?.imported : undefined
 }
 
 /** Gives a function that reads the tables of these files as they then stand. */

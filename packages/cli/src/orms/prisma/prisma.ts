@@ -1,17 +1,19 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { renderScript } from '@keywright/migrate/internal'
+import { type Plan, renderScript } from '@keywright/migrate/internal'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
 import { filesUnder } from '../../project/files.js'
 import { refusal } from '../../terminal/refusal.js'
 import { nextStamp, readMigratorRecord } from '../history.js'
 import { findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { declarationsOf } from './declarations.js'
 import { locateSchema } from './locate.js'
 import { ModelEditor } from './model-editor.js'
 import { joinTablesOf, type Model, modelsOf, relationsOf } from './models.js'
 import { type Block, blocksOf, blockValue, fieldsOf } from './schema.js'
 import { ownModel, prismaNamer } from './types.js'
+import { validateSchema } from './validate.js'
 
 export function prisma(context: OrmContext): Orm {
   const { draft, catalog } = context
@@ -36,9 +38,24 @@ export function prisma(context: OrmContext): Orm {
     if (!model) throw new CannotEdit('the Prisma schema has no model for the table')
     return model.block
   }
+  const isJoinTable = (table: TableName): boolean =>
+    table.name.startsWith('_') && !findTable(catalog, models(), table)
+  const assertSafe = ({ tables }: Plan): void => {
+    const joins = joinTablesOf(models()).map(({ table }) => table)
+    const grown = tables.find(
+      ({ before, after }) =>
+        after.columns.length > before.columns.length &&
+        isJoinTable(after) &&
+        joins.some((join) => findTable(catalog, [join], after)),
+    )
+    if (!grown) return
+    throw refusal(
+      `Prisma's implicit many-to-many relation in ${grown.after.name} needs a key of one column on both sides. Declare that table as a model of its own, then run this again.`,
+    )
+  }
   return {
     migrateCommand: 'npx prisma migrate deploy && npx prisma generate',
-    naming: namingBy(catalog, prismaNamer(catalog.dialect)),
+    naming: { ...namingBy(catalog, prismaNamer(catalog.dialect)), uniqueRelations: true },
     relations: () => [...relationsOf(models()), ...joinTablesOf(models())],
     models: () =>
       models().map((model) => ({
@@ -46,15 +63,19 @@ export function prisma(context: OrmContext): Orm {
         model: model.block.name,
         fields: fieldsOf(model.block).map(({ name, column }) => ({ property: name, name: column })),
       })),
-    review: () =>
-      past.length > 0 || catalog.tables.every(({ name }) => /^(_prisma|keywright)_/.test(name))
+    declarations: (strategies) => declarationsOf(draft, models(), strategies),
+    assertSafe,
+    review(plan): string[] {
+      assertSafe(plan)
+      return past.length > 0 || catalog.tables.every(({ name }) => /^(_prisma|keywright)_/.test(name))
         ? []
         : [
             'The project has no earlier migration, so Prisma will not run this one on a database that has tables (P3005). Baseline the database, or run the file with "prisma db execute --file". Do not use "prisma db push" or accept a reset: they would not keep the rows.',
-          ],
+          ]
+    },
     schema: {
       table: (table) => new ModelEditor(draft, source, table, modelOf),
-      isJoinTable: (table) => table.name.startsWith('_') && !findTable(catalog, models(), table),
+      isJoinTable,
       declareOwnTables(tables: readonly OwnTable[]): void {
         const schema = datasource.lines.some(({ text }) => /^schemas\b/.test(text))
           ? catalog.schema
@@ -86,7 +107,8 @@ export function prisma(context: OrmContext): Orm {
         applied: done?.includes(name),
       }))
     },
-    async writeMigration({ name, plan, marker }): Promise<string[]> {
+    async writeMigration({ name, plan, marker, manual }): Promise<string[]> {
+      if (draft.changes().length > 0) await validateSchema(context, { files, provider }, manual)
       const base = join(folder, `${nextStamp(past.map((migration) => migration.name))}_${name}`)
       const [up, down, lock] = [
         join(base, 'migration.sql'),

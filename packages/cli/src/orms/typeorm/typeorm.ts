@@ -1,25 +1,28 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
 import type { TableName } from '@keywright/sql/internal'
+import { Draft } from '../../project/draft.js'
 import { loadModule, resolveModule } from '../../project/modules.js'
 import type { Project } from '../../project/project.js'
 import { configValue } from '../../source/config.js'
 import { staticText } from '../../source/constants.js'
 import { importName, relativeImport } from '../../source/imports.js'
 import { append } from '../../source/lists.js'
-import type { SourceFile } from '../../source/source-file.js'
+import { SourceFile } from '../../source/source-file.js'
 import { importTidier, sourcesMatching } from '../../source/sources.js'
 import { as, elementsOf, findAll, nameOf, stringOf } from '../../source/syntax.js'
 import { refusal } from '../../terminal/refusal.js'
 import { readMigratorRecord } from '../history.js'
 import { type ConstraintNamer, findNamed, findTable, namingBy } from '../names.js'
 import { CannotEdit, type Orm, type OrmContext, type PastMigration } from '../orm.js'
+import { declarationsOf } from './declarations.js'
 import { classesOf, DECLARES, type Entity } from './entities.js'
 import { type EntityContext, EntityEditor } from './entity-editor.js'
 import { entitiesWithKin } from './inheritance.js'
 import { migrationFile } from './migration-file.js'
 import { allColumns, linkOf, referencesOf } from './references.js'
 import { reviewSynchronize } from './synchronize.js'
+import { validateEntities } from './validate.js'
 
 export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
   const files = sourcesMatching(
@@ -82,6 +85,7 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
     relations: () => references,
     models: () =>
       known.map((entity) => ({ ...entity, model: entity.entityName, fields: allColumns(entity) })),
+    declarations: (strategies) => declarationsOf(known, strategies),
     assertSafe: (plan) => void reviewSynchronize(project, settingFiles, plan),
     review: (plan) => [
       ...reviewSynchronize(project, settingFiles, plan),
@@ -115,7 +119,17 @@ export function typeorm({ project, draft, catalog, out }: OrmContext): Orm {
         applied: done?.includes(String(stamp)),
       }))
     },
-    async writeMigration({ name, plan, marker }): Promise<string[]> {
+    async writeMigration({ name, plan, marker, manual }): Promise<string[]> {
+      if (draft.changes().length > 0) {
+        const onDisk = new Draft()
+        const before = entitiesWithKin(entityFiles.map(({ path }) => new SourceFile(onDisk, path)))
+        await validateEntities(
+          project,
+          catalog.dialect,
+          { before, after: entitiesWithKin(entityFiles) },
+          manual,
+        )
+      }
       const stamp = Math.max(Date.now(), (past.at(-1)?.stamp ?? 0) + 1)
       const title = name.replace(/(?:^|_)(.)/g, (_all, letter: string) => letter.toUpperCase())
       const sibling = past.at(-1)?.file ?? config ?? entityFiles[0]

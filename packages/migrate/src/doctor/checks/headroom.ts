@@ -19,7 +19,8 @@ export async function checkHeadroom(exam: Examination, keys: readonly IntegerKey
     const drawn = sequence && sequence.next - sequence.increment
     const used = [highest, issued, drawn].reduce<bigint>((most, each = 0n) => (each > most ? each : most), 0n)
     if (sequence && sequence.max < limit && used * 2n > sequence.max && sequence.max > 0n) {
-      const resize = exam.catalog.dialect === 'postgres' ? ` as ${column.type}` : ''
+      // Others may draw from it, so it is never made as narrow as this column.
+      const resize = exam.catalog.dialect === 'postgres' ? ' as bigint' : ''
       const fix = runSql([`alter sequence ${exam.syntax.table(sequence.name)}${resize} no maxvalue`])
       // MariaDB's sequences end just short of the largest bigint.
       if (sequence.max < MAX_INT64 - 1n)
@@ -62,5 +63,8 @@ async function moreRoom(exam: Examination, key: IntegerKey, limit: bigint): Prom
   )
   const fix = await retype(exam, narrow, { type: 'bigint' })
   if (fix.kind !== 'sql' || !sequence || column.generator?.kind !== 'serial') return fix
-  return { kind: 'sql', text: `${fix.text}\nalter sequence ${exam.syntax.table(sequence.name)} as bigint;` }
+  return {
+    kind: 'sql',
+    text: `${fix.text}\nalter sequence ${exam.syntax.table(sequence.name)} as bigint no maxvalue;`,
+  }
 }

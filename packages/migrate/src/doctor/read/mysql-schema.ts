@@ -3,12 +3,13 @@ import { sameTable } from '../../catalog/lookup.js'
 import type { Catalog, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { parseCreateTable, showCreate } from '../../mysql/create-table.js'
+import { readTriggerObstacle } from '../../mysql/privileges.js'
 import { inSchema, listTables, readServer, tableFacts } from '../../mysql/server.js'
 import type { Schema, Storage } from './schema.js'
 
 /**
- * The catalog of the default database from four queries, where the planner's costs one for each table.
- * It lacks definitions, referential actions, checks, triggers and views.
+ * The catalog of the default database from a few queries, where the planner's costs one for each table.
+ * It lacks definitions, referential actions, checks, views and all triggers but Keywright's.
  */
 export async function mysqlSchema(connection: MigrationConnection): Promise<Schema> {
   const { mariadb, version, schema } = await readServer(connection)
@@ -42,6 +43,14 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
       referenced_table_name as target, referenced_column_name as referred`,
     'ordinal_position',
   )
+  const triggers = groupBy(
+    await readRows(
+      connection,
+      `select event_object_table as owner, trigger_name as name, action_statement as body
+      from information_schema.triggers where event_object_schema = database() and left(trigger_name, 10) = 'keywright_'`,
+    ),
+    'owner',
+  )
   const storage = new Map<string, Storage>()
   const tables = found.map((row): Table => {
     const name = row.name as string
@@ -65,7 +74,10 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
         ...groupBy(references.get(name)?.filter(({ target }) => target) ?? [], 'name').values(),
       ].map((rows) => toForeignKey(rows, schema)),
       checks: [],
-      triggers: [],
+      triggers: (triggers.get(name) ?? []).map((each) => ({
+        name: each.name as string,
+        definition: each.body ?? '',
+      })),
       ...tableFacts(row),
     }
   })
@@ -77,6 +89,7 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
       schema,
       tables: resolveForeignKeys(tables, sameTable),
       dependents: [],
+      triggerObstacle: await readTriggerObstacle(connection, schema),
     },
     storage,
     sequences: new Map(),

@@ -1,3 +1,4 @@
+import { keepHighMark } from '../../keys/generators.js'
 import { columnOf, droppedTriggers, type Edit } from '../../plan/reshape.js'
 import { dropGenerator, dropTrigger } from '../../postgres/alter-table.js'
 import { syntax } from '../../postgres/syntax.js'
@@ -30,7 +31,11 @@ export function allLocks({ edits }: Shape, mirrors: readonly Mirror[]): Locks {
  */
 export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: readonly string[]): OnlineStep {
   const { change, draft, edits } = shape
-  const seeds = change.kind === 'adopt' ? draft.up : { record: [], closing: [] }
+  // The other steps of a locking re-key are taken elsewhere.
+  const marks = shape.maps.flatMap(({ root }) =>
+    change.kind === 'rekey' ? (keepHighMark(syntax, root, change.to) ?? []) : [],
+  )
+  const seeds = change.kind === 'adopt' || change.kind === 'widen' ? draft.up : { record: marks, closing: [] }
   const swap = [
     ...stillAsPlanned(
       shape,

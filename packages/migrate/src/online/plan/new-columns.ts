@@ -1,5 +1,6 @@
 import { label } from '../../catalog/lookup.js'
-import { columnOf, type Edit } from '../../plan/reshape.js'
+import { startsVersions } from '../../changes/version-trigger.js'
+import { columnOf, droppedTriggers, type Edit } from '../../plan/reshape.js'
 import { syntax } from '../../postgres/syntax.js'
 import type { OnlineStep } from '../model.js'
 import { columnFacts } from './facts.js'
@@ -46,4 +47,17 @@ export function acceptKeys(shape: Shape, { before: table, after }: Edit): Online
     const step = transaction('expand', reason, set('by default'), locking('access exclusive', [table]))
     return { ...step, undo: set('always') }
   })
+}
+
+/** The new application takes its rows to start at version 1, and it runs before the cut-over drops that trigger. */
+export function pauseFirstVersions(edit: Edit): OnlineStep[] {
+  const table = edit.before
+  return droppedTriggers(edit)
+    .filter((trigger) => startsVersions(trigger) && !trigger.disabled)
+    .map(({ name }) => {
+      const set = (state: string): string[] => [alter(table, `${state} trigger ${quote(name)}`)]
+      const reason = `Lets new rows of ${label(table)} start at version 1.`
+      const step = transaction('expand', reason, set('disable'), locking('access exclusive', [table]))
+      return { ...step, undo: set('enable') }
+    })
 }

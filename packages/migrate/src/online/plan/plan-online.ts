@@ -8,6 +8,7 @@ import { inline } from '../../plan/own-tables.js'
 import { planIn } from '../../plan/plan-change.js'
 import { recompileRoutines } from '../../postgres/recompile.js'
 import { syntax } from '../../postgres/syntax.js'
+import { refusal } from '../../refusal.js'
 import { refuseOffenders, withCounts } from '../../run/prepare.js'
 import { withSuspects } from '../../suspects/settle.js'
 import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../model.js'
@@ -18,7 +19,7 @@ import { readFacts } from './facts.js'
 import { createMap, mapTable } from './maps.js'
 import { idOf, migrationOf } from './migration.js'
 import { type Mirror, mirrorsOf } from './mirrors.js'
-import { acceptKeys, addColumns } from './new-columns.js'
+import { acceptKeys, addColumns, pauseFirstVersions } from './new-columns.js'
 import { checkOnlineObstacles } from './obstacles.js'
 import { dropOldColumns } from './old-columns.js'
 import { copyOldKeys, redirectOldKeys } from './old-key-map.js'
@@ -39,6 +40,8 @@ export async function planOnline(
   const offline = await withSuspects(connection, draft, change, planIn(draft, change), options)
   const facts = await readFacts(connection, tablesConcerned(offline))
   const shape = shapeOf(draft, offline, change, facts, options.suffix ?? DEFAULT_SUFFIX)
+  if (shape.edits.length === 0 && change.kind === 'widen' && offline.steps.length > 0)
+    throw refusal('Only a sequence has to be widened, which rewrites no row. Run this without --online.')
   if (shape.edits.length === 0) return { ...offline, steps: [] }
   const mirrors = mirrorsOf(shape)
   checkOnlineObstacles(shape, mirrors)
@@ -103,6 +106,7 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
     ...maps.flatMap((map) => (change.kind === 'add-key' ? [] : completeMap(shape, map))),
     ...edits.map((edit) => addColumns(shape, edit)),
     ...edits.flatMap((edit) => acceptKeys(shape, edit)),
+    ...edits.flatMap(pauseFirstVersions),
     ...(early ? built('index').map((step): OnlineStep => ({ ...step, phase: 'expand' })) : []),
     ...edits.flatMap((edit) => passOn(shape, edit)),
     ...edits.flatMap((edit) => keepInStep(shape, edit)),

@@ -15,6 +15,9 @@ import {
   stringOf,
 } from '../source/syntax.js'
 
+/** Marks the files in which a strategy may be declared. */
+export const USES_KEYWRIGHT: RegExp = /(?:from|require\(|import\()\s*["'][^"'\n]*keywright|\.keyMap\(/
+
 /** Options whose values are only known at run time, and do not bear on any check. */
 const RUN_TIME: Readonly<Record<string, Literal | undefined>> = {
   node: 0,
@@ -25,10 +28,17 @@ const RUN_TIME: Readonly<Record<string, Literal | undefined>> = {
 /** Builds strategies from source, which is never run. `undefined` means that only running it would tell. */
 export class StrategyReader {
   /** The files that use Keywright, where a strategy that is imported by name may be declared. */
-  readonly #files: readonly SourceFile[]
+  #users: readonly SourceFile[] | undefined
+  readonly #find: () => readonly SourceFile[]
 
-  constructor(files: readonly SourceFile[]) {
-    this.#files = files
+  /** `find` is only called once a strategy has to be looked for. */
+  constructor(find: () => readonly SourceFile[]) {
+    this.#find = find
+  }
+
+  get #files(): readonly SourceFile[] {
+    this.#users ??= this.#find()
+    return this.#users
   }
 
   fromCode(file: SourceFile, given: Node | undefined): Strategy | undefined {

@@ -1,0 +1,19 @@
+import type { KeywrightError } from '@keywright/core'
+import { refusal } from '../terminal/refusal.js'
+import type { ManualEdit } from './orm.js'
+
+/** The refusal of a schema that its ORM does not accept after the edits. `said` is the validator's own text. */
+export function invalidSchema(
+  validator: string,
+  said: string,
+  manual: readonly ManualEdit[],
+): KeywrightError {
+  const edits = manual.map(({ table, edit, reason }) => `\n  ${table}: ${edit} (${reason}).`).join('')
+  const remedy =
+    manual.length > 0
+      ? `Make these edits in the schema, then generate again:${edits}`
+      : 'Mend the schema, then generate again. "keywright plan" shows the edits.'
+  return refusal(
+    `${validator} does not accept the edited schema, so nothing was written. It said:\n${said.replace(/^/gm, '  ')}\n${remedy}`,
+  )
+}
