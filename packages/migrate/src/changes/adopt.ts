@@ -1,5 +1,5 @@
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
-import { findTables, label, labels } from '../catalog/lookup.js'
+import { findTables, label, labels, tableAt } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Follower, isPlain, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
@@ -7,6 +7,7 @@ import type { ChangeOf } from '../change.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
 import { highMarks } from '../keys/generators.js'
 import { holds, keyType } from '../keys/key-type.js'
+import { MAPS } from '../keys/map-ids.js'
 import { NEW_KEY } from '../keys/new-keys.js'
 import { OldKeys } from '../keys/old-keys.js'
 import type { Draft } from '../plan/draft.js'
@@ -15,6 +16,7 @@ import type { Value } from '../plan/reshape.js'
 import { seeAllRows } from '../plan/row-security.js'
 import { keyColumns, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
+import { type UserMaps, userMapsOf, withHolders } from '../user-maps/user-maps.js'
 import {
   currentColumn,
   fitFollower,
@@ -47,11 +49,14 @@ export function adopt(draft: Draft, change: Adopt): string {
   declareLinks(draft, keys, change.also)
   if (source.kind !== 'local' && source.kind !== 'fixed-node' && source.kind !== 'derived')
     draft.needsSetup = true
-  for (const root of followKeys(draft, keys)) {
+  const roots = followKeys(draft, keys)
+  const allMaps = userMapsOf(draft.catalog, change, roots.map(withHolders))
+  for (const [at, root] of roots.entries()) {
+    const maps = allMaps[at] as UserMaps
     const family = familyOf(root.column)
-    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, change, root, spec)
+    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, change, root, spec, maps)
     else if (spec.kind === 'uuid' && ['uuid', 'text', 'binary'].includes(family))
-      adoptUuids(draft, change, root)
+      adoptUuids(draft, change, root, maps)
     else if (spec.kind === 'text' && family === 'text') adoptText(draft, change, root, spec)
     else {
       throw refusal(
@@ -80,7 +85,7 @@ function seed(draft: Draft, change: Adopt, root: Place): void {
   draft.up.closing.push(raiseCounter(syntax, counter, highestStored(syntax, root)))
 }
 
-function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec): void {
+function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec, maps: UserMaps): void {
   const sqlite = draft.catalog.dialect === 'sqlite'
   // SQLite's types all have 64 bits, but ORMs go by their names, and an `integer` key generates itself.
   const enough = ({ column }: Place): boolean =>
@@ -88,14 +93,14 @@ function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: Column
     !(sqlite && (column.generator || (spec.kind === 'int64' && !isWide(column))))
   const type = enough(root) ? root.column.type : keyType(draft, change, root.table, root.column.name).type
   const widened = widenFollowers(draft, root, type, (place) => !enough(place))
-  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, change, root)
+  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, change, root, maps)
   else for (const place of widened) guardNarrowing(draft, place)
 }
 
 /** Keys that the old type can hold stay, and the others take the numbers after all that were ever used. */
-function renumberOnTheWayBack(draft: Draft, change: Adopt, root: Follower): void {
+function renumberOnTheWayBack(draft: Draft, change: Adopt, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
-  const [table, key] = [syntax.table(root.table), syntax.quote(root.column.name)]
+  const [table, key] = [`${maps.allKeys(currentColumn(draft, root))} as t`, syntax.quote(root.column.name)]
   const fits = `${key} between ${integerRange(root.column, draft.catalog.dialect).join(' and ')}`
   const highest = highestOf(syntax, [
     `(select max(${key}) from ${table} where ${fits})`,
@@ -110,12 +115,13 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
     reason: `Makes fresh keys for the rows of ${label(root.table)} whose keys ${root.column.type} cannot hold.`,
   })
   new OldKeys(draft, root).rememberRenumbered(lookup)
+  draft.down.record.push(maps.followBack(lookup))
   draft.needsSetup = true
   remap(draft, 'down', root, lookup)
   guardFollowers(draft, root, 'down')
 }
 
-function adoptUuids(draft: Draft, change: Adopt, root: Follower): void {
+function adoptUuids(draft: Draft, change: Adopt, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
   const native = familyOf(root.column) !== 'text' && change.type === undefined
   const type = native ? root.column : keyType(draft, change, root.table, root.column.name)
@@ -124,6 +130,15 @@ function adoptUuids(draft: Draft, change: Adopt, root: Follower): void {
   checkFollowers(draft, root)
   refuseDefaults(root)
   guardFollowers(draft, root, 'up')
+  // Without Keywright's tables there is no key map, and a strategy that needs none should not bring them.
+  if (
+    familyOf(root.column) === 'text' &&
+    familyOf(type) !== 'text' &&
+    tableAt(draft.catalog, { name: MAPS })
+  ) {
+    draft.needsSetup = true
+    draft.up.record.push(maps.lowerUuids())
+  }
   const cast = (value: string, from: Column, to: Column): string =>
     syntax.fromText(syntax.toText(value, from), to)
   const convert = (from: Column, to: Column): Value => ({

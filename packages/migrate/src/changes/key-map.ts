@@ -1,4 +1,11 @@
-import { EXTERNAL_ID_BYTES, MAP_NAME_BYTES, REKEY_PREFIX, sql } from '@keywright/sql/internal'
+import {
+  EXTERNAL_ID_BYTES,
+  isReserved,
+  MAP_NAME_BYTES,
+  REKEY_PREFIX,
+  RESERVED_PREFIXES,
+  sql,
+} from '@keywright/sql/internal'
 import {
   findColumn,
   findTable,
@@ -22,7 +29,9 @@ import { bytes, inline, recordStep } from '../plan/own-tables.js'
 import type { Lookup } from '../plan/reshape.js'
 import { keyColumns, lookupValue, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
+import { addRecord } from '../user-maps/records.js'
 import { addUnique, setPrimaryKey } from './constraints.js'
+import { followMergedKeys } from './key-map-followers.js'
 import { requireKey } from './require-key.js'
 import { guardedIdentity, guardNulls, rowIdentity } from './row-identity.js'
 import { refitVersionTriggers } from './version-trigger.js'
@@ -38,9 +47,9 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
     )
   }
   const name = change.name ?? table.name
-  if (name === '' || name.startsWith(REKEY_PREFIX) || Buffer.byteLength(name) > MAP_NAME_BYTES) {
+  if (name === '' || isReserved(name) || Buffer.byteLength(name) > MAP_NAME_BYTES) {
     throw refusal(
-      `A key map's name takes 1 to ${MAP_NAME_BYTES} bytes, and does not start with "${REKEY_PREFIX}".`,
+      `A key map's name takes 1 to ${MAP_NAME_BYTES} bytes, and does not start with "${RESERVED_PREFIXES.join('", "')}".`,
     )
   }
   const [oldId, oldVersion] = [
@@ -101,7 +110,8 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   up.valuesOf(table)
     .set(id.name, lookupValue(rows, NEW_KEY, identity))
     .set(version.name, lookupValue(rows, 'new_version', identity))
-  fillMap(draft, { table, column: external }, name, keys)
+  followMergedKeys(draft, change, { table, oldId, external, id, joined })
+  fillMap(draft, { table, column: external }, name, keys, id)
   if (oldId && oldId !== external) rememberOldIds(draft, { table, column: oldId }, id, joined, text)
   restructure(draft, table, external, [id.name, version.name])
   draft.needsSetup = true
@@ -126,7 +136,7 @@ function refuseReferences(draft: Draft, table: Table, replaced: readonly string[
   )
 }
 
-function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Lookup): void {
+function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Lookup, id: Column): void {
   const { table, column } = external
   const text = syntax.toText(`t.${syntax.quote(column.name)}`, column)
   const map = bytes(syntax, name)
@@ -147,6 +157,7 @@ function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Loo
     recordStep(`Fills the key map ${name}.`, [
       `insert into ${MAPS} (map, external_id, internal_key, origin)
 select ${map}, key_1, ${syntax.toText(NEW_KEY, keys.fields[0] as Column)}, 1 from ${keys.name}`,
+      addRecord(syntax, { table, column: id }, name),
     ]),
   )
 }

@@ -13,6 +13,7 @@ import type { Draft } from '../plan/draft.js'
 import { noNulls } from '../plan/guards.js'
 import { inline, recordStep } from '../plan/own-tables.js'
 import { refusal } from '../refusal.js'
+import { isMappable, type UserMaps, userMapsOf, withHolders } from '../user-maps/user-maps.js'
 import { fitFollower, remap, setRoles } from './follow-keys.js'
 import {
   checkFollowers,
@@ -39,25 +40,23 @@ export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
   const timed = roots.filter(
     ({ table }) => change.timeColumn !== undefined && matchColumn(table, change.timeColumn),
   )
-  for (const root of roots) {
+  const maps = userMapsOf(draft.catalog, change, roots.map(withHolders))
+  for (const [at, root] of roots.entries()) {
     const untimed = timed.length > 0 && !timed.includes(root)
     if (untimed)
       draft.warnings.push(
         `${label(root.table)} has no column ${change.timeColumn}, so its keys carry the time of the migration.`,
       )
-    rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root)
+    rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root, maps[at] as UserMaps)
   }
   // Tables may share a counter, so every key is drawn from it before a high mark raises it.
   for (const root of roots) handOver(draft, root, change.to)
   refuseChangingConditions(draft, ({ table, column }) => draft.up.valuesOf(table).has(column.name))
   draft.notes.push(
-    'Keys that are held outside these columns stay as they are: in JSON, in caches, in other systems, and in your own key maps.',
+    'Keys that are held outside these columns stay as they are: in JSON, in caches and in other systems.',
   )
   return `rekey ${labels(keys.map(({ table }) => table))} to ${change.to.name}`
 }
-
-const isRekeyable = ({ column }: Place): boolean =>
-  ['integer', 'uuid', 'text', 'binary'].includes(familyOf(column))
 
 /** The keys of the default schema, but for Keywright's own tables and the ORMs' lists of migrations. */
 function allKeys(draft: Draft): Place[] {
@@ -74,16 +73,16 @@ function allKeys(draft: Draft): Place[] {
       draft.notes.push(
         `--all leaves ${table.name} alone, as it looks like a list of migrations. Name it to re-key it.`,
       )
-    } else if (isRekeyable(key)) keys.push(key)
+    } else if (isMappable(key)) keys.push(key)
     else draft.notes.push(`--all leaves ${placeLabel(key)} alone, as it is ${key.column.type}.`)
   }
   return keys
 }
 
-function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): void {
+function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower, maps: UserMaps): void {
   const { syntax, up, down } = draft
   const { table, column: old } = root
-  if (!isRekeyable(root))
+  if (!isMappable(root))
     throw refusal(`${placeLabel(root)} is ${old.type}. Keywright re-keys integers, UUIDs and text.`)
   checkFollowers(draft, root)
   refuseDefaults(root)
@@ -92,12 +91,22 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower): vo
   const column = draft.setColumn(root, { ...type, nullable: false })
   const oldKeys = new OldKeys(draft, root)
   const integers =
-    familyOf(old) === 'integer' ? [highestStored(syntax, root), syntax.highestIssued(table, old)] : []
+    familyOf(old) === 'integer'
+      ? [highestStored(syntax, root), syntax.highestIssued(table, old), maps.highestRowless()]
+      : []
   const above = [...integers, oldKeys.highestInteger()]
-  const forth = newKeys(draft, { target: change, place: { table, column }, by: [old], above })
+  const forth = newKeys(draft, {
+    target: change,
+    place: { table, column },
+    by: [old],
+    above,
+    further: maps.rowless(),
+  })
   oldKeys.remember(forth)
   oldKeys.guardWayBack(column, change.to)
-  const back = oldKeys.restore(column, change.to)
+  const back = oldKeys.restore(column, change.to, maps.allKeys(column))
+  up.record.push(maps.follow(forth))
+  down.record.push(maps.followBack(back))
   const spec = definitionOf(change.to).column
   for (const place of placesOf(root)) {
     if (isPlain(place)) draft.setColumn(place, type)

@@ -18,6 +18,8 @@ interface KeyRequest {
   readonly place: Place
   /** The rows that need a key, if they are not the table's own: SQL for `from`, without an alias. */
   readonly from?: string
+  /** Selects one column: further values of `by` that need a key, although the table has no such row. */
+  readonly further?: string
   /** The columns that tell those rows apart. */
   readonly by: readonly Column[]
   /** The columns whose order the keys keep; by default `by`. */
@@ -75,14 +77,25 @@ interface Rows {
   rank(first: readonly string[]): string
 }
 
-function rowsOf(syntax: Syntax, { place, from, by, order }: KeyRequest, keys: readonly Column[]): Rows {
+function rowsOf(syntax: Syntax, request: KeyRequest, keys: readonly Column[]): Rows {
+  const { by, order } = request
   const sorted = (order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
   return {
-    from: `${from ?? syntax.table(place.table)} as t`,
+    from: `${sourceOf(syntax, request)} as t`,
     carried: by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', '),
     names: keys.map(({ name }) => name).join(', '),
     rank: (first) => syntax.int64(`row_number() over (order by ${[...first, ...sorted].join(', ')})`),
   }
+}
+
+function sourceOf(syntax: Syntax, { target, place, from, further, by }: KeyRequest): string {
+  const own = from ?? syntax.table(place.table)
+  if (further === undefined) return own
+  const time = target.timeColumn === undefined ? undefined : findColumn(place.table, target.timeColumn)
+  const extra = time && !by.some(({ name }) => name === time.name) ? [time] : []
+  const columns = [...by, ...extra].map(({ name }) => syntax.quote(name)).join(', ')
+  const nulls = extra.map(() => ', null').join('')
+  return `(select ${columns} from ${own} union all select further.*${nulls} from (${further}) as further)`
 }
 
 function asKey(syntax: Syntax, key: string, column: Column): string {
@@ -95,7 +108,8 @@ function counterStart({ syntax, counted }: Draft, counter: string, above: KeyReq
   return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
 }
 
-function timedKeys(draft: Draft, { target, place }: KeyRequest, rows: Rows, format: TimeFormat): string {
+function timedKeys(draft: Draft, request: KeyRequest, rows: Rows, format: TimeFormat): string {
+  const { target, place } = request
   const { syntax } = draft
   const { from, carried, names, rank } = rows
   const { perTick } = format
@@ -104,7 +118,11 @@ function timedKeys(draft: Draft, { target, place }: KeyRequest, rows: Rows, form
   const tick = (ms: string): string => syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
   const now = tick(nowMs(syntax))
   const total = `(select count(*) from ${from})`
-  const ticks = syntax.divide(total, perTick)
+  // The check also runs while planning, when the tables that `further` reads may not exist yet.
+  const ticks = syntax.divide(
+    `(select count(*) from ${request.from ?? syntax.table(place.table)} as t)`,
+    perTick,
+  )
   draft.up.guards.push(
     dataGuard(
       syntax,
@@ -158,5 +176,7 @@ function timeOf(
     }
     draft.up.guards.push(rowGuard(syntax, table, [column.name], { ...check, where: condition }))
   }
-  return { ms, order: [ms, value] }
+  // What has no row has no time, and counts as new.
+  const known = `coalesce(${ms}, ${nowMs(syntax)})`
+  return { ms: known, order: [known, value] }
 }

@@ -106,8 +106,8 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
     )
   }
 
-  /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. */
-  restore(current: Column, strategy: Strategy): Lookup {
+  /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. `keys` is SQL for `from`. */
+  restore(current: Column, strategy: Strategy, keys: string): Lookup {
     const syntax = this.#syntax
     const { table, column } = this.#key
     const key = `t.${syntax.quote(column.name)}`
@@ -126,7 +126,7 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
       keys: keyColumns([current]),
       fields: [workColumn(NEW_KEY, column)],
       select: `select ${key}, coalesce(${syntax.fromText('m.external_id', column)}, ${fresh})
-from ${syntax.table(table)} as t
+from ${keys} as t
 left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toText(key, current)} and m.origin = 1`,
       source: table,
       reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,

@@ -6,7 +6,15 @@ import type { Syntax } from '../engine/engine.js'
 import { foreignKeyClause } from '../engine/standard.js'
 import { guard } from '../plan/guards.js'
 import type { Step } from '../plan/model.js'
-import { allEdits, type Edit, foreignKeyWork, isLight, missingFrom, type Reshape } from '../plan/reshape.js'
+import {
+  allEdits,
+  type Edit,
+  foreignKeyWork,
+  isLight,
+  missingFrom,
+  type Reshape,
+  recordedTables,
+} from '../plan/reshape.js'
 import { fillLookup, lookupBody, lookupStep } from '../plan/work-tables.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
 import { fillShadows } from './shadow.js'
@@ -19,6 +27,7 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
   const foreignKeys = foreignKeyWork(catalog, edits)
   const fenced = foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0)
   const changing = [
+    ...recordedTables(reshape),
     ...edits.map(({ before }) => nameOf(before)),
     ...foreignKeys.flatMap(({ table, drop }) => [table, ...drop.map((key) => key.target)]),
   ]

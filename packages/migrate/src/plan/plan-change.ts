@@ -11,6 +11,7 @@ import { rekey } from '../changes/rekey.js'
 import { widen } from '../changes/widen.js'
 import { engines } from '../engine/index.js'
 import { suspectGuards } from '../suspects/guards.js'
+import { keyMapGuards, replacedKeyMaps } from '../suspects/key-maps.js'
 import { readLeave } from '../suspects/leave.js'
 import { searchFor } from '../suspects/search.js'
 import { type Direction, Draft } from './draft.js'
@@ -42,8 +43,10 @@ export function planIn(draft: Draft, change: Change): Plan {
   checkObstacles(draft, up)
   guardForeignKeys(draft, up)
   // `widen` keeps every value, so a column that it misses loses no link.
-  if (change.kind !== 'widen' && tables.length > 0)
-    draft.up.guards.push(...suspectGuards(searchFor(draft, change)))
+  if (change.kind !== 'widen' && tables.length > 0) {
+    const search = searchFor(draft, change)
+    draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(catalog, replacedKeyMaps(search, change)))
+  }
   guardRowSecurity(draft)
   const includesSetup = draft.needsSetup
   if (includesSetup && tables.length > 0) {

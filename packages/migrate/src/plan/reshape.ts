@@ -118,3 +118,8 @@ export function foreignKeyWork(catalog: Catalog, edits: readonly Edit[]): Foreig
     return drop.length + add.length > 0 ? { table: nameOf(before), drop, add } : []
   })
 }
+
+/** Those of Keywright's own tables that nobody else may write during the change. An import locks them first, so they go first. */
+export function recordedTables({ record }: Reshape): TableName[] {
+  return record.flatMap(({ table }) => table ?? [])
+}

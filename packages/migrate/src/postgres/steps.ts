@@ -14,6 +14,7 @@ import {
   keyChanges,
   type Lookup,
   type Reshape,
+  recordedTables,
 } from '../plan/reshape.js'
 import { fillLookup, lookupBody, lookupStep } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
@@ -56,7 +57,11 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
     recompileRoutines(edits),
   ]
   if (edits.every(isLight)) return body
-  const tables = [...edits.map((edit) => edit.before), ...foreignKeys.map((work) => work.table)]
+  const tables = [
+    ...recordedTables(reshape),
+    ...edits.map((edit) => edit.before),
+    ...foreignKeys.map((work) => work.table),
+  ]
   const locked = [...new Set(tables.map(syntax.table))]
   const rewritten = altered.flatMap(({ rewrites, table }) => (rewrites && table ? syntax.table(table) : []))
   return [

@@ -3,10 +3,12 @@ import type { Catalog } from '../catalog/model.js'
 import { type Place, placeLabel } from '../catalog/references.js'
 import type { Change, PlanOptions } from '../change.js'
 import { type MigrationConnection, readRows } from '../connection.js'
+import { MAPS } from '../keys/map-ids.js'
 import type { Draft } from '../plan/draft.js'
 import type { Plan } from '../plan/model.js'
 import { describe } from './describe.js'
 import { findSuspicions } from './find-suspects.js'
+import { findSuspectMaps, replacedKeyMaps } from './key-maps.js'
 import { SuspectsRefusal } from './model.js'
 import type { Source } from './sampler.js'
 import { searchFor } from './search.js'
@@ -41,6 +43,10 @@ export async function withSuspects(
         `${name} stays ${found[at]?.candidate.column.type}, too narrow for the keys to come. ${reason} If it refers to them, add --also ${name}.`,
     )
     return { ...plan, suspects, warnings: [...plan.warnings, ...narrow] }
+  }
+  if (stored.has(`${MAPS}.map`)) {
+    const sought = replacedKeyMaps(search, change).filter(({ key }) => stored.has(placeLabel(key)))
+    suspects.push(...(await findSuspectMaps(connection, search, sought)))
   }
   // With a wrong `--also` there is no plan worth showing.
   const isShown = listSuspects && suspects.every(({ replaces }) => !replaces)

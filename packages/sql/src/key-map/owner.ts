@@ -32,7 +32,6 @@ export class MapOwner<Tx> {
   readonly #map: string
   readonly #key: KeyColumn
   readonly #record: string
-  #sawColumn = false
 
   constructor({ dialect, schema }: Host<Tx>, table: Statement, map: string, key: KeyColumn) {
     const entity = recordedName(key.table, schema)
@@ -73,6 +72,8 @@ export class MapOwner<Tx> {
   private *record(session: Session<Tx>): Task<string> {
     const { bytes } = this.#dialect
     const map = bytes(this.#map)
+    // A program that is out of date must leave no record of its column.
+    yield* this.checkColumn(session)
     const ofUnknownOrigin = yield* wait(
       session.query(sql`select 'yes' as found from (select 1 as one) as one
         where exists (select 1 from ${this.#table} where map = ${map})
@@ -92,9 +93,8 @@ export class MapOwner<Tx> {
   private *checkColumn(session: Session<Tx>): Task<void> {
     const { table, column, strategy } = this.#key
     const facts = yield* readColumnFacts(this.#dialect, session, table, column)
-    // A map may be filled before its table is created.
-    const isUsable = facts ? takesKeys(facts.type, this.#key) : !this.#sawColumn
-    this.#sawColumn ||= facts !== undefined
+    // A map may be filled before its table is created, but a column that an online re-key replaced is gone for good.
+    const isUsable = facts ? takesKeys(facts.type, this.#key) : !(yield* this.rekeys.haveHappened(session))
     if (isUsable) return
     throw new KeywrightError(
       'UNSUPPORTED',

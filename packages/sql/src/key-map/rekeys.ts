@@ -48,6 +48,11 @@ export class Rekeys<Tx> {
     return rows.length > 0 ? this.#newKeysMap : undefined
   }
 
+  *haveHappened(session: Session<Tx>): Task<boolean> {
+    const any = sql`select 'yes' as found from ${this.#table} as r where ${this.#isOldKey} limit 1`
+    return (yield* wait(session.query(any))).length > 0
+  }
+
   /** Throws `INVALID_KEY` for a key that a finished re-key has replaced, as a link to it would lead nowhere. */
   *refuseReplaced(session: Session<Tx>, key: string): Task<void> {
     const { bytes, selectBytes, decodeBytes } = this.#dialect

@@ -9,6 +9,7 @@ import { oneLine } from '../../render.js'
 import type { OnlinePlan } from '../model.js'
 import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
+import { sharedMapsOf } from './user-maps.js'
 
 /** Names a change by its outcome, which is the same on every database that has the schema. */
 export function idOf({ title }: Plan, { tables }: Renames): string {
@@ -46,10 +47,12 @@ export function migrationOf(
       ? []
       : raiseCounter(syntax, counter, highestStored(syntax, { table, column }))
   })
+  const records = (direction: 'up' | 'down'): string[] =>
+    sharedMapsOf(shape).flatMap((each) => each.renames(direction))
   const steps = [
     ...(offline.includesSetup ? [] : setupSteps(syntax)),
     ...offline.steps,
-    step('Gives the new columns their own names.', renames.up),
+    step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
     ...counters,
   ].filter(({ sql }) => sql.length > 0)
   const statements = steps.flatMap(({ reason, sql }) => [
@@ -70,7 +73,7 @@ begin
   ${statements.join('\n  ')}
 end`
   const down = [
-    step('Gives the columns their old names.', renames.down),
+    step('Gives the columns their old names.', [...renames.down, ...records('down')]),
     ...offline.down,
     ...(offline.includesSetup ? [] : [forgetRun(syntax, offline.title)]),
   ]

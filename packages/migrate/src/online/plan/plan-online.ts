@@ -28,6 +28,7 @@ import { allTables, type Renames, renamesOf } from './renames.js'
 import { type OnlineChange, type Shape, shadowsOf, shapeOf } from './shape.js'
 import { DROP_WORK, transaction } from './step.js'
 import { completeMap, keepInStep, passOn } from './triggers.js'
+import { lastLookForMaps, sharedMapsOf } from './user-maps.js'
 
 /** Plans an online change and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`. */
 export async function planOnline(
@@ -87,6 +88,7 @@ function tablesConcerned({ tables, tree }: Plan): TableName[] {
 
 function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {
   const { change, draft, edits, maps } = shape
+  const shared = sharedMapsOf(shape)
   const built = (kind: Mirror['kind']): OnlineStep[] =>
     mirrors.flatMap((each) => (each.kind === kind ? each.build : []))
   const start = [
@@ -103,7 +105,9 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
   return [
     transaction('expand', `Creates the schema ${WORK}, for work tables and functions.`, start, 'none'),
     ...maps.flatMap((map) => createMap(shape, map)),
+    ...shared.map((each) => each.start()),
     ...maps.flatMap((map) => (change.kind === 'add-key' ? [] : completeMap(shape, map))),
+    ...shared.map((each) => each.complete()),
     ...edits.map((edit) => addColumns(shape, edit)),
     ...edits.flatMap((edit) => acceptKeys(shape, edit)),
     ...edits.flatMap(pauseFirstVersions),
@@ -122,11 +126,14 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
 
 function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Renames): OnlineStep[] {
   const { change, edits, maps } = shape
+  const shared = sharedMapsOf(shape)
   const recompile = recompileRoutines(edits)
   return [
     ...edits.flatMap((edit) => compare(shape, edit, 'cut-over')),
+    ...lastLookForMaps(shape, shared),
     cutOver(shape, mirrors, renames.up),
     transaction('cleanup', recompile.reason, recompile.sql, 'none'),
+    ...shared.map((each) => each.finish()),
     ...mirrors.flatMap(({ cleanup = [] }) => cleanup),
     ...edits.map((edit) => dropOldColumns(shape, edit)),
     ...maps.flatMap((map) => (change.kind === 'rekey' ? redirectOldKeys(map, mapTable(map)) : [])),
