@@ -93,7 +93,7 @@ async function timeMs(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start
 }
 
-/** Every worker resolves the same ids in the same order, each with a connection and a cache of its own. */
+/** Every worker resolves the same ids in the same order, each with a connection of its own. */
 async function contested(clients: readonly pg.Client[], empty: () => Promise<void>): Promise<void> {
   const ids = idsOf(flags.contested)
   console.log(`${WORKERS} connections each resolve the same ${ids.length} new ids\n`)
