@@ -26,7 +26,7 @@ async function tablesWith(target: Target, change: string): Promise<Database> {
 async function startAndInsert(target: Target, database: Database, name: string, row = {}): Promise<void> {
   const app = await target.open(database, spec)
   try {
-    await app.kw.withKeys(app.entity(name), [row]).then(([filled]: any) => app.insert(name, filled))
+    await app.insert(name, row)
   } finally {
     await app.close()
   }

@@ -63,15 +63,6 @@ describe.each(targets)('derived keys with $name', (target) => {
   })
   afterAll(() => started?.stop())
 
-  /** The ORM's own insert. Drizzle's column default sees no row, so there the handle fills in the key. */
-  async function insert(name: string, row: Record<string, unknown>) {
-    const { app } = started
-    return app.insert(
-      name,
-      target.orm === 'drizzle' ? (await app.kw.withKeys(app.entity(name), [row]))[0] : row,
-    )
-  }
-
   /** The column's own collation, and the linguistic or case-folding ones that the server has. */
   async function collations(): Promise<string[]> {
     const { query, dialect } = started.database
@@ -90,7 +81,7 @@ describe.each(targets)('derived keys with $name', (target) => {
 
   it('keeps different inputs apart, and sorts and scans as JavaScript does under collations that weigh punctuation', async () => {
     const { app, database } = started
-    for (const row of rows) await insert('Pair', row)
+    for (const row of rows) await started.app.insert('Pair', row)
     const stored = await app.find('Pair')
     const sorted = rows.map(pairs.of).sort()
     expect(stored.map(({ id }) => id)).toEqual(sorted)
@@ -127,7 +118,9 @@ describe.each(targets)('derived keys with $name', (target) => {
     expect(created).toMatchObject({ id: 'put-once', version: expect.any(Number) })
     await expect(app.kw.put(entity, row)).rejects.toMatchObject({ code: 'ALREADY_EXISTS' })
     await expect(app.kw.put(entity, { a: 'put' })).rejects.toMatchObject({ code: 'INVALID_KEY' })
-    await expect(insert('Pair', { a: 'put' })).rejects.toMatchObject({ code: 'INVALID_KEY' })
+    await expect(async () => started.app.insert('Pair', { a: 'put' })).rejects.toMatchObject({
+      code: 'INVALID_KEY',
+    })
     expect(await app.find('Pair', { a: 'put' })).toHaveLength(1)
     await app.kw.remove(entity, created)
   })
@@ -136,10 +129,15 @@ describe.each(targets)('derived keys with $name', (target) => {
     const { app } = started
     const times = ['2011-06-30T23:59:59.999Z', '2011-07-01T00:00Z', '2011-07-01T00:00Z', '2011-07-31T23:59Z']
     for (const [index, time] of times.entries())
-      await insert('Tweet', { userId: 'ada', at: new Date(time), body: `${index}` })
+      await started.app.insert('Tweet', { userId: 'ada', at: new Date(time), body: `${index}` })
     const at = new Date('2011-07-01')
-    await insert('Tweet', { userId: 'Ada', at, body: 'by another user' })
-    await insert('Tweet', { userId: 'ada', at, place: positions.at(at), body: 'placed by its own time' })
+    await started.app.insert('Tweet', { userId: 'Ada', at, body: 'by another user' })
+    await started.app.insert('Tweet', {
+      userId: 'ada',
+      at,
+      place: positions.at(at),
+      body: 'placed by its own time',
+    })
 
     const bodies = []
     for (const bucket of buckets.between({ userId: 'ada' }, new Date('2011-06-01'), new Date('2011-09-01'))) {

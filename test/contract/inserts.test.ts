@@ -39,14 +39,10 @@ for (const target of targets) {
     })
     afterAll(() => started?.stop())
 
-    /** Drizzle's column default sees no row, so a derived key comes from `kw.withKeys` there. */
-    const needsWithKeys = (entity: Entity) => target.orm === 'drizzle' && sources(entity).includes('derived')
-
     describe.each(Object.entries(paths.inserts))('through %s', (_, insert) => {
       it('stores a new key of every strategy, and reports the one that it stored', async () => {
         for (const entity of names.map((name) => app.schema[name]!)) {
-          let rows = freshRows(3)
-          if (needsWithKeys(entity)) rows = await app.kw.withKeys(app.entity(entity.name), rows)
+          const rows = freshRows(3)
           const reported = await insert(app, entity, structuredClone(rows))
           const found = await stored(app, entity, rows)
           expect(found, entity.name).toHaveLength(3)

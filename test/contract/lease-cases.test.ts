@@ -2,7 +2,7 @@ import { tsid } from 'keywright'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createTables, type Started, targets } from '../harness/index.ts'
 import { coded, watchEvents } from './lease-rig.ts'
-import { insert, insertAndRollBack, insertSteps, names, RolledBack, spec } from './lease-spec.ts'
+import { insertAndRollBack, names, RolledBack, spec } from './lease-spec.ts'
 
 const blanks = (count: number) => Array.from({ length: count }, () => ({}))
 const keyOf = (row: any) => `${row.app}/${row.id}`
@@ -17,7 +17,7 @@ describe.each(targets)('leases on $name', (target) => {
   it('finishes 50 concurrent saves on a pool of one connection', async () => {
     const { app } = started
     for (const name of ['Tsid', 'Tiny', 'Part']) {
-      const rows = await Promise.all(blanks(50).map(() => insert(app, name, { writer: 1 })))
+      const rows = await Promise.all(blanks(50).map(() => app.insert(name, { writer: 1 })))
       expect(new Set(rows.map(keyOf)).size).toBe(50)
       expect(await app.find(name, { writer: 1 })).toHaveLength(50)
     }
@@ -27,7 +27,7 @@ describe.each(targets)('leases on $name', (target) => {
     const { app } = started
     await app.inTransaction(function* (tx, kw) {
       for (const name of names) {
-        for (let at = 0; at < 12; at++) yield* insertSteps(app, name, { writer: 2 }, tx, kw)
+        for (let at = 0; at < 12; at++) yield app.insert(name, { writer: 2 }, tx)
         const count = name === 'Part' ? 40 : 5000
         const rows = yield kw.withKeys(app.entity(name), blanks(count), { tx })
         expect(new Set(rows.map(keyOf)).size).toBe(count)
@@ -69,7 +69,7 @@ describe.each(targets)('leases on $name', (target) => {
       const keys: string[] = []
       const next = async (each: typeof app) => keys.push(String(await each.kw.next(each.entity(name))))
       for (let round = 0; round < 3; round++) {
-        for (const each of [app, app]) keys.push(String((await insert(each, name)).id))
+        for (const each of [app, app]) keys.push(String((await each.insert(name, {})).id))
         await insertAndRollBack(app, name, 1)
         const beyondStock = app.inTransaction(function* (tx, kw) {
           yield kw.withKeys(app.entity(name), blanks(25), { tx })
@@ -90,8 +90,8 @@ describe.each(targets)('leases on $name', (target) => {
     const { key } = await app.kw.keyMap('own', tsid()).resolve('a')
     expect(tsid().inspect(key).node).toBeGreaterThanOrEqual(512)
     const mapped = await app.kw.keyMap('counted', app.entity('Hilo')).resolve('a')
-    expect(BigInt((await insert(app, 'Hilo')).id)).toBeGreaterThan(BigInt(mapped.key))
-    const row = await insert(app, 'Pair')
+    expect(BigInt((await app.insert('Hilo', {})).id)).toBeGreaterThan(BigInt(mapped.key))
+    const row = await app.insert('Pair', {})
     expect(await app.kw.application(row.app)).toMatchObject({
       label: expect.stringContaining(`:${process.pid}`),
     })
@@ -105,7 +105,7 @@ describe.each(targets)('leases on $name', (target) => {
     const firstKey = async () => {
       const app = await target.open(database, spec)
       try {
-        const key = BigInt((await insert(app, 'Hilo')).id)
+        const key = BigInt((await app.insert('Hilo', {})).id)
         expect(BigInt(await started.app.kw.next(started.app.entity('Hilo')))).toBeLessThan(1_000_000n)
         return key
       } finally {

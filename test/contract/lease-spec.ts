@@ -1,5 +1,4 @@
 import type { OpenApp } from '../harness/app.ts'
-import type { Row } from '../harness/fixture.ts'
 import type { EntitySpec, SchemaSpec } from '../harness/spec.ts'
 
 const keyed = (strategy: string): EntitySpec => ({
@@ -27,42 +26,13 @@ export const spec: SchemaSpec = {
 
 export const names = Object.keys(spec)
 
-/** The ORM's plain insert. Drizzle's cannot wait, so beyond the stock it goes through `withKeys`. */
-export function* insertSteps(
-  app: OpenApp,
-  name: string,
-  row: Row,
-  tx?: any,
-  kw = app.kw,
-): Generator<unknown, Row, any> {
-  try {
-    return yield app.insert(name, { ...row }, tx)
-  } catch (error: any) {
-    if (app.target.orm !== 'drizzle' || error.code !== 'KEYS_EXHAUSTED') throw error
-    const [filled] = yield kw.withKeys(app.entity(name), [row], { tx })
-    return yield app.insert(name, filled, tx)
-  }
-}
-
-export async function insert(app: OpenApp, name: string, row: Row = {}): Promise<Row> {
-  const steps = insertSteps(app, name, row)
-  let step = steps.next()
-  while (!step.done) {
-    step = await Promise.resolve(step.value).then(
-      (value) => steps.next(value),
-      (error) => steps.throw(error),
-    )
-  }
-  return step.value
-}
-
 export class RolledBack extends Error {}
 
 /** Inserts rows in a transaction that then rolls back. */
 export function insertAndRollBack(app: OpenApp, name: string, count: number): Promise<void> {
   return app
-    .inTransaction(function* (tx, kw) {
-      for (let at = 0; at < count; at++) yield* insertSteps(app, name, {}, tx, kw)
+    .inTransaction(function* (tx) {
+      for (let at = 0; at < count; at++) yield app.insert(name, {}, tx)
       throw new RolledBack()
     })
     .catch((error) => {

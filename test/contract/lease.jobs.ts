@@ -1,7 +1,7 @@
 import { subscribe } from 'node:diagnostics_channel'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { JobContext } from '../harness/workers/child.ts'
-import { insert, insertAndRollBack, names } from './lease-spec.ts'
+import { insertAndRollBack, names } from './lease-spec.ts'
 
 // Workers load this before they open their app, so it sees their first leases.
 let leasedUntilMs = 0
@@ -13,7 +13,7 @@ subscribe('keywright:lease', (event: any) => {
 export async function insertEverything({ app, index, barrier, send, receive }: JobContext) {
   let rounds = 0
   const round = async () => {
-    for (const name of names) await insert(app, name, { writer: index })
+    for (const name of names) await app.insert(name, { writer: index })
     rounds++
   }
   await barrier()

@@ -142,8 +142,6 @@ for (const target of targets) {
       for (const name of ['kw.update', 'kw.put', 'kw.remove']) {
         expect(await count(s.app, { ...updates, ...removes }[name]!), name).toBeLessThanOrEqual(plainest)
       }
-      // Drizzle has no checked method of its own to compare.
-      if (target.orm === 'drizzle') return
       for (const [name, prepare] of [paths.checkedUpdates, paths.checkedRemoves].flatMap(Object.entries)) {
         // Prisma 6 sends its own upsert as one statement, and a checked one as three.
         if (isPrisma6 && target.orm === 'prisma' && name === 'upsert') continue

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { createClient } from '@libsql/client'
-import { sql } from 'drizzle-orm'
+import { eq, sql } from 'drizzle-orm'
 import { drizzle as onLibsql } from 'drizzle-orm/libsql'
 import { drizzle as onMysql } from 'drizzle-orm/mysql2'
 import { drizzle as onPg } from 'drizzle-orm/node-postgres'
@@ -10,7 +10,10 @@ import { drizzle as onPostgresJs } from 'drizzle-orm/postgres-js'
 import { flake53, hilo, tsid, uuidv7 } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import mysql from 'mysql2/promise'
+import oldMysql from 'mysql2-3.14/promise'
 import pg from 'pg'
+// @ts-expect-error This copy has no types.
+import oldPg from 'pg-8.16'
 import postgres from 'postgres'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { type Database, root } from '../harness/index.ts'
@@ -22,14 +25,14 @@ const itemsOf = ({ kit }: Setup, strategy: any = hilo({ blockSize: 2 })) =>
   kit.table('items', { id: kit.key(strategy).primaryKey(), version: kit.version() })
 
 /** Drizzle on one connection, without a pool. */
-async function connectOne(setup: Setup, database: Database): Promise<any> {
+async function connectOne(setup: Setup, database: Database, old = false): Promise<any> {
   if (setup.driver === 'mysql2') {
-    const client = await mysql.createConnection(database.url)
+    const client = await ((old ? oldMysql : mysql) as typeof mysql).createConnection(database.url)
     onTestFinished(() => client.end())
     return onMysql({ client })
   }
   if (setup.driver !== 'node-postgres') return connect(setup, database)
-  const client = new pg.Client(database.url)
+  const client: pg.Client = new (old ? oldPg : pg).Client(database.url)
   await client.connect()
   onTestFinished(() => client.end())
   return onPg({ client })
@@ -43,7 +46,7 @@ describe.each(on('node-postgres', 'mysql2', 'pglite', 'libsql'))('one connection
     const [[begun, begin], [released, release]] = [signal(), signal()]
     const rolledBack = failure(() =>
       db.transaction(async (tx: any) => {
-        await tx.insert(items).values(await kw.withKeys(items, Array(9).fill({}), { tx }))
+        await tx.insert(items).values(Array(9).fill({}))
         begin()
         await released
         await tx.select().from(items)
@@ -80,14 +83,50 @@ describe.each(on('node-postgres', 'mysql2', 'pglite', 'libsql'))('one connection
   })
 })
 
-describe.each(on('node-postgres', 'mysql2', 'pglite'))('a bare BEGIN on $name', (setup) => {
-  it('is not mistaken for a commit', async () => {
-    const db = await connectOne(setup, await scratch(setup, ITEMS))
-    const legacy = (await handle(db, { schema: {} })).keyMap('legacy', uuidv7())
+describe.each([
+  ...on('node-postgres', 'mysql2', 'pglite').map((setup) => ({ ...setup, old: false })),
+  ...on('node-postgres', 'mysql2').map((setup) => ({ ...setup, name: `an old ${setup.name}`, old: true })),
+])('a bare BEGIN on $name', (setup) => {
+  it('is not mistaken for a commit, and its rollback takes back no lease', async () => {
+    const database = await scratch(setup, ITEMS)
+    const [db, items] = [await connectOne(setup, database, setup.old), itemsOf(setup)]
+    const legacy = (await handle(db, { schema: { items } })).keyMap('legacy', uuidv7())
     await db.execute(sql`begin`)
     expect(await failure(() => legacy.resolve('A'))).toMatchObject({ code: 'UNSUPPORTED' })
+    const beyondStock = () => db.insert(items).values(Array(9).fill({}))
+    // PGlite has no second connection for the lease.
+    if (setup.driver === 'pglite') await failure(beyondStock)
+    else await beyondStock()
     await db.execute(sql`rollback`)
-    expect(await legacy.resolve('A')).toMatchObject({ created: true })
+
+    const { key, created } = await legacy.resolve('A')
+    expect(created).toBe(true)
+    const other = await connect(setup, database)
+    expect(
+      await (await handle(other, { schema: { items } })).keyMap('legacy', uuidv7()).resolve('A'),
+    ).toEqual({
+      key,
+      created: false,
+    })
+    for (const each of [other, db, other, db]) await each.insert(items).values(Array(9).fill({}))
+    expect(await db.$count(items)).toBe(36)
+  })
+})
+
+describe.each(on('mysql2'))('a pool of $name as leaseConnection', (setup) => {
+  it('lends one connection to a lease, so that it commits also without autocommit', async () => {
+    const database = await scratch(setup, ITEMS)
+    const pool = mysql.createPool({ uri: database.url, connectionLimit: 3 })
+    onTestFinished(() => pool.end())
+    // The pool hands out its free connections in turn.
+    const connections = await Promise.all([1, 2, 3].map(() => pool.getConnection()))
+    for (const connection of connections) await connection.query('set autocommit = 0')
+    for (const connection of connections) connection.release()
+    const [db, items] = [await connect(setup, database), itemsOf(setup)]
+    await handle(db, { schema: { items }, leaseConnection: onMysql({ client: pool }) })
+    expect(await database.query('select name from keywright_counters')).toHaveLength(1)
+    await db.insert(items).values(Array(9).fill({}))
+    expect(await db.$count(items)).toBe(9)
   })
 })
 
@@ -98,9 +137,8 @@ describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $nam
     const sent: string[] = []
     const logger = { logQuery: (text: string) => sent.push(text) }
     const leaseConnection = way === 'leaseConnection' ? await connect(setup, database, { logger }) : undefined
-    const kw = await handle(db, { schema: { items }, leaseConnection })
-    const insert = async (tx: any) =>
-      tx.insert(items).values(await kw.withKeys(items, Array(5).fill({}), { tx }))
+    await handle(db, { schema: { items }, leaseConnection })
+    const insert = async (tx: any) => tx.insert(items).values(Array(5).fill({}))
     await Promise.all(Array.from({ length: 5 }, () => db.transaction(insert)))
     expect(await db.$count(items)).toBe(25)
     expect(sent.some((text) => text.includes('keywright_counters'))).toBe(way === 'leaseConnection')
@@ -109,7 +147,7 @@ describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $nam
     )
   })
 
-  it('let a CommonJS program with a prepared insert exit without kw.close()', async () => {
+  it('let a CommonJS program insert at once, and exit without kw.close()', async () => {
     const database = await scratch(setup, ITEMS)
     const folder = setup.dialect === 'mysql' ? 'mysql' : 'pg'
     const client =
@@ -120,9 +158,9 @@ describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $nam
       const { key } = require('keywright/drizzle/${folder}')
       const items = require('drizzle-orm/${folder}-core').${folder}Table('items', { id: key(require('keywright').tsid()) })
       const db = require('drizzle-orm/${setup.driver}').drizzle(${client})
-      require('keywright/drizzle').keywright(db, { schema: { items } }).then(async () => {
-        const insert = db.insert(items).values({}).prepare('add')
-        await insert.execute()
+      require('keywright/drizzle').keywright(db, { schema: { items } })
+      const insert = db.insert(items).values({}).prepare('add')
+      insert.execute().then(async () => {
         await insert.execute()
         await db.$client.end()
       })`
@@ -170,7 +208,9 @@ describe.each(on('node-postgres'))('$name', (setup) => {
     const local = itemsOf(setup, tsid({ node: 1 }))
     const kw = await handle(db, { schema: { local } })
     const written = await kw.put(local, {})
-    await kw.update(local, written, {})
+    await db.update(local).set(written).where(eq(local.id, written.id))
+    const stale = await failure(() => db.update(local).set(written).where(eq(local.id, written.id)))
+    expect(stale).toMatchObject({ code: 'STALE_VERSION' })
     expect(await failure(() => kw.update(local, written, {}))).toMatchObject({ code: 'STALE_VERSION' })
     expect(await failure(() => kw.keyMap('m', uuidv7()).resolve('A'))).toMatchObject({ code: 'UNSUPPORTED' })
 
@@ -220,5 +260,6 @@ describe.each(on('libsql'))('$name with its default integers', (setup) => {
     const items = itemsOf(setup, flake53())
     const written = await (await handle(db, { schema: { items } })).put(items, {})
     expect(await db.select().from(items)).toEqual([written])
+    await handle(db, { schema: { items: itemsOf(setup, flake53({ as: 'bigint' })) } })
   })
 })

@@ -60,15 +60,9 @@ describe('keywright()', () => {
     })
   })
 
-  it('refuses a Drizzle whose internals have moved', async () => {
-    const db: any = drizzle.mock()
-    db.dialect.buildUpdateSet = undefined
-    expect(await failure(() => keywright(db, { schema: { users } }))).toMatchObject({ code: 'UNSUPPORTED' })
-  })
-
   it('is not needed for keys without a lease, nor to raise a version', () => {
     const db = drizzle.mock()
-    expect(db.insert(users).values({}).toSQL().params).toEqual([expect.stringMatching(/^[0-9A-Z]{26}$/)])
+    expect(db.insert(users).values({}).toSQL().params).toContainEqual(expect.stringMatching(/^[0-9A-Z]{26}$/))
     expect(db.update(users).set({ id: 'x' }).toSQL().sql).toContain('"version" = "users"."version" + 1')
   })
 })

@@ -67,3 +67,16 @@ export function signal(): [Promise<void>, () => void] {
   let fire = () => {}
   return [new Promise<void>((resolve) => (fire = resolve)), () => fire()]
 }
+
+/** Adds the dialect's update half to an insert. MySQL takes no `target`. */
+export const upsert = ({ dialect }: Setup, insert: any, target: any, set: object) =>
+  dialect === 'mysql' ? insert.onDuplicateKeyUpdate({ set }) : insert.onConflictDoUpdate({ target, set })
+
+/** The code of the error that a query or a function ends in. */
+export const codeOf = async (work: () => unknown): Promise<string> => (await failure(work)).code
+
+/** A `logger` for `drizzle()`, and the statements that it has seen. */
+export function recorder() {
+  const sent: string[] = []
+  return { sent, logger: { logQuery: (text: string) => void sent.push(text) } }
+}

@@ -1,10 +1,10 @@
-import { eq, sql } from 'drizzle-orm'
+import { and, eq, sql } from 'drizzle-orm'
 import { alias, pgSchema, withReplicas } from 'drizzle-orm/pg-core'
-import { derived, hilo, identity, tsid, uuidv7 } from 'keywright'
+import { hilo, identity, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { withRelations } from '../harness/orms/drizzle-tables.ts'
 import { isDrizzle1 } from '../harness/versions.ts'
-import { connect, failure, handle, on, type Setup, scratch, setups } from './drivers.ts'
+import { connect, failure, handle, on, type Setup, scratch, setups, upsert } from './drivers.ts'
 
 const USERS = `create table users (id bigint not null primary key, public_id varchar(36) not null unique,
   version int not null default 1, email varchar(50) unique, name varchar(50))`
@@ -31,9 +31,6 @@ async function open(setup: Setup, users = usersOf(setup), script = USERS) {
   const db = await connect(setup, database, { casing: 'snake_case' })
   return { database, db, users, kw: await handle(db, { schema: { users } }) }
 }
-
-const upsert = ({ dialect }: Setup, insert: any, target: any, set: object) =>
-  dialect === 'mysql' ? insert.onDuplicateKeyUpdate({ set }) : insert.onConflictDoUpdate({ target, set })
 
 describe.each(setups)('writes through $name', (setup) => {
   const onMysql = setup.dialect === 'mysql'
@@ -68,34 +65,25 @@ describe.each(setups)('writes through $name', (setup) => {
     expect(await db.select({ id: users.id }).from(users).orderBy(users.name)).toEqual(reported)
   })
 
-  it("refuses Drizzle's own updates, upserts and deletes where a version is required", async () => {
+  it("takes Drizzle's own writes only with a key and a version, where one is required", async () => {
     const { db, kw, users } = await open(setup, usersOf(setup, tsid(), true))
     const written = await kw.put(users, { name: 'Ada' })
     for (const write of [
       () => db.update(users).set({ name: 'x' }).where(eq(users.version, 1)),
-      () => db.update(users).set({ name: 'x', version: 2 }),
+      () => db.update(users).set({ name: 'x' }).where(eq(users.id, written.id)),
       () => upsert(setup, db.insert(users).values({ id: written.id }), users.id, { name: 'x' }),
       () => db.delete(users),
     ]) {
       expect(await failure(write)).toMatchObject({ code: 'VERSION_REQUIRED', entity: 'users' })
     }
-    await kw.remove(users, await kw.update(users, written, { name: sql`upper(${users.name})` }))
+    const at = (version: number) => and(eq(users.id, written.id), eq(users.version, version))
+    await db.update(users).set(written).where(eq(users.id, written.id))
+    await db.update(users).set({ name: 'x' }).where(at(2))
+    await upsert(setup, db.insert(users).values({ id: written.id, version: 3 }), users.id, { name: 'y' })
+    await kw.update(users, { ...written, version: 4 }, { name: sql`upper(${users.name})` })
+    await db.delete(users).where(at(5))
+    await kw.remove(users, await kw.put(users, {}))
     expect(await db.select().from(users)).toEqual([])
-  })
-
-  it('serves one schema on two databases through withKeys, and never guesses', async () => {
-    const users = usersOf(setup, hilo())
-    const [first, second] = [await open(setup, users), await open(setup, users)]
-    const error = await failure(() => first.db.insert(users).values({}))
-    expect(error).toMatchObject({ code: 'NOT_CONNECTED', message: expect.stringContaining('kw.withKeys') })
-    for (const { db, kw } of [first, second]) {
-      await db.insert(users).values(await kw.withKeys(users, [{}]))
-      expect(await db.select({ id: users.id }).from(users)).toEqual([{ id: 1n }])
-    }
-    await second.kw.close()
-    await handle(await connect(setup, first.database, { casing: 'snake_case' }), { schema: { users } })
-    await first.db.insert(users).values({})
-    expect(Number(await first.db.$count(users))).toBe(2)
   })
 
   if (nests(setup))
@@ -126,11 +114,8 @@ describe.each(setups)('writes through $name', (setup) => {
       expect(rounded).toMatchObject({ code: 'UNSAFE_NUMBER' })
     })
 
-  it('refuses a plain insert of a derived key, and a key that is no exact integer', async () => {
+  it('refuses a key that is no exact integer', async () => {
     const { db, users } = await open(setup)
-    const { kit } = setup
-    const pages = kit.table('pages', { id: kit.key(derived('{name}-page')), name: kit.text('name') })
-    expect((await failure(() => db.insert(pages).values({ name: 'a' }))).message).toContain('kw.withKeys')
     const find = (id: unknown) => failure(() => db.delete(users).where(eq(users.id, id)))
     expect(await find('1 or 1')).toMatchObject({ code: 'INVALID_KEY' })
     expect(await find(2 ** 60)).toMatchObject({ code: 'UNSAFE_NUMBER' })
@@ -139,9 +124,9 @@ describe.each(setups)('writes through $name', (setup) => {
   it("returns the database's own key, and appends all of a large batch or none", async () => {
     const { kit, dialect } = setup
     const id = {
-      postgres: 'bigint generated by default as identity',
-      mysql: 'bigint auto_increment',
-      sqlite: 'integer',
+      postgres: 'bigint generated by default as identity primary key',
+      mysql: 'bigint auto_increment primary key',
+      sqlite: 'integer primary key autoincrement',
     }[dialect]
     const notes = kit.table('notes', {
       id: kit.key(identity({ as: 'bigint' })).primaryKey(),
@@ -162,7 +147,7 @@ describe.each(setups)('writes through $name', (setup) => {
     const { db, kw } = await open(
       setup,
       notes,
-      `create table notes (id ${id} primary key, version int not null default 1);
+      `create table notes (id ${id}, version int not null default 1);
        create table log (id int, version int, n int not null, ${filler.join(' int, ')} int, primary key (id, version))`,
     )
     expect([await kw.put(notes, {}), await kw.put(notes, {})]).toEqual(
@@ -255,7 +240,7 @@ describe.each(on('better-sqlite3'))('a write that starts while $name builds a ch
     const db = await connect(setup, await scratch(setup, script))
     const kw = await handle(db, { schema: { notes, logs } })
     const note = await kw.put(notes, {})
-    onUpdate = () => db.update(logs).set({ version: 1 }).run()
+    onUpdate = () => db.update(logs).set({ id: 1n }).run()
     return { update: () => kw.update(notes, note, {}), version: () => db.select().from(logs).get().version }
   }
 

@@ -1,11 +1,12 @@
 import type { Awaitable, Row } from '@keywright/sql/internal'
 import type { Column, SQL, Table } from 'drizzle-orm'
+import type { Prepared, Values } from './hooks/prepared.js'
 
 /** The methods that Drizzle's query builders share in all dialects, as far as the adapter calls them. */
 export interface Query {
   values(rows: readonly Row[]): Query
   set(values: Row): Query
-  from(table: Table): Query
+  from(source: Table | SQL): Query
   where(condition: SQL | undefined): Query
   groupBy(column: Column): Query
   orderBy(order: SQL): Query
@@ -15,9 +16,16 @@ export interface Query {
   /** Not on SQLite. */
   for(strength: 'update'): Query
   $withCache?(use: false): Query
-  execute(): Promise<unknown>
+  /** Not on MySQL. */
+  onConflictDoUpdate(update: { target: Column; set: Row }): Query
+  onDuplicateKeyUpdate?(update: { set: Row }): Query
+  toSQL(): unknown
+  prepare(): Prepared
+  /** What `db.batch` calls. */
+  _prepare(): Prepared
+  execute(values?: Values): Promise<unknown>
   /** SQLite only, where it answers at once on a synchronous driver. */
-  all(): Awaitable<unknown>
+  all(values?: Values): Awaitable<unknown>
   /** SQLite only. */
   run(): Awaitable<unknown>
 }

@@ -1,8 +1,9 @@
 import { KeywrightError } from '@keywright/core'
-import { type DedicatedConnection, dialects, type EntityModel, type Host } from '@keywright/sql/internal'
+import type { DedicatedConnection, EntityModel, Host } from '@keywright/sql/internal'
 import { isTable, type Table } from 'drizzle-orm'
 import type { Database } from './database.js'
 import { primaryOf } from './drivers/detect.js'
+import { sessionOf, sqlBuilderOf } from './hooks/database.js'
 import { modelOf } from './model.js'
 import { Sessions } from './sessions/sessions.js'
 
@@ -24,7 +25,7 @@ export function hostOf(
     return model
   }
   return {
-    dialect: dialects[sessions.driver.dialect],
+    dialect: sessions.dialect,
     synchronous: sessions.synchronous,
     entities: tables.map(entity).filter((model) => model.keys.length > 0 || model.version),
     entity,
@@ -37,12 +38,15 @@ export function hostOf(
   }
 }
 
-function ownLeaseConnection({ driver }: Sessions): Host['openLeaseConnection'] {
+function ownLeaseConnection({ driver, synchronous }: Sessions): Host['openLeaseConnection'] {
   if (driver.openLeaseConnection || driver.beside !== 'unknown') return driver.openLeaseConnection
-  return async () => {
+  const remedy = synchronous
+    ? 'Use a strategy that needs none, such as uuidv7().'
+    : 'Pass keywright() a second Drizzle database, which nothing else uses, as "leaseConnection".'
+  return () => {
     throw new KeywrightError(
       'UNSUPPORTED',
-      'Keywright cannot open a connection for leases with this Drizzle driver. Pass keywright() a second Drizzle database, which nothing else uses, as "leaseConnection".',
+      `Keywright cannot open a connection for leases with this Drizzle driver. ${remedy}`,
     )
   }
 }
@@ -65,6 +69,12 @@ function givenLeaseConnection(main: Sessions, given: unknown): () => Promise<Ded
   }
   const sessions = new Sessions(db, { exclusive: true })
   if (sessions.driver.dialect !== main.driver.dialect) refuse('must lead to the same database as db.')
-  const { query, execute } = sessions.session(undefined)
-  return async () => ({ query, execute, close: async () => {} })
+  return async () => {
+    const borrowed = await sessions.driver.borrow?.()
+    const session = borrowed && Object.assign(Object.create(sessionOf(db)), { client: borrowed.client })
+    const { query, execute } = session
+      ? sessions.beside({ session, dialect: sqlBuilderOf(db) })
+      : sessions.session(undefined)
+    return { query, execute, close: async () => borrowed?.release() }
+  }
 }

@@ -1,16 +1,14 @@
 import { KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
 import { Engine, runAsync, type Task } from '@keywright/sql/internal'
 import { type Column, getTableColumns, isTable, type Table } from 'drizzle-orm'
-import { declaredAs } from './columns/declaration.js'
 import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
 import type { Database } from './database.js'
-import { driverOf, primaryOf } from './drivers/detect.js'
+import { primaryOf } from './drivers/detect.js'
+import { keepKeysExact } from './drivers/exact-integers.js'
+import { OpenHandle, register } from './handles.js'
 import { schemaOf } from './hooks/database.js'
-import { guardInserts } from './hooks/inserts.js'
-import { keepNestedKeysExact } from './hooks/relations.js'
-import { guardWrites } from './hooks/writes.js'
+import { installHooks } from './hooks/install.js'
 import { hostOf } from './host.js'
 import { identityOf } from './sessions/identity.js'
 import { Sessions } from './sessions/sessions.js'
@@ -18,7 +16,7 @@ import type { DrizzleDatabase, Keywright, KeywrightOptions } from './types.js'
 
 /**
  * Connects a schema's keys and versions to a database, and takes the first stock of leased keys.
- * Call it once at start-up, after migrations. Throws `INVALID_OPTION` for a wrong declaration, and
+ * Call it once at start-up, after migrations. Inserts wait for it. Throws `INVALID_OPTION` for a wrong declaration, and
  * `NOT_SET_UP` if keys are leased and Keywright's tables are missing.
  */
 export async function keywright<Db extends DrizzleDatabase>(
@@ -30,22 +28,28 @@ export async function keywright<Db extends DrizzleDatabase>(
   const tables = tablesOf(options.schema ?? schemaOf(primary), options.schema === undefined)
   const sessions = new Sessions(primary)
   const engine = new Engine(hostOf(sessions, tables, options.leaseConnection))
-  for (const each of [primary, ...((db as unknown as Database).$replicas ?? [])]) {
-    await runAsync(instrument(each, tables))
-  }
+  const replicas = (db as unknown as Database).$replicas ?? []
 
-  let withdrawals: (() => void)[]
-  try {
-    await runAsync(engine.keys.start())
-    withdrawals = await runAsync(supplyDefaults(engine, sessions, tables))
-  } catch (error) {
-    await runAsync(engine.keys.close()).catch(() => {})
-    throw error
-  }
+  let withdrawals: (() => void)[] = []
+  const open = new OpenHandle(engine, sessions, tables, function* (): Task<void> {
+    installHooks(primary, replicas, sessions.driver.dialect)
+    yield* keepKeysExact(primary, replicas, tables)
+    yield* engine.keys.start()
+    try {
+      withdrawals = yield* supplyDefaults(engine, sessions, tables)
+    } catch (error) {
+      yield* engine.keys.close()
+      throw error
+    }
+  })
+  register(open, [primary, ...replicas], tables)
+  await runAsync(open.ready(false))
+
   const withdrawing = <H extends { close(): unknown }>(handle: H): H => {
     const { close } = handle
     return Object.assign(handle, {
       close: (): unknown => {
+        open.closed = true
         for (const withdraw of withdrawals) withdraw()
         return close()
       },
@@ -62,23 +66,6 @@ function tablesOf(schema: Readonly<Record<string, unknown>>, implied: boolean): 
     'INVALID_OPTION',
     'keywright() needs your tables. Pass them as { schema: { users, posts } }.',
   )
-}
-
-/** Makes Drizzle's own queries on `db` keep keys exact and versions rising. */
-function* instrument(db: Database, tables: readonly Table[]): Task<void> {
-  const driver = driverOf(db)
-  guardWrites(db)
-  keepNestedKeysExact(db, driver.dialect)
-  // Under `require`, the application's Drizzle is another copy than the one that `key` has seen.
-  if (tables[0]) guardInserts(db.insert(tables[0]).values([{}]), driver.dialect)
-  const wide = tables
-    .flatMap((table) => [...declaredAs(table, 'key'), ...declaredAs(table, 'keyRef')])
-    .filter(({ declaration }) => declaration.storage === 'int64')
-    .map(({ declaration }) => definitionOf(declaration.strategy))
-    .filter(({ valueType }) => valueType !== 'number')
-  if (wide.length === 0 || !driver.keepIntegersExact) return
-  const large = wide.some(({ source }) => 'layout' in source)
-  yield* driver.keepIntegersExact(db, large)
 }
 
 /** Points the defaults of leased keys at this engine, and returns the functions that undo it. */

@@ -23,34 +23,30 @@ interface SharedState {
   readonly supplies: WeakMap<Column, Supplies>
   /** The table, while Drizzle builds the SQL of a write whose version Keywright checks. */
   checkedWrite: Table | undefined
-  /** Set while Drizzle builds the SQL of a prepared insert. */
-  preparing: boolean
+  /** Set when a column is given a key that is not in its canonical spelling. */
+  sawOtherSpelling: boolean
 }
 
 let state: SharedState | undefined
 
 /** One for the process, because a schema and its handle may come from two copies of this package. */
 export function sharedState(): SharedState {
-  state ??= processWide<SharedState>('drizzle.state.1', {
+  state ??= processWide<SharedState>('drizzle.state.2', {
     supplies: new WeakMap(),
     checkedWrite: undefined,
-    preparing: false,
+    sawOtherSpelling: false,
   })
   return state
 }
 
-/** Raises a flag for the synchronous part of `work`, which is when Drizzle builds a statement. */
-export function flagged<T, Flag extends 'checkedWrite' | 'preparing'>(
-  flag: Flag,
-  value: SharedState[Flag],
-  work: () => T,
-): T {
+/** Lets `table` be written during the synchronous part of `work`, which is when Drizzle builds a statement. */
+export function whileChecked<T>(table: Table, work: () => T): T {
   const state = sharedState()
-  const before = state[flag]
-  state[flag] = value
+  const before = state.checkedWrite
+  state.checkedWrite = table
   try {
     return work()
   } finally {
-    state[flag] = before
+    state.checkedWrite = before
   }
 }

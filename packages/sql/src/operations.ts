@@ -54,7 +54,8 @@ export function operations<Tx>(
     const copies = given.map(
       (row, at): Row => Object.assign(Object.create(Object.getPrototypeOf(row)), spelled[at]),
     )
-    yield* keys.fill(model, copies, session)
+    // The insert gives them their first version. One given here would be the version that an upsert expects.
+    yield* keys.fillKeys(model, copies, session)
     return copies
   }
 

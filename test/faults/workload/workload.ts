@@ -1,6 +1,5 @@
 import { causesOf, failureOf } from '@keywright/sql/internal'
 import { tsid } from 'keywright'
-import { insert } from '../../contract/lease-spec.ts'
 import type { OpenApp } from '../../harness/app.ts'
 import type { Row } from '../../harness/fixture.ts'
 import type { Event } from '../history.ts'
@@ -91,7 +90,7 @@ export class Workload {
     for (const row of drawn) this.#events.push({ type: 'key', entity, key: keyOf(row) })
     const token = this.#token()
     try {
-      const key = keyOf(await insert(this.#app, entity, { token }))
+      const key = keyOf(await this.#app.insert(entity, { token }))
       this.#events.push({ type: 'key', entity, key }, { type: 'row', entity, key, token })
     } catch (error) {
       if (failureOf(error) !== 'duplicate') throw error

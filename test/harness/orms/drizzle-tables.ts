@@ -58,19 +58,21 @@ export const kits: Record<'postgres' | 'mysql' | 'sqlite', any> = {
   },
 }
 
-function builderOf(kit: any, { kind, column, strategy, required }: Column) {
+function builderOf(kit: any, { kind, column, strategy, required }: Column, wired: boolean) {
   if (kind === 'key' || kind === 'keyRef') return kit[kind](column, strategy)
-  return kind === 'version' ? kit.version(column, { required }) : kit[kind](column)
+  if (kind !== 'version') return kit[kind](column)
+  // Without a handle, version() refuses a write that carries a version. The stock ORM has a plain integer.
+  return wired ? kit.version(column, { required }) : kit.int(column).default(1)
 }
 
 /** A Drizzle schema: each entity's table under its name. */
-export function declareTables(schema: Schema, kind: DatabaseKind): Record<string, any> {
+export function declareTables(schema: Schema, kind: DatabaseKind, wired = true): Record<string, any> {
   const kit = kits[DIALECT_OF[kind]]
   const tables: Record<string, any> = {}
   for (const entity of Object.values(schema)) {
     const composite = entity.primaryKey.length > 1
     const builders = entity.columns.map((column) => {
-      const builder = builderOf(kit, column)
+      const builder = builderOf(kit, column, wired)
       if (!column.nullable) builder.notNull()
       if (column.unique) builder.unique()
       if (column.primary && !composite) builder.primaryKey()

@@ -17,20 +17,38 @@ const matching = (table: any, where: Row) =>
 const keyOf = (entity: Entity, row: Row) =>
   Object.fromEntries(entity.primaryKey.map(({ property }) => [property, row[property]]))
 
+const withoutVersion = (entity: Entity, row: Row) => {
+  const version = entity.columns.find(({ kind }) => kind === 'version')
+  return Object.fromEntries(Object.entries(row).filter(([property]) => property !== version?.property))
+}
+
 const driverOf = ({ kind, driver }: TargetInfo): DriverName =>
   (driver as DriverName | undefined) ??
   (kind === 'pglite' ? 'pglite' : kind === 'postgres' ? 'node-postgres' : 'mysql2')
 
 /** MySQL reports nothing but a single primary key, so an application there draws its other keys first. */
-function insertOnMysql(db: any, table: any, entity: Entity, row: Row) {
+async function insertOnMysql(
+  db: any,
+  table: any,
+  entity: Entity,
+  row: Row,
+  draw?: (row: Row) => Promise<Row>,
+) {
   const [first, second] = entity.primaryKey
-  const drawn = { ...row }
-  for (const { property, kind, autoIncrement } of entity.columns) {
-    const reported = !second && property === first!.property
-    if (kind === 'key' && !autoIncrement && !reported) drawn[property] ??= table[property].defaultFn()
-  }
-  const insert = db.insert(table).values(drawn).$returningId()
-  return insert.then(([key]: Row[]) => ({ ...drawn, ...key }))
+  const unreported = entity.columns.filter(
+    ({ property, kind, autoIncrement }) =>
+      kind === 'key' && !autoIncrement && (second || property !== first!.property),
+  )
+  const drawn = draw && unreported.length > 0 ? await draw(row) : row
+  const [key] = await db.insert(table).values(drawn).$returningId()
+  const reported = { ...drawn, ...key }
+  if (!entity.columns.some(({ kind }) => kind === 'version')) return reported
+  // Nor does it report the first version.
+  const [stored] = await db
+    .select()
+    .from(table)
+    .where(matching(table, keyOf(entity, reported)))
+  return stored
 }
 
 export const fixture: Fixture = {
@@ -40,7 +58,7 @@ export const fixture: Fixture = {
     schema,
     { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
   ) {
-    const tables = declareTables(schema, target.kind)
+    const tables = declareTables(schema, target.kind, wired)
     const logger = onStatement && { logQuery: (text: string) => onStatement(text) }
     const connect = (url: string) =>
       connectDrizzle(
@@ -65,9 +83,11 @@ export const fixture: Fixture = {
       : undefined
     const dialect = DIALECT_OF[target.kind]
     const rows = (query: any) => (dialect === 'sqlite' ? query.all() : query.execute())
+    const drawKeys = (name: string, on: any) => async (row: Row) =>
+      (await kw.withKeys(tables[name], [row], { tx: on === db ? undefined : on }))[0]
     const insert = (name: string, row: Row, on: any) =>
       dialect === 'mysql'
-        ? insertOnMysql(on, tables[name], schema[name]!, row)
+        ? insertOnMysql(on, tables[name], schema[name]!, row, kw && drawKeys(name, on))
         : then(rows(on.insert(tables[name]).values(row).returning()), ([stored]) => stored)
     return {
       kw,
@@ -176,15 +196,17 @@ function paths(target: TargetInfo): Paths {
         },
       }),
     },
-    checkedUpdates: {},
+    checkedUpdates: {
+      'update with a spread row': (app, entity, row) => async (changes) =>
+        update(app, entity, row, { ...row, ...changes }),
+      'upsert with a spread row': (app, entity, row) => async (changes) =>
+        upsert(app, entity, row, { ...row, ...changes }),
+    },
     checkedRemoves: {},
     uncheckedUpdates: {
       update: (app, entity, row) => async (changes) => update(app, entity, row, changes),
-      'update with a spread row': (app, entity, row) => async (changes) =>
-        update(app, entity, row, { ...row, ...changes }),
-      upsert: (app, entity, row) => async (changes) => upsert(app, entity, { ...row, ...changes }, changes),
-      'upsert with a spread row': (app, entity, row) => async (changes) =>
-        upsert(app, entity, row, { ...row, ...changes }),
+      upsert: (app, entity, row) => async (changes) =>
+        upsert(app, entity, { ...withoutVersion(entity, row), ...changes }, changes),
     },
     stockUpdate: (app, entity, row) => async (changes) => update(app, entity, row, { ...row, ...changes }),
   }

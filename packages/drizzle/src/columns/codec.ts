@@ -1,7 +1,15 @@
 import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
-import type { Definition } from '@keywright/core/internal'
-import { assertInt64, convertKey, type DialectName, uuidBytes, uuidText } from '@keywright/sql/internal'
+import {
+  canonicalKey,
+  convertKey,
+  type DialectName,
+  holdsIntegers,
+  type KeyColumn,
+  uuidBytes,
+  uuidText,
+} from '@keywright/sql/internal'
+import { sharedState } from '../shared-state.js'
 import type { KeyDeclaration } from './declaration.js'
 
 /** Carries keys between the application and a driver. Neither direction rounds, and reads validate no format. */
@@ -17,24 +25,27 @@ const EXACT_INTEGERS: Readonly<Record<DialectName, string>> = {
 }
 
 export function codecOf(
-  { column, valueType }: Definition,
-  storage: KeyDeclaration['storage'],
+  { keyColumn, storage }: KeyDeclaration,
+  sqlType: string,
   dialect: DialectName,
   where: string,
 ): Codec {
   if (storage === 'uuid-bytes') return binaryUuid(where)
-  if (column.kind === 'uuid' || column.kind === 'text') {
-    return {
-      toDriver: (key) => key,
-      fromDriver: (value) => (value instanceof Uint8Array ? Buffer.from(value).toString() : String(value)),
-    }
-  }
+  if (!holdsIntegers(keyColumn)) return textCodec(keyColumn, /^\s*uuid\s*$/i.test(sqlType))
+  const asBigint: KeyColumn = { ...keyColumn, valueType: 'bigint' }
   return {
     toDriver: (key) => {
-      const integer = integerOf(key, where)
-      if (dialect === 'sqlite' && storage !== 'text') assertInt64(integer, where)
+      if (key === null) return null
+      const integer = canonicalKey(asBigint, key)
+      if (typeof integer !== 'bigint') {
+        throw new KeywrightError(
+          'INVALID_KEY',
+          `${where} holds integers. Pass a whole number, or a key's own text.`,
+        )
+      }
+      if (dialect !== 'mysql' || storage === 'text') return String(integer)
       // MySQL compares a string with an integer column as two floating-point numbers.
-      return dialect === 'mysql' && storage !== 'text' ? integer : String(integer)
+      return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer
     },
     fromDriver: (value) => {
       if (typeof value === 'number' && !Number.isSafeInteger(value)) {
@@ -43,30 +54,39 @@ export function codecOf(
           `${where} arrived as a rounded number. Call keywright(db) before preparing or running queries. If you do: ${EXACT_INTEGERS[dialect]}.`,
         )
       }
-      return convertKey(value as KeyValue, valueType)
+      return convertKey(value as KeyValue, keyColumn.valueType)
     },
   }
 }
 
-function integerOf(key: unknown, where: string): bigint {
-  if (typeof key === 'bigint') return key
-  if (typeof key === 'string' && /^\s*-?\d+\s*$/.test(key)) return BigInt(key)
-  if (Number.isSafeInteger(key)) return BigInt(key as number)
-  if (Number.isInteger(key)) {
-    throw new KeywrightError(
-      'UNSAFE_NUMBER',
-      `${where} was given a number too large to be exact. Pass a bigint or a string.`,
-    )
+/** Unless the column's type has `oneSpelling`, another spelling may be the stored one, which a handle looks up. */
+function textCodec(keyColumn: KeyColumn, oneSpelling: boolean): Codec {
+  const state = sharedState()
+  return {
+    toDriver: (key) => {
+      const canonical = canonicalKey(keyColumn, key)
+      if (oneSpelling || canonical === key || typeof key !== 'string') return canonical
+      state.sawOtherSpelling = true
+      return key
+    },
+    fromDriver: (value) => bytesIn(value)?.toString() ?? String(value),
   }
-  throw new KeywrightError(
-    'INVALID_KEY',
-    `${where} holds integers. Turn other text into a key with its strategy's parse().`,
-  )
 }
 
 function binaryUuid(where: string): Codec {
   const refuse = (): never => {
     throw new KeywrightError('INVALID_KEY', `${where} holds UUIDs as 16 bytes, and this value is not a UUID.`)
   }
-  return { toDriver: (key) => uuidBytes(key) ?? refuse(), fromDriver: (value) => uuidText(value) ?? refuse() }
+  return {
+    toDriver: (key) => (key === null ? null : (uuidBytes(key) ?? refuse())),
+    fromDriver: (value) => uuidText(bytesIn(value) ?? value) ?? refuse(),
+  }
+}
+
+/** The bytes of a driver's value, also after a cache has kept it as JSON. */
+function bytesIn(value: unknown): Buffer | undefined {
+  if (value instanceof Uint8Array) return Buffer.from(value)
+  if (typeof value !== 'object' || value === null) return undefined
+  const { type, data } = value as { type?: unknown; data?: number[] }
+  return type === 'Buffer' && data ? Buffer.from(data) : undefined
 }

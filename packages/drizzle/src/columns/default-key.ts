@@ -1,6 +1,6 @@
 import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { type Column, type SQL, sql } from 'drizzle-orm'
+import type { Column } from 'drizzle-orm'
 import { type Supplies, type Supply, sharedState } from '../shared-state.js'
 
 /** Whether a strategy's keys come out of a handle's stock. */
@@ -36,19 +36,17 @@ function chosen(open: ReadonlySet<Supply>): Supplies['next'] {
   return newest?.next
 }
 
-/** The column's `$defaultFn`. */
-export function defaultKey(column: Column, strategy: Strategy, where: string): () => KeyValue | SQL {
+/** The column's `$defaultFn`. It serves a database that `keywright()` has not seen; others ask their handle. */
+export function defaultKey(column: Column, strategy: Strategy, where: string): () => KeyValue {
   if (definitionOf(strategy).source.kind === 'derived') {
     return () => {
       throw new KeywrightError(
-        'UNSUPPORTED',
-        `${where} is derived from the row, which a Drizzle default cannot see. Insert the rows that kw.withKeys returns, or use kw.put.`,
+        'NOT_CONNECTED',
+        `${where} is derived from its row, which needs a handle. Call keywright(db, { schema }) before inserting.`,
       )
     }
   }
-  const next = isLeased(strategy) ? leasedKeys(suppliesOf(column), where) : (): KeyValue => strategy.next()
-  const state = sharedState()
-  return () => (state.preparing ? keyOnEachRun(column, next) : next())
+  return isLeased(strategy) ? leasedKeys(suppliesOf(column), where) : (): KeyValue => strategy.next()
 }
 
 function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
@@ -56,18 +54,9 @@ function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
     throw new KeywrightError(
       'NOT_CONNECTED',
       supplies.open.size > 0
-        ? `${where} has open handles on several databases, and a Drizzle default cannot tell which one an insert is for. Insert the rows that kw.withKeys returns, or close the other handles.`
+        ? `${where} has open handles on several databases, and this insert runs on a db that has none. Call keywright(db, { schema }) for it too.`
         : `${where} leases its keys, but its table has no open handle. Call await keywright(db, { schema }) with this table before inserting.`,
     )
   }
   return () => (supplies.next ?? refuse)()
-}
-
-/**
- * A parameter that makes a key whenever the statement runs. Drizzle encodes a placeholder on each run, and
- * wants its name among the caller's values: every object has a `constructor`.
- */
-function keyOnEachRun(column: Column, next: () => KeyValue): SQL {
-  const encoder = { mapToDriverValue: (): unknown => column.mapToDriverValue(next()) }
-  return sql`${sql.param(sql.placeholder('constructor'), encoder)}`
 }

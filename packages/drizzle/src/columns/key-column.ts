@@ -1,10 +1,11 @@
 import type { Strategy } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
 import { type DialectName, dialects } from '@keywright/sql/internal'
-import type { Column } from 'drizzle-orm'
+import { type Column, getTableName } from 'drizzle-orm'
 import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
+import { guardBuilders, type WriteBuilders } from '../hooks/builders.js'
 import { drizzleChanged } from '../hooks/changed.js'
-import { guardInserts } from '../hooks/inserts.js'
+import { describeData } from '../hooks/data-type.js'
 import { keepExactInJson } from '../hooks/relations.js'
 import { codecOf } from './codec.js'
 import { declare, type KeyDeclaration } from './declaration.js'
@@ -23,8 +24,7 @@ export interface Builder {
 /** What each dialect's entry gives the shared helpers. */
 export interface ColumnKit {
   readonly dialect: DialectName
-  /** The prototype of Drizzle's insert builder. */
-  readonly insert: object
+  readonly builders: WriteBuilders
   column(name: string, sqlType: string): Builder
   integer(name: string): Builder
   /** Has the database fill in the column. */
@@ -43,11 +43,11 @@ interface Resolved extends Pick<KeyDeclaration, 'strategy' | 'storage'> {
 
 /** A dialect's `key` or `keyRef`. */
 export function keyHelper(kit: ColumnKit, role: KeyDeclaration['role']): unknown {
-  return (...args: unknown[]): object => keyColumn(kit, role, args)
+  return (...args: unknown[]): object => keyBuilder(kit, role, args)
 }
 
 /** A wrong declaration throws once its table gives it a name. */
-function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
+function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
   const [name, strategy, options = {}] = splitName(args)
   const resolve = (where: string): Resolved => {
     const definition = definitionOf(strategy as Strategy, where)
@@ -66,16 +66,23 @@ function keyColumn(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly 
   const generated = role === 'key' && definition.source.kind === 'database'
   // SQLite generates keys only in an `integer`, and drizzle-kit writes AUTOINCREMENT only for its own.
   const builder = generated && kit.dialect === 'sqlite' ? kit.integer(name) : kit.column(name, sqlType)
-  if (role === 'key') {
-    builder.notNull().$defaultFn(unbuilt)
-    if ('prepare' in kit.insert) guardInserts(kit.insert, kit.dialect)
-  }
+  if (role === 'key') builder.notNull().$defaultFn(unbuilt)
+  guardBuilders(kit.builders)
   return whenBuilt(builder, (column, where) => {
-    const codec = codecOf(definition, storage, kit.dialect, where)
+    const { table } = column
+    const keyColumn = {
+      table: { name: getTableName(table) },
+      column: column.name,
+      strategy: resolved.strategy,
+      valueType: definition.valueType,
+    }
+    const declaration = { role, table, strategy: resolved.strategy, keyColumn, storage }
+    const codec = codecOf(declaration, sqlType, kit.dialect, where)
     column.mapToDriverValue = codec.toDriver
     column.mapFromDriverValue = codec.fromDriver
     keepExactInJson(column, storage, kit.dialect)
-    declare(column, { role, strategy: resolved.strategy, storage })
+    describeData(column, definition, storage, (options as KeyOptions).column)
+    declare(column, declaration)
     if (role === 'keyRef') return
     assertNoOtherDefault(column, where)
     column.defaultFn = generated ? undefined : defaultKey(column, resolved.strategy, where)

@@ -8,7 +8,7 @@ export interface KeyOptions<Brand extends string = never> {
 }
 
 export interface VersionOptions {
-  /** Refuse Drizzle's own updates, upserts and deletes, which check no version. */
+  /** Refuse the updates, upserts and deletes that carry no version. */
   readonly required?: boolean
 }
 

@@ -1,21 +1,10 @@
-import { KeywrightError } from '@keywright/core'
-import { Column, getTableName, is, type SQL, sql, type Table } from 'drizzle-orm'
+import { Column, is, type SQL, sql } from 'drizzle-orm'
 import { whenBuilt } from '../hooks/build.js'
-import { sharedState } from '../shared-state.js'
+import { guardBuilders } from '../hooks/builders.js'
+import { assertChecked } from '../writes/required.js'
 import { declare } from './declaration.js'
 import { type ColumnKit, unbuilt } from './key-column.js'
 import { assertOptions, splitName, type VersionOptions, wrongColumn } from './options.js'
-
-/** Throws `VERSION_REQUIRED` unless the statement being built is one of a handle's checked writes. */
-export function assertChecked(table: Table, alternative: string): void {
-  if (sharedState().checkedWrite === table) return
-  const entity = getTableName(table)
-  throw new KeywrightError(
-    'VERSION_REQUIRED',
-    `"${entity}" requires a version on every write, and Drizzle's own writes check none. Use ${alternative}.`,
-    { entity },
-  )
-}
 
 /** A dialect's `version`. */
 export function versionHelper(kit: ColumnKit): unknown {
@@ -29,6 +18,7 @@ function versionColumn(kit: ColumnKit, args: readonly unknown[]): object {
     .notNull()
     .default(1 as never)
     .$onUpdateFn(unbuilt)
+  guardBuilders(kit.builders)
   return whenBuilt(builder, (column, where) => {
     assertOptions(options, { required: 'boolean' }, where)
     if (column.onUpdateFn !== unbuilt || column.default !== 1 || column.defaultFn || column.generated) {
@@ -45,6 +35,6 @@ function versionColumn(kit: ColumnKit, args: readonly unknown[]): object {
     }
     // A SQLite driver that keeps 64-bit keys exact returns every integer as a bigint.
     column.mapFromDriverValue = Number
-    declare(column, { role: 'version', required, raised })
+    declare(column, { role: 'version', table: column.table, required, raised })
   })
 }

@@ -1,4 +1,3 @@
-import { type Task, wait } from '@keywright/sql/internal'
 import { sessionOf } from '../hooks/database.js'
 import type { Driver } from './driver.js'
 
@@ -21,11 +20,10 @@ export function betterSqlite3(client: object): Driver {
     dialect: 'sqlite',
     beside: 'joins',
     transactionOpen: () => own.inTransaction,
-    keepIntegersExact: (db): Task<void> => {
+    keepIntegersExact: (db) => {
       const session = sessionOf(db)
       const [one] = Object.values(own.prepare('select 1').get() ?? {})
       if (session.client === own && typeof one === 'number') session.client = exactClient(own)
-      return wait(undefined)
     },
   }
 }

@@ -25,7 +25,7 @@ export function dedicated(link: Link): DedicatedConnection {
   }
   link.hold(false)
   return {
-    query: async (statement) => rowsOf(await send(statement), link.dialect),
+    query: async (statement) => rowsOf(await send(statement), link.dialect, statement),
     execute: async (statement) => countOf(await send(statement), link.dialect),
     close: () => {
       link.hold(true)

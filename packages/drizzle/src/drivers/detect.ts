@@ -7,6 +7,7 @@ import type { Driver } from './driver.js'
 import { libsql } from './libsql.js'
 import { mysql2 } from './mysql2.js'
 import { nodePostgres } from './node-postgres.js'
+import { pglite } from './pglite.js'
 import { postgresJs } from './postgres-js.js'
 
 const DRIVERS: Readonly<Record<string, (client: object) => Driver>> = {
@@ -20,17 +21,18 @@ const DRIVERS: Readonly<Record<string, (client: object) => Driver>> = {
 }
 
 /** These send each statement as a request of its own, so none can join another caller's transaction. */
-const STATELESS: ReadonlySet<string> = new Set([
-  'NeonHttpDatabase',
-  'PlanetScaleDatabase',
-  'TiDBServerlessDatabase',
-  'D1Database',
-])
+const STATELESS: Readonly<Record<string, Partial<Driver>>> = {
+  NeonHttpDatabase: { batches: true },
+  PlanetScaleDatabase: {},
+  TiDBServerlessDatabase: {},
+  D1Database: { batches: true, private: true, parametersPerStatement: 100 },
+}
 
-function pglite(client: object): Driver {
-  const own = client as { isInTransaction?(): boolean }
-  const transactionOpen = (): boolean => own.isInTransaction?.() ?? false
-  return { dialect: 'postgres', beside: 'blocks', private: true, transactionOpen }
+/** What is known of some other drivers. */
+const TRAITS: Readonly<Record<string, Partial<Driver>>> = {
+  BunSQLiteDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
+  SQLiteBunDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
+  DrizzleSqliteDODatabase: { parametersPerStatement: 100 },
 }
 
 export function isTransaction(value: unknown): value is Database {
@@ -49,15 +51,17 @@ export function primaryOf(value: unknown, what: string): Database {
 
 export function driverOf(db: Database): Driver {
   const [kind = ''] = kindsOf(db)
-  const client = db.$client as { inTransaction?: unknown } | undefined
+  const client = db.$client as Record<string, unknown> | undefined
   const known = client && DRIVERS[kind]
   if (known) return known(client)
   const dialect = dialectOf(db)
-  if (STATELESS.has(kind)) return { dialect, beside: 'apart', private: dialect === 'sqlite' }
-  if (isSynchronous(db) && typeof client?.inTransaction === 'boolean') {
-    return { dialect, beside: 'joins', transactionOpen: () => client.inTransaction === true }
+  if (STATELESS[kind]) return { dialect, beside: 'apart', ...STATELESS[kind] }
+  // The first is the name in bun:sqlite, and the second in node:sqlite.
+  const flag = ['inTransaction', 'isTransaction'].find((name) => typeof client?.[name] === 'boolean')
+  if (isSynchronous(db) && flag) {
+    return { dialect, beside: 'joins', transactionOpen: () => client?.[flag] === true, ...TRAITS[kind] }
   }
-  return { dialect, beside: 'unknown', private: true }
+  return { dialect, beside: 'unknown', private: true, ...TRAITS[kind] }
 }
 
 function dialectOf(db: Database): DialectName {

@@ -1,4 +1,4 @@
-import type { DedicatedConnection, DialectName, Statement, Task, TextRow } from '@keywright/sql/internal'
+import type { Awaitable, DedicatedConnection, DialectName, Statement, TextRow } from '@keywright/sql/internal'
 import type { Database } from '../database.js'
 
 /** What the adapter knows of the driver under one Drizzle database. */
@@ -13,11 +13,19 @@ export interface Driver {
   readonly beside: 'apart' | 'blocks' | 'joins' | 'unknown'
   /** Whether each client is a database of its own, whatever the database says of itself. */
   readonly private?: boolean
-  /** Whether the one connection is inside a transaction. */
-  transactionOpen?(): boolean
+  /** Whether the one connection is inside a transaction. A driver that does not know asks its database. */
+  transactionOpen?(): Awaitable<boolean>
+  /** Set if it runs a batch all or none, which then takes the place of a transaction around an insert. */
+  readonly batches?: boolean
+  /** Set if it takes fewer than its database. */
+  readonly parametersPerStatement?: number
+  /** Takes one connection out of a pool whose connections keep settings. */
+  borrow?(): Promise<{ readonly client: object; release(): void }>
+  /** What makes it return 64-bit integers exactly, if anything does. */
+  readonly exactIntegersBy?: string
   readonly openLeaseConnection?: () => Promise<DedicatedConnection>
   /** Undoes the client's renaming of columns. */
   restoreNames?(rows: readonly TextRow[], statement: Statement): readonly TextRow[]
-  /** Has `db` return 64-bit integers exactly, or throws `UNSAFE_NUMBER`. `large` if keys start beyond 2^53. */
-  keepIntegersExact?(db: Database, large: boolean): Task<void>
+  /** Has `db` return 64-bit integers exactly. */
+  keepIntegersExact?(db: Database): void
 }

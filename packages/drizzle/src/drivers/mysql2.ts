@@ -1,4 +1,4 @@
-import { type DedicatedConnection, dialects, type Task, wait } from '@keywright/sql/internal'
+import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
 import type { Driver } from './driver.js'
 
@@ -12,7 +12,7 @@ interface Connection {
   readonly stream: { ref?(): void; unref?(): void; destroy(): void }
   promise(): { query(text: string, values?: readonly unknown[]): Promise<unknown>; end(): Promise<void> }
   on(event: 'error', listener: () => void): void
-  destroy(): void
+  release?(): void
 }
 
 interface Pool {
@@ -39,10 +39,14 @@ function ofPool(pool: Pool): Driver {
   return {
     dialect: 'mysql',
     beside: 'apart',
-    *keepIntegersExact(): Task<void> {
+    keepIntegersExact() {
       if (pool.config.connectionConfig.supportBigNumbers) return
       pool.config.connectionConfig.supportBigNumbers = true
-      yield* wait(pool.on('acquire', exactIntegers))
+      pool.on('acquire', exactIntegers)
+    },
+    borrow: async () => {
+      const connection = await connectionOf(pool)
+      return { client: connection.promise(), release: () => connection.release?.() }
     },
     openLeaseConnection: async () => {
       const connectionConfig = copy(pool.config.connectionConfig)
@@ -51,12 +55,16 @@ function ofPool(pool: Pool): Driver {
       })
       // The application's own set-up may choose the database.
       for (const listener of pool.listeners('connection')) own.on('connection', listener)
-      const connection = await new Promise<Connection>((resolve, reject) =>
-        own.getConnection((error, made) => (error ? reject(error) : resolve(made))),
-      )
+      const connection = await connectionOf(own)
       return open(connection, () => new Promise((resolve) => own.end(() => resolve())))
     },
   }
+}
+
+function connectionOf(pool: Pool): Promise<Connection> {
+  return new Promise((resolve, reject) =>
+    pool.getConnection((error, connection) => (error ? reject(error) : resolve(connection))),
+  )
 }
 
 function ofConnection(connection: Connection): Driver {
@@ -66,13 +74,23 @@ function ofConnection(connection: Connection): Driver {
   return {
     dialect: 'mysql',
     beside: 'joins',
-    transactionOpen: () => ((connection.serverStatus ?? 0) & IN_TRANSACTION) !== 0,
-    keepIntegersExact: () => wait(exactIntegers(connection)),
+    transactionOpen: () => (isOpen(connection) ?? true) && askServer(connection),
+    keepIntegersExact: () => exactIntegers(connection),
     openLeaseConnection: () => {
       const own = new (type as Class<Connection>)({ config: copy(connection.config) })
       return open(own, () => own.promise().end())
     },
   }
+}
+
+function isOpen({ serverStatus }: { readonly serverStatus?: number }): boolean | undefined {
+  return serverStatus === undefined ? undefined : (serverStatus & IN_TRANSACTION) !== 0
+}
+
+/** Older connections keep no status, and that of a newer one may be about to change. Each answer has it. */
+async function askServer(connection: Connection): Promise<boolean> {
+  const [answer] = (await connection.promise().query('do 0')) as [{ serverStatus?: number }]
+  return isOpen(answer) ?? true
 }
 
 /** With this option an integer beyond 2^53 comes as a string, not rounded. Smaller ones stay numbers. */
@@ -88,12 +106,6 @@ async function open(connection: Connection, end: () => Promise<void>): Promise<D
   // An idle connection that breaks must not end the process. Its next statement reports the error.
   connection.on('error', () => {})
   const client = connection.promise()
-  try {
-    await client.query('set autocommit = 1')
-  } catch (error) {
-    connection.destroy()
-    throw error
-  }
   return dedicated({
     dialect: 'mysql',
     send: (statement) => client.query(statement.text(dialects.mysql), [...statement.params]),

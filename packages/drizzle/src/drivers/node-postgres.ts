@@ -1,11 +1,12 @@
 import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
 import type { Driver } from './driver.js'
+import { askServer } from './postgres-transaction.js'
 
 interface Client {
   readonly connectionParameters: { readonly password?: unknown }
   connect(): Promise<unknown>
-  query(text: string, values: readonly unknown[]): Promise<unknown>
+  query(text: string, values?: readonly unknown[]): Promise<{ readonly rows: unknown[] }>
   end(): Promise<void>
   on(event: 'error', listener: () => void): void
   ref?(): void
@@ -21,6 +22,8 @@ interface Pool {
   emit(event: 'connect', client: Client): void
 }
 
+const exactIntegersBy = 'Remove the type parser that turns bigint (OID 20) into a number'
+
 /** node-postgres, and the drivers that copy its interface. */
 export function nodePostgres(client: object): Driver {
   if ('Client' in client && 'options' in client) {
@@ -31,7 +34,7 @@ export function nodePostgres(client: object): Driver {
       pool.emit('connect', own)
     }
     const openLeaseConnection = (): Promise<DedicatedConnection> => open(new pool.Client(pool.options), setUp)
-    return { dialect: 'postgres', beside: 'apart', openLeaseConnection }
+    return { dialect: 'postgres', beside: 'apart', exactIntegersBy, openLeaseConnection }
   }
   if (!('connectionParameters' in client)) return { dialect: 'postgres', beside: 'unknown' }
   const single = client as Client
@@ -39,7 +42,10 @@ export function nodePostgres(client: object): Driver {
   return {
     dialect: 'postgres',
     beside: 'joins',
-    transactionOpen: () => ['T', 'E'].includes(single.getTransactionStatus?.() ?? ''),
+    exactIntegersBy,
+    // Older clients have no status, and that of a newer one may be about to change.
+    transactionOpen: () =>
+      single.getTransactionStatus?.() !== 'I' && askServer(async (text) => (await single.query(text)).rows),
     // The password is not enumerable.
     openLeaseConnection: () =>
       open(new (single.constructor as ClientClass)({ ...settings, password: settings.password })),

@@ -2,22 +2,32 @@ import { KeywrightError } from '@keywright/core'
 import { type DedicatedConnection, dialects, type Statement, type TextRow } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
 import type { Driver } from './driver.js'
+import { askServer } from './postgres-transaction.js'
 
 interface Client {
-  readonly options: { readonly transform: { readonly column: { from?(name: string): string } } }
-  unsafe(text: string, values: readonly unknown[]): PromiseLike<unknown>
+  readonly options: {
+    readonly max: number
+    readonly transform: { readonly column: { from?(name: string): string } }
+  }
+  unsafe(text: string, values?: readonly unknown[]): PromiseLike<unknown[]>
   end(options: { timeout: number }): Promise<void>
 }
 
 export function postgresJs(client: object): Driver {
-  const { options } = client as Client
+  const own = client as Client
+  const { options } = own
   // A transaction or a reserved connection has no options, and may be inside a transaction.
   if (!options || !('begin' in client)) return { dialect: 'postgres', beside: 'unknown' }
   const { from } = options.transform.column
   return {
     dialect: 'postgres',
     beside: 'apart',
+    exactIntegersBy: 'Remove the entry of "types" that turns bigint (OID 20) into a number',
     openLeaseConnection: () => open(options),
+    // With one connection the client allows a bare `begin`.
+    ...(Number(options.max) === 1 && {
+      transactionOpen: () => askServer((text) => own.unsafe(text)),
+    }),
     ...(from && { restoreNames: (rows, statement) => restoreNames(rows, statement, from) }),
   }
 }

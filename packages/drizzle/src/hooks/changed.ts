@@ -1,21 +1,29 @@
 import { KeywrightError } from '@keywright/core'
 
 /** The error for a Drizzle release that lacks one of the internals on which this folder relies. */
-export function drizzleChanged(part: string): KeywrightError {
+export function drizzleChanged(part: string, cause?: unknown): KeywrightError {
   return new KeywrightError(
     'UNSUPPORTED',
     `This version of Drizzle has changed ${part}, on which Keywright relies. Use drizzle-orm 0.45 or 1.0, or upgrade Keywright.`,
+    { cause },
   )
 }
 
 type Method = (this: never, ...args: never[]) => unknown
 
-const WRAPPED: unique symbol = Symbol.for('keywright.drizzle.wrapped')
-
-/** Replaces a method once, however many handles or copies of this package ask. */
-export function wrapOnce<M extends Method>(owner: object, name: string, wrap: (original: M) => M): void {
+/**
+ * Replaces a method once, however many handles or copies of this package ask.
+ * `purpose` tells apart two wrappers of one method.
+ */
+export function wrapOnce<M extends Method>(
+  owner: object,
+  name: string,
+  wrap: (original: M) => M,
+  purpose = 'wrapped',
+): void {
   const methods = owner as Record<string, M | undefined>
   const original = methods[name]
   if (typeof original !== 'function') throw drizzleChanged(`${name}()`)
-  if (!(WRAPPED in original)) methods[name] = Object.assign(wrap(original), { [WRAPPED]: true })
+  const mark = Symbol.for(`keywright.drizzle.${purpose}`)
+  if (!(mark in original)) methods[name] = Object.assign(wrap(original), original, { [mark]: true })
 }

@@ -1,10 +1,12 @@
-import { type Column, entityKind } from 'drizzle-orm'
+import { isRecord } from '@keywright/sql/internal'
+import { type Column, entityKind, getTableColumns, type Table } from 'drizzle-orm'
 import type { Database } from '../database.js'
 import { drizzleChanged } from './changed.js'
+import type { BuiltQuery, Prepared } from './prepared.js'
 
 interface Internals {
   readonly dialect?: { readonly casing?: { getColumnCasing(column: Column): string } }
-  readonly session?: { client?: unknown }
+  readonly session?: { client?: unknown; readonly cache?: unknown; prepareQuery(query: BuiltQuery): Prepared }
   readonly resultKind?: string
   readonly _?: {
     readonly fullSchema?: Readonly<Record<string, unknown>>
@@ -44,6 +46,28 @@ export function schemaOf(db: Database): Readonly<Record<string, unknown>> {
 
 export function isSynchronous(db: Database): boolean {
   return (db as Internals).resultKind === 'sync'
+}
+
+/** Whether `db` comes from `drizzle.mock()`, and so reaches no database. */
+export function isMock({ $client }: Database): boolean {
+  return isRecord($client) && Object.keys($client).length === 0
+}
+
+/** A database like `db`, whose statements run on another session, such as a transaction's. */
+export function withSession(db: Database, session: object, dialect: object = sqlBuilderOf(db)): Database {
+  return Object.assign(Object.create(db), { session, dialect })
+}
+
+/** A table like `table` that has only these columns, as Drizzle 0.45 lists them all in an insert. */
+export function withColumns(table: Table, properties: readonly string[]): Table {
+  const columns = getTableColumns(table)
+  const value = Object.fromEntries(properties.map((property) => [property, columns[property]]))
+  return Object.create(table, { [Symbol.for('drizzle:Columns')]: { value } })
+}
+
+/** Whether Drizzle lists a column in an insert. It leaves out the generated ones. */
+export function isInserted(column: Column): boolean {
+  return !(column as unknown as { shouldDisableInsert(): boolean }).shouldDisableInsert()
 }
 
 /** A column's name in the database, after the `casing` option. */

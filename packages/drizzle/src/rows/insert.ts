@@ -10,6 +10,7 @@ import {
 } from '@keywright/sql/internal'
 import { type Column, getTableColumns, getTableName, is, SQL, type Table } from 'drizzle-orm'
 import type { Database } from '../database.js'
+import { settled } from '../hooks/write-builder.js'
 import { unwrap } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
 import { rowsFrom } from './rows-from.js'
@@ -42,7 +43,7 @@ export function insertRows(
         keys.push([yield* insertOnMysql(db, table, primaryKey, batch[0] as Row)])
         continue
       }
-      const query = db.insert(table).values(batch)
+      const query = settled(db.insert(table).values(batch))
       if (complete) {
         yield* wait(dialect === 'sqlite' ? query.run() : query.execute())
         keys.push(batch.map((row) => Object.fromEntries(parts.map((part) => [part, row[part]]))))
@@ -79,7 +80,7 @@ function* insertOnMysql(db: Database, table: Table, primaryKey: PrimaryKey, row:
       )
     }
   }
-  const query = db.insert(table).values([{ ...row, ...key }])
+  const query = settled(db.insert(table).values([{ ...row, ...key }]))
   const { insertId } = unwrap(yield* wait(query.execute()), 'mysql')
   if (generated) key[generated[0]] = generated[1].mapFromDriverValue(insertId)
   return key

@@ -2,6 +2,10 @@ import { type DialectName, type Row, type Task, wait } from '@keywright/sql/inte
 import type { Query } from '../database.js'
 
 /** Runs a query that returns rows, without a promise if its driver is synchronous. */
-export function* rowsFrom(query: Query, dialect: DialectName): Task<Row[]> {
-  return (yield* wait(dialect === 'sqlite' ? query.all() : query.execute())) as Row[]
+export function* rowsFrom(query: Query, dialect: DialectName, values?: Row): Task<Row[]> {
+  return (yield* wait(dialect === 'sqlite' ? query.all(values) : query.execute(values))) as Row[]
+}
+
+export function uncached(query: Query): Query {
+  return query.$withCache?.(false) ?? query
 }

@@ -25,11 +25,12 @@ import {
 } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import type { Database, Query } from '../database.js'
+import { settled } from '../hooks/write-builder.js'
 import { countOf } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
-import { flagged } from '../shared-state.js'
+import { whileChecked } from '../shared-state.js'
 import { insertRows } from './insert.js'
-import { rowsFrom } from './rows-from.js'
+import { rowsFrom, uncached } from './rows-from.js'
 
 /** One table's rows, through Drizzle's query builders. */
 export class TableRows implements RowStore<Database> {
@@ -121,12 +122,8 @@ export class TableRows implements RowStore<Database> {
 }
 
 function* changedRows(table: Table, write: Query, dialect: DialectName, counted: boolean): Task<number> {
-  const query = counted ? write : write.returning({ matched: sql`1` })
-  const sent = flagged('checkedWrite', table, () => (dialect === 'sqlite' ? query.all() : query.execute()))
+  const query = settled(counted ? write : write.returning({ matched: sql`1` }))
+  const sent = whileChecked(table, () => (dialect === 'sqlite' ? query.all() : query.execute()))
   const result = yield* wait(sent)
   return counted ? countOf(result, dialect) : (result as unknown[]).length
-}
-
-function uncached(query: Query): Query {
-  return query.$withCache?.(false) ?? query
 }

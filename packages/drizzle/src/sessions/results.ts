@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { DialectName, TextRow } from '@keywright/sql/internal'
+import type { DialectName, Statement, TextRow } from '@keywright/sql/internal'
 
 type Fields = Readonly<Record<string, unknown>>
 
@@ -8,23 +8,50 @@ export function unwrap(result: unknown, dialect: DialectName): Fields {
   return ((dialect === 'mysql' && Array.isArray(result) ? result[0] : result) ?? {}) as Fields
 }
 
-export function rowsOf(result: unknown, dialect: DialectName): readonly TextRow[] {
+export function rowsOf(result: unknown, dialect: DialectName, statement: Statement): readonly TextRow[] {
   const answer = unwrap(result, dialect)
   const rows = Array.isArray(answer) ? answer : answer.rows
-  if (Array.isArray(rows) && !Array.isArray(rows[0])) return rows
-  throw unreadable('rows by column name')
+  if (!Array.isArray(rows)) throw unreadable('rows')
+  if (!Array.isArray(rows[0])) return rows
+  // A proxy driver answers with arrays.
+  const names = aliasesIn(statement)
+  if (names.length !== rows[0].length) throw unreadable('rows by column name')
+  return rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])))
+}
+
+/** The names of a statement's columns. Our statements give each one an alias. */
+function aliasesIn({ chunks }: Statement): string[] {
+  let text = chunks.join(' ')
+  while (/\([^()]*\)/.test(text)) text = text.replace(/\([^()]*\)/g, '')
+  const [list = ''] = text.slice(text.search(/\b(select|returning)\b/)).split(/\bfrom\b/)
+  return Array.from(list.matchAll(/\bas\s+\W?(\w+)/g), ([, name]) => name as string)
 }
 
 const COUNTS: readonly string[] = ['affectedRows', 'rowCount', 'rowsAffected', 'changes', 'count']
 
-/** The number of rows that a statement changed, under each driver's name for it. */
-export function countOf(result: unknown, dialect: DialectName): number {
+/** The object in a result that holds its count, and the count's name, which differs by driver. */
+function countIn(result: unknown, dialect: DialectName): [Record<string, unknown>, string] | undefined {
   const answer = unwrap(result, dialect)
   for (const fields of [answer, (answer.meta ?? {}) as Fields]) {
     const name = COUNTS.find((name) => fields[name] !== undefined)
-    if (name) return Number(fields[name])
+    if (name) return [fields, name]
   }
+  return undefined
+}
+
+/** The number of rows that a statement changed. */
+export function countOf(result: unknown, dialect: DialectName): number {
+  const count = countIn(result, dialect)
+  if (count) return Number(count[0][count[1]])
   throw unreadable('a count of the changed rows')
+}
+
+/** One result for several inserts. MySQL reports the first key that it made, and SQLite the last. */
+export function withTotalCount(results: readonly unknown[], dialect: DialectName): unknown {
+  const result = results.at(dialect === 'mysql' ? 0 : -1)
+  const count = countIn(result, dialect)
+  if (count) count[0][count[1]] = results.reduce<number>((sum, each) => sum + countOf(each, dialect), 0)
+  return result
 }
 
 function unreadable(what: string): KeywrightError {

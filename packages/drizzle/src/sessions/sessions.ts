@@ -1,6 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import {
   type Awaitable,
+  type Dialect,
+  dialects,
   type Lock,
   run,
   type Session,
@@ -13,15 +15,27 @@ import { type SQL, sql } from 'drizzle-orm'
 import type { Database } from '../database.js'
 import { driverOf, isTransaction } from '../drivers/detect.js'
 import type { Driver } from '../drivers/driver.js'
-import { isSynchronous, sqlBuilderOf } from '../hooks/database.js'
+import { isSynchronous, sessionOf, sqlBuilderOf, withSession } from '../hooks/database.js'
+import type { Place } from '../hooks/write-builder.js'
+import { type Syntax, syntaxes } from '../syntax.js'
 import { gateOf } from './gate.js'
 import { countOf, rowsOf } from './results.js'
+
+/** How the names of Keywright's own tables begin. */
+const OWN_TABLES = 'keywright_'
 
 /** Runs work on one Drizzle database: in a transaction, or truly outside all of them. */
 export class Sessions {
   readonly db: Database
   readonly driver: Driver
+  readonly dialect: Dialect
+  readonly syntax: Syntax
   readonly synchronous: boolean
+  /** Whether a write's result tells how many rows it changed. */
+  readonly reportsCounts: boolean
+  /** Whether a transaction of ours can take back nothing but its own writes. */
+  readonly opensTransactions: boolean
+  readonly #beside = new WeakMap<object, Session<Database>>()
   readonly #gate: Lock | undefined
   readonly #outside: Session<Database>
 
@@ -30,7 +44,13 @@ export class Sessions {
     const driver = driverOf(db)
     this.db = db
     this.driver = exclusive && driver.beside === 'unknown' ? { ...driver, beside: 'apart' } : driver
+    this.dialect = dialects[driver.dialect]
+    this.syntax = syntaxes[driver.dialect]
     this.synchronous = isSynchronous(db)
+    // MySQL has no other way to tell, so all its drivers do.
+    this.reportsCounts = driver.beside !== 'unknown' || driver.dialect === 'mysql'
+    this.opensTransactions =
+      this.synchronous || this.driver.beside === 'apart' || this.driver.beside === 'blocks'
     const takesTurns = this.driver.beside === 'blocks' || this.driver.beside === 'joins'
     this.#gate = takesTurns && !this.synchronous ? gateOf(db) : undefined
     this.#outside = this.#open(undefined)
@@ -45,6 +65,28 @@ export class Sessions {
     )
   }
 
+  /** Runs statements wherever one of the application's runs, without waiting for a turn. That may be a transaction. */
+  beside({ session, dialect }: Place): Session<Database> {
+    const beside = this.#beside.get(session) ?? this.#open(withSession(this.db, session, dialect))
+    this.#beside.set(session, beside)
+    return beside
+  }
+
+  /** The session of one of the application's statements. Where that may be in a transaction, it counts as in one. */
+  at(place: Place): Session<Database> {
+    return place.session === sessionOf(this.db) && this.opensTransactions ? this.#outside : this.beside(place)
+  }
+
+  databaseAt(place: Place): Database {
+    return this.beside(place).tx as Database
+  }
+
+  /** Whether one of the application's statements is known to run in a transaction. */
+  *transactionOpenAt({ session }: Place): Task<boolean> {
+    if (session !== sessionOf(this.db)) return true
+    return this.driver.beside === 'joins' && (yield* wait(this.driver.transactionOpen?.() ?? false))
+  }
+
   /** Runs `work` on the session's transaction, or on the database once it is our turn. */
   use<T>({ tx }: Pick<Session<Database>, 'tx'>, work: (db: Database) => Task<T>): Awaitable<T> {
     if (tx || !this.#gate) return run(work(tx ?? this.db))
@@ -52,8 +94,7 @@ export class Sessions {
   }
 
   transaction<T>(work: (session: Session<Database>) => Awaitable<T>): Awaitable<T> {
-    const { beside } = this.driver
-    if (!this.synchronous && (beside === 'joins' || beside === 'unknown')) {
+    if (!this.opensTransactions) {
       throw new KeywrightError(
         'UNSUPPORTED',
         "This call needs a transaction, and on a single connection its rollback could take the application's other writes along. Give Drizzle a pool, or pass { tx }.",
@@ -69,7 +110,7 @@ export class Sessions {
       tx,
       // A synchronous driver cannot wait for its turn, so a call joins whichever transaction is open.
       get inTransaction(): boolean {
-        return (synchronous ? driver.transactionOpen?.() : undefined) ?? tx !== undefined
+        return synchronous && driver.transactionOpen ? driver.transactionOpen() === true : tx !== undefined
       },
       query: (statement) => this.use({ tx }, (db) => this.#query(db, statement)),
       execute: (statement) => this.use({ tx }, (db) => this.#execute(db, statement)),
@@ -77,7 +118,7 @@ export class Sessions {
   }
 
   *#query(db: Database, statement: Statement): Task<readonly TextRow[]> {
-    const rows = rowsOf(yield* this.#send(db, statement, 'all'), this.driver.dialect)
+    const rows = rowsOf(yield* this.#send(db, statement, 'all'), this.driver.dialect, statement)
     return this.driver.restoreNames?.(rows, statement) ?? rows
   }
 
@@ -86,11 +127,17 @@ export class Sessions {
   }
 
   *#send(db: Database, statement: Statement, sqliteMethod: 'all' | 'run'): Task<unknown> {
-    if (db === this.db) yield* this.#assertCommitsAlone()
-    return yield* wait(db[this.driver.dialect === 'sqlite' ? sqliteMethod : 'execute'](toSql(statement)))
+    // A transaction may begin while the statement waits in the client's queue, so this asks again after it.
+    const mustCommit = db === this.db && statement.chunks.some((chunk) => chunk.includes(OWN_TABLES))
+    if (mustCommit) yield* this.#assertCommitsAlone()
+    const result = yield* wait(
+      db[this.driver.dialect === 'sqlite' ? sqliteMethod : 'execute'](toSql(statement)),
+    )
+    if (mustCommit) yield* this.#assertCommitsAlone()
+    return result
   }
 
-  /** The engine shares what it learns outside a transaction, so a later rollback would duplicate keys. */
+  /** Without `{ tx }`, a lease or a mapping counts as committed. A later rollback would let its key be made again, or replaced. */
   *#assertCommitsAlone(): Task<void> {
     const { beside, transactionOpen } = this.driver
     if (beside === 'unknown') {
@@ -99,10 +146,7 @@ export class Sessions {
         'Keywright cannot tell whether this Drizzle driver commits a statement by itself, which leases and key maps need. Pass { tx }, or use node-postgres, postgres.js, PGlite, mysql2, better-sqlite3 or libsql.',
       )
     }
-    if (this.synchronous || !transactionOpen?.()) return
-    // The client may have a queue of its own, behind which this waits.
-    yield* wait(this.db.execute(sql`select 1`))
-    if (!transactionOpen()) return
+    if (this.synchronous || !transactionOpen || !(yield* wait(transactionOpen()))) return
     throw new KeywrightError(
       'UNSUPPORTED',
       'The connection is inside a transaction that did not begin with db.transaction. Use db.transaction and pass { tx }.',

@@ -9,11 +9,11 @@ import type {
   VersionHelper,
 } from '../columns/types.js'
 import { versionHelper } from '../columns/version-column.js'
-import { insertPrototype } from '../hooks/inserts.js'
+import { buildersIn } from '../hooks/builders.js'
 
 const kit: ColumnKit = {
   dialect: 'sqlite',
-  insert: insertPrototype(core, 'SQLite'),
+  builders: buildersIn(core, 'SQLite'),
   column: (name, sqlType) => core.customType({ dataType: () => sqlType })(name),
   integer: (name) => core.integer(name),
   generate: (column) => {
@@ -32,5 +32,5 @@ export const key = keyHelper(kit, 'key') as KeyHelper<SQLiteBuilders>
 /** A column that holds another row's key, in that key's type. It is never filled in. */
 export const keyRef = keyHelper(kit, 'keyRef') as KeyRefHelper<SQLiteBuilders>
 
-/** The row's version: it starts at 1, and every update raises it by one. */
+/** The row's version: every update raises it by one, and a write that carries it is checked. */
 export const version = versionHelper(kit) as VersionHelper<SQLiteBuilders>

@@ -82,17 +82,19 @@ export class Keys<Tx> {
     return keyCanReturn(model, this.#checks.counterRepeats(model)) ? freshVersion() : 1
   }
 
-  /**
-   * Fills in each key that is `undefined` or `null`, apart from those that the database makes. Where a
-   * deleted row's key can come again, it also replaces a version that is missing or 1.
-   */
-  *fill(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
+  /** Fills in each key that is `undefined` or `null`, apart from those that the database makes. */
+  *fillKeys(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
     const { fillers } = this.#plan(model)
     if (!this.#checks.passed(model)) yield* this.#checks.run([model], session)
     for (const filler of fillers) {
       const rest = filler(rows, session)
       if (rest) yield* rest
     }
+  }
+
+  /** `fillKeys`. Where a deleted row's key can come again, it also replaces a version that is missing or 1. */
+  *fill(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
+    yield* this.fillKeys(model, rows, session)
     if (!model.version || !keyCanReturn(model, this.#checks.counterRepeats(model))) return
     const { property } = model.version
     for (const row of rows)

@@ -16,7 +16,7 @@ export function insertBatches<Entry extends { readonly row: Row }>(entries: read
   let batch: Entry[] | undefined
   let batchBytes = 0
   for (const entry of entries) {
-    const bytes = bytesOf(entry.row, new Set())
+    const bytes = bytesOf(entry.row)
     if (!batch || batch.length >= mostRows || batchBytes + bytes > BYTES_PER_INSERT) {
       batch = []
       batchBytes = 0
@@ -29,13 +29,13 @@ export function insertBatches<Entry extends { readonly row: Row }>(entries: read
 }
 
 /** About how much a value adds to a statement. `enclosing` holds the objects around it, which it may refer to. */
-function bytesOf(value: unknown, enclosing: Set<unknown>): number {
+export function bytesOf(value: unknown, enclosing?: Set<unknown>): number {
   if (typeof value === 'string') return Buffer.byteLength(value)
   if (ArrayBuffer.isView(value)) return value.byteLength
-  if ((!Array.isArray(value) && !isRecord(value)) || enclosing.has(value)) return BYTES_PER_SCALAR
-  enclosing.add(value)
+  if ((!Array.isArray(value) && !isRecord(value)) || enclosing?.has(value)) return BYTES_PER_SCALAR
+  const around = (enclosing ?? new Set()).add(value)
   let bytes = 0
-  for (const [name, part] of Object.entries(value)) bytes += name.length + bytesOf(part, enclosing)
-  enclosing.delete(value)
+  for (const [name, part] of Object.entries(value)) bytes += name.length + bytesOf(part, around)
+  around.delete(value)
   return bytes
 }

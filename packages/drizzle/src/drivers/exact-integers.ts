@@ -1,0 +1,56 @@
+import { KeywrightError, type Strategy } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import { causesOf, type Task } from '@keywright/sql/internal'
+import { sql, type Table } from 'drizzle-orm'
+import { declaredAs } from '../columns/declaration.js'
+import type { Database } from '../database.js'
+import { isMock } from '../hooks/database.js'
+import { rowsFrom, uncached } from '../rows/rows-from.js'
+import { ONE_ROW } from '../syntax.js'
+import { driverOf } from './detect.js'
+
+/** The first integer that a JavaScript number cannot hold. */
+const BEYOND_NUMBERS = '9007199254740993'
+
+function outgrowsNumbers(strategy: Strategy): boolean {
+  const { source } = definitionOf(strategy)
+  return 'layout' in source && source.layout.timeShift + source.layout.timeBits > 53
+}
+
+/**
+ * Has each database return 64-bit keys exactly, where its driver can be set to. If keys start beyond 2^53, the
+ * primary is then tried out: else a row would be stored, and could not be read. Throws `UNSAFE_NUMBER`.
+ */
+export function* keepKeysExact(
+  primary: Database,
+  replicas: readonly Database[],
+  tables: readonly Table[],
+): Task<void> {
+  const wide = tables
+    .flatMap((table) => [...declaredAs(table, 'key'), ...declaredAs(table, 'keyRef')])
+    .map(({ declaration }) => declaration)
+    .filter(({ storage, keyColumn }) => storage === 'int64' && keyColumn.valueType !== 'number')
+  if (wide.length === 0 || isMock(primary)) return
+  for (const db of [primary, ...replicas]) driverOf(db).keepIntegersExact?.(db)
+  const large = wide.find(({ strategy }) => outgrowsNumbers(strategy))
+  if (!large) return
+
+  const { dialect, exactIntegersBy } = driverOf(primary)
+  let cause: unknown
+  try {
+    const query = primary.select({ key: sql.raw(BEYOND_NUMBERS).mapWith(String) }).from(ONE_ROW)
+    const [row] = yield* rowsFrom(uncached(query), dialect)
+    if (row?.key === BEYOND_NUMBERS) return
+  } catch (error) {
+    // Some drivers throw rather than round. Else the database may not be up yet, and each read still checks.
+    if (!causesOf(error).some((link) => link.name === 'RangeError')) return
+    cause = error
+  }
+  const { table, column } = large.keyColumn
+  const setting = exactIntegersBy ? `${exactIntegersBy}, or use` : 'Use'
+  throw new KeywrightError(
+    'UNSAFE_NUMBER',
+    `This driver cannot return the 64-bit keys of "${table.name}.${column}". ${setting} flake53(), whose keys fit in a number, or keep them as text with { column: 'varchar(20)' }.`,
+    { cause },
+  )
+}

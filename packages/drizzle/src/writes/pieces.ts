@@ -1,0 +1,116 @@
+/** An insert with more rows than one statement can hold is sent in pieces, of which all or none are stored. */
+import { allOrNone, bytesOf, Lock, type Row, run, type Task, wait } from '@keywright/sql/internal'
+import { type Column, getTableColumns } from 'drizzle-orm'
+import { asItem } from '../hooks/batch.js'
+import { sessionOf } from '../hooks/database.js'
+import { type BatchPart, batchPartOf, type Call, joinParts, send, type Values } from '../hooks/prepared.js'
+import {
+  contentOf,
+  type Prepare,
+  rewritten,
+  rowsOfInsert,
+  type WriteBuilder,
+} from '../hooks/write-builder.js'
+import { withTotalCount } from '../sessions/results.js'
+import type { Sessions } from '../sessions/sessions.js'
+
+/** The rows in groups that each fit one statement, or `undefined` if they need no more than one. */
+export function piecesOf({ config }: WriteBuilder, { driver, syntax }: Sessions): Row[][] | undefined {
+  const rows = rowsOfInsert(config)
+  // A `with` may write, and must then run once.
+  if (rows.length < 2 || config.withList?.length) return undefined
+  const columns = Object.entries<Column>(getTableColumns(config.table))
+  const forUpdate = config.onConflict ? columns.length : 0
+  const mostValues = (driver.parametersPerStatement ?? syntax.parametersPerStatement) - forUpdate
+  const mostBytes = syntax.bytesPerStatement ?? Number.POSITIVE_INFINITY
+  const pieces: Row[][] = []
+  let [values, bytes] = [Number.POSITIVE_INFINITY, 0]
+  for (const row of rows) {
+    let [rowValues, rowBytes] = [0, 0]
+    for (const [property, column] of columns) {
+      if (row[property] !== undefined || column.hasDefault) rowValues++
+      if (syntax.bytesPerStatement) rowBytes += bytesOf(contentOf(row[property]))
+    }
+    values += rowValues
+    bytes += rowBytes
+    if (values > mostValues || bytes > mostBytes) {
+      pieces.push([])
+      values = rowValues
+      bytes = rowBytes
+    }
+    pieces.at(-1)?.push(row)
+  }
+  return pieces.length > 1 ? pieces : undefined
+}
+
+/** Two inserts in one transaction take turns, as each would release the other's savepoint. */
+const savepoints = new WeakMap<object, Lock>()
+
+export class Pieces {
+  readonly #builder: WriteBuilder
+  readonly #pieces: readonly Row[][]
+  readonly #prepare: Prepare
+  readonly #sessions: Sessions
+
+  constructor(builder: WriteBuilder, pieces: readonly Row[][], prepare: Prepare, sessions: Sessions) {
+    this.#builder = builder
+    this.#pieces = pieces
+    this.#prepare = prepare
+    this.#sessions = sessions
+  }
+
+  *run(call: Call): Task<unknown> {
+    const sessions = this.#sessions
+    const builder = this.#builder
+    const sendAll = (session: object): Task<unknown> => this.#sendAll(session, call)
+    if (yield* sessions.transactionOpenAt(builder)) return yield* this.#inTransaction(call)
+    // A batch answers with objects, never with the arrays of `values()`.
+    if (sessions.driver.batches && call.method !== 'values') return yield* this.#asBatch(call)
+    // A transaction of ours on a shared connection could take other callers' writes back, so the driver decides.
+    if (!sessions.opensTransactions) return yield* send(this.#prepare(builder, 'whole'), call)
+    return yield* wait(sessions.transaction(({ tx = sessions.db }) => run(sendAll(sessionOf(tx)))))
+  }
+
+  *batch(values: Values): Task<BatchPart> {
+    const parts: BatchPart[] = []
+    for (const [at, rows] of this.#pieces.entries()) {
+      parts.push(
+        yield* batchPartOf(this.#prepare(rewritten(this.#builder, { values: rows }), `${at}`), values),
+      )
+    }
+    const whole = joinParts(parts)
+    return { ...whole, result: (results) => this.#merge(whole.result(results) as unknown[]) }
+  }
+
+  *#inTransaction(call: Call): Task<unknown> {
+    const sessions = this.#sessions
+    const { session } = this.#builder
+    const sendAll = (): Task<unknown> => this.#sendAll(session, call)
+    if (sessions.dialect.errorAbortsTransaction) return yield* sendAll()
+    const guarded = (): Task<unknown> => allOrNone(sessions.beside(this.#builder), sendAll)
+    if (sessions.synchronous) return yield* guarded()
+    const lock = savepoints.get(session) ?? new Lock()
+    savepoints.set(session, lock)
+    return yield* wait(lock.during(() => run(guarded())))
+  }
+
+  *#asBatch({ method, values }: Call): Task<unknown> {
+    const part = yield* this.batch(values)
+    const session = this.#builder.session as { batch(items: readonly object[]): Promise<unknown[]> }
+    const result = part.result(yield* wait(session.batch(part.statements.map(asItem))))
+    return method === 'get' && Array.isArray(result) ? result[0] : result
+  }
+
+  *#sendAll(session: object, call: Call): Task<unknown> {
+    const results: unknown[] = []
+    for (const [at, values] of this.#pieces.entries()) {
+      results.push(yield* send(this.#prepare(rewritten(this.#builder, { values }, session), `${at}`), call))
+    }
+    return call.method === 'get' ? results.find((row) => row !== undefined) : this.#merge(results)
+  }
+
+  #merge(results: readonly unknown[]): unknown {
+    if (this.#builder.config.returning && results.every(Array.isArray)) return results.flat()
+    return withTotalCount(results, this.#sessions.driver.dialect)
+  }
+}
