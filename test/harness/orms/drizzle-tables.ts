@@ -11,6 +11,7 @@ import { isDrizzle1 } from '../versions.ts'
 
 // With intMode 'bigint', libsql returns every integer as a bigint.
 const sqliteInt = sqlite.customType<{ data: number }>({ dataType: () => 'int', fromDriver: Number })
+const sqliteRowId = sqlite.customType<{ data: number }>({ dataType: () => 'integer', fromDriver: Number })
 const sqliteBigint = sqlite.customType<{ data: bigint }>({
   dataType: () => 'bigint',
   fromDriver: (value) => BigInt(value as bigint),
@@ -50,7 +51,7 @@ export const kits: Record<'postgres' | 'mysql' | 'sqlite', any> = {
     table: sqlite.sqliteTable,
     snakeCase: Reflect.get(sqlite, 'snakeCase'),
     primaryKey: sqlite.primaryKey,
-    serial: sqliteInt,
+    serial: sqliteRowId,
     text: sqlite.text,
     int: sqliteInt,
     bigint: sqliteBigint,
