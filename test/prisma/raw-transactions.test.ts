@@ -35,16 +35,19 @@ async function expectNothingKept(
   await Promise.all([kw.close(), otherKw.close()])
 }
 
-for (const kind of orms.includes('prisma') ? databaseKinds : []) {
+// Prisma prepares each raw statement, and MySQL refuses to prepare a BEGIN.
+const kinds = databaseKinds.filter((kind) => kind !== 'mysql')
+
+for (const kind of orms.includes('prisma') ? kinds : []) {
   describe(`a transaction that Prisma did not begin, on ${kind}`, () => {
     const openers = kind === 'sqlite' ? ['BEGIN IMMEDIATE', 'savepoint test'] : ['/* test */ begin']
-    it.each(openers)('leaves nothing cached or shared after a raw %s', async (begin) => {
+    it.each(openers)('keeps no mapping and repeats no key after a raw %s', async (begin) => {
       const database = await blogDatabase(kind)
       await expectNothingKept(kind, () => driverAdapter(database, 1), begin)
     })
 
     if (kind === 'postgres') {
-      it("leaves nothing after one on the application's own pool", async () => {
+      it("does the same after one on the application's own pool", async () => {
         const { url } = await blogDatabase(kind)
         const pool = new pg.Pool({ connectionString: url, max: 1 })
         onTestFinished(() => pool.end())
@@ -58,7 +61,7 @@ for (const kind of orms.includes('prisma') ? databaseKinds : []) {
     }
 
     if (kind === 'pglite') {
-      it("leaves nothing after one on the application's own PGlite", async () => {
+      it("does the same after one on the application's own PGlite", async () => {
         const database = await blogDatabase(kind)
         await expectNothingKept(
           kind,

@@ -52,7 +52,7 @@ export class ClientSession implements Session<Client> {
     return this.#client.$transaction((tx) => work(new ClientSession(this.#driver, tx)), limits)
   }
 
-  /** Outside a transaction, what a statement returns is cached and shared. */
+  /** Outside a transaction, a lease counts as committed, and callers share what a statement returns. */
   #assertCommitted(): void {
     if (this.inTransaction || !this.#driver.inStrayTransaction) return
     throw new KeywrightError(

@@ -83,10 +83,7 @@ export class Driver {
           throw error
         }
       },
-      dispose: () => {
-        strays.close()
-        return leases.disconnect().finally(() => inner.dispose())
-      },
+      dispose: () => leases.disconnect().finally(() => inner.dispose()),
       ...(inner.getConnectionInfo && {
         getConnectionInfo: () => ({ ...inner.getConnectionInfo?.(), schemaName: schemaOf(inner) }),
       }),

@@ -1,8 +1,8 @@
 /*
  * A transaction that Prisma did not begin, as by a raw `BEGIN`, stays open on its connection, and later
- * statements join it. They may then be rolled back, so nothing that they return may be cached or shared.
+ * statements join it. Where leases share that connection, as on SQLite, its rollback would take back a lease
+ * whose keys are in use. On any database, a transaction of ours would commit it.
  */
-import type { EventEmitter } from 'node:events'
 import type { DriverAdapter } from './adapter-types.js'
 import { verbOf } from './sql-text.js'
 
@@ -11,11 +11,6 @@ const END = /(^|;)\s*(COMMIT|END|ABORT|ROLLBACK)(\s+(WORK|TRANSACTION))?(\s+AND\
 const SAVEPOINT = /^\s*SAVEPOINT\s+\W?(\w+)/i
 const RELEASE = /^\s*RELEASE\s+(?:SAVEPOINT\s+)?\W?(\w+)/i
 
-/** A client of a `pg` pool. The server ends each answer with the state of its transaction. */
-interface Pooled {
-  readonly connection?: EventEmitter
-}
-
 /** Knows whether the statements that one adapter sends outside Prisma's transactions would join another. */
 export class StrayTransactions {
   readonly #adapter: DriverAdapter
@@ -23,21 +18,16 @@ export class StrayTransactions {
   readonly #own = new Set<object>()
   /** What the raw statements have opened: `BEGIN`, or on SQLite the name of a savepoint. */
   #opener: string | undefined
-  /** The connections that went back to the pool in a transaction that has not ended since. */
-  readonly #pooled = new Set<Pooled>()
-  #unwatch: (() => void) | undefined
 
   constructor(adapter: DriverAdapter) {
     this.#adapter = adapter
-    const pool = adapter.underlyingDriver?.() as EventEmitter | undefined
-    if (adapter.provider === 'postgres' && typeof pool?.on === 'function') this.#watch(pool)
   }
 
   get open(): boolean {
     // The application can reach its PGlite without Prisma.
     const { client } = this.#adapter as { client?: { isInTransaction?(): boolean } }
     const embedded = this.#own.size === 0 && client?.isInTransaction?.() === true
-    return embedded || this.#opener !== undefined || this.#pooled.size > 0
+    return embedded || this.#opener !== undefined
   }
 
   /** Returns the function to call when that transaction has ended. */
@@ -60,10 +50,6 @@ export class StrayTransactions {
     })
   }
 
-  close(): void {
-    this.#unwatch?.()
-  }
-
   #ends(code: string): boolean {
     return END.test(code) || RELEASE.exec(code)?.[1]?.toLowerCase() === this.#opener
   }
@@ -77,36 +63,6 @@ export class StrayTransactions {
       return result
     } finally {
       if (ended) this.#opener = undefined
-    }
-  }
-
-  /** The application may share its `pg` pool with other code, whose statements the guard does not see. */
-  #watch(pool: EventEmitter): void {
-    const listeners = new Map<Pooled, (message: { status?: string }) => void>()
-    const busy = new WeakSet<Pooled>()
-    const forget = (client: Pooled): void => {
-      const listener = listeners.get(client)
-      if (listener) client.connection?.off('readyForQuery', listener)
-      listeners.delete(client)
-      this.#pooled.delete(client)
-    }
-    const onAcquire = (client: Pooled): void => {
-      if (listeners.has(client)) return
-      const listener = ({ status }: { status?: string }): void => {
-        if (status !== 'I') return void busy.add(client)
-        busy.delete(client)
-        this.#pooled.delete(client)
-      }
-      listeners.set(client, listener)
-      client.connection?.prependListener('readyForQuery', listener)
-    }
-    const onRelease = (_error: unknown, client: Pooled): void => {
-      if (busy.has(client)) this.#pooled.add(client)
-    }
-    pool.on('acquire', onAcquire).on('release', onRelease).on('remove', forget)
-    this.#unwatch = () => {
-      pool.off('acquire', onAcquire).off('release', onRelease).off('remove', forget)
-      for (const client of listeners.keys()) forget(client)
     }
   }
 }
