@@ -60,7 +60,7 @@ describe.each(setups)('typeorm-transactional with $name', (target) => {
       expect(await authors.findOneBy({ id: author.id })).toMatchObject({ name: 'bc', version: 3 })
     })
 
-    it('caches no mapping of a transaction, and reuses no key that another may get', async () => {
+    it('keeps no mapping of a transaction, and reuses no key that another may get', async () => {
       const map = kw.keyMap(name, Account)
       await rolledBack(() => map.resolveMany(['A', 'B', 'C', 'D', 'E', 'F', 'G', 'H']))
       expect(await map.find('A')).toBeUndefined()

@@ -1,7 +1,8 @@
 /**
  * TypeORM knows only of the transactions that it began itself. One that was begun with `query('begin')` must
- * be noticed too, or a key that it later rolls back would be cached. The text of a statement only raises the
- * question; the database answers it.
+ * be noticed too: its rollback would take back a lease whose keys are in use, or a write that `kw` reported as
+ * committed, and a transaction of ours would commit it. The text of a statement only raises the question; the
+ * database answers it.
  */
 import type { DataSource, EntitySubscriberInterface, ObjectLiteral, QueryRunner } from 'typeorm'
 import { dialectOf } from './dialect.js'
