@@ -5,6 +5,7 @@ import { poolTests, singleConnectionTests } from './connections.ts'
 import { keyTests } from './keys.ts'
 import { setups, useLibrary } from './library.ts'
 import { listTests } from './lists.ts'
+import { ownLockTests } from './own-locks.ts'
 import { raceTests } from './races.ts'
 import { rawTransactionTests } from './raw-transactions.ts'
 import { spellingTests } from './spellings.ts'
@@ -19,6 +20,7 @@ describe.each(setups)('$name', (target) => {
   describe('lists', () => listTests(library))
   describe('spellings', () => spellingTests(library))
   describe('raw transactions', () => rawTransactionTests(library))
+  if (target.server) describe("the caller's own locks", () => ownLockTests(library))
   describe('races', () => raceTests(library))
   describe('connections', () => (target.server ? poolTests(library) : singleConnectionTests(library)))
 })

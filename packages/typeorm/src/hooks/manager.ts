@@ -1,4 +1,5 @@
-import { EntityManager, type EntityTarget, type ObjectLiteral } from 'typeorm'
+import { EntityManager, type EntityTarget, type ObjectLiteral, type QueryRunner } from 'typeorm'
+import { calledBy } from '../host/own-locks.js'
 import { around } from '../internals/around.js'
 import { copyOf, editsOf, respellEntities } from '../spelling/entities.js'
 import { spellAtOnce } from '../spelling/spellers.js'
@@ -8,14 +9,7 @@ import { assertCompleteCriteria } from '../writes/filter.js'
 type Write = (target: EntityTarget<ObjectLiteral>, criteria: unknown, ...rest: unknown[]) => Promise<unknown>
 
 export function hookManager(): void {
-  around(
-    EntityManager.prototype,
-    'transaction',
-    (self: EntityManager, proceed: (...args: unknown[]) => Promise<unknown>, ...args) => {
-      const host = wiringOf(self.connection)?.host
-      return host ? host.scope(self.queryRunner, () => proceed(...args)) : proceed(...args)
-    },
-  )
+  around(EntityManager.prototype, 'transaction', transaction)
   around(EntityManager.prototype, 'preload', preload)
   for (const name of ['update', 'delete', 'softDelete', 'restore', 'increment', 'decrement']) {
     around(EntityManager.prototype, name, async (self: EntityManager, proceed: Write, target, ...rest) => {
@@ -24,6 +18,22 @@ export function hookManager(): void {
       return proceed(target, ...rest)
     })
   }
+}
+
+/** Lets `kw` know which transaction a call comes from. The arguments are a callback, and perhaps an isolation level. */
+function transaction(
+  manager: EntityManager,
+  proceed: (...args: unknown[]) => Promise<unknown>,
+  ...args: unknown[]
+): Promise<unknown> {
+  const host = wiringOf(manager.connection)?.host
+  if (!host) return proceed(...args)
+  if (host.gate) return host.scope(manager.queryRunner, () => proceed(...args))
+  const tracked = (argument: unknown): unknown =>
+    typeof argument === 'function'
+      ? (tx: EntityManager) => calledBy(tx.queryRunner as QueryRunner, () => argument(tx))
+      : argument
+  return proceed(...args.map(tracked))
 }
 
 /** TypeORM pairs the rows that it reads with the given objects by comparing their keys with `===`. */

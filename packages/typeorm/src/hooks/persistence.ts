@@ -10,6 +10,7 @@ import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor
 import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
 import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
 import { throwTranslated } from '../host/errors.js'
+import { calledBy } from '../host/own-locks.js'
 import { around } from '../internals/around.js'
 import type { Executor, Subject } from '../internals/shapes.js'
 import { wiringOf } from '../wiring.js'
@@ -26,6 +27,8 @@ interface Call {
 }
 
 type Step = () => Promise<void>
+
+const AFTER_WRITES = ['afterInsert', 'afterUpdate', 'afterRemove', 'afterSoftRemove', 'afterRecover'] as const
 
 const saves = new WeakMap<Executor, Save>()
 /** How many saves are reading their rows on each runner. */
@@ -54,9 +57,12 @@ export function hookPersistence(): void {
       return proceed()
     },
   )
-  around(SubjectExecutor.prototype, 'execute', (self: Executor, proceed: Step) => {
+  around(SubjectExecutor.prototype, 'execute', (self: Executor, execute: Step) => {
     const wiring = wiringOf(self.queryRunner.connection)
-    if (!wiring || !self.allSubjects.some(({ metadata }) => wiring.host.managed(metadata))) return proceed()
+    if (!wiring) return execute()
+    const tracked = !wiring.host.gate && hasListeners(self)
+    const proceed: Step = tracked ? () => calledBy(self.queryRunner, execute) : execute
+    if (!self.allSubjects.some(({ metadata }) => wiring.host.managed(metadata))) return proceed()
     const save = new Save(wiring, self)
     saves.set(self, save)
     // The entry would keep all that the save refers to alive until the next full garbage collection.
@@ -67,6 +73,14 @@ export function hookPersistence(): void {
   hookStep('executeRemoveOperations', (save, proceed) => save.remove(proceed))
   hookStep('executeSoftRemoveOperations', (save, proceed) => save.update('softRemoveSubjects', proceed))
   hookStep('executeRecoverOperations', (save, proceed) => save.update('recoverSubjects', proceed))
+}
+
+/** Whether a save may run the application's code while it holds locks. Only such a save pays for being tracked. */
+function hasListeners({ queryRunner, allSubjects }: Executor): boolean {
+  return (
+    allSubjects.some(({ metadata }) => metadata.listeners.length > 0) ||
+    queryRunner.connection.subscribers.some((subscriber) => AFTER_WRITES.some((event) => subscriber[event]))
+  )
 }
 
 /** Under `cache: { alwaysEnabled: true }`, a save would compare its entity with an old copy of the row. */

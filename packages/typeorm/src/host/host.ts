@@ -13,7 +13,8 @@ import type { Transaction } from '../types.js'
 import { dialectOf } from './dialect.js'
 import { borrowLeaseConnection, openLeaseConnection } from './lease-connection.js'
 import { type Model, modelOf } from './model.js'
-import { type Lend, RunnerSession, withIdleRunner, withNewRunner } from './session.js'
+import { withSeparateRunner } from './own-locks.js'
+import { atomically, type Lend, RunnerSession, withNewRunner } from './session.js'
 
 /** One data source, as the engine sees it. */
 export class TypeOrmHost implements Host<Transaction> {
@@ -88,7 +89,7 @@ export class TypeOrmHost implements Host<Transaction> {
   }
 
   transaction<T>(work: (session: Session<Transaction>) => Awaitable<T>): Promise<T> {
-    return this.#alone((runner) => runner.manager.transaction(async (manager) => work(this.session(manager))))
+    return this.#alone((runner) => atomically(runner, async () => work(this.session(runner.manager))))
   }
 
   /** Runs `work` on the given runner, or on a new one. */
@@ -121,5 +122,5 @@ export class TypeOrmHost implements Host<Transaction> {
   readonly #alone: Lend = (work) =>
     this.gate
       ? this.gate.outside(() => this.withRunner(undefined, work))
-      : withIdleRunner(this.#dataSource, work)
+      : withSeparateRunner(this.#dataSource, work)
 }
