@@ -125,7 +125,7 @@ describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, k
 
   it('adopts Keywright with every row and link, and goes on through the ORM', async () => {
     await generate('setup')
-    await generate(`add-version ${named('customer')}${orm === 'drizzle' ? '' : ' --trigger'}`)
+    await generate(`add-version ${named('customer')}`)
     await generate(`add-key ${named('customer')} --column public_id --to uuidv7`)
     await generate(
       `composite-key ${named('invoice')} --columns app_id,${named('invoice_id')} --fill app_id=0`,
@@ -150,6 +150,10 @@ describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, k
       expect(await app.find('Customer', { customerId })).toMatchObject({ city: 'London', version: 2 })
       await database.exec(`update ${named('customer')} set version = 1 where version = 2`)
       expect(await app.find('Customer', { customerId })).toMatchObject({ version: 3 })
+      if (orm !== 'drizzle') {
+        const fromBeforeRawUpdate = app.update('Customer', { customerId }, { city: 'Paris', version: 2 })
+        await expect(fromBeforeRawUpdate).rejects.toMatchObject({ code: 'STALE_VERSION' })
+      }
       await app.insert('Shelf', { title: 'new' })
       expect(Number((await app.find('Shelf', { title: 'new' })).id)).toBeGreaterThan(2)
       await database.exec("insert into rack (id, title) values (5000000000, 'far')")
