@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { doctor, nameOf, runFix } from '../doctor/support.ts'
 import { orms } from '../harness/index.ts'
 import { asLimitedAccount } from '../migrate/support/accounts.ts'
-import { open } from '../migrate/support/session.ts'
+import { open, type Session } from '../migrate/support/session.ts'
 import type { CreateProject } from './projects/project.ts'
 import { json, kindsFor } from './run.ts'
 
@@ -14,6 +14,41 @@ const ALL = ['postgres', 'mariadb', 'mysql', 'sqlite'] as const
 describe.each(orms)('versions in a project with %s', (orm) => {
   const kinds = kindsFor(orm, ...(process.env.KEYWRIGHT_TEST_SAMPLE ? SAMPLE[orm] : ALL))
 
+  async function projectOn({ database, connection }: Session) {
+    const { createProject }: { createProject: CreateProject } = await import(`./projects/${orm}.ts`)
+    const project = await createProject(database, (await introspect(connection)).tables)
+    onTestFinished(() => rmSync(project.folder, { recursive: true, force: true }))
+    return project
+  }
+
+  it.each(kindsFor(orm, 'sqlite'))(
+    'the copy of a deleted last row fails against the next row, which has its number, on %s',
+    async (kind) => {
+      const notes = 'create table notes (id integer primary key not null, title varchar(20) not null)'
+      const session = await open(kind, notes)
+      const project = await projectOn(session)
+      // TypeORM has made the table anew, with AUTOINCREMENT.
+      await session.run('drop table notes', notes, "insert into notes (title) values ('first')")
+      await json(project.folder, 'generate add-version notes')
+      await project.migrate()
+
+      await project.use(async (app) => {
+        const byOrm = () => app.insert('Notes', { title: 'next' })
+        const byRawSql = () => session.run("insert into notes (title) values ('next')")
+        for (const insert of [byOrm, byOrm, byRawSql, byRawSql]) {
+          const { version } = await app.find('Notes', { id: 1 })
+          await session.run('delete from notes')
+          await insert()
+          const late = app.update('Notes', { id: 1 }, { title: 'late', version })
+          await expect(late).rejects.toMatchObject({ code: 'STALE_VERSION' })
+        }
+        const { version } = await app.find('Notes', { title: 'next' })
+        await app.update('Notes', { id: 1 }, { title: 'in time', version })
+        expect(await app.find('Notes', { title: 'in time' })).toMatchObject({ version: version + 1 })
+      })
+    },
+  )
+
   it.each(kinds)('a checked write notices raw SQL after a default add-version on %s', async (kind) => {
     const session = await open(
       kind,
@@ -21,11 +56,9 @@ describe.each(orms)('versions in a project with %s', (orm) => {
       'create table tags (code varchar(20) not null, title varchar(20) not null, primary key (code))',
       'create table teams (id SERIAL, title varchar(20) not null)',
     )
-    const { database, run, connection } = session
-    const { createProject }: { createProject: CreateProject } = await import(`./projects/${orm}.ts`)
-    const project = await createProject(database, (await introspect(connection)).tables)
+    const { database, run } = session
+    const project = await projectOn(session)
     const { folder } = project
-    onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
     await json(folder, 'generate add-version notes tags')
     await json(folder, 'generate adopt teams --to hilo({as:"number"})')
     await project.migrate()

@@ -55,7 +55,9 @@ function column(table: Table, column: Column, dialect: keyof typeof WORDS) {
     mysql: `${builder}.autoincrement().primaryKey()`,
     sqlite: `${builder}.primaryKey({ autoIncrement: true })`,
   }[dialect]
-  return `  ${camel(column.name)}: ${column.generator ? generated : builder + (column.nullable ? '' : '.notNull()')}${reference ?? ''},\n`
+  const isKey = table.primaryKey!.columns.join() === column.name
+  const given = builder + (column.nullable ? '' : '.notNull()') + (isKey ? '.primaryKey()' : '')
+  return `  ${camel(column.name)}: ${column.generator ? generated : given}${reference ?? ''},\n`
 }
 
 function schemaOf(tables: readonly Table[], dialect: keyof typeof WORDS) {

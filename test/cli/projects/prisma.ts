@@ -13,7 +13,8 @@ function field(table: Table, column: Column, dialect: string) {
     dialect === 'sqlite'
       ? ''
       : { int: '', varchar: `@db.VarChar(${size})`, time, decimal: `@db.Decimal(${size})` }[kind]
-  const id = column.generator && table.primaryKey!.columns.length === 1 ? '@id @default(autoincrement())' : ''
+  const isKey = table.primaryKey!.columns.join() === column.name
+  const id = isKey ? `@id${column.generator ? ' @default(autoincrement())' : ''}` : ''
   return `${camel(column.name)} ${scalar}${column.nullable ? '?' : ''} ${id} @map("${column.name}") ${native}`
 }
 

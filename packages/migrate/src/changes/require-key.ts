@@ -3,6 +3,7 @@
  * MySQL outside its strict modes stores 0, so that upserts merge rows, and SQLite numbers a rowid by itself. There
  * a trigger refuses the insert. The ORMs' migration tools see no triggers, so they find no difference.
  */
+import { KEY_REQUIRED_PREFIX } from '@keywright/sql/internal'
 import { label, nameOf } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import { engines } from '../engine/index.js'
@@ -11,7 +12,7 @@ import type { Draft } from '../plan/draft.js'
 import { columnOf } from '../plan/reshape.js'
 
 function guardName(table: Table, column: string): string {
-  return `keywright_key_required_${shortHash(JSON.stringify([table.name, column]), 12)}`
+  return KEY_REQUIRED_PREFIX + shortHash(JSON.stringify([table.name, column]), 12)
 }
 
 export function requiresKey(table: Table, column: string): boolean {

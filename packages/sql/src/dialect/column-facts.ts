@@ -16,6 +16,9 @@ export interface ColumnFacts {
   readonly collation: string | undefined
 }
 
+/** Starts the name of the trigger or check by which a migration refuses an insert that gives no key. */
+export const KEY_REQUIRED_PREFIX: string = 'keywright_key_required_'
+
 type FactsQuery = (dialect: Dialect, table: TableName, column: string) => Statement
 
 /** Each selects one row, or none if there is no such column. */
@@ -45,11 +48,15 @@ const COLUMN_FACTS: Readonly<Record<DialectName, FactsQuery>> = {
     from information_schema.columns
     where table_schema = ${schema ?? sql`database()`} and table_name = ${name} and column_name = ${column}`,
 
-  // A primary key without an index of its own is the rowid, which fills itself in. Every integer has 64 bits,
-  // and a column that is declared as a UUID holds any text.
+  // A primary key without an index of its own is the rowid, which fills itself in unless a trigger refuses that.
+  // Every integer has 64 bits, and a column that is declared as a UUID holds any text.
   sqlite: (dialect, { schema = 'main', name }, column) => sql`
     select case when type like '%int%' then 'bigint' when type like 'uuid' then 'text' else type end as type,
       case when pk = 1 and not exists (select 1 from pragma_index_list(${name}, ${schema}) where origin = 'pk')
+        and not exists (select 1 from ${raw(dialect.quote(schema))}.sqlite_master as guard
+          where guard.type = 'trigger' and guard.tbl_name = ${name} collate nocase
+            and instr(guard.name, ${KEY_REQUIRED_PREFIX}) = 1
+            and instr(lower(guard.sql), lower(${`new.${dialect.quote(column)}`})) > 0)
         then 'INTEGER PRIMARY KEY' end as generator,
       'yes' as follows_highest,
       (select sql from ${raw(dialect.quote(schema))}.sqlite_master

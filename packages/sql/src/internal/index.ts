@@ -1,5 +1,6 @@
 export * from '../connection.js'
 export * from '../dialect/byte-order.js'
+export * from '../dialect/column-facts.js'
 export * from '../dialect/index.js'
 export * from '../engine.js'
 export * from '../failure.js'
