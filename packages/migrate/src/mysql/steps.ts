@@ -1,4 +1,4 @@
-import type { TableName } from '@keywright/sql/internal'
+import { KEY_REQUIRED_PREFIX, type TableName } from '@keywright/sql/internal'
 import { label, nameOf, sameList, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Catalog, ForeignKey } from '../catalog/model.js'
 import { foreignKeysTo } from '../catalog/references.js'
@@ -166,6 +166,9 @@ function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], edi
     .filter((other) => other.schema === before.schema)
   const incoming = foreignKeysTo(before, neighbours)
   const own = " and left(trigger_name, 16) <> 'keywright_fence_'"
+  // The trigger that demands a key may be missing: nothing is lost with it, and a later check can say why it is.
+  const lasting = before.triggers.filter(({ name }) => !name.startsWith(KEY_REQUIRED_PREFIX))
+  const isLasting = `${own} and instr(trigger_name, ${syntax.literal(KEY_REQUIRED_PREFIX)}) <> 1`
   const among = (names: readonly (string | undefined)[]): string =>
     `(${['', ...new Set(names)].map((name = '') => syntax.literal(name)).join(', ')})`
   const replaced = leavingColumns(edit).map(({ name }) => name)
@@ -173,7 +176,8 @@ function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], edi
   const differences = [
     `${count('statistics', 'table_schema', 'table_name', ` and column_name in ${among(replaced)} and index_name not in ${among(known)}`)} > 0`,
     `${count('columns', 'table_schema', 'table_name')} <> ${before.columns.length}`,
-    `${count('triggers', 'event_object_schema', 'event_object_table', own)} <> ${before.triggers.length}`,
+    `${count('triggers', 'event_object_schema', 'event_object_table', own)} > ${before.triggers.length}`,
+    `${count('triggers', 'event_object_schema', 'event_object_table', isLasting)} <> ${lasting.length}`,
     `${count('referential_constraints', 'constraint_schema', 'table_name')} <> ${before.foreignKeys.length}`,
     `${count('referential_constraints', 'constraint_schema', 'referenced_table_name', ' and unique_constraint_schema = constraint_schema')} <> ${incoming.length}`,
   ]
