@@ -156,7 +156,7 @@ model Note {
 }
 datasource db {
   provider = "postgresql"
-  url      = "postgres://app:hunter2@db/app"
+  // url = "postgres://app:hunter2@db/app"
 }`,
     })
     const path = join(folder, 'schema.prisma')
@@ -173,7 +173,7 @@ datasource db {
     const { added, database, folder } = await planner({ 'schema.prisma': schema })
     expect(await added('add-version Tenant --take-over')).toEqual(['/// @version', 'version Int @default(1)'])
     await database.exec("insert into tenants (id, name) values (1, 'old')")
-    await json(folder, 'apply add-version Tenant --take-over --yes')
+    await json(folder, 'apply add-version Tenant --take-over --no-trigger --yes')
     await database.exec("insert into tenants (id, name) values (2, 'new')")
     expect(await database.query('select version from tenants order by id')).toEqual([
       { version: 0 },

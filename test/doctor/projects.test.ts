@@ -43,7 +43,12 @@ model Feed {
     },
   }[orm]
   files['ids.ts'] = `import * as kw from 'keywright'\nexport const feedIds = kw.${feeds}`
-  const saved = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`])
+  // Prisma itself rejects a byte-order mark.
+  const mark = (path: string) => (path.endsWith('.prisma') ? '' : '\uFEFF')
+  const saved = Object.entries(files).map(([path, text]) => [
+    path,
+    mark(path) + text.replaceAll('\n', '\r\n'),
+  ])
   return project(Object.fromEntries(saved), [orm === 'drizzle' ? 'drizzle-orm' : orm])
 }
 
