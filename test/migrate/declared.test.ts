@@ -106,9 +106,6 @@ describe.each(kinds)('references without a constraint on %s', (kind) => {
     await rekey(db.ofUsers, uuidv7()).toMatchObject(
       refused(/comments.owner_id would have to hold keys of two types.*Make the column text.*owner_id = 4/s),
     )
-    await rekey(instead("comments.owner_id where owner_type=x' or 'a'='a")).toMatchObject(
-      refused(/no row of comments has owner_type=x' or 'a'='a.*owner_type = "User"/s),
-    )
     await rekey(instead('comments.owner_id where owner_type')).toMatchObject(refused(/column=value/))
     await rekey(instead('comments.owner_id where kind=User')).toMatchObject(refused(/no column "kind"/))
     await rekey([...db.ofUsers, 'comments.owner_id']).toMatchObject(refused(/needs a where/))
@@ -128,6 +125,25 @@ describe.each(kinds)('references without a constraint on %s', (kind) => {
       await rekey(db.ofUsers).toMatchObject(
         refused(/user_ids has orphans.*\{1,44\}.*mentions holds arrays that have several/s),
       )
+  })
+
+  it('refuses a where that picks no row, unless the other rows name another table', async () => {
+    const db = await open(
+      kind,
+      'create table users (id SERIAL)',
+      'create table blog_posts (id SERIAL)',
+      'create table likes (owner_type varchar(20), owner_id integer)',
+      'insert into users values (1)',
+      "insert into likes values ('U', 1), ('BlogPost', 1)",
+    )
+    const also = ["likes.owner_id where owner_type=x' or 'a'='a"]
+    const change = { kind: 'rekey', tables: ['users'], to: tsid(), also } as const
+    await expect(db.apply(change)).rejects.toMatchObject(
+      refused(/no row of likes has owner_type=x' or 'a'='a.*owner_type = "U", owner_id = 1$/s),
+    )
+    await db.run("delete from likes where owner_type = 'U'")
+    await db.apply(change)
+    expect(await db.rows('select owner_id from likes')).toEqual([['1']])
   })
 
   it('verifies by counting the links of each column, and fails once one is lost', async () => {
@@ -177,7 +193,7 @@ describe.each(kinds)('references without a constraint on %s', (kind) => {
       'create table shares (n integer primary key, kind integer, entity varchar(40))',
       `insert into sites values ('${first}', 'a'), ('${second}', 'b')`,
       'insert into kinds values (1), (2)',
-      `insert into shares values (1, 1, '${second}'), (2, 2, '${second}'), (3, 2, 'other')`,
+      `insert into shares values (1, 1, '${second}'), (2, 2, '7'), (3, 2, 'other')`,
     )
     const keys = {
       sites: { id: 'sites' },

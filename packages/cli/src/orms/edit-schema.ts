@@ -1,7 +1,9 @@
 import { definitionOf, strategyCode } from '@keywright/core/internal'
 import {
   type Column,
+  elementOf,
   type Index,
+  isArray,
   label,
   type Plan,
   type Reference,
@@ -137,10 +139,23 @@ function columnEdits(change: TableChange, strategy: ColumnEdit['strategy'], plan
     const make = (editor: TableEditor): void => {
       if (role === 'version' && !sameType(column.type, 'int'))
         throw new CannotEdit(`the adapters declare a version as an int, and this is ${column.type}`)
-      editor.setColumn(edit)
+      editor.setColumn(isArray(column) ? ofElements(edit) : edit)
     }
     return [{ table: after, column: column.name, text, make }]
   })
+}
+
+/** Keywright's helpers declare single keys, so an array stays a plain column. It keeps its default, which is empty. */
+function ofElements(edit: ColumnEdit): ColumnEdit {
+  const element = (column: Column): Column => ({ ...elementOf(column), default: undefined })
+  return {
+    ...edit,
+    column: element(edit.column),
+    previous: edit.previous && element(edit.previous),
+    role: 'plain',
+    strategy: undefined,
+    array: { valueType: edit.strategy?.valueType },
+  }
 }
 
 function droppedColumns({ before, after }: TableChange): Edit[] {

@@ -116,6 +116,8 @@ export interface ColumnEdit {
   readonly strategy:
     | { readonly name: string; readonly code: string; readonly valueType: string; readonly sqlType: string }
     | undefined
+  /** Present for an array, whose elements `column` and `previous` then describe. `valueType` is that of their keys. */
+  readonly array?: { readonly valueType: string | undefined }
   readonly primary: 'whole' | 'part' | 'no'
   /** The tables whose column of this name gets this same edit, which matters where they share a declaration. */
   readonly alike: readonly TableName[]

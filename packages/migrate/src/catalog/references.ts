@@ -70,6 +70,11 @@ export function linksFrom(links: readonly Link[], { table, column }: Place): Lin
   return links.filter((link) => sameTable(link.table, table) && link.columns.includes(column.name))
 }
 
+/** The conditions under which the rows of a column refer to one table or another. */
+export function conditionsOf(links: readonly Link[], place: Place): RowCondition[] {
+  return linksFrom(links, place).flatMap(({ where }) => where ?? [])
+}
+
 /** The columns that hold the values of `key`, column by column and transitively. Each appears once for each of its conditions. */
 export function followKey(catalog: Catalog, links: readonly Link[], key: Place): Follower {
   const seen = new Set([key.column])

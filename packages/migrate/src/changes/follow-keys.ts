@@ -2,9 +2,9 @@
 import { label } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import {
+  conditionsOf,
   type Follower,
   isPlain,
-  linksFrom,
   type Place,
   placeLabel,
   placesOf,
@@ -99,11 +99,7 @@ export function rewriteFollower(
   if (!place.link?.where) return
   if (!keepsValues(from, to)) guardOtherRows(draft, direction, root, place, to)
   else if (direction === 'down' && from.type !== to.type)
-    guardNarrowing(draft, place, conditionsOf(draft, place))
-}
-
-export function conditionsOf({ links }: Draft, place: Place): RowCondition[] {
-  return linksFrom(links, place).flatMap(({ where }) => where ?? [])
+    guardNarrowing(draft, place, conditionsOf(draft.links, place))
 }
 
 /** The way back stops at a value that the old type, of integers or of text, cannot hold. It passes over the rows that meet a condition of `except`. */
@@ -136,7 +132,7 @@ function guardOtherRows(
   to: Column,
 ): void {
   const { syntax } = draft
-  const conditions = conditionsOf(draft, place)
+  const conditions = conditionsOf(draft.links, place)
   const other = conditions[0]?.column.name as string
   const row = rowAs(syntax, 't')
   const name = placeLabel(place)

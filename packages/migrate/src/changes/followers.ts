@@ -20,7 +20,7 @@ import { noOrphans } from '../plan/guards.js'
 import { conditionIsMet, noStrays, onlyLists } from '../plan/held-key-guards.js'
 import type { TreeNode } from '../plan/model.js'
 import { refusal } from '../refusal.js'
-import { conditionsOf, currentColumn } from './follow-keys.js'
+import { currentColumn } from './follow-keys.js'
 
 /** The one column of a table's primary key. */
 export function singleKey(table: Table): Place {
@@ -166,8 +166,7 @@ export function guardFollowers(draft: Draft, root: Follower, direction: 'up' | '
       continue
     }
     guards.push(noStrays(syntax, holder, key, where), ...onlyLists(syntax, holder))
-    if (where && direction === 'up')
-      guards.push(conditionIsMet(syntax, holder, key, where, conditionsOf(draft, place)))
+    if (where && direction === 'up') guards.push(conditionIsMet(draft, holder, key, where))
   }
 }
 

@@ -1,6 +1,6 @@
 export { findColumn, findTable, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
 export type * from '../catalog/model.js'
-export { familyOf, integerRange, sameType } from '../catalog/types.js'
+export { elementOf, familyOf, integerRange, isArray, sameType } from '../catalog/types.js'
 export type * from '../change.js'
 export { roleOfKeys } from '../changes/column-roles.js'
 export type { MigrationConnection } from '../connection.js'

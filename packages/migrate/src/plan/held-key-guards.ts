@@ -1,11 +1,23 @@
 // The guards of references that hold their keys as text, in arrays, or in only some rows.
+import { isBookkeeping } from '../catalog/bookkeeping.js'
 import { label } from '../catalog/lookup.js'
-import { conditionLabel, type Place, placeLabel, type RowCondition } from '../catalog/references.js'
+import type { Column } from '../catalog/model.js'
+import {
+  conditionLabel,
+  conditionsOf,
+  type Place,
+  placeLabel,
+  type RowCondition,
+  stemsOf,
+} from '../catalog/references.js'
 import { isArray } from '../catalog/types.js'
 import type { Syntax } from '../engine/engine.js'
+import type { Draft } from './draft.js'
 import { rowGuard } from './guards.js'
 import { meets, meetsNone, readKey, rowAs, valuesIn } from './held-keys.js'
 import type { Step } from './model.js'
+
+const ANY_TEXT: Column = { name: '', type: 'text', nullable: true }
 
 /** Whether the row `t` holds a value that is a key of a row, or with `not` one that is none. */
 function holdsValue(syntax: Syntax, holder: Place, key: Place, test: 'exists' | 'not exists'): string {
@@ -39,21 +51,30 @@ export function onlyLists(syntax: Syntax, { table, column }: Place): Step[] {
   ]
 }
 
-/** A mistyped value would pick no row, and leave every link behind. `all` are the conditions of the column. */
+/** A mistyped value would pick no row, and leave every link behind. Rows that name another table are no sign of one. */
 export function conditionIsMet(
-  syntax: Syntax,
+  { syntax, catalog, links }: Draft,
   holder: Place,
   key: Place,
   where: RowCondition,
-  all: readonly RowCondition[],
 ): Step {
   const { table, column } = holder
+  const row = rowAs(syntax, 't')
   const wanted = `${where.column.name}=${where.value}`
   const picked = `select 1 from ${syntax.table(table)} as o where ${meets(syntax, where, rowAs(syntax, 'o'))}`
-  const others = meetsNone(syntax, all, rowAs(syntax, 't'))
+  const kind = syntax.fromText(syntax.toText(row(where.column.name), where.column), ANY_TEXT)
+  const otherTables = new Set(
+    catalog.tables.filter((each) => each !== key.table && !isBookkeeping(each)).flatMap(stemsOf),
+  )
+  const tests = [
+    `not exists (${picked})`,
+    meetsNone(syntax, conditionsOf(links, holder), row),
+    `coalesce(lower(replace(${kind}, '_', '')), '') not in (${['-', ...otherTables].map(syntax.literal).join(', ')})`,
+    holdsValue(syntax, holder, key, 'exists'),
+  ]
   return rowGuard(syntax, table, [where.column.name, column.name], {
     expected: `Checks that ${wanted} picks rows of ${label(table)}.`,
     problem: `no row of ${label(table)} has ${wanted}, though other rows hold keys of ${label(key.table)}. Correct the value. If no row refers to ${label(key.table)}, use --leave ${placeLabel(holder)}.`,
-    where: `not exists (${picked}) and ${others} and ${holdsValue(syntax, holder, key, 'exists')}`,
+    where: tests.join(' and '),
   })
 }

@@ -16,13 +16,14 @@ export function builderOf(
   type: string,
   dialect: DialectName,
   serial = false,
+  mode: 'number' | 'bigint' = 'number',
 ): [builder: string, options: string] {
   const { name, length, unsigned } = sqlTypeOf(type.replace(/ collate .*/, ''))
   if (!/^((small|big)?int|uuid|(long)?text|(var)?(char|binary))$/.test(name))
     throw new CannotEdit(`its type is ${type}`)
   if (dialect === 'sqlite') return [name.endsWith('int') ? 'integer' : 'text', '']
   const options = [
-    name === 'bigint' && "mode: 'number'",
+    name === 'bigint' && `mode: '${mode}'`,
     length && `length: ${length}`,
     unsigned && 'unsigned: true',
   ].filter(Boolean)

@@ -35,6 +35,11 @@ export interface TableContext {
 const GENERATOR = /^(autoincrement|generated(Always|ByDefault)AsIdentity)$/
 const DEFAULT = /^(\$?default(Fn|Random)?|\$onUpdate(Fn)?)$/
 
+/** Whether an array holds integer keys that a JavaScript number would round. */
+function needsBigint({ array, column }: ColumnEdit): boolean {
+  return array?.valueType !== undefined && array.valueType !== 'number' && sameType(column.type, 'bigint')
+}
+
 export class DrizzleTableEditor implements TableEditor {
   constructor(
     private readonly context: TableContext,
@@ -70,6 +75,7 @@ export class DrizzleTableEditor implements TableEditor {
       this.#setType(old as DrizzleColumn, column.type)
     const stays =
       old &&
+      !needsBigint(edit) &&
       role === 'plain' &&
       previous &&
       helper !== 'version' &&
@@ -92,7 +98,9 @@ export class DrizzleTableEditor implements TableEditor {
     else if (builder) file.replace(chain()[0] as Call, builder)
     if (!column.generator) this.#dropModifiers(column.name, GENERATOR)
     if (role !== 'plain') this.#dropModifiers(column.name, DEFAULT)
-    if (role === 'key' || role === 'reference') this.#dropModifiers(column.name, /^\$type$/)
+    if (role === 'key' || role === 'reference' || edit.array?.valueType)
+      this.#dropModifiers(column.name, /^\$type$/)
+    if (edit.array && builder) this.#recastDefault(column.name, column.type)
     const wasKey = chain().find(({ callee }) => nameOf(callee) === 'primaryKey')
     const dropsKey =
       wasKey !== undefined && (primary !== 'whole' || (!column.generator && wasKey.arguments.length > 0))
@@ -118,14 +126,27 @@ export class DrizzleTableEditor implements TableEditor {
     else appendAfter(file, last, `{ column: ${file.quote(type)} }`)
   }
 
-  #builder({ column, role, strategy }: ColumnEdit): string {
+  /** An empty array as a default names its type, as in `'{}'::integer[]`. */
+  #recastDefault(column: string, type: string): void {
+    const { file } = this.#table
+    const value = this.#column(column)?.chain.find(({ callee }) => nameOf(callee) === 'default')?.arguments[0]
+    if (value) file.replace(value, file.textOf(value).replace(/::[\w ()]+\[\]/, `::${type}[]`))
+  }
+
+  #builder(edit: ColumnEdit): string {
+    const { column, role, strategy } = edit
     const { file } = this.#table
     const { dialect } = this.context
     const ours = (name: string): string => importName(file, `keywright/drizzle/${FAMILY[dialect]}`, name)
     const name = file.quote(column.name)
     if (role === 'version') return `${ours('version')}(${name})`
     if (!strategy) {
-      const [builder, options] = builderOf(column.type, dialect, column.generator?.kind === 'serial')
+      const [builder, options] = builderOf(
+        column.type,
+        dialect,
+        column.generator?.kind === 'serial',
+        needsBigint(edit) ? 'bigint' : 'number',
+      )
       return `${this.#core(builder)}(${name}${options && `, ${options}`})`
     }
     const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)

@@ -59,7 +59,7 @@ export class ModelEditor implements TableEditor {
     if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '')
   }
 
-  #declare(line: string, { column, previous, role, primary }: ColumnEdit): string {
+  #declare(line: string, { column, previous, role, primary, array }: ColumnEdit): string {
     let text = line
     if (
       role !== 'plain' ||
@@ -68,7 +68,7 @@ export class ModelEditor implements TableEditor {
       previous.nullable !== column.nullable
     ) {
       const [scalar, native] = prismaType(column.type, this.source)
-      const type = scalar + (column.nullable ? '?' : '')
+      const type = scalar + (array ? '[]' : column.nullable ? '?' : '')
       text = text
         .replace(
           /^(\S+\s+)(\S+\s*)/,
