@@ -62,11 +62,9 @@ describe.each(kinds)('rekey on %s', (kind) => {
     expect([await schemaOf(session), await session.rows('select * from late')]).toEqual([before, [['1']]])
   })
 
-  it("warns of look-alike columns, and follows references from an ORM's schema", async () => {
+  it("refuses look-alike columns, and follows references from an ORM's schema", async () => {
     const { plan } = await open(kind, ...SHOP, 'create table audit ("lastUserId" integer)')
-    expect((await plan({ ...users, to: tsid() })).warnings).toEqual([
-      expect.stringContaining('--also audit.lastUserId'),
-    ])
+    await expect(plan({ ...users, to: tsid() })).rejects.toMatchObject(refused(/- audit."?lastUserId/))
     const references = [
       { table: { name: 'audit' }, columns: ['lastUserId'], target: { name: 'users' }, targetColumns: ['id'] },
     ]

@@ -81,7 +81,7 @@ describe.each(only('postgres'))('what survives on %s', (kind) => {
     const app = await database.connect()
     const work = () => app.exec('update posts set tag = tag; call newest()')
     await work()
-    await apply({ ...rekey, to: uuidv7() })
+    await apply({ ...rekey, to: uuidv7(), leave: ['log.what'] })
     await work()
     expect(
       await rows("select prosecdef from pg_proc where proname in ('note', 'newest') order by proname"),

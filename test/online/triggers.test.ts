@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { refused } from '../migrate/support/shop.ts'
 import { openOnline, postgres } from './support/online.ts'
 
-const rekey: Change = { kind: 'rekey', tables: ['users'], to: uuidv7() }
+const rekey: Change = { kind: 'rekey', tables: ['users'], to: uuidv7(), leave: ['log.id'] }
 
 const audit = (body: string) =>
   `create or replace function audit() returns trigger language plpgsql as $$ declare r record; u users; begin ${body}; return null; end $$`

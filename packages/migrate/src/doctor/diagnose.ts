@@ -9,6 +9,7 @@ import { checkHeadroom } from './checks/headroom.js'
 import { checkSetUp, checkUnfinished } from './checks/own-tables.js'
 import { checkPrimaryKeys } from './checks/primary-key.js'
 import { checkSequences } from './checks/sequence-behind.js'
+import { checkUndeclaredReferences } from './checks/undeclared-references.js'
 import { checkRounding } from './checks/unsafe-number.js'
 import { checkRandomKeys, checkUuidTypes } from './checks/uuids.js'
 import { checkVersions } from './checks/versions.js'
@@ -59,6 +60,7 @@ export async function diagnose(
     ...checkRounding(exam, integers),
     ...checkUuidTypes(exam, sampled),
     ...(await checkRandomKeys(exam, schema, sampled, nowMs)),
+    ...(await checkUndeclaredReferences(exam)),
   ]
   return { tables: exam.tables.length, findings, unchecked: reader.unchecked }
 }

@@ -16,6 +16,7 @@ export const FINDING_CODES = [
   'UNSAFE_NUMBER',
   'UUID_AS_TEXT',
   'RANDOM_KEY',
+  'UNDECLARED_REFERENCE',
 ] as const
 
 type FindingCode = (typeof FINDING_CODES)[number]

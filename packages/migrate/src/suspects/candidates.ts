@@ -51,7 +51,7 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
       const declared = linked.get(label(table, column.name)) ?? []
       const whole = declared.some((link) => link.constraint) ? undefined : search.declaredWhole.get(column)
       const isExplained =
-        declared.some((link) => !link.where) || isFilledByDatabase(column) || search.skips(place)
+        declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
       if (isExplained && !whole) continue
       let keys = keysFor(column)
       if (keyColumns.has(column)) keys = keys.filter((key) => key.table !== table)
@@ -91,14 +91,10 @@ export function isDeclaredFor({ declared }: Candidate, key: SoughtKey): boolean 
   return declared.some(({ target }) => key.holders.some(({ table }) => sameTable(table, target)))
 }
 
-/** A primary key with a default makes its own values. */
+/** A primary key that makes its own values. SQLite's `rowid` is any `integer primary key`, whoever fills it. */
 export function isOwnKey({ table, column }: Place): boolean {
-  return wholeKeyOf(table) === column && column.default !== undefined
-}
-
-/** SQLite's `rowid` only fills in what an insert leaves out, as does any `integer primary key`. */
-function isFilledByDatabase({ generator, computed }: Column): boolean {
-  return computed !== undefined || (generator !== undefined && generator.kind !== 'rowid')
+  const isGenerated = column.generator !== undefined && column.generator.kind !== 'rowid'
+  return wholeKeyOf(table) === column && (isGenerated || column.default !== undefined)
 }
 
 /** A partition's rows are read through its parent. */

@@ -20,7 +20,8 @@ const ENDS_IN_ID =
 const ROLE =
   /^(owner|author|creator|updater|modifier|editor|deleter|uploader|assignee|assigner|reporter|reviewer|approver|requester|sender|recipient|receiver|manager|supervisor|boss|parent|ancestor|child|actor|user|member|admin|moderator|buyer|seller|follower|followee|following|friend|inviter|invitee|referrer|watcher|participant|subscriber)$/
 /** `created_by`, `assigned_to` and `duplicate_of`, also without the separator. */
-const RELATION = /^(.+ by|.+(ed|en)by|(.+ed|reports|belongs|reply|refers|sent) ?(to|from|for)|.+ of)$/
+const RELATION =
+  /^(.+ by|.+(ed|en)by|(.+ed|reports|belongs|reply|refers|sent|sold|bill|ship) ?(to|from|for)|.+ of)$/
 /** Flags, amounts and settings, such as `is_owner`, `max_users` and `sort_order`. */
 const NO_REFERENCE = /^((is|has|can|max|min|total|count|sort|display) .+|(order|group) by|as of|.+ as of)$/
 
@@ -31,7 +32,7 @@ export function readColumnName(name: string): ColumnName {
   if (keyAt >= 0) {
     const before = words.slice(0, keyAt).filter((word) => !KEY_WORD.test(word))
     const stem = before.length > 0 ? before : words.slice(keyAt + 1)
-    const isOwnKey = words.length === 1 && /^(id|uuid|guid|ulid|cuid|pk)$/.test(last)
+    const isOwnKey = /^(id|uuid|guid|ulid|cuid|pk)( new| old)?$/.test(words.join(' '))
     const isPlural = words[keyAt]?.endsWith('s') === true || last === 'list'
     return { stem, isReference: !isOwnKey && !isAboutKeys(words, keyAt), isMarked: true, isPlural }
   }

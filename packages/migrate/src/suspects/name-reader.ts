@@ -6,7 +6,7 @@ import { type ColumnName, readColumnName } from './column-names.js'
 import { contentOf, couldHold, isArray } from './holders.js'
 import type { Search, SoughtKey } from './search.js'
 import { prefixOf, TableNames } from './table-names.js'
-import { wordsOf } from './words.js'
+import { formsOf, wordsOf } from './words.js'
 
 /** What a name says that its column refers to. */
 export type Meaning =
@@ -16,6 +16,8 @@ export type Meaning =
   | { readonly kind: 'elsewhere'; readonly key: Place }
   | { readonly kind: 'nothing' }
 
+/** Many tables have a column of their own with such a name. */
+const COMMON_NAME = /^(.?|id|pk|key|uuid|guid|code|no|nr|num|number|name|slug|value|version)$/
 const TABLE_PREFIX = /^(t|tb|tbl|table)$/
 
 /** Reads names against the tables of a database and the keys that are sought. */
@@ -33,9 +35,8 @@ export class NameReader {
     for (const key of keys) {
       for (const { table, column } of key.holders) {
         if (table === key.table || wholeKeyOf(table) === column) add(this.#keysByTable, table, key)
-        const name = wordsOf(column.name)
-        const isCommon = column === key.column ? name.length < 2 : name.join('') === 'id'
-        if (!isCommon) add(this.#keysByColumnName, name.join(''), key)
+        const name = wordsOf(column.name).join('')
+        if (!COMMON_NAME.test(name)) add(this.#keysByColumnName, name, key)
       }
     }
   }
@@ -51,7 +52,7 @@ export class NameReader {
     if (sought.length > 0) return { kind: 'sought', keys: [...new Set(sought)] }
     const namesakes = this.#keysByColumnName.get(wordsOf(name).join(''))
     for (const table of namesakes ? [] : tables) {
-      const column = wholeKeyOf(table)
+      const column = ownKeyOf(table)
       if (column && couldHold(place.column, column)) return { kind: 'elsewhere', key: { table, column } }
     }
     if (parts.isReference) return { kind: 'any' }
@@ -71,7 +72,7 @@ export class NameReader {
       return this.#prefixes.has(prefix) || prefix === prefixOf(owner) || TABLE_PREFIX.test(prefix)
     }
     const tables = this.#tables.named(stem, sharesPrefix)
-    if (wholeKeyOf(owner) === column) return tables.includes(owner) ? [owner] : tables
+    if (ownKeyOf(owner) === column) return tables.includes(owner) ? [owner] : tables
     // `orders.order_no` describes its own row, and `authors.author_id` beside `authors.id` may lead anywhere.
     const repeatsOwner = stem.length <= wordsOf(owner.name).length
     const isOwnDetail = repeatsOwner && (!isReference || !this.#keysByTable.has(owner))
@@ -82,6 +83,15 @@ export class NameReader {
 export function wholeKeyOf(table: Table): Column | undefined {
   const [name, ...more] = table.primaryKey?.columns ?? []
   return name === undefined || more.length > 0 ? undefined : columnOf(table, name)
+}
+
+/** In a key of several columns, the one that is named for the table's own rows, as `id` in `(tenant_id, id)`. */
+function ownKeyOf(table: Table): Column | undefined {
+  const nouns = formsOf(wordsOf(table.name).join(''))
+  const name = table.primaryKey?.columns.find((each) =>
+    ['', ...nouns].includes(readColumnName(each).stem.join('')),
+  )
+  return wholeKeyOf(table) ?? (name === undefined ? undefined : columnOf(table, name))
 }
 
 function add<Name>(keys: Map<Name, SoughtKey[]>, name: Name, key: SoughtKey): void {

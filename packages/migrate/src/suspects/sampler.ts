@@ -21,7 +21,7 @@ export interface Sample {
   readonly unreadable: ReadonlySet<Column>
 }
 
-const FIRST_ROWS = 500
+const FIRST_ROWS = 1000
 /** How far to look for the values of a column that is nearly all null, or into a table that has no index. */
 const DEEP_ROWS = 50_000
 
@@ -62,17 +62,22 @@ export class Sampler {
     const sliced = slices.map((slice) => `${from} ${slice}`)
     const further =
       (await this.#rows(table, columns, sliced)) ??
-      (await this.#rows(table, columns, [this.#thinned(table, columns)]))
+      (await this.#rows(table, columns, await this.#thinned(table, columns)))
     if (!further) return { rows, unreadable: new Set(wanted) }
     const all = [...rows, ...further]
     const empty = sparse.filter((column) => all.every((row) => row.get(column) === null))
     return { rows: [...all, ...(await this.#rowsWithValues(table, columns, empty))], unreadable }
   }
 
-  /** Every fiftieth of the first rows, and the last of them. */
-  #thinned(table: Table, columns: readonly Column[]): string {
-    const numbered = `select t.*, row_number() over () as keywright_row, count(*) over () as keywright_rows from ${this.#deep(table, columns)}`
-    return `(${numbered}) as t where keywright_row % 50 = 0 or keywright_row > keywright_rows - ${FIRST_ROWS}`
+  /** Where no slice can be read: every fiftieth of the first rows, and the last of them. */
+  async #thinned(table: Table, columns: readonly Column[]): Promise<string[]> {
+    const deep = this.#deep(table, columns)
+    const [counted] = (await this.read(label(table), `select count(*) as n from ${deep}`)) ?? []
+    const lastAt = Math.max(0, Number(counted?.n ?? 0) - FIRST_ROWS)
+    return [
+      `(select t.*, row_number() over () as keywright_row from ${deep}) as t where keywright_row % 50 = 0`,
+      `${this.syntax.table(table)} as t limit ${FIRST_ROWS} offset ${lastAt}`,
+    ]
   }
 
   #deep(table: Table, columns: readonly Column[]): string {

@@ -127,6 +127,8 @@ class TriggerReader {
         [right, left],
       ] as const) {
         const isColumn = name.length === 1 || (name.length === 3 && !isRow(name[0]))
+        // In `a = b` without any dot, the changed rows can only be on the right.
+        if (value === left && value.length === 1 && this.#readsRows) continue
         if (isColumn) this.#fill(table, name.at(-1)?.text, this.#keysIn(value))
       }
     }
@@ -184,7 +186,8 @@ class TriggerReader {
       }
       const isField = is(value[at - 1], '.')
       const isWholeRow = isRow(token) && !isField && (!is(value[at + 1], '.') || is(value[at + 2], '*'))
-      const isOfRow = this.#readsRows || (isField && isRow(value[at - 2]))
+      const owner = isField ? value[at - 2] : undefined
+      const isOfRow = isRow(owner) || (this.#readsRows && !this.#tableAt(owner ? [owner] : [])[0])
       const held = this.#held.filter(({ name }) => isWholeRow || (isOfRow && isName(token, name)))
       const variable = token.kind === 'word' && !isField && this.#variables.get(token.text.toLowerCase())
       return [...held.map(({ key }) => key), ...(variable || [])]

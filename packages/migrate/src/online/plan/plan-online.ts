@@ -38,16 +38,18 @@ export async function planOnline(
   options: OnlinePlanOptions,
 ): Promise<Plan> {
   const draft = new Draft(catalog, options)
-  const offline = await withSuspects(connection, draft, change, planIn(draft, change), options)
-  const facts = await readFacts(connection, tablesConcerned(offline))
-  const shape = shapeOf(draft, offline, change, facts, options.suffix ?? DEFAULT_SUFFIX)
-  if (shape.edits.length === 0 && change.kind === 'widen' && offline.steps.length > 0)
+  const planned = planIn(draft, change)
+  const settle = (): Promise<Plan> => withSuspects(connection, draft, change, planned, options)
+  const facts = await readFacts(connection, tablesConcerned(planned))
+  const shape = shapeOf(draft, planned, change, facts, options.suffix ?? DEFAULT_SUFFIX)
+  if (shape.edits.length === 0 && change.kind === 'widen' && planned.steps.length > 0)
     throw refusal('Only a sequence has to be widened, which rewrites no row. Run this without --online.')
-  if (shape.edits.length === 0) return { ...offline, steps: [] }
+  if (shape.edits.length === 0) return { ...(await settle()), steps: [] }
   const mirrors = mirrorsOf(shape)
   checkOnlineObstacles(shape, mirrors)
   // `adopt` may replace a column that the offline change leaves alone.
   checkObstacles(draft, shape.edits)
+  const offline = await settle()
   const unfillable = shape.edits.flatMap((edit) => uncheckedRows(shape, edit))
   await refuseOffenders(connection, { ...offline, steps: [...offline.steps, ...unfillable] })
   const unrenamed = allTables(shape, offline.tables)
