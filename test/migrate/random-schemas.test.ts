@@ -1,3 +1,4 @@
+import type { Suspect } from '@keywright/migrate/internal'
 import fc from 'fast-check'
 import { flake53, hilo, snowflake, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
@@ -19,8 +20,9 @@ const cases = fc.sample(schemas, { seed: SEED, numRuns: RUNS }).map((shape, run)
 describe.each(kinds)(`random schemas of seed ${SEED} on %s`, (kind) => {
   it.each(cases)('$run: to $to.name by $runner, and back', async ({ shape, to, runner }) => {
     const session = await open(kind)
-    const { statements, keys, also, roots } = build(shape, session.dialect)
+    const { statements, plantedRows, keys, chosen, loose, atRisk } = build(shape, session.dialect)
     await session.run(...statements)
+    await session.database.exec(plantedRows)
     const raw = () => contents(session, Object.fromEntries(Object.keys(keys).map((table) => [table, {}])))
     const [before, values, schema, structure] = [
       await contents(session, keys),
@@ -31,10 +33,22 @@ describe.each(kinds)(`random schemas of seed ${SEED} on %s`, (kind) => {
     expect(JSON.stringify(before)).not.toContain('orphan')
     const order = (table: string) =>
       session.rows(`select tag, id from "${table.replaceAll('"', '""')}" order by id`)
-    const chosen = shape.all ? roots : roots.slice(0, 1)
     const old: (string | null)[][][] = []
     for (const table of chosen) old.push(await order(table))
-    const change = { kind: 'rekey', tables: shape.all ? 'all' : chosen, to, also: also(chosen) } as const
+    const bare = { kind: 'rekey', tables: shape.all ? 'all' : chosen, to } as const
+
+    // Only what the refusal names is settled, so a reference that it misses loses its links below.
+    const refusal = await session.apply(bare).catch((error) => error)
+    expect(refusal).toMatchObject({ code: 'MIGRATION_REFUSED', suspects: expect.any(Array) })
+    const suspects = (refusal.suspects as Suspect[]).map(({ table, column, name }) => ({
+      name,
+      place: `${table}.${column}`,
+      also: loose.flatMap((each) => (each.name === `${table}.${column}` ? (each.also ?? []) : [])),
+    }))
+    expect(suspects.map(({ place }) => place)).toEqual(expect.arrayContaining(atRisk))
+    const also = suspects.flatMap((suspect) => suspect.also)
+    const leave = suspects.filter((suspect) => suspect.also.length === 0).map(({ name }) => name)
+    const change = { ...bare, also, leave }
 
     const plan = await session.plan(change)
     await (runner === 'apply' ? session.apply(change) : session[runner](plan))

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import type { KeyColumns } from './oracle.ts'
+import { type Loose, plant, quote } from './planted.ts'
 
 const action = fc.constantFrom('cascade', 'set null', 'restrict', 'no action')
 const pick = fc.nat(1000)
@@ -13,7 +14,7 @@ export const schemas = fc.record({
       rows: fc.integer({ min: 0, max: 9 }),
       /** To any table, itself and later ones included, which makes cycles. */
       references: fc.array(
-        fc.record({ to: pick, action, declared: fc.constantFrom(false, false, true), indexed: fc.boolean() }),
+        fc.record({ to: pick, action, loose: fc.constantFrom(false, false, true), indexed: fc.boolean() }),
         { maxLength: 2 },
       ),
       /** A table that shares the key, with a child of its own. */
@@ -29,13 +30,12 @@ export const schemas = fc.record({
 type Shape = typeof schemas extends fc.Arbitrary<infer T> ? T : never
 
 /** The SQL of a schema with rows, and what the oracle needs to know of it. */
-export function build({ tables, picks }: Shape, dialect: string) {
+export function build({ all, tables, picks }: Shape, dialect: string) {
   const [creates, inserts, links, constraints]: [string[], string[], string[], string[]] = [[], [], [], []]
   const keys: KeyColumns = {}
-  const declared: [column: string, parent: string][] = []
+  const undeclared: Loose[] = []
   let drawn = 0
   const draw = () => picks[drawn++ % picks.length]!
-  const quote = (name: string) => `"${name.replaceAll('"', '""')}"`
   const roots = tables.map(({ name, key, rows }, at) => ({
     name: `${name}${at}`,
     type: {
@@ -80,11 +80,12 @@ export function build({ tables, picks }: Shape, dialect: string) {
         key === 'serial' ? 'id SERIAL' : `id ${type} not null primary key`,
         ...refs.map(({ column, parent }) => `${column} ${parent.type}`),
       ],
-      refs.flatMap((ref) => (ref.declared ? [] : foreignKey(ref.column, ref.parent.name, 'id', ref.action))),
+      refs.flatMap((ref) => (ref.loose ? [] : foreignKey(ref.column, ref.parent.name, 'id', ref.action))),
       ids.map((id, row) => [row, id, ...refs.map(() => 'null')].join(', ')),
     )
-    for (const { column, parent, declared: loose, indexed } of refs) {
-      if (loose) declared.push([`${name}.${column}`, parent.name])
+    for (const { column, parent, loose, indexed } of refs) {
+      const place = `${name}.${column}`
+      if (loose) undeclared.push({ name: place, parent: parent.name, also: `${place}=${parent.name}` })
       if (indexed) creates.push(`create index ix_${named++} on ${quote(name)} (${column}, tag desc)`)
       const values = ids.map(
         (_, row) => `when ${row} then ${parent.ids[draw() % (parent.ids.length + 1)] ?? 'null'}`,
@@ -134,11 +135,18 @@ export function build({ tables, picks }: Shape, dialect: string) {
     dialect === 'sqlite'
       ? ['pragma foreign_keys = off', ...inserts, ...links, 'pragma foreign_keys = on']
       : [...inserts, ...links]
+  const chosen = all ? roots : roots.slice(0, 1)
+  const planted = plant(roots, chosen, dialect, draw)
+  const changes = ({ parent }: Loose) => chosen.some(({ name }) => name === parent)
+  const hasKeys = ({ parent }: Loose) => roots.some(({ name, ids }) => name === parent && ids.length > 0)
   return {
-    statements: [...creates, ...load, ...constraints],
-    keys,
-    roots: roots.map(({ name }) => name),
-    also: (chosen: string[]) =>
-      declared.filter(([, parent]) => chosen.includes(parent)).map((link) => link.join('=')),
+    statements: [...creates, ...load, ...constraints, ...planted.statements],
+    plantedRows: planted.insert,
+    keys: { ...keys, planted: planted.keys },
+    chosen: chosen.map(({ name }) => name),
+    /** The references without a constraint that lead to a chosen table. */
+    loose: [...undeclared, ...planted.loose].filter(changes),
+    /** The planted columns that hold keys of a chosen table. */
+    atRisk: planted.loose.filter((each) => changes(each) && hasKeys(each)).map(({ name }) => name),
   }
 }
