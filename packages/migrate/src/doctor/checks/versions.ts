@@ -1,9 +1,10 @@
 import { label } from '../../catalog/lookup.js'
 import { type Place, placeLabel } from '../../catalog/references.js'
+import { typedName } from '../../catalog/typed-names.js'
 import { isInKey } from '../../changes/add-version.js'
 import { keysComeAgain, raisingTrigger, startsVersions } from '../../changes/version-trigger.js'
 import type { Examination } from '../examination.js'
-import { apply, typedName } from '../fixes/command.js'
+import { apply } from '../fixes/command.js'
 import type { Finding } from '../model.js'
 import { about } from '../wording.js'
 
