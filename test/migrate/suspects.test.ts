@@ -102,7 +102,7 @@ describe.each(kinds)('suspects on %s', (kind) => {
     await session.database.exec(
       `insert into notes values ('2', '90,3', 'cus_1', '{"by": {"user": {"id": 2}}}', '{"count": 2, "user_id": 90}', 'Chapter 1')`,
     )
-    const suspects = await suspectsOf(session, { kind: 'rekey', tables: 'all', to: tsid() })
+    const suspects = await suspectsOf(session, { kind: 'rekey', tables: ['users', 'settings'], to: tsid() })
     expect(Object.fromEntries(suspects.map(({ name, suggested }) => [name, suggested]))).toEqual({
       'notes.owner_id': ['notes.owner_id=users'],
       'notes.user_ids': [],
@@ -174,6 +174,25 @@ describe.each(kinds)('suspects on %s', (kind) => {
         { suggested: ['versions.item_id where item_type=Shop::User'] },
       ],
     })
+  })
+
+  it('takes back what it suggests, whatever the names and values hold', async () => {
+    const table = '"a, ""b"" where c=d"'
+    const session = await open(
+      kind,
+      ...USERS,
+      `create table ${table} (id ${uuidType(kind)} primary key)`,
+      `insert into ${table} values ('${A}')`,
+      'create table links (owner_type varchar(20), owner_id varchar(40))',
+      `insert into links values ('''x''', '${A}'), (' it''s', '${A}'), ('x=users', '${A}'), ('other', '${OTHER}')`,
+    )
+    const change = rekey('users', { tables: ['users', table] })
+    const also = (await suspectsOf(session, change)).flatMap(({ suggested }) => suggested)
+
+    await session.apply({ ...change, also } as Change)
+
+    const linked = `select count(*) from links join ${table} as t on cast(t.id as char(19)) = owner_id`
+    expect(await session.rows(linked)).toEqual([['3']])
   })
 
   it('suspects what a trigger fills from the key, if the new keys would not fit it', async () => {

@@ -14,11 +14,7 @@ interface Entry {
 
 /** Reads one entry as a reference to one of `keys`. Throws `MIGRATION_REFUSED`. */
 export function declaredLink(catalog: Catalog, typed: string, keys: readonly Place[]): Link {
-  const { from, parent, where } = parseEntry(typed, keys)
-  const [tableName, columnName] = splitAt(from, /\.(?=[^.]*$)/)
-  if (columnName === undefined) throw refusal(`"${typed}" names no column. Write --also table.column.`)
-  const table = findTable(catalog, tableName)
-  const column = findColumn(table, columnName)
+  const { from, parent, where, table, column } = readEntry(catalog, typed, keys)
   const meant = (key: Place): boolean => {
     if (parent !== undefined) return isNamed(key, parent)
     if (keys.length === 1) return true
@@ -37,6 +33,15 @@ export function declaredLink(catalog: Catalog, typed: string, keys: readonly Pla
     targetColumns: [key.column.name],
     where: where && { column: findColumn(table, where.column), value: where.value },
   }
+}
+
+/** One entry with the column that it names. Throws `MIGRATION_REFUSED`. */
+export function readEntry(catalog: Catalog, typed: string, keys: readonly Place[]): Entry & Place {
+  const entry = parseEntry(typed, keys)
+  const [tableName, columnName] = splitAt(entry.from, /\.(?=[^.]*$)/)
+  if (columnName === undefined) throw refusal(`"${typed}" names no column. Write --also table.column.`)
+  const table = findTable(catalog, tableName)
+  return { ...entry, table, column: findColumn(table, columnName) }
 }
 
 function isNamed(key: Place, typed: string): boolean {
@@ -69,6 +74,11 @@ const QUOTED_NAME = /(?<=^|[.=\s])("([^"]|"")*"|`[^`]*`)(?=$|[.=\s])/g
 function splitAt(text: string, separator: RegExp): [before: string, after?: string] {
   const found = separator.exec(text.replace(QUOTED_NAME, (name) => '_'.repeat(name.length)))
   return found ? [text.slice(0, found.index), text.slice(found.index + found[0].length)] : [text]
+}
+
+/** A value of a `where` as `parseEntry` reads it back, whatever it holds. */
+export function typedValue(value: string): string {
+  return /^['\s]|\s$|=|^$/.test(value) ? `'${value.replaceAll("'", "''")}'` : value
 }
 
 /** A value may stand in single quotes, as in SQL. */

@@ -1,4 +1,5 @@
 // Puts a suspicion into words, and works out the entries of `--also` that could settle it.
+import { typedValue } from '../catalog/declared.js'
 import { label, labels } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { typedName, typedTable } from '../catalog/typed-names.js'
@@ -23,7 +24,8 @@ export function describe(suspicion: Suspicion, search: Search): Suspect {
   const sample = { values: distinct(rows), matches: distinct(rows.filter(({ keys }) => keys.length > 0)) }
   const isEmbedded = contentOf(column) === 'json' || rows.some((row) => row.isEmbedded)
   const discriminator = discriminatorIn(suspicion)
-  const target = (key: SoughtKey): string => (search.keys.length > 1 ? `${name}=${label(key.table)}` : name)
+  const target = (key: SoughtKey): string =>
+    search.keys.length > 1 ? `${name}=${typedTable(key.table)}` : name
   const remarks = [
     isEmbedded && 'Keys inside JSON or longer text can only be left.',
     !isEmbedded &&
@@ -124,7 +126,7 @@ function choicesByKind(
 ): Choices {
   const { keys, rows, keysNamedBy } = suspicion
   const entry = (key: SoughtKey, value: string): string =>
-    `${target(key)} where ${typedName(discriminator.name)}=${/^\s|\s$|^$/.test(value) ? `'${value}'` : value}`
+    `${target(key)} where ${typedName(discriminator.name)}=${typedValue(value)}`
   const choices: string[] = []
   const suggested: string[] = []
   let isOpen = rows.length === 0

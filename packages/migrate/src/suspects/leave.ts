@@ -37,7 +37,7 @@ export function readLeave(catalog: Catalog, change: Change): Left {
 }
 
 /** Splits at the last dot outside quotes. */
-export function partsOf(typed: string): [table: string, column: string] {
+function partsOf(typed: string): [table: string, column: string] {
   const dot = tokenize(typed, 'sqlite').findLast((token) => is(token, '.'))?.start ?? typed.lastIndexOf('.')
   if (dot < 0) throw refusal(`"${typed}" names no column. Write --leave table.column, or --leave map:<name>.`)
   return [typed.slice(0, dot).trim(), typed.slice(dot + 1).trim()]

@@ -1,4 +1,5 @@
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
+import { readEntry } from '../catalog/declared.js'
 import { findColumn, findTable, matchColumn, tableAt } from '../catalog/lookup.js'
 import type { Catalog, Column } from '../catalog/model.js'
 import type { Link, Place } from '../catalog/references.js'
@@ -8,7 +9,7 @@ import type { Draft } from '../plan/draft.js'
 import type { TreeNode } from '../plan/model.js'
 import { columnOf } from '../plan/reshape.js'
 import { hasRoomFor } from './holders.js'
-import { partsOf, readLeave } from './leave.js'
+import { readLeave } from './leave.js'
 import { ANY_VALUE } from './model.js'
 
 /** A key whose undeclared references are looked for. */
@@ -36,25 +37,25 @@ export interface Search {
 export function searchFor(draft: Draft, change: Change): Search {
   const { catalog, links } = draft
   const { covers } = readLeave(catalog, change)
+  const keys = keysOf(draft, change)
   return {
     catalog,
     links,
-    keys: keysOf(draft, change),
+    keys,
     skips: covers,
     canFollow: change.kind !== 'key-map',
-    declaredWhole: declaredWhole(catalog, change),
+    declaredWhole: declaredWhole(catalog, change, keys),
   }
 }
 
 /** `widen` changes no value in either direction, so it may take a column whole whatever its rows refer to. */
-function declaredWhole(catalog: Catalog, change: Change): Map<Column, string[]> {
+function declaredWhole(catalog: Catalog, change: Change, keys: readonly Place[]): Map<Column, string[]> {
   const entries = new Map<Column, string[]>()
   const also = (change.kind === 'rekey' || change.kind === 'adopt') && change.also
   for (const typed of also || []) {
-    const lacksCondition = !/\swhere\s/i.test(typed) || typed.endsWith(`=${ANY_VALUE}`)
-    if (typed.startsWith('map:') || !lacksCondition) continue
-    const [table, name] = partsOf(typed.replace(/(\swhere\s.*|=[^="]*)+$/is, ''))
-    const column = findColumn(findTable(catalog, table), name)
+    if (typed.startsWith('map:')) continue
+    const { column, where } = readEntry(catalog, typed, keys)
+    if (where && where.value !== ANY_VALUE) continue
     entries.set(column, [...(entries.get(column) ?? []), typed])
   }
   return entries
