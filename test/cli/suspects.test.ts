@@ -103,6 +103,8 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('suspects on a 
     await answer('tenant_id (1 of 2 sampled values match)', '\r')
     await answer('owner_id (1 of 1 sampled value match)', `${DOWN}\r`)
     await answer('Which of these hold?', ' \r')
+    // Unlike a terminal, an open pipe keeps the process alive.
+    child.stdin.end()
 
     const { status, stderr } = await done
     expect(status, stderr).toBe(0)
