@@ -97,6 +97,32 @@ describe.each(setups)("Drizzle's own writes with a version, through $name", (set
     expect(await read(3n)).toEqual({ id: 3n, version: 1, slug: null, title: 'new' })
   })
 
+  if (returns) {
+    it('do not bring a deleted row back through an upsert whose filter has the version', async () => {
+      const { db, notes, read } = await open(setup)
+      const put = (id: bigint, version: number) =>
+        db
+          .insert(notes)
+          .values({ id })
+          .onConflictDoUpdate({
+            target: notes.id,
+            set: { title: 'new' },
+            setWhere: eq(notes.version, version),
+          })
+          .returning({ version: notes.version })
+      const alone = (write: unknown) => write
+      const batched = async (write: unknown) => (await db.batch([write]))[0]
+      for (const [at, send] of (db.batch ? [alone, batched] : [alone]).entries()) {
+        const id = BigInt(10 + at)
+        expect(await codeOf(() => send(put(id, 1)))).toBe('NOT_FOUND')
+        expect(await send(put(id, 0))).toEqual([{ version: 1 }])
+        expect(await send(put(id, 1))).toEqual([{ version: 2 }])
+        for (const stale of [0, 1]) expect(await send(put(id, stale))).toEqual([])
+        expect(await read(id)).toMatchObject({ version: 2, title: 'new' })
+      }
+    })
+  }
+
   it('are refused where they cannot be checked', async () => {
     const { db, notes, read, update } = await open(setup)
     const set = () => db.update(notes).set({ version: 1, title: 'lost' })

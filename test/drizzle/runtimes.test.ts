@@ -34,12 +34,12 @@ const PROGRAM = `
     const refusal = await keywright(db, { schema: { items } }).then(() => {}, (error) => error)
     if (refusal) return refusal.code + ': ' + refusal.message
     const id = strategy.next()
-    await db.insert(items).values([{ id }, ...Array(150).fill({})])
+    const inserted = await db.insert(items).values([{ id }, ...Array(150).fill({})]).returning()
     const [row] = await db.select().from(items).where(eq(items.id, id))
     const save = () => db.update(items).set(row).where(eq(items.id, id))
     await save()
     const stale = await (async () => (db.batch ? db.batch([save()]) : save()))().catch((error) => error.code)
-    return { exact: row.id === id, rows: Number(await db.$count(items)), stale }
+    return { exact: row.id === id && inserted[0].id === id, rows: Number(await db.$count(items)), stale }
   }`
 
 const WORKS = { exact: true, rows: 151, stale: 'STALE_VERSION' }
@@ -65,7 +65,7 @@ if (isCompatPass) {
         }`)
       const worker = new Miniflare({
         modules: [{ type: 'ESModule', path: 'worker.js', contents: script }],
-        compatibilityDate: '2025-09-01',
+        compatibilityDate: '2026-01-01',
         compatibilityFlags: ['nodejs_compat'],
         d1Databases: ['DB'],
         // Else it downloads a description of the request's origin.
@@ -77,7 +77,7 @@ if (isCompatPass) {
       expect(JSON.parse(answer)).toEqual([expect.stringMatching(/^UNSAFE_NUMBER.*flake53/), WORKS, WORKS])
     })
 
-    it('are refused at start-up on bun:sqlite, unless it has safe integers', async () => {
+    it('are exact on bun:sqlite, with or without safe integers', async () => {
       const builds = join(root, 'node_modules/@oven')
       const bun = join(builds, readdirSync(builds).sort()[0]!, 'bin/bun')
       const program = `${PROGRAM}
@@ -87,7 +87,7 @@ if (isCompatPass) {
         console.log(JSON.stringify([await tryOut(open(false), tsid({ node: 1 })), await tryOut(open(true), tsid({ node: 1 }))]))`
       const env = { ...process.env, DO_NOT_TRACK: '1' }
       const { stdout } = await promisify(execFile)(bun, ['--no-install', '-e', program], { cwd: root, env })
-      expect(JSON.parse(stdout)).toEqual([expect.stringMatching(/^UNSAFE_NUMBER.*safeIntegers/), WORKS])
+      expect(JSON.parse(stdout)).toEqual([WORKS, WORKS])
     })
   })
 }

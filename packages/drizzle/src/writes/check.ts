@@ -52,6 +52,8 @@ export interface Check {
   readonly foreseeable: boolean
   /** Whether the write has a condition of its own, under which it may rightly leave the row as it is. */
   readonly optional: boolean
+  /** Whether that condition has the version. A stale one then shows in the result, and only a missing row throws. */
+  readonly inFilter: boolean
 }
 
 /** `filter`, and the condition that the row has the expected version. */
@@ -100,6 +102,7 @@ export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: C
       if (changed) return result
       const current = yield* currentVersion(check, call.values)
       if (check.optional && current === expected) return result
+      if (check.inFilter && current !== undefined) return result
       throw missOf(check, call.values, current)
     },
     batch: (values) => inBatch(prepared, check, values),
@@ -150,16 +153,9 @@ function selectVersion({ handle, place, table, versionColumn }: Check, where: SQ
 function* inBatch(prepared: Prepared, check: Check, values: Values): Task<BatchPart> {
   const { sessions } = check.handle
   const { syntax } = sessions
-  if (check.optional || (!check.foreseeable && !syntax.countsLastWrite)) {
-    throw uncheckable(
-      check.handle.model(check.table),
-      'a batch could not be taken back if this write changed no row',
-      'Run it outside the batch.',
-    )
-  }
+  if (check.inFilter && expectedIn(check, values) === 0) return yield* batchPartOf(prepared, values)
   const id = crypto.randomUUID()
-  const found = selectVersion(check, isCurrent(check))
-  const missed = syntax.missed(sql`${syntax.lockRows ? found.for('update') : found}`)
+  const missed = missInBatch(check)
   // In two halves, so that an error that quotes the statement does not hold the mark.
   const failure = syntax.failIf(missed, sql`'keywright-' || ${sql.raw(`'${id}'`)}`)
   const select = sessions.databaseAt(check.place).select({ failure }).from(ONE_ROW)
@@ -175,4 +171,21 @@ function* inBatch(prepared: Prepared, check: Check, values: Values): Task<BatchP
       return missOf(check, values, yield* currentVersion(check, values), error)
     },
   }
+}
+
+/** The condition under which a write has to take its batch back. */
+function missInBatch(check: Check): SQL {
+  const { syntax } = check.handle.sessions
+  const find = (where: SQL): SQL => {
+    const found = selectVersion(check, where)
+    return sql`${syntax.lockRows ? found.for('update') : found}`
+  }
+  if (check.inFilter) return sql`not exists ${find(check.filter)}`
+  if (!check.optional && (check.foreseeable || syntax.countsLastWrite))
+    return syntax.missed(find(isCurrent(check)))
+  throw uncheckable(
+    check.handle.model(check.table),
+    'a batch could not be taken back if this write changed no row',
+    'Run it outside the batch.',
+  )
 }

@@ -13,7 +13,8 @@ import { keysOf, propertyOf } from '../table-config.js'
 export interface Filter {
   /** The values or placeholders of a whole primary or unique key, if the filter pins one row. */
   readonly key: Row | undefined
-  readonly hasVersion: boolean
+  /** The value or placeholder that it compares the version with, if any. */
+  readonly version: unknown
 }
 
 /** A word or sign of the text, another chunk, or what stands between parentheses. */
@@ -33,10 +34,11 @@ export function readFilter(table: Table, where: SQL | undefined): Filter {
     if (property !== undefined) values[property] = value
   }
   const unique = keysOf(declared).unique.find((key) => key.every((part) => Object.hasOwn(values, part)))
-  const version = versionOf(declared)
+  const property = versionOf(declared)?.property
+  const version = property && values[property]
   return {
     key: unique && Object.fromEntries(unique.map((part) => [part, values[part]])),
-    hasVersion: version !== undefined && isPlain(values[version.property]),
+    version: isPlain(version) ? version : undefined,
   }
 }
 

@@ -16,6 +16,6 @@ export function assertChecked(table: Table, alternative: string): void {
 
 /** Whether a filter pins one row and its version. */
 export function checksItself(table: Table, where: SQL | undefined): boolean {
-  const { key, hasVersion } = readFilter(table, where)
-  return hasVersion && key !== undefined
+  const { key, version } = readFilter(table, where)
+  return version !== undefined && key !== undefined
 }

@@ -53,7 +53,7 @@ export function hasKey(columns: Readonly<Record<string, Column>>, key: Row): SQL
 
 /** Whether an update has a version in its data, and none in its filter. */
 function expectsVersion({ config }: WriteBuilder, { property }: Version): boolean {
-  return isPlain(config.set?.[property]) && !readFilter(config.table, config.where).hasVersion
+  return isPlain(config.set?.[property]) && readFilter(config.table, config.where).version === undefined
 }
 
 /** Calls `build` with a builder that raises the version, and has the expected one in its condition. */
@@ -94,5 +94,6 @@ function checkOf(builder: WriteBuilder, { property, column }: Version, handle: O
     filter: alone ? where : hasKey(getTableColumns(table), key),
     foreseeable: alone,
     optional: false,
+    inFilter: false,
   }
 }

@@ -46,6 +46,7 @@ export interface Upsert {
   readonly update: ConflictUpdate
   readonly version: Version
   readonly expected: unknown
+  readonly inFilter: boolean
 }
 
 /** Stands in for `onConflictDoUpdate` and `onDuplicateKeyUpdate`, which build their SQL at once. */
@@ -61,7 +62,7 @@ export function addConflictUpdate(
   const version = versionOf(config.table)
   if (!version) return onConflict.call(builder, { ...update, set: withoutKeys(config.table, update.set) })
   const raise = (): WriteBuilder => onConflict.call(builder, raising(config.table, update, version))
-  const satisfied = version.declaration.required && (upsertOf(config) || filtersVersion(config.table, update))
+  const satisfied = version.declaration.required && upsertOf(config)
   return satisfied ? whileChecked(version.declaration.table, raise) : raise()
 }
 
@@ -84,17 +85,15 @@ function raising(
   return { ...update, set: { ...withoutKeys(table, update.set), [property]: declaration.raised(column) } }
 }
 
-function filtersVersion(table: Table, { setWhere, where }: ConflictUpdate): boolean {
-  return readFilter(table, setWhere ?? where).hasVersion
-}
-
-/** The upsert in an insert, if it carries a version in its data and none in its own filter. */
+/** The upsert in an insert, if it carries a version. The one in its own filter wins over one in its data. */
 export function upsertOf(config: WriteConfig): Upsert | undefined {
   const version = config[CONFLICT_UPDATES] && versionOf(config.table)
   if (!version) return undefined
   for (const update of config[CONFLICT_UPDATES] ?? []) {
+    const filtered = readFilter(config.table, update.setWhere ?? update.where).version
+    if (filtered !== undefined) return { update, version, expected: filtered, inFilter: true }
     const expected = [update.set, ...rowsOfInsert(config)].map((row) => row[version.property]).find(isPlain)
-    if (expected !== undefined && !filtersVersion(config.table, update)) return { update, version, expected }
+    if (expected !== undefined) return { update, version, expected, inFilter: false }
   }
   return undefined
 }
@@ -135,7 +134,7 @@ export function shownUpsert(builder: WriteBuilder, upsert: Upsert, check: Check)
 export function upsertCheck(
   builder: WriteBuilder,
   given: Row | undefined,
-  { update, version, expected }: Upsert,
+  { update, version, expected, inFilter }: Upsert,
   handle: OpenHandle,
 ): Check {
   const { table, onConflict } = builder.config
@@ -169,6 +168,7 @@ export function upsertCheck(
     filter: update.targetWhere ? sql`${filter} and (${update.targetWhere})` : filter,
     foreseeable: !builder.config.withList?.length,
     optional: Boolean(update.setWhere ?? update.where),
+    inFilter,
   }
 }
 
