@@ -1,34 +1,48 @@
 import { availableParallelism } from 'node:os'
-import { defineConfig } from 'vitest/config'
+import { defineConfig, type TestUserConfig } from 'vitest/config'
 import { COMPAT_TESTS } from './test/compat/test-files.ts'
 import { NODE_FLAGS } from './test/harness/node-flags.ts'
 import { isCompatPass } from './test/harness/selection.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
 
+const INTEGRATION_TESTS = isCompatPass ? COMPAT_TESTS : ['test/**/*.test.ts']
+
+/** These alter an ORM's classes, or watch Keywright do so, and need a process in which nothing has yet. */
+const ISOLATED_FOLDERS = ['test/drizzle/', 'test/typeorm/']
+const ISOLATED_TESTS = isCompatPass
+  ? COMPAT_TESTS.filter((pattern) => ISOLATED_FOLDERS.some((folder) => pattern.startsWith(folder)))
+  : ISOLATED_FOLDERS.map((folder) => `${folder}**/*.test.ts`)
+
+// A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.
+const passWithNoTests = !process.env.KEYWRIGHT_TEST_NO_SKIP
+
+/** Projects do not extend the root, as they would then keep its `maxWorkers` whatever the command line says. */
+const everyProject = {
+  // A worker runs many files, and so loads the ORMs and starts PGlite once.
+  isolate: false,
+  execArgv: NODE_FLAGS,
+  passWithNoTests,
+  // A test may start a dozen processes in turn, which takes minutes on a busy machine.
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
+  // Tests run the built packages as Node loads them for users, and Vite does not transform them again.
+  server: {
+    deps: { external: [/\/packages\/[^/]+\/dist\//, /\/entry\/[^/]+\.js$/, /\/\.cache\/.*\.m?js$/] },
+  },
+} satisfies TestUserConfig
+
+const withServers = { ...everyProject, globalSetup: 'test/harness/global-setup.ts' }
+
 export default defineConfig({
   test: {
     reporters: ['default', new SkipReporter()],
-    // Tests also wait, for leases to end and for installs, so one more than the cores keeps those busy.
+    // Tests also wait, for servers and for installs, so one more than the cores keeps those busy.
     maxWorkers: Math.min(availableParallelism() + 1, 4),
-    execArgv: NODE_FLAGS,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.
-    passWithNoTests: !process.env.KEYWRIGHT_TEST_NO_SKIP,
-    // Tests run the built packages as Node loads them for users, and Vite does not transform them again.
-    server: {
-      deps: { external: [/\/packages\/[^/]+\/dist\//, /\/entry\/[^/]+\.js$/, /\/\.cache\/.*\.m?js$/] },
-    },
+    passWithNoTests,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
-      {
-        extends: true,
-        test: {
-          name: 'integration',
-          include: isCompatPass ? COMPAT_TESTS : ['test/**/*.test.ts'],
-          globalSetup: 'test/harness/global-setup.ts',
-        },
-      },
+      { test: { ...everyProject, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
+      { test: { ...withServers, name: 'integration', include: INTEGRATION_TESTS, exclude: ISOLATED_TESTS } },
+      { test: { ...withServers, name: 'isolated', include: ISOLATED_TESTS, isolate: true } },
     ],
   },
 })

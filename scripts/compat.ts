@@ -14,6 +14,6 @@ const env: NodeJS.ProcessEnv = {
 const tree: string = prepareTree(programs, env)
 runOrExit(
   tree,
-  ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project=integration', ...process.argv.slice(2)],
+  ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project=!unit', ...process.argv.slice(2)],
   env,
 )

@@ -15,9 +15,6 @@ import { onTestFinished, vi } from 'vitest'
 import { cacheFolder, root } from '../harness/folders.ts'
 import { createDatabase, type DatabaseKind, databaseKinds, type OrmName, orms } from '../harness/index.ts'
 
-// A test starts a dozen processes in turn, which takes minutes on a busy machine.
-vi.setConfig({ testTimeout: 900_000, hookTimeout: 300_000 })
-
 export const bin = join(root, 'packages/cli/bin/keywright.js')
 
 export function start(cwd: string, command: string[], env: Record<string, string> = {}) {
