@@ -90,6 +90,18 @@ describe.each(kinds)('generators on %s', (kind) => {
   })
 
   if (isMysql)
+    it('another adopt gives the trigger to a table that lacks it', async () => {
+      const { apply, run, rows } = await open(kind, USERS)
+      const adopt = { kind: 'adopt', ...users, to: tsid() } as const
+      await apply(adopt)
+      const [name] = (await rows('show triggers'))[0]!
+      await run(`drop trigger ${name}`)
+      await apply(adopt)
+      await run("set session sql_mode = ''")
+      await expect(run("insert into users (tag) values ('b')")).rejects.toThrow(NO_KEY)
+    })
+
+  if (isMysql)
     it('a check stands in for the trigger where the account cannot create one', async () => {
       const session = await open(kind, USERS)
       const schema = await schemaOf(session)

@@ -291,7 +291,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     const before = await db.schema()
     const refusal = (change: Change) =>
       db.online(change).then(String, (error) => `${error.code} ${error.message}`)
-    const problems = await refusal({ kind: 'rekey', tables, to: tsid() })
+    const problems = await refusal({ kind: 'rekey', tables, to: tsid(), leave: ['log.id', 'taken.id_new'] })
     for (const part of [
       'MIGRATION_REFUSED',
       'late sets a default',
