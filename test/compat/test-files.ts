@@ -4,7 +4,7 @@ export const COMPAT_TESTS = [
   'test/contract/*.test.ts',
   'test/drizzle/!(example).test.ts',
   'test/typeorm/{adapter,internals,loading}.test.ts',
-  'test/prisma/{hooks,wiring,writes}.test.ts',
+  'test/prisma/{guard,hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',
   'test/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',

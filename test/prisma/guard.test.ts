@@ -123,7 +123,7 @@ for (const kind of orms.includes('prisma') ? databaseKinds.filter((kind) => kind
     it('matches no row where it does not see a check at all', async () => {
       const { writes, everything } = await start((query) => ({
         ...query,
-        args: query.args.map((value) => (isOurs(value) ? value + 50_000_000 : value)),
+        args: query.args.map((value) => (isOurs(value) ? Number(value) + 50_000_000 : value)),
       }))
       const before = await everything()
       for (const write of [writes[0]!, writes[1]!, writes[4]!]) await refused(write(), 'UNSUPPORTED')

@@ -55,6 +55,8 @@ export interface Mark {
   /** Set while a select has found its row, and the write that must be counted has not come. */
   selectedAt?: number | undefined
   missed?: 'select' | 'write'
+  /** Whether its transaction was rolled back because that write never came. */
+  uncounted?: boolean
   /** Whether the filter is an update's, whose data raises the version. */
   raises?: boolean
   /** The primary key of the row that it matched. */

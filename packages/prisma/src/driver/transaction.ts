@@ -95,8 +95,9 @@ function refusalToCommit({ spoiledAt, awaited, lastWriteAt }: TransactionLog): K
     )
   }
   // Some write followed the select, and it may have been this one without its check.
-  const uncounted = [...awaited].some(
+  const uncounted = [...awaited].filter(
     ({ call, selectedAt = Infinity }) => !call.failed && selectedAt < lastWriteAt,
   )
-  return uncounted ? unreadable('the statement that checks it').cause : undefined
+  for (const mark of uncounted) mark.uncounted = true
+  return uncounted.length > 0 ? unreadable('the statement that checks it').cause : undefined
 }

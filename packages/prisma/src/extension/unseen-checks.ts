@@ -19,10 +19,9 @@ export function assertCounted({ call, certain }: Checks): void {
 /** Our own error for one of Prisma's that stems from a check which the driver did not see. */
 export function unseenCause({ call, certain: [first] }: Checks, error: unknown): KeywrightError | undefined {
   const { code } = (error ?? {}) as { code?: unknown }
-  // The check matched no row, or the driver refused to commit, and Prisma has wrapped that error.
+  // The check matched no row, or the driver refused to commit, and Prisma has wrapped or replaced that error.
   const unmatched = code === 'P2025' && !call.nested && !first?.seen ? first : undefined
-  const uncommitted = code === 'UNSUPPORTED' ? call.marks.find(isAwaited) : undefined
-  const mark = unmatched ?? uncommitted
+  const mark = unmatched ?? call.marks.find(({ uncounted }) => uncounted)
   return mark && unseen(mark, 'changed nothing, because its version check did not reach keys.adapter')
 }
 
