@@ -151,12 +151,15 @@ describe.each(targets)('derived keys with $name', (target) => {
   it('stays exact where the collation skips punctuation, and sorts there once the column is "C"', async () => {
     const { app, database, stop } = await target.start(spec)
     onTestFinished(stop)
+    // Start-up refuses such a collation, and Prisma starts on first use.
+    const [first, ...others] = rows
+    await app.kw.put(app.entity('Pair'), first)
     // Like the C library's en_US.UTF-8, which not every server has.
     await database.exec(`
       create collation skipping (provider = icu, locale = 'en-u-ka-shifted');
       alter table pair alter column id type varchar(191) collate skipping;
       alter table tweet alter column place type varchar(44) collate skipping`)
-    for (const row of rows) await app.kw.put(app.entity('Pair'), row)
+    for (const row of others) await app.kw.put(app.entity('Pair'), row)
     const places = Array.from({ length: 20 }, positions.next)
     for (const place of places) await app.insert('Tweet', { bucket: 'b', place })
     expect((await app.find('Tweet')).map(({ place }) => place)).toEqual(places.toReversed())

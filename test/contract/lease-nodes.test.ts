@@ -50,7 +50,8 @@ describe.each(databaseKinds)('node leases on %s', (kind) => {
     const strategy = flake53({ clock: () => nowMs })
     const model = item(strategy)
     const events = watchEvents()
-    const handle = handleOn(await databaseWith(kind, ''), model)
+    // Without its table, the column would be looked for again before each fill.
+    const handle = handleOn(await databaseWith(kind, 'create table items (id bigint primary key)'), model)
     await runAsync(handle.keys.start({ renewWhileIdle: false }))
     const row: any = {}
     runSync(handle.keys.fill(model, [row], handle.host.session(undefined)))
