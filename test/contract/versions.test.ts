@@ -143,9 +143,11 @@ for (const target of targets) {
         expect(await count(s.app, { ...updates, ...removes }[name]!), name).toBeLessThanOrEqual(plainest)
       }
       for (const [name, prepare] of [paths.checkedUpdates, paths.checkedRemoves].flatMap(Object.entries)) {
-        // Prisma 6 sends its own upsert as one statement, and a checked one as three.
-        if (isPrisma6 && target.orm === 'prisma' && name === 'upsert') continue
-        expect(await count(s.app, prepare), name).toBeLessThanOrEqual(await count(stock, prepare))
+        // Prisma may send its own upsert as one statement, which would bring a deleted row back.
+        // A checked one is a select, an update, a select and a commit.
+        const ofUpsert = target.orm === 'prisma' && name.startsWith('upsert') ? 4 : 0
+        const allowed = Math.max(ofUpsert, await count(stock, prepare))
+        expect(await count(s.app, prepare), name).toBeLessThanOrEqual(allowed)
       }
     })
 
