@@ -223,7 +223,7 @@ describe.each(kinds)('rekey on %s', (kind) => {
         /both users.id and teams.id/,
         'create table extra (user_id integer, foreign key (user_id) references teams (id))',
       ],
-      [/extra.user_id is (varchar|character)/, 'create table extra (user_id varchar(9))'],
+      [/extra.user_id is date/, 'create table extra (user_id date)'],
     ]
     for (const [message, create] of cases) {
       await session.run(create)

@@ -191,8 +191,13 @@ describe.each(kinds)('suspects on %s', (kind) => {
 
     await session.apply({ ...change, also } as Change)
 
-    const linked = `select count(*) from links join ${table} as t on cast(t.id as char(19)) = owner_id`
-    expect(await session.rows(linked)).toEqual([['3']])
+    const [key] = await session.rows(`select id from ${table}`)
+    expect(key).not.toEqual([A])
+    expect(await session.rows("select owner_id from links where owner_type <> 'other'")).toEqual([
+      key,
+      key,
+      key,
+    ])
   })
 
   it('suspects what a trigger fills from the key, if the new keys would not fit it', async () => {

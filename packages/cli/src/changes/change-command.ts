@@ -125,8 +125,7 @@ function readTarget(text: string): TargetStrategy {
   return target
 }
 
-/** Splits at commas outside quotes. */
-/** A comma inside quotes, or in the value of a `where`, separates nothing. */
+/** Splits at commas, but for those inside quotes or in the value of a `where`. */
 function split(list: string): string[] {
   return (
     list.match(/(?:"[^"]*"|`[^`]*`|\swhere\s[^=]*=\s*(?:'(?:[^']|'')*'(?=\s*(?:,|$))|.*)|[^,])+/gis) ?? []

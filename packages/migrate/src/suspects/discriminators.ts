@@ -1,8 +1,9 @@
 // A polymorphic reference has a discriminator beside it: a column that says which table each row refers to.
 import type { Column } from '../catalog/model.js'
 import type { Place } from '../catalog/references.js'
+import { isArray } from '../catalog/types.js'
 import { readColumnName } from './column-names.js'
-import { contentOf, isArray } from './holders.js'
+import { contentOf } from './holders.js'
 import { wordsOf } from './words.js'
 
 const KIND = /^(type|kind|class|model|table|entity)(id|name|code)?$/

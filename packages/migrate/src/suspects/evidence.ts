@@ -1,8 +1,9 @@
 // Compares a sample of each candidate's values with the sought keys.
 import type { Column, Table } from '../catalog/model.js'
+import { isArray } from '../catalog/types.js'
 import type { Candidate } from './candidates.js'
 import { kindColumnsOf } from './discriminators.js'
-import { contentOf, isArray, isIntegerKey } from './holders.js'
+import { contentOf, isIntegerKey } from './holders.js'
 import { isLongKey, type Mention, mentionsIn } from './mentions.js'
 import type { NameReader } from './name-reader.js'
 import type { SampledRow, Sampler } from './sampler.js'

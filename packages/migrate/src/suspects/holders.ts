@@ -14,10 +14,6 @@ const CONTENTS: readonly (readonly [RegExp, Content])[] = [
   [/^jsonb?$/, 'json'],
 ]
 
-export function isArray({ type }: Pick<Column, 'type'>): boolean {
-  return type.endsWith('[]')
-}
-
 function elementOf({ type }: Pick<Column, 'type'>): Pick<Column, 'type'> {
   return { type: type.toLowerCase().replace(/(\[\])+$/, '') }
 }

@@ -56,13 +56,16 @@ function isMadeForKeys(candidate: Candidate): boolean {
   return contentOf(column) === 'json' || (isUuidShaped(column) && !isWholeKey(candidate))
 }
 
-/** Some table has nearly any small number for a key, so a name such as `owner_id` needs all its values to match. */
+/**
+ * Some table has nearly any small number for a key, so a name such as `owner_id` needs all its values to match.
+ * Those of a table's own key, such as `row_id`, do so by chance.
+ */
 function hasSign({ candidate, ground, keys, rows }: Suspicion): boolean {
   if (ground.kind === 'unreadable') return false
   if (ground.kind === 'trigger' || candidate.meaning.kind !== 'any') return true
   const isLikely = (key: Suspicion['keys'][number]): boolean =>
     !isIntegerKey(key.column) ||
     candidate.discriminator !== undefined ||
-    rows.every((row) => row.keys.includes(key))
+    (!isWholeKey(candidate) && rows.every((row) => row.keys.includes(key)))
   return ground.kind === 'values' && keys.some(isLikely)
 }
