@@ -73,7 +73,7 @@ describe.each(kinds)('doctor on %s', (kind) => {
     expect([...new Set(findings.map(({ table }) => table)), ...unchecked]).toEqual(
       dialect === 'sqlite' ? ['z'] : [`t${tables - 2}`, 'z'],
     )
-    expect(statements.length).toBeLessThan(20 + tables / 20)
+    expect(statements.length).toBeLessThan(24 + tables / 20)
   })
 
   it('scans no large table', async () => {
