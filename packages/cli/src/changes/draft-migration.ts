@@ -5,7 +5,7 @@ import {
   planChange,
   prepareChange,
 } from '@keywright/migrate/internal'
-import type { Database } from '../database/connect.js'
+import type { Database } from '../databases/connect.js'
 import { createsOwnTables, markerOf } from '../orms/marker.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
 import { allOrNothing } from '../project/all-or-nothing.js'

@@ -7,7 +7,7 @@ import {
   prepareOnline,
 } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import type { Database } from '../database/connect.js'
+import type { Database } from '../databases/connect.js'
 import type { Terminal } from '../terminal/terminal.js'
 import { usageError } from '../terminal/usage-error.js'
 import type { Workspace } from './workspace.js'

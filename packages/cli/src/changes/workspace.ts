@@ -9,7 +9,7 @@ import {
   type PlanOptions,
 } from '@keywright/migrate/internal'
 import { createTwoFilesPatch } from 'diff'
-import type { Database } from '../database/connect.js'
+import type { Database } from '../databases/connect.js'
 import { beforeOnline } from '../orms/before-online.js'
 import { declaredColumns } from '../orms/declared-columns.js'
 import { openOrm } from '../orms/detect.js'

@@ -2,7 +2,7 @@ import { abortChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { showProgress } from '../changes/progress.js'
-import { withDatabase } from '../database/connect.js'
+import { withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import { examples, start } from './command.js'
 

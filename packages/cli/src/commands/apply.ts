@@ -6,7 +6,7 @@ import { showProgress } from '../changes/progress.js'
 import { diffLines, manualLines, planLines } from '../changes/report.js'
 import { verificationLines } from '../changes/verified.js'
 import { openWorkspace, type SchemaEdits } from '../changes/workspace.js'
-import { type Database, withDatabase } from '../database/connect.js'
+import { type Database, withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import type { Run } from './command.js'
 

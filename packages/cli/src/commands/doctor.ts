@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { diagnose, FINDING_CODES, type Finding, type MigrationConnection } from '@keywright/migrate/internal'
 import { raw } from '@keywright/sql/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import { type Database, withDatabase } from '../database/connect.js'
+import { type Database, withDatabase } from '../databases/connect.js'
 import { type Report, reported, reportLines } from '../doctor/report.js'
 import { examples, start } from './command.js'
 

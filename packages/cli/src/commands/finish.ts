@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { showProgress } from '../changes/progress.js'
 import { verificationLines } from '../changes/verified.js'
-import { withDatabase } from '../database/connect.js'
+import { withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import { examples, start } from './command.js'
 

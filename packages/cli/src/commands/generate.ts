@@ -5,7 +5,7 @@ import { addChangeCommand, type ChangeRequest } from '../changes/change-command.
 import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import { openWorkspace, type Workspace } from '../changes/workspace.js'
-import { type Database, withDatabase } from '../database/connect.js'
+import { type Database, withDatabase } from '../databases/connect.js'
 import { type Project, shown } from '../project/project.js'
 import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'

@@ -4,7 +4,7 @@ import { prepare } from '../changes/online.js'
 import { diffLines, manualLines, planLines, rowsTouched, suspectLines } from '../changes/report.js'
 import { suspectsJson } from '../changes/suspects.js'
 import { openWorkspace } from '../changes/workspace.js'
-import { withDatabase } from '../database/connect.js'
+import { withDatabase } from '../databases/connect.js'
 
 export function addPlan(program: Command): void {
   addChangeCommand<{ sql?: boolean }>(program, {

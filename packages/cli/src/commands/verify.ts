@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { verifyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { verificationLines } from '../changes/verified.js'
-import { withDatabase } from '../database/connect.js'
+import { withDatabase } from '../databases/connect.js'
 import { examples, start } from './command.js'
 
 export function addVerify(program: Command): void {

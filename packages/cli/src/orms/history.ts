@@ -1,6 +1,6 @@
 import type { Catalog } from '@keywright/migrate/internal'
 import { quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
-import type { Database } from '../database/connect.js'
+import type { Database } from '../databases/connect.js'
 import { findTable } from './names.js'
 
 /** One column of the table in which a migrator records its work. Absent if there is no such table. */

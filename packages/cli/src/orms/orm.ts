@@ -9,7 +9,7 @@ import type {
   Reference,
 } from '@keywright/migrate/internal'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
-import type { Database } from '../database/connect.js'
+import type { Database } from '../databases/connect.js'
 import type { Draft } from '../project/draft.js'
 import type { Project } from '../project/project.js'
 import type { Declaration } from './declarations.js'

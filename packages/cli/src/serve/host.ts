@@ -9,7 +9,7 @@ import {
   raw,
   type Session,
 } from '@keywright/sql/internal'
-import { type DatabaseOptions, openDatabase } from '../database/connect.js'
+import { type DatabaseOptions, openDatabase } from '../databases/connect.js'
 import type { Project } from '../project/project.js'
 
 /** A column whose keys are served. */

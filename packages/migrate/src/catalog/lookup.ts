@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
-import { is, tokenize } from '../text/tokens.js'
 import type { Catalog, Column, Dependent, Table } from './model.js'
+import { is, tokenize } from './sql-text/tokens.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {
   return a.name === b.name && a.schema === b.schema

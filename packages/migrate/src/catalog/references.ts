@@ -1,4 +1,4 @@
-import type { PlanOptions, Reference } from '../change.js'
+import type { PlanOptions, Reference } from '../changes/request.js'
 import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
 import type { Catalog, Column, ForeignKey, Table } from './model.js'
 import { elementOf, familyOf, isArray } from './types.js'

@@ -1,13 +1,13 @@
 import { findTable, label, unquoted } from '../catalog/lookup.js'
-import type { ChangeOf } from '../change.js'
-import { keyType } from '../keys/key-type.js'
-import { NEW_KEY, newKeys } from '../keys/new-keys.js'
-import type { Draft } from '../plan/draft.js'
-import { lookupValue } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
-import { addUnique } from './constraints.js'
-import { requireKey } from './require-key.js'
-import { rowIdentity } from './row-identity.js'
+import { addUnique } from './draft/constraints.js'
+import type { Draft } from './draft/draft.js'
+import { lookupValue } from './draft/work-tables.js'
+import { keyType } from './keys/key-type.js'
+import { NEW_KEY, newKeys } from './keys/new-keys.js'
+import { requireKey } from './keys/require-key.js'
+import { rowIdentity } from './keys/row-identity.js'
+import type { ChangeOf } from './request.js'
 
 export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
   const table = findTable(draft.catalog, change.table)

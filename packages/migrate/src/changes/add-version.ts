@@ -1,13 +1,13 @@
 import { findTables, label, labels, matchColumn, unquoted } from '../catalog/lookup.js'
 import type { Catalog, Table } from '../catalog/model.js'
 import { linksFrom, type Place, placeLabel } from '../catalog/references.js'
+import { firstGroup, mentions, tokenize } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
-import type { ChangeOf } from '../change.js'
-import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
-import { firstGroup, mentions, tokenize } from '../text/tokens.js'
-import { declaredRole } from './column-roles.js'
-import { addVersionTriggers, raisingTrigger } from './version-trigger.js'
+import type { Draft } from './draft/draft.js'
+import type { ChangeOf } from './request.js'
+import { declaredRole } from './versions/column-roles.js'
+import { addVersionTriggers, raisingTrigger } from './versions/version-trigger.js'
 
 type AddVersion = ChangeOf<'add-version'>
 

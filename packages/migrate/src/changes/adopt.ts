@@ -3,20 +3,19 @@ import { findTables, label, labels, tableAt } from '../catalog/lookup.js'
 import type { Column } from '../catalog/model.js'
 import { type Follower, isPlain, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
-import type { ChangeOf } from '../change.js'
-import { counterOf, highestOf, highestStored, raiseCounter } from '../keys/counters.js'
-import { highMarks } from '../keys/generators.js'
-import { holds, keyType } from '../keys/key-type.js'
-import { MAPS } from '../keys/map-ids.js'
-import { NEW_KEY } from '../keys/new-keys.js'
-import { OldKeys } from '../keys/old-keys.js'
-import type { Draft } from '../plan/draft.js'
-import { dataGuard, rowGuard } from '../plan/guards.js'
-import type { Value } from '../plan/reshape.js'
-import { seeAllRows } from '../plan/row-security.js'
-import { keyColumns, workColumn } from '../plan/work-tables.js'
 import { refusal } from '../refusal.js'
-import { type UserMaps, userMapsOf, withHolders } from '../user-maps/user-maps.js'
+import type { Draft } from './draft/draft.js'
+import { dataGuard, rowGuard } from './draft/guards.js'
+import type { Value } from './draft/reshape.js'
+import { seeAllRows } from './draft/row-security.js'
+import { keyColumns, workColumn } from './draft/work-tables.js'
+import { counterOf, highestOf, highestStored, raiseCounter } from './keys/counters.js'
+import { highMarks } from './keys/generators.js'
+import { handOver } from './keys/hand-over.js'
+import { holds, keyType } from './keys/key-type.js'
+import { MAPS } from './keys/map-ids.js'
+import { NEW_KEY } from './keys/new-keys.js'
+import { OldKeys } from './keys/old-keys.js'
 import {
   currentColumn,
   fitFollower,
@@ -24,7 +23,7 @@ import {
   remap,
   rewriteFollower,
   setRoles,
-} from './follow-keys.js'
+} from './references/follow-keys.js'
 import {
   checkFollowers,
   declareLinks,
@@ -34,8 +33,9 @@ import {
   refuseDefaults,
   showFollowers,
   singleKey,
-} from './followers.js'
-import { handOver } from './hand-over.js'
+} from './references/followers.js'
+import type { ChangeOf } from './request.js'
+import { type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 import { widenFollowers } from './widen.js'
 
 type Adopt = ChangeOf<'adopt'>

@@ -11,14 +11,14 @@ import {
 } from '../catalog/lookup.js'
 import type { Column, Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
-import type { ChangeOf } from '../change.js'
-import type { Draft } from '../plan/draft.js'
-import { noDuplicates } from '../plan/guards.js'
 import { refusal } from '../refusal.js'
-import { addUnique, setPrimaryKey } from './constraints.js'
-import { extendReferences } from './extend-references.js'
-import { guardNulls } from './row-identity.js'
-import { refitVersionTriggers } from './version-trigger.js'
+import { addUnique, setPrimaryKey } from './draft/constraints.js'
+import type { Draft } from './draft/draft.js'
+import { noDuplicates } from './draft/guards.js'
+import { guardNulls } from './keys/row-identity.js'
+import { extendReferences } from './references/extend-references.js'
+import type { ChangeOf } from './request.js'
+import { refitVersionTriggers } from './versions/version-trigger.js'
 
 export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): string {
   const { syntax } = draft

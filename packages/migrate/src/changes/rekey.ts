@@ -4,17 +4,17 @@ import { hasLedgerShape, isBookkeeping } from '../catalog/bookkeeping.js'
 import { findColumn, findTables, label, labels, matchColumn } from '../catalog/lookup.js'
 import { type Follower, isPlain, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
-import type { ChangeOf } from '../change.js'
-import { highestStored } from '../keys/counters.js'
-import { keyType } from '../keys/key-type.js'
-import { newKeys } from '../keys/new-keys.js'
-import { OldKeys } from '../keys/old-keys.js'
-import type { Draft } from '../plan/draft.js'
-import { noNulls } from '../plan/guards.js'
-import { inline, recordStep } from '../plan/own-tables.js'
 import { refusal } from '../refusal.js'
-import { isMappable, type UserMaps, userMapsOf, withHolders } from '../user-maps/user-maps.js'
-import { fitFollower, remap, setRoles } from './follow-keys.js'
+import type { Draft } from './draft/draft.js'
+import { noNulls } from './draft/guards.js'
+import { inline, recordStep } from './draft/own-tables.js'
+import { highestStored } from './keys/counters.js'
+import { handOver } from './keys/hand-over.js'
+import { keyType } from './keys/key-type.js'
+import { withoutNaturalKeys } from './keys/natural-keys.js'
+import { newKeys } from './keys/new-keys.js'
+import { OldKeys } from './keys/old-keys.js'
+import { fitFollower, remap, setRoles } from './references/follow-keys.js'
 import {
   checkFollowers,
   declareLinks,
@@ -24,9 +24,9 @@ import {
   refuseDefaults,
   showFollowers,
   singleKey,
-} from './followers.js'
-import { handOver } from './hand-over.js'
-import { withoutNaturalKeys } from './natural-keys.js'
+} from './references/followers.js'
+import type { ChangeOf } from './request.js'
+import { isMappable, type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 
 export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
   const named = change.tables === 'all' ? undefined : findTables(draft.catalog, change.tables)

@@ -1,12 +1,12 @@
 import { findColumn, findTables, label, labels } from '../catalog/lookup.js'
 import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, isWide, textLength } from '../catalog/types.js'
-import type { ChangeOf } from '../change.js'
-import { widenSequence } from '../keys/generators.js'
-import type { Draft } from '../plan/draft.js'
 import { refusal } from '../refusal.js'
-import { fitFollower, guardNarrowing, lengthAsText } from './follow-keys.js'
-import { checkFollowers, declareLinks, followKeys, showFollowers } from './followers.js'
+import type { Draft } from './draft/draft.js'
+import { widenSequence } from './keys/generators.js'
+import { fitFollower, guardNarrowing, lengthAsText } from './references/follow-keys.js'
+import { checkFollowers, declareLinks, followKeys, showFollowers } from './references/followers.js'
+import type { ChangeOf } from './request.js'
 
 export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
   const tables = findTables(draft.catalog, change.tables)

@@ -2,13 +2,13 @@
 import { findColumn, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
-import type { Syntax } from '../engine/engine.js'
-import type { Draft } from './draft.js'
-import { isSet, refersTo } from './guards.js'
-import { meets, readKey, rowAs, valuesIn } from './held-keys.js'
+import type { Draft } from '../changes/draft/draft.js'
+import { isSet, refersTo } from '../changes/draft/guards.js'
+import { columnOf, type Edit, isLight } from '../changes/draft/reshape.js'
+import { workColumn } from '../changes/draft/work-tables.js'
+import { meets, readKey, rowAs, valuesIn } from '../changes/references/held-keys.js'
+import type { Syntax } from '../databases/database.js'
 import type { CountedLink, Plan } from './model.js'
-import { columnOf, type Edit, isLight } from './reshape.js'
-import { workColumn } from './work-tables.js'
 
 /** The references that lead to or from a table whose rows or keys change. */
 export function linksToVerify(draft: Draft, edits: readonly Edit[]): Plan['links'] {

@@ -1,9 +1,9 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import type { Column, Table } from '../catalog/model.js'
 import type { RowCondition } from '../catalog/references.js'
-import type { Change, Reference } from '../change.js'
-import type { OnlinePlan } from '../online/model.js'
-import type { Suspect } from '../suspects/model.js'
+import type { Change, Reference } from '../changes/request.js'
+import type { OnlinePlan } from '../databases/online.js'
+import type { Suspect } from './suspects/model.js'
 
 /** A change worked out for one schema. It is JSON, and its SQL holds no data. */
 export interface Plan {

@@ -1,12 +1,12 @@
 import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
+import { columnUses } from '../catalog/sql-text/column-uses.js'
+import { mentions, type Token, tokenize } from '../catalog/sql-text/tokens.js'
 import { familyOf } from '../catalog/types.js'
-import { engines } from '../engine/index.js'
+import type { Draft } from '../changes/draft/draft.js'
+import { columnOf, disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
+import { engines } from '../databases/index.js'
 import { refusal } from '../refusal.js'
-import { columnUses } from '../text/column-uses.js'
-import { mentions, type Token, tokenize } from '../text/tokens.js'
-import type { Draft } from './draft.js'
-import { columnOf, disturbed, type Edit, keyChanges } from './reshape.js'
 
 /** Something whose SQL may use a column. Where it is not `certain`, the name may be another table's column. */
 interface Use {

@@ -1,10 +1,15 @@
-import type { Change } from '../change.js'
+import type { Change } from '../changes/request.js'
 import type { MigrationConnection } from '../connection.js'
-import { engines } from '../engine/index.js'
-import { withOnlineRun } from '../online/apply-online.js'
-import type { Pace } from '../online/model.js'
-import { assertBeforeCutOver, assertFinishable, runAbort, runFinish } from '../online/run/run-online.js'
+import { engines } from '../databases/index.js'
+import type { Pace } from '../databases/online.js'
+import {
+  assertBeforeCutOver,
+  assertFinishable,
+  runAbort,
+  runFinish,
+} from '../databases/postgres/online/run/run-online.js'
 import { refusal } from '../refusal.js'
+import { withOnlineRun } from './apply-online.js'
 import { runAtomically } from './atomic.js'
 import { type Entry, Journal } from './journal.js'
 import { isInPlace, signatureOf, unfinished } from './last-run.js'

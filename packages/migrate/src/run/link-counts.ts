@@ -1,11 +1,11 @@
 import { label, tableAt } from '../catalog/lookup.js'
 import type { Catalog } from '../catalog/model.js'
 import { conditionLabel } from '../catalog/references.js'
+import { columnOf } from '../changes/draft/reshape.js'
 import { type MigrationConnection, readRows } from '../connection.js'
-import type { Syntax } from '../engine/engine.js'
+import type { Syntax } from '../databases/database.js'
 import { countQuery } from '../plan/links.js'
 import type { CountedLink } from '../plan/model.js'
-import { columnOf } from '../plan/reshape.js'
 import type { Verification } from './model.js'
 
 /** How many values of a reference find their row, and how many do not. */

@@ -1,5 +1,5 @@
 import type { MigrationConnection } from '../connection.js'
-import { engines } from '../engine/index.js'
+import { engines } from '../databases/index.js'
 import { refusal } from '../refusal.js'
 
 export const ANOTHER_RUN =

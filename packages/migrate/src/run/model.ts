@@ -1,5 +1,5 @@
-import type { PlanOptions } from '../change.js'
-import type { OnlineStatus } from '../online/model.js'
+import type { PlanOptions } from '../changes/request.js'
+import type { OnlineStatus } from '../databases/online.js'
 import type { Plan, Step } from '../plan/model.js'
 
 export interface PreparedChange {

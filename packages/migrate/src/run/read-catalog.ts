@@ -1,10 +1,10 @@
 import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
 import { tableAt, unquoted } from '../catalog/lookup.js'
 import type { Catalog } from '../catalog/model.js'
-import type { Change, PlanOptions } from '../change.js'
-import { withKeyedByWords } from '../changes/natural-keys.js'
+import { withKeyedByWords } from '../changes/keys/natural-keys.js'
+import type { Change, PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readValue } from '../connection.js'
-import { engines } from '../engine/index.js'
+import { engines } from '../databases/index.js'
 
 /** Reads the schema. On MySQL that is the default database, those in `schemas`, and all that foreign keys tie to them. */
 export function introspect(

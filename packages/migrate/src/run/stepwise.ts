@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { KeywrightError } from '@keywright/core'
-import { engines } from '../engine/index.js'
+import { engines } from '../databases/index.js'
 import type { Step } from '../plan/model.js'
 import type { Entry, Journal } from './journal.js'
 import type { Verification } from './model.js'

@@ -1,7 +1,7 @@
 import type { Table } from '../../catalog/model.js'
-import { rowidOf } from '../../sqlite/create-table.js'
-import { syntax } from '../../sqlite/syntax.js'
-import { bare } from '../../text/tokens.js'
+import { bare } from '../../catalog/sql-text/tokens.js'
+import { rowidOf } from '../../databases/sqlite/create-table.js'
+import { syntax } from '../../databases/sqlite/syntax.js'
 
 const OLD = 'keywright_before_fix'
 

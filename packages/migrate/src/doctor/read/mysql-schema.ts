@@ -2,9 +2,9 @@ import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { Catalog, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
-import { parseCreateTable, showCreate } from '../../mysql/create-table.js'
-import { readTriggerObstacle } from '../../mysql/privileges.js'
-import { inSchema, listTables, readServer, tableFacts } from '../../mysql/server.js'
+import { parseCreateTable, showCreate } from '../../databases/mysql/create-table.js'
+import { readTriggerObstacle } from '../../databases/mysql/privileges.js'
+import { inSchema, listTables, readServer, tableFacts } from '../../databases/mysql/server.js'
 import type { Schema, Storage } from './schema.js'
 
 /**

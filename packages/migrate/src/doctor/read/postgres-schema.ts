@@ -1,8 +1,8 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { MigrationConnection } from '../../connection.js'
-import { readJson, schemaOf } from '../../postgres/catalog-sql.js'
-import { introspect } from '../../postgres/introspect.js'
+import { readJson, schemaOf } from '../../databases/postgres/catalog-sql.js'
+import { introspect } from '../../databases/postgres/introspect.js'
 import { refusal } from '../../refusal.js'
 import type { Collation, Schema, Storage } from './schema.js'
 

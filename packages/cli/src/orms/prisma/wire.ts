@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Wiring } from '../../init/wiring.js'
+import { versionOf } from '../../project/modules.js'
+import { bindingsOf, importName, relativeImport } from '../../source/imports.js'
+import type { SourceFile } from '../../source/source-file.js'
+import { CannotEdit } from '../orm.js'
+import { locateSchema } from './locate.js'
+import { type Block, blocksOf, blockValue } from './schema.js'
+import { clientsIn, wireClient } from './wiring/client.js'
+import { addGenerator, prismaGenerate } from './wiring/generator.js'
+
+const ADAPTERS = {
+  postgres: 'new PrismaPg({ connectionString: process.env.DATABASE_URL })',
+  mysql: 'new PrismaMariaDb(settings)',
+  sqlite: 'new PrismaBetterSqlite3({ url: process.env.DATABASE_URL })',
+} as const
+
+export function wirePrisma(wiring: Wiring): void {
+  const { context } = wiring
+  const { project, draft, catalog } = context
+  const { files } = locateSchema(context)
+  wiring.schemaFiles.push(...files.map((path) => wiring.shown(path)))
+  const sites = wiring
+    .sources(/\bPrismaClient\b/)
+    .flatMap((file) => clientsIn(file).map((_call, at) => ({ file, at })))
+  // The application's own client comes before those of its scripts.
+  const main = sites.find(({ file }) => /\bexports?\b/.test(file.text)) ?? sites[0]
+  const blocks = files.flatMap((path) => blocksOf(draft, path))
+  const output = addGenerator(context, blocks, main?.file)
+  if (draft.changes().length > 0 || !existsSync(join(output, 'index.js')))
+    wiring.afterSave = () => prismaGenerate(context, output)
+  if (wiring.isDone) return
+  const moduleFor = (file: SourceFile): string => relativeImport(project, file, join(output, 'index.ts'))
+  const byHand = (module: string): string =>
+    [
+      `import { keywright } from '${module}'`,
+      '',
+      `const keys = keywright(${ADAPTERS[catalog.dialect]})`,
+      'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
+      'const kw = keys.bind(prisma)',
+    ].join('\n')
+  const hasRustEngine =
+    versionOf(project, '@prisma/client')?.startsWith('6.') &&
+    !blocks.some((block) => blockValue(block, 'engineType') === 'client')
+  const hasSeveral = new Set(sites.flatMap(({ file }) => originsIn(file))).size > 1
+  for (const { file, at } of sites)
+    wiring.attempt(file, byHand(moduleFor(file)), () => {
+      // The extension refuses every model that its own schema lacks.
+      if (hasSeveral && !originsIn(file).every((origin) => originsOf(blocks).includes(origin)))
+        throw new CannotEdit('This client may belong to another schema. If it does not, make it like this')
+      if (hasRustEngine)
+        throw new CannotEdit(
+          'Prisma 6 needs engineType = "client" in its generator, and a driver adapter. Then run init again, or make the client like this',
+        )
+      wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright'))
+    })
+  if (sites.length === 0)
+    wiring.manual.push({
+      file: undefined,
+      reason: 'No "new PrismaClient" is found in this package. Make the client like this',
+      code: byHand(`./${wiring.shown(output)}/index.js`),
+    })
+}
+
+/** The folder that names a generated client, however a path or an alias leads to it. */
+const originOf = (path: string): string =>
+  path.replace(/(\/(client|index|edge))*(\.[cm]?[jt]s)?\/?$/, '').replace(/.*\//, '')
+
+function originsIn(file: SourceFile): string[] {
+  return bindingsOf(file).flatMap(({ imported, module }) =>
+    imported === 'PrismaClient' ? originOf(module) : [],
+  )
+}
+
+function originsOf(blocks: readonly Block[]): string[] {
+  return blocks
+    .filter((block) => /^prisma-client(-js)?$/.test(blockValue(block, 'provider') ?? ''))
+    .map((block) => originOf(blockValue(block, 'output') ?? '@prisma/client'))
+}

@@ -1,0 +1,36 @@
+import { findColumn, label, nameOf, sameSet } from '../../catalog/lookup.js'
+import type { Table } from '../../catalog/model.js'
+import { fitName } from '../../catalog/standard-sql.js'
+import type { Draft } from './draft.js'
+
+export function addUnique(draft: Draft, table: Table, columns: readonly string[]): void {
+  const { indexes } = draft.current(table)
+  if (indexes.some((index) => index.unique && !index.computed && sameSet(index.columns, columns))) return
+  const name =
+    draft.naming.unique?.(nameOf(table), columns) ?? fitName(`${table.name}_${columns.join('_')}_key`)
+  const constraint = draft.naming.uniqueAs !== 'index'
+  draft.update(table, { indexes: [...indexes, { name, columns, unique: true, constraint, computed: false }] })
+}
+
+/** Sets the primary key, and gives up a generator that the database cannot keep under it. */
+export function setPrimaryKey(draft: Draft, table: Table, columns: readonly string[]): void {
+  const { dialect } = draft.catalog
+  const old = table.primaryKey
+  const fallback = dialect === 'postgres' ? fitName(`${table.name}_pkey`) : undefined
+  const named = draft.naming.primaryKey?.(nameOf(table), columns, old?.name) ?? old?.name ?? fallback
+  const name = dialect === 'mysql' ? 'PRIMARY' : named
+  draft.update(table, { primaryKey: { ...old, name, columns, definition: undefined } })
+  for (const each of columns) {
+    draft.setColumn({ table, column: findColumn(draft.current(table), each) }, { nullable: false })
+  }
+  const { indexes, columns: all } = draft.current(table)
+  const counted = all.find(({ generator }) => generator)
+  if (!counted || dialect === 'postgres') return
+  const leads = [columns, ...indexes.map((index) => index.columns)].some(([first]) => first === counted.name)
+  if (dialect === 'mysql' && leads) return
+  draft.setColumn({ table, column: counted }, { generator: undefined })
+  const limit = dialect === 'mysql' ? 'a column that starts no index' : 'anything but a whole primary key'
+  draft.notes.push(
+    `The application must now supply ${label(table, counted.name)}: this database cannot auto-increment ${limit}.`,
+  )
+}

@@ -1,0 +1,117 @@
+import { label, matchColumn, nameOf } from '../../catalog/lookup.js'
+import type { Catalog, Column, Table } from '../../catalog/model.js'
+import { type Link, linksOf, type Place } from '../../catalog/references.js'
+import type { Syntax } from '../../databases/database.js'
+import { syntaxOf } from '../../databases/index.js'
+import type { Step, TableChange, TreeNode } from '../../plan/model.js'
+import { refusal } from '../../refusal.js'
+import type { DeclaredColumn, Naming, PlanOptions, Reference } from '../request.js'
+import { columnOf, type Lookup, type Value } from './reshape.js'
+
+/** What one direction of a change does to rows. */
+export class Direction {
+  readonly guards: Step[] = []
+  readonly lookups: Lookup[] = []
+  readonly record: Step[] = []
+  readonly closing: Step[] = []
+  readonly #values = new Map<Table, Map<string, Value>>()
+
+  valuesOf(table: Table): Map<string, Value> {
+    const values = this.#values.get(table) ?? new Map<string, Value>()
+    this.#values.set(table, values)
+    return values
+  }
+
+  addLookup(lookup: Omit<Lookup, 'name'>): Lookup {
+    const named = { ...lookup, name: `keywright_work_${this.lookups.length + 1}` }
+    this.lookups.push(named)
+    return named
+  }
+}
+
+/** A plan while a change is being worked out. Its methods take the catalog's own tables. */
+export class Draft {
+  readonly catalog: Catalog
+  readonly syntax: Syntax
+  readonly naming: Naming
+  readonly declared: readonly DeclaredColumn[]
+  readonly links: Link[]
+  /** The links whose columns change. */
+  readonly relinked: Map<Link, Reference> = new Map()
+  /** By counter: the lookups that have drawn keys from it, as tables may share one. */
+  readonly counted: Map<string, string[]> = new Map()
+  readonly up: Direction = new Direction()
+  readonly down: Direction = new Direction()
+  readonly tree: TreeNode[] = []
+  readonly warnings: string[] = []
+  readonly notes: string[] = []
+  needsSetup = false
+  /** Why there is no way back. */
+  irreversible: string | undefined
+  merges: string | undefined
+  readonly #changes = new Map<Table, TableChange>()
+
+  constructor(catalog: Catalog, options: PlanOptions) {
+    this.catalog = catalog
+    this.syntax = syntaxOf(catalog)
+    this.naming = options.naming ?? {}
+    this.declared = options.declared ?? []
+    this.links = linksOf(catalog, options)
+  }
+
+  get changes(): TableChange[] {
+    return [...this.#changes.values()].filter(({ before, after }) => before !== after)
+  }
+
+  /** The table as the change leaves it, so far. */
+  current(table: Table): Table {
+    return this.#changes.get(table)?.after ?? table
+  }
+
+  update(table: Table, parts: Partial<Table>): void {
+    if (table.name.startsWith('keywright_'))
+      throw refusal(`${label(table)} is one of Keywright's own tables.`)
+    const roles = this.#changes.get(table)?.roles ?? {}
+    this.#changes.set(table, { before: table, after: { ...this.current(table), ...parts }, roles })
+  }
+
+  setRole(table: Table, column: string, role: TableChange['roles'][string]): void {
+    const change = this.#changes.get(table) ?? { before: table, after: table, roles: {} }
+    this.#changes.set(table, { ...change, roles: { ...change.roles, [column]: role } })
+  }
+
+  /** Changes a column where `parts` differ from it, and returns it as it then is. */
+  setColumn({ table, column }: Place, parts: Partial<Column>): Column {
+    const { columns } = this.current(table)
+    const old = columnOf(this.current(table), column.name) as Column
+    if (Object.entries(parts).every(([part, value]) => old[part as keyof Column] === value)) return old
+    const changed = { ...old, ...parts }
+    this.update(table, { columns: columns.map((each) => (each === old ? changed : each)) })
+    return changed
+  }
+
+  addColumn(table: Table, column: Column): Column {
+    const { name } = column
+    if (name === '' || Buffer.byteLength(name) > 63)
+      throw refusal(`A column's name takes 1 to 63 bytes, and "${name}" does not.`)
+    if (matchColumn(this.current(table), name))
+      throw refusal(`${label(table)} already has a column "${name}". Choose another name.`)
+    this.update(table, { columns: [...this.current(table).columns, column] })
+    return column
+  }
+
+  /** `type` as the ORM spells it for this column. */
+  spell(type: string, table: Table, column: string): string {
+    return this.naming.columnType?.(type, nameOf(table), column) ?? type
+  }
+
+  /** The type of 32-bit integers, as the ORM spells it for this column. */
+  spellInteger(table: Table, column: string): string {
+    return this.spell(this.catalog.dialect === 'mysql' ? 'int' : 'integer', table, column)
+  }
+
+  /** Starts a tree of its own for a table that has no followers. */
+  addLeaf(table: Table, columns: readonly string[]): void {
+    this.tree.push({ table: nameOf(table), columns, declared: false, children: [] })
+  }
+}

@@ -1,0 +1,59 @@
+import {
+  FORMAT_VERSION,
+  formatTable,
+  journalTable,
+  type Statement,
+  setupStatements,
+} from '@keywright/sql/internal'
+import type { Syntax } from '../../databases/database.js'
+import type { Step } from '../../plan/model.js'
+import { guard } from './guards.js'
+
+export function setupSteps(syntax: Syntax): Step[] {
+  return [
+    {
+      kind: 'schema',
+      sql: setupStatements(syntax.dialect),
+      reason: "Creates those of Keywright's own tables that are missing.",
+      lock: 'none',
+      repeatable: true,
+      undo: [],
+    },
+    formatGuard(syntax),
+  ]
+}
+
+/** Stops SQL that was written for this format of Keywright's tables from running on a later one. */
+export function formatGuard(syntax: Syntax): Step {
+  return guard(
+    syntax,
+    "Checks that this migration knows the format of Keywright's tables.",
+    'the keywright_* tables are of a later release. Generate this migration again with it.',
+    `select 1 from ${formatTable.name} where version > ${FORMAT_VERSION}`,
+  )
+}
+
+/** A step that changes rows of Keywright's own tables. */
+export function recordStep(reason: string, sql: readonly string[]): Step {
+  return { kind: 'data', sql, reason, lock: 'row locks' }
+}
+
+export function forgetRun(syntax: Syntax, title: string): Step {
+  return recordStep('Takes the change out of the journal, so that it can be applied again.', [
+    `delete from ${journalTable.name} where state = 'done' and title = ${syntax.literal(title)}`,
+  ])
+}
+
+/** A statement as plain SQL, with its parameters written in. */
+export function inline(syntax: Syntax, statement: Statement): string {
+  const value = (position: number): string => {
+    const param = statement.params[position - 1]
+    return typeof param === 'string' ? syntax.literal(param) : 'null'
+  }
+  return statement.text({ placeholder: value })
+}
+
+/** A value for a column of Keywright's tables that compares byte for byte. */
+export function bytes(syntax: Syntax, text: string): string {
+  return syntax.dialect.name === 'mysql' ? `cast(${syntax.literal(text)} as binary)` : syntax.literal(text)
+}

@@ -1,0 +1,125 @@
+import type { TableName } from '@keywright/sql/internal'
+import { nameOf, sameList, sameSet, sameTable } from '../../catalog/lookup.js'
+import type { Catalog, Column, ForeignKey, Table, Trigger } from '../../catalog/model.js'
+import type { Step } from '../../plan/model.js'
+import type { Rewrite } from '../references/held-keys.js'
+
+/** One direction of a change, in terms that no database has a say in. Engines put it into steps. */
+export interface Reshape {
+  readonly edits: readonly Edit[]
+  /** They read the tables as they were, before anything changes. */
+  readonly guards: readonly Step[]
+  readonly lookups: readonly Lookup[]
+  /** They run while the lookups and the old columns exist. */
+  readonly record: readonly Step[]
+  /** They run on the tables as they have become. */
+  readonly closing: readonly Step[]
+}
+
+/** A column, key, index or trigger that does not change is the same object on both sides. */
+export interface Edit {
+  readonly before: Table
+  readonly after: Table
+  /** By column. A column without one keeps its values, or takes its default if it is new. */
+  readonly values: ReadonlyMap<string, Value>
+}
+
+export type Value =
+  /** SQL over the row's old columns, which `column` spells. */
+  | { readonly kind: 'expression'; sql(column: (name: string) => string): string }
+  /** The column's own value with its keys replaced, where it holds them as text, in an array or in some rows. */
+  | ({ readonly kind: 'keys' } & Rewrite)
+  /** A field of the first lookup row that the row's old columns find; null if there is none. */
+  | {
+      readonly kind: 'lookup'
+      readonly lookup: Lookup
+      readonly field: string
+      readonly by: readonly (readonly string[])[]
+    }
+
+/** A work table from old values to new ones. It makes references independent of the order of rows and tables. */
+export interface Lookup {
+  readonly name: string
+  readonly keys: readonly Column[]
+  readonly fields: readonly Column[]
+  /** Selects the keys, then the fields. */
+  readonly select: string
+  readonly source: TableName
+  readonly reason: string
+}
+
+export function columnOf(table: Table, name: string): Column | undefined {
+  return table.columns.find((column) => column.name === name)
+}
+
+/** The columns, as they were, that are dropped or get another type or other values. */
+export function disturbed({ before, after, values }: Edit): Column[] {
+  return before.columns.filter(({ name, type }) => values.has(name) || columnOf(after, name)?.type !== type)
+}
+
+export function keyChanges({ before, after }: Edit): boolean {
+  return !sameList(before.primaryKey?.columns ?? [], after.primaryKey?.columns ?? [])
+}
+
+/** By name, as a plan that was read from the journal shares no objects between its sides. */
+export function droppedTriggers({ before, after }: Pick<Edit, 'before' | 'after'>): Trigger[] {
+  return before.triggers.filter(({ name }) => !after.triggers.some((kept) => kept.name === name))
+}
+
+export function missingFrom<T>(list: readonly T[], other: readonly T[]): T[] {
+  return list.filter((item) => !other.includes(item))
+}
+
+/** Whether the edit only adds or drops plain columns and triggers, so that no row needs to be looked at. */
+export function isLight(edit: Edit): boolean {
+  const { before, after } = edit
+  const kept = before.columns.every((column) => (columnOf(after, column.name) ?? column) === column)
+  const parts = ['primaryKey', 'indexes', 'foreignKeys'] as const
+  return kept && edit.values.size === 0 && parts.every((part) => before[part] === after[part])
+}
+
+/** The edits, and one that changes nothing for each other table. */
+export function allEdits(catalog: Catalog, edits: readonly Edit[]): Edit[] {
+  const untouched = catalog.tables.filter((table) => !edits.some(({ before }) => sameTable(before, table)))
+  return [...edits, ...untouched.map((table) => ({ before: table, after: table, values: new Map() }))]
+}
+
+interface ForeignKeyWork {
+  readonly table: TableName
+  readonly drop: readonly ForeignKey[]
+  readonly add: readonly ForeignKey[]
+}
+
+/** The foreign keys that change, or that stand in the way and must be put back afterwards. */
+export function foreignKeyWork(catalog: Catalog, edits: readonly Edit[]): ForeignKeyWork[] {
+  // MySQL will not even take `auto_increment` from a column that a foreign key uses.
+  const changing = (edit: Edit): Column[] =>
+    catalog.dialect === 'mysql'
+      ? [...disturbed(edit), ...missingFrom(edit.before.columns, edit.after.columns)]
+      : disturbed(edit)
+  const touches = (edit: Edit, columns: readonly string[]): boolean =>
+    changing(edit).some(({ name }) => columns.includes(name))
+  const losesKey = (edit: Edit, columns: readonly string[]): boolean =>
+    [
+      ...(keyChanges(edit) ? [edit.before.primaryKey] : []),
+      ...missingFrom(edit.before.indexes, edit.after.indexes),
+    ].some((key) => sameSet(key?.columns ?? [], columns))
+  return allEdits(catalog, edits).flatMap((edit) => {
+    const { before, after } = edit
+    const inTheWay = (key: ForeignKey): boolean => {
+      const target = edits.find((other) => sameTable(other.before, key.target))
+      if (touches(edit, key.columns)) return true
+      return (
+        target !== undefined && (touches(target, key.targetColumns) || losesKey(target, key.targetColumns))
+      )
+    }
+    const drop = before.foreignKeys.filter((key) => !after.foreignKeys.includes(key) || inTheWay(key))
+    const add = after.foreignKeys.filter((key) => !before.foreignKeys.includes(key) || inTheWay(key))
+    return drop.length + add.length > 0 ? { table: nameOf(before), drop, add } : []
+  })
+}
+
+/** Those of Keywright's own tables that nobody else may write during the change. An import locks them first, so they go first. */
+export function recordedTables({ record }: Reshape): TableName[] {
+  return record.flatMap(({ table }) => table ?? [])
+}

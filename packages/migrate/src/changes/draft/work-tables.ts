@@ -1,0 +1,59 @@
+import { nameOf } from '../../catalog/lookup.js'
+import type { Column } from '../../catalog/model.js'
+import type { Syntax } from '../../databases/database.js'
+import type { Step } from '../../plan/model.js'
+import { rewritten } from '../references/held-keys.js'
+import type { Edit, Lookup, Value } from './reshape.js'
+
+/** A column of a work table, of the same type as `like`. */
+export function workColumn(name: string, like: Column): Column {
+  return { name, type: like.type, collation: like.collation, nullable: false }
+}
+
+export function keyColumns(like: readonly Column[]): Column[] {
+  return like.map((column, index) => workColumn(`key_${index + 1}`, column))
+}
+
+export function lookupValue(lookup: Lookup, field: string, ...by: readonly (readonly string[])[]): Value {
+  return { kind: 'lookup', lookup, field, by }
+}
+
+/** The parenthesised part of a work table's `create table`. */
+export function lookupBody(syntax: Syntax, { keys, fields }: Lookup, keyed = true): string {
+  const lines = [...keys, ...fields].map((column) => `${column.name} ${syntax.typeOf(column)} not null`)
+  if (keyed) lines.push(`primary key (${keys.map((key) => key.name).join(', ')})`)
+  return `(${lines.join(', ')})`
+}
+
+export function fillLookup({ name, keys, fields, select }: Lookup): string {
+  const columns = [...keys, ...fields].map((column) => column.name).join(', ')
+  return `insert into ${name} (${columns})\n${select}`
+}
+
+export function lookupStep(lookup: Lookup, sql: readonly string[], lock: string): Step {
+  return { kind: 'schema', sql, reason: lookup.reason, lock, table: nameOf(lookup.source), repeatable: true }
+}
+
+/** The new values of a table's rows as expressions over the alias `t`, with the joins that they need. */
+export function joinValues(syntax: Syntax, edit: Edit): { joins: string; values: Map<string, string> } {
+  const column = (name: string): string => `t.${syntax.quote(name)}`
+  const joins = new Map<string, string>()
+  const join = (lookup: Lookup, by: readonly string[]): string => {
+    const id = JSON.stringify([lookup.name, by])
+    const alias = `m${(joins.has(id) ? [...joins.keys()].indexOf(id) : joins.size) + 1}`
+    const match = lookup.keys.map((key, at) => `${alias}.${key.name} = ${column(by[at] as string)}`)
+    joins.set(id, `\nleft join ${lookup.name} as ${alias} on ${match.join(' and ')}`)
+    return alias
+  }
+  const values = new Map<string, string>()
+  for (const [name, value] of edit.values) {
+    if (value.kind === 'expression') values.set(name, value.sql(column))
+    else if (value.kind === 'keys') values.set(name, rewritten(syntax, value, column))
+    else values.set(name, firstOf(value.by.map((by) => `${join(value.lookup, by)}.${value.field}`)))
+  }
+  return { joins: [...joins.values()].join(''), values }
+}
+
+export function firstOf(values: readonly string[]): string {
+  return values.length === 1 ? (values[0] as string) : `coalesce(${values.join(', ')})`
+}

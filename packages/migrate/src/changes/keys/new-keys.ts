@@ -1,0 +1,182 @@
+import { findColumn, label } from '../../catalog/lookup.js'
+import type { Column, Table } from '../../catalog/model.js'
+import type { Place } from '../../catalog/references.js'
+import { familyOf } from '../../catalog/types.js'
+import type { Syntax } from '../../databases/database.js'
+import { refusal } from '../../refusal.js'
+import type { Draft } from '../draft/draft.js'
+import { dataGuard, rowGuard } from '../draft/guards.js'
+import type { Lookup } from '../draft/reshape.js'
+import { keyColumns, workColumn } from '../draft/work-tables.js'
+import type { Target } from '../request.js'
+import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
+import { formatOf, type TimeFormat } from './formats.js'
+
+interface KeyRequest {
+  readonly target: Target & { readonly timeColumn?: string | undefined }
+  /** The column that takes the keys, as it will be. */
+  readonly place: Place
+  /** The rows that need a key, if they are not the table's own: SQL for `from`, without an alias. */
+  readonly from?: string
+  /** Selects one column: further values of `by` that need a key, although the table has no such row. */
+  readonly further?: string
+  /** The columns that tell those rows apart. */
+  readonly by: readonly Column[]
+  /** The columns whose order the keys keep; by default `by`. */
+  readonly order?: readonly string[]
+  /** Integers that a counter's keys must lie above. */
+  readonly above?: readonly (string | undefined)[]
+}
+
+/** The name of the field in which a lookup holds a new key. */
+export const NEW_KEY = 'new_key'
+
+/** Adds the lookup that gives each row a new key, with the guards and the counter that go with it. */
+export function newKeys(draft: Draft, request: KeyRequest): Lookup {
+  const { syntax } = draft
+  const { target, place, by } = request
+  const format = formatOf(syntax, target.to)
+  if (target.timeColumn !== undefined && format.kind !== 'time') {
+    throw refusal(`${target.to.name} keys hold no time. Leave --time-column out.`)
+  }
+  const keys = keyColumns(by)
+  const rows = rowsOf(syntax, request, keys)
+  const counter = counterOf(target.to, place)
+  let select: string
+  if (format.kind === 'time') select = timedKeys(draft, request, rows, format)
+  else {
+    const key =
+      format.kind === 'random'
+        ? asKey(syntax, format.key, place.column)
+        : `${counterStart(draft, counter as string, request.above)} + ${rows.rank([])}`
+    select = `select ${rows.carried}, ${key} from ${rows.from}`
+  }
+  const lookup = draft.up.addLookup({
+    keys,
+    fields: [workColumn(NEW_KEY, place.column)],
+    select,
+    source: place.table,
+    reason: `Makes the ${target.to.name} keys of ${label(place.table)}, in a work table.`,
+  })
+  if (counter !== undefined) {
+    draft.needsSetup = true
+    draft.up.record.push(claimKeys(syntax, counter, lookup.name, NEW_KEY))
+    draft.counted.set(counter, [...(draft.counted.get(counter) ?? []), lookup.name])
+  }
+  return lookup
+}
+
+/** The rows that need a key, as parts of a `select`. */
+interface Rows {
+  /** With the alias `t`. */
+  readonly from: string
+  /** The columns that tell them apart, each `as` its name in the lookup; and those names alone. */
+  readonly carried: string
+  readonly names: string
+  /** A row's place, from 1, in the order of `first` and then of the request. */
+  rank(first: readonly string[]): string
+}
+
+function rowsOf(syntax: Syntax, request: KeyRequest, keys: readonly Column[]): Rows {
+  const { by, order } = request
+  const sorted = (order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
+  return {
+    from: `${sourceOf(syntax, request)} as t`,
+    carried: by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', '),
+    names: keys.map(({ name }) => name).join(', '),
+    rank: (first) => syntax.int64(`row_number() over (order by ${[...first, ...sorted].join(', ')})`),
+  }
+}
+
+function sourceOf(syntax: Syntax, { target, place, from, further, by }: KeyRequest): string {
+  const own = from ?? syntax.table(place.table)
+  if (further === undefined) return own
+  const time = target.timeColumn === undefined ? undefined : findColumn(place.table, target.timeColumn)
+  const extra = time && !by.some(({ name }) => name === time.name) ? [time] : []
+  const columns = [...by, ...extra].map(({ name }) => syntax.quote(name)).join(', ')
+  const nulls = extra.map(() => ', null').join('')
+  return `(select ${columns} from ${own} union all select further.*${nulls} from (${further}) as further)`
+}
+
+function asKey(syntax: Syntax, key: string, column: Column): string {
+  return familyOf(column) === 'integer' ? key : syntax.fromText(key, column)
+}
+
+/** The number after which a counter's new keys start. */
+function counterStart({ syntax, counted }: Draft, counter: string, above: KeyRequest['above'] = []): string {
+  const taken = (counted.get(counter) ?? []).map((name) => `(select max(${NEW_KEY}) from ${name})`)
+  return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
+}
+
+function timedKeys(draft: Draft, request: KeyRequest, rows: Rows, format: TimeFormat): string {
+  const { target, place } = request
+  const { syntax } = draft
+  const { from, carried, names, rank } = rows
+  const { perTick } = format
+  const time =
+    target.timeColumn === undefined ? undefined : timeOf(draft, place.table, target.timeColumn, format)
+  const tick = (ms: string): string => syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
+  const now = tick(nowMs(syntax))
+  const total = `(select count(*) from ${from})`
+  // The check also runs while planning, when the tables that `further` reads may not exist yet.
+  const ticks = syntax.divide(
+    `(select count(*) from ${request.from ?? syntax.table(place.table)} as t)`,
+    perTick,
+  )
+  draft.up.guards.push(
+    dataGuard(
+      syntax,
+      `Checks that ${target.to.name} keys can hold the present time.`,
+      `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
+      `select 1 as clock from (select 1 as one) as one where ${now} <= ${ticks} or ${now} + ${ticks} >= ${format.endTick - 1}`,
+    ),
+  )
+  const noise = format.noisy ? `, ${syntax.randomBits} as noise` : ''
+  // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
+  // each takes the first slot of its own tick that earlier rows have left free.
+  const slots = time
+    ? `select ${names}, n + max(tick * ${perTick} - n) over (order by n rows unbounded preceding) as slot${noise}
+  from (select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}) as numbered`
+    : `select ${carried}, ${now} * ${perTick} - ${total} + ${rank([])} - 1 as slot${noise} from ${from}`
+  const key = format.key(syntax.divide('slot', perTick), `(slot % ${perTick})`, 'noise')
+  return `select ${names}, ${asKey(syntax, key, place.column)}\nfrom (\n  ${slots}\n) as slots`
+}
+
+/** A subquery, so that the clock is read once for all rows. */
+function nowMs(syntax: Syntax): string {
+  return `(select ${syntax.dialect.nowMs.text(syntax.dialect)})`
+}
+
+function timeOf(
+  draft: Draft,
+  table: Table,
+  typed: string,
+  format: TimeFormat,
+): { ms: string; order: string[] } {
+  const { syntax, catalog } = draft
+  const column = findColumn(table, typed)
+  const where = label(table, column.name)
+  if (catalog.dialect !== 'sqlite' && !['time', 'integer'].includes(familyOf(column))) {
+    throw refusal(`${where} is ${column.type}. --time-column takes a date, a timestamp or a Unix time.`)
+  }
+  const value = `t.${syntax.quote(column.name)}`
+  const ms = syntax.epochMs(value, column)
+  const checks = [
+    [`${ms} is null`, 'null or unreadable times'],
+    [`${ms} > ${nowMs(syntax)}`, 'times in the future'],
+    [
+      `${ms} < ${format.epochMs}`,
+      `times before the keys' epoch of ${new Date(format.epochMs).toISOString().slice(0, 10)}`,
+    ],
+  ] as const
+  for (const [condition, what] of checks) {
+    const check = {
+      expected: `Checks that ${where} holds no ${what}.`,
+      problem: `${where} holds ${what}. Correct them first.`,
+    }
+    draft.up.guards.push(rowGuard(syntax, table, [column.name], { ...check, where: condition }))
+  }
+  // What has no row has no time, and counts as new.
+  const known = `coalesce(${ms}, ${nowMs(syntax)})`
+  return { ms: known, order: [known, value] }
+}

@@ -1,0 +1,185 @@
+import { findColumn, findColumns, label, nameOf, sameSet, sameTable, tableAt } from '../../catalog/lookup.js'
+import type { Column, ForeignKey, Table } from '../../catalog/model.js'
+import type { Link } from '../../catalog/references.js'
+import { familyOf, sameType } from '../../catalog/types.js'
+import { refusal } from '../../refusal.js'
+import { addUnique } from '../draft/constraints.js'
+import type { Draft } from '../draft/draft.js'
+import { noOrphans, parentExists, refersTo, rowGuard } from '../draft/guards.js'
+import { columnOf, type Lookup } from '../draft/reshape.js'
+import { keyColumns, lookupValue, workColumn } from '../draft/work-tables.js'
+import type { Reference } from '../request.js'
+
+/** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
+interface GrownKey {
+  readonly table: Table
+  readonly columns: readonly string[]
+  readonly constants: ReadonlyMap<string, string>
+}
+
+/** Gives each referring table the key's new columns, filled from the row it refers to, and widens its foreign keys. */
+export function extendReferences(draft: Draft, key: GrownKey, links: readonly Link[]): void {
+  const { table, columns } = key
+  const old = table.primaryKey?.columns ?? []
+  const gained = columns
+    .filter((name) => !old.includes(name))
+    .map((name) => findColumn(draft.current(table), name))
+  const children = [...new Set(links.map((link) => tableAt(draft.catalog, link.table) as Table))]
+  let lookup: Lookup | undefined
+  for (const child of children) {
+    const own = links.filter((link) => sameTable(link.table, child))
+    const shared = new Set<string>()
+    for (const [at, column] of gained.entries()) {
+      const existing = columnOf(draft.current(child), column.name)
+      if (existing || own.length > 1) shared.add(column.name)
+      if (existing) checkExisting(draft, key, child, own, column)
+      else {
+        lookup ??= parentLookup(draft, key, gained)
+        const nullable = own.every((link) => link.columns.some((name) => findColumn(child, name).nullable))
+        draft.addColumn(child, { ...workColumn(column.name, column), nullable })
+        const by = own.map((link) =>
+          old.map((name) => link.columns[link.targetColumns.indexOf(name)] as string),
+        )
+        draft.up.valuesOf(child).set(column.name, lookupValue(lookup, `value_${at + 1}`, ...by))
+        if (!key.constants.has(column.name)) checkAgreement(draft, child, own, column)
+        draft.notes.push(`${label(child, column.name)} must be set with every reference to ${label(table)}.`)
+      }
+    }
+    for (const link of own) {
+      draft.up.guards.push(noOrphans(draft.syntax, child, link))
+      relink(draft, child, link, columns, shared)
+      warnOfNarrowKeys(draft, child, link, gained)
+      if (draft.naming.uniqueRelations && isOneToOne(child, link))
+        addUnique(draft, child, draft.relinked.get(link)?.columns ?? link.columns)
+    }
+  }
+  const nodes = links.map((link) => ({
+    table: link.table,
+    columns: draft.relinked.get(link)?.columns ?? [],
+    declared: !link.constraint,
+    children: [],
+  }))
+  draft.tree.push({ table: nameOf(table), columns, declared: false, children: nodes })
+}
+
+function isOneToOne({ primaryKey, indexes }: Table, link: Link): boolean {
+  const keys = [primaryKey, ...indexes.filter(({ unique, computed }) => unique && !computed)]
+  return keys.some((key) => key && sameSet(key.columns, link.columns))
+}
+
+function parentLookup(draft: Draft, { table, constants }: GrownKey, gained: readonly Column[]): Lookup {
+  const { syntax } = draft
+  const old = findColumns(table, table.primaryKey?.columns ?? [])
+  const values = [...old, ...gained].map(({ name }) => constants.get(name) ?? syntax.quote(name))
+  return draft.up.addLookup({
+    keys: keyColumns(old),
+    fields: gained.map((column, at) => workColumn(`value_${at + 1}`, column)),
+    select: `select ${values.join(', ')} from ${syntax.table(table)}`,
+    source: table,
+    reason: `Lists the new key of each row of ${label(table)}, in a work table.`,
+  })
+}
+
+/** A column that the referring table has already must hold what the row that it refers to holds. */
+function checkExisting(
+  draft: Draft,
+  key: GrownKey,
+  child: Table,
+  links: readonly Link[],
+  column: Column,
+): void {
+  const { syntax } = draft
+  const existing = columnOf(child, column.name)
+  if (!existing) return
+  const [where, parent] = [label(child, column.name), label(key.table, column.name)]
+  const exact = sameType(existing.type, column.type) && existing.collation === column.collation
+  const fits = draft.catalog.dialect === 'mysql' ? exact : familyOf(existing) === familyOf(column)
+  if (!fits || links.some((link) => link.columns.includes(column.name))) {
+    throw refusal(
+      `${where} (${existing.type}) is in the way of the column that refers to ${parent} (${column.type}). Rename it, or give it that type and meaning.`,
+    )
+  }
+  const quoted = syntax.quote(column.name)
+  const differs = syntax.differ(key.constants.get(column.name) ?? `p.${quoted}`, `t.${quoted}`)
+  for (const link of links) {
+    draft.up.guards.push(
+      rowGuard(syntax, child, [...link.columns, column.name], {
+        expected: `Checks that ${where} agrees with ${parent}.`,
+        problem: `${where} differs from ${parent} in the row that it refers to. Make them agree first.`,
+        where: parentExists(syntax, link, ` and ${differs}`),
+      }),
+    )
+  }
+}
+
+/** Several references from one row share the new column, so the rows that they refer to must agree on it. */
+function checkAgreement(draft: Draft, child: Table, links: readonly Link[], column: Column): void {
+  const { syntax } = draft
+  const quoted = syntax.quote(column.name)
+  for (const [at, link] of links.entries()) {
+    for (const other of links.slice(at + 1)) {
+      const second = `exists (select 1 from ${syntax.table(other.target)} as q where ${refersTo(syntax, other, 'q')} and q.${quoted} <> p.${quoted})`
+      draft.up.guards.push(
+        rowGuard(syntax, child, [...link.columns, ...other.columns], {
+          expected: `Checks that each row of ${label(child)} has one ${column.name}.`,
+          problem: `rows of ${label(child)} refer to rows of ${label(link.target)} that differ in ${column.name}. One column cannot hold both.`,
+          where: parentExists(syntax, link, ` and ${second}`),
+        }),
+      )
+    }
+  }
+}
+
+/** Two rows may now share their old key, and a unique key over the old reference alone cannot tell them apart. */
+function warnOfNarrowKeys(draft: Draft, child: Table, link: Link, gained: readonly Column[]): void {
+  const { primaryKey, indexes } = draft.current(child)
+  for (const key of [primaryKey, ...indexes.filter(({ unique }) => unique)]) {
+    if (!key || !link.columns.every((name) => key.columns.includes(name))) continue
+    const lacking = gained.map(({ name }) => name).filter((name) => !key.columns.includes(name))
+    if (lacking.length === 0) continue
+    draft.warnings.push(
+      `${label(child)} (${key.columns.join(', ')}) stays unique without ${lacking.join(', ')}, so it refuses rows that differ only in that. Extend that key too.`,
+    )
+  }
+}
+
+function relink(
+  draft: Draft,
+  child: Table,
+  link: Link,
+  key: readonly string[],
+  shared: ReadonlySet<string>,
+): void {
+  const columns = key.map((name) => link.columns[link.targetColumns.indexOf(name)] ?? name)
+  const reference: Reference = { table: link.table, columns, target: link.target, targetColumns: key }
+  draft.relinked.set(link, reference)
+  const { constraint } = link
+  if (!constraint) return
+  const widened: ForeignKey = {
+    ...constraint,
+    name: draft.naming.foreignKey?.(reference, constraint.name) ?? constraint.name,
+    columns,
+    targetColumns: key,
+    definition: undefined,
+    clears: clearedColumns(draft, child, constraint, shared),
+  }
+  const foreignKeys = draft.current(child).foreignKeys.map((each) => (each === constraint ? widened : each))
+  draft.update(child, { foreignKeys })
+}
+
+/** `set null` and `set default` write to all of a foreign key's columns, and must spare one that has other uses. */
+function clearedColumns(
+  draft: Draft,
+  child: Table,
+  key: ForeignKey,
+  shared: ReadonlySet<string>,
+): ForeignKey['clears'] {
+  const { dialect, version } = draft.catalog
+  const [onDelete, onUpdate] = [key.onDelete.startsWith('set'), key.onUpdate.startsWith('set')]
+  const partlyNull = key.matchFull && key.columns.some((name) => findColumn(child, name).nullable)
+  if (shared.size === 0 || !(onDelete || onUpdate || partlyNull)) return key.clears
+  if (!onUpdate && !partlyNull && dialect === 'postgres' && version[0] >= 15) return key.clears ?? key.columns
+  throw refusal(
+    `The foreign key ${key.name ?? `(${key.columns.join(', ')})`} of ${label(child)} could only be cleared together with ${[...shared].join(', ')}, which has other uses. Change its action or match type first.`,
+  )
+}

@@ -1,0 +1,199 @@
+// The user's key maps that hold one table's keys. They are found by SQL, so a generated migration finds those of
+// the database where it runs. A map follows if every record of it names this key, or if `--also` names the map.
+import { REKEY_PREFIX } from '@keywright/sql/internal'
+import { label } from '../../catalog/lookup.js'
+import type { Catalog, Column, Table } from '../../catalog/model.js'
+import { type Follower, type Place, placesOf } from '../../catalog/references.js'
+import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
+import type { Syntax } from '../../databases/database.js'
+import { syntaxOf } from '../../databases/index.js'
+import type { Step } from '../../plan/model.js'
+import { bytes, recordStep } from '../draft/own-tables.js'
+import type { Lookup } from '../draft/reshape.js'
+import { MAPS } from '../keys/map-ids.js'
+import type { Change } from '../request.js'
+import { type MapChoices, readMapChoices } from './choices.js'
+import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf, renewTokens } from './records.js'
+
+/** A key that changes, with the columns that follow it and its own among them. */
+export interface ChangingKey extends Place {
+  readonly holders: readonly Place[]
+}
+
+export function isMappable({ column }: Place): boolean {
+  return ['integer', 'uuid', 'text', 'binary'].includes(familyOf(column))
+}
+
+export function withHolders(root: Follower): ChangingKey {
+  return { table: root.table, column: root.column, holders: placesOf(root) }
+}
+
+const STORED_KEY: Column = { name: 'internal_key', type: 'text', nullable: false }
+
+/** The maps of each key, in their order. Throws `MIGRATION_REFUSED`. */
+export function userMapsOf(catalog: Catalog, change: Change, keys: readonly ChangingKey[]): UserMaps[] {
+  const choices = readMapChoices(catalog, change, [...new Set(keys.map(({ table }) => table))])
+  const changing = new Set(keys.flatMap(({ holders }) => holders.map(({ column }) => column)))
+  return keys.map((key) => new UserMaps(catalog, key, choices, changing))
+}
+
+export class UserMaps {
+  readonly key: ChangingKey
+  readonly choices: MapChoices
+  readonly records: readonly string[]
+  readonly #catalog: Catalog
+  readonly #syntax: Syntax
+  readonly #changing: ReadonlySet<Column>
+  readonly #declared: readonly string[]
+
+  constructor(catalog: Catalog, key: ChangingKey, choices: MapChoices, changing: ReadonlySet<Column>) {
+    this.key = key
+    this.choices = choices
+    this.records = key.holders.map(recordOf)
+    this.#catalog = catalog
+    this.#syntax = syntaxOf(catalog)
+    this.#changing = changing
+    this.#declared = [...choices.declared].flatMap(([name, table]) => (table === key.table ? name : []))
+  }
+
+  /** Selects the `name` of each map that follows. One record among `decisive` is enough for that. */
+  names(decisive: readonly string[] = []): string {
+    const syntax = this.#syntax
+    const count = (records: readonly string[]): string =>
+      `count(case when ${isAmong(syntax, 'map', records)} then 1 end)`
+    const having = [
+      `count(*) = ${count(this.records)}`,
+      ...(decisive.length > 0 ? [`${count(decisive)} > 0`] : []),
+    ]
+    const selects = [
+      recordedMaps(syntax, having.join(' or ')),
+      ...this.#declared.map((name) => `select ${bytes(syntax, name)}`),
+    ]
+    // MySQL lets an update read its own table only through a derived one.
+    return `select name from (${selects.join(' union ')}) as followed where ${this.#isNotLeft('name')}`
+  }
+
+  /** Whether the row `mapping` belongs to a map that follows. */
+  follows(mapping: string, decisive?: readonly string[]): string {
+    return `${isUserMap(this.#syntax, `${mapping}.map`)} and ${mapping}.map in (${this.names(decisive)})`
+  }
+
+  /** A mapping's key as a value of `column`, or null if it is none. */
+  keyOf(mapping: string, column: Column = this.key.column): string {
+    return this.#syntax.parseKey(`${mapping}.internal_key`, STORED_KEY, column)
+  }
+
+  hasRow(mapping: string, { table, column }: Place = this.key): string {
+    const { quote, table: tableName } = this.#syntax
+    return `exists (select 1 from ${tableName(table)} as keyed where keyed.${quote(column.name)} = ${this.keyOf(mapping, column)})`
+  }
+
+  /**
+   * Selects, as `rowless_key`, the mapped keys that no row has. An import may be about to insert the row, so
+   * they get new keys as rows do. `column` is the key's column as it is when this runs.
+   */
+  rowless(column: Column = this.key.column): string {
+    const syntax = this.#syntax
+    const { table } = this.key
+    const key = this.keyOf('k', column)
+    const isStale = `exists (select 1 from ${MAPS} as r where r.map = ${bytes(syntax, REKEY_PREFIX + label(table))} and r.external_id = k.internal_key)`
+    const conditions = [
+      this.follows('k'),
+      this.#fits(key, column),
+      `not ${this.hasRow('k', { table, column })}`,
+      `not ${isStale}`,
+      ...this.belongsElsewhere('k', column).map((condition) => `not ${condition}`),
+    ]
+    return `select distinct ${key} as rowless_key from ${MAPS} as k where ${conditions.join(' and ')}`
+  }
+
+  highestRowless(): string {
+    return `(select max(rowless_key) from (${this.rowless()}) as rowless)`
+  }
+
+  /** The table's keys and the rowless ones, as a source for `from` that has the key's column alone. */
+  allKeys(column: Column): string {
+    const { quote, table } = this.#syntax
+    return `(select ${quote(column.name)} from ${table(this.key.table)} union all ${this.rowless(column)})`
+  }
+
+  /** A declared map may serve other tables too. This tells their mappings, and is empty if there can be none. */
+  belongsElsewhere(mapping: string, column: Column = this.key.column): string[] {
+    if (this.#declared.length === 0) return []
+    const isCandidate = (table: Table, other: Column): boolean =>
+      table.schema === this.key.table.schema &&
+      table.primaryKey?.columns[0] === other.name &&
+      sameType(other.type, column.type) &&
+      !this.#changing.has(other)
+    const rows = this.#catalog.tables.flatMap((table) =>
+      table.columns.flatMap((other) =>
+        isCandidate(table, other) ? this.hasRow(mapping, { table, column: other }) : [],
+      ),
+    )
+    if (rows.length === 0) return []
+    return [`(${isDistinctive(this.#syntax, `${mapping}.internal_key`)} and (${rows.join(' or ')}))`]
+  }
+
+  /** The step that gives the maps the keys of `lookup`. Where several old keys become one, the mappings become links. */
+  follow(lookup: Lookup, keys: 'distinct' | 'merged' = 'distinct'): Step {
+    return this.#step(this.rewrite(lookup, this.follows(MAPS), keys))
+  }
+
+  /** `follow` for the way back. Nobody can be asked then, so a map that came later is known by its values. */
+  followBack(lookup: Lookup): Step {
+    const syntax = this.#syntax
+    const byValue = `${isDistinctive(syntax, `${MAPS}.internal_key`)} and ${this.#isNotLeft(`${MAPS}.map`)}`
+    const where = `${isUserMap(syntax, `${MAPS}.map`)} and (${byValue} or ${MAPS}.map in (${this.names()}))`
+    return this.#step(this.rewrite(lookup, where, 'distinct'))
+  }
+
+  /** The step for a text column that becomes one of UUIDs, which forgets their letter case. */
+  lowerUuids(): Step {
+    const syntax = this.#syntax
+    const text = syntax.fromText('internal_key', STORED_KEY)
+    const lower = syntax.toText(`lower(${text})`, STORED_KEY)
+    return this.#step([
+      `update ${MAPS} set internal_key = ${lower}
+where ${isUserMap(syntax, 'map')} and ${this.#isNotLeft('map')} and ${syntax.isUuid(text)} and internal_key <> ${lower}
+  and (map in (${this.names()}) or ${this.hasRow(MAPS)})`,
+    ])
+  }
+
+  /** `origin` is negative on the way, so that a new key never meets an equal old one in the unique index. */
+  rewrite(
+    lookup: Pick<Lookup, 'name' | 'keys' | 'fields'>,
+    where: string,
+    keys: 'distinct' | 'merged',
+  ): string[] {
+    const syntax = this.#syntax
+    const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
+    const pair = `from ${lookup.name} as w where w.${from.name} = ${this.keyOf(MAPS, from)}`
+    return [
+      `update ${MAPS} set origin = ${keys === 'merged' ? 'null' : '-origin'}, internal_key = (select ${syntax.toText(`w.${to.name}`, to)} ${pair})
+where ${where} and exists (select 1 ${pair})`,
+      `update ${MAPS} set origin = -origin where ${isUserMap(syntax, 'map')} and origin < 0`,
+    ]
+  }
+
+  #step(rewrite: readonly string[]): Step {
+    const reason = `Gives your key maps the new keys of ${label(this.key.table)}.`
+    // With its table named, the step has the change stop that table's writers too.
+    return {
+      ...recordStep(reason, [...rewrite, renewTokens(this.#syntax, this.records)]),
+      table: { name: MAPS },
+    }
+  }
+
+  #isNotLeft(map: string): string {
+    return `not (${isAmong(this.#syntax, map, this.choices.left)})`
+  }
+
+  #fits(key: string, column: Column): string {
+    if (familyOf(column) === 'integer')
+      return `${key} between ${integerRange(column, this.#catalog.dialect).join(' and ')}`
+    const isSized = familyOf(column) === 'text' && Number.isFinite(textLength(column))
+    return isSized
+      ? `${this.#syntax.byteLength('k.internal_key')} <= ${textLength(column)}`
+      : `${key} is not null`
+  }
+}

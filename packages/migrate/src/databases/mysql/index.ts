@@ -1,0 +1,31 @@
+import { readValue } from '../../connection.js'
+import type { Engine } from '../database.js'
+import { showCreate } from './create-table.js'
+import { define } from './define.js'
+import { generators } from './generators.js'
+import { introspect } from './introspect.js'
+import { steps } from './locking.js'
+import { obstacles } from './obstacles.js'
+import { ownTriggers } from './own-triggers.js'
+import { samplingFor } from './sampling.js'
+import { syntaxFor } from './syntax.js'
+
+/** Named locks are per server, and their names are short. */
+const LOCK = "concat('keywright:', left(sha2(coalesce(database(), ''), 256), 40))"
+
+export const mysql: Engine = {
+  introspect,
+  syntax: syntaxFor,
+  define,
+  obstacles,
+  steps,
+  generators,
+  ownTriggers,
+  sampling: samplingFor,
+  async lock(connection) {
+    const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'
+    return taken ? () => connection.execute(`do release_lock(${LOCK})`) : undefined
+  },
+  fingerprint: async (connection, table) =>
+    (await showCreate(connection, table)).replace(/ AUTO_INCREMENT=\d+/, ''),
+}

@@ -1,0 +1,56 @@
+import type { Table, Trigger } from '../../catalog/model.js'
+import { FIRST_VERSIONS, missingKeyMessage, type OwnTriggers } from '../../catalog/own-triggers.js'
+import { shortHash } from '../../catalog/standard-sql.js'
+import { literal, standard } from './syntax.js'
+import { createTriggers, dropTriggers } from './triggers.js'
+
+const { quote } = standard
+const { lowest, end } = FIRST_VERSIONS
+
+export const ownTriggers: OwnTriggers = {
+  raiseVersion: (table, column, name) =>
+    beforeEachRow('update', table, name, `set new.${quote(column)} = old.${quote(column)} + 1`),
+  startVersion(table, column, name) {
+    const version = `new.${quote(column)}`
+    const random = `${lowest} + floor(rand() * ${end - lowest})`
+    return beforeEachRow('insert', table, name, `set ${version} = if(${version} = 1, ${random}, ${version})`)
+  },
+  requireKey(table, column, name) {
+    const key = `new.${quote(column)}`
+    // `signal` needs a block, whose semicolon would split a script. An overflow is an error in every SQL mode,
+    // and quotes its expression.
+    const message = literal(missingKeyMessage(table, column).replace(/[^ -[\]-~]/g, '?'))
+    const fail = `~0 + length(concat(${message}, ${key} is null))`
+    return beforeEachRow(
+      'insert',
+      table,
+      name,
+      `set ${key} = if(if(${isGiven(key)}, 0, ${fail}), ${key}, ${key})`,
+    )
+  },
+  requireKeyByCheck: (column, name) => ({
+    name,
+    definition: `constraint ${quote(name)} check (${isGiven(quote(column))})`,
+  }),
+  trial(table) {
+    // Under this prefix the checks of a table's shape pass over it, should a killed run leave it behind.
+    const name = `keywright_fence_${shortHash(table.name, 12)}_trial`
+    const triggers = [beforeEachRow('delete', table, name, 'do 0')]
+    return [...createTriggers(table, triggers), ...dropTriggers(table, triggers)]
+  },
+  writeByUpdate: false,
+}
+
+/** Outside the strict modes a column that an insert leaves out gets 0, an empty string or zero bytes. */
+function isGiven(key: string): string {
+  return `length(trim(both char(0) from trim(both '0' from cast(${key} as binary)))) > 0`
+}
+
+function beforeEachRow(event: string, table: Table, name: string, statement: string): Trigger {
+  const trigger = standard.table({ schema: table.schema, name })
+  return {
+    name,
+    event,
+    definition: `create trigger ${trigger} before ${event} on ${standard.table(table)} for each row ${statement}`,
+  }
+}

@@ -1,0 +1,98 @@
+import { dialects, type TableName } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/model.js'
+import { tokenize } from '../../catalog/sql-text/tokens.js'
+import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import { familyOf } from '../../catalog/types.js'
+import type { Syntax } from '../database.js'
+
+export const standard = standardSyntax(dialects.mysql)
+const { table } = standard
+
+/** A backslash depends on the SQL mode, and other scripts on the connection's charset. Hexadecimal does not. */
+export function literal(text: string): string {
+  return /^[ -[\]-~]*$/.test(text)
+    ? standard.literal(text)
+    : `_utf8mb4 x'${Buffer.from(text).toString('hex')}'`
+}
+
+/**
+ * MySQL has no `if` or `signal` outside stored programs. An invalid SQL mode fails without any privilege,
+ * and the error quotes it up to its first comma.
+ */
+export function failIf(condition: string, text: string): string {
+  const message = text.replaceAll(',', '').replace(/[^ -[\]-~]/g, '?')
+  return `set @@session.sql_mode = if(${condition}, ${literal(message.slice(0, 200))}, @@session.sql_mode)`
+}
+
+/** MariaDB: the sequence whose next value is a column's default. */
+export function sequenceIn(fallback = ''): TableName | undefined {
+  const inner = /^nextval\((`.*`)\)$/s.exec(fallback)?.[1]
+  if (inner === undefined) return undefined
+  const parts = tokenize(inner, 'mysql').filter(({ kind }) => kind === 'name')
+  return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
+}
+
+export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Catalog): Syntax {
+  const hasRandomBytes = !mariadb || major * 100 + minor >= 1010
+  const randomHex = (digits: number): string =>
+    hasRandomBytes
+      ? `left(hex(random_bytes(${Math.ceil(digits / 2)})), ${digits})`
+      : `left(sha2(concat(uuid(), rand()), 256), ${digits})`
+  const variant = `hex(8 + conv(${randomHex(1)}, 16, 10) % 4)`
+  const syntax: Syntax = {
+    ...standard,
+    literal,
+    guard: (query, text) => failIf(`exists (${query})`, text),
+    concat: (parts) => `concat(${parts.join(', ')})`,
+    divide: (dividend, divisor) => `((${dividend}) div ${divisor})`,
+    int64: (value) => `cast(${value} as signed)`,
+    hex: (value, digits) => `lpad(lower(hex(${value})), ${digits}, '0')`,
+    byteLength: (value) => `length(${value})`,
+    randomUuid: `lower(concat(${randomHex(8)}, '-', ${randomHex(4)}, '-4', ${randomHex(3)}, '-', ${variant}, ${randomHex(3)}, '-', ${randomHex(12)}))`,
+    randomBits: `cast(conv(${randomHex(15)}, 16, 10) as signed)`,
+    epochMs(value, column) {
+      if (familyOf(column) === 'integer') return integerMs(`cast(${value} as signed)`)
+      if (/^timestamp/i.test(column.type)) return `floor(unix_timestamp(${value}) * 1000)`
+      return `(timestampdiff(microsecond, '1970-01-01 00:00:00', ${value}) div 1000)`
+    },
+    toText(value, column) {
+      const family = familyOf(column)
+      const hyphenated = [9, 14, 19, 24].reduce(
+        (text, at) => `insert(${text}, ${at}, 0, '-')`,
+        `lower(hex(${value}))`,
+      )
+      const plain = /zerofill/.test(column.type) ? `${value} + 0` : value
+      return `cast(convert(${family === 'binary' ? hyphenated : plain} using utf8mb4) as binary)`
+    },
+    fromText(value, column) {
+      const text = `convert(${value} using utf8mb4)`
+      const family = familyOf(column)
+      if (family === 'binary') return `unhex(replace(${text}, '-', ''))`
+      if (family === 'integer')
+        return `cast(${text} as ${/unsigned/.test(column.type) ? 'unsigned' : 'signed'})`
+      if (!column.collation) return text
+      return `(convert(${text} using ${column.collation.split('_')[0]}) collate ${column.collation})`
+    },
+    parseKey(value, _column, key) {
+      const text = `convert(${value} using utf8mb4)`
+      if (familyOf(key) === 'text') return syntax.fromText(value, key)
+      return familyOf(key) === 'integer'
+        ? `(case when ${text} regexp '${INTEGER_TEXT}' then cast(${text} as decimal(20)) end)`
+        : `(case when ${syntax.isUuid(text)} then ${syntax.fromText(value, key)} end)`
+    },
+    isUuid: (value) => `lower(${value}) regexp '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
+    differ: (a, b) => `not (${a} <=> ${b})`,
+    highestIssued({ schema, name }, column) {
+      const sequence = sequenceIn(column.default)
+      if (sequence) {
+        const portable = sequence.schema === home ? { name: sequence.name } : sequence
+        return `(select next_not_cached_value - 1 from ${table(portable)})`
+      }
+      return (
+        column.generator &&
+        `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`
+      )
+    },
+  }
+  return syntax
+}

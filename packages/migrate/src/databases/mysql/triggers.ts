@@ -1,0 +1,53 @@
+import type { TableName } from '@keywright/sql/internal'
+import { label } from '../../catalog/lookup.js'
+import type { Trigger } from '../../catalog/model.js'
+import { shortHash } from '../../catalog/standard-sql.js'
+import type { Step } from '../../plan/model.js'
+import { failIf, literal, standard } from './syntax.js'
+
+/**
+ * Strict, so that no value is cut short. A key of 0 must not be taken as a request for a new one, and a date
+ * such as 30 February that is stored already must not stop a table from being copied.
+ */
+export const SQL_MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'"
+
+export function dropTriggers({ schema }: TableName, triggers: readonly Trigger[]): string[] {
+  return triggers.map(({ name }) => `drop trigger if exists ${standard.table({ schema, name })}`)
+}
+
+/** Creates the triggers in order, each under its own SQL mode. Safe to repeat. */
+export function createTriggers(table: TableName, triggers: readonly Trigger[]): string[] {
+  const create = ({ definition, sqlMode }: Trigger): string[] =>
+    sqlMode === undefined
+      ? [definition]
+      : [`set session sql_mode = ${literal(sqlMode)}`, definition, `set session sql_mode = ${SQL_MODE}`]
+  return [...dropTriggers(table, triggers), ...triggers.flatMap(create)]
+}
+
+/**
+ * Triggers that turn away every other session's writes. Unlike a lock they outlast a killed run, so nothing
+ * is written to a half-changed table before the run is resumed.
+ */
+export function fence(table: TableName): { readonly raise: Step; readonly lift: Step } {
+  const id = shortHash(table.name, 12)
+  const body = failIf(
+    '@keywright_migrating is null',
+    'Keywright is changing this table. Write again when it has finished.',
+  )
+  const triggers = ['insert', 'update', 'delete'].map((event) => {
+    const name = `keywright_fence_${id}_${event}`
+    const head = `${standard.table({ schema: table.schema, name })} before ${event} on ${standard.table(table)}`
+    return { name, definition: `create trigger ${head} for each row ${body}` }
+  })
+  const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
+  const drop = dropTriggers(table, triggers)
+  return {
+    raise: {
+      ...step,
+      sql: createTriggers(table, triggers),
+      undo: drop,
+      reason: `Stops writes to ${label(table)}.`,
+    },
+    lift: { ...step, sql: drop, reason: `Allows writes to ${label(table)} again.` },
+  }
+}

@@ -1,0 +1,35 @@
+import { readValue } from '../../connection.js'
+import type { Engine } from '../database.js'
+import { generators } from './generators.js'
+import { introspect } from './introspect.js'
+import { steps } from './locking.js'
+import { ownTriggers } from './own-triggers.js'
+import { sampling } from './sampling.js'
+import { syntax } from './syntax.js'
+
+/** The bytes of "keywrigh". Advisory locks are per database. */
+const LOCK = '7738725075799402344'
+
+export const postgres: Engine = {
+  introspect,
+  syntax: () => syntax,
+  define: (_before, after) => after,
+  steps,
+  generators,
+  ownTriggers,
+  sampling: () => sampling,
+  hiddenRows(tables): string {
+    const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
+    return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
+  },
+  async lock(connection) {
+    // A killed run holds the lock until its server process notices.
+    for (let attempt = 0; attempt < 20; attempt++) {
+      if ((await readValue(connection, `select pg_try_advisory_lock(${LOCK})::text`)) === 'true') {
+        return () => connection.execute(`select pg_advisory_unlock(${LOCK})`)
+      }
+      await connection.execute('select pg_sleep(0.1)')
+    }
+    return undefined
+  },
+}

@@ -1,0 +1,75 @@
+import { columnOf, droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
+import { keepHighMark } from '../../../changes/keys/generators.js'
+import { type Locks, type OnlineStep, WORK } from '../../online.js'
+import { dropGenerator, dropTrigger } from '../alter-table.js'
+import { syntax } from '../syntax.js'
+import { constantOf } from './filling.js'
+import { becomingRequired, type Mirror } from './mirrors.js'
+import { replaceColumn } from './old-columns.js'
+import { stillAsPlanned, unlessDropped } from './originals.js'
+import { addedIn, pairsIn, type Shape } from './shape.js'
+import { alterColumn, locking, transaction } from './step.js'
+import { dropTriggers } from './triggers.js'
+
+/**
+ * Any change to a schema makes every connection plan anew. Otherwise a PL/pgSQL function that has read `new.id`
+ * would go on expecting its old type, and fail.
+ */
+const FORGET_PLANS = `revoke all on schema ${WORK} from public`
+
+export function allLocks({ edits }: Shape, mirrors: readonly Mirror[]): Locks {
+  return locking('access exclusive', [
+    ...edits.map(({ before }) => before),
+    ...mirrors.flatMap(({ tables }) => tables),
+  ])
+}
+
+/**
+ * Changes only the catalog, and leaves the old columns and their plain indexes to the cleanup. Each shadow first
+ * takes its old column's name, so that views and policies can be restored from their own text; they then follow
+ * it through `renames`.
+ */
+export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: readonly string[]): OnlineStep {
+  const { change, draft, edits } = shape
+  // The other steps of a locking re-key are taken elsewhere.
+  const marks = shape.maps.flatMap(({ root }) =>
+    change.kind === 'rekey' ? (keepHighMark(syntax, root, change.to) ?? []) : [],
+  )
+  const seeds = change.kind === 'adopt' || change.kind === 'widen' ? draft.up : { record: marks, closing: [] }
+  const swap = [
+    ...stillAsPlanned(
+      shape,
+      mirrors.flatMap(({ original }) => original ?? []),
+    ),
+    ...dropTriggers(shape),
+    ...mirrors.toReversed().flatMap(({ retire }) => retire),
+    ...seeds.record.flatMap(({ sql }) => sql),
+    ...edits.flatMap((edit) => settleColumns(shape, edit)),
+    ...mirrors.flatMap(({ original, promote }) =>
+      original?.copy === undefined ? promote : unlessDropped({ ...original, name: original.copy }, promote),
+    ),
+    ...seeds.closing.flatMap(({ sql }) => sql),
+    FORGET_PLANS,
+  ]
+  const reason = 'Cuts over: drops the triggers, and puts the new shape in the place of the old.'
+  return {
+    ...transaction('cut-over', reason, [...swap, ...renames], allLocks(shape, mirrors)),
+    action: { kind: 'cut-over', restoreAt: swap.length },
+  }
+}
+
+function settleColumns(shape: Shape, edit: Edit): string[] {
+  const table = edit.before
+  const pairs = pairsIn(shape, table)
+  return [
+    ...droppedTriggers(edit).flatMap((trigger) => dropTrigger(table, trigger)),
+    ...becomingRequired(shape, edit).map((name) => alterColumn(table, name, 'set not null')),
+    ...addedIn(edit).flatMap((added) =>
+      constantOf(edit, added) === undefined ? [] : alterColumn(table, added.name, 'drop default'),
+    ),
+    ...table.columns
+      .filter((old) => !pairs.some((pair) => pair.old === old))
+      .flatMap((old) => dropGenerator(syntax.table(table), old, columnOf(edit.after, old.name) ?? old)),
+    ...pairs.flatMap((pair) => replaceColumn(shape, pair)),
+  ]
+}

@@ -1,0 +1,48 @@
+import type { Column } from '../../../catalog/model.js'
+import { syntax } from '../syntax.js'
+
+/** How one new column gets its values. Expressions are over the row `t`. */
+export interface Filling {
+  readonly column: Column
+  /** Statements of a trigger that runs before each insert and update. */
+  readonly onWrite: string
+  /** Whether the row still waits for its value, and that value. */
+  readonly pending: string
+  readonly value: string
+  /** Whether the row's value is wrong, where no constraint would tell. */
+  readonly wrong: string | undefined
+}
+
+/** In a trigger: whether the update changes this column, which is given as SQL. */
+export function changed(name: string): string {
+  return `new.${name} is distinct from old.${name}`
+}
+
+/** Statements of a trigger, for a column and its shadow that two applications write. */
+interface Ways {
+  /** Fills the shadow from the old column, and the reverse. */
+  readonly forth: string
+  readonly back: string
+  /** For an insert and an update that give both. */
+  readonly inserted: string
+  readonly updated: string
+  /** A further column, as SQL, whose change calls for `forth`. */
+  readonly dependsOn?: string | undefined
+}
+
+/** The body of a trigger in which whichever column was written decides the other. */
+export function eitherWay(old: Column, shadow: Column, ways: Ways): string {
+  const [from, to] = [syntax.quote(old.name), syntax.quote(shadow.name)]
+  const { forth, back, inserted, updated, dependsOn } = ways
+  return `if tg_op = 'INSERT' then
+    if new.${to} is null then ${forth}
+    elsif new.${from} is null then ${back}
+    else ${inserted}
+    end if;
+  elsif ${changed(to)} then
+    if ${changed(from)} then ${updated}
+    else ${back}
+    end if;
+  elsif new.${to} is null or ${changed(from)}${dependsOn ? ` or ${changed(dependsOn)}` : ''} then ${forth}
+  end if;`
+}

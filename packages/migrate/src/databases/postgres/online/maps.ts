@@ -1,0 +1,152 @@
+import { label } from '../../../catalog/lookup.js'
+import type { Column } from '../../../catalog/model.js'
+import { placeLabel } from '../../../catalog/references.js'
+import { unsized } from '../../../catalog/types.js'
+import { keyColumns } from '../../../changes/draft/work-tables.js'
+import { type OnlineStep, WORK } from '../../online.js'
+import { syntax } from '../syntax.js'
+import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'
+import { recordOldKey } from './old-key-map.js'
+import { routine } from './routine.js'
+import type { KeyMap, Shape } from './shape.js'
+import { transaction } from './step.js'
+
+const { quote, literal } = syntax
+
+/** Enough to outlast a tick whose keys are all taken. */
+const ATTEMPTS = 10_000
+
+/**
+ * A plan that was made while the map was small would go on scanning it as it grows. A sequence can only be
+ * scanned, which then looks so dear that each read of it would be compiled.
+ */
+const BY_INDEX = ' set enable_seqscan = off set jit = off'
+
+/** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
+export function mapTable({ number }: KeyMap): string {
+  return `${WORK}.map_${number}`
+}
+
+/** The new key of an old one. It is made if there is none yet. */
+export function toNew(map: KeyMap, old: string): string {
+  return `${WORK}.to_new_${map.number}(${old}::${unsized(map.root.column)})`
+}
+
+export function toOld(map: KeyMap, key: string): string {
+  return `${WORK}.to_old_${map.number}(${key}::${unsized(map.column)})`
+}
+
+/** The old key of a row that came with both. Where `defaulted`, the given old key may be the column's default. */
+export function reconcile(map: KeyMap, old: string, key: string, defaulted: boolean): string {
+  return `${WORK}.reconcile_${map.number}(${old}::${unsized(map.root.column)}, ${key}::${unsized(map.column)}, ${defaulted})`
+}
+
+/** The new key that the map holds for an old one, or null. */
+export function mapped(map: KeyMap, old: readonly string[]): string {
+  const match = old.map((value, at) => `m.key_${at + 1} = ${value}`).join(' and ')
+  return `(select m.new_key from ${mapTable(map)} as m where ${match})`
+}
+
+/** `add-key`: a key that no row has. */
+export function unusedKey(map: KeyMap): string {
+  return `${WORK}.unused_${map.number}()`
+}
+
+/** The columns that tell the rows of a map's table apart. */
+export function rowKey({ draft }: Shape, { root }: KeyMap): readonly string[] {
+  const value = draft.up.valuesOf(root.table).get(root.column.name)
+  return (value?.kind === 'lookup' && value.by[0]) || [root.column.name]
+}
+
+/** Makes the keys of the existing rows in one pass that only reads them, before any trigger needs the map. */
+export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
+  const { root, lookup } = map
+  const table = mapTable(map)
+  const keys = lookup?.keys ?? keyColumns([root.column])
+  const columns = [...keys, { ...map.column, name: 'new_key' }]
+  const by = rowKey(shape, map).map(quote).join(', ')
+  const forth = newKeyMaker(shape, map)
+  const back = shape.change.kind === 'add-key' ? undefined : oldKeyMaker(shape, map)
+  const rows = `from ${syntax.table(root.table)}`
+  const select = forth.keyOfExisting
+    ? `select *, ${forth.keyOfExisting} from (select ${by} ${rows} order by ${by}) as ordered`
+    : (lookup?.select ?? `select ${by}, ${by} ${rows}`)
+  const sql = [
+    `create table ${table} (${columns.map((column) => `${column.name} ${syntax.typeOf(column)}`).join(', ')})`,
+    `insert into ${table}\n${select}`,
+    `alter table ${table} add unique (${keys.map(({ name }) => name).join(', ')}), add primary key (new_key)`,
+    `analyze ${table}`,
+    ...(back ? twoWayRoutines(shape, map, forth.key, back.key) : [unusedRoutine(shape, map, forth.key)]),
+  ]
+  return [
+    ...forth.prepare,
+    ...(back?.prepare ?? []),
+    transaction(
+      'expand',
+      `Gives each row of ${label(root.table)} its new key, in a work table.`,
+      sql,
+      'none',
+    ),
+  ]
+}
+
+function attempts(map: KeyMap, type: Column, body: string): string {
+  const message = `Keywright found no free key for ${placeLabel(map.root)}.`
+  return `declare
+  made ${unsized(type)};
+begin
+  for attempt in 1..${ATTEMPTS} loop
+    ${body}
+  end loop;
+  raise exception using errcode = 'unique_violation', message = ${literal(message)};
+end`
+}
+
+function unusedRoutine({ facts }: Shape, map: KeyMap, key: string): string {
+  const body = `made := ${key};
+    insert into ${mapTable(map)} (new_key) values (made) on conflict do nothing;
+    if found then return made; end if;`
+  return routine(facts, unusedKey(map), unsized(map.column), attempts(map, map.column, body))
+}
+
+/**
+ * Get-or-create in both directions. The loser of a race waits at the insert and then reads the winner's row;
+ * above read committed it cannot see that row, and PostgreSQL fails it with a serialization error.
+ */
+function twoWayRoutines({ facts }: Shape, map: KeyMap, newKey: string, oldKey: string): string[] {
+  const table = mapTable(map)
+  const name = (what: string): string => `${WORK}.${what}_${map.number}`
+  const [oldType, newType] = [unsized(map.root.column), unsized(map.column)]
+  const remember = `begin
+  insert into ${table} values ($1, $2) on conflict do nothing;
+  if not found then return false; end if;
+  ${recordOldKey(map, '$1', '$2')};
+  return true;
+end`
+  const getOrCreate = (from: string, to: string, fresh: string, pair: string): string =>
+    `if $1 is null then return null; end if;
+    select ${to} into made from ${table} where ${from} = $1;
+    if found then return made; end if;
+    made := ${fresh};
+    if ${name('remember')}(${pair}) then return made; end if;`
+  const disagree = `Keywright: the old key %s and the new key %s are not those of one row of %s. Write only one of the two columns.`
+  const agree = `declare
+  known ${oldType};
+begin
+  if $1 is null and $2 is null then return null; end if;
+  if $1 is not null and $2 is not null then
+    if ${name('remember')}($1, $2) then return $1; end if;
+    select key_1 into known from ${table} where new_key = $2;
+    if known = $1 or ($3 and found and not exists (select from ${table} where key_1 = $1)) then return known; end if;
+  end if;
+  raise exception using errcode = 'check_violation', message = format('${disagree}', $1, $2, ${literal(label(map.root.table))});
+end`
+  const forth = attempts(map, map.column, getOrCreate('key_1', 'new_key', newKey, '$1, made'))
+  const back = attempts(map, map.root.column, getOrCreate('new_key', 'key_1', oldKey, 'made, $1'))
+  return [
+    routine(facts, `${name('remember')}(${oldType}, ${newType})`, 'boolean', remember),
+    routine(facts, `${name('to_new')}(${oldType})`, newType, forth, BY_INDEX),
+    routine(facts, `${name('to_old')}(${newType})`, oldType, back, BY_INDEX),
+    routine(facts, `${name('reconcile')}(${oldType}, ${newType}, boolean)`, oldType, agree, BY_INDEX),
+  ]
+}

@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto'
+import { journalTable } from '@keywright/sql/internal'
+import { label } from '../../../catalog/lookup.js'
+import { forgetRun, setupSteps } from '../../../changes/draft/own-tables.js'
+import { counterOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
+import type { Plan, Step } from '../../../plan/model.js'
+import { oneLine } from '../../../plan/render.js'
+import type { OnlinePlan } from '../../online.js'
+import { dollarQuoted, syntax } from '../syntax.js'
+import type { Renames } from './renames.js'
+import type { Shape } from './shape.js'
+import { sharedMapsOf } from './user-maps.js'
+
+/** Names a change by its outcome, which is the same on every database that has the schema. */
+export function idOf({ title }: Plan, { tables }: Renames): string {
+  const keys = tables.map(({ after, roles }) => [
+    label(after),
+    after.columns
+      .filter(({ name }) => roles[name])
+      .map(({ name, type }) => [name, type])
+      .sort(),
+  ])
+  return createHash('sha256')
+    .update(JSON.stringify([title, keys]))
+    .digest('hex')
+    .slice(0, 16)
+}
+
+/** The offline change and its renames, as one statement that does nothing where the journal shows the online one. */
+export function migrationOf(
+  shape: Shape,
+  offline: Plan,
+  renames: Renames,
+  id: string,
+): OnlinePlan['migration'] {
+  const { change } = shape
+  const step = (reason: string, sql: readonly string[]): Step => ({
+    kind: 'schema',
+    reason,
+    sql,
+    lock: 'access exclusive',
+  })
+  // A counter is named after its column.
+  const counters = shape.maps.flatMap(({ root: { table }, column }) => {
+    const counter = 'to' in change ? counterOf(change.to, { table, column }) : undefined
+    return counter === undefined
+      ? []
+      : raiseCounter(syntax, counter, highestStored(syntax, { table, column }))
+  })
+  const records = (direction: 'up' | 'down'): string[] =>
+    sharedMapsOf(shape).flatMap((each) => each.renames(direction))
+  const steps = [
+    ...(offline.includesSetup ? [] : setupSteps(syntax)),
+    ...offline.steps,
+    step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
+    ...counters,
+  ].filter(({ sql }) => sql.length > 0)
+  const statements = steps.flatMap(({ reason, sql }) => [
+    `-- ${oneLine(reason)}`,
+    ...sql.map((statement) => `execute ${dollarQuoted(statement)};`),
+  ])
+  const unready = `Keywright: "${offline.title}" is under way online. Let "keywright apply" or "keywright abort" end, and migrate again.`
+  const body = `declare
+  in_step boolean;
+begin
+  if to_regclass('${journalTable.name}') is not null then
+    select state = 'done' or ((progress::json ->> 'step')::integer >= (record::json #>> '{plan,online,finishAt}')::integer
+        and progress::json #>> '{online,aborting}' is null)
+      into in_step from ${journalTable.name} where state <> 'aborted' and record::json #>> '{plan,online,id}' = '${id}';
+    if in_step then return; end if;
+    if found then raise exception using message = ${syntax.literal(unready)}; end if;
+  end if;
+  ${statements.join('\n  ')}
+end`
+  const down = [
+    step('Gives the columns their old names.', [...renames.down, ...records('down')]),
+    ...offline.down,
+    ...(offline.includesSetup ? [] : [forgetRun(syntax, offline.title)]),
+  ]
+  const unfinished = `select from ${journalTable.name} where state = 'unfinished'`
+  const refuse = syntax.guard(
+    unfinished,
+    'Keywright: a change is unfinished. Take it back with "keywright abort".',
+  )
+  return {
+    steps: [
+      step('Makes the whole change under locks, unless "keywright apply --online" has made it here.', [
+        `do ${dollarQuoted(body)}`,
+      ]),
+    ],
+    down: [
+      step('Checks that no change is unfinished.', [refuse]),
+      ...down.filter(({ sql }) => sql.length > 0),
+    ],
+  }
+}

@@ -1,0 +1,81 @@
+import { label } from '../../../catalog/lookup.js'
+import { familyOf } from '../../../catalog/types.js'
+import type { Edit } from '../../../changes/draft/reshape.js'
+import type { OnlineStep } from '../../online.js'
+import { dropGenerator } from '../alter-table.js'
+import { dollarQuoted, syntax } from '../syntax.js'
+import { columnFacts } from './facts.js'
+import { type Pair, pairsIn, type Shape } from './shape.js'
+import { alter, alterColumn, beside, locking, RETIRED, retired, transaction } from './step.js'
+
+const { quote, literal } = syntax
+
+/**
+ * At the cut-over: hands an old column's name and generator to its shadow. The column stays for now, as dropping
+ * it would delete the files of its indexes. A sequence that is given up goes at once, so that no process can
+ * draw from it after the counter that replaces it was seeded.
+ */
+export function replaceColumn(shape: Shape, pair: Pair): string[] {
+  const { table, old, shadow } = pair
+  const rename = (from: string, to: string): string =>
+    alter(table, `rename column ${quote(from)} to ${quote(to)}`)
+  return [
+    ...dropGenerator(syntax.table(table), old, { ...shadow, default: undefined }),
+    ...moveGenerator(shape, pair),
+    alterColumn(table, old.name, 'drop not null'),
+    nothingElseUses(pair),
+    rename(old.name, retired(old.name)),
+    rename(shadow.name, old.name),
+  ]
+}
+
+export function dropOldColumns(shape: Shape, { before: table }: Edit): OnlineStep {
+  const sql = pairsIn(shape, table).map(({ old }) =>
+    alter(table, `drop column if exists ${quote(retired(old.name))}`),
+  )
+  const reason = `Drops the old columns of ${label(table)}.`
+  return transaction('cleanup', reason, sql, locking('access exclusive', [table]))
+}
+
+function moveGenerator({ facts }: Shape, { table, old, shadow }: Pair): string[] {
+  const generator =
+    shadow.generator && old.generator && 'sequence' in old.generator ? old.generator : undefined
+  if (generator?.kind === 'identity') {
+    const [sequence, former] = [syntax.table(generator.sequence), retired(generator.sequence.name)]
+    const identity = `${generator.always ? 'always' : 'by default'} as identity (sequence name ${sequence} ${generator.options})`
+    return [
+      `alter sequence ${sequence} rename to ${quote(former)}`,
+      alterColumn(table, shadow.name, `add generated ${identity}`),
+      `select setval(${literal(sequence)}, last_value, is_called) from ${beside(generator.sequence, former)}`,
+      alterColumn(table, old.name, 'drop identity'),
+      ...generator.grants,
+    ]
+  }
+  const grows = generator && familyOf(shadow) === 'integer'
+  return [
+    ...columnFacts(facts, table, old.name).sequences.map(
+      (sequence) =>
+        `alter sequence if exists ${sequence} owned by ${syntax.table(table)}.${quote(shadow.name)}`,
+    ),
+    ...(grows ? [`alter sequence ${syntax.table(generator.sequence)} as ${shadow.type}`] : []),
+    ...(shadow.default === undefined
+      ? []
+      : [alterColumn(table, shadow.name, `set default ${shadow.default}`)]),
+  ]
+}
+
+/** Whatever was made on the old column after the plan would go with it, or watch a column that nobody writes. */
+function nothingElseUses({ table, old }: Pair): string {
+  const message = `Keywright: %s came after this change began, and would be lost with %s. Drop it, and make it again after the cut-over.`
+  return `do ${dollarQuoted(`declare
+  strays text := (select string_agg(distinct pg_describe_object(d.classid, d.objid, d.objsubid), ', ')
+    from pg_depend d join pg_attribute a on a.attrelid = d.refobjid and a.attnum = d.refobjsubid
+    where d.refclassid = 'pg_class'::regclass and d.refobjid = ${literal(syntax.table(table))}::regclass
+      and a.attname = ${literal(old.name)} and not exists (select from pg_class c
+        where d.classid = 'pg_class'::regclass and c.oid = d.objid and starts_with(c.relname, '${RETIRED}')));
+begin
+  if strays is not null then
+    raise exception using message = format('${message}', strays, ${literal(label(table, old.name))});
+  end if;
+end`)}`
+}

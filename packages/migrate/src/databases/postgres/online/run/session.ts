@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type MigrationConnection, readRows } from '../../../../connection.js'
+import type { Locks, Pace } from '../../../online.js'
+import { dollarQuoted, syntax } from '../../syntax.js'
+
+const { literal } = syntax
+const REPORT_EVERY_MS = 5000
+const LONGEST_PAUSE_MS = 1000
+
+/** A lock timeout and a deadlock. Both leave nothing behind. */
+const CONTENTION = ['55P03', '40P01']
+
+export function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | undefined)?.code)
+}
+
+/** Statements as one. It commits by itself, so that no lock is ever held while the server waits for us. */
+export function asOne(statements: readonly string[]): string {
+  return `do ${dollarQuoted(`begin\n${statements.map((sql) => `execute ${dollarQuoted(sql)};\n`).join('')}end`)}`
+}
+
+/** No query queues behind this lock, so it can wait for longer than autovacuum takes to yield. */
+function weakLock(tables: readonly string[]): string[] {
+  return [
+    "select set_config('lock_timeout', (setting::integer + 1000)::text, true) from pg_settings where name = 'deadlock_timeout'",
+    `lock table ${tables.join(', ')} in share update exclusive mode`,
+  ]
+}
+
+/** The connection of an online change: it gives way to the application, and tries again for as long as it takes. */
+export class Session {
+  readonly connection: MigrationConnection
+  readonly lockTimeoutMs: number
+  readonly batchMs: number
+  readonly pace: Pace
+  #reportedAt = Number.NEGATIVE_INFINITY
+
+  constructor(connection: MigrationConnection, pace: Pace) {
+    this.connection = connection
+    this.pace = pace
+    this.lockTimeoutMs = pace.lockTimeoutMs ?? 100
+    this.batchMs = pace.batchMs ?? 50
+  }
+
+  /** Runs `work` under the settings that the steps count on, whatever the role's defaults are. */
+  async enter<T>(searchPath: string | undefined, work: () => Promise<T>): Promise<T> {
+    const settings = {
+      statement_timeout: '0',
+      lock_timeout: '0',
+      default_transaction_isolation: 'read committed',
+      jit: 'off',
+      ...(searchPath === undefined ? {} : { search_path: searchPath }),
+    }
+    const set = (values: Readonly<Record<string, string | null>>): Promise<unknown> => {
+      const calls = Object.entries(values).map(
+        ([name, value]) => `set_config('${name}', ${literal(value ?? '')}, false)`,
+      )
+      return this.connection.execute(`select ${calls.join(', ')}`)
+    }
+    const reads = Object.keys(settings).map((name) => `current_setting('${name}') as ${name}`)
+    const [before = {}] = await readRows(this.connection, `select ${reads.join(', ')}`)
+    await set(settings)
+    // The server then ends a killed run's statement, and frees its lock. Not every platform has the first.
+    for (const setting of [
+      "client_connection_check_interval = '250ms'",
+      'tcp_keepalives_idle = 30',
+      'tcp_keepalives_interval = 10',
+    ])
+      await this.connection.execute(`set ${setting}`).catch(() => {})
+    try {
+      return await work()
+    } finally {
+      await set(before).catch(() => {})
+    }
+  }
+
+  /**
+   * Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did.
+   * `drops` run among the locks: a query locks its view before the tables, and holds it while it waits for them.
+   */
+  commit(statements: readonly string[], locks?: Locks, drops: readonly string[] = []): Promise<number> {
+    return this.retry(async (attempt) => {
+      const start = performance.now()
+      await this.connection.execute(
+        asOne([...this.#locking(locks, drops, attempt), this.timeout(), ...statements]),
+      )
+      return Math.round(performance.now() - start)
+    }, locks?.tables)
+  }
+
+  /** Returns once autovacuum has yielded these tables. No query waits meanwhile. */
+  async outwaitVacuum(tables: readonly string[]): Promise<void> {
+    await this.retry(() => this.connection.execute(asOne(weakLock(tables))), tables)
+  }
+
+  /** Repeats `work` until it meets no lock. `tables` are where to look for the one who holds it. */
+  async retry<T>(work: (attempt: number) => Promise<T>, tables: readonly string[] = []): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await work(attempt)
+      } catch (error) {
+        await this.giveWay(error, attempt, tables)
+      }
+    }
+  }
+
+  /** The statement that limits each further wait for a lock in its transaction. */
+  timeout(): string {
+    return `set local lock_timeout = ${this.lockTimeoutMs}`
+  }
+
+  /** Waits after an attempt that met a lock. Any other error is thrown. */
+  async giveWay(error: unknown, attempt: number, tables: readonly string[]): Promise<void> {
+    if (!CONTENTION.includes(codeOf(error))) throw error
+    if (attempt >= 2 && this.#due()) this.pace.onWait?.(await this.#blocker(tables))
+    await sleep(
+      Math.min(this.lockTimeoutMs * (1 + attempt / 4), Math.max(LONGEST_PAUSE_MS, this.lockTimeoutMs)) *
+        (0.5 + Math.random()),
+    )
+  }
+
+  report(reason: string): void {
+    if (this.#due()) this.pace.onWait?.(reason)
+  }
+
+  #due(): boolean {
+    if (performance.now() - this.#reportedAt < REPORT_EVERY_MS) return false
+    this.#reportedAt = performance.now()
+    return true
+  }
+
+  /**
+   * The weak lock comes first, and the strong ones share one timeout. Their order turns, as any one order can
+   * deadlock with the application's.
+   */
+  #locking(locks: Locks | undefined, drops: readonly string[], attempt: number): string[] {
+    if (!locks) return []
+    const { tables, mode } = locks
+    const takers = [
+      ...(drops.length > 0 ? [drops] : []),
+      ...tables.map((table) => [`lock table ${table} in ${mode} mode`]),
+    ]
+    const turn = attempt % takers.length
+    const order = [...takers.slice(turn), ...takers.slice(0, turn)].flat()
+    const nowMs = 'extract(epoch from clock_timestamp()) * 1000'
+    const left = `greatest(1, current_setting('keywright.deadline')::numeric - ${nowMs})::integer::text`
+    return [
+      ...weakLock(tables),
+      `select set_config('keywright.deadline', (${nowMs} + ${this.lockTimeoutMs})::text, true)`,
+      ...order.flatMap((statement) => [`select set_config('lock_timeout', ${left}, true)`, statement]),
+    ]
+  }
+
+  async #blocker(tables: readonly string[]): Promise<string> {
+    const oids = tables.map((table) => `to_regclass(${literal(table)})`).join(', ')
+    const [oldest] = await readRows(
+      this.connection,
+      `select l.pid, l.relation::regclass::text as name, floor(extract(epoch from now() - a.xact_start)) as seconds
+      from pg_locks l join pg_stat_activity a using (pid)
+      where l.granted and l.relation = any (array[${oids}]::regclass[]) and a.datname = current_database()
+      order by a.xact_start limit 1`,
+    )
+    if (!oldest) return 'Waiting for a lock.'
+    const age = oldest.seconds === null ? '' : `, open for ${oldest.seconds} s`
+    return `Waiting for a lock on ${oldest.name}. The oldest transaction there is that of process ${oldest.pid}${age}.`
+  }
+}

@@ -1,0 +1,46 @@
+import type { TableName } from '@keywright/sql/internal'
+import { nameOf } from '../../../catalog/lookup.js'
+import { fitName } from '../../../catalog/standard-sql.js'
+import { type Locks, type OnlineStep, WORK } from '../../online.js'
+import { syntax } from '../syntax.js'
+
+/** Begins the name of what the cut-over has put out of use, and the cleanup drops. */
+export const RETIRED: string = `${WORK}_old_`
+
+export function retired(name: string): string {
+  return fitName(RETIRED + name)
+}
+
+export const DROP_WORK: string = `drop schema if exists ${WORK} cascade`
+
+export function locking(mode: Locks['mode'], tables: readonly TableName[]): Locks {
+  return { mode, tables: [...new Set(tables.map(syntax.table))] }
+}
+
+/** A step of one transaction. `lock` is either the locks to take first, or the name of one that blocks no query. */
+export function transaction(
+  phase: OnlineStep['phase'],
+  reason: string,
+  sql: readonly string[],
+  lock: Locks | 'none' | 'share update exclusive' | 'row locks',
+): OnlineStep {
+  const locks = typeof lock === 'string' ? { lock } : { lock: `${lock.mode}, briefly`, locks: lock }
+  return { phase, action: { kind: 'transaction' }, kind: 'schema', reason, sql, ...locks }
+}
+
+export function alter(table: TableName, action: string): string {
+  return `alter table ${syntax.table(table)} ${action}`
+}
+
+export function alterColumn(table: TableName, column: string, action: string): string {
+  return alter(table, `alter column ${syntax.quote(column)} ${action}`)
+}
+
+/** The name of an index or a sequence in the schema of `table`, as SQL. */
+export function beside(table: TableName, name: string): string {
+  return syntax.table({ ...nameOf(table), name })
+}
+
+export function comment(what: string, text: string | undefined): string[] {
+  return text === undefined ? [] : [`comment on ${what} is ${syntax.literal(text)}`]
+}

@@ -1,0 +1,134 @@
+import { label } from '../../../catalog/lookup.js'
+import type { Table } from '../../../catalog/model.js'
+import type { Edit } from '../../../changes/draft/reshape.js'
+import { BACKFILLING, type OnlineStep, WORK } from '../../online.js'
+import { syntax } from '../syntax.js'
+import { changed } from './either-way.js'
+import { fillingsOf, passingOn } from './filling.js'
+import { movedByShadow } from './held-filling.js'
+import { mapTable, toNew } from './maps.js'
+import { routine } from './routine.js'
+import { type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
+import { alter, locking, transaction } from './step.js'
+
+const { quote, literal } = syntax
+
+/** Triggers fire in the order of their names: this one after the user's, to see what they wrote. */
+const LAST = quote(`~${WORK}`)
+/** And this one before those that check foreign keys. */
+const FIRST = quote(`!${WORK}`)
+
+interface Trigger {
+  /** As SQL. */
+  readonly name: string
+  /** Begins the name of its function. */
+  readonly job: string
+  readonly event: string
+  readonly when: string
+  readonly body: string
+}
+
+/** Replacing the trigger waits for the transactions that ran its earlier form. */
+function trigger(shape: Shape, table: Table, { name, job, event, when, body }: Trigger): string[] {
+  const number = shape.edits.findIndex(({ before }) => before === table) + 1
+  const head = `${WORK}.${job}_${number}()`
+  return [
+    routine(
+      shape.facts,
+      head,
+      'trigger',
+      `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`,
+    ),
+    `create or replace trigger ${name} ${event} on ${syntax.table(table)} for each row when (${when}) execute function ${head}`,
+    alter(table, `enable always trigger ${name}`),
+  ]
+}
+
+function beforeWrites(
+  shape: Shape,
+  table: Table,
+  reason: string,
+  body: string,
+  others: readonly Trigger[] = [],
+): OnlineStep {
+  const when = `current_setting('${BACKFILLING}', true) is distinct from 'on'`
+  const fill = { name: LAST, job: 'fill', event: 'before insert or update', when, body }
+  const sql = [fill, ...others].flatMap((each) => trigger(shape, table, each))
+  return transaction('expand', reason, sql, locking('share row exclusive', [table]))
+}
+
+/**
+ * Completes a map before any referring row asks it. If those made the missing mappings, two transactions that
+ * share no row could wait for each other.
+ */
+export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
+  const { table, column } = map.root
+  const key = quote(column.name)
+  const body = `if tg_op = 'INSERT' or ${changed(key)} then perform ${toNew(map, `new.${key}`)}; end if;`
+  const missed = `select t.${key} as old_key from ${syntax.table(table)} as t
+  where not exists (select from ${mapTable(map)} as m where m.key_1 = t.${key}) order by 1`
+  return [
+    beforeWrites(shape, table, `Starts to give the new rows of ${label(table)} their new keys.`, body),
+    transaction(
+      'expand',
+      `Does the same for the rows of ${label(table)} that came in between.`,
+      [`select count(${toNew(map, 'old_key')}) from (${missed}) as missed`],
+      'row locks',
+    ),
+  ]
+}
+
+export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
+  const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
+  const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
+  const others = columnTriggers(shape, edit.before)
+  return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), others)] : []
+}
+
+/** The triggers that have to know which columns an update names. */
+function columnTriggers(shape: Shape, table: Table): Trigger[] {
+  const moves = pairsIn(shape, table).flatMap((pair, at): Trigger[] => {
+    const moved = movedByShadow(pair)
+    const [name, job] = [quote(`!${WORK}_move_${at + 1}`), `move_${at + 1}`]
+    return moved ? [{ ...moved, name, job, event: `before update of ${quote(pair.shadow.name)}` }] : []
+  })
+  return [...writeBackGuards(shape, table), ...moves]
+}
+
+/**
+ * A row that was read before its backfill and is written back whole has a null in the new column, which would
+ * clear the old one too. An update that means to clear it does not also write the old key.
+ */
+function writeBackGuards(shape: Shape, table: Table): Trigger[] {
+  const clearable = ({ map, old }: Pair): boolean => map !== undefined && old.nullable
+  return pairsIn(shape, table)
+    .filter(clearable)
+    .map(({ old, shadow }, at) => {
+      const [from, to] = [quote(old.name), quote(shadow.name)]
+      const message = `Keywright: this update keeps ${label(table, old.name)} and clears ${shadow.name}, which holds the same reference. Read the row again, or write only one of the two columns.`
+      return {
+        name: quote(`!${WORK}_${at + 1}`),
+        job: `guard_${at + 1}`,
+        event: `before update of ${from}`,
+        when: `new.${from} = old.${from} and new.${to} is null and old.${to} is not null`,
+        body: `raise exception using errcode = 'check_violation', message = ${literal(message)};`,
+      }
+    })
+}
+
+export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
+  const { columns, body } = passingOn(shape, table)
+  if (columns.length === 0) return []
+  const when = columns.map(changed).join(' or ')
+  const sql = trigger(shape, table, { name: FIRST, job: 'pass_on', event: 'after update', when, body })
+  const reason = `Passes changes to the key of ${label(table)} on, with a trigger.`
+  return [transaction('expand', reason, sql, locking('share row exclusive', [table]))]
+}
+
+export function dropTriggers(shape: Shape): string[] {
+  return shape.edits.flatMap(({ before }) =>
+    [FIRST, LAST, ...columnTriggers(shape, before).map(({ name }) => name)].map(
+      (name) => `drop trigger if exists ${name} on ${syntax.table(before)}`,
+    ),
+  )
+}

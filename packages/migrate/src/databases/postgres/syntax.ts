@@ -1,0 +1,63 @@
+import { dialects } from '@keywright/sql/internal'
+import type { Column } from '../../catalog/model.js'
+import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import { familyOf, integerRange, unsized } from '../../catalog/types.js'
+import type { ArraySyntax, Syntax } from '../database.js'
+
+const standard = standardSyntax(dialects.postgres)
+const { table } = standard
+
+const arrays: ArraySyntax = {
+  elements: (array) => ({ rows: `unnest(${array}) as held (element)`, value: 'held.element' }),
+  map: (array, convert, column) =>
+    `(case when ${array} is not null then array(select ${convert('held.element')} from unnest(${array}) with ordinality as held (element, place) order by held.place)::${unsized(column)} end)`,
+  isNoList: (array) => `(array_ndims(${array}) > 1 or array_lower(${array}, 1) <> 1)`,
+}
+
+export const syntax: Syntax = {
+  ...standard,
+  literal,
+  guard: (query, text) =>
+    `do ${dollarQuoted(`begin\n  if exists (${query}) then\n    raise exception using message = ${literal(text)};\n  end if;\nend`)}`,
+  int64: (value) => `(${value})::bigint`,
+  hex: (value, digits) => `lpad(to_hex(${value}), ${digits}, '0')`,
+  charAt: (string, position) => `substr(${string}, (${position})::integer, 1)`,
+  byteLength: (value) => `octet_length(${value})`,
+  randomUuid: 'gen_random_uuid()::text',
+  randomBits: `('x' || left(encode(sha256(uuid_send(gen_random_uuid())), 'hex'), 15))::bit(60)::bigint`,
+  epochMs: (value, column) =>
+    familyOf(column) === 'integer'
+      ? integerMs(`${value}::bigint`)
+      : `floor(extract(epoch from ${value}) * 1000)`,
+  toText: (value) => `(${value}::text collate "C")`,
+  // A cast to varchar(n) would cut a longer value short, where an assignment fails.
+  fromText: (value, column) => (familyOf(column) === 'text' ? value : `(${value})::${column.type}`),
+  parseKey,
+  arrays,
+  isUuid: (value) => `${value} ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
+  differ: (a, b) => `${a} is distinct from ${b}`,
+  highestIssued: (_table, { generator }) =>
+    generator && 'sequence' in generator
+      ? `(select case when is_called then last_value else last_value - 1 end from ${table(generator.sequence)})`
+      : undefined,
+}
+
+/** A cast fails at a value that it cannot read, so each comes after a test. */
+function parseKey(value: string, _column: Column, key: Column): string {
+  const text = syntax.toText(value, key)
+  if (familyOf(key) === 'text') return `(${value}::${unsized(key)} collate ${key.collation ?? '"default"'})`
+  if (familyOf(key) !== 'integer') return `(case when ${syntax.isUuid(text)} then ${text}::${key.type} end)`
+  const fits = `${text}::numeric between ${integerRange(key, 'postgres').join(' and ')}`
+  return `(case when ${text} ~ '${INTEGER_TEXT}' then case when ${fits} then ${text}::${key.type} end end)`
+}
+
+/** Means the same under either setting of `standard_conforming_strings`. */
+function literal(text: string): string {
+  return text.includes('\\') ? `E${standard.literal(text.replaceAll('\\', '\\\\'))}` : standard.literal(text)
+}
+
+export function dollarQuoted(body: string): string {
+  let tag = '$$'
+  while (body.includes(tag)) tag = `$k${tag.slice(1)}`
+  return `${tag} ${body} ${tag}`
+}

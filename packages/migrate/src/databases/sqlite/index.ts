@@ -1,0 +1,22 @@
+import type { Engine } from '../database.js'
+import { define } from './define.js'
+import { generators } from './generators.js'
+import { introspect } from './introspect.js'
+import { steps } from './locking.js'
+import { obstacles } from './obstacles.js'
+import { ownTriggers } from './own-triggers.js'
+import { samplingFor } from './sampling.js'
+import { syntax } from './syntax.js'
+
+export const sqlite: Engine = {
+  introspect,
+  syntax: () => syntax,
+  define,
+  obstacles,
+  steps,
+  generators,
+  ownTriggers,
+  sampling: samplingFor,
+  // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
+  lock: async () => async () => undefined,
+}

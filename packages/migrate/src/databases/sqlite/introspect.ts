@@ -1,0 +1,137 @@
+import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
+import type { Catalog, Column, Dependent, Index, Table } from '../../catalog/model.js'
+import { readReferences } from '../../catalog/sql-text/references-clause.js'
+import { bare, firstGroup, flatten, is, itemsOf, tokenize } from '../../catalog/sql-text/tokens.js'
+import { type MigrationConnection, type Row, readRows, readValue } from '../../connection.js'
+import { allClauses, type Clause, type CreateTable, parseCreateTable } from './create-table.js'
+
+const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
+const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
+  a?.toLowerCase() === b?.toLowerCase()
+
+export async function introspect(connection: MigrationConnection): Promise<Catalog> {
+  const objects = await readRows(
+    connection,
+    `select type, name, tbl_name as owner, sql from sqlite_master
+    where sql is not null and name not like 'sqlite\\_%' escape '\\' order by rowid`,
+  )
+  const shadows = await readRows(connection, "select name from pragma_table_list where type = 'shadow'")
+  const views = objects.filter((row) => row.type === 'view')
+  // A virtual table's module may be missing here, and asking for its columns would then fail.
+  const ordinary = "m.type = 'table' and m.rootpage > 0"
+  const columns = await readRows(
+    connection,
+    `select m.name as owner, c.* from sqlite_master m cross join pragma_table_xinfo(m.name) c
+    where ${ordinary} order by c.cid`,
+  )
+  const indexedKeys = await readRows(
+    connection,
+    `select m.name from sqlite_master m cross join pragma_index_list(m.name) i where ${ordinary} and i.origin = 'pk'`,
+  )
+  const tables: Table[] = []
+  for (const row of objects) {
+    if (row.type !== 'table' || isVirtual(row) || shadows.some(({ name }) => name === row.name)) continue
+    const facts = columns.filter(({ owner }) => owner === row.name)
+    const keyHasIndex = indexedKeys.some(({ name }) => name === row.name)
+    const own = objects.filter(({ owner }) => same(owner, row.name))
+    tables.push(toTable(row, facts, keyHasIndex, own))
+  }
+  const [major = 0, minor = 0] = ((await readValue(connection, 'select sqlite_version()')) ?? '')
+    .split('.')
+    .map(Number)
+  return {
+    dialect: 'sqlite',
+    mariadb: false,
+    version: [major, minor],
+    schema: 'main',
+    tables: resolveForeignKeys(tables, (a, b) => same(a.name, b.name)),
+    dependents: objects
+      .filter((row) => isVirtual(row) || views.some((view) => same(view.name, row.owner)))
+      .map(toDependent),
+  }
+}
+
+function toTable(row: Row, facts: readonly Row[], keyHasIndex: boolean, objects: readonly Row[]): Table {
+  const definition = row.sql as string
+  const parsed = parseCreateTable(definition)
+  const spelled = (name: string): string => facts.find((column) => same(column.name, name))?.name ?? name
+  const clauses = (kind: string): Clause[] => allClauses(parsed).filter((clause) => clause.kind === kind)
+  const common = (clause: Clause): { name: string | undefined; definition: string; columns: string[] } => ({
+    name: clause.name,
+    definition: definition.slice(clause.start, clause.end),
+    columns: clause.columns.map(spelled),
+  })
+  const [key] = clauses('primary')
+  const counts = flatten(key?.tokens ?? []).some((token) => is(token, 'autoincrement'))
+  const ofType = (type: string): Row[] => objects.filter((object) => object.type === type)
+  return {
+    name: row.name as string,
+    definition,
+    columns: facts.map((column) => {
+      // Only a key that is the rowid itself has no index.
+      const isRowid = column.pk !== '0' && !keyHasIndex
+      return toColumn(parsed, column, isRowid ? { kind: counts ? 'auto-increment' : 'rowid' } : undefined)
+    }),
+    primaryKey: key && common(key),
+    indexes: [
+      ...clauses('unique').map((clause) => ({
+        ...common(clause),
+        unique: true,
+        constraint: true,
+        computed: false,
+      })),
+      ...ofType('index').map((index) => toIndex(index, facts)),
+    ],
+    foreignKeys: clauses('references').map((clause) => ({
+      ...common(clause),
+      ...readReferences(clause.tokens, 'no action'),
+      options:
+        clause.tokens.some((token) => is(token, 'deferred')) &&
+        !clause.tokens.some((token) => is(token, 'not'))
+          ? 'DEFERRABLE INITIALLY DEFERRED'
+          : undefined,
+    })),
+    checks: clauses('check').map((clause) => ({ name: clause.name, definition: common(clause).definition })),
+    triggers: ofType('trigger').map(({ name, sql }) => ({ name: name as string, definition: sql as string })),
+  }
+}
+
+function toColumn(parsed: CreateTable, facts: Row, generator: Column['generator']): Column {
+  const clauses = parsed.columns.find((item) => same(item.name.text, facts.name))?.clauses ?? []
+  const clause = (...kinds: string[]): Clause['tokens'] =>
+    clauses.find(({ kind }) => kinds.includes(kind))?.tokens ?? []
+  return {
+    name: facts.name as string,
+    type: facts.type ?? '',
+    nullable: facts.notnull === '0' && !generator,
+    default: same(facts.dflt_value, 'null') ? undefined : (facts.dflt_value ?? undefined),
+    generator,
+    computed: firstGroup(clause('generated', 'as'))?.text,
+    collation: clause('collate').at(-1)?.text,
+  }
+}
+
+function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
+  const tokens = tokenize(sql as string, 'sqlite')
+  const list = firstGroup(tokens)
+  const parts = itemsOf(list)
+  const columns = parts.flatMap(({ tokens: [first, second] }) => {
+    const plain = second === undefined || is(second, 'asc', 'desc', 'collate')
+    return (plain && facts.find((column) => same(column.name, first?.text))?.name) || []
+  })
+  return {
+    name: name as string,
+    definition: bare(sql as string, 'sqlite'),
+    columns,
+    unique: is(tokens[1], 'unique'),
+    constraint: false,
+    computed: columns.length < parts.length || tokens.at(-1) !== list,
+  }
+}
+
+function toDependent(row: Row): Dependent {
+  const name = row.name as string
+  const kind = isVirtual(row) ? 'virtual table' : (row.type as string)
+  const needs = kind === 'trigger' ? [`view:${row.owner?.toLowerCase()}`] : []
+  return { kind, id: `${kind}:${name.toLowerCase()}`, name, uses: [], needs, text: row.sql ?? '' }
+}

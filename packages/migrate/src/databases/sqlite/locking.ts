@@ -1,0 +1,92 @@
+import { label, nameOf } from '../../catalog/lookup.js'
+import type { Catalog } from '../../catalog/model.js'
+import { guard } from '../../changes/draft/guards.js'
+import { type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
+import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
+import type { Step } from '../../plan/model.js'
+import { describeEdit } from '../describe-edit.js'
+import { columnDefinition } from './define.js'
+import { LOCK, Rebuild } from './rebuild.js'
+import { rebuildOrder } from './rebuild-order.js'
+import { redirected } from './redirected.js'
+import { syntax } from './syntax.js'
+
+const { quote } = syntax
+
+/** Safe whether or not foreign keys are enforced, and whether or not a transaction is open. */
+export function steps(reshape: Reshape, catalog: Catalog): Step[] {
+  const { edits, lookups } = reshape
+  if (edits.every(isLight))
+    return [...reshape.guards, ...reshape.record, ...edits.map(alterInPlace), ...reshape.closing]
+  const order = rebuildOrder(catalog, edits)
+  const rebuilds = order.map((edit, at) => new Rebuild(edit, at + 1, order))
+  const parentsFirst = rebuilds.toReversed()
+  const others = redirected(
+    catalog,
+    order.map(({ before }) => before),
+  )
+  const body = [
+    ...rebuilds.map((rebuild) => rebuild.sameShape()),
+    ...reshape.guards,
+    ...lookups.map((lookup) => {
+      const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} without rowid`
+      return lookupStep(lookup, [create, fillLookup(lookup)], LOCK)
+    }),
+    ...reshape.record,
+    step('Sets the old tables aside. Views and triggers go on naming the new ones.', [
+      ...rebuilds.flatMap((rebuild) => rebuild.strip()),
+      'pragma legacy_alter_table = off',
+      ...rebuilds.flatMap((rebuild) => (rebuild.namesItself ? rebuild.setAside() : [])),
+      ...others.drop,
+      'pragma legacy_alter_table = on',
+      ...rebuilds.flatMap((rebuild) => (rebuild.namesItself ? [] : rebuild.setAside())),
+      'pragma legacy_alter_table = off',
+    ]),
+    step(
+      'Creates the new tables.',
+      parentsFirst.flatMap((rebuild) => rebuild.create()),
+    ),
+    ...parentsFirst.flatMap((rebuild) => [rebuild.copy(), rebuild.verify()]),
+    step('Drops the old tables and the work tables.', [
+      ...rebuilds.map(({ old }) => `drop table ${old}`),
+      ...lookups.map(({ name }) => `drop table ${name}`),
+    ]),
+    step('Restores indexes, views and triggers.', [
+      ...others.create,
+      ...parentsFirst.flatMap((rebuild) => rebuild.restore()),
+    ]),
+    guard(
+      syntax,
+      'Checks that nothing still names an old table.',
+      'a view or trigger is not as it was when this migration was made. Generate it again.',
+      "select 1 from sqlite_master where instr(sql, 'keywright_old_') > 0",
+    ),
+    ...reshape.closing,
+  ]
+  return [
+    step('Makes the change atomic, and lets rows arrive in any order.', [
+      'savepoint keywright',
+      'pragma defer_foreign_keys = on',
+    ]),
+    ...body.map((each) => ({ ...each, frozen: true })),
+    step('Ends the change.', ['pragma defer_foreign_keys = off', 'release keywright']),
+  ]
+}
+
+function step(reason: string, sql: readonly string[]): Step {
+  return { kind: 'schema', reason, sql, lock: LOCK }
+}
+
+function alterInPlace(edit: Edit): Step {
+  const { before, after } = edit
+  const alter = `alter table ${quote(before.name)}`
+  const sql = [
+    ...missingFrom(before.triggers, after.triggers).map(({ name }) => `drop trigger ${quote(name)}`),
+    ...missingFrom(before.columns, after.columns).map(({ name }) => `${alter} drop column ${quote(name)}`),
+    ...missingFrom(after.columns, before.columns).map(
+      (column) => `${alter} add column ${columnDefinition(column, false)}`,
+    ),
+    ...missingFrom(after.triggers, before.triggers).map(({ definition }) => definition),
+  ]
+  return { ...step(describeEdit(edit, label(before)), sql), table: nameOf(before) }
+}

@@ -1,0 +1,162 @@
+import { nameOf, sameTable } from '../../catalog/lookup.js'
+import type { Index, Table } from '../../catalog/model.js'
+import { columnList } from '../../catalog/standard-sql.js'
+import { guard } from '../../changes/draft/guards.js'
+import { columnOf, type Edit } from '../../changes/draft/reshape.js'
+import { joinValues } from '../../changes/draft/work-tables.js'
+import type { Step } from '../../plan/model.js'
+import { describeEdit } from '../describe-edit.js'
+import { keyIsRowid, rowidOf } from './create-table.js'
+import { namesItself } from './redirected.js'
+import { syntax } from './syntax.js'
+
+const { quote, literal } = syntax
+
+export const LOCK = 'database write lock'
+
+/** The statements that replace one table. */
+export class Rebuild {
+  readonly old: string
+  readonly #edit: Edit
+  readonly #number: number
+  readonly #order: readonly Edit[]
+
+  constructor(edit: Edit, number: number, order: readonly Edit[]) {
+    this.old = `keywright_old_${number}`
+    this.#edit = edit
+    this.#number = number
+    this.#order = order
+  }
+
+  /** A column, constraint, index, trigger or referring table that the plan has not seen would be lost. */
+  sameShape(): Step {
+    const { before } = this.#edit
+    const name = literal(before.name)
+    const among = (parts: readonly { name?: string | undefined }[]): string =>
+      `(${parts.map((part) => literal(part.name ?? '')).join(', ')})`
+    const uniques = before.indexes.length - created(before).length
+    // No pragma lists checks, so the word is counted.
+    const checks = (before.definition ?? '').toLowerCase().split('check').length - 1
+    const differences = [
+      `select 1 where (select count(distinct id) from pragma_foreign_key_list(${name})) > ${before.foreignKeys.length}`,
+      `select 1 where (select count(*) from pragma_index_list(${name}) where origin = 'u') > ${uniques}`,
+      `select 1 from sqlite_master where name = ${name} collate nocase and type = 'table' and (length(sql) - length(replace(lower(sql), 'check', ''))) / 5 > ${checks}`,
+      `select 1 from pragma_table_xinfo(${name}) where name not in ${among(before.columns)}`,
+      `select 1 where (select count(*) from pragma_table_xinfo(${name})) <> ${before.columns.length}`,
+      `select 1 from sqlite_master where type in ('index', 'trigger') and sql is not null and tbl_name = ${name} collate nocase and name not in ${among([...created(before), ...before.triggers])}`,
+      `select 1 from sqlite_master as m, pragma_foreign_key_list(m.name) as k where m.type = 'table' and k."table" = ${name} collate nocase and m.name not in ${among(this.#order.map((edit) => edit.before))}`,
+    ]
+    return guard(
+      syntax,
+      `Checks that ${before.name} is as it was when this was planned.`,
+      `${before.name} has other columns, constraints, indexes, triggers or referring tables than this migration was made for. Generate it again.`,
+      differences.join('\n  union all '),
+    )
+  }
+
+  get namesItself(): boolean {
+    return namesItself(this.#edit.before)
+  }
+
+  strip(): string[] {
+    const { before } = this.#edit
+    return [
+      ...before.triggers.map(({ name }) => `drop trigger ${quote(name)}`),
+      ...created(before).map(({ name }) => `drop index ${quote(name as string)}`),
+    ]
+  }
+
+  setAside(): string[] {
+    const { before } = this.#edit
+    return [
+      `alter table ${quote(before.name)} rename to ${this.old}`,
+      ...this.#forwardKeys(before).map(
+        (columns, at) => `create index ${this.old}_${at} on ${this.old} (${columns})`,
+      ),
+    ]
+  }
+
+  /** Unique indexes come before the rows, as a foreign key may rest on one. */
+  create(): string[] {
+    const { after } = this.#edit
+    return [
+      after.definition as string,
+      ...created(after).flatMap((index) => (index.unique ? createIndex(after, index) : [])),
+      ...this.#forwardKeys(after).map(
+        (columns, at) => `create index ${this.#workIndex(at)} on ${quote(after.name)} (${columns})`,
+      ),
+    ]
+  }
+
+  copy(): Step {
+    const { before, after } = this.#edit
+    const { joins, values } = joinValues(syntax, this.#edit)
+    const copied = after.columns.filter(
+      ({ name, computed }) => !computed && (values.has(name) || columnOf(before, name)),
+    )
+    const pairs = copied.map(({ name }) => [quote(name), values.get(name) ?? `t.${quote(name)}`])
+    const rowid = rowidOf(after)
+    // Where the key is the rowid, the old rowid would overwrite it.
+    if (rowid && rowid === rowidOf(before) && !keyIsRowid(after)) pairs.push([rowid, `t.${rowid}`])
+    const counts = (table: Table): boolean =>
+      table.columns.some(({ generator }) => generator?.kind === 'auto-increment')
+    const sql = [
+      ...(counts(before) && counts(after)
+        ? [
+            `insert into sqlite_sequence (name, seq) select ${literal(after.name)}, seq from sqlite_sequence where name = '${this.old}'`,
+          ]
+        : []),
+      // `or abort` overrides a column's `on conflict replace`, which would drop rows.
+      `insert or abort into ${quote(after.name)} (${pairs.map(([name]) => name).join(', ')})
+select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joins}`,
+    ]
+    const reason = `Copies the rows. ${describeEdit(this.#edit, before.name)}`
+    return { kind: 'data', sql, reason, lock: LOCK, table: nameOf(before), rewrites: true }
+  }
+
+  verify(): Step {
+    const { before, after, values } = this.#edit
+    const mapped = [...values.keys()].filter(
+      (name) => columnOf(before, name)?.nullable && columnOf(after, name)?.nullable,
+    )
+    const counts = ['*', ...mapped.map(quote)].map((what) => `count(${what})`).join(', ')
+    return guard(
+      syntax,
+      `Verifies that ${after.name} has every row and reference before the old table is dropped.`,
+      `the copy of ${after.name} lacks rows or references.`,
+      `select ${counts} from ${this.old} except select ${counts} from ${quote(after.name)}`,
+    )
+  }
+
+  restore(): string[] {
+    const { after } = this.#edit
+    return [
+      ...this.#forwardKeys(after).map((_columns, at) => `drop index ${this.#workIndex(at)}`),
+      ...created(after).flatMap((index) => (index.unique ? [] : createIndex(after, index))),
+      ...after.triggers.map(({ definition }) => definition),
+    ]
+  }
+
+  #workIndex(at: number): string {
+    return `keywright_new_${this.#number}_${at}`
+  }
+
+  /** References to rows that may come later. Without an index, enforcing one scans the table for every parent row. */
+  #forwardKeys(table: Table): string[] {
+    const later = this.#order.slice(0, this.#number)
+    return table.foreignKeys
+      .filter((key) => later.some(({ before }) => sameTable(before, key.target)))
+      .map((key) => columnList(syntax, key.columns))
+  }
+}
+
+function created(table: Table): Index[] {
+  return table.indexes.filter((index) => !index.constraint)
+}
+
+function createIndex(table: Table, { definition, name, columns }: Index): string {
+  return (
+    definition ??
+    `CREATE UNIQUE INDEX ${quote(name as string)} ON ${quote(table.name)} (${columnList(syntax, columns)})`
+  )
+}

@@ -1,0 +1,39 @@
+import { sameTable } from '../../catalog/lookup.js'
+import type { Catalog, Table } from '../../catalog/model.js'
+import { bare, flatten, is, isName, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
+import { syntax } from './syntax.js'
+
+/**
+ * Whether a check names its own table, as Drizzle writes them. SQLite can rename such a table only in the
+ * way that also redirects every view and trigger that uses it.
+ */
+export function namesItself(table: Table): boolean {
+  return table.checks.some(({ definition }) =>
+    flatten(tokenize(definition, 'sqlite')).some(
+      (token, at, all) => isName(token, table.name) && is(all[at + 1], '.'),
+    ),
+  )
+}
+
+/** The statements that drop and restore what such renames redirect, apart from the rebuilt tables' own triggers. */
+export function redirected(
+  catalog: Catalog,
+  rebuilt: readonly Table[],
+): { drop: string[]; create: string[] } {
+  const renamed = rebuilt.filter(namesItself)
+  const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql, 'sqlite'), name))
+  const views = catalog.dependents.filter(({ kind, text }) => kind === 'view' && uses(text))
+  const onViews = catalog.dependents.filter(
+    ({ kind, text, needs }) =>
+      kind === 'trigger' && (uses(text) || views.some(({ id }) => needs.includes(id))),
+  )
+  const onTables = catalog.tables
+    .filter((table) => !rebuilt.some((other) => sameTable(other, table)))
+    .flatMap(({ triggers }) => triggers.filter(({ definition }) => uses(definition)))
+    .map(({ name, definition }) => ({ kind: 'trigger', name, text: definition }))
+  const all = [...views, ...onViews, ...onTables]
+  return {
+    drop: all.toReversed().map(({ kind, name }) => `drop ${kind} ${syntax.quote(name)}`),
+    create: all.map(({ text }) => bare(text, 'sqlite')),
+  }
+}

@@ -1,0 +1,27 @@
+import { findColumn } from '../../catalog/lookup.js'
+import type { Catalog } from '../../catalog/model.js'
+import type { Sampling } from '../sampling.js'
+import { codeInDefinitions, slicesAlong, VALUE_LENGTH } from '../slices.js'
+import { rowidOf } from './create-table.js'
+import { syntax } from './syntax.js'
+
+export function samplingFor(catalog: Catalog): Sampling {
+  return {
+    // Any column may hold a value of any type.
+    asText: (value) =>
+      `(case when typeof(${value}) = 'blob' and length(${value}) = 16 then hex(${value}) when typeof(${value}) = 'real' then printf('%.17g', ${value}) else substr(cast(${value} as text), 1, ${VALUE_LENGTH}) end)`,
+    comparable: (text) => `lower(${text})`,
+    split: (list) => ({
+      join: `cross join json_each('[' || replace(json_quote(${list}), ',', '","') || ']') as items`,
+      item: 'items.value',
+    }),
+    async slices(table, read) {
+      const rowid = rowidOf(table)
+      const [first] = table.primaryKey?.columns ?? []
+      if (rowid) return slicesAlong(syntax, table, { name: rowid, type: 'integer', nullable: false }, read)
+      return first === undefined ? [] : slicesAlong(syntax, table, findColumn(table, first), read)
+    },
+    hiddenTables: async () => [],
+    triggerCode: async () => codeInDefinitions(catalog),
+  }
+}

@@ -1,0 +1,54 @@
+import type { DialectName } from '@keywright/sql/internal'
+import type { Plan, Step } from './model.js'
+
+interface RenderOptions {
+  /**
+   * `inherited`: the migrator has opened a transaction, as Drizzle's and TypeORM's do.
+   * `own`: the SQL opens one itself where the database allows it, for Prisma and plain files.
+   */
+  readonly transaction: 'inherited' | 'own'
+  readonly direction?: 'up' | 'down'
+}
+
+interface RenderedStatement {
+  /** One statement, without a closing semicolon. */
+  readonly sql: string
+  /** One line, without a comment marker. */
+  readonly comment?: string
+}
+
+const OWN_TRANSACTION: Record<DialectName, readonly [open: string[], close: string[]]> = {
+  postgres: [['begin'], ['commit']],
+  mysql: [[], []],
+  sqlite: [
+    ['pragma foreign_keys = off', 'begin immediate'],
+    ['commit', 'pragma foreign_keys = on'],
+  ],
+}
+
+/** The statements to run in order on one connection, stopping at the first error. */
+export function renderStatements(plan: Plan, options: RenderOptions): RenderedStatement[] {
+  const steps = options.direction === 'down' ? plan.down : plan.steps
+  if (steps.length === 0) return []
+  const [open, close] = options.transaction === 'own' ? OWN_TRANSACTION[plan.dialect] : [[], []]
+  const bare = (sql: string): RenderedStatement => ({ sql })
+  return [...open.map(bare), ...steps.flatMap(commented), ...close.map(bare)]
+}
+
+/** One commented script. `separator` goes on a line between statements, as Drizzle's breakpoints do. */
+export function renderScript(plan: Plan, options: RenderOptions & { readonly separator?: string }): string {
+  const title = `-- Keywright: ${options.direction === 'down' ? 'undo ' : ''}${oneLine(plan.title)}\n`
+  const statements = renderStatements(plan, options).map(
+    ({ sql, comment }) => `${comment ? `\n-- ${comment}\n` : ''}${sql};\n`,
+  )
+  return title + statements.join(options.separator ? `${options.separator}\n` : '')
+}
+
+function commented(step: Step): RenderedStatement[] {
+  return step.sql.map((sql, index) => (index === 0 ? { sql, comment: oneLine(step.reason) } : { sql }))
+}
+
+/** A line break in a table's name must not end a comment. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
+}

@@ -1,0 +1,104 @@
+// The columns that could hold a sought key and that nothing explains. This takes the schema alone; their
+// values and the triggers then decide which are suspects.
+import { isBookkeeping } from '../../catalog/bookkeeping.js'
+import { label, sameTable } from '../../catalog/lookup.js'
+import type { Column, Table } from '../../catalog/model.js'
+import type { Link as AnyLink, Place } from '../../catalog/references.js'
+import { familyOf, textLength } from '../../catalog/types.js'
+import { discriminatorOf } from './discriminators.js'
+import { contentOf, couldHold, isIntegerKey } from './holders.js'
+import { type Meaning, type NameReader, wholeKeyOf } from './name-reader.js'
+import { harms, type Search, type SoughtKey } from './search.js'
+
+type Link = AnyLink & { readonly where?: { readonly column: Column; readonly value: string } | undefined }
+
+export interface Candidate extends Place {
+  readonly meaning: Meaning
+  /** The keys that it could hold, and whose change would harm it. */
+  readonly keys: readonly SoughtKey[]
+  /** Those of them that its name suggests. */
+  readonly named: readonly SoughtKey[]
+  readonly discriminator: Column | undefined
+  /** The links that `--also` has given it, which may not account for all its rows. */
+  readonly declared: readonly Link[]
+  /** The entries of `--also` that take it whole, although it has a discriminator. */
+  readonly whole: readonly string[] | undefined
+}
+
+/** Text that is shorter than this is not searched for JSON. */
+const SHORTEST_JSON_COLUMN = 100
+
+export function candidatesOf(search: Search, names: NameReader): Candidate[] {
+  const { catalog, links } = search
+  const linked = new Map<string, Link[]>()
+  for (const link of links) {
+    for (const name of link.columns.map((column) => label(link.table, column)))
+      linked.set(name, [...(linked.get(name) ?? []), link])
+  }
+  const keysByType = new Map<string, SoughtKey[]>()
+  const keysFor = (column: Column): SoughtKey[] => {
+    const keys =
+      keysByType.get(column.type) ??
+      search.keys.filter((key) => couldHold(column, key.column) && harms(key, column, catalog))
+    keysByType.set(column.type, keys)
+    return keys
+  }
+  const keyColumns = new Set(search.keys.map(({ column }) => column))
+  const candidates: Candidate[] = []
+  for (const table of catalog.tables.filter(holdsUsersRows)) {
+    for (const column of table.columns) {
+      const place = { table, column }
+      const declared = linked.get(label(table, column.name)) ?? []
+      const whole = declared.some((link) => link.constraint) ? undefined : search.declaredWhole.get(column)
+      const isExplained =
+        declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
+      if (isExplained && !whole) continue
+      let keys = keysFor(column)
+      if (keyColumns.has(column)) keys = keys.filter((key) => key.table !== table)
+      // One `where` makes room in the whole column.
+      if (declared.length > 0 && !whole) keys = keys.filter((key) => !key.needs)
+      if (keys.length === 0) continue
+      const discriminator = declared[0]?.where?.column ?? discriminatorOf(place)
+      if (whole && !discriminator) continue
+      const meaning = names.meaningOf(place)
+      const named = namedKeys(place, meaning, keys)
+      candidates.push({ ...place, meaning, keys, named, discriminator, declared, whole })
+    }
+  }
+  return candidates
+}
+
+function namedKeys(place: Place, meaning: Meaning, keys: readonly SoughtKey[]): readonly SoughtKey[] {
+  if (meaning.kind === 'sought') return meaning.keys.filter((key) => keys.includes(key))
+  return meaning.kind === 'any' && !isOwnKey(place) ? keys : []
+}
+
+/** Whether the values of a candidate can show that it holds keys, whatever its name. */
+export function valuesCanTell({ column, keys }: Candidate): boolean {
+  const content = contentOf(column)
+  if (content === 'number') return false
+  if (keys.some((key) => !isIntegerKey(key.column))) return true
+  // Any number may equal an integer key, so one counts only under a property of JSON that names it.
+  return content !== 'text' || (!isArray(column) && textLength(column) >= SHORTEST_JSON_COLUMN)
+}
+
+/** A number can be a copy of a text key only if the keys are digits, which nothing but its values shows. */
+export function isPlausible({ column }: Place, key: SoughtKey): boolean {
+  return contentOf(column) !== 'number' || familyOf(key.column) !== 'text'
+}
+
+export function isDeclaredFor({ declared }: Candidate, key: SoughtKey): boolean {
+  return declared.some(({ target }) => key.holders.some(({ table }) => sameTable(table, target)))
+}
+
+/** A primary key that makes its own values. SQLite's `rowid` is any `integer primary key`, whoever fills it. */
+export function isOwnKey({ table, column }: Place): boolean {
+  const isGenerated = column.generator !== undefined && column.generator.kind !== 'rowid'
+  return wholeKeyOf(table) === column && (isGenerated || column.default !== undefined)
+}
+
+/** A partition's rows are read through its parent. */
+function holdsUsersRows(table: Table): boolean {
+  const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
+  return !isTools && table.obstacle !== 'is a partition'
+}

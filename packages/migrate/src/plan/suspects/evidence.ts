@@ -1,0 +1,152 @@
+// Compares a sample of each candidate's values with the sought keys.
+import type { Column, Table } from '../../catalog/model.js'
+import type { Candidate } from './candidates.js'
+import { kindColumnsOf } from './discriminators.js'
+import { contentOf, isIntegerKey } from './holders.js'
+import { isLongKey, type Mention, mentionsIn } from './mentions.js'
+import type { NameReader } from './name-reader.js'
+import type { SampledRow, Sampler } from './sampler.js'
+import type { SoughtKey } from './search.js'
+import type { Answer, Question, StoredKeys } from './stored-keys.js'
+
+export interface Evidence {
+  /** The sampled rows in which it holds a value that no `where` accounts for. */
+  readonly rows: readonly EvidenceRow[]
+  /** Whether its values, or the keys that its name suggests, cannot all be seen. */
+  readonly isUnreadable: boolean
+}
+
+export interface EvidenceRow {
+  readonly value: string
+  /** The keys that the value holds. */
+  readonly keys: readonly SoughtKey[]
+  /** Whether they stand inside JSON or longer text. */
+  readonly isEmbedded: boolean
+  readonly row: SampledRow
+}
+
+/** A piece of a value, and the keys that it could be. */
+interface Guess {
+  readonly mention: Mention
+  readonly keys: readonly SoughtKey[]
+}
+
+const NO_VALUE = /^\s*(|null|\[\s*\]|\{\s*\})\s*$/
+
+export class EvidenceReader {
+  readonly #sampler: Sampler
+  readonly #stored: StoredKeys
+  readonly #names: NameReader
+
+  constructor(sampler: Sampler, stored: StoredKeys, names: NameReader) {
+    this.#sampler = sampler
+    this.#stored = stored
+    this.#names = names
+  }
+
+  /** One sample serves all the candidates of a table. */
+  async read(table: Table, candidates: readonly Candidate[]): Promise<Map<Candidate, Evidence>> {
+    const beside = candidates.flatMap((each) => [...kindColumnsOf(each), ...conditionColumnsOf(each)])
+    const own = candidates.map(({ column }) => column)
+    const sample = await this.#sampler.sample(table, [...new Set([...own, ...beside])], own)
+    const evidence = new Map<Candidate, Evidence>()
+    for (const candidate of candidates) {
+      const rows = await this.#compare(candidate, sample.rows)
+      const isUnreadable =
+        sample.unreadable.has(candidate.column) ||
+        candidate.named.some((key) => this.#stored.isUnreadable(key))
+      evidence.set(candidate, { rows, isUnreadable })
+    }
+    return evidence
+  }
+
+  async #compare(candidate: Candidate, sampled: readonly SampledRow[]): Promise<EvidenceRow[]> {
+    const { column, meaning, declared, whole } = candidate
+    const isDeclared = (row: SampledRow): boolean =>
+      !whole && declared.some(({ where }) => where && row.get(where.column) === where.value)
+    const guess = this.#guesser(candidate)
+    const rows = sampled.flatMap((row) => {
+      const value = plainValue(column, row.get(column) ?? '')
+      return NO_VALUE.test(value) || isDeclared(row) ? [] : { row, value, guesses: guess(value, row) }
+    })
+    const answer = await this.#stored.ask(questionsOf(rows.flatMap(({ guesses }) => guesses)))
+    const found = rows.map((each) => ({ ...each, guesses: confirmed(each.guesses, answer) }))
+    // A name that points at another table is wrong only about values that this table does not have.
+    const texts = found.flatMap(({ guesses }) => guesses.map(({ mention }) => mention.text))
+    const elsewhere =
+      meaning.kind === 'elsewhere' && !candidate.discriminator
+        ? await this.#stored.ask([{ keys: [meaning.key], values: [...new Set(texts)] }])
+        : undefined
+    const isElsewhere = ({ mention }: Guess): boolean =>
+      meaning.kind === 'elsewhere' && elsewhere?.(mention.text).includes(meaning.key.column) === true
+    return found.map(({ row, value, guesses }) => {
+      const held = guesses.filter((each) => !isElsewhere(each))
+      const isWhole = isArray(column) || held.some(({ mention }) => mention.text === value.trim())
+      const keys = [...new Set(held.flatMap((each) => each.keys))]
+      return { row, value, keys, isEmbedded: held.length > 0 && !isWhole }
+    })
+  }
+
+  /** Any number may equal an integer key, and any word a short text key, so those need a name to back them. */
+  #guesser(candidate: Candidate): (value: string, row: SampledRow) => Guess[] {
+    const { column, keys, named, discriminator } = candidate
+    const byValue = contentOf(column) === 'number' ? [] : keys.filter((key) => !isIntegerKey(key.column))
+    const ofProperty = remembered((property): readonly SoughtKey[] => {
+      const meaning = this.#names.meaningOf(candidate, property)
+      if (meaning.kind === 'sought') return meaning.keys.filter((key) => keys.includes(key))
+      return meaning.kind === 'any' ? keys : []
+    })
+    const ofKind = remembered((kind) =>
+      (this.#names.keysNamedBy(kind) ?? []).filter((key) => keys.includes(key)),
+    )
+    return (value, row) => {
+      const kind = discriminator && candidate.meaning.kind !== 'nothing' ? row.get(discriminator) : undefined
+      return mentionsIn(value).flatMap((mention) => {
+        const { text, property, isWord } = mention
+        const lists = [
+          named,
+          !isWord || isLongKey(text) ? byValue : [],
+          property === undefined || isWord ? [] : ofProperty(property),
+          kind ? ofKind(kind) : [],
+        ]
+        return lists.filter((list) => list.length > 0).map((list) => ({ mention, keys: list }))
+      })
+    }
+  }
+}
+
+function conditionColumnsOf({ discriminator, declared }: Candidate): Column[] {
+  return [discriminator, ...declared.map(({ where }) => where?.column)].flatMap((column) => column ?? [])
+}
+
+/** A decimal column spells the key 7 as `7.00`. */
+function plainValue(column: Column, text: string): string {
+  return text.endsWith('0') && text.includes('.') && contentOf(column) === 'number'
+    ? text.replace(/\.0+$/, '')
+    : text
+}
+
+/** Guesses share their lists of keys, so there are few questions. */
+function questionsOf(guesses: readonly Guess[]): Question[] {
+  const values = new Map<Guess['keys'], Set<string>>()
+  for (const { mention, keys } of guesses)
+    values.set(keys, (values.get(keys) ?? new Set<string>()).add(mention.text))
+  return [...values].map(([keys, texts]) => ({ keys, values: [...texts] }))
+}
+
+function confirmed(guesses: readonly Guess[], answer: Answer): Guess[] {
+  return guesses.flatMap(({ mention, keys }) => {
+    const holders = new Set(answer(mention.text))
+    const held = holders.size === 0 ? [] : keys.filter(({ column }) => holders.has(column))
+    return held.length > 0 ? { mention, keys: held } : []
+  })
+}
+
+function remembered<T>(compute: (text: string) => T): (text: string) => T {
+  const results = new Map<string, T>()
+  return (text) => {
+    const result = results.get(text) ?? compute(text)
+    results.set(text, result)
+    return result
+  }
+}

@@ -1,0 +1,128 @@
+// Finds the columns that may hold a key although nothing declares them references. A column is suspected for its
+// name, for its values, or because a trigger fills it from the key. What cannot be seen counts against it.
+import type { Table } from '../../catalog/model.js'
+import {
+  type Candidate,
+  candidatesOf,
+  isDeclaredFor,
+  isOwnKey,
+  isPlausible,
+  valuesCanTell,
+} from './candidates.js'
+import { type Evidence, EvidenceReader, type EvidenceRow } from './evidence.js'
+import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
+import { NameReader } from './name-reader.js'
+import { Sampler, type Source } from './sampler.js'
+import type { Search, SoughtKey } from './search.js'
+import { StoredKeys } from './stored-keys.js'
+import { type TriggerCopy, triggerCopies } from './trigger-copies.js'
+
+export type Ground =
+  | { readonly kind: 'trigger'; readonly trigger: string }
+  /** `--also` names it without a `where`, although it is one half of a polymorphic pair. */
+  | { readonly kind: 'needs-where' }
+  /** A `where` covers some of its rows, and others refer to a sought key too. */
+  | { readonly kind: 'more-rows' }
+  | { readonly kind: 'values' }
+  /** Its name reads as a reference, and it has no values that could clear it. */
+  | { readonly kind: 'name' }
+  | { readonly kind: 'unreadable' }
+
+export interface Suspicion {
+  readonly candidate: Candidate
+  readonly ground: Ground
+  /** The keys that it may hold. */
+  readonly keys: readonly SoughtKey[]
+  readonly rows: readonly EvidenceRow[]
+  /** The sought keys that a discriminator's value names; `undefined` if it names no table. */
+  keysNamedBy(value: string): readonly SoughtKey[] | undefined
+}
+
+/** `reads` picks the columns whose values are worth a look although their names suggest no sought key. */
+export async function findSuspicions(
+  search: Search,
+  source: Source,
+  reads: (candidate: Candidate) => boolean = valuesCanTell,
+): Promise<Suspicion[]> {
+  if (search.keys.length === 0) return []
+  const names = new NameReader(search)
+  const sampler = new Sampler(search.catalog, source)
+  const reader = new EvidenceReader(sampler, new StoredKeys(sampler), names)
+  const copies = triggerCopies(search, await sampler.sampling.triggerCode(source.connection))
+  const byTable = new Map<Table, Candidate[]>()
+  for (const candidate of candidatesOf(search, names)) {
+    const { table, column, named, declared, meaning, discriminator } = candidate
+    const mayBePair = meaning.kind === 'elsewhere' && discriminator !== undefined
+    if (named.length > 0 || declared.length > 0 || mayBePair || copies.has(column) || reads(candidate))
+      byTable.set(table, [...(byTable.get(table) ?? []), candidate])
+  }
+  const keysNamedBy = (value: string): SoughtKey[] | undefined => names.keysNamedBy(value)
+  const suspicions: Suspicion[] = []
+  for (const [table, candidates] of byTable) {
+    for (const [candidate, evidence] of await reader.read(table, candidates)) {
+      const verdict = judge(candidate, evidence, copies.get(candidate.column), names)
+      if (verdict) suspicions.push({ candidate, rows: evidence.rows, keysNamedBy, ...verdict })
+    }
+  }
+  return suspicions
+}
+
+type Verdict = Pick<Suspicion, 'ground' | 'keys'> | undefined
+
+function judge(
+  candidate: Candidate,
+  evidence: Evidence,
+  copy: TriggerCopy | undefined,
+  names: NameReader,
+): Verdict {
+  if (candidate.whole) return judgeWhole(candidate, evidence, names)
+  if (candidate.declared.length > 0) return judgeRest(candidate, evidence, names)
+  const copied = copy?.keys.filter((key) => candidate.keys.includes(key)) ?? []
+  if (copy && copied.length > 0) return { ground: { kind: 'trigger', trigger: copy.trigger }, keys: copied }
+  const held = [...new Set(evidence.rows.flatMap((row) => row.keys))]
+  if (held.length > 0) return { ground: { kind: 'values' }, keys: held }
+  const named = candidate.named.filter((key) => isPlausible(candidate, key))
+  if (!evidence.isUnreadable)
+    return named.length > 0 && evidence.rows.length === 0
+      ? { ground: { kind: 'name' }, keys: named }
+      : undefined
+  const possible = named.length > 0 ? named : keysOnlyValuesShow(candidate)
+  return possible.length > 0 ? { ground: { kind: 'unreadable' }, keys: possible } : undefined
+}
+
+function keysOnlyValuesShow({ table, column, meaning, keys }: Candidate): SoughtKey[] {
+  const content = contentOf(column)
+  const isOther = content === 'number' || (content === 'bytes' && !isUuidShaped(column))
+  return meaning.kind === 'elsewhere' || isOwnKey({ table, column }) || isOther
+    ? []
+    : keys.filter((key) => !isIntegerKey(key.column))
+}
+
+/** `user_type` beside `user_id` may only say what sort of user it is. Its values tell. */
+function judgeWhole(candidate: Candidate, { rows, isUnreadable }: Evidence, names: NameReader): Verdict {
+  const { meaning, declared, discriminator } = candidate
+  const keys = candidate.keys.filter((key) => isDeclaredFor(candidate, key))
+  const namesOther = (kind: string): boolean =>
+    names.keysNamedBy(kind)?.some((key) => keys.includes(key)) === false
+  const kinds = new Set(rows.map(({ row }) => (discriminator && row.get(discriminator)) ?? ''))
+  const isPair =
+    meaning.kind !== 'sought' ||
+    isUnreadable ||
+    [...kinds].some(namesOther) ||
+    declared.some(({ where }) => where)
+  return isPair
+    ? { ground: { kind: 'needs-where' }, keys: keys.length > 0 ? keys : candidate.keys }
+    : undefined
+}
+
+/** The user has said which rows refer to a table, so a number in another row is no sign by itself. */
+function judgeRest(candidate: Candidate, { rows, isUnreadable }: Evidence, names: NameReader): Verdict {
+  const { discriminator } = candidate
+  const open = candidate.keys.filter((key) => !isDeclaredFor(candidate, key))
+  if (isUnreadable && open.length > 0) return { ground: { kind: 'unreadable' }, keys: open }
+  const keys = rows.flatMap(({ row, keys: held }) => {
+    const named = names.keysNamedBy((discriminator && row.get(discriminator)) ?? '')
+    return held.filter((key) => named?.includes(key) ?? (!isIntegerKey(key.column) || open.includes(key)))
+  })
+  return keys.length > 0 ? { ground: { kind: 'more-rows' }, keys: [...new Set(keys)] } : undefined
+}

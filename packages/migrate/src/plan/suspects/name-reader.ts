@@ -1,0 +1,100 @@
+import { isBookkeeping } from '../../catalog/bookkeeping.js'
+import type { Column, Table } from '../../catalog/model.js'
+import type { Place } from '../../catalog/references.js'
+import { columnOf } from '../../changes/draft/reshape.js'
+import { type ColumnName, readColumnName } from './column-names.js'
+import { contentOf, couldHold } from './holders.js'
+import type { Search, SoughtKey } from './search.js'
+import { prefixOf, TableNames } from './table-names.js'
+import { formsOf, wordsOf } from './words.js'
+
+/** What a name says that its column refers to. */
+export type Meaning =
+  | { readonly kind: 'sought'; readonly keys: readonly SoughtKey[] }
+  /** A reference that could lead to any table, such as `owner_id`. */
+  | { readonly kind: 'any' }
+  | { readonly kind: 'elsewhere'; readonly key: Place }
+  | { readonly kind: 'nothing' }
+
+/** Many tables have a column of their own with such a name. */
+const COMMON_NAME = /^(.?|id|pk|key|uuid|guid|code|no|nr|num|number|name|slug|value|version)$/
+const TABLE_PREFIX = /^(t|tb|tbl|table)$/
+
+/** Reads names against the tables of a database and the keys that are sought. */
+export class NameReader {
+  readonly #tables: TableNames
+  /** A table stands for its own key, and for the one that its primary key follows. */
+  readonly #keysByTable = new Map<Table, SoughtKey[]>()
+  /** By the names of the columns that are known to hold them, such as `emp_no`. */
+  readonly #keysByColumnName = new Map<string, SoughtKey[]>()
+  readonly #prefixes: ReadonlySet<string | undefined>
+
+  constructor({ catalog, keys }: Search) {
+    this.#tables = new TableNames(catalog.tables.filter((table) => !isBookkeeping(table)))
+    this.#prefixes = new Set(keys.map(({ table }) => prefixOf(table)))
+    for (const key of keys) {
+      for (const { table, column } of key.holders) {
+        if (table === key.table || wholeKeyOf(table) === column) add(this.#keysByTable, table, key)
+        const name = wordsOf(column.name).join('')
+        if (!COMMON_NAME.test(name)) add(this.#keysByColumnName, name, key)
+      }
+    }
+  }
+
+  /** `name` is the column's own, or that of a property in its JSON. */
+  meaningOf(place: Place, name: string = place.column.name): Meaning {
+    const parts = readColumnName(name)
+    // `users int` counts them, where `users int[]` lists them.
+    const isAmount = parts.isPlural && !parts.isMarked && contentOf(place.column) === 'number'
+    if (isAmount && !isArray(place.column)) return { kind: 'nothing' }
+    const tables = this.#tablesNamed(place, parts)
+    const sought = tables.flatMap((table) => this.#keysByTable.get(table) ?? [])
+    if (sought.length > 0) return { kind: 'sought', keys: [...new Set(sought)] }
+    const namesakes = this.#keysByColumnName.get(wordsOf(name).join(''))
+    for (const table of namesakes ? [] : tables) {
+      const column = ownKeyOf(table)
+      if (column && couldHold(place.column, column)) return { kind: 'elsewhere', key: { table, column } }
+    }
+    if (parts.isReference) return { kind: 'any' }
+    return namesakes ? { kind: 'sought', keys: namesakes } : { kind: 'nothing' }
+  }
+
+  /** The sought keys that a discriminator's value names; `undefined` if it names no table at all. */
+  keysNamedBy(value: string): SoughtKey[] | undefined {
+    const tables = this.#tables.namedByValue(value)
+    if (tables.length === 0) return undefined
+    return [...new Set(tables.flatMap((table) => this.#keysByTable.get(table) ?? []))]
+  }
+
+  #tablesNamed({ table: owner, column }: Place, { stem, isReference }: ColumnName): Table[] {
+    const sharesPrefix = (table: Table): boolean => {
+      const prefix = prefixOf(table) ?? ''
+      return this.#prefixes.has(prefix) || prefix === prefixOf(owner) || TABLE_PREFIX.test(prefix)
+    }
+    const tables = this.#tables.named(stem, sharesPrefix)
+    if (ownKeyOf(owner) === column) return tables.includes(owner) ? [owner] : tables
+    // `orders.order_no` describes its own row, and `authors.author_id` beside `authors.id` may lead anywhere.
+    const repeatsOwner = stem.length <= wordsOf(owner.name).length
+    const isOwnDetail = repeatsOwner && (!isReference || !this.#keysByTable.has(owner))
+    return isOwnDetail ? tables.filter((table) => table !== owner) : tables
+  }
+}
+
+export function wholeKeyOf(table: Table): Column | undefined {
+  const [name, ...more] = table.primaryKey?.columns ?? []
+  return name === undefined || more.length > 0 ? undefined : columnOf(table, name)
+}
+
+/** In a key of several columns, the one that is named for the table's own rows, as `id` in `(tenant_id, id)`. */
+function ownKeyOf(table: Table): Column | undefined {
+  const nouns = formsOf(wordsOf(table.name).join(''))
+  const name = table.primaryKey?.columns.find((each) =>
+    ['', ...nouns].includes(readColumnName(each).stem.join('')),
+  )
+  return wholeKeyOf(table) ?? (name === undefined ? undefined : columnOf(table, name))
+}
+
+function add<Name>(keys: Map<Name, SoughtKey[]>, name: Name, key: SoughtKey): void {
+  const listed = keys.get(name) ?? []
+  if (!listed.includes(key)) keys.set(name, [...listed, key])
+}

@@ -1,0 +1,68 @@
+import { label } from '../../catalog/lookup.js'
+import type { Catalog } from '../../catalog/model.js'
+import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Draft } from '../../changes/draft/draft.js'
+import { MAPS } from '../../changes/keys/map-ids.js'
+import type { Change, PlanOptions } from '../../changes/request.js'
+import { type MigrationConnection, readRows } from '../../connection.js'
+import type { Plan } from '../model.js'
+import { describe } from './describe.js'
+import { findSuspicions } from './find-suspects.js'
+import { findSuspectMaps, replacedKeyMaps } from './key-maps.js'
+import { SuspectsRefusal } from './model.js'
+import type { Source } from './sampler.js'
+import { searchFor } from './search.js'
+
+/**
+ * The plan with its unsettled suspects. It throws `SuspectsRefusal` if there are any, unless they are only to be
+ * listed, or the change is `widen`, which harms no stored reference and names them in its warnings.
+ */
+export async function withSuspects(
+  connection: MigrationConnection,
+  draft: Draft,
+  change: Change,
+  plan: Plan,
+  { listSuspects, present = draft.catalog }: PlanOptions & { readonly present?: Catalog },
+): Promise<Plan> {
+  const planned = searchFor(draft, change)
+  const stored = new Set(
+    present.tables.flatMap((table) => table.columns.map(({ name }) => label(table, name))),
+  )
+  const skips = (place: Place): boolean => planned.skips(place) || !stored.has(placeLabel(place))
+  const search = { ...planned, skips }
+  const failures = new Map<string, string>()
+  const found = await findSuspicions(search, sourceOn(connection, failures))
+  const suspects = found.map((suspicion) => {
+    const suspect = describe(suspicion, search)
+    const failure = suspicion.ground.kind === 'unreadable' && failures.get(suspect.table)
+    return failure ? { ...suspect, reason: `${suspect.reason} The database said: ${failure}` } : suspect
+  })
+  if (change.kind === 'widen') {
+    const narrow = suspects.map(
+      ({ name, reason }, at) =>
+        `${name} stays ${found[at]?.candidate.column.type}, too narrow for the keys to come. ${reason} If it refers to them, add --also ${name}.`,
+    )
+    return { ...plan, suspects, warnings: [...plan.warnings, ...narrow] }
+  }
+  if (stored.has(`${MAPS}.map`)) {
+    const sought = replacedKeyMaps(search, change).filter(({ key }) => stored.has(placeLabel(key)))
+    suspects.push(...(await findSuspectMaps(connection, search, sought)))
+  }
+  // With a wrong `--also` there is no plan worth showing.
+  const isShown = listSuspects && suspects.every(({ replaces }) => !replaces)
+  if (suspects.length > 0 && !isShown) throw new SuspectsRefusal(plan.title, suspects)
+  return { ...plan, suspects }
+}
+
+/** Notes in `failures` why each table could not be read. A lost connection fails the second query too, and so is thrown. */
+function sourceOn(connection: MigrationConnection, failures: Map<string, string>): Source {
+  return {
+    connection,
+    attempt: (about, sql) =>
+      readRows(connection, sql).catch(async (error: Error) => {
+        await connection.query('select 1').catch(() => Promise.reject(error))
+        failures.set(about, error.message.replace(/ - sql:.*|\n.*/s, ''))
+        return undefined
+      }),
+  }
+}
