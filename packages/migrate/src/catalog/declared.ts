@@ -1,9 +1,10 @@
 // Reads the entries of `--also`: `table.column`, then `=parent` if several tables change, then `where other=Value`
 // if only some rows refer to the table.
 import { refusal } from '../refusal.js'
+import type { Catalog } from './catalog.js'
 import { findColumn, findTable, label, labels, nameOf, unquoted } from './lookup.js'
-import type { Catalog } from './model.js'
-import { type Link, looksLike, type Place, placeLabel, stemsOf } from './references.js'
+import type { Place } from './model.js'
+import { type Link, looksLike, placeLabel, stemsOf } from './references.js'
 
 interface Entry {
   /** `table.column`. */

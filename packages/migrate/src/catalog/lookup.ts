@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
-import type { Catalog, Column, Dependent, Table } from './model.js'
+import type { Catalog } from './catalog.js'
+import type { Column, Dependent, Table } from './model.js'
 import { is, tokenize } from './sql-text/tokens.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {

@@ -1,7 +1,7 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
 
 /** A database's schema as plain data. A `schema` is absent wherever it is the connection's default one. */
-export interface Catalog {
+export interface CatalogData {
   readonly dialect: DialectName
   readonly mariadb: boolean
   /** The server's version, as in `[10, 11]`. */
@@ -151,4 +151,17 @@ export interface Dependent extends TableName {
   readonly text: string
   /** PostgreSQL: how to take it out of the way and put it back. Absent if that cannot be done faithfully. */
   readonly rebuild?: { readonly drop: string; readonly create: readonly string[] } | undefined
+}
+
+/** A reference that an ORM's schema shows. It is ignored if a constraint covers it. */
+export interface Reference {
+  readonly table: TableName
+  readonly columns: readonly string[]
+  readonly target: TableName
+  readonly targetColumns: readonly string[]
+}
+
+export interface Place {
+  readonly table: Table
+  readonly column: Column
 }

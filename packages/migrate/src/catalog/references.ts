@@ -1,6 +1,7 @@
-import type { PlanOptions, Reference } from '../changes/request.js'
+import type { PlanOptions } from '../changes/request.js'
+import type { Catalog } from './catalog.js'
 import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
-import type { Catalog, Column, ForeignKey, Table } from './model.js'
+import type { Column, ForeignKey, Place, Reference, Table } from './model.js'
 import { elementOf, familyOf, isArray } from './types.js'
 
 /** A reference between tables, with its constraint if it has one. */
@@ -14,11 +15,6 @@ export interface Link extends Reference {
 export interface RowCondition {
   readonly column: Column
   readonly value: string
-}
-
-export interface Place {
-  readonly table: Table
-  readonly column: Column
 }
 
 /** A column that holds a key's values, and the columns that refer to it in turn. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { type Dialect, quoteTable } from '@keywright/sql/internal'
-import type { Syntax } from '../databases/database.js'
 import type { ForeignKey } from './model.js'
+import type { Syntax } from './syntax.js'
 
 type Shared = Pick<
   Syntax,

@@ -15,8 +15,8 @@ import {
   sameTable,
   unquoted,
 } from '../catalog/lookup.js'
-import type { Column, Table } from '../catalog/model.js'
-import { type Place, placeLabel } from '../catalog/references.js'
+import type { Column, Place, Table } from '../catalog/model.js'
+import { placeLabel } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import { addUnique, setPrimaryKey } from './draft/constraints.js'

@@ -1,5 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
+import type { Reference } from '../catalog/model.js'
 
 /** Names are as a user types them: `table` or `schema.table`, quoted or not, in any letter case that is unambiguous. */
 export type Change =
@@ -59,14 +60,6 @@ interface Leaving {
 interface Followed extends Leaving {
   /** References without a constraint: `table.column`, or `table.column=parent` where several tables change. */
   readonly also?: readonly string[] | undefined
-}
-
-/** A reference that an ORM's schema shows. It is ignored if a constraint covers it. */
-export interface Reference {
-  readonly table: TableName
-  readonly columns: readonly string[]
-  readonly target: TableName
-  readonly targetColumns: readonly string[]
 }
 
 /** An ORM's own names for what a plan creates, so that its diff finds nothing. `undefined` takes the default. */

@@ -1,5 +1,6 @@
 import { findColumn, findTables, label, labels } from '../catalog/lookup.js'
-import { type Follower, linksFrom, type Place, placeLabel, placesOf } from '../catalog/references.js'
+import type { Place } from '../catalog/model.js'
+import { type Follower, linksFrom, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, isWide, textLength } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Draft } from './draft/draft.js'

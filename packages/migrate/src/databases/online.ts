@@ -1,6 +1,8 @@
 import type { TableName } from '@keywright/sql/internal'
+import type { TableChange } from '../changes/draft/outcome.js'
+import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'
-import type { Plan, Step, TableChange } from '../plan/model.js'
+import type { Plan } from '../plan/model.js'
 import type { ApplyOptions } from '../run/model.js'
 
 /** The version of `OnlinePlan` and `OnlineProgress`, which the journal stores. */

@@ -1,6 +1,7 @@
-import type { Catalog, Column, Table } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
+import type { Column, Table } from '../catalog/model.js'
+import type { Syntax } from '../catalog/syntax.js'
 import { familyOf } from '../catalog/types.js'
-import type { Syntax } from './database.js'
 import type { Read, TriggerCode } from './sampling.js'
 
 /** How much of each value is read. */

@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
 import { familyOf } from '../catalog/types.js'
 import type { MigrationConnection } from '../connection.js'
 import { introspect } from '../run/read-catalog.js'

@@ -1,10 +1,10 @@
 import type { Strategy } from '@keywright/core'
 import { isBookkeeping } from '../catalog/bookkeeping.js'
+import type { Catalog } from '../catalog/catalog.js'
 import { label, tableAt } from '../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../catalog/model.js'
-import { type Follower, followKey, type Link, linksOf, type Place } from '../catalog/references.js'
-import type { Syntax } from '../databases/database.js'
-import { syntaxOf } from '../databases/index.js'
+import type { Column, Place, Table } from '../catalog/model.js'
+import { type Follower, followKey, type Link, linksOf } from '../catalog/references.js'
+import type { Syntax } from '../catalog/syntax.js'
 import type { ColumnName, ProjectFacts } from './model.js'
 import type { Records } from './read/own-records.js'
 import type { Reader } from './read/reader.js'
@@ -31,7 +31,7 @@ export class Examination {
 
   constructor(catalog: Catalog, reader: Reader, records: Records, project: ProjectFacts) {
     this.catalog = catalog
-    this.syntax = syntaxOf(catalog)
+    this.syntax = catalog.syntax
     this.reader = reader
     this.records = records
     this.project = project

@@ -1,6 +1,7 @@
 import type { Strategy } from '@keywright/core'
 import type { OwnTable, TableName } from '@keywright/sql/internal'
-import type { DeclaredColumn, Reference } from '../changes/request.js'
+import type { Reference } from '../catalog/model.js'
+import type { DeclaredColumn } from '../changes/request.js'
 
 /** In the order in which findings are listed, which is also an order in which their fixes can run. */
 export const FINDING_CODES = [

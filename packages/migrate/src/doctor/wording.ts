@@ -1,5 +1,5 @@
 import { label } from '../catalog/lookup.js'
-import type { Place } from '../catalog/references.js'
+import type { Place } from '../catalog/model.js'
 
 /** The `table` and `column` of a finding. */
 export function about({ table, column }: Place): { table: string; column: string } {

@@ -2,12 +2,12 @@
 import { findColumn, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
+import type { Syntax } from '../catalog/syntax.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { isSet, refersTo } from '../changes/draft/guards.js'
 import { columnOf, type Edit, isLight } from '../changes/draft/reshape.js'
 import { workColumn } from '../changes/draft/work-tables.js'
 import { meets, readKey, rowAs, valuesIn } from '../changes/references/held-keys.js'
-import type { Syntax } from '../databases/database.js'
 import type { CountedLink, Plan } from './model.js'
 
 /** The references that lead to or from a table whose rows or keys change. */

@@ -1,7 +1,9 @@
-import type { DialectName, TableName } from '@keywright/sql/internal'
-import type { Column, Table } from '../catalog/model.js'
+import type { DialectName } from '@keywright/sql/internal'
+import type { Column, Reference } from '../catalog/model.js'
 import type { RowCondition } from '../catalog/references.js'
-import type { Change, Reference } from '../changes/request.js'
+import type { TableChange, TreeNode } from '../changes/draft/outcome.js'
+import type { Step } from '../changes/draft/step.js'
+import type { Change } from '../changes/request.js'
 import type { OnlinePlan } from '../databases/online.js'
 import type { Suspect } from './suspects/model.js'
 
@@ -40,46 +42,4 @@ export interface CountedLink extends Reference {
   readonly where?: RowCondition | undefined
   /** Of a single column without a constraint, which may hold the key as text or in an array. */
   readonly types?: { readonly holder: Column; readonly key: Column }
-}
-
-export interface Step {
-  /** Statements without a closing semicolon. A trigger's or a function's body may hold some. */
-  readonly sql: readonly string[]
-  readonly reason: string
-  /** The strongest lock that it takes, in the database's own words, or `none`. */
-  readonly lock: string
-  /** A `session` step changes only the connection, and a `data` step only rows. A `guard` changes nothing. */
-  readonly kind: 'session' | 'guard' | 'schema' | 'data'
-  readonly table?: TableName | undefined
-  /** Whether it writes every row of `table`. */
-  readonly rewrites?: boolean
-  /** How many those are: an estimate from `planChange`, and a count from `prepareChange`. */
-  readonly rows?: number | undefined
-  /** On a guard that can run before any other step: a query for the rows that would stop it. */
-  readonly offenders?: { readonly query: string; readonly problem: string } | undefined
-  /** Whether other writers are locked out of the plan's tables while it runs. */
-  readonly frozen?: boolean
-  /** MySQL: whether a `schema` step may run twice. One that may not is a single `alter table`. */
-  readonly repeatable?: boolean
-  /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. Online: see `OnlinePlan.abort`. */
-  readonly undo?: readonly string[]
-}
-
-/** One table before and after. What the plan leaves alone is equal in both. */
-export interface TableChange {
-  readonly before: Table
-  readonly after: Table
-  /** The columns that take their keys from the change's strategy (`key`), refer to those, or hold a version. */
-  readonly roles: Readonly<Record<string, 'key' | 'reference' | 'version'>>
-}
-
-/** A table, under the one whose key it follows. */
-export interface TreeNode {
-  readonly table: TableName
-  readonly columns: readonly string[]
-  /** Whether no constraint backs the reference. */
-  readonly declared: boolean
-  /** As in `where owner_type=User`, if only some rows refer to the key. */
-  readonly where?: string | undefined
-  readonly children: readonly TreeNode[]
 }

@@ -5,7 +5,7 @@ import { mentions, type Token, tokenize } from '../catalog/sql-text/tokens.js'
 import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { columnOf, disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
-import { engines } from '../databases/index.js'
+import { databases } from '../databases/index.js'
 import { refusal } from '../refusal.js'
 
 /** Something whose SQL may use a column. Where it is not `certain`, the name may be another table's column. */
@@ -37,7 +37,7 @@ function tableProblems({ catalog }: Draft, edit: Edit): string[] {
       (name) =>
         `The publication ${name} replicates ${label(before)}, and its subscribers would not get the new values.`,
     ),
-    ...(engines[catalog.dialect].obstacles?.(edit, catalog) ?? []),
+    ...(databases[catalog.dialect].obstacles?.(edit, catalog) ?? []),
   ]
 }
 

@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
+import type { Catalog } from '../catalog/catalog.js'
 import { tableAt } from '../catalog/lookup.js'
-import type { Catalog } from '../catalog/model.js'
 import { addKey } from '../changes/add-key.js'
 import { addVersion } from '../changes/add-version.js'
 import { adopt } from '../changes/adopt.js'
@@ -10,13 +10,14 @@ import { guard, noOrphans } from '../changes/draft/guards.js'
 import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
 import { type Edit, foreignKeyWork, isLight } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
+import type { Step } from '../changes/draft/step.js'
 import { keyMap } from '../changes/key-map.js'
 import { rekey } from '../changes/rekey.js'
 import type { Change, PlanOptions } from '../changes/request.js'
 import { widen } from '../changes/widen.js'
-import { engines } from '../databases/index.js'
+import { databases } from '../databases/index.js'
 import { linksToVerify } from './links.js'
-import type { Plan, Step } from './model.js'
+import type { Plan } from './model.js'
 import { checkObstacles } from './obstacles.js'
 import { suspectGuards } from './suspects/guards.js'
 import { keyMapGuards, replacedKeyMaps } from './suspects/key-maps.js'
@@ -32,8 +33,8 @@ export function planChange(catalog: Catalog, change: Change, options: PlanOption
 export function planIn(draft: Draft, change: Change): Plan {
   const title = workOut(draft, change)
   const { syntax, catalog } = draft
-  const engine = engines[catalog.dialect]
-  const tables = draft.changes.map((each) => ({ ...each, after: engine.define(each.before, each.after) }))
+  const database = databases[catalog.dialect]
+  const tables = draft.changes.map((each) => ({ ...each, after: database.define(each.before, each.after) }))
   const up = tables.map(({ before, after }) => ({ before, after, values: draft.up.valuesOf(before) }))
   const down = tables.map(({ before, after }) => ({
     before: after,
@@ -56,7 +57,7 @@ export function planIn(draft: Draft, change: Change): Plan {
   const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
     const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
     if (edits.length === 0) return [...distinct, ...record, ...closing]
-    return engine.steps({ edits, guards: distinct, lookups, record, closing }, catalog, syntax)
+    return database.steps({ edits, guards: distinct, lookups, record, closing }, catalog, syntax)
   }
   const finish = (steps: readonly Step[]): Step[] =>
     steps

@@ -1,5 +1,6 @@
 import type { DialectName } from '@keywright/sql/internal'
-import type { Plan, Step } from './model.js'
+import type { Step } from '../changes/draft/step.js'
+import type { Plan } from './model.js'
 
 interface RenderOptions {
   /**

@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
 import { setupSteps } from '../changes/draft/own-tables.js'
 import type { Change } from '../changes/request.js'
 import type { MigrationConnection } from '../connection.js'

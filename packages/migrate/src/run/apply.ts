@@ -1,6 +1,6 @@
 import type { Change } from '../changes/request.js'
 import type { MigrationConnection } from '../connection.js'
-import { engines } from '../databases/index.js'
+import { databases } from '../databases/index.js'
 import type { Pace } from '../databases/online.js'
 import {
   assertBeforeCutOver,
@@ -47,7 +47,7 @@ export function applyChange(
     if (plan.steps.length === 0) return { outcome: 'unchanged', ...prepared }
     if ((await options.confirm?.(prepared, undefined)) === false) return { outcome: 'declined', ...prepared }
     const record = { signature, plan, dependents: dependentsOf(catalog, plan) }
-    if (!engines[connection.dialect].fingerprint) {
+    if (!databases[connection.dialect].fingerprint) {
       return {
         outcome: 'applied',
         ...prepared,

@@ -1,9 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import { journalTable, setupStatements } from '@keywright/sql/internal'
-import type { Catalog } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
+import type { Syntax } from '../catalog/syntax.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
-import type { Syntax } from '../databases/database.js'
-import { syntaxOf } from '../databases/index.js'
 import type { OnlineProgress } from '../databases/online.js'
 import { assertKnownPlan, onlineStatus } from '../databases/postgres/online/run/status.js'
 import type { Plan } from '../plan/model.js'
@@ -46,7 +45,7 @@ export class Journal {
 
   constructor(connection: MigrationConnection, catalog: Catalog) {
     this.connection = connection
-    this.syntax = syntaxOf(catalog)
+    this.syntax = catalog.syntax
     this.#exists = hasOwnTable(catalog, journalTable)
   }
 

@@ -1,6 +1,6 @@
 import type { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import type { Catalog } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
 import type { Change } from '../changes/request.js'
 import { refusal } from '../refusal.js'
 import type { Entry } from './journal.js'

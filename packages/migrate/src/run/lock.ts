@@ -1,5 +1,5 @@
 import type { MigrationConnection } from '../connection.js'
-import { engines } from '../databases/index.js'
+import { databases } from '../databases/index.js'
 import { refusal } from '../refusal.js'
 
 export const ANOTHER_RUN =
@@ -7,7 +7,7 @@ export const ANOTHER_RUN =
 
 /** Runs `work` under the lock against a second run. Throws `MIGRATION_REFUSED` if another has it. */
 export async function locked<T>(connection: MigrationConnection, work: () => Promise<T>): Promise<T> {
-  const release = await engines[connection.dialect].lock(connection)
+  const release = await databases[connection.dialect].lock(connection)
   if (!release) throw refusal(ANOTHER_RUN)
   try {
     return await work()

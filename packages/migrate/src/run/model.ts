@@ -1,6 +1,7 @@
+import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'
 import type { OnlineStatus } from '../databases/online.js'
-import type { Plan, Step } from '../plan/model.js'
+import type { Plan } from '../plan/model.js'
 
 export interface PreparedChange {
   /** With counted rows. */

@@ -1,10 +1,10 @@
-import type { Catalog } from '../catalog/model.js'
+import type { Catalog } from '../catalog/catalog.js'
+import type { Syntax } from '../catalog/syntax.js'
 import { Draft } from '../changes/draft/draft.js'
+import type { Step } from '../changes/draft/step.js'
 import type { Change, PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
-import type { Syntax } from '../databases/database.js'
-import { syntaxOf } from '../databases/index.js'
-import type { Plan, Step } from '../plan/model.js'
+import type { Plan } from '../plan/model.js'
 import { planIn } from '../plan/plan-change.js'
 import { withSuspects } from '../plan/suspects/settle.js'
 import { refusal } from '../refusal.js'
@@ -31,7 +31,7 @@ export async function prepareOn(
 ): Promise<PreparedChange> {
   const plan = await planAhead(connection, { ahead: catalog, present: catalog }, change, options)
   await refuseOffenders(connection, plan)
-  const steps = await withCounts(connection, syntaxOf(catalog), plan.steps)
+  const steps = await withCounts(connection, catalog.syntax, plan.steps)
   return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
 }
 

@@ -1,17 +1,17 @@
 import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
+import type { Catalog } from '../catalog/catalog.js'
 import { tableAt, unquoted } from '../catalog/lookup.js'
-import type { Catalog } from '../catalog/model.js'
 import { withKeyedByWords } from '../changes/keys/natural-keys.js'
 import type { Change, PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readValue } from '../connection.js'
-import { engines } from '../databases/index.js'
+import { catalogOf, databases } from '../databases/index.js'
 
 /** Reads the schema. On MySQL that is the default database, those in `schemas`, and all that foreign keys tie to them. */
-export function introspect(
+export async function introspect(
   connection: MigrationConnection,
   schemas: readonly string[] = [],
 ): Promise<Catalog> {
-  return engines[connection.dialect].introspect(connection, schemas)
+  return catalogOf(await databases[connection.dialect].introspect(connection, schemas))
 }
 
 /** The catalog with every schema that the change names. Throws `FORMAT_TOO_NEW`. */

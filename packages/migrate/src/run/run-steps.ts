@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { Step } from '../plan/model.js'
+import type { Step } from '../changes/draft/step.js'
 import type { Entry, Journal } from './journal.js'
 import type { ApplyOptions, Verification } from './model.js'
 import { measure, verify } from './verify.js'

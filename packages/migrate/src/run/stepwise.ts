@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { KeywrightError } from '@keywright/core'
-import { engines } from '../databases/index.js'
-import type { Step } from '../plan/model.js'
+import type { Step } from '../changes/draft/step.js'
+import { databases } from '../databases/index.js'
 import type { Entry, Journal } from './journal.js'
 import type { Verification } from './model.js'
 import { execute, failure, findingsOf, type Listener, runSteps } from './run-steps.js'
@@ -96,7 +96,7 @@ async function hasHappened(journal: Journal, { record, progress }: Entry, index:
 }
 
 async function fingerprint({ connection }: Journal, { table }: Step): Promise<string> {
-  const text = table && (await engines[connection.dialect].fingerprint?.(connection, table))
+  const text = table && (await databases[connection.dialect].fingerprint?.(connection, table))
   return createHash('sha256')
     .update(text ?? '')
     .digest('base64url')

@@ -1,5 +1,6 @@
+import type { Catalog } from '../catalog/catalog.js'
 import { dependentLabel, label, sameTable, tableAt } from '../catalog/lookup.js'
-import type { Catalog, Column, Dependent, Table } from '../catalog/model.js'
+import type { Column, Dependent, Table } from '../catalog/model.js'
 import { mentions, tokenize } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import { droppedTriggers } from '../changes/draft/reshape.js'

@@ -1,12 +1,13 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { label, matchColumn, nameOf } from '../../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../../catalog/model.js'
-import { type Link, linksOf, type Place } from '../../catalog/references.js'
-import type { Syntax } from '../../databases/database.js'
-import { syntaxOf } from '../../databases/index.js'
-import type { Step, TableChange, TreeNode } from '../../plan/model.js'
+import type { Column, Place, Reference, Table } from '../../catalog/model.js'
+import { type Link, linksOf } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
-import type { DeclaredColumn, Naming, PlanOptions, Reference } from '../request.js'
+import type { DeclaredColumn, Naming, PlanOptions } from '../request.js'
+import type { TableChange, TreeNode } from './outcome.js'
 import { columnOf, type Lookup, type Value } from './reshape.js'
+import type { Step } from './step.js'
 
 /** What one direction of a change does to rows. */
 export class Direction {
@@ -53,7 +54,7 @@ export class Draft {
 
   constructor(catalog: Catalog, options: PlanOptions) {
     this.catalog = catalog
-    this.syntax = syntaxOf(catalog)
+    this.syntax = catalog.syntax
     this.naming = options.naming ?? {}
     this.declared = options.declared ?? []
     this.links = linksOf(catalog, options)

@@ -1,8 +1,7 @@
 import { label, nameOf } from '../../catalog/lookup.js'
-import type { Table } from '../../catalog/model.js'
-import type { Syntax } from '../../databases/database.js'
-import type { Step } from '../../plan/model.js'
-import type { Reference } from '../request.js'
+import type { Reference, Table } from '../../catalog/model.js'
+import type { Syntax } from '../../catalog/syntax.js'
+import type { Step } from './step.js'
 
 /** A step that stops the migration if `query` finds a row. `expected` says what holds if it finds none. */
 export function guard(syntax: Syntax, expected: string, problem: string, query: string): Step {

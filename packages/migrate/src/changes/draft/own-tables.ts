@@ -5,9 +5,9 @@ import {
   type Statement,
   setupStatements,
 } from '@keywright/sql/internal'
-import type { Syntax } from '../../databases/database.js'
-import type { Step } from '../../plan/model.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from './guards.js'
+import type { Step } from './step.js'
 
 export function setupSteps(syntax: Syntax): Step[] {
   return [

@@ -1,8 +1,9 @@
 import type { TableName } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { nameOf, sameList, sameSet, sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Column, ForeignKey, Table, Trigger } from '../../catalog/model.js'
-import type { Step } from '../../plan/model.js'
+import type { Column, ForeignKey, Table, Trigger } from '../../catalog/model.js'
 import type { Rewrite } from '../references/held-keys.js'
+import type { Step } from './step.js'
 
 /** One direction of a change, in terms that no database has a say in. Engines put it into steps. */
 export interface Reshape {

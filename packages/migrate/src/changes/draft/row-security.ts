@@ -1,8 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
-import { engines } from '../../databases/index.js'
-import type { TreeNode } from '../../plan/model.js'
 import type { Direction, Draft } from './draft.js'
 import { dataGuard } from './guards.js'
+import type { TreeNode } from './outcome.js'
 
 /** Stops a direction that reads rows if a policy hides any of them: its checks and counters would miss those. */
 export function guardRowSecurity(draft: Draft): void {
@@ -19,7 +18,7 @@ export function seeAllRows(
   direction: Direction,
   tables: readonly TableName[],
 ): void {
-  const query = engines[catalog.dialect].hiddenRows?.(tables)
+  const query = catalog.capabilities.hiddenRows?.(tables)
   if (query === undefined) return
   direction.guards.unshift(
     dataGuard(

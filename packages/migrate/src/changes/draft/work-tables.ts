@@ -1,9 +1,9 @@
 import { nameOf } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
-import type { Syntax } from '../../databases/database.js'
-import type { Step } from '../../plan/model.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { rewritten } from '../references/held-keys.js'
 import type { Edit, Lookup, Value } from './reshape.js'
+import type { Step } from './step.js'
 
 /** A column of a work table, of the same type as `like`. */
 export function workColumn(name: string, like: Column): Column {

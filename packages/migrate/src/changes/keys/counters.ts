@@ -1,10 +1,10 @@
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { counterName, counterTable, raw, seedCounter } from '@keywright/sql/internal'
-import type { Place } from '../../catalog/references.js'
-import type { Syntax } from '../../databases/database.js'
-import type { Step } from '../../plan/model.js'
+import type { Place } from '../../catalog/model.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { bytes, inline, recordStep } from '../draft/own-tables.js'
+import type { Step } from '../draft/step.js'
 
 /** The counter from which a strategy takes this column's keys, if it uses one. */
 export function counterOf(strategy: Strategy, { table, column }: Place): string | undefined {

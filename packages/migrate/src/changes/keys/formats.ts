@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import { definitionOf, endTickOf, nodeRanges, type TimeLayout } from '@keywright/core/internal'
-import type { Syntax } from '../../databases/database.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
 
 /** How a strategy's keys are computed in SQL. */

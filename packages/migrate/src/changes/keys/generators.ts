@@ -4,27 +4,27 @@
  */
 import type { Strategy } from '@keywright/core'
 import { counterName } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { label, sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Column, Sequence } from '../../catalog/model.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Column, Place, Sequence } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, isWide } from '../../catalog/types.js'
-import type { Syntax } from '../../databases/database.js'
-import { engines } from '../../databases/index.js'
-import type { Step } from '../../plan/model.js'
 import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
+import type { Step } from '../draft/step.js'
 import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
 
 const MAX_INT64: bigint = 2n ** 63n - 1n
 
 export function sequenceOf(catalog: Catalog, column: Column): Sequence | undefined {
-  const name = engines[catalog.dialect].generators.sequenceOf(column, catalog)
+  const name = catalog.capabilities.generators.sequenceOf(column, catalog)
   return name && catalog.sequences?.find((sequence) => sameTable(sequence, name))
 }
 
 /** The other columns that take their values from this column's sequence. */
 export function otherUsers(catalog: Catalog, place: Place): Place[] {
-  const { generators } = engines[catalog.dialect]
+  const { generators } = catalog.capabilities
   const own = generators.sequenceOf(place.column, catalog)
   if (!own) return []
   const shares = (column: Column): boolean => {
@@ -48,7 +48,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
       `${placeLabel(other)} also takes its values from ${name}, and stays ${column.type}. Widen it too, or its inserts fail once the sequence has passed that type.`,
     )
   }
-  const statements = engines[catalog.dialect].generators.widen(sequence)
+  const statements = catalog.capabilities.generators.widen(sequence)
   if (!statements) return false
   const up = generatorStep(`Lets the sequence ${name} count past ${sequence.end}.`, statements.up)
   if (draft.up.closing.some(({ sql }) => sql[0] === up.sql[0])) return true
@@ -109,7 +109,7 @@ export function resumeGenerator(draft: Draft, place: Place, strategy: Strategy |
     : highestOf(syntax, [
         `(select max(used) from (${used.join(' union all ')}) as all_used where used < ${ceiling})`,
       ])
-  const sql = engines[catalog.dialect].generators.resume(place, last, sequence)
+  const sql = catalog.capabilities.generators.resume(place, last, sequence)
   return [
     generatorStep(`Has the generator of ${placeLabel(place)} go on after every key that was used.`, sql),
   ]

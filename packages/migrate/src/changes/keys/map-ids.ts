@@ -1,5 +1,5 @@
 import { ESCAPE, EXTERNAL_ID_BYTES, keyMapTable } from '@keywright/sql/internal'
-import type { Syntax } from '../../databases/database.js'
+import type { Syntax } from '../../catalog/syntax.js'
 
 export const MAPS: string = keyMapTable.name
 

@@ -2,13 +2,14 @@
  * `rekey --all` must not replace business data, such as a currency's code. A key counts as the table's own
  * number if something generates it, or if it is called an id and its values do not read as words.
  */
+
+import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, sameTable } from '../../catalog/lookup.js'
-import type { Catalog } from '../../catalog/model.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
 import { type MigrationConnection, readValue } from '../../connection.js'
-import type { Syntax } from '../../databases/database.js'
-import { syntaxOf } from '../../databases/index.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { dataGuard } from '../draft/guards.js'
@@ -79,7 +80,7 @@ function holdsWords(syntax: Syntax, { table, column }: Place): string {
 
 /** The catalog with what `withoutNaturalKeys` needs to know of the rows. It reads a bounded number from each table. */
 export async function withKeyedByWords(connection: MigrationConnection, catalog: Catalog): Promise<Catalog> {
-  const syntax = syntaxOf(catalog)
+  const syntax = catalog.syntax
   const keyedByWords: Catalog['tables'][number][] = []
   for (const table of catalog.tables) {
     const [name, ...more] = table.primaryKey?.columns ?? []

@@ -7,7 +7,6 @@ import { KEY_REQUIRED_PREFIX } from '@keywright/sql/internal'
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
-import { engines } from '../../databases/index.js'
 import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
 
@@ -22,8 +21,8 @@ export function requiresKey(table: Table, column: string): boolean {
 
 /** Has every insert that leaves the column out fail. Returns whether that takes a new trigger. */
 export function requireKey(draft: Draft, table: Table, column: string): boolean {
-  const { dialect, triggerObstacle } = draft.catalog
-  const { ownTriggers } = engines[dialect]
+  const { triggerObstacle } = draft.catalog
+  const { ownTriggers } = draft.catalog.capabilities
   forgetDroppedColumns(draft, table)
   const current = draft.current(table)
   const name = guardName(table, column)
@@ -53,7 +52,7 @@ function forgetDroppedColumns(draft: Draft, table: Table): void {
 
 /** Stops the change at its start if the account that runs it, which need not have planned it, cannot create triggers. */
 export function tryTriggers(draft: Draft, table: Table): void {
-  const sql = engines[draft.catalog.dialect].ownTriggers.trial?.(table)
+  const sql = draft.catalog.capabilities.ownTriggers.trial?.(table)
   if (!sql) return
   draft.up.guards.push({
     kind: 'schema',

@@ -1,5 +1,5 @@
 import { findColumn, findColumns, label, nameOf, sameSet, sameTable, tableAt } from '../../catalog/lookup.js'
-import type { Column, ForeignKey, Table } from '../../catalog/model.js'
+import type { Column, ForeignKey, Reference, Table } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, sameType } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
@@ -8,7 +8,6 @@ import type { Draft } from '../draft/draft.js'
 import { noOrphans, parentExists, refersTo, rowGuard } from '../draft/guards.js'
 import { columnOf, type Lookup } from '../draft/reshape.js'
 import { keyColumns, lookupValue, workColumn } from '../draft/work-tables.js'
-import type { Reference } from '../request.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
 interface GrownKey {

@@ -1,11 +1,10 @@
 // Gives the columns that refer to a key their new types and values, whichever way they hold it.
 import { label } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
+import type { Column, Place } from '../../catalog/model.js'
 import {
   conditionsOf,
   type Follower,
   isPlain,
-  type Place,
   placeLabel,
   placesOf,
   type RowCondition,

@@ -1,6 +1,6 @@
 import { declaredLink } from '../../catalog/declared.js'
 import { findColumn, label, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
-import type { Table } from '../../catalog/model.js'
+import type { Place, Table } from '../../catalog/model.js'
 import {
   addLink,
   conditionLabel,
@@ -9,16 +9,15 @@ import {
   isPlain,
   type Link,
   linksFrom,
-  type Place,
   placeLabel,
   placesOf,
   type RowCondition,
 } from '../../catalog/references.js'
 import { elementOf, familyOf, isArray } from '../../catalog/types.js'
-import type { TreeNode } from '../../plan/model.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { noOrphans } from '../draft/guards.js'
+import type { TreeNode } from '../draft/outcome.js'
 import { currentColumn } from './follow-keys.js'
 import { conditionIsMet, noStrays, onlyLists } from './held-key-guards.js'
 

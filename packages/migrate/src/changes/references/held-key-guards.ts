@@ -1,20 +1,19 @@
 // The guards of references that hold their keys as text, in arrays, or in only some rows.
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { label } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
+import type { Column, Place } from '../../catalog/model.js'
 import {
   conditionLabel,
   conditionsOf,
-  type Place,
   placeLabel,
   type RowCondition,
   stemsOf,
 } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { isArray } from '../../catalog/types.js'
-import type { Syntax } from '../../databases/database.js'
-import type { Step } from '../../plan/model.js'
 import type { Draft } from '../draft/draft.js'
 import { rowGuard } from '../draft/guards.js'
+import type { Step } from '../draft/step.js'
 import { meets, meetsNone, readKey, rowAs, valuesIn } from './held-keys.js'
 
 const ANY_TEXT: Column = { name: '', type: 'text', nullable: true }

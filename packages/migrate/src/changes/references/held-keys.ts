@@ -3,8 +3,8 @@
 // changes, online triggers and the counts of "Verified" all use it, so they agree on what a link is.
 import type { Column } from '../../catalog/model.js'
 import type { RowCondition } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { elementOf, familyOf, isArray } from '../../catalog/types.js'
-import type { Syntax } from '../../databases/database.js'
 
 /** Spells a column of the row in hand. */
 export type Row = (column: string) => string

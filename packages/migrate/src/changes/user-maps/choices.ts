@@ -1,6 +1,7 @@
 import { isReserved } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { findTable, label } from '../../catalog/lookup.js'
-import type { Catalog, Table } from '../../catalog/model.js'
+import type { Table } from '../../catalog/model.js'
 import { refusal } from '../../refusal.js'
 import type { Change } from '../request.js'
 

@@ -1,7 +1,8 @@
 // SQL on the records that say which entity a key map belongs to. The run-time library writes them.
 import { OWNER_PREFIX, prefixEnd, RESERVED_PREFIXES } from '@keywright/sql/internal'
-import { type Place, placeLabel } from '../../catalog/references.js'
-import type { Syntax } from '../../databases/database.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { bytes } from '../draft/own-tables.js'
 import { MAPS } from '../keys/map-ids.js'
 

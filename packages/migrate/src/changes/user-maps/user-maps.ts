@@ -1,15 +1,15 @@
 // The user's key maps that hold one table's keys. They are found by SQL, so a generated migration finds those of
 // the database where it runs. A map follows if every record of it names this key, or if `--also` names the map.
 import { REKEY_PREFIX } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../../catalog/model.js'
-import { type Follower, type Place, placesOf } from '../../catalog/references.js'
+import type { Column, Place, Table } from '../../catalog/model.js'
+import { type Follower, placesOf } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
-import type { Syntax } from '../../databases/database.js'
-import { syntaxOf } from '../../databases/index.js'
-import type { Step } from '../../plan/model.js'
 import { bytes, recordStep } from '../draft/own-tables.js'
 import type { Lookup } from '../draft/reshape.js'
+import type { Step } from '../draft/step.js'
 import { MAPS } from '../keys/map-ids.js'
 import type { Change } from '../request.js'
 import { type MapChoices, readMapChoices } from './choices.js'
@@ -51,7 +51,7 @@ export class UserMaps {
     this.choices = choices
     this.records = key.holders.map(recordOf)
     this.#catalog = catalog
-    this.#syntax = syntaxOf(catalog)
+    this.#syntax = catalog.syntax
     this.#changing = changing
     this.#declared = [...choices.declared].flatMap(([name, table]) => (table === key.table ? name : []))
   }

@@ -4,11 +4,12 @@
  * The adapters report version 1 for a row whose key cannot come again, so the second trigger would make each
  * such row look stale. It is therefore only kept where it is sure that they start rows at random too.
  */
+
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog, Column, Table, Trigger } from '../../catalog/model.js'
+import type { Column, Table, Trigger } from '../../catalog/model.js'
 import { is, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
 import { fitName } from '../../catalog/standard-sql.js'
-import { engines } from '../../databases/index.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
@@ -28,7 +29,7 @@ const OBSTACLES: Record<NonNullable<Catalog['triggerObstacle']>, string> = {
 /** Gives the table the triggers that its version should have. One that raises another column is refused. */
 export function addVersionTriggers(draft: Draft, table: Table, column: string): void {
   const { catalog } = draft
-  const { ownTriggers } = engines[catalog.dialect]
+  const { ownTriggers } = catalog.capabilities
   const old = raisingTrigger(catalog, table)
   if (old && old.column !== column) {
     throw refusal(
@@ -75,7 +76,7 @@ export function addVersionTriggers(draft: Draft, table: Table, column: string): 
  */
 export function refitVersionTriggers(draft: Draft, table: Table, taken?: DeclaredColumn): void {
   const { catalog } = draft
-  const { ownTriggers } = engines[catalog.dialect]
+  const { ownTriggers } = catalog.capabilities
   const current = draft.current(table)
   const raising = raisingTrigger(catalog, table)
   const refit = (trigger: Trigger): Trigger[] => {

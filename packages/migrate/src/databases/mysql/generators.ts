@@ -1,5 +1,6 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import type { Generators } from '../../catalog/generators.js'
-import type { Catalog, Sequence, Table } from '../../catalog/model.js'
+import type { Sequence, Table } from '../../catalog/model.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { inSchema } from './server.js'
 import { literal, sequenceIn, standard } from './syntax.js'

@@ -1,5 +1,5 @@
 import { readValue } from '../../connection.js'
-import type { Engine } from '../database.js'
+import type { Database } from '../database.js'
 import { showCreate } from './create-table.js'
 import { define } from './define.js'
 import { generators } from './generators.js'
@@ -13,14 +13,13 @@ import { syntaxFor } from './syntax.js'
 /** Named locks are per server, and their names are short. */
 const LOCK = "concat('keywright:', left(sha2(coalesce(database(), ''), 256), 40))"
 
-export const mysql: Engine = {
+export const mysql: Database = {
   introspect,
   syntax: syntaxFor,
   define,
   obstacles,
   steps,
-  generators,
-  ownTriggers,
+  capabilities: () => ({ generators, ownTriggers }),
   sampling: samplingFor,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'

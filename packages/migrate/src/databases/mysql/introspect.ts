@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Dependent, Table, Trigger } from '../../catalog/model.js'
+import type { CatalogData, Dependent, Table, Trigger } from '../../catalog/model.js'
 import { bare, is, tokenize } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
@@ -15,7 +15,7 @@ import { literal, standard } from './syntax.js'
 export async function introspect(
   connection: MigrationConnection,
   further: readonly string[],
-): Promise<Catalog> {
+): Promise<CatalogData> {
   const server = await readServer(connection)
   const { mariadb, version } = server
   // Other modes change how definitions are quoted, and leave options out of them.

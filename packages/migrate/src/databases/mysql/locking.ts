@@ -1,8 +1,10 @@
 import { KEY_REQUIRED_PREFIX, type TableName } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { label, nameOf, sameList, sameTable, tableAt } from '../../catalog/lookup.js'
-import type { Catalog, ForeignKey } from '../../catalog/model.js'
+import type { ForeignKey } from '../../catalog/model.js'
 import { foreignKeysTo } from '../../catalog/references.js'
 import { foreignKeyClause } from '../../catalog/standard-sql.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
 import {
   allEdits,
@@ -13,9 +15,8 @@ import {
   type Reshape,
   recordedTables,
 } from '../../changes/draft/reshape.js'
+import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
-import type { Step } from '../../plan/model.js'
-import type { Syntax } from '../database.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'

@@ -1,5 +1,6 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog, Column } from '../../catalog/model.js'
+import type { Column } from '../../catalog/model.js'
 import {
   firstGroup,
   flatten,

@@ -1,4 +1,4 @@
-import type { Catalog } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
 import { is, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, readRows, readValue } from '../../connection.js'
 

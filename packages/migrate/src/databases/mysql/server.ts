@@ -1,5 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
-import type { Catalog, Table } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
+import type { Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import { literal } from './syntax.js'

@@ -1,11 +1,11 @@
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import { is, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
 import { columnOf, type Edit } from '../../changes/draft/reshape.js'
+import type { Step } from '../../changes/draft/step.js'
 import { joinValues } from '../../changes/draft/work-tables.js'
-import type { Step } from '../../plan/model.js'
-import type { Syntax } from '../database.js'
 import { createTriggers, dropTriggers } from './triggers.js'
 
 /** The column that holds a column's new values until they are verified. */

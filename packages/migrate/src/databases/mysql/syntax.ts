@@ -1,9 +1,9 @@
 import { dialects, type TableName } from '@keywright/sql/internal'
-import type { Catalog } from '../../catalog/model.js'
+import type { CatalogData } from '../../catalog/model.js'
 import { tokenize } from '../../catalog/sql-text/tokens.js'
 import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
-import type { Syntax } from '../database.js'
 
 export const standard = standardSyntax(dialects.mysql)
 const { table } = standard
@@ -32,7 +32,7 @@ export function sequenceIn(fallback = ''): TableName | undefined {
   return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
 }
 
-export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Catalog): Syntax {
+export function syntaxFor({ mariadb, version: [major, minor], schema: home }: CatalogData): Syntax {
   const hasRandomBytes = !mariadb || major * 100 + minor >= 1010
   const randomHex = (digits: number): string =>
     hasRandomBytes

@@ -2,7 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { Trigger } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
-import type { Step } from '../../plan/model.js'
+import type { Step } from '../../changes/draft/step.js'
 import { failIf, literal, standard } from './syntax.js'
 
 /**

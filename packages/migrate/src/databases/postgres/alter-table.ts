@@ -11,9 +11,9 @@ import {
   missingFrom,
   type Value,
 } from '../../changes/draft/reshape.js'
+import type { Step } from '../../changes/draft/step.js'
 import { firstOf } from '../../changes/draft/work-tables.js'
 import { type Rewrite, rewritten } from '../../changes/references/held-keys.js'
-import type { Step } from '../../plan/model.js'
 import { describeEdit } from '../describe-edit.js'
 import { dollarQuoted, syntax } from './syntax.js'
 

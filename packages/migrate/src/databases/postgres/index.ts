@@ -1,5 +1,5 @@
 import { readValue } from '../../connection.js'
-import type { Engine } from '../database.js'
+import type { Database } from '../database.js'
 import { generators } from './generators.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
@@ -10,18 +10,20 @@ import { syntax } from './syntax.js'
 /** The bytes of "keywrigh". Advisory locks are per database. */
 const LOCK = '7738725075799402344'
 
-export const postgres: Engine = {
+export const postgres: Database = {
   introspect,
   syntax: () => syntax,
   define: (_before, after) => after,
   steps,
-  generators,
-  ownTriggers,
+  capabilities: () => ({
+    generators,
+    ownTriggers,
+    hiddenRows(tables): string {
+      const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
+      return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
+    },
+  }),
   sampling: () => sampling,
-  hiddenRows(tables): string {
-    const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
-    return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
-  },
   async lock(connection) {
     // A killed run holds the lock until its server process notices.
     for (let attempt = 0; attempt < 20; attempt++) {

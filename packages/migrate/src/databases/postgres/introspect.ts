@@ -1,4 +1,4 @@
-import type { Catalog, Sequence, Table } from '../../catalog/model.js'
+import type { CatalogData, Sequence, Table } from '../../catalog/model.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import { columnNames, grantsOf, readJson, SEQUENCE_OPTIONS, schemaOf, tableName } from './catalog-sql.js'
@@ -97,7 +97,7 @@ const TABLES = `
     and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
   order by n.nspname, c.relname`
 
-export async function introspect(connection: MigrationConnection): Promise<Catalog> {
+export async function introspect(connection: MigrationConnection): Promise<CatalogData> {
   const [server] = await readRows(
     connection,
     `select current_schema()::text as schema, current_setting('server_version_num') as version,

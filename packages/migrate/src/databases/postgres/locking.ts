@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { dependentLabel, label, sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Dependent, ForeignKey } from '../../catalog/model.js'
+import type { Dependent, ForeignKey } from '../../catalog/model.js'
 import { foreignKeysTo } from '../../catalog/references.js'
 import { foreignKeyClause } from '../../catalog/standard-sql.js'
 import { guard } from '../../changes/draft/guards.js'
@@ -15,8 +16,8 @@ import {
   type Reshape,
   recordedTables,
 } from '../../changes/draft/reshape.js'
+import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
-import type { Step } from '../../plan/model.js'
 import { refusal } from '../../refusal.js'
 import { alterTable, lookupFunction } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'

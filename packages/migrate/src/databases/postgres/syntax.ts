@@ -1,8 +1,8 @@
 import { dialects } from '@keywright/sql/internal'
 import type { Column } from '../../catalog/model.js'
 import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import type { ArraySyntax, Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, unsized } from '../../catalog/types.js'
-import type { ArraySyntax, Syntax } from '../database.js'
 
 const standard = standardSyntax(dialects.postgres)
 const { table } = standard

@@ -1,4 +1,4 @@
-import type { Engine } from '../database.js'
+import type { Database } from '../database.js'
 import { define } from './define.js'
 import { generators } from './generators.js'
 import { introspect } from './introspect.js'
@@ -8,14 +8,13 @@ import { ownTriggers } from './own-triggers.js'
 import { samplingFor } from './sampling.js'
 import { syntax } from './syntax.js'
 
-export const sqlite: Engine = {
+export const sqlite: Database = {
   introspect,
   syntax: () => syntax,
   define,
   obstacles,
   steps,
-  generators,
-  ownTriggers,
+  capabilities: () => ({ generators, ownTriggers }),
   sampling: samplingFor,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

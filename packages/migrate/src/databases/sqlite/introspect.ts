@@ -1,5 +1,5 @@
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
-import type { Catalog, Column, Dependent, Index, Table } from '../../catalog/model.js'
+import type { CatalogData, Column, Dependent, Index, Table } from '../../catalog/model.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
 import { bare, firstGroup, flatten, is, itemsOf, tokenize } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows, readValue } from '../../connection.js'
@@ -9,7 +9,7 @@ const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? 
 const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
   a?.toLowerCase() === b?.toLowerCase()
 
-export async function introspect(connection: MigrationConnection): Promise<Catalog> {
+export async function introspect(connection: MigrationConnection): Promise<CatalogData> {
   const objects = await readRows(
     connection,
     `select type, name, tbl_name as owner, sql from sqlite_master

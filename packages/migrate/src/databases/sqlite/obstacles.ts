@@ -1,4 +1,4 @@
-import type { Catalog } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
 import type { Edit } from '../../changes/draft/reshape.js'
 import { keyIsRowid } from './create-table.js'
 

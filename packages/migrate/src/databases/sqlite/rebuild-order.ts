@@ -1,4 +1,5 @@
-import type { Catalog, ForeignKey } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
+import type { ForeignKey } from '../../catalog/model.js'
 import { foreignKeysTo } from '../../catalog/references.js'
 import { allEdits, type Edit } from '../../changes/draft/reshape.js'
 

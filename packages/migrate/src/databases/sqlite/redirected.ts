@@ -1,5 +1,6 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Table } from '../../catalog/model.js'
+import type { Table } from '../../catalog/model.js'
 import { bare, flatten, is, isName, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
 import { syntax } from './syntax.js'
 

@@ -1,5 +1,5 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn } from '../../catalog/lookup.js'
-import type { Catalog } from '../../catalog/model.js'
 import type { Sampling } from '../sampling.js'
 import { codeInDefinitions, slicesAlong, VALUE_LENGTH } from '../slices.js'
 import { rowidOf } from './create-table.js'

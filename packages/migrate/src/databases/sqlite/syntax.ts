@@ -1,7 +1,7 @@
 import { dialects } from '@keywright/sql/internal'
 import { integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
-import type { Syntax } from '../database.js'
 
 const standard = standardSyntax(dialects.sqlite)
 const { literal } = standard

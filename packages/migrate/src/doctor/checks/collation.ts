@@ -1,5 +1,5 @@
-import type { Column } from '../../catalog/model.js'
-import { type Place, placeLabel, placesOf } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
+import { placeLabel, placesOf } from '../../catalog/references.js'
 import { familyOf } from '../../catalog/types.js'
 import type { Examination } from '../examination.js'
 import { type Retyping, retype } from '../fixes/retype.js'

@@ -1,6 +1,7 @@
 import { definitionOf, endTickOf, type TimeLayout } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
 import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { type Examination, isWholeKey } from '../examination.js'
 import type { Finding, Fix } from '../model.js'

@@ -1,5 +1,5 @@
-import type { Column } from '../../catalog/model.js'
-import { type Place, placeLabel, placesOf } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
+import { placeLabel, placesOf } from '../../catalog/references.js'
 import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
 import { type Examination, inPrimaryKey, type Pair } from '../examination.js'
 import { apply } from '../fixes/command.js'

@@ -1,5 +1,6 @@
 import { label } from '../../catalog/lookup.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
 import { typedName } from '../../catalog/typed-names.js'
 import { isInKey } from '../../changes/add-version.js'
 import { keysComeAgain, raisingTrigger, startsVersions } from '../../changes/versions/version-trigger.js'

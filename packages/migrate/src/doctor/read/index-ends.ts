@@ -1,6 +1,5 @@
 import { label } from '../../catalog/lookup.js'
-import type { Table } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Place, Table } from '../../catalog/model.js'
 import type { Examination } from '../examination.js'
 import type { Probe } from './reader.js'
 import type { Schema } from './schema.js'

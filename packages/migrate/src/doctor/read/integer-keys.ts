@@ -1,7 +1,6 @@
 import { counterName, type TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
 import { familyOf } from '../../catalog/types.js'
 import { counterOf } from '../../changes/keys/counters.js'
 import { sequenceIn } from '../../databases/mysql/syntax.js'

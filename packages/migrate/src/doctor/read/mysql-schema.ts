@@ -1,7 +1,9 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
-import type { Catalog, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
+import type { Column, ForeignKey, Index, Table } from '../../catalog/model.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+import { catalogOf } from '../../databases/index.js'
 import { parseCreateTable, showCreate } from '../../databases/mysql/create-table.js'
 import { readTriggerObstacle } from '../../databases/mysql/privileges.js'
 import { inSchema, listTables, readServer, tableFacts } from '../../databases/mysql/server.js'
@@ -82,7 +84,7 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
     }
   })
   return {
-    catalog: {
+    catalog: catalogOf({
       dialect: 'mysql',
       mariadb,
       version,
@@ -90,7 +92,7 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
       tables: resolveForeignKeys(tables, sameTable),
       dependents: [],
       triggerObstacle: await readTriggerObstacle(connection, schema),
-    },
+    }),
     storage,
     sequences: new Map(),
     collations: new Map(),

@@ -9,11 +9,10 @@ import {
   type OwnTable,
   runAsync,
 } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog } from '../../catalog/model.js'
 import { inline } from '../../changes/draft/own-tables.js'
 import { readRows } from '../../connection.js'
-import { syntaxOf } from '../../databases/index.js'
 import { Journal } from '../../run/journal.js'
 import type { ChangeStatus } from '../../run/model.js'
 import { checkFormat, hasOwnTable } from '../../run/read-catalog.js'
@@ -37,7 +36,7 @@ export interface Records {
 /** Throws `FORMAT_TOO_NEW`. */
 export async function readRecords(reader: Reader, catalog: Catalog): Promise<Records> {
   const { connection } = reader
-  const syntax = syntaxOf(catalog)
+  const syntax = catalog.syntax
   const read = async <T>(table: OwnTable, work: () => Promise<T>): Promise<T | undefined> =>
     hasOwnTable(catalog, table) ? reader.attempt(table.name, work) : undefined
   await read(formatTable, () => checkFormat(connection))

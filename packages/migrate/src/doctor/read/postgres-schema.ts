@@ -2,8 +2,8 @@ import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { MigrationConnection } from '../../connection.js'
 import { readJson, schemaOf } from '../../databases/postgres/catalog-sql.js'
-import { introspect } from '../../databases/postgres/introspect.js'
 import { refusal } from '../../refusal.js'
+import { introspect } from '../../run/read-catalog.js'
 import type { Collation, Schema, Storage } from './schema.js'
 
 const MAY_SELECT = `has_schema_privilege(c.relnamespace, 'usage') and has_table_privilege(c.oid, 'select')`

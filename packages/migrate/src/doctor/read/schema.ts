@@ -1,4 +1,4 @@
-import type { Catalog } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
 
 /** A catalog, and what doctor needs to know beyond it. Tables and sequences go by their labels. */
 export interface Schema {

@@ -2,8 +2,8 @@
 // values and the triggers then decide which are suspects.
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { label, sameTable } from '../../catalog/lookup.js'
-import type { Column, Table } from '../../catalog/model.js'
-import type { Link as AnyLink, Place } from '../../catalog/references.js'
+import type { Column, Place, Table } from '../../catalog/model.js'
+import type { Link as AnyLink } from '../../catalog/references.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import { discriminatorOf } from './discriminators.js'
 import { contentOf, couldHold, isIntegerKey } from './holders.js'

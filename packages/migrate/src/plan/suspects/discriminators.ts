@@ -1,6 +1,5 @@
 // A polymorphic reference has a discriminator beside it: a column that says which table each row refers to.
-import type { Column } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
 import { readColumnName } from './column-names.js'
 import { contentOf } from './holders.js'
 import { wordsOf } from './words.js'

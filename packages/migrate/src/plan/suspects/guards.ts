@@ -1,12 +1,13 @@
 // A column's values clear it only on the database where they were read, and only a sample of them was. So a
 // migration repeats the test where it runs, on every row, before it changes anything.
 import { labels } from '../../catalog/lookup.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
-import type { Syntax } from '../../databases/database.js'
-import { engines, syntaxOf } from '../../databases/index.js'
+import type { Step } from '../../changes/draft/step.js'
+import { databases } from '../../databases/index.js'
 import type { Sampling } from '../../databases/sampling.js'
-import type { Step } from '../model.js'
 import { type Candidate, candidatesOf, isDeclaredFor, isPlausible } from './candidates.js'
 import { readColumnName } from './column-names.js'
 import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
@@ -28,7 +29,7 @@ interface Test {
 export function suspectGuards(search: Search): Step[] {
   if (search.keys.length === 0) return []
   const { catalog } = search
-  const [syntax, sampling] = [syntaxOf(catalog), engines[catalog.dialect].sampling(catalog)]
+  const [syntax, sampling] = [catalog.syntax, databases[catalog.dialect].sampling(catalog)]
   const candidates = candidatesOf(search, new NameReader(search)).filter(({ whole }) => !whole)
   // The columns that could hold the keys of several tables share one test, which keeps the SQL short.
   const tests = new Map<string, Test>()

@@ -1,6 +1,7 @@
 // Which columns could hold which keys, by their types alone.
 import type { ColumnSpec } from '@keywright/core/internal'
-import type { Catalog, Column } from '../../catalog/model.js'
+import type { Catalog } from '../../catalog/catalog.js'
+import type { Column } from '../../catalog/model.js'
 import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
 
 /** What a column holds, or each element of an array. A type that is not known, such as a domain, is `unknown`. */

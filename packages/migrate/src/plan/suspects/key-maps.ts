@@ -2,19 +2,19 @@
 // clears it, but only of short keys: counted numbers meet by chance, and UUIDs do not.
 import { raw } from '@keywright/sql/internal'
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog } from '../../catalog/model.js'
-import { type Place, placeLabel } from '../../catalog/references.js'
+import type { Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
 import { typedTable } from '../../catalog/typed-names.js'
 import { guard } from '../../changes/draft/guards.js'
+import type { Step } from '../../changes/draft/step.js'
 import { MAPS } from '../../changes/keys/map-ids.js'
 import type { Change } from '../../changes/request.js'
 import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
 import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf } from '../../changes/user-maps/records.js'
 import { isMappable, type UserMaps, userMapsOf } from '../../changes/user-maps/user-maps.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
-import { syntaxOf } from '../../databases/index.js'
-import type { Step } from '../model.js'
 import type { Suspect } from './model.js'
 import type { Search } from './search.js'
 
@@ -33,7 +33,7 @@ export function keyMapGuards(
   if (sought.length === 0) return []
   return [
     guard(
-      syntaxOf(catalog),
+      catalog.syntax,
       'Checks that no other key map holds the old keys.',
       'a key map of unknown entity holds the old keys. "keywright plan" on this database names it. Start the change anew with --also map:<name> or --leave map:<name>.',
       `select 1 from (${matches(catalog, sought, decisive)}) as matches where held is not null`,
@@ -47,7 +47,7 @@ export async function findSuspectMaps(
   sought: readonly UserMaps[],
 ): Promise<Suspect[]> {
   if (sought.length === 0) return []
-  const { dialect } = syntaxOf(catalog)
+  const { dialect } = catalog.syntax
   const name = dialect.selectBytes(raw('map')).text(dialect)
   const rows = await readRows(
     connection,
@@ -76,7 +76,7 @@ function matches(
   sought: readonly UserMaps[],
   decisive?: (maps: UserMaps) => readonly string[],
 ): string {
-  const syntax = syntaxOf(catalog)
+  const syntax = catalog.syntax
   const { declared, left } = (sought[0] as UserMaps).choices
   // A record that names no column any more, as after a table was renamed, says nothing.
   const records = keyColumnsOf(catalog).map(recordOf)

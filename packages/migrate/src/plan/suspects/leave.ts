@@ -1,6 +1,6 @@
+import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, findTable, label, matchColumn } from '../../catalog/lookup.js'
-import type { Catalog, Column } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
 import { is, tokenize } from '../../catalog/sql-text/tokens.js'
 import type { Change } from '../../changes/request.js'
 import { refusal } from '../../refusal.js'

@@ -1,6 +1,5 @@
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
-import type { Column, Table } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Column, Place, Table } from '../../catalog/model.js'
 import { columnOf } from '../../changes/draft/reshape.js'
 import { type ColumnName, readColumnName } from './column-names.js'
 import { contentOf, couldHold } from './holders.js'

@@ -1,10 +1,12 @@
 // Reads a bounded sample of a table. A small table is read whole. A large one is read at its start, at its end
 // and at evenly spaced places, so that keys in only the newest rows, or in one stretch of them, still show.
+
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../../catalog/model.js'
+import type { Column, Table } from '../../catalog/model.js'
+import type { Syntax } from '../../catalog/syntax.js'
 import type { MigrationConnection, Row } from '../../connection.js'
-import type { Syntax } from '../../databases/database.js'
-import { engines, syntaxOf } from '../../databases/index.js'
+import { databases } from '../../databases/index.js'
 import type { Sampling } from '../../databases/sampling.js'
 
 export interface Source {
@@ -33,8 +35,8 @@ export class Sampler {
   #hidden: ReadonlySet<string> | undefined
 
   constructor(catalog: Catalog, { connection, attempt }: Source) {
-    this.syntax = syntaxOf(catalog)
-    this.sampling = engines[catalog.dialect].sampling(catalog)
+    this.syntax = catalog.syntax
+    this.sampling = databases[catalog.dialect].sampling(catalog)
     this.read = attempt
     this.#connection = connection
   }

@@ -1,6 +1,5 @@
 import { label, labels } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
-import type { Place } from '../../catalog/references.js'
+import type { Column, Place } from '../../catalog/model.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import { isLongKey, UUID } from './mentions.js'
 import type { Sampler } from './sampler.js'

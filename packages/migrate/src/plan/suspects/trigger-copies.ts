@@ -1,7 +1,9 @@
 // Finds the columns that a trigger fills from a key, as far as its own text shows: through `insert`, `update`,
 // assignments to `new`, and variables. It follows neither calls of other routines nor SQL that is built as text.
+
+import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
-import type { Catalog, Column, Table } from '../../catalog/model.js'
+import type { Column, Table } from '../../catalog/model.js'
 import { flatten, is, isName, itemsOf, namesIn, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
 import type { TriggerCode } from '../../databases/sampling.js'
 import type { Search, SoughtKey } from './search.js'

@@ -1,5 +1,5 @@
 import { forgetLayout, type TableName } from '@keywright/sql/internal'
-import type { Catalog } from '../../../catalog/model.js'
+import type { Catalog } from '../../../catalog/catalog.js'
 import { Draft } from '../../../changes/draft/draft.js'
 import { inline } from '../../../changes/draft/own-tables.js'
 import type { MigrationConnection } from '../../../connection.js'

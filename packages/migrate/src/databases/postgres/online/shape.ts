@@ -1,12 +1,11 @@
 import { definitionOf } from '@keywright/core/internal'
 import type { TableName } from '@keywright/sql/internal'
 import { findColumn, label, matchColumn, nameOf, sameTable, tableAt } from '../../../catalog/lookup.js'
-import type { Column, Table } from '../../../catalog/model.js'
+import type { Column, Place, Table } from '../../../catalog/model.js'
 import {
   type Follower,
   followKey,
   isPlain,
-  type Place,
   placesOf,
   type RowCondition,
 } from '../../../catalog/references.js'

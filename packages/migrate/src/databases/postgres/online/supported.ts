@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { Catalog } from '../../../catalog/model.js'
+import type { Catalog } from '../../../catalog/catalog.js'
 import type { Change } from '../../../changes/request.js'
 import { planChange } from '../../../plan/plan-change.js'
 import { refusal } from '../../../refusal.js'

@@ -9,8 +9,8 @@ import {
   type LinkCount,
   linkCheck,
 } from '../../../../run/link-counts.js'
+import { introspect } from '../../../../run/read-catalog.js'
 import type { Shadow } from '../../../online.js'
-import { introspect } from '../../introspect.js'
 import type { OnlineRun } from './run-step.js'
 
 /**

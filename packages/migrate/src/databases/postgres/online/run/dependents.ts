@@ -1,5 +1,5 @@
+import type { Catalog } from '../../../../catalog/catalog.js'
 import { label, sameTable, tableAt } from '../../../../catalog/lookup.js'
-import type { Catalog } from '../../../../catalog/model.js'
 import type { MigrationConnection } from '../../../../connection.js'
 import type { Entry } from '../../../../run/journal.js'
 import { dependentsOf } from '../../../../run/verify.js'
