@@ -1,10 +1,11 @@
 // The columns that could hold a sought key and that nothing explains. This takes the schema alone; their
 // values and the triggers then decide which are suspects.
+
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { label, sameTable } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import type { Link as AnyLink } from '../../catalog/references.js'
-import { familyOf, textLength } from '../../catalog/types.js'
+import { familyOf, isArray, textLength } from '../../catalog/types.js'
 import { discriminatorOf } from './discriminators.js'
 import { contentOf, couldHold, isIntegerKey } from './holders.js'
 import { type Meaning, type NameReader, wholeKeyOf } from './name-reader.js'

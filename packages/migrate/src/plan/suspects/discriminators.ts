@@ -1,5 +1,7 @@
 // A polymorphic reference has a discriminator beside it: a column that says which table each row refers to.
+
 import type { Column, Place } from '../../catalog/model.js'
+import { isArray } from '../../catalog/types.js'
 import { readColumnName } from './column-names.js'
 import { contentOf } from './holders.js'
 import { wordsOf } from './words.js'

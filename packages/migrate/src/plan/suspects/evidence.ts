@@ -1,5 +1,7 @@
 // Compares a sample of each candidate's values with the sought keys.
+
 import type { Column, Table } from '../../catalog/model.js'
+import { isArray } from '../../catalog/types.js'
 import type { Candidate } from './candidates.js'
 import { kindColumnsOf } from './discriminators.js'
 import { contentOf, isIntegerKey } from './holders.js'

@@ -1,9 +1,11 @@
 // A column's values clear it only on the database where they were read, and only a sample of them was. So a
 // migration repeats the test where it runs, on every row, before it changes anything.
+
 import { labels } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
+import { isArray } from '../../catalog/types.js'
 import { guard } from '../../changes/draft/guards.js'
 import type { Step } from '../../changes/draft/step.js'
 import { databases } from '../../databases/index.js'

@@ -1,5 +1,6 @@
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
+import { isArray } from '../../catalog/types.js'
 import { columnOf } from '../../changes/draft/reshape.js'
 import { type ColumnName, readColumnName } from './column-names.js'
 import { contentOf, couldHold } from './holders.js'
