@@ -37,14 +37,18 @@ export interface Table extends TableName {
   readonly triggers: readonly Trigger[]
   /** From the database's statistics, where it keeps them. */
   readonly estimatedRows?: number | undefined
-  /** Why the table's rows cannot be rewritten, as in `is partitioned`. */
-  readonly obstacle?: string | undefined
+  /** Why the table's rows cannot be rewritten. */
+  readonly obstacle?: TableObstacle | undefined
   /** PostgreSQL: the publications that replicate it. */
   readonly publications?: readonly string[]
   /** MySQL: the default collation. */
   readonly collation?: string | undefined
   /** SQLite: the `create table` statement. */
   readonly definition?: string
+}
+
+export interface TableObstacle {
+  readonly kind: 'partitioned' | 'partition' | 'inheritance' | 'typed' | 'system-versioned'
 }
 
 /** `uuid` is the native type only, and `binary` is MySQL's `binary(16)`. */

@@ -80,7 +80,7 @@ export class Examination {
 
 function isUsers(table: Table): boolean {
   const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
-  return !isTools && table.obstacle !== 'is a partition'
+  return !isTools && table.obstacle?.kind !== 'partition'
 }
 
 export function inPrimaryKey({ table, column }: Place): boolean {

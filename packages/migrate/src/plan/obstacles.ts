@@ -2,6 +2,7 @@ import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
 import { mentions, type Token, tokenize } from '../catalog/sql-text/tokens.js'
+import { describeObstacle } from '../catalog/table-obstacles.js'
 import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { columnOf, disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
@@ -32,7 +33,7 @@ function tableProblems({ catalog }: Draft, edit: Edit): string[] {
   const { before, values } = edit
   if (values.size === 0 && disturbed(edit).length === 0 && !keyChanges(edit)) return []
   return [
-    ...(before.obstacle ? [`The table ${label(before)} ${before.obstacle}.`] : []),
+    ...describeObstacle(before),
     ...(values.size > 0 ? (before.publications ?? []) : []).map(
       (name) =>
         `The publication ${name} replicates ${label(before)}, and its subscribers would not get the new values.`,

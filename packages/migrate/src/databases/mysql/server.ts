@@ -44,10 +44,11 @@ export function listTables(connection: MigrationConnection, schema: string): Pro
 
 /** What a row of `listTables` adds to the catalog. */
 export function tableFacts(row: Row): Pick<Table, 'estimatedRows' | 'collation' | 'obstacle'> {
-  const versioned = row.type === 'SYSTEM VERSIONED' ? 'is system-versioned' : undefined
+  const versioned = row.type === 'SYSTEM VERSIONED' ? 'system-versioned' : undefined
+  const kind = row.options?.includes('partitioned') ? 'partitioned' : versioned
   return {
     estimatedRows: Number(row.estimate ?? 0),
     collation: row.collation ?? undefined,
-    obstacle: row.options?.includes('partitioned') ? 'is partitioned' : versioned,
+    obstacle: kind && { kind },
   }
 }

@@ -82,15 +82,18 @@ const TRIGGERS = `
       'create', pg_get_functiondef(tgfoid), 'drop', 'drop function ' || tgfoid::regprocedure) end as routine
   from pg_trigger where tgrelid = c.oid and not tgisinternal order by 1`
 
+const OBSTACLE = `
+  select case when c.relkind = 'p' then 'partitioned' when c.relispartition then 'partition'
+    when exists (select from pg_inherits where c.oid in (inhrelid, inhparent)) then 'inheritance'
+    when c.reloftype <> 0 then 'typed' end as kind`
+
 const TABLES = `
   select ${schemaOf('c')} as schema, c.relname as name, ${list(COLUMNS)} as columns,
     ${one(PRIMARY_KEY)} as "primaryKey", ${list(INDEXES)} as indexes, ${list(FOREIGN_KEYS)} as "foreignKeys",
     ${list(`select ${CONSTRAINT} from pg_constraint k where k.conrelid = c.oid and k.contype = 'c' order by 1`)} as checks,
     ${list(TRIGGERS)} as triggers,
     case when c.reltuples >= 0 then c.reltuples::bigint end as "estimatedRows",
-    case when c.relkind = 'p' then 'is partitioned' when c.relispartition then 'is a partition'
-      when exists (select from pg_inherits where c.oid in (inhrelid, inhparent)) then 'takes part in inheritance'
-      when c.reloftype <> 0 then 'is a typed table' end as obstacle,
+    (select json_build_object('kind', kind) from (${OBSTACLE}) as found where kind is not null) as obstacle,
     array(select pubname from published where schemaname = n.nspname and tablename = c.relname) as publications
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'

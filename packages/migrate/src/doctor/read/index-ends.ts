@@ -21,7 +21,7 @@ export function seekable<P extends Place>(exam: Examination, schema: Schema, pla
 
 /** A table that inherits another's columns does not inherit its indexes, so its rows are left out. */
 export function fromTable({ syntax }: Examination, table: Table): string {
-  return `${table.obstacle === 'takes part in inheritance' ? 'only ' : ''}${syntax.table(table)}`
+  return `${table.obstacle?.kind === 'inheritance' ? 'only ' : ''}${syntax.table(table)}`
 }
 
 /** The keys at one end of a column's index, as text. `where` must be a range of that column. */

@@ -101,5 +101,5 @@ export function isOwnKey({ table, column }: Place): boolean {
 /** A partition's rows are read through its parent. */
 function holdsUsersRows(table: Table): boolean {
   const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
-  return !isTools && table.obstacle !== 'is a partition'
+  return !isTools && table.obstacle?.kind !== 'partition'
 }

@@ -1,6 +1,7 @@
 import { label, sameTable, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
 import { flatten, is, mentions, tokenize } from '../../../catalog/sql-text/tokens.js'
+import { describeObstacle } from '../../../catalog/table-obstacles.js'
 import { columnOf, type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
 import { refusal } from '../../../refusal.js'
 import { WORK } from '../../online.js'
@@ -59,7 +60,7 @@ function tableProblems(shape: Shape, edit: Edit): string[] {
   if (!owned) problems.push(`${user} does not own ${table}. Connect as its owner.`)
   if (filtered)
     problems.push(`Row policies hide rows of ${table} from ${user}. Connect as a role with bypassrls.`)
-  if (grows && edit.before.obstacle) problems.push(`The table ${table} ${edit.before.obstacle}.`)
+  if (grows) problems.push(...describeObstacle(edit.before))
   for (const name of grows ? (edit.before.publications ?? []) : [])
     problems.push(
       `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`,
@@ -166,7 +167,7 @@ function constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[])
     .filter((key) => key.onDelete === 'set default' || key.onUpdate === 'set default')
     .map((key) => `The foreign key ${key.name} sets a default, which its copy would not have.`)
   for (const { table, drop } of work) {
-    if (tableAt(draft.catalog, table)?.obstacle === 'is partitioned')
+    if (tableAt(draft.catalog, table)?.obstacle?.kind === 'partitioned')
       problems.push(
         `The foreign key ${drop[0]?.name} cannot be copied without a scan, as ${label(table)} is partitioned.`,
       )

@@ -1,0 +1,15 @@
+import { label } from './lookup.js'
+import type { Table, TableObstacle } from './model.js'
+
+const PREDICATES: Record<TableObstacle['kind'], string> = {
+  partitioned: 'is partitioned',
+  partition: 'is a partition',
+  inheritance: 'takes part in inheritance',
+  typed: 'is a typed table',
+  'system-versioned': 'is system-versioned',
+}
+
+/** A sentence on why a table's rows cannot be rewritten, or none if they can. */
+export function describeObstacle(table: Table): string[] {
+  return table.obstacle ? [`The table ${label(table)} ${PREDICATES[table.obstacle.kind]}.`] : []
+}
