@@ -97,7 +97,64 @@ describe.each(setups)("Drizzle's own writes with a version, through $name", (set
     expect(await read(3n)).toEqual({ id: 3n, version: 1, slug: null, title: 'new' })
   })
 
+  it('do not take a later row with the same unique value for the one that was read', async () => {
+    const { db, notes, read } = await open(setup)
+    const writes = [
+      (row: any) => db.update(notes).set(row).where(eq(notes.slug, 'one')),
+      (row: any) => upsert(setup, db.insert(notes).values(row), notes.slug, { title: row.title }),
+    ]
+    await db.delete(notes)
+    await db.insert(notes).values({ id: 3n, slug: 'one', title: 'later' })
+    for (const write of writes) expect(await codeOf(() => write(FIRST)), String(write)).toBe('NOT_FOUND')
+    expect(await read(3n)).toMatchObject({ version: 1, title: 'later' })
+    for (const write of writes) await write({ ...(await read(3n)), title: 'kept' })
+    expect(await read(3n)).toMatchObject({ version: 3, title: 'kept' })
+    if (!returns) return
+    await upsert(setup, db.insert(notes).values({ id: 4n, slug: 'one' }), notes.slug, { version: 3 })
+    expect(await read(3n)).toMatchObject({ version: 4 })
+  })
+
+  it('see a version that stands alone in a template', async () => {
+    const { read, update, put } = await open(setup)
+    for (const [name, write] of Object.entries({ update, put })) {
+      const row = await read()
+      const prepared = write({ ...PLACEHOLDERS, version: sql`${sql.placeholder('version')}` }).prepare(name)
+      await prepared.execute({ ...row, title: name })
+      expect(await codeOf(() => prepared.execute(row))).toBe('STALE_VERSION')
+      expect(await codeOf(() => write({ ...row, version: sql`${row.version}` }))).toBe('STALE_VERSION')
+      expect(await read()).toEqual({ ...row, title: name, version: row.version + 1 })
+    }
+  })
+
+  it('upsert a row that is stored with version 0', async () => {
+    const { db, notes, read, put } = await open(setup)
+    const row = { id: 3n, version: 0, slug: 'three', title: 'first' }
+    await db.insert(notes).values(row)
+    await put({ ...row, title: 'kept' })
+    expect(await codeOf(() => put(row))).toBe('STALE_VERSION')
+    expect(await read(3n)).toEqual({ ...row, version: 1, title: 'kept' })
+  })
+
+  it('make the key that a prepared write is not given', async () => {
+    const { db, notes, put } = await open(setup)
+    const insert = db.insert(notes).values(PLACEHOLDERS).prepare('insert')
+    await insert.execute({ id: undefined, version: 1, slug: 'inserted', title: 'new' })
+    await put(PLACEHOLDERS).prepare('put').execute({ id: null, version: 0, slug: 'upserted', title: 'new' })
+    expect(Number(await db.$count(notes, gt(notes.id, 2n)))).toBe(2)
+  })
+
   if (returns) {
+    it('show the given version to a filter that compares with "excluded"', async () => {
+      const { db, notes, read, update } = await open(setup)
+      await update(FIRST)
+      const setWhere = sql`${notes.version} = excluded.version`
+      await db
+        .insert(notes)
+        .values(await read())
+        .onConflictDoUpdate({ target: notes.id, set: { title: 'kept' }, setWhere })
+      expect(await read()).toMatchObject({ version: 3, title: 'kept' })
+    })
+
     it('do not bring a deleted row back through an upsert whose filter has the version', async () => {
       const { db, notes, read } = await open(setup)
       const put = (id: bigint, version: number) =>

@@ -1,5 +1,6 @@
 import type { Row } from '@keywright/sql/internal'
 import { type Column, fillPlaceholders, is, Param, Placeholder, SQL, sql, type Table } from 'drizzle-orm'
+import { chunksOf } from './chunks.js'
 import type { Prepared, Values } from './prepared.js'
 
 /** The argument of `onConflictDoUpdate` or `onDuplicateKeyUpdate`. */
@@ -94,4 +95,15 @@ export function isPlain(cell: unknown): boolean {
   const content = contentOf(cell)
   if (content === undefined || content === null) return false
   return is(content, Placeholder) || typeof (content as { getSQL?: unknown }).getSQL !== 'function'
+}
+
+/**
+ * The value or placeholder in a version's cell, if it has one. A template that holds nothing else counts too,
+ * as that is how a placeholder gets past the types of `set`.
+ */
+export function versionIn(cell: unknown): unknown {
+  if (isPlain(cell)) return cell
+  if (!is(cell, SQL)) return undefined
+  const [only, more] = chunksOf(cell)
+  return only?.kind === 'value' && !more && isPlain(only.value) ? only.value : undefined
 }

@@ -5,7 +5,7 @@
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { isMissing, type KeyField, type Row, runSync, type Task, wait } from '@keywright/sql/internal'
-import { type Column, getTableColumns, is, SQL, sql } from 'drizzle-orm'
+import { type Column, getTableColumns, is, Placeholder, SQL, sql } from 'drizzle-orm'
 import { type Declared, declaredAs, type KeyDeclaration, versionOf } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
 import { OWN_PLACEHOLDER, type Values } from '../hooks/prepared.js'
@@ -61,7 +61,9 @@ export class NewRows {
     })
     for (const [row, cells] of this.#given.entries()) {
       for (const { property, column } of this.#keys) {
-        if (isMissing(contentOf(cells[property]))) this.#gaps.push({ row, property, column })
+        const key = contentOf(cells[property])
+        // The caller's own placeholder may get no value either.
+        if (isMissing(key) || is(key, Placeholder)) this.#gaps.push({ row, property, column })
       }
       // A derived key has to see the default that its row is going to get.
       for (const { property, column } of defaults) {
@@ -70,7 +72,8 @@ export class NewRows {
           this.#gaps.push({ row, property, column })
       }
       const cell = version && cells[version.property]
-      if (version && (isPlain(cell) || isMissing(contentOf(cell)))) this.#gaps.push({ row, ...version })
+      if (version && (checked || isPlain(cell) || isMissing(contentOf(cell))))
+        this.#gaps.push({ row, ...version })
     }
   }
 

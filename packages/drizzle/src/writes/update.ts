@@ -1,9 +1,17 @@
-import { copyWith, type Row, uncheckable } from '@keywright/sql/internal'
-import { and, type Column, eq, getTableColumns, type SQL } from 'drizzle-orm'
+import { copyWith, generatedKeyOf, type Row, uncheckable } from '@keywright/sql/internal'
+import { and, type Column, eq, getTableColumns, type SQL, sql, type Table } from 'drizzle-orm'
 import { type Declared, type VersionDeclaration, versionOf } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
 import type { Prepared } from '../hooks/prepared.js'
-import { cellOf, isPlain, type Prepare, rewritten, type WriteBuilder } from '../hooks/write-builder.js'
+import {
+  cellOf,
+  contentOf,
+  isPlain,
+  type Prepare,
+  rewritten,
+  versionIn,
+  type WriteBuilder,
+} from '../hooks/write-builder.js'
 import { whileChecked } from '../shared-state.js'
 import { type Check, isCurrent, prepareChecked, unseenResult } from './check.js'
 import { readFilter } from './filter.js'
@@ -11,6 +19,11 @@ import { notConnected, onceConnected } from './late.js'
 import { checksItself } from './required.js'
 
 type Version = Declared<VersionDeclaration>
+
+interface UpdateCheck extends Check {
+  /** The update's own filter, narrowed to the row that its data was read from. */
+  readonly where: SQL
+}
 
 /** Prepares `db.update`. A version in its data is the one that it expects, unless its filter has one. */
 export function prepareUpdate(builder: WriteBuilder, prepare: Prepare): Prepared {
@@ -51,28 +64,35 @@ export function hasKey(columns: Readonly<Record<string, Column>>, key: Row): SQL
   return and(...parts) as SQL
 }
 
+/** The parts of a generated primary key that `data` has, and that `key` leaves open. */
+export function copiedKey(handle: OpenHandle, table: Table, data: Row, key: Row): Row {
+  const parts = generatedKeyOf(handle.model(table)).filter((part) => !(part in key) && isPlain(data[part]))
+  return Object.fromEntries(parts.map((part) => [part, contentOf(data[part])]))
+}
+
 /** Whether an update has a version in its data, and none in its filter. */
 function expectsVersion({ config }: WriteBuilder, { property }: Version): boolean {
-  return isPlain(config.set?.[property]) && readFilter(config.table, config.where).version === undefined
+  if (versionIn(config.set?.[property]) === undefined) return false
+  return readFilter(config.table, config.where).version === undefined
 }
 
 /** Calls `build` with a builder that raises the version, and has the expected one in its condition. */
 function withRaisedVersion<T>(
   builder: WriteBuilder,
   { declaration, property, column }: Version,
-  check: Check | undefined,
+  check: UpdateCheck | undefined,
   build: (raising: WriteBuilder) => T,
 ): T {
   const { table, set = {}, where } = builder.config
   const raise = (): T => {
     const raised = copyWith(set, property, declaration.raised(column))
-    return build(rewritten(builder, { set: raised, where: check ? isCurrent(check, where) : where }))
+    return build(rewritten(builder, { set: raised, where: check ? isCurrent(check, check.where) : where }))
   }
   const satisfied = declaration.required && (check || checksItself(table, where))
   return satisfied ? whileChecked(declaration.table, raise) : raise()
 }
 
-function checkOf(builder: WriteBuilder, { property, column }: Version, handle: OpenHandle): Check {
+function checkOf(builder: WriteBuilder, { property, column }: Version, handle: OpenHandle): UpdateCheck {
   const { table, set = {}, where, from, withList } = builder.config
   const { key } = readFilter(table, where)
   if (!key || !where) {
@@ -82,6 +102,10 @@ function checkOf(builder: WriteBuilder, { property, column }: Version, handle: O
       `Compare a whole primary or unique key with eq(), or leave "${property}" out of set().`,
     )
   }
+  const columns = getTableColumns(table)
+  const copied = copiedKey(handle, table, set, key)
+  const narrowed = Object.keys(copied).length > 0 ? sql`(${where}) and ${hasKey(columns, copied)}` : where
+  const wholeKey = { ...copied, ...key }
   // A condition that reads other sources cannot be asked again without them.
   const alone = !from && !withList?.length
   return {
@@ -89,9 +113,10 @@ function checkOf(builder: WriteBuilder, { property, column }: Version, handle: O
     place: builder,
     table,
     versionColumn: column,
-    version: set[property],
-    key,
-    filter: alone ? where : hasKey(getTableColumns(table), key),
+    version: versionIn(set[property]),
+    key: wholeKey,
+    where: narrowed,
+    filter: alone ? narrowed : hasKey(columns, wholeKey),
     foreseeable: alone,
     optional: false,
     inFilter: false,

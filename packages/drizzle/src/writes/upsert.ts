@@ -2,11 +2,12 @@
  * An upsert that carries a version must not insert: its row is there at that version, or the write fails.
  * So its values come from a select that yields a row only while the stored one is current, and locks that.
  * The statement stays an upsert, in which `excluded` and triggers mean what they did.
- * Version 0 says the opposite, that there is no row yet, so then the update half never applies.
+ * Version 0 says that there is no row yet. Then it inserts, and updates only a row that is stored with 0.
  */
 import { failureOf, type Row, type Task, uncheckable } from '@keywright/sql/internal'
 import {
   type Column,
+  eq,
   getTableColumns,
   is,
   isSQLWrapper,
@@ -28,6 +29,7 @@ import {
   type Prepare,
   rewritten,
   rowsOfInsert,
+  versionIn,
   type WriteBuilder,
   type WriteConfig,
 } from '../hooks/write-builder.js'
@@ -35,7 +37,7 @@ import { whileChecked } from '../shared-state.js'
 import { keysOf, propertyOf } from '../table-config.js'
 import { type Check, currentVersion, expectedIn, isCurrent, missOf, prepareChecked } from './check.js'
 import { readFilter } from './filter.js'
-import { hasKey } from './update.js'
+import { copiedKey, hasKey } from './update.js'
 
 export type OnConflict = (this: WriteBuilder, update: ConflictUpdate) => WriteBuilder
 
@@ -47,6 +49,8 @@ export interface Upsert {
   readonly version: Version
   readonly expected: unknown
   readonly inFilter: boolean
+  /** The version's cell in the caller's values, to which the update half may refer as `excluded`. */
+  readonly offered: unknown
 }
 
 /** Stands in for `onConflictDoUpdate` and `onDuplicateKeyUpdate`, which build their SQL at once. */
@@ -89,11 +93,13 @@ function raising(
 export function upsertOf(config: WriteConfig): Upsert | undefined {
   const version = config[CONFLICT_UPDATES] && versionOf(config.table)
   if (!version) return undefined
+  const rows = rowsOfInsert(config)
+  const offered = rows[0]?.[version.property]
   for (const update of config[CONFLICT_UPDATES] ?? []) {
     const filtered = readFilter(config.table, update.setWhere ?? update.where).version
-    if (filtered !== undefined) return { update, version, expected: filtered, inFilter: true }
-    const expected = [update.set, ...rowsOfInsert(config)].map((row) => row[version.property]).find(isPlain)
-    if (expected !== undefined) return { update, version, expected, inFilter: false }
+    if (filtered !== undefined) return { update, version, expected: filtered, inFilter: true, offered }
+    const expected = [update.set, ...rows].map((row) => versionIn(row[version.property])).find(isPlain)
+    if (expected !== undefined) return { update, version, expected, inFilter: false, offered }
   }
   return undefined
 }
@@ -111,7 +117,8 @@ export function prepareUpsert(
   }
   const check = upsertCheck(builder, given, upsert, handle)
   const replace = (): Prepared => prepareChecked(replacing(builder, upsert, check), prepare, check)
-  const create = (): Prepared => prepareCreation(builder, (own) => prepare(own, 'new'), upsert, check)
+  const create = (): Prepared =>
+    prepareCreation(builder, (own) => prepare(own, 'new'), upsert, check, replace)
   if (!is(contentOf(upsert.expected), Placeholder)) return expectedIn(check, {}) === 0 ? create() : replace()
 
   const [replacement, creation] = [replace(), create()]
@@ -156,7 +163,11 @@ export function upsertCheck(
   if (!parts && !creates)
     refuse('its values do not name the row', 'Give a plain value for each part of its key')
 
-  const key = Object.fromEntries((parts ?? []).map((part) => [part, contentOf(row[part])]))
+  const clashing = Object.fromEntries((parts ?? []).map((part) => [part, contentOf(row[part])]))
+  // Values without a version describe a new row, whose key may be a new one.
+  const copies = [update.set, given].filter((data) => versionIn(data[version.property]) !== undefined)
+  const copied = creates || inFilter ? {} : copiedKey(handle, table, Object.assign({}, ...copies), clashing)
+  const key = { ...copied, ...clashing }
   const filter = parts ? hasKey(columns, key) : sql`1 = 0`
   return {
     handle,
@@ -186,9 +197,11 @@ function withConflictUpdate(builder: WriteBuilder, version: Version, update?: Co
   )
 }
 
-function replacing(builder: WriteBuilder, { update, version }: Upsert, check: Check): WriteBuilder {
+function replacing(builder: WriteBuilder, { update, version, offered }: Upsert, check: Check): WriteBuilder {
   const { table } = builder.config
-  const [row = {}] = rowsOfInsert(builder.config)
+  const row = { ...rowsOfInsert(builder.config)[0] }
+  // This row is never stored, so it needs no first version.
+  if (isPlain(versionIn(offered))) row[version.property] = offered
   const columns = getTableColumns(table)
   // With the stored row's own key, the insert can clash with no other row first.
   const primary = update.target ? [] : keysOf(version.declaration.table).primary
@@ -228,11 +241,20 @@ function cellOrDefault(cell: unknown, column: Column): unknown {
 }
 
 function creating(builder: WriteBuilder, { update, version }: Upsert, check: Check): WriteBuilder {
-  const never = { ...update, set: {}, where: undefined, setWhere: sql`false` }
-  return withConflictUpdate(builder, version, check.handle.sessions.syntax.namesConflict ? never : undefined)
+  if (!check.handle.sessions.syntax.namesConflict) return withConflictUpdate(builder, version)
+  const own = update.setWhere ?? update.where
+  const atZero = eq(version.column, sql`0`)
+  const setWhere = own ? sql`${atZero} and (${own})` : atZero
+  return withConflictUpdate(builder, version, { ...update, where: undefined, setWhere })
 }
 
-function prepareCreation(builder: WriteBuilder, prepare: Prepare, upsert: Upsert, given: Check): Prepared {
+function prepareCreation(
+  builder: WriteBuilder,
+  prepare: Prepare,
+  upsert: Upsert,
+  given: Check,
+  replace: () => Prepared,
+): Prepared {
   const check = { ...given, foreseeable: false, optional: false }
   const prepared = prepareChecked(creating(builder, upsert, check), prepare, check)
   if (check.handle.sessions.syntax.namesConflict) return prepared
@@ -243,7 +265,9 @@ function prepareCreation(builder: WriteBuilder, prepare: Prepare, upsert: Upsert
         return yield* send(prepared, call)
       } catch (error) {
         if (failureOf(error) !== 'duplicate') throw error
-        throw missOf(check, call.values, yield* currentVersion(check, call.values), error)
+        const current = yield* currentVersion(check, call.values)
+        if (current === 0) return yield* send(replace(), call)
+        throw missOf(check, call.values, current, error)
       }
     },
     batch: (values) => batchPartOf(prepared, values),

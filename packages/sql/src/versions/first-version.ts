@@ -24,6 +24,15 @@ export function generatorOf<Tx>(model: EntityModel<Tx>, part: Field): 'counter' 
   return kind === 'derived' || kind === 'app-id' ? undefined : 'unique'
 }
 
+/**
+ * The properties of the primary key that are generated. In data that carries a version they say whose version
+ * it is: a row that was made later may have the same unique value, or the same parent, and also starts at 1.
+ */
+export function generatedKeyOf<Tx>(model: EntityModel<Tx>): string[] {
+  const generated = model.primaryKey.filter((part) => generatorOf(model, part) !== undefined)
+  return generated.map((part) => part.property)
+}
+
 /** `counterRepeats` says whether the table's own counter gives out the numbers of deleted rows again. */
 export function keyCanReturn<Tx>(model: EntityModel<Tx>, counterRepeats: boolean): boolean {
   return !model.primaryKey.some((part) => {
