@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import { type DatabaseKind, DIALECT_OF } from '../harness/index.ts'
-import type { Blog } from './blog.ts'
+import type { Blog, RelationMode } from './blog.ts'
 import { refused } from './filter-cases.ts'
 
 type Write = (client: any, post: any, data: object) => PromiseLike<unknown>
@@ -24,7 +24,7 @@ const WRITES: Record<string, Write> = {
 }
 
 /** Writes whose version is in their data, and not in their filter. */
-export function carriedCases(blog: () => Blog, kind: DatabaseKind): void {
+export function carriedCases(blog: () => Blog, kind: DatabaseKind, mode: RelationMode): void {
   const newPost = () => blog().prisma.post.create({ data: { author: { create: {} } } })
   const stored = ({ id }: any) => blog().stock.post.findUnique({ where: { id } })
 
@@ -107,6 +107,72 @@ export function carriedCases(blog: () => Blog, kind: DatabaseKind): void {
     const upsert = () => blog().prisma.author.upsert({ where: { name: row.name }, create: row, update: row })
     expect(await upsert()).toMatchObject({ version: 1 })
     await refused(upsert(), 'STALE_VERSION')
+  })
+
+  it('does not take a later row with the same unique value or parent for the one that was read', async () => {
+    const { author, post } = blog().prisma
+    const where = { name: 'Reused' }
+    const copy = await author.create({ data: where })
+    await author.delete({ where })
+    const { id: postId, author: later } = await post.create({
+      data: { author: { create: where } },
+      include: { author: true },
+    })
+    const writes = [
+      (row: object) => author.update({ where, data: row }),
+      (row: object) => author.updateMany({ where, data: row }),
+      (row: object) => author.upsert({ where, create: row, update: where }),
+      (row: object) => post.update({ where: { id: postId }, data: { author: { update: row } } }),
+    ]
+    // Where it emulates foreign keys, Prisma itself fails on an upsert that sets the key.
+    if (mode === 'foreignKeys') writes.push((row) => author.upsert({ where, create: {}, update: row }))
+    for (const write of writes) await refused(write(copy), 'NOT_FOUND')
+    expect(await author.findUnique({ where })).toEqual(later)
+    for (const write of writes) await write(await author.findUnique({ where }))
+    expect(await author.findUnique({ where })).toEqual({ ...later, version: 1 + writes.length })
+  })
+
+  it("checks a version that only an upsert's new row has, if the update writes fields and no version", async () => {
+    const { post } = blog().prisma
+    const row = await newPost()
+    const upsert = (update: object) => post.upsert({ where: { id: row.id }, create: row, update })
+    await upsert({ title: 'kept' })
+    await refused(upsert({ title: 'lost' }), 'STALE_VERSION')
+    for (const update of [{}, { version: { increment: 1 } }]) await upsert(update)
+    expect(await stored(row)).toMatchObject({ title: 'kept' })
+    await post.delete({ where: { id: row.id } })
+    await refused(upsert({ title: 'revived' }), 'NOT_FOUND')
+  })
+
+  it('runs the calls that were started together with a loser', async () => {
+    const { prisma } = blog()
+    const { id } = await newPost()
+    const outcomes = await prisma.$transaction((tx: any) => {
+      const save = (version: number) => tx.post.update({ where: { id }, data: { version } })
+      return Promise.allSettled([save(7), save(1), save(1), save(2)])
+    })
+    expect(outcomes.map(({ reason }: any) => reason?.code)).toEqual([
+      'STALE_VERSION',
+      undefined,
+      'STALE_VERSION',
+      undefined,
+    ])
+    const [, raised] = await prisma.$transaction((tx: any) =>
+      Promise.allSettled([
+        tx.post.update({ where: { id }, data: { version: 1 } }),
+        tx.post.update({ where: { id }, data: { title: 'kept' } }),
+      ]),
+    )
+    expect(raised.value).toMatchObject({ title: 'kept', version: 4 })
+    expect(await stored({ id })).toEqual(raised.value)
+  })
+
+  it('calls a row stale, not gone, when an earlier write of the same batch changed it', async () => {
+    const { prisma } = blog()
+    const { id } = await newPost()
+    const save = () => prisma.post.update({ where: { id }, data: { version: 1 } })
+    await refused(prisma.$transaction([save(), save()]), 'STALE_VERSION')
+    expect(await stored({ id })).toMatchObject({ version: 1 })
   })
 
   it('checks and raises a parent whose list changes', async () => {

@@ -206,6 +206,7 @@ const ALTERED: Record<string, (client: any) => unknown> = {
     const create = client._createPrismaPromise
     client._createPrismaPromise = (run: unknown) => ({ ...create(run), requestTransaction: undefined })
   },
+  'batch hooks': (client) => Object.assign(client._extensions, { getAllBatchQueryCallbacks: undefined }),
   argsMapper: (client) => {
     const execute = client._executeRequest.bind(client)
     client._executeRequest = ({ argsMapper: _unused, ...request }: any) => execute(request)

@@ -18,7 +18,7 @@ for (const kind of orms.includes('prisma') ? databaseKinds : []) {
 
       nestedCases(() => blog, kind, mode)
       filterCases(() => blog)
-      carriedCases(() => blog, kind)
+      carriedCases(() => blog, kind, mode)
       spellingCases(() => blog)
       if (isServer(kind)) raceCases(() => blog, kind, mode)
     })

@@ -2,7 +2,7 @@ import { KeywrightError, type Strategy } from '@keywright/core'
 import { Binding } from './client/binding.js'
 import { ClientSchema } from './client/client-schema.js'
 import type { Client, Installation, QueryHookParams } from './client/client-types.js'
-import { factsOf } from './client/internals.js'
+import { BATCH_HOOK, factsOf } from './client/internals.js'
 import { Models } from './client/models.js'
 import { isTransaction } from './client/session.js'
 import { SCHEMA_FORMAT, type SchemaInfo } from './declaration/schema-info.js'
@@ -10,6 +10,7 @@ import type { AdapterFactory } from './driver/adapter-types.js'
 import { Driver } from './driver/driver.js'
 import { hookedCalls } from './extension/hooked-calls.js'
 import { runOperation } from './extension/query-hook.js'
+import { sendWhole } from './extension/unsent-calls.js'
 
 interface Options {
   readonly strategies?: Readonly<Record<string, Strategy>>
@@ -68,9 +69,10 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: Options
     shared ??= new Binding(driver, models, installation.client)
     const binding = shared
     queryOf ??= hookedCalls(models)
-    return queryOf((params: QueryHookParams) =>
+    const ofModels = queryOf((params: QueryHookParams) =>
       runOperation({ models, driver, binding, client: installation.client }, params),
     )
+    return { ...ofModels, [BATCH_HOOK]: sendWhole }
   }
 
   function bind(client: Client): object {

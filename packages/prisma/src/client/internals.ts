@@ -44,6 +44,8 @@ export function factsOf(client: Client): ClientFacts {
   // Prisma sends no query until it is awaited.
   const unsent: Joinable<unknown> = client.$queryRawUnsafe('SELECT 1')
   if (typeof unsent.requestTransaction !== 'function') throw changed('how a query joins a transaction')
+  const extensions = client._extensions as { getAllBatchQueryCallbacks?: unknown } | undefined
+  if (typeof extensions?.getAllBatchQueryCallbacks !== 'function') throw changed('the calls of a batch')
   return { adapter: config.adapter, schemaText: config.inlineSchema, joinsRoundIntegers: joinsRound(client) }
 }
 
@@ -107,4 +109,33 @@ export function beforeSending(params: QueryHookParams, inspect: (args: unknown) 
 export function sendIn<T>(transaction: OpenTransaction, query: Joinable<T>): PromiseLike<T> {
   if (!query.requestTransaction) throw changed('how a query joins a transaction')
   return query.requestTransaction(transaction)
+}
+
+/** The name of the query hook that Prisma calls for each batch. */
+export const BATCH_HOOK = '$__internalBatch'
+
+export interface BatchHookParams {
+  readonly args: unknown
+  readonly __internalParams?: { readonly requests?: readonly Request[] }
+  query(args: unknown, internal: object): PromiseLike<unknown[]>
+}
+
+/** Calls that Prisma sends together. */
+export interface Batch {
+  readonly size: number
+  /** Whether they are in an interactive transaction, which outlives an error. */
+  readonly interactive: boolean
+  /** Runs the calls from this index on. A result may be an error, and is then the last. */
+  sendFrom(start: number): PromiseLike<unknown[]>
+}
+
+export function batchOf(params: BatchHookParams): Batch {
+  const internal = params.__internalParams
+  const requests = internal?.requests
+  if (!requests) throw changed('the calls of a batch')
+  return {
+    size: requests.length,
+    interactive: requests[0]?.transaction?.kind === 'itx',
+    sendFrom: (start) => params.query(params.args, { ...internal, requests: requests.slice(start) }),
+  }
 }

@@ -4,7 +4,7 @@ import type { Queryable, ResultSet, SqlQuery } from './adapter-types.js'
 import { assertExactIntegers } from './exactness.js'
 import { assertRaises, checkedTables, currentRead, lockClause, withBounds } from './marked-statements.js'
 import { isCheck, type Mark, type Marks, type Sighting } from './marks.js'
-import { unreadable } from './refusal.js'
+import { MissedCheck, unreadable } from './refusal.js'
 import { firstKey, Relinks } from './relinks.js'
 import { codeOf, insertAt, verbOf } from './sql-text.js'
 
@@ -131,6 +131,6 @@ export class Guard {
     const { call } = due[0] as Mark
     if (log && call.nested && log.lastWriteAt > call.startedAt) log.spoiledAt ??= log.lastWriteAt
     // Prisma rolls back its own transaction, and the extension replaces this with the reason.
-    throw new Error('A write that checks a version matched no row.')
+    throw new MissedCheck()
   }
 }

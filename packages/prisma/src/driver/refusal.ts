@@ -20,3 +20,10 @@ export function unreadable(what: string): Refusal {
     ),
   )
 }
+
+/** Stops a call whose checked write hit no row. Its transaction can go on, as the database saw no error. */
+export class MissedCheck extends Error {
+  constructor() {
+    super('A write that checks a version matched no row.')
+  }
+}

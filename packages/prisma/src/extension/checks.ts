@@ -1,9 +1,9 @@
 import { KeywrightError } from '@keywright/core'
-import { isRecord, listOf, type Row, uncheckable } from '@keywright/sql/internal'
+import { generatedKeyOf, isRecord, listOf, type Row, uncheckable } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import type { Call, Mark, Marks } from '../driver/marks.js'
-import { flatten, isAbsent, pinnedFields } from './values.js'
+import { flatten, isAbsent, pinnedFields, plainValue } from './values.js'
 import { assertNoUndefinedKey, isMarked, takeVersion, versionInData } from './version-filter.js'
 
 /** A write to one row that must have a given version. */
@@ -15,6 +15,8 @@ export interface Check {
   readonly filter: Row
   /** Whether that names one row by itself, as a to-one relation's filter need not. */
   readonly unique: boolean
+  /** Whether the row is reached through a relation, of which the filter says nothing. */
+  readonly nested: boolean
 }
 
 export interface RowWrite {
@@ -60,7 +62,8 @@ export class Checks {
         `names "${field}" in a form that cannot be checked. Filter on { ${field}: n } beside the key, or use updateMany or deleteMany for other conditions.`,
       )
     }
-    const expected = inFilter.expected ?? versionInData(model, field, data)
+    const copy = inFilter.expected === undefined ? copyIn(field, data, create) : undefined
+    const expected = inFilter.expected ?? versionInData(model, field, copy)
     this.#raise(field, data)
     if (expected === undefined) {
       this.unchecked(model)
@@ -70,6 +73,7 @@ export class Checks {
     // No row has version 0. Any other was read from a row, which an upsert must not bring back.
     const creates = upsert && expected === 0
     if (creates && isRecord(create) && Number(create[field]) === 0) delete create[field]
+    if (!creates) narrowTo(model, where, copy)
     const ofOneRow = through?.list === false ? 'found-row' : 'row'
     this.#check(model, where, creates ? 'upsert' : relink ? 'locked-row' : ofOneRow, expected, {
       through,
@@ -104,8 +108,12 @@ export class Checks {
       }
       if (Number(limited.limit) > 0) delete limited.limit
     }
-    if (carried === undefined) this.#mark(model, where, 'rows', expected, through)
-    else this.#check(model, where, 'locked-row', carried, { through, data })
+    if (carried === undefined) {
+      this.#mark(model, where, 'rows', expected, through)
+      return
+    }
+    narrowTo(model, where, data)
+    this.#check(model, where, 'locked-row', carried, { through, data })
   }
 
   /** Runs `visit` for writes that Prisma may leave out, such as one half of an upsert. */
@@ -136,7 +144,7 @@ export class Checks {
     const mark = this.#mark(model, where, kind, expected, through)
     mark.raises = data !== undefined
     const unique = !through || (through.list && (kind !== 'locked-row' || pinsOneRow(model, filter)))
-    this.list.push({ mark, model, expected, filter, unique })
+    this.list.push({ mark, model, expected, filter, unique, nested: through !== undefined })
   }
 
   /** Whether Prisma may set the row's foreign key in a second statement, which must not raise it again. */
@@ -149,8 +157,28 @@ export class Checks {
     // Prisma need not look for related rows where it knows that there are none.
     const certain = this.#branches === 0 && !(through && kind === 'rows')
     if (certain && kind !== 'watch') this.certain.push(mark)
-    where.AND = isAbsent(where.AND) ? [condition] : [...listOf(where.AND), condition]
+    addCondition(where, condition)
     return mark
+  }
+}
+
+function addCondition(where: Row, condition: object): void {
+  where.AND = isAbsent(where.AND) ? [condition] : [...listOf(where.AND), condition]
+}
+
+/** The data whose version counts: an upsert's new row, if its update changes fields and is silent on the version. */
+function copyIn(field: string, data: unknown, create: unknown): unknown {
+  if (create === undefined || !isRecord(data) || !isAbsent(data[field])) return data
+  return Object.values(data).every(isAbsent) ? data : create
+}
+
+/** Lets a filter find only the row that `copy` was read from, if that has its generated key. */
+function narrowTo(model: Model, where: Row, copy: unknown): void {
+  if (!isRecord(copy)) return
+  const pinned = pinnedFields(model, where)
+  for (const part of generatedKeyOf(model)) {
+    const value = plainValue(copy[part])
+    if (value !== undefined && !(part in pinned)) addCondition(where, { [part]: value })
   }
 }
 

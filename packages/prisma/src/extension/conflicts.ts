@@ -32,7 +32,8 @@ export function* explain(
       return staleVersion(check.model, key, check.expected, current)
     // Where the row cannot be read, it is gone only if a select for any version missed it.
     if (!check.unique && (wrote || check.mark.kind === 'locked-row')) continue
-    if (!row || (missed.length === 1 && !wrote)) gone ??= notFound(check.model, key)
+    // A row that is there may be another parent's. Else the batch that had changed it has been rolled back.
+    if (!row || (check.nested && missed.length === 1 && !wrote)) gone ??= notFound(check.model, key)
   }
   const [first] = missed
   if (first) return gone ?? staleVersion(first.model, keyOf(first), first.expected)

@@ -8,6 +8,12 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || typeof (value as { ifUndefined?: unknown } | null)?.ifUndefined === 'function'
 }
 
+/** The value that a field of a write's data is set to. An expression has none. */
+export function plainValue(given: unknown): unknown {
+  const value = isRecord(given) ? given.set : given
+  return isAbsent(value) || value === null ? undefined : value
+}
+
 /** Prisma takes one object wherever it takes a list. It reports whatever is neither. */
 export function recordsOf(value: unknown): Row[] {
   return listOf(value).filter(isRecord)

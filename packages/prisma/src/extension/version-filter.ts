@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, isRecord, type Row } from '@keywright/sql/internal'
 import type { Model } from '../client/models.js'
 import { Marks } from '../driver/marks.js'
-import { conjuncts, isAbsent, JUNCTIONS, recordsOf } from './values.js'
+import { conjuncts, isAbsent, JUNCTIONS, plainValue, recordsOf } from './values.js'
 
 /** What a write's filter says about the version. */
 export interface VersionFilter {
@@ -43,9 +43,8 @@ export function takeVersion(model: Model, field: string, where: Row): VersionFil
 
 /** The version that a write's data holds, as from a row that was spread into it. An expression holds none. */
 export function versionInData(model: Model, field: string, data: unknown): number | undefined {
-  const given = isRecord(data) ? data[field] : undefined
-  const value = isRecord(given) ? given.set : given
-  return isAbsent(value) || value === null ? undefined : expectedVersionOf(model, value)
+  const value = isRecord(data) ? plainValue(data[field]) : undefined
+  return value === undefined ? undefined : expectedVersionOf(model, value)
 }
 
 export function mentions(model: Model, field: string, where: Row): boolean {
