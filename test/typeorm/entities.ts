@@ -208,6 +208,26 @@ export class Coupon {
   cart!: Cart | null
 }
 
+/** Its lists hold rows that can be soft-deleted, and one of them is lazy. */
+@Entity('shelves')
+export class Shelf {
+  @Key(uuidv7()) id!: string
+  @Version() version!: number
+  @DeleteDateColumn() deletedAt!: Date | null
+  @ManyToOne(
+    () => Shelf,
+    (shelf) => shelf.shelves,
+  )
+  parent!: Shelf | null
+  @OneToMany(
+    () => Shelf,
+    (shelf) => shelf.parent,
+    { lazy: true, cascade: true },
+  )
+  shelves!: Promise<Shelf[]>
+  @ManyToMany(() => Shelf) @JoinTable() neighbours!: Shelf[]
+}
+
 export const entities = [
   Tag,
   Author,
@@ -224,4 +244,5 @@ export const entities = [
   Line,
   Receipt,
   Coupon,
+  Shelf,
 ]

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { Author, Cart, Coupon, Item, Line, Tag } from './entities.ts'
+import { Author, Cart, Coupon, Item, Line, Shelf, Tag } from './entities.ts'
 import { code, type Library, outcomes } from './library.ts'
 
 let lastItem = 100
@@ -99,6 +99,92 @@ export function listTests(library: Library) {
     await manager.delete(Line, lost.lines[0]!.id)
     await expect(carts().save(lost)).rejects.toMatchObject(code('STALE_VERSION'))
     expect((await read(lost.id)).lines).toEqual([])
+  })
+
+  const copies: Record<string, (cart: Cart) => Cart | Promise<Cart | undefined>> = {
+    'a spread with a longer list': (cart) => ({ ...cart, lines: [...cart.lines, {} as Line] }),
+    'its key, version and rows': ({ id, version, lines }) => ({ id, version, lines: [...lines] }) as Cart,
+    create: (cart) => carts().create({ ...cart }),
+    preload: (cart) => carts().preload({ ...cart }),
+  }
+
+  it.each(Object.entries(copies))('does not undo such a link from a copy made by %s', async (_, copy) => {
+    const cart = await create()
+    const line = await library.orm.manager.save(Line, { cart: { id: cart.id } } as Line)
+    await expect(carts().save((await copy(cart)) as Cart)).rejects.toMatchObject(code('STALE_VERSION'))
+    await carts().save((await copy(await read(cart.id))) as Cart)
+    expect((await read(cart.id)).lines).toContainEqual({ id: line.id, name: null })
+  })
+
+  it('does not undo such a link from a lazy list', async () => {
+    const { manager } = library.orm
+    const { id } = await manager.save(Shelf, {})
+    const shelf = await manager.findOneByOrFail(Shelf, { id })
+    expect(await shelf.shelves).toEqual([])
+    await manager.insert(Shelf, { parent: { id } })
+    await expect(manager.save(shelf)).rejects.toMatchObject(code('STALE_VERSION'))
+    expect(await manager.countBy(Shelf, { parent: { id } })).toBe(1)
+  })
+
+  it.each(['items', 'lines', 'coupons'] as const)('moves one of its %s to another owner', async (name) => {
+    const [first, second] = [await create(), await create()]
+    const move = (from: Cart, to: Cart) => to[name].push(from[name].pop() as never)
+    const lengths = async () => [(await read(first.id))[name].length, (await read(second.id))[name].length]
+    move(first, second)
+    await carts().save([first, second])
+    expect([await lengths(), first.version, second.version]).toEqual([[0, 2], 2, 2])
+    move(second, first)
+    await carts().save([first, second])
+    expect(await lengths()).toEqual([1, 1])
+  })
+
+  it('keeps a row that the same save points at another owner', async () => {
+    const [first, second] = [await create(), await create()]
+    const line = Object.assign(first.lines.pop() as Line, { cart: { id: second.id } })
+    await library.orm.manager.save([first, line])
+    expect((await read(second.id)).lines).toHaveLength(2)
+  })
+
+  it('reports the version of a row that it unlinks, and leaves a stale copy stale', async () => {
+    const [first, second] = [await create(), await create()]
+    second.coupons.push(first.coupons.pop() as Coupon)
+    await carts().save(first)
+    await carts().save(second)
+    expect((await read(second.id)).coupons).toHaveLength(2)
+
+    const stale = second.coupons.pop() as Coupon
+    await library.orm.manager.update(Coupon, stale.code, { label: 'theirs' })
+    await carts().save(second)
+    await expect(library.orm.manager.save(stale)).rejects.toMatchObject(code('STALE_VERSION'))
+  })
+
+  it('tells soft-deleted rows from those that joined or left a list', async () => {
+    const shelves = library.orm.getRepository(Shelf)
+    const linked = (withDeleted: boolean) =>
+      shelves.findOneOrFail({ where: { id }, relations: { shelves: true, neighbours: true }, withDeleted })
+    const neighbours = await shelves.save([{}, {}])
+    const { id } = await shelves.save({ neighbours })
+    const child = await shelves.save({ parent: { id } })
+    await shelves.softDelete([child.id, neighbours[0]!.id])
+
+    await shelves.save(await linked(true))
+    await shelves.save(JSON.parse(JSON.stringify(await linked(false))))
+    const whole = await linked(true)
+    expect([whole.version, whole.neighbours.length, (await whole.shelves).length]).toEqual([1, 2, 1])
+
+    await shelves.insert({ parent: { id } })
+    await expect(shelves.save(whole)).rejects.toMatchObject(code('STALE_VERSION'))
+  })
+
+  it('recovers an owner with the rows that were soft-removed with it', async () => {
+    const shelves = library.orm.getRepository(Shelf)
+    const { id } = await shelves.save({})
+    await shelves.insert({ parent: { id } })
+    const shelf = await shelves.findOneOrFail({ where: { id }, relations: { shelves: true } })
+    await shelves.softRemove(shelf)
+    expect(await shelves.countBy({ id: (await shelf.shelves)[0]!.id })).toBe(0)
+    await shelves.recover(shelf)
+    expect(await shelves.countBy({ parent: { id } })).toBe(1)
   })
 
   it('goes on with one copy through saves, a rollback, and rows that it added itself', async () => {

@@ -5,9 +5,7 @@ import {
   type InsertResult,
   type ObjectLiteral,
   QueryBuilder,
-  type QueryRunner,
   RelationQueryBuilder,
-  SelectQueryBuilder,
   UpdateQueryBuilder,
 } from 'typeorm'
 import { SoftDeleteQueryBuilder } from 'typeorm/query-builder/SoftDeleteQueryBuilder.js'
@@ -19,7 +17,6 @@ import { type Wiring, wiringOf } from '../wiring.js'
 import { checkOf } from '../writes/carried.js'
 import { executeChange, noteRows, renderChange } from '../writes/change.js'
 import { assertKeysGiven, executeInsert } from '../writes/insert.js'
-import { rememberRead } from '../writes/read-lists.js'
 import { changeRelation, involvesVersions, type RelationStep, runningRelations } from '../writes/relations.js'
 import { notExecuted, renderUpsert } from '../writes/upsert.js'
 
@@ -55,7 +52,6 @@ export function hookBuilders(): void {
       return proceed(...args)
     },
   )
-  around(SelectQueryBuilder.prototype, 'executeEntitiesAndRawResults', read)
 }
 
 function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationStep[]): void {
@@ -73,19 +69,6 @@ function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationS
       )
     },
   )
-}
-
-type Read = (runner: QueryRunner) => Promise<{ entities: ObjectLiteral[] }>
-
-function read(builder: Builder, proceed: Read, runner: QueryRunner): ReturnType<Read> {
-  const { joinAttributes, relationLoadStrategy } = builder.expressionMap
-  const metadata = metadataOf(builder)
-  const loadsRelations = joinAttributes.length > 0 || relationLoadStrategy === 'query'
-  if (!loadsRelations || !metadata || !wiringOf(builder.connection)) return proceed(runner)
-  return proceed(runner).then((result) => {
-    rememberRead(metadata, result.entities)
-    return result
-  })
 }
 
 function modelOf(builder: Builder): Model | undefined {

@@ -1,6 +1,7 @@
 import { DataSource } from 'typeorm'
 import { firstTime } from '../internals/around.js'
 import { hookBuilders } from './builders.js'
+import { hookLists } from './lists.js'
 import { hookManager } from './manager.js'
 import { hookMetadata } from './metadata.js'
 import { hookPersistence } from './persistence.js'
@@ -17,6 +18,7 @@ export function installHooks(): void {
   try {
     hookMetadata()
     hookBuilders()
+    hookLists()
     hookManager()
     hookPersistence()
   } catch (error) {

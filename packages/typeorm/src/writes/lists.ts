@@ -8,19 +8,12 @@ import type { EntityMetadata, ObjectLiteral } from 'typeorm'
 import { holderAt } from '../columns/entity-values.js'
 import type { Relation, Subject } from '../internals/shapes.js'
 
-/** How a list that is being saved differs from the stored one. Rows are named by `rowName`. */
-export interface ListChange {
-  readonly relation: Relation
-  /** The rows that are listed and stored. */
-  readonly kept: readonly string[]
-  /** The rows that the save would link. A new one has no name yet. */
-  readonly added: readonly { readonly name: string | undefined; readonly entity: ObjectLiteral }[]
-  /** The rows that the save would detach or delete. */
-  readonly dropped: readonly string[]
+export function isList(relation: Relation): boolean {
+  return !relation.isWithJoinColumn && relation.persistenceEnabled !== false
 }
 
 export function listsOf({ relations }: EntityMetadata): Relation[] {
-  return relations.filter((relation) => !relation.isWithJoinColumn && relation.persistenceEnabled !== false)
+  return relations.filter(isList)
 }
 
 /** The rows of an entity's list, if it holds that list. */
@@ -41,50 +34,12 @@ export function rowName({ primaryColumns }: EntityMetadata, row: unknown): strin
   return parts.some(isMissing) ? undefined : keyText(parts.map(keyText))
 }
 
-/**
- * Compares one list with the stored one. It also leaves the stored list as TypeORM must see it: with each
- * listed row in the caller's own types, and without the rows that `spared` names, which so stay linked.
- */
-export function compareList(
-  owner: Subject,
+/** Replaces what TypeORM takes for the stored list. It unlinks those of these rows that are not listed. */
+export function setStoredList(
+  { databaseEntity }: Subject,
   relation: Relation,
-  subjects: ReadonlyMap<unknown, Subject>,
-  spared: (name: string) => boolean,
-): ListChange | undefined {
-  const listed = listedIn(relation, owner.entity)
-  if (!listed) return undefined
-  const rows = relation.inverseEntityMetadata
-  const stored = new Map<string, ObjectLiteral>()
-  for (const row of listedIn(relation, owner.databaseEntity) ?? [])
-    stored.set(rowName(rows, row) as string, row)
-
-  const kept = new Set<string>()
-  const added: ListChange['added'][number][] = []
-  for (const entity of listed) {
-    const subject = subjects.get(entity)
-    const identifier = subject ? subject.identifier : rows.getEntityIdMap(entity)
-    const name = rowName(rows, typeof entity === 'object' ? (identifier ?? null) : entity)
-    if (name !== undefined && (stored.has(name) || kept.has(name))) {
-      kept.add(name)
-      // TypeORM does not recognise a bare key, as `loadRelationIds` gives, and would detach its row.
-      if (identifier) stored.set(name, identifier)
-      else stored.delete(name)
-    } else if (identifier || subject) added.push({ name, entity })
-  }
-  const missing = [...stored.keys()].filter((name) => !kept.has(name))
-  for (const name of missing) if (spared(name)) stored.delete(name)
-  setStored(owner, relation, [...stored.values()])
-
-  const detaches = !relation.isOneToMany || relation.inverseRelation?.orphanedRowAction !== 'disable'
-  return {
-    relation,
-    kept: [...kept],
-    added,
-    dropped: detaches ? missing.filter((name) => stored.has(name)) : [],
-  }
-}
-
-function setStored({ databaseEntity }: Subject, relation: Relation, rows: readonly ObjectLiteral[]): void {
+  rows: readonly ObjectLiteral[],
+): void {
   if (!databaseEntity || relation.getEntityValue(databaseEntity) === undefined) return
   // Not by `setEntityValue`, which would merge the rows into those that are there.
   const holder = holderAt(relation.embeddedMetadata?.parentPropertyNames, databaseEntity) as ObjectLiteral

@@ -15,8 +15,8 @@ import type { Model } from '../host/model.js'
 import type { Relation, Subject } from '../internals/shapes.js'
 import { type Group, respellEntities } from '../spelling/entities.js'
 import { notWired, type Wiring, wiringOf } from '../wiring.js'
-import { compareList, type ListChange, listsOf } from './lists.js'
-import { namesRead } from './read-lists.js'
+import { type ListChange, ListComparer } from './list-changes.js'
+import { listsOf } from './lists.js'
 
 /** The version that each entity of a save had when it was passed in, if its row exists. */
 export const expectedVersions = new WeakMap<Subject, number>()
@@ -52,10 +52,10 @@ export async function loadSubjects(
   const groups = subjects.map(({ metadata, entity }): Group => [metadata, [entity]])
   if (await respellEntities(wiring, runner, groups)) for (const subject of subjects) subject.recompute()
   await load()
-  const byEntity = new Map(subjects.map((subject) => [subject.entity, subject]))
+  const lists = new ListComparer(runner, subjects)
   for (const subject of subjects) {
     const model = wiring.host.managed(subject.metadata)
-    const outdated = mode === 'remove' ? undefined : compareLists(wiring, subject, byEntity)
+    const outdated = mode === 'remove' ? undefined : await compareLists(wiring, subject, lists)
     if (!model || !hasVersion(subject)) continue
     await compare(wiring, runner, model, subject)
     if (outdated) throw outdatedList(model, subject, outdated)
@@ -63,29 +63,20 @@ export async function loadSubjects(
 }
 
 /** Notes the lists that change. Returns one that would undo what someone else did since it was read. */
-function compareLists(
+async function compareLists(
   { host }: Wiring,
   subject: Subject,
-  byEntity: ReadonlyMap<unknown, Subject>,
-): Relation | undefined {
+  lists: ListComparer,
+): Promise<Relation | undefined> {
   const { metadata } = subject
   const changes: ListChange[] = []
-  let outdated: Relation | undefined
   for (const relation of listsOf(metadata)) {
     if (!host.managed(metadata) && !host.managed(relation.inverseEntityMetadata)) continue
-    const read = subject.databaseEntity && namesRead(metadata, subject.entity as ObjectLiteral, relation)
-    const unread = (name: string): boolean => read !== undefined && !read.has(name)
-    // A read leaves soft-deleted rows out, so a list without them is not out of date.
-    const hidesRows = Boolean(relation.inverseEntityMetadata.deleteDateColumn)
-    const change = compareList(subject, relation, byEntity, (name) => hidesRows && unread(name))
-    if (!change) continue
-    const { kept, added, dropped } = change
-    if (added.length > 0 || dropped.length > 0) changes.push(change)
-    if (dropped.some(unread) || added.some(({ name }) => name && read?.has(name))) outdated = relation
-    for (const name of kept) read?.add(name)
+    const change = await lists.compare(subject, relation)
+    if (change) changes.push(change)
   }
   if (changes.length > 0) changedLists.set(subject, changes)
-  return outdated
+  return changes.find(({ outdated }) => outdated)?.relation
 }
 
 function outdatedList({ name }: Model, subject: Subject, { propertyPath }: Relation): KeywrightError {

@@ -13,7 +13,7 @@ import { type RowWrite, rowWrites } from './change.js'
 import { versionRequired } from './filter.js'
 import { changedLists, compared, expectedVersions, keyOfSubject } from './loaded.js'
 import { rememberLists } from './read-lists.js'
-import { inLockOrder, isIndependent, isWritten, linkedRowsOf, runsOf } from './subjects.js'
+import { inLockOrder, isIndependent, isWritten, relinkedRowsOf, runsOf } from './subjects.js'
 
 type Step = () => Promise<void>
 type UpdateList = 'updateSubjects' | 'softRemoveSubjects' | 'recoverSubjects'
@@ -45,6 +45,7 @@ export class Save {
     const { host, journal } = this.#wiring
     if (!compared.has(allSubjects)) throw unknownTypeOrm('a save did not load its rows in the usual way')
     const linked = this.#expectLinkedRows()
+    const unlinked = relinkedRowsOf(allSubjects, 'dropped')
     const work = async (): Promise<void> => {
       for (const { metadata, entity } of allSubjects) {
         const model = host.managed(metadata)
@@ -61,6 +62,7 @@ export class Save {
         journal.remember(queryRunner, model, [entity])
         model.metadata.versionColumn?.setEntityValue(entity, expected + 1)
       }
+      for (const [subject, entity] of unlinked) this.#reportUnlinked(subject, entity)
       for (const { metadata, entity } of allSubjects) {
         if (entity) journal.onRollback(queryRunner, rememberLists(metadata, entity))
       }
@@ -131,7 +133,7 @@ export class Save {
 
   /** A row that is linked without a cascade is updated too, so the version of its listed object is checked. */
   #expectLinkedRows(): { model: Model; entity: ObjectLiteral; expected: number }[] {
-    return linkedRowsOf(this.#executor.allSubjects).flatMap(([subject, entity]) => {
+    return relinkedRowsOf(this.#executor.allSubjects, 'added').flatMap(([subject, entity]) => {
       const model = this.#wiring.host.managed(subject.metadata)
       const given = subject.metadata.versionColumn?.getEntityValue(entity)
       if (!model || isMissing(given)) return []
@@ -139,6 +141,15 @@ export class Save {
       expectedVersions.set(subject, expected)
       return { model, entity, expected }
     })
+  }
+
+  /** Unlinking a row raises it. Its object follows, so it can join another list; one that was stale stays so. */
+  #reportUnlinked({ metadata }: Subject, entity: ObjectLiteral): void {
+    const model = this.#wiring.host.managed(metadata)
+    const version = metadata.versionColumn?.getEntityValue(entity)
+    if (!model || isMissing(version)) return
+    this.#wiring.journal.remember(this.#executor.queryRunner, model, [entity])
+    metadata.versionColumn?.setEntityValue(entity, Number(version) + 1)
   }
 
   /** Refuses before the first statement, and leaves a new row's version to the insert. */

@@ -9,19 +9,25 @@ export function isWritten(subject: Subject): boolean {
   return Boolean(mustBeInserted || mustBeUpdated || mustBeRemoved || mustBeSoftRemoved || mustBeRecovered)
 }
 
-/** The rows that a save links to a list without cascading to them, and the listed object of each. */
-export function linkedRowsOf(subjects: readonly Subject[]): [Subject, ObjectLiteral][] {
-  const listed = new Map<string, ObjectLiteral>()
-  for (const { relation, added } of subjects.flatMap((subject) => changedLists.get(subject) ?? [])) {
-    if (relation.isManyToMany) continue
-    for (const { name, entity } of added)
-      listed.set(`${relation.inverseEntityMetadata.tablePath} ${name}`, entity)
+/**
+ * The rows that a save only links to a list, without a cascade, or only unlinks from one. Each comes with the
+ * object that stands for it: the listed one, or the one that it was read as.
+ */
+export function relinkedRowsOf(
+  subjects: readonly Subject[],
+  side: 'added' | 'dropped',
+): [Subject, ObjectLiteral][] {
+  const objects = new Map<string, ObjectLiteral | undefined>()
+  for (const change of subjects.flatMap((subject) => changedLists.get(subject) ?? [])) {
+    if (change.relation.isManyToMany) continue
+    const { tablePath } = change.relation.inverseEntityMetadata
+    for (const { name, entity } of change[side]) objects.set(`${tablePath} ${name}`, entity)
   }
-  if (listed.size === 0) return []
+  if (objects.size === 0) return []
   return subjects.flatMap((subject): [Subject, ObjectLiteral][] => {
     const { metadata, identifier, entity, changeMaps } = subject
-    const links = !entity && changeMaps.some(({ value }) => value !== null)
-    const row = links && listed.get(`${metadata.tablePath} ${rowName(metadata, identifier)}`)
+    const relinks = !entity && changeMaps.some(({ value }) => (value === null) === (side === 'dropped'))
+    const row = relinks && objects.get(`${metadata.tablePath} ${rowName(metadata, identifier)}`)
     return row ? [[subject, row]] : []
   })
 }
