@@ -1,0 +1,9 @@
+import type { OrmDetection } from '../detection.js'
+
+export const drizzle: OrmDetection = {
+  name: 'drizzle',
+  title: 'Drizzle',
+  files: ['drizzle.config.ts', 'drizzle.config.js'],
+  packages: ['drizzle-orm', 'drizzle-kit'],
+  release: { name: 'drizzle-orm', from: '0.45.0', belowMajor: 2 },
+}

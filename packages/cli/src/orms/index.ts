@@ -1,0 +1,17 @@
+import type { OrmDetection } from './detection.js'
+import { drizzle } from './drizzle/detect.js'
+import { prisma } from './prisma/detect.js'
+import { typeorm } from './typeorm/detect.js'
+
+export const ORMS: readonly OrmDetection[] = [prisma, typeorm, drizzle]
+
+/** The folders of a project from which an ORM reads `.env` and the paths of database files. */
+export const SCHEMA_FOLDERS: readonly string[] = ORMS.flatMap((orm) => orm.schemaFolder ?? [])
+
+/** How the URLs of the ORMs' own proxies start: `prisma` also stands for `prisma+postgres`. */
+export const PROXY_SCHEMES: readonly string[] = ORMS.flatMap((orm) => orm.proxyScheme ?? [])
+
+/** The ORMs' packages that bring a driver's module along. */
+export function driverHosts(module: string): string[] {
+  return ORMS.flatMap((orm) => orm.driverHosts?.[module] ?? [])
+}
