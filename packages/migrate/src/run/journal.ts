@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { journalTable, setupStatements } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
+import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { type MigrationConnection, type Row, readRows } from '../connection.js'
 import type { OnlineProgress } from '../databases/online.js'
@@ -36,6 +37,15 @@ export interface Entry {
     online?: OnlineProgress
     linksAtCutOver?: readonly LinkAtCutOver[]
   }
+}
+
+/** What the journal says of the schema as it is. */
+export interface JournalOverview {
+  readonly unfinished: ChangeStatus | undefined
+  /** The labels of the tables that the unfinished change works on. */
+  readonly changing: ReadonlySet<string>
+  /** By table: the name of the strategy that `apply` last gave its key. */
+  readonly applied: ReadonlyMap<string, string>
 }
 
 export class Journal {
@@ -76,6 +86,17 @@ export class Journal {
     })
   }
 
+  async overview(): Promise<JournalOverview> {
+    const changes = await this.statuses()
+    const unfinished = changes.find(({ state }) => state === 'unfinished')
+    const entry = unfinished && (await this.latest())
+    return {
+      unfinished,
+      changing: new Set(entry?.record.plan.tables.map(({ before }) => label(before))),
+      applied: new Map(changes.toReversed().flatMap(strategiesOf)),
+    }
+  }
+
   async start(record: Entry['record']): Promise<Entry> {
     const [last] = await readRows(this.connection, `select max(id) as id from ${JOURNAL}`)
     const entry: Entry = {
@@ -113,6 +134,11 @@ export class Journal {
   async #read(rest: string): Promise<Row[]> {
     return this.#exists ? readRows(this.connection, `select * from ${JOURNAL} ${rest}`) : []
   }
+}
+
+function strategiesOf({ state, title }: ChangeStatus): [string, string][] {
+  const [, tables, strategy] = /^(?:adopt|rekey) (.*) to (\w+)/s.exec(title) ?? []
+  return state === 'done' && tables && strategy ? tables.split(', ').map((table) => [table, strategy]) : []
 }
 
 function recordText(record: Entry['record']): string {

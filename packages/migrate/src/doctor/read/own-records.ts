@@ -10,23 +10,16 @@ import {
   runAsync,
 } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { label } from '../../catalog/lookup.js'
 import { inline } from '../../changes/draft/own-tables.js'
 import { readRows } from '../../connection.js'
-import { Journal } from '../../run/journal.js'
-import type { ChangeStatus } from '../../run/model.js'
+import { Journal, type JournalOverview } from '../../run/journal.js'
 import { checkFormat, hasOwnTable } from '../../run/read-catalog.js'
 import type { Reader } from './reader.js'
 
 export type Lifetime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>
 
 /** What Keywright's own tables hold. All is empty in a database without them. */
-export interface Records {
-  readonly unfinished: ChangeStatus | undefined
-  /** The labels of the tables that the unfinished change works on. */
-  readonly changing: ReadonlySet<string>
-  /** By table: the name of the strategy that `apply` last gave its key. */
-  readonly applied: ReadonlyMap<string, string>
+export interface Records extends JournalOverview {
   /** By counter: the highest key that it has given out. */
   readonly counted: ReadonlyMap<string, bigint>
   /** By column: the layout that its keys are leased under. */
@@ -41,10 +34,7 @@ export async function readRecords(reader: Reader, catalog: Catalog): Promise<Rec
     hasOwnTable(catalog, table) ? reader.attempt(table.name, work) : undefined
   await read(formatTable, () => checkFormat(connection))
 
-  const journal = new Journal(connection, catalog)
-  const changes = (await read(journalTable, () => journal.statuses())) ?? []
-  const unfinished = changes.find(({ state }) => state === 'unfinished')
-  const entry = unfinished && (await read(journalTable, () => journal.latest()))
+  const overview = await read(journalTable, () => new Journal(connection, catalog).overview())
 
   const ledger = new Ledger(
     { dialect: syntax.dialect },
@@ -58,17 +48,10 @@ export async function readRecords(reader: Reader, catalog: Catalog): Promise<Rec
     readRows(connection, `select name, layout from ${layoutTable.name}`),
   )
   return {
-    unfinished,
-    changing: new Set(entry?.record.plan.tables.map(({ before }) => label(before))),
-    applied: new Map(changes.toReversed().flatMap(strategiesOf)),
+    ...(overview ?? { unfinished: undefined, changing: new Set(), applied: new Map() }),
     counted: new Map(leases?.counters.map(({ name, next }) => [name, BigInt(next) - 1n])),
     layouts: new Map(layouts?.flatMap(({ name, layout }) => lifetimeOf(name ?? '', layout ?? ''))),
   }
-}
-
-function strategiesOf({ state, title }: ChangeStatus): [string, string][] {
-  const [, tables, strategy] = /^(?:adopt|rekey) (.*) to (\w+)/s.exec(title) ?? []
-  return state === 'done' && tables && strategy ? tables.split(', ').map((table) => [table, strategy]) : []
 }
 
 function lifetimeOf(name: string, layout: string): [string, Lifetime][] {
