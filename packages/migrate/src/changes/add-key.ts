@@ -1,5 +1,6 @@
 import { findTable, label, unquoted } from '../catalog/lookup.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import { addUnique } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
 import { lookupValue } from './draft/work-tables.js'
@@ -7,15 +8,28 @@ import { keyType } from './keys/key-type.js'
 import { NEW_KEY, newKeys } from './keys/new-keys.js'
 import { requireKey } from './keys/require-key.js'
 import { rowIdentity } from './keys/row-identity.js'
-import type { ChangeOf } from './request.js'
+import type { Target, Timed } from './request.js'
 
-export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
-  const table = findTable(draft.catalog, change.table)
-  const name = unquoted(change.column)
+export interface AddKeyRequest extends Target, Timed {
+  readonly kind: 'add-key'
+  readonly table: string
+  readonly column: string
+}
+
+/** Adds a second, unique key to a table, and fills it. */
+export const addKey: Change<AddKeyRequest> = {
+  kind: 'add-key',
+  namedTables: ({ table }) => [table],
+  draft: draftAddKey,
+}
+
+function draftAddKey(draft: Draft, request: AddKeyRequest): Wanted {
+  const table = findTable(draft.catalog, request.table)
+  const name = unquoted(request.column)
   const by = rowIdentity(draft, table)
   if (!by) throw refusal(`${label(table)} has no primary key to tell its rows apart. Give it one first.`)
-  const column = draft.addColumn(table, { name, ...keyType(draft, change, table, name), nullable: false })
-  const lookup = newKeys(draft, { target: change, place: { table, column }, by })
+  const column = draft.addColumn(table, { name, ...keyType(draft, request, table, name), nullable: false })
+  const lookup = newKeys(draft, { target: request, place: { table, column }, by })
   const identity = by.map((each) => each.name)
   draft.up.valuesOf(table).set(name, lookupValue(lookup, NEW_KEY, identity))
   addUnique(draft, table, [name])
@@ -25,5 +39,8 @@ export function addKey(draft: Draft, change: ChangeOf<'add-key'>): string {
   draft.notes.push(
     `${label(table, name)} has no default: from now on every insert must supply it, as Keywright does.`,
   )
-  return `add-key ${label(table, name)} as ${change.to.name}`
+  return {
+    title: `add-key ${label(table, name)} as ${request.to.name}`,
+    keys: [{ table, column, holders: [], effect: 'added', strategy: request.to }],
+  }
 }

@@ -5,28 +5,45 @@ import { linksFrom, placeLabel } from '../catalog/references.js'
 import { firstGroup, mentions, tokenize } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
-import type { ChangeOf } from './request.js'
 import { declaredRole } from './versions/column-roles.js'
 import { addVersionTriggers, raisingTrigger } from './versions/version-trigger.js'
 
-type AddVersion = ChangeOf<'add-version'>
-
 const HIGHEST_VERSION: bigint = 2n ** 31n - 1n
 
-export function addVersion(draft: Draft, change: AddVersion): string {
-  const tables = findTables(draft.catalog, change.tables)
+export interface AddVersionRequest {
+  readonly kind: 'add-version'
+  readonly tables: readonly string[]
+  /** By default `version`. */
+  readonly column?: string | undefined
+  /** `false` leaves the triggers out. */
+  readonly trigger?: boolean | undefined
+  /** Whether a column of that name may become the version, though nothing shows that it is one. */
+  readonly takeOver?: boolean | undefined
+}
+
+/** Gives tables a version column, and triggers that raise it. */
+export const addVersion: Change<AddVersionRequest> = {
+  kind: 'add-version',
+  namedTables: ({ tables }) => tables,
+  neverOnline: 'rewrites no row of yours',
+  draft: draftAddVersion,
+}
+
+function draftAddVersion(draft: Draft, request: AddVersionRequest): Wanted {
+  const tables = findTables(draft.catalog, request.tables)
   for (const table of tables) {
-    const column = versionColumn(draft, table, change)
-    if (change.trigger !== false) addVersionTriggers(draft, table, column)
+    const column = versionColumn(draft, table, request)
+    if (request.trigger !== false) addVersionTriggers(draft, table, column)
     draft.setRole(table, column, 'version')
     draft.addLeaf(table, [column])
   }
-  return `add-version ${labels(tables)}`
+  return { title: `add-version ${labels(tables)}`, keys: [] }
 }
 
-function versionColumn(draft: Draft, table: Table, change: AddVersion): string {
-  const typed = change.column ?? 'version'
+function versionColumn(draft: Draft, table: Table, request: AddVersionRequest): string {
+  const typed = request.column ?? 'version'
   const column = matchColumn(table, typed)
   if (!column) {
     const name = unquoted(typed)
@@ -40,7 +57,7 @@ function versionColumn(draft: Draft, table: Table, change: AddVersion): string {
   const isVersion =
     declaredRole(draft.declared, table, column.name) === 'version' ||
     raisingTrigger(draft.catalog, table)?.column === column.name
-  if (!isVersion && !change.takeOver) {
+  if (!isVersion && !request.takeOver) {
     throw refusal(
       `${where} exists, and every update of ${label(table)} would renumber it. If it only counts writes, pass --take-over. Otherwise choose another name with --column.`,
     )

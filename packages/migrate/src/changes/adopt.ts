@@ -2,8 +2,9 @@ import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
 import { findTables, label, labels, tableAt } from '../catalog/lookup.js'
 import type { Column, Place } from '../catalog/model.js'
 import { type Follower, isPlain, placeLabel, placesOf } from '../catalog/references.js'
-import { elementOf, familyOf, integerRange, isWide, sameType } from '../catalog/types.js'
+import { elementOf, familyOf, integerRange, isWide, sameType, textLength } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
 import { dataGuard, rowGuard } from './draft/guards.js'
 import type { Value } from './draft/reshape.js'
@@ -20,6 +21,7 @@ import {
   currentColumn,
   fitFollower,
   guardNarrowing,
+  lengthAsText,
   remap,
   rewriteFollower,
   setRoles,
@@ -34,77 +36,122 @@ import {
   showFollowers,
   singleKey,
 } from './references/followers.js'
-import type { ChangeOf } from './request.js'
+import type { Followed, Target } from './request.js'
 import { type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 import { widenFollowers } from './widen.js'
 
-type Adopt = ChangeOf<'adopt'>
+export interface AdoptRequest extends Target, Followed {
+  readonly kind: 'adopt'
+  readonly tables: readonly string[]
+}
 
-export function adopt(draft: Draft, change: Adopt): string {
-  const { column: spec, source } = definitionOf(change.to, 'The option --to')
+/** Lets a strategy make a table's next keys. The existing ones stay, in a type that holds both. */
+export const adopt: Change<AdoptRequest> = {
+  kind: 'adopt',
+  namedTables: ({ tables }) => tables,
+  draft: draftAdopt,
+}
+
+const PARTITIONS_COLLIDE =
+  'Partitions would collide with the keys that the old application makes meanwhile. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
+
+function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
+  const { column: spec, source } = definitionOf(request.to, 'The option --to')
   if (source.kind === 'database')
     throw refusal("identity() uses the database's own generator, so there is nothing to adopt.")
-  const tables = findTables(draft.catalog, change.tables)
+  const tables = findTables(draft.catalog, request.tables)
   const keys = tables.map(singleKey)
-  declareLinks(draft, keys, change.also)
+  declareLinks(draft, keys, request.also)
   if (source.kind !== 'local' && source.kind !== 'fixed-node' && source.kind !== 'derived')
     draft.needsSetup = true
   const roots = followKeys(draft, keys)
-  const allMaps = userMapsOf(draft.catalog, change, roots.map(withHolders))
+  const allMaps = userMapsOf(draft.catalog, request, roots.map(withHolders))
   for (const [at, root] of roots.entries()) {
     const maps = allMaps[at] as UserMaps
     const family = familyOf(root.column)
-    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, change, root, spec, maps)
+    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, request, root, spec, maps)
     else if (spec.kind === 'uuid' && ['uuid', 'text', 'binary'].includes(family))
-      adoptUuids(draft, change, root, maps)
-    else if (spec.kind === 'text' && family === 'text') adoptText(draft, change, root, spec)
+      adoptUuids(draft, request, root, maps)
+    else if (spec.kind === 'text' && family === 'text') adoptText(draft, request, root, spec)
     else {
       throw refusal(
-        `${placeLabel(root)} is ${root.column.type}, and cannot hold both its keys and ${change.to.name} ones. Use rekey to replace them, or add-key for a second key.`,
+        `${placeLabel(root)} is ${root.column.type}, and cannot hold both its keys and ${request.to.name} ones. Use rekey to replace them, or add-key for a second key.`,
       )
     }
     draft.setColumn(root, { generator: undefined, default: undefined })
     setRoles(draft, root)
-    handOver(draft, root, change.to)
-    seed(draft, change, root)
+    handOver(draft, root, request.to)
+    seed(draft, request, root)
     showFollowers(draft, root)
     draft.notes.push(
       `The database does not generate ${placeLabel(root)} after this: deploy the application that uses Keywright with it.`,
     )
   }
   refuseChangingConditions(draft, ({ table, column }) => draft.down.valuesOf(table).has(column.name))
-  return `adopt ${labels(tables)} to ${change.to.name}`
+  return {
+    title: `adopt ${labels(tables)} to ${request.to.name}`,
+    keys: roots.map((root) => ({
+      ...withHolders(root),
+      effect: 'handed-over',
+      strategy: request.to,
+      needs: turnsToOrFromBytes(draft, root) ? undefined : spec,
+      outgrowsHolders: outgrowsHolders(draft, request, root),
+    })),
+    onlineRefusal: source.kind === 'partitioned' ? PARTITIONS_COLLIDE : undefined,
+  }
+}
+
+/** A UUID as bytes no longer equals its own text, so a copy of it stops matching. */
+function turnsToOrFromBytes(draft: Draft, key: Place): boolean {
+  return (familyOf(currentColumn(draft, key)) === 'binary') !== (familyOf(key.column) === 'binary')
+}
+
+function outgrowsHolders(draft: Draft, request: AdoptRequest, root: Follower): boolean {
+  const { column: spec, source } = definitionOf(request.to)
+  // Counters stay within their column.
+  if (source.kind === 'hilo' || source.kind === 'pooled') return false
+  const length =
+    spec.kind === 'text' ? spec.length : lengthAsText(draft, { type: draft.syntax.dialect.columnType(spec) })
+  return placesOf(root).some(({ column, asText }) =>
+    asText ? textLength(column) < length : !holds(draft, elementOf(column), spec),
+  )
 }
 
 /** Rows may arrive until the generator is gone, so the counter passes them last. */
-function seed(draft: Draft, change: Adopt, root: Place): void {
+function seed(draft: Draft, request: AdoptRequest, root: Place): void {
   const { syntax } = draft
-  const counter = counterOf(change.to, root)
+  const counter = counterOf(request.to, root)
   if (counter === undefined) return
   seeAllRows(draft, draft.up, [root.table])
   draft.up.closing.push(raiseCounter(syntax, counter, highestStored(syntax, root)))
 }
 
-function adoptIntegers(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec, maps: UserMaps): void {
+function adoptIntegers(
+  draft: Draft,
+  request: AdoptRequest,
+  root: Follower,
+  spec: ColumnSpec,
+  maps: UserMaps,
+): void {
   const sqlite = draft.catalog.dialect === 'sqlite'
   // SQLite's types all have 64 bits, but ORMs go by their names, and an `integer` key generates itself.
   const enough = ({ column }: Place): boolean =>
     holds(draft, column, spec) &&
     !(sqlite && (column.generator || (spec.kind === 'int64' && !isWide(column))))
-  const type = enough(root) ? root.column.type : keyType(draft, change, root.table, root.column.name).type
+  const type = enough(root) ? root.column.type : keyType(draft, request, root.table, root.column.name).type
   const widened = widenFollowers(draft, root, type, (place) => !enough(place))
-  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, change, root, maps)
+  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, request, root, maps)
   else for (const place of widened) guardNarrowing(draft, place)
 }
 
 /** Keys that the old type can hold stay, and the others take the numbers after all that were ever used. */
-function renumberOnTheWayBack(draft: Draft, change: Adopt, root: Follower, maps: UserMaps): void {
+function renumberOnTheWayBack(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
   const [table, key] = [`${maps.allKeys(currentColumn(draft, root))} as t`, syntax.quote(root.column.name)]
   const fits = `${key} between ${integerRange(root.column, draft.catalog.dialect).join(' and ')}`
   const highest = highestOf(syntax, [
     `(select max(${key}) from ${table} where ${fits})`,
-    ...highMarks(draft, root, change.to),
+    ...highMarks(draft, root, request.to),
   ])
   const lookup = draft.down.addLookup({
     keys: keyColumns([currentColumn(draft, root)]),
@@ -121,10 +168,10 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
   guardFollowers(draft, root, 'down')
 }
 
-function adoptUuids(draft: Draft, change: Adopt, root: Follower, maps: UserMaps): void {
+function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
-  const native = familyOf(root.column) !== 'text' && change.type === undefined
-  const type = native ? root.column : keyType(draft, change, root.table, root.column.name)
+  const native = familyOf(root.column) !== 'text' && request.type === undefined
+  const type = native ? root.column : keyType(draft, request, root.table, root.column.name)
   if (familyOf(root.column) === 'text') guardUuids(draft, root, familyOf(type) !== 'text')
   if (sameType(type.type, root.column.type)) return
   checkFollowers(draft, root)
@@ -180,10 +227,10 @@ function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): voi
   )
 }
 
-function adoptText(draft: Draft, change: Adopt, root: Follower, spec: ColumnSpec): void {
+function adoptText(draft: Draft, request: AdoptRequest, root: Follower, spec: ColumnSpec): void {
   const type = holds(draft, root.column, spec)
     ? root.column.type
-    : keyType(draft, change, root.table, root.column.name).type
+    : keyType(draft, request, root.table, root.column.name).type
   for (const place of placesOf(root)) {
     const column = elementOf(place.column)
     if (familyOf(column) !== 'text' || holds(draft, column, spec)) continue

@@ -12,19 +12,34 @@ import {
 import type { Column, Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import { addUnique, setPrimaryKey } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
 import { noDuplicates } from './draft/guards.js'
 import { guardNulls } from './keys/row-identity.js'
 import { extendReferences } from './references/extend-references.js'
-import type { ChangeOf } from './request.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
 
-export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): string {
+export interface CompositeKeyRequest {
+  readonly kind: 'composite-key'
+  readonly table: string
+  readonly columns: readonly string[]
+  /** The value of each new column in existing rows. A whole number makes an integer column. */
+  readonly fill?: Readonly<Record<string, string>> | undefined
+}
+
+/** Makes other columns the primary key. If they include the old key, its references gain the further ones. */
+export const compositeKey: Change<CompositeKeyRequest> = {
+  kind: 'composite-key',
+  namedTables: ({ table }) => [table],
+  draft: draftCompositeKey,
+}
+
+function draftCompositeKey(draft: Draft, request: CompositeKeyRequest): Wanted {
   const { syntax } = draft
-  const table = findTable(draft.catalog, change.table)
-  const constants = addFilledColumns(draft, table, change)
-  const columns = change.columns.map(
+  const table = findTable(draft.catalog, request.table)
+  const constants = addFilledColumns(draft, table, request)
+  const columns = request.columns.map(
     (typed) => matchColumn(draft.current(table), typed)?.name ?? missing(table, typed),
   )
   if (columns.length === 0 || new Set(columns).size < columns.length)
@@ -33,7 +48,7 @@ export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): s
   const old = table.primaryKey?.columns ?? []
   if (sameList(old, columns)) {
     draft.notes.push(`${label(table)} has that primary key already.`)
-    return title
+    return { title, keys: [] }
   }
   const extended = old.length > 0 && old.every((name) => columns.includes(name))
   const existing = columns.filter((name) => !constants.has(name))
@@ -59,7 +74,7 @@ export function compositeKey(draft: Draft, change: ChangeOf<'composite-key'>): s
     draft.addLeaf(table, columns)
     if (draft.catalog.dialect === 'sqlite') spellOutTargets(draft, incoming)
   }
-  return title
+  return { title, keys: [] }
 }
 
 /** In SQLite a foreign key that names no columns would move on to the new key. A copy is written anew, with them. */
@@ -79,15 +94,11 @@ function missing(table: Table, typed: string): never {
 }
 
 /** Adds the columns of `fill`, and returns the SQL of each one's value. */
-function addFilledColumns(
-  draft: Draft,
-  table: Table,
-  change: ChangeOf<'composite-key'>,
-): Map<string, string> {
+function addFilledColumns(draft: Draft, table: Table, request: CompositeKeyRequest): Map<string, string> {
   const constants = new Map<string, string>()
-  for (const [typed, given] of Object.entries(change.fill ?? {})) {
+  for (const [typed, given] of Object.entries(request.fill ?? {})) {
     const name = unquoted(typed)
-    if (!change.columns.some((each) => unquoted(each).toLowerCase() === name.toLowerCase())) {
+    if (!request.columns.some((each) => unquoted(each).toLowerCase() === name.toLowerCase())) {
       throw refusal(`--fill names ${name}, which is not among --columns.`)
     }
     if (matchColumn(table, typed))

@@ -19,6 +19,7 @@ import type { Column, Place, Table } from '../catalog/model.js'
 import { placeLabel } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import { addUnique, setPrimaryKey } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
 import { guard, rowGuard } from './draft/guards.js'
@@ -32,36 +33,57 @@ import { NEW_KEY, newKeys } from './keys/new-keys.js'
 import { requireKey } from './keys/require-key.js'
 import { guardedIdentity, guardNulls, rowIdentity } from './keys/row-identity.js'
 import { followMergedKeys } from './references/key-map-followers.js'
-import type { ChangeOf } from './request.js'
+import type { Followed, Target } from './request.js'
 import { addRecord } from './user-maps/records.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
 
-export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
+export interface KeyMapRequest extends Target, Pick<Followed, 'leave'> {
+  readonly kind: 'key-map'
+  readonly table: string
+  readonly external: string
+  /** The map's name; by default the table's. */
+  readonly name?: string | undefined
+  /** By default `id` and `version`. */
+  readonly id?: string | undefined
+  readonly version?: string | undefined
+  /** By default the version column, if there is one, and then the primary key. */
+  readonly orderBy?: readonly string[] | undefined
+}
+
+/** Moves a table's external ids into a key map. The rows of one external id become the versions of one new key. */
+export const keyMap: Change<KeyMapRequest> = {
+  kind: 'key-map',
+  namedTables: ({ table }) => [table],
+  neverOnline: 'renumbers rows, so it needs a maintenance window',
+  draft: draftKeyMap,
+}
+
+function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   const { syntax, up } = draft
-  const table = findTable(draft.catalog, change.table)
-  const external = findColumn(table, change.external)
+  const table = findTable(draft.catalog, request.table)
+  const external = findColumn(table, request.external)
   // The text of a time or a float depends on the session, and `varbinary(16)` may hold UUIDs or words.
   if (familyOf(external) === 'time' || /^(float|double|real|varbinary\(16\))/i.test(external.type)) {
     throw refusal(
       `${label(table, external.name)} is ${external.type}, whose values have no one spelling as external ids. Make it text first.`,
     )
   }
-  const name = change.name ?? table.name
+  const name = request.name ?? table.name
   if (name === '' || isReserved(name) || Buffer.byteLength(name) > MAP_NAME_BYTES) {
     throw refusal(
       `A key map's name takes 1 to ${MAP_NAME_BYTES} bytes, and does not start with "${RESERVED_PREFIXES.join('", "')}".`,
     )
   }
   const [oldId, oldVersion] = [
-    matchColumn(table, change.id ?? 'id'),
-    matchColumn(table, change.version ?? 'version'),
+    matchColumn(table, request.id ?? 'id'),
+    matchColumn(table, request.version ?? 'version'),
   ]
   const replaced = [external, oldId, oldVersion].flatMap((column) => column?.name ?? [])
   refuseReferences(draft, table, replaced)
   if (oldVersion && (familyOf(oldVersion) !== 'integer' || oldVersion === external || oldVersion === oldId)) {
     throw refusal(`${label(table, oldVersion.name)} cannot hold the versions. Rename it first.`)
   }
-  const wanted = change.orderBy?.map((typed) => findColumn(table, typed)) ?? (oldVersion ? [oldVersion] : [])
+  const wanted = request.orderBy?.map((typed) => findColumn(table, typed)) ?? (oldVersion ? [oldVersion] : [])
   const by =
     rowIdentity(draft, table) ??
     guardedIdentity(draft, table, [external, ...wanted, ...(oldId ? [oldId] : [])])
@@ -72,15 +94,15 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
     old
       ? draft.setColumn({ table, column: old }, { ...column, name: old.name })
       : draft.addColumn(table, column)
-  const idName = oldId?.name ?? unquoted(change.id ?? 'id')
+  const idName = oldId?.name ?? unquoted(request.id ?? 'id')
   const id = take(oldId, {
     name: idName,
-    ...keyType(draft, change, table, idName),
+    ...keyType(draft, request, table, idName),
     nullable: false,
     default: undefined,
     generator: undefined,
   })
-  const versionName = unquoted(change.version ?? 'version')
+  const versionName = unquoted(request.version ?? 'version')
   const versionType = oldVersion?.type ?? draft.spellInteger(table, versionName)
   const version = take(oldVersion, { name: versionName, type: versionType, nullable: false })
 
@@ -91,7 +113,7 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
     length: EXTERNAL_ID_BYTES,
   })
   const keys = newKeys(draft, {
-    target: change,
+    target: request,
     place: { table, column: id },
     from: `(select external_id, min(n) as first_seen from (select ${text} as external_id, row_number() over (order by ${order}) as n from ${syntax.table(table)} as t) as ranked group by external_id)`,
     by: [{ name: 'external_id', type: stored, nullable: false }],
@@ -110,14 +132,18 @@ export function keyMap(draft: Draft, change: ChangeOf<'key-map'>): string {
   up.valuesOf(table)
     .set(id.name, lookupValue(rows, NEW_KEY, identity))
     .set(version.name, lookupValue(rows, 'new_version', identity))
-  followMergedKeys(draft, change, { table, oldId, external, id, joined })
+  followMergedKeys(draft, request, { table, oldId, external, id, joined })
   fillMap(draft, { table, column: external }, name, keys, id)
   if (oldId && oldId !== external) rememberOldIds(draft, { table, column: oldId }, id, joined, text)
   restructure(draft, table, external, [id.name, version.name])
   draft.needsSetup = true
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
   draft.notes.push(`This change has no way back. The external ids are then in the key map "${name}" only.`)
-  return `key-map ${label(table, external.name)} to ${change.to.name}`
+  const holders = [...new Set([oldId ?? external, external])].map((column) => ({ table, column }))
+  return {
+    title: `key-map ${label(table, external.name)} to ${request.to.name}`,
+    keys: holders.map((place) => ({ ...place, holders, effect: 'merged', strategy: request.to })),
+  }
 }
 
 function refuseReferences(draft: Draft, table: Table, replaced: readonly string[]): void {

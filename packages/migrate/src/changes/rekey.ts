@@ -6,13 +6,14 @@ import type { Place } from '../catalog/model.js'
 import { type Follower, isPlain, linksFrom, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
 import { noNulls } from './draft/guards.js'
 import { inline, recordStep } from './draft/own-tables.js'
 import { highestStored } from './keys/counters.js'
 import { handOver } from './keys/hand-over.js'
 import { keyType } from './keys/key-type.js'
-import { withoutNaturalKeys } from './keys/natural-keys.js'
+import { withKeyedByWords, withoutNaturalKeys } from './keys/natural-keys.js'
 import { newKeys } from './keys/new-keys.js'
 import { OldKeys } from './keys/old-keys.js'
 import { fitFollower, remap, setRoles } from './references/follow-keys.js'
@@ -26,37 +27,54 @@ import {
   showFollowers,
   singleKey,
 } from './references/followers.js'
-import type { ChangeOf } from './request.js'
+import type { Followed, Target, Timed } from './request.js'
 import { isMappable, type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 
-export function rekey(draft: Draft, change: ChangeOf<'rekey'>): string {
-  const named = change.tables === 'all' ? undefined : findTables(draft.catalog, change.tables)
+export interface RekeyRequest extends Target, Followed, Timed {
+  readonly kind: 'rekey'
+  readonly tables: readonly string[] | 'all'
+}
+
+/** Replaces every key of some tables, in all columns that hold it. The old keys stay resolvable. */
+export const rekey: Change<RekeyRequest> = {
+  kind: 'rekey',
+  namedTables: ({ tables }) => (tables === 'all' ? [] : tables),
+  readRows: async (connection, catalog, { tables }) =>
+    tables === 'all' ? withKeyedByWords(connection, catalog) : catalog,
+  draft: draftRekey,
+}
+
+function draftRekey(draft: Draft, request: RekeyRequest): Wanted {
+  const named = request.tables === 'all' ? undefined : findTables(draft.catalog, request.tables)
   const candidates = named?.map(singleKey) ?? allKeys(draft)
-  declareLinks(draft, candidates, change.also)
+  declareLinks(draft, candidates, request.also)
   const isOwn = (key: Place): boolean => linksFrom(draft.links, key).length === 0
   const keys = named ? candidates : withoutNaturalKeys(draft, candidates.filter(isOwn))
   if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
   draft.needsSetup = true
   const roots = followKeys(draft, keys)
   const timed = roots.filter(
-    ({ table }) => change.timeColumn !== undefined && matchColumn(table, change.timeColumn),
+    ({ table }) => request.timeColumn !== undefined && matchColumn(table, request.timeColumn),
   )
-  const maps = userMapsOf(draft.catalog, change, roots.map(withHolders))
+  const maps = userMapsOf(draft.catalog, request, roots.map(withHolders))
   for (const [at, root] of roots.entries()) {
     const untimed = timed.length > 0 && !timed.includes(root)
     if (untimed)
       draft.warnings.push(
-        `${label(root.table)} has no column ${change.timeColumn}, so its keys carry the time of the migration.`,
+        `${label(root.table)} has no column ${request.timeColumn}, so its keys carry the time of the migration.`,
       )
-    rekeyTable(draft, untimed ? { ...change, timeColumn: undefined } : change, root, maps[at] as UserMaps)
+    rekeyTable(draft, untimed ? { ...request, timeColumn: undefined } : request, root, maps[at] as UserMaps)
   }
   // Tables may share a counter, so every key is drawn from it before a high mark raises it.
-  for (const root of roots) handOver(draft, root, change.to)
+  for (const root of roots) handOver(draft, root, request.to)
   refuseChangingConditions(draft, ({ table, column }) => draft.up.valuesOf(table).has(column.name))
   draft.notes.push(
     'Keys that are held outside these columns stay as they are: in JSON, in caches and in other systems.',
   )
-  return `rekey ${labels(keys.map(({ table }) => table))} to ${change.to.name}`
+  return {
+    title: `rekey ${labels(keys.map(({ table }) => table))} to ${request.to.name}`,
+    keys: roots.map((root) => ({ ...withHolders(root), effect: 'remapped', strategy: request.to })),
+  }
 }
 
 /** The keys of the default schema, but for Keywright's own tables and the ORMs' lists of migrations. */
@@ -80,7 +98,7 @@ function allKeys(draft: Draft): Place[] {
   return keys
 }
 
-function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower, maps: UserMaps): void {
+function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: UserMaps): void {
   const { syntax, up, down } = draft
   const { table, column: old } = root
   if (!isMappable(root))
@@ -88,7 +106,7 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower, map
   checkFollowers(draft, root)
   refuseDefaults(root)
   if (old.nullable) up.guards.push(noNulls(syntax, table, old.name))
-  const type = { ...keyType(draft, change, table, old.name), default: undefined, generator: undefined }
+  const type = { ...keyType(draft, request, table, old.name), default: undefined, generator: undefined }
   const column = draft.setColumn(root, { ...type, nullable: false })
   const oldKeys = new OldKeys(draft, root)
   const integers =
@@ -97,18 +115,18 @@ function rekeyTable(draft: Draft, change: ChangeOf<'rekey'>, root: Follower, map
       : []
   const above = [...integers, oldKeys.highestInteger()]
   const forth = newKeys(draft, {
-    target: change,
+    target: request,
     place: { table, column },
     by: [old],
     above,
     further: maps.rowless(),
   })
   oldKeys.remember(forth)
-  oldKeys.guardWayBack(column, change.to)
-  const back = oldKeys.restore(column, change.to, maps.allKeys(column))
+  oldKeys.guardWayBack(column, request.to)
+  const back = oldKeys.restore(column, request.to, maps.allKeys(column))
   up.record.push(maps.follow(forth))
   down.record.push(maps.followBack(back))
-  const spec = definitionOf(change.to).column
+  const spec = definitionOf(request.to).column
   for (const place of placesOf(root)) {
     if (isPlain(place)) draft.setColumn(place, type)
     else fitFollower(draft, place, type, spec.kind === 'text' ? spec.length : undefined)

@@ -2,45 +2,13 @@ import type { Strategy } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
 import type { Reference } from '../catalog/model.js'
 
-/** Names are as a user types them: `table` or `schema.table`, quoted or not, in any letter case that is unambiguous. */
-export type Change =
-  | { readonly kind: 'setup' }
-  | {
-      readonly kind: 'add-version'
-      readonly tables: readonly string[]
-      /** By default `version`. */
-      readonly column?: string | undefined
-      /** `false` leaves the triggers out. */
-      readonly trigger?: boolean | undefined
-      /** Whether a column of that name may become the version, though nothing shows that it is one. */
-      readonly takeOver?: boolean | undefined
-    }
-  | ({ readonly kind: 'add-key'; readonly table: string; readonly column: string } & Target & Timed)
-  | {
-      readonly kind: 'composite-key'
-      readonly table: string
-      readonly columns: readonly string[]
-      /** The value of each new column in existing rows. A whole number makes an integer column. */
-      readonly fill?: Readonly<Record<string, string>> | undefined
-    }
-  | ({ readonly kind: 'widen'; readonly tables: readonly string[] } & Followed)
-  | ({ readonly kind: 'adopt'; readonly tables: readonly string[] } & Target & Followed)
-  | ({ readonly kind: 'rekey'; readonly tables: readonly string[] | 'all' } & Target & Followed & Timed)
-  | ({
-      readonly kind: 'key-map'
-      readonly table: string
-      readonly external: string
-      /** The map's name; by default the table's. */
-      readonly name?: string | undefined
-      /** By default `id` and `version`. */
-      readonly id?: string | undefined
-      readonly version?: string | undefined
-      /** By default the version column, if there is one, and then the primary key. */
-      readonly orderBy?: readonly string[] | undefined
-    } & Target &
-      Leaving)
-
-export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { readonly kind: Kind }>
+/**
+ * What a user asks for. Each change declares its own fields, and the journal stores them.
+ * Names are as a user types them: `table` or `schema.table`, quoted or not, in any letter case that is unambiguous.
+ */
+export interface AnyRequest extends Followed {
+  readonly kind: string
+}
 
 export interface Target {
   readonly to: Strategy
@@ -48,18 +16,15 @@ export interface Target {
   readonly type?: string | undefined
 }
 
-interface Timed {
+export interface Timed {
   readonly timeColumn?: string | undefined
 }
 
-interface Leaving {
-  /** Suspects that are no references, or may keep the old keys: `table.column` or `map:<name>`. */
-  readonly leave?: readonly string[] | undefined
-}
-
-interface Followed extends Leaving {
+export interface Followed {
   /** References without a constraint: `table.column`, or `table.column=parent` where several tables change. */
   readonly also?: readonly string[] | undefined
+  /** Suspects that are no references, or may keep the old keys: `table.column` or `map:<name>`. */
+  readonly leave?: readonly string[] | undefined
 }
 
 /** An ORM's own names for what a plan creates, so that its diff finds nothing. `undefined` takes the default. */

@@ -3,14 +3,30 @@ import type { Place } from '../catalog/model.js'
 import { type Follower, linksFrom, placeLabel, placesOf } from '../catalog/references.js'
 import { elementOf, familyOf, isWide, textLength } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
+import type { Change, Wanted, WantedKey } from './change.js'
 import type { Draft } from './draft/draft.js'
 import { widenSequence } from './keys/generators.js'
 import { fitFollower, guardNarrowing, lengthAsText } from './references/follow-keys.js'
 import { checkFollowers, declareLinks, followKeys, showFollowers } from './references/followers.js'
-import type { ChangeOf } from './request.js'
+import type { Followed } from './request.js'
+import { withHolders } from './user-maps/user-maps.js'
 
-export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
-  const tables = findTables(draft.catalog, change.tables)
+export interface WidenRequest extends Followed {
+  readonly kind: 'widen'
+  readonly tables: readonly string[]
+}
+
+/** Gives integer keys, and all that refer to them, 64 bits. No value changes. */
+export const widen: Change<WidenRequest> = {
+  kind: 'widen',
+  namedTables: ({ tables }) => tables,
+  draft: draftWiden,
+}
+
+const ONLY_SEQUENCE = 'Only a sequence has to be widened, which rewrites no row. Run this without --online.'
+
+function draftWiden(draft: Draft, request: WidenRequest): Wanted {
+  const tables = findTables(draft.catalog, request.tables)
   const keys = tables.flatMap((table) => {
     const integers = (table.primaryKey?.columns ?? [])
       .map((name) => ({ table, column: findColumn(table, name) }))
@@ -22,9 +38,10 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
     const own = integers.filter((key) => linksFrom(draft.links, key).length === 0)
     return own.length > 0 ? own : integers
   })
-  declareLinks(draft, keys, change.also)
+  declareLinks(draft, keys, request.also)
   const roots = followKeys(draft, keys)
   const wide: Place[] = []
+  const retyped: WantedKey[] = []
   for (const root of roots) {
     if (draft.catalog.dialect === 'sqlite' && root.column.generator) {
       draft.notes.push(`${placeLabel(root)} stays as it is: SQLite's integers have 64 bits already.`)
@@ -35,13 +52,19 @@ export function widen(draft: Draft, change: ChangeOf<'widen'>): string {
     if (narrow.length === 0) wide.push(root)
     for (const place of narrow) guardNarrowing(draft, place)
     showFollowers(draft, root)
+    retyped.push({ ...withHolders(root), effect: 'retyped', needs: { kind: 'int64' } })
   }
   // Only now is it known which of a sequence's other users stay narrow.
   for (const root of roots) {
     if (!widenSequence(draft, root) && wide.includes(root))
       draft.notes.push(`${placeLabel(root)} and all that refer to it are wide already.`)
   }
-  return `widen ${labels(tables)}`
+  const isOnlySequence = draft.changes.length === 0 && draft.up.record.length + draft.up.closing.length > 0
+  return {
+    title: `widen ${labels(tables)}`,
+    keys: retyped,
+    onlineRefusal: isOnlySequence ? ONLY_SEQUENCE : undefined,
+  }
 }
 
 /** Gives the type to those of a key's integer columns that `needs` picks, lets its text columns grow, and returns all these. */

@@ -3,13 +3,12 @@ import type { Column, Reference } from '../catalog/model.js'
 import type { RowCondition } from '../catalog/references.js'
 import type { TableChange, TreeNode } from '../changes/draft/outcome.js'
 import type { Step } from '../changes/draft/step.js'
-import type { Change } from '../changes/request.js'
 import type { OnlinePlan } from '../databases/online.js'
 import type { Suspect } from './suspects/model.js'
 
 /** A change worked out for one schema. It is JSON, and its SQL holds no data. */
 export interface Plan {
-  readonly kind: Change['kind']
+  readonly kind: string
   /** One line, as in `rekey users, posts to tsid`. */
   readonly title: string
   readonly dialect: DialectName

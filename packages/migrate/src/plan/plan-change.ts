@@ -1,20 +1,14 @@
-import { KeywrightError } from '@keywright/core'
 import type { Catalog } from '../catalog/catalog.js'
 import { tableAt } from '../catalog/lookup.js'
-import { addKey } from '../changes/add-key.js'
-import { addVersion } from '../changes/add-version.js'
-import { adopt } from '../changes/adopt.js'
-import { compositeKey } from '../changes/composite-key.js'
-import { type Direction, Draft } from '../changes/draft/draft.js'
+import { type DraftedChange, hasEffect } from '../changes/change.js'
+import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
 import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
 import { type Edit, foreignKeyWork, isLight } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
 import type { Step } from '../changes/draft/step.js'
-import { keyMap } from '../changes/key-map.js'
-import { rekey } from '../changes/rekey.js'
-import type { Change, PlanOptions } from '../changes/request.js'
-import { widen } from '../changes/widen.js'
+import { type ChangeRequest, draftChange } from '../changes/index.js'
+import type { PlanOptions } from '../changes/request.js'
 import { databases } from '../databases/index.js'
 import { linksToVerify } from './links.js'
 import type { Plan } from './model.js'
@@ -25,13 +19,13 @@ import { readLeave } from './suspects/leave.js'
 import { searchFor } from './suspects/search.js'
 
 /** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
-export function planChange(catalog: Catalog, change: Change, options: PlanOptions = {}): Plan {
-  return planIn(new Draft(catalog, options), change)
+export function planChange(catalog: Catalog, request: ChangeRequest, options: PlanOptions = {}): Plan {
+  return lockingPlan(draftChange(catalog, request, options))
 }
 
-/** `planChange` in an empty draft, which then holds what the plan was made from. */
-export function planIn(draft: Draft, change: Change): Plan {
-  const title = workOut(draft, change)
+/** The plan that makes a change under locks. It adds the guards that every change needs to the draft. */
+export function lockingPlan(change: DraftedChange): Plan {
+  const { draft, request, title } = change
   const { syntax, catalog } = draft
   const database = databases[catalog.dialect]
   const tables = draft.changes.map((each) => ({ ...each, after: database.define(each.before, each.after) }))
@@ -43,10 +37,10 @@ export function planIn(draft: Draft, change: Change): Plan {
   }))
   checkObstacles(draft, up)
   guardForeignKeys(draft, up)
-  // `widen` keeps every value, so a column that it misses loses no link.
-  if (change.kind !== 'widen' && tables.length > 0) {
-    const search = searchFor(draft, change)
-    draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(catalog, replacedKeyMaps(search, change)))
+  // A retyped key keeps every value, so a column that is missed loses no link.
+  if (!hasEffect(change, 'retyped') && tables.length > 0) {
+    const search = searchFor(change)
+    draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(catalog, replacedKeyMaps(change)))
   }
   guardRowSecurity(draft)
   const includesSetup = draft.needsSetup
@@ -67,7 +61,7 @@ export function planIn(draft: Draft, change: Change): Plan {
       )
   const { irreversible } = draft
   return {
-    kind: change.kind,
+    kind: request.kind,
     title,
     dialect: catalog.dialect,
     steps: finish([...(includesSetup ? setupSteps(syntax) : []), ...stepsOf(draft.up, up)]),
@@ -81,7 +75,7 @@ export function planIn(draft: Draft, change: Change): Plan {
     links: linksToVerify(draft, up),
     tree: draft.tree,
     merges: draft.merges,
-    left: readLeave(catalog, change).entries,
+    left: readLeave(catalog, request).entries,
     warnings: [...new Set(draft.warnings)],
     notes: [
       ...new Set([
@@ -94,31 +88,6 @@ export function planIn(draft: Draft, change: Change): Plan {
 
 const MYSQL_NOTE =
   'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
-
-/** Fills the draft in, and returns the plan's title. */
-function workOut(draft: Draft, change: Change): string {
-  switch (change.kind) {
-    case 'setup':
-      draft.needsSetup = true
-      return 'setup'
-    case 'add-version':
-      return addVersion(draft, change)
-    case 'add-key':
-      return addKey(draft, change)
-    case 'composite-key':
-      return compositeKey(draft, change)
-    case 'widen':
-      return widen(draft, change)
-    case 'adopt':
-      return adopt(draft, change)
-    case 'rekey':
-      return rekey(draft, change)
-    case 'key-map':
-      return keyMap(draft, change)
-    default:
-      throw new KeywrightError('INVALID_OPTION', `There is no change "${(change as Change).kind}".`)
-  }
-}
 
 /** A foreign key that is put back checks its rows. Any orphan must show before the first change, not then. */
 function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {

@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { setupSteps } from '../changes/draft/own-tables.js'
-import type { Change } from '../changes/request.js'
+import type { ChangeRequest } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
 import { DEFAULT_SUFFIX, type OnlineOptions, type OnlinePlanOptions, type Pace } from '../databases/online.js'
 import { planOnline } from '../databases/postgres/online/plan-online.js'
@@ -18,7 +18,7 @@ import { catalogFor } from './read-catalog.js'
 import type { Listener } from './run-steps.js'
 import { dependentsOf } from './verify.js'
 
-function signatureOnline(change: Change, { suffix = DEFAULT_SUFFIX }: OnlinePlanOptions): string {
+function signatureOnline(change: ChangeRequest, { suffix = DEFAULT_SUFFIX }: OnlinePlanOptions): string {
   return `online ${suffix} ${signatureOf(change)}`
 }
 
@@ -37,7 +37,7 @@ async function earlierRun(journal: Journal, catalog: Catalog, signature: string)
  */
 export async function prepareOnline(
   connection: MigrationConnection,
-  change: Change,
+  change: ChangeRequest,
   options: OnlinePlanOptions = {},
 ): Promise<PreparedChange> {
   const catalog = await catalogFor(connection, change, options)
@@ -57,7 +57,7 @@ export async function prepareOnline(
  */
 export function applyOnline(
   connection: MigrationConnection,
-  change: Change,
+  change: ChangeRequest,
   options: OnlineOptions = {},
 ): Promise<ApplyResult> {
   return locked(connection, async () => {

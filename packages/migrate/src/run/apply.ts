@@ -1,4 +1,4 @@
-import type { Change } from '../changes/request.js'
+import type { ChangeRequest } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
 import { databases } from '../databases/index.js'
 import type { Pace } from '../databases/online.js'
@@ -28,7 +28,7 @@ import { dependentsOf, verify } from './verify.js'
  */
 export function applyChange(
   connection: MigrationConnection,
-  change: Change,
+  change: ChangeRequest,
   options: ApplyOptions = {},
 ): Promise<ApplyResult> {
   return locked(connection, async () => {

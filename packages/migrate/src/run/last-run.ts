@@ -1,7 +1,7 @@
 import type { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import type { Catalog } from '../catalog/catalog.js'
-import type { Change } from '../changes/request.js'
+import type { ChangeRequest } from '../changes/index.js'
 import { refusal } from '../refusal.js'
 import type { Entry } from './journal.js'
 import { constraintChecks } from './verify.js'
@@ -17,7 +17,7 @@ export function isInPlace(catalog: Catalog, { record: { plan } }: Entry): boolea
 }
 
 /** Equal for two runs of the same command. The journal stores it, so it must stay equal across releases. */
-export function signatureOf(change: Change): string {
+export function signatureOf(change: ChangeRequest): string {
   const parts =
     'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
   // What is left alone makes no other change, and a second run must not re-key the tables again for it.

@@ -1,8 +1,8 @@
 import { assertKnownFormat, formatTable, type OwnTable } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { tableAt, unquoted } from '../catalog/lookup.js'
-import { withKeyedByWords } from '../changes/keys/natural-keys.js'
-import type { Change, PlanOptions } from '../changes/request.js'
+import { type ChangeRequest, changeOf } from '../changes/index.js'
+import type { AnyRequest, PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readValue } from '../connection.js'
 import { catalogOf, databases } from '../databases/index.js'
 
@@ -17,21 +17,22 @@ export async function introspect(
 /** The catalog with every schema that the change names. Throws `FORMAT_TOO_NEW`. */
 export async function catalogFor(
   connection: MigrationConnection,
-  change?: Change,
+  request?: ChangeRequest,
   options: PlanOptions = {},
 ): Promise<Catalog> {
-  const typed = [
-    ...(change && 'table' in change ? [change.table] : []),
-    ...(change && 'tables' in change && change.tables !== 'all' ? change.tables : []),
-    ...(change && 'also' in change ? (change.also ?? []) : []),
-  ]
+  const typed = request ? typedNames(request) : []
   const named = typed
     .map(unquoted)
     .flatMap((name) => (name.includes('.') ? name.slice(0, name.indexOf('.')) : []))
   const referring = (options.references ?? []).flatMap(({ table }) => table.schema ?? [])
   const catalog = await introspect(connection, [...named, ...referring])
   if (hasOwnTable(catalog, formatTable)) await checkFormat(connection)
-  return change?.kind === 'rekey' && change.tables === 'all' ? withKeyedByWords(connection, catalog) : catalog
+  return (request && changeOf(request).readRows?.(connection, catalog, request)) ?? catalog
+}
+
+function typedNames(request: ChangeRequest): string[] {
+  const { also = [] }: AnyRequest = request
+  return [...changeOf(request).namedTables(request), ...also]
 }
 
 /** Throws `FORMAT_TOO_NEW` if a later release has written Keywright's tables. */

@@ -7,7 +7,7 @@ import { recordStep } from '../draft/own-tables.js'
 import { keyColumns, workColumn } from '../draft/work-tables.js'
 import { MAPS } from '../keys/map-ids.js'
 import { NEW_KEY } from '../keys/new-keys.js'
-import type { Change } from '../request.js'
+import type { AnyRequest } from '../request.js'
 import { moveRecords, recordOf } from '../user-maps/records.js'
 import { isMappable, userMapsOf } from '../user-maps/user-maps.js'
 
@@ -21,12 +21,12 @@ interface Merge {
   readonly joined: string
 }
 
-export function followMergedKeys(draft: Draft, change: Change, merge: Merge): void {
+export function followMergedKeys(draft: Draft, request: AnyRequest, merge: Merge): void {
   const { syntax, up } = draft
   const { table, oldId, external, id, joined } = merge
   const replaced = [...new Set([oldId ?? external, external])].map((column) => ({ table, column }))
   const keys = replaced.filter(isMappable).map((place) => ({ ...place, holders: [place] }))
-  for (const maps of userMapsOf(draft.catalog, change, keys)) {
+  for (const maps of userMapsOf(draft.catalog, request, keys)) {
     const { column } = maps.key
     const old = `t.${syntax.quote(column.name)}`
     const mapped = `select ${maps.keyOf('k')} from ${MAPS} as k where ${maps.follows('k')}`

@@ -3,7 +3,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { findTable, label } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { refusal } from '../../refusal.js'
-import type { Change } from '../request.js'
+import type { AnyRequest } from '../request.js'
 
 /** Starts the name of a key map in `--also` and `--leave`. */
 export const MAP_ENTRY = 'map:'
@@ -16,15 +16,15 @@ export interface MapChoices {
 }
 
 /** `tables` are those whose keys change. With several, `--also` says which: `map:crm=customers`. Throws `MIGRATION_REFUSED`. */
-export function readMapChoices(catalog: Catalog, change: Change, tables: readonly Table[]): MapChoices {
-  const left = mapsIn('--leave', 'leave' in change ? change.leave : [])
+export function readMapChoices(catalog: Catalog, request: AnyRequest, tables: readonly Table[]): MapChoices {
+  const left = mapsIn('--leave', request.leave)
   const declared = new Map<string, Table>()
-  for (const typed of mapsIn('--also', 'also' in change ? change.also : [])) {
+  for (const typed of mapsIn('--also', request.also)) {
     const [name, table] = declarationOf(catalog, typed, tables)
     if (left.includes(name))
       throw refusal(`The key map ${name} is named by both --also and --leave. Choose one.`)
     if ((declared.get(name) ?? table) !== table)
-      throw refusal(`The key map ${name} holds the keys of several tables. Change those one at a time.`)
+      throw refusal(`The key map ${name} holds the keys of several tables. AnyRequest those one at a time.`)
     declared.set(name, table)
   }
   return { declared, left }

@@ -11,7 +11,7 @@ import { bytes, recordStep } from '../draft/own-tables.js'
 import type { Lookup } from '../draft/reshape.js'
 import type { Step } from '../draft/step.js'
 import { MAPS } from '../keys/map-ids.js'
-import type { Change } from '../request.js'
+import type { AnyRequest } from '../request.js'
 import { type MapChoices, readMapChoices } from './choices.js'
 import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf, renewTokens } from './records.js'
 
@@ -31,8 +31,8 @@ export function withHolders(root: Follower): ChangingKey {
 const STORED_KEY: Column = { name: 'internal_key', type: 'text', nullable: false }
 
 /** The maps of each key, in their order. Throws `MIGRATION_REFUSED`. */
-export function userMapsOf(catalog: Catalog, change: Change, keys: readonly ChangingKey[]): UserMaps[] {
-  const choices = readMapChoices(catalog, change, [...new Set(keys.map(({ table }) => table))])
+export function userMapsOf(catalog: Catalog, request: AnyRequest, keys: readonly ChangingKey[]): UserMaps[] {
+  const choices = readMapChoices(catalog, request, [...new Set(keys.map(({ table }) => table))])
   const changing = new Set(keys.flatMap(({ holders }) => holders.map(({ column }) => column)))
   return keys.map((key) => new UserMaps(catalog, key, choices, changing))
 }

@@ -7,10 +7,10 @@ import { label } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import { typedTable } from '../../catalog/typed-names.js'
+import { type DraftedChange, hasEffect } from '../../changes/change.js'
 import { guard } from '../../changes/draft/guards.js'
 import type { Step } from '../../changes/draft/step.js'
 import { MAPS } from '../../changes/keys/map-ids.js'
-import type { Change } from '../../changes/request.js'
 import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
 import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf } from '../../changes/user-maps/records.js'
 import { isMappable, type UserMaps, userMapsOf } from '../../changes/user-maps/user-maps.js'
@@ -19,9 +19,9 @@ import type { Suspect } from './model.js'
 import type { Search } from './search.js'
 
 /** The maps of each key whose values the change replaces. */
-export function replacedKeyMaps({ catalog, keys }: Search, change: Change): UserMaps[] {
-  if (change.kind !== 'rekey' && change.kind !== 'key-map') return []
-  return userMapsOf(catalog, change, keys.filter(isMappable))
+export function replacedKeyMaps(change: DraftedChange): UserMaps[] {
+  if (!hasEffect(change, 'remapped', 'merged')) return []
+  return userMapsOf(change.draft.catalog, change.request, change.keys.filter(isMappable))
 }
 
 /** Repeats the search on the database where the change runs. `decisive` is as for `UserMaps.names`. */

@@ -2,7 +2,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, findTable, label, matchColumn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { is, tokenize } from '../../catalog/sql-text/tokens.js'
-import type { Change } from '../../changes/request.js'
+import type { AnyRequest } from '../../changes/request.js'
 import { refusal } from '../../refusal.js'
 import type { Plan } from '../model.js'
 
@@ -12,10 +12,10 @@ export interface Left {
 }
 
 /** Reads `--leave`: `table.column`, with `*` for any table or any column, or `map:<name>`. Throws `MIGRATION_REFUSED`. */
-export function readLeave(catalog: Catalog, change: Change): Left {
+export function readLeave(catalog: Catalog, request: AnyRequest): Left {
   const entries: { table: string; column: string }[] = []
   const covered = new Set<Column>()
-  for (const typed of new Set('leave' in change ? change.leave : [])) {
+  for (const typed of new Set(request.leave)) {
     if (typed.startsWith('map:')) {
       entries.push({ table: 'keywright_key_maps', column: typed })
       continue

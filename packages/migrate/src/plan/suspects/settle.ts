@@ -2,9 +2,9 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
-import type { Draft } from '../../changes/draft/draft.js'
+import { type DraftedChange, hasEffect } from '../../changes/change.js'
 import { MAPS } from '../../changes/keys/map-ids.js'
-import type { Change, PlanOptions } from '../../changes/request.js'
+import type { PlanOptions } from '../../changes/request.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import type { Plan } from '../model.js'
 import { describe } from './describe.js'
@@ -16,16 +16,15 @@ import { searchFor } from './search.js'
 
 /**
  * The plan with its unsettled suspects. It throws `SuspectsRefusal` if there are any, unless they are only to be
- * listed, or the change is `widen`, which harms no stored reference and names them in its warnings.
+ * listed, or the keys are only retyped, which harms no stored reference: the warnings then name them.
  */
 export async function withSuspects(
   connection: MigrationConnection,
-  draft: Draft,
-  change: Change,
+  change: DraftedChange,
   plan: Plan,
-  { listSuspects, present = draft.catalog }: PlanOptions & { readonly present?: Catalog },
+  { listSuspects, present = change.draft.catalog }: PlanOptions & { readonly present?: Catalog },
 ): Promise<Plan> {
-  const planned = searchFor(draft, change)
+  const planned = searchFor(change)
   const stored = new Set(
     present.tables.flatMap((table) => table.columns.map(({ name }) => label(table, name))),
   )
@@ -38,7 +37,7 @@ export async function withSuspects(
     const failure = suspicion.ground.kind === 'unreadable' && failures.get(suspect.table)
     return failure ? { ...suspect, reason: `${suspect.reason} The database said: ${failure}` } : suspect
   })
-  if (change.kind === 'widen') {
+  if (hasEffect(change, 'retyped')) {
     const narrow = suspects.map(
       ({ name, reason }, at) =>
         `${name} stays ${found[at]?.candidate.column.type}, too narrow for the keys to come. ${reason} If it refers to them, add --also ${name}.`,
@@ -46,7 +45,7 @@ export async function withSuspects(
     return { ...plan, suspects, warnings: [...plan.warnings, ...narrow] }
   }
   if (stored.has(`${MAPS}.map`)) {
-    const sought = replacedKeyMaps(search, change).filter(({ key }) => stored.has(placeLabel(key)))
+    const sought = replacedKeyMaps(change).filter(({ key }) => stored.has(placeLabel(key)))
     suspects.push(...(await findSuspectMaps(connection, search, sought)))
   }
   // With a wrong `--also` there is no plan worth showing.

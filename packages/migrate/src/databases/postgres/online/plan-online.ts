@@ -1,14 +1,14 @@
 import { forgetLayout, type TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../../catalog/catalog.js'
-import { Draft } from '../../../changes/draft/draft.js'
 import { inline } from '../../../changes/draft/own-tables.js'
+import { draftChange } from '../../../changes/index.js'
 import type { MigrationConnection } from '../../../connection.js'
 import type { Plan } from '../../../plan/model.js'
 import { checkObstacles } from '../../../plan/obstacles.js'
-import { planIn } from '../../../plan/plan-change.js'
+import { lockingPlan } from '../../../plan/plan-change.js'
 import { withSuspects } from '../../../plan/suspects/settle.js'
+import { refuseOffenders, withCounts } from '../../../plan/try-plan.js'
 import { refusal } from '../../../refusal.js'
-import { refuseOffenders, withCounts } from '../../../run/prepare.js'
 import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../../online.js'
 import { recompileRoutines } from '../recompile.js'
 import { syntax } from '../syntax.js'
@@ -37,9 +37,10 @@ export async function planOnline(
   change: OnlineChange,
   options: OnlinePlanOptions,
 ): Promise<Plan> {
-  const draft = new Draft(catalog, options)
-  const planned = planIn(draft, change)
-  const settle = (): Promise<Plan> => withSuspects(connection, draft, change, planned, options)
+  const drafted = draftChange(catalog, change, options)
+  const { draft } = drafted
+  const planned = lockingPlan(drafted)
+  const settle = (): Promise<Plan> => withSuspects(connection, drafted, planned, options)
   const facts = await readFacts(connection, tablesConcerned(planned))
   const shape = shapeOf(draft, planned, change, facts, options.suffix ?? DEFAULT_SUFFIX)
   if (shape.edits.length === 0 && change.kind === 'widen' && planned.steps.length > 0)

@@ -13,6 +13,7 @@ import { fitName } from '../../../catalog/standard-sql.js'
 import { elementOf, textLength } from '../../../catalog/types.js'
 import type { Draft } from '../../../changes/draft/draft.js'
 import { columnOf, type Edit, type Lookup, type Value } from '../../../changes/draft/reshape.js'
+import type { ChangeRequest } from '../../../changes/index.js'
 import { holds } from '../../../changes/keys/key-type.js'
 import { lengthAsText } from '../../../changes/references/follow-keys.js'
 import {
@@ -20,12 +21,12 @@ import {
   refuseChangingConditions,
   refuseDefaults,
 } from '../../../changes/references/followers.js'
-import type { ChangeOf } from '../../../changes/request.js'
 import type { Plan } from '../../../plan/model.js'
 import { refusal } from '../../../refusal.js'
 import type { Shadow } from '../../online.js'
 import type { Facts } from './facts.js'
 
+type ChangeOf<Kind> = Extract<ChangeRequest, { kind: Kind }>
 export type OnlineChange = ChangeOf<'widen' | 'adopt' | 'rekey' | 'add-key' | 'composite-key'>
 
 /** A key whose two columns can hold different values in one row, so that a table must pair them. */

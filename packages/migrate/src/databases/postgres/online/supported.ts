@@ -1,17 +1,17 @@
 import { KeywrightError } from '@keywright/core'
 import type { Catalog } from '../../../catalog/catalog.js'
-import type { Change } from '../../../changes/request.js'
+import type { ChangeRequest } from '../../../changes/index.js'
 import { planChange } from '../../../plan/plan-change.js'
 import { refusal } from '../../../refusal.js'
 import type { OnlinePlanOptions } from '../../online.js'
 import type { OnlineChange } from './shape.js'
 
-const KINDS: readonly Change['kind'][] = ['widen', 'adopt', 'rekey', 'add-key', 'composite-key']
+const KINDS: readonly ChangeRequest['kind'][] = ['widen', 'adopt', 'rekey', 'add-key', 'composite-key']
 
 /** Throws `MIGRATION_REFUSED` unless this change can run online on this database, and `INVALID_OPTION` for a bad suffix. */
 export function assertOnline(
   catalog: Catalog,
-  change: Change,
+  change: ChangeRequest,
   options: OnlinePlanOptions,
 ): asserts change is OnlineChange {
   if (options.suffix !== undefined && !/^[\p{L}\p{N}_]{1,30}$/u.test(options.suffix))

@@ -1,0 +1,16 @@
+import type { Change } from './change.js'
+
+export interface SetupRequest {
+  readonly kind: 'setup'
+}
+
+/** Creates Keywright's own tables. */
+export const setup: Change<SetupRequest> = {
+  kind: 'setup',
+  namedTables: () => [],
+  neverOnline: 'rewrites no row of yours',
+  draft(draft) {
+    draft.needsSetup = true
+    return { title: 'setup', keys: [] }
+  },
+}
