@@ -1,10 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
-import { createTables, fleetTargets, killAll, startWorkers, type Target } from '../harness/index.ts'
+import {
+  createTables,
+  fleetTargets,
+  killAll,
+  startWorkers,
+  type Target,
+  type Worker,
+} from '../harness/index.ts'
+import type { Order } from './lease.jobs.ts'
 import { names, spec } from './lease-spec.ts'
 
 const HOUR_MS = 3_600_000
 const SKEWS = [HOUR_MS, -HOUR_MS, 0, 1500, -1500, HOUR_MS / 2, -HOUR_MS / 2, 0]
+
+/** Orders a round after each skip of the worker's clock, and waits for them all. */
+async function runRounds(worker: Worker, skipsMs: readonly number[]) {
+  for (const skipMs of skipsMs) worker.send({ skipMs } satisfies Order)
+  for (const _ of skipsMs) await worker.receive()
+}
+
+/** Kills a worker that has finished one round and has many to go. */
+async function killAtWork(worker: Worker) {
+  for (let round = 0; round < 100; round++) worker.send({ skipMs: 0 } satisfies Order)
+  await worker.receive()
+  await worker.kill()
+}
 
 async function runFleet(target: Target) {
   const database = await createTables(target.kind, spec)
@@ -23,12 +44,22 @@ async function runFleet(target: Target) {
     )
     leases.sort((first, second) => first.untilMs - second.untilMs)
     const [stopped, killed] = [leases.slice(0, 2), leases.slice(2, 4)]
+    const running = leases.slice(4)
+    const leasesEndMs = Math.max(...stopped.map(({ untilMs }) => untilMs)) + 100
+    const leftMs = () => Math.max(0, leasesEndMs - Date.now())
+    const skipMs = leftMs()
     for (const { worker } of stopped) worker.stop()
-    for (const worker of workers) worker.send('go on')
-    await sleep(50)
-    await killAll(killed.map(({ worker }) => worker))
-    await sleep(Math.max(...stopped.map(({ untilMs }) => untilMs)) + 100 - Date.now())
+
+    // The clocks of the others pass the end of those leases in three steps, and two die at work meanwhile.
+    const work = Promise.all([
+      ...running.map(({ worker }) => runRounds(worker, [0, skipMs / 2, skipMs / 2])),
+      ...killed.map(({ worker }) => killAtWork(worker)),
+    ])
+    // A process can be stopped while it holds a lock. The others then go on only once it does.
+    await Promise.race([work, sleep(leftMs(), undefined, { ref: false })])
+    const wakings = stopped.map(({ worker }) => runRounds(worker, [skipMs, 0]))
     for (const { worker } of stopped) worker.continue()
+    await Promise.all([work, ...wakings])
 
     const survivors = leases.filter((lease) => !killed.includes(lease))
     for (const { worker } of survivors) worker.send('finish')
@@ -49,18 +80,8 @@ async function runFleet(target: Target) {
   }
 }
 
-// A fleet spends most of its time waiting for leases to end, so two run side by side.
-const lanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve()]
-function inLane(work: () => Promise<void>) {
-  const done = lanes.shift()!.then(work)
-  lanes.push(done.catch(() => {}))
-  return done
-}
-
 describe('eight processes with skewed clocks, two stopped past their leases and two killed', () => {
   for (const target of fleetTargets) {
-    it.concurrent(`insert with every strategy on ${target.name}`, { timeout: 400_000 }, () =>
-      inLane(() => runFleet(target)),
-    )
+    it(`insert by every strategy with ${target.name}`, () => runFleet(target))
   }
 })

@@ -1,5 +1,4 @@
 import { subscribe } from 'node:diagnostics_channel'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { JobContext } from '../harness/workers/child.ts'
 import { insertAndRollBack, names } from './lease-spec.ts'
 
@@ -9,8 +8,13 @@ subscribe('keywright:lease', (event: any) => {
   if (event.type === 'window') leasedUntilMs = Math.max(leasedUntilMs, event.end.getTime())
 })
 
-/** Inserts into every table, round after round, until it is told to finish. Returns the number of rounds. */
-export async function insertEverything({ app, index, barrier, send, receive }: JobContext) {
+/** Asks a worker to move its clock on, and then to run one round and answer. */
+export interface Order {
+  readonly skipMs: number
+}
+
+/** Inserts into every table, a round for each order, until it is told to finish. Returns the number of rounds. */
+export async function insertEverything({ app, index, barrier, send, receive, skipTime }: JobContext) {
   let rounds = 0
   const round = async () => {
     for (const name of names) await app.insert(name, { writer: index })
@@ -20,15 +24,11 @@ export async function insertEverything({ app, index, barrier, send, receive }: J
   await round()
   await barrier()
   send(leasedUntilMs)
-  await receive()
-  let finishing = false
-  void receive().then(() => {
-    finishing = true
-  })
-  while (!finishing) {
+  for (let order: Order | 'finish' = await receive(); order !== 'finish'; order = await receive()) {
+    skipTime(order.skipMs)
     await round()
     await insertAndRollBack(app, names[(index + rounds) % names.length]!, 3)
-    await sleep(1000)
+    send('done')
   }
   for (let last = 0; last < 3; last++) await round()
   return rounds

@@ -13,6 +13,8 @@ export interface JobContext<Input = any> {
   /** The worker's number, from 0. */
   readonly index: number
   readonly input: Input
+  /** Moves the `clock` of this worker's strategies on, as if that much time had passed. */
+  skipTime(ms: number): void
   /** Waits until every worker that is still running has called it too. */
   barrier(): Promise<void>
   send(message: unknown): void
@@ -42,13 +44,17 @@ export async function work(fixture: Fixture, jobs: Record<string, (context: JobC
   const post = (envelope: Envelope) => new Promise((resolve) => process.send!(envelope, resolve))
   try {
     const { job, index, input, target, database, spec, options } = await boxes.assignment.take()
-    const app = await openApp(fixture, target, database, spec, options)
+    const runtime = { skewMs: 0, ...options?.runtime }
+    const app = await openApp(fixture, target, database, spec, { ...options, runtime })
     const value = await jobs[job]!({
       app,
       fixture,
       database,
       index,
       input,
+      skipTime: (ms) => {
+        runtime.skewMs += ms
+      },
       barrier: () => post({ type: 'barrier' }).then(() => boxes.barrier.take()),
       send: (message) => void post({ type: 'message', value: message }),
       receive: () => boxes.message.take(),
