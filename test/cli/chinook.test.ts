@@ -4,7 +4,14 @@ import { join } from 'node:path'
 import { introspect, type Table } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { createDatabase, type Database, databaseKinds, orms, sharedFolder } from '../harness/index.ts'
+import {
+  createDatabase,
+  type Database,
+  databaseKinds,
+  orms,
+  rejectionOf,
+  sharedFolder,
+} from '../harness/index.ts'
 import { needs } from '../harness/needs.ts'
 import { isCompatPass, sampled } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
@@ -164,9 +171,8 @@ describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, k
       // On PostgreSQL, TypeORM 0.3 leaves a generated column to the database.
       const { invoiceId } = await app.find('Invoice', { appId: 7 })
       await app.insert('InvoiceLine', { appId: 7, invoiceId, trackId: 1, unitPrice: '1', quantity: 1 })
-      await expect(
-        app.insert('InvoiceLine', { appId: 8, invoiceId, trackId: 1, unitPrice: '1', quantity: 1 }),
-      ).rejects.toThrow()
+      const orphan = { appId: 8, invoiceId, trackId: 1, unitPrice: '1', quantity: 1 }
+      expect(await rejectionOf(() => app.insert('InvoiceLine', orphan))).toMatch(/foreign key constraint/i)
     })
   })
 

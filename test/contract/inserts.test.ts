@@ -1,11 +1,18 @@
 import { definitionOf } from '@keywright/core/internal'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { type Entity, type OpenApp, type Row, type Started, targets } from '../harness/index.ts'
+import { type Entity, type OpenApp, type Row, rejectionOf, type Started, targets } from '../harness/index.ts'
 import { held, keysSpec } from './inserts-spec.ts'
 
 const keyColumns = (entity: Entity) => entity.columns.filter((column) => column.kind === 'key')
 const sources = (entity: Entity) => keyColumns(entity).map((key) => definitionOf(key.strategy!).source.kind)
 const keyText = (entity: Entity, row: Row) => keyColumns(entity).map(({ property }) => String(row[property]))
+
+/** How an insert without a key fails: Keywright refuses it, or else Prisma does. */
+const NO_KEY = {
+  drizzle: /keywright\(db/,
+  typeorm: /Keywright is not wired into this data source/,
+  prisma: /Argument `\w+` is missing|null constraint/i,
+}
 
 let serial = 0
 const freshRows = (count: number): Row[] => Array.from({ length: count }, () => ({ name: `row${++serial}` }))
@@ -132,7 +139,8 @@ for (const target of targets) {
           const selfFilling = target.orm === 'drizzle' ? ['database', 'local', 'fixed-node'] : ['database']
           if (sources(entity).every((source) => selfFilling.includes(source))) continue
           const rows = freshRows(1)
-          await expect(async () => stock.insert(entity.name, { ...rows[0] }), entity.name).rejects.toThrow()
+          const rejection = await rejectionOf(() => stock.insert(entity.name, { ...rows[0] }))
+          expect(rejection, entity.name).toMatch(NO_KEY[target.orm])
           expect(await stored(stock, entity, rows), entity.name).toEqual([])
         }
       } finally {

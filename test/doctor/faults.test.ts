@@ -93,7 +93,7 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('d
       { ...connection, query: send, execute: send },
       { kind: 'rekey', tables: ['users'], to: uuidv7() },
     )
-    await expect(cut).rejects.toThrow()
+    await expect(cut).rejects.toThrow(/connection is in closed state/)
     const cwd = project()
 
     const { findings } = await doctor(cwd, database.url)

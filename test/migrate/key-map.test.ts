@@ -31,7 +31,7 @@ describe.each(kinds)('key-map on %s', (kind) => {
     expect(await oldKey('shipments', '3')).toBe(
       (await rows("select id from shipments where port = 'Riga'"))[0]![0],
     )
-    await expect(run('select legacy from shipments')).rejects.toThrow()
+    await expect(run('select legacy from shipments')).rejects.toThrow(/column.*legacy/)
     await expect(run('update shipments set version = 1')).rejects.toThrow(/unique|duplicate/i)
     await expect(run(...plan!.down[0]!.sql)).rejects.toThrow(/Restore a backup/)
   })

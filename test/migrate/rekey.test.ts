@@ -238,6 +238,8 @@ describe.each(kinds)('rekey on %s', (kind) => {
     await expect(session.apply({ kind: 'rekey', tables: ['profiles'], to: tsid() })).rejects.toMatchObject(
       refused(/takes its values from users/),
     )
-    await expect(session.rows('select * from keywright_changes')).rejects.toThrow()
+    await expect(session.rows('select * from keywright_changes')).rejects.toThrow(
+      /does not exist|doesn't exist|no such table/,
+    )
   })
 })

@@ -72,7 +72,7 @@ describe.each(postgres)('widen under named prepared statements on %s', () => {
     const inTransaction = () => client.begin((tx) => tx`select id as inside from item`)
     await widen(database, () => both().then(inTransaction))
     expect(await both()).toEqual([1, 1])
-    await expect(inTransaction()).rejects.toThrow()
+    await expect(inTransaction()).rejects.toThrow(/cached plan must not change result type/)
     expect(await inTransaction()).toHaveLength(1)
   })
 })
