@@ -31,18 +31,28 @@ const everyProject = {
   },
 } satisfies TestUserConfig
 
-const withServers = { ...everyProject, globalSetup: 'test/harness/global-setup.ts' }
+/** `--mode quick` is `npm test`, and `--mode rest` runs what that leaves out. */
+function partSettings(mode: string): TestUserConfig {
+  if (mode !== 'quick' && mode !== 'rest') return {}
+  return { runner: 'test/harness/part-runner.ts', env: { KEYWRIGHT_TEST_PART: mode } }
+}
 
-export default defineConfig({
-  test: {
-    reporters: ['default', new SkipReporter()],
-    // Tests also wait, for servers and for installs, so one more than the cores keeps those busy.
-    maxWorkers: Math.min(availableParallelism() + 1, 4),
-    passWithNoTests,
-    projects: [
-      { test: { ...everyProject, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
-      { test: { ...withServers, name: 'integration', include: INTEGRATION_TESTS, exclude: ISOLATED_TESTS } },
-      { test: { ...withServers, name: 'isolated', include: ISOLATED_TESTS, isolate: true } },
-    ],
-  },
+export default defineConfig(({ mode }) => {
+  const unit = { ...everyProject, ...partSettings(mode) }
+  const withServers = { ...unit, globalSetup: 'test/harness/global-setup.ts' }
+  return {
+    test: {
+      reporters: ['default', new SkipReporter({ isQuickRun: mode === 'quick' })],
+      // Tests also wait, for servers and for installs, so one more than the cores keeps those busy.
+      maxWorkers: Math.min(availableParallelism() + 1, 4),
+      passWithNoTests,
+      projects: [
+        { test: { ...unit, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
+        {
+          test: { ...withServers, name: 'integration', include: INTEGRATION_TESTS, exclude: ISOLATED_TESTS },
+        },
+        { test: { ...withServers, name: 'isolated', include: ISOLATED_TESTS, isolate: true } },
+      ],
+    },
+  }
 })

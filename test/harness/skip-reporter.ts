@@ -5,7 +5,14 @@ import { SERVER_PROGRAMS } from './servers/recipes.ts'
 
 /** Ends a run by saying what it left out. With KEYWRIGHT_TEST_NO_SKIP set, that fails the run. */
 export class SkipReporter implements Reporter {
+  readonly #isQuickRun: boolean
+
+  constructor({ isQuickRun = false } = {}) {
+    this.#isQuickRun = isQuickRun
+  }
+
   onTestRunEnd(modules: readonly TestModule[]): void {
+    if (this.#isQuickRun) console.log('This was the quick run. "npm run test:full" has the whole matrix.')
     const lines = [...missingServers(), ...filters(), ...skippedTests(modules)]
     if (lines.length === 0) return
     console.log(`Skipped:\n${lines.map((line) => `  - ${line}\n`).join('')}`)

@@ -1,0 +1,75 @@
+// Decides what `npm test` runs, and so what only `npm run test:full` does.
+//
+// A test that is registered on several databases has titles that differ only in "on postgres", "on mysql"
+// and so on. Of each such family the quick run keeps one test. Which one depends only on names, so it is the
+// same in every run, and the databases take turns. The two lists below thin out the slowest tests further.
+import { createHash } from 'node:crypto'
+import { basename } from 'node:path'
+
+/** Files of which the quick run has no test. */
+export const FULL_ONLY: readonly string[] = [
+  'test/cli/chinook.test.ts',
+  'test/docs/walk-through.test.ts',
+  'test/offline/browser.test.ts',
+  'test/offline/page.test.ts',
+  'test/packaging/fresh-projects.test.ts',
+  'test/packaging/tarball.test.ts',
+]
+
+/** Of a file's tests whose titles match, the quick run keeps only the first. */
+export const FIRST_ONLY: Readonly<Record<string, RegExp>> = {
+  'test/cli/versions.test.ts': /with (drizzle|prisma)/,
+  'test/contract/imports-fleet.test.ts': /eight importers/,
+  'test/contract/lease-fleet.test.ts': /eight processes/,
+  'test/contract/versions.test.ts': /retrying increments/,
+  'test/prisma/generator.test.ts': /compiles and runs/,
+}
+
+/** The words that follow "on" in the title of a test. */
+const DATABASES = ['postgres', 'mariadb', 'sqlite', 'mysql', 'pglite', 'libsql']
+const ON_DATABASE = new RegExp(`\\bon '?(${DATABASES.join('|')})(?![\\w-])`)
+const ORMS = ['drizzle', 'typeorm', 'prisma']
+
+/** Those of a file's tests that the quick run keeps. Each is given by its full title, in the file's order. */
+export function quickTitles(file: string, titles: readonly string[]): Set<string> {
+  if (FULL_ONLY.includes(file)) return new Set()
+  const kept = oneOfEachFamily(file, titles)
+  const slow = kept.filter((title) => FIRST_ONLY[file]?.test(title))
+  const dropped = slow.slice(1)
+  return new Set(kept.filter((title) => !dropped.includes(title)))
+}
+
+function oneOfEachFamily(file: string, titles: readonly string[]): string[] {
+  const chosen = new Map<string, string>()
+  for (const title of titles) {
+    const family = familyOf(title)
+    const rival = chosen.get(family)
+    if (rival === undefined || rankOf(file, title) < rankOf(file, rival)) chosen.set(family, title)
+  }
+  return [...chosen.values()]
+}
+
+function familyOf(title: string): string {
+  return title.replace(ON_DATABASE, 'on a database')
+}
+
+/** How many turns the test's database comes after the one that its family prefers. */
+function rankOf(file: string, title: string): number {
+  const database = DATABASES.indexOf(ON_DATABASE.exec(title)?.[1] ?? '')
+  const preferred = preferredTurn(file, title) % DATABASES.length
+  return (database - preferred + DATABASES.length) % DATABASES.length
+}
+
+/**
+ * Setting an ORM up on a database is costly, so all of a file's tests of one ORM prefer the same database,
+ * and each ORM another. Tests without an ORM are spread one by one, so that their file meets every database.
+ */
+function preferredTurn(file: string, title: string): number {
+  const text = `${file} ${title}`.toLowerCase()
+  const orm = ORMS.findIndex((name) => text.includes(name))
+  return orm < 0 ? hashOf(familyOf(title)) : hashOf(basename(file)) + orm
+}
+
+function hashOf(text: string): number {
+  return createHash('sha256').update(text).digest().readUInt32BE()
+}
