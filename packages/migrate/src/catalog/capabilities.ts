@@ -6,6 +6,8 @@ import type { OwnTriggers } from './own-triggers.js'
 export interface Capabilities {
   readonly generators: Generators
   readonly ownTriggers: OwnTriggers
+  /** Whether every integer column has 64 bits, whatever its type is called. */
+  readonly integersHave64Bits: boolean
   /** Where policies can hide rows: a query for those of these tables in which they do, for the connected role. */
   hiddenRows?(tables: readonly TableName[]): string
 }

@@ -2,7 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
 import type { Catalog } from './catalog.js'
 import type { Column, Dependent, Table } from './model.js'
-import { is, tokenize } from './sql-text/tokens.js'
+import { is, tokenizeAnyQuotes } from './sql-text/tokens.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {
   return a.name === b.name && a.schema === b.schema
@@ -83,7 +83,7 @@ export function uniqueColumns(table: Table): Column[] | undefined {
 
 /** A typed name without the spaces around it and the quotes of any dialect. */
 export function unquoted(typed: string): string {
-  const tokens = tokenize(typed, 'sqlite')
+  const tokens = tokenizeAnyQuotes(typed)
   const dotted = tokens.every((token, at) => (at % 2 ? is(token, '.') : /name|word/.test(token.kind)))
   return dotted ? tokens.map((token) => token.text).join('') : typed.trim()
 }

@@ -1,9 +1,11 @@
 import type { Dialect, TableName } from '@keywright/sql/internal'
 import type { Column, Table } from './model.js'
+import type { Tokenize } from './sql-text/tokens.js'
 
 /** Expressions and statements as SQL text. Arguments are SQL too, unless they are called `text` or `name`. */
 export interface Syntax {
   readonly dialect: Dialect
+  readonly tokenize: Tokenize
   quote(name: string): string
   table(table: TableName): string
   literal(text: string): string

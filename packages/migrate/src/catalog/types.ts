@@ -1,4 +1,4 @@
-import type { DialectName } from '@keywright/sql/internal'
+import type { Catalog } from './catalog.js'
 import type { Column, TypeFamily } from './model.js'
 
 const FAMILIES: readonly (readonly [RegExp, TypeFamily])[] = [
@@ -13,14 +13,21 @@ export function familyOf({ type }: Pick<Column, 'type'>): TypeFamily {
   return FAMILIES.find(([pattern]) => pattern.test(type.toLowerCase()))?.[1] ?? 'other'
 }
 
-/** The values that an integer column holds, both ends included. */
-export function integerRange(column: Pick<Column, 'type'>, dialect: DialectName): [bigint, bigint] {
+/** Both ends are included. */
+type IntegerRange = [lowest: bigint, highest: bigint]
+
+/** The values that an integer column holds on this server. */
+export function integerRange(column: Pick<Column, 'type'>, { capabilities }: Catalog): IntegerRange {
+  return declaredRange(capabilities.integersHave64Bits ? { type: 'bigint' } : column)
+}
+
+/** The values that the name of an integer type stands for. */
+export function declaredRange(column: Pick<Column, 'type'>): IntegerRange {
   const type = column.type.toLowerCase()
   const sizes = { tinyint: 8n, smallint: 16n, int2: 16n, mediumint: 24n, bigint: 64n, int8: 64n }
-  const declared = Object.entries(sizes).find(([name]) => type.startsWith(name))?.[1] ?? 32n
-  const bits = dialect === 'sqlite' ? 64n : declared
-  const unsigned = dialect === 'mysql' && type.includes('unsigned')
-  return unsigned ? [0n, 2n ** bits - 1n] : [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n]
+  const bits = Object.entries(sizes).find(([name]) => type.startsWith(name))?.[1] ?? 32n
+  const count = 2n ** bits
+  return type.includes('unsigned') ? [0n, count - 1n] : [-count / 2n, count / 2n - 1n]
 }
 
 /** Whether the type is named as one of 64 bits. On SQLite others hold as much, but ORMs go by the name. */

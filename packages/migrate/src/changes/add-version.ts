@@ -2,7 +2,7 @@ import type { Catalog } from '../catalog/catalog.js'
 import { findTables, label, labels, matchColumn, unquoted } from '../catalog/lookup.js'
 import type { Place, Table } from '../catalog/model.js'
 import { linksFrom, placeLabel } from '../catalog/references.js'
-import { firstGroup, mentions, tokenize } from '../catalog/sql-text/tokens.js'
+import { firstGroup, mentions } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
@@ -72,18 +72,18 @@ function whyUnfit({ catalog, links }: Draft, place: Place): string | undefined {
   if (isInKey(catalog, place)) return 'it is part of a primary or unique key'
   if (linksFrom(links, place).length > 0) return 'it refers to another row'
   if (familyOf(column) !== 'integer') return `it is ${column.type} and no integer`
-  if (integerRange(column, catalog.dialect)[1] < HIGHEST_VERSION)
+  if (integerRange(column, catalog)[1] < HIGHEST_VERSION)
     return `${column.type} is too narrow for versions up to 2^31`
   if (column.nullable) return 'it may be null'
   return column.generator || column.computed ? 'the database generates it' : undefined
 }
 
 /** Whether a column helps to tell rows apart, so that no update may raise it. */
-export function isInKey({ dialect }: Catalog, { table, column }: Place): boolean {
+export function isInKey({ syntax }: Catalog, { table, column }: Place): boolean {
   const keys = [table.primaryKey ?? [], table.indexes.filter(({ unique }) => unique)].flat()
   return keys.some(
     ({ columns, definition = '' }) =>
       columns.includes(column.name) ||
-      mentions(firstGroup(tokenize(definition, dialect))?.children ?? [], column.name),
+      mentions(firstGroup(syntax.tokenize(definition))?.children ?? [], column.name),
   )
 }

@@ -148,7 +148,7 @@ function adoptIntegers(
 function renumberOnTheWayBack(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
   const [table, key] = [`${maps.allKeys(currentColumn(draft, root))} as t`, syntax.quote(root.column.name)]
-  const fits = `${key} between ${integerRange(root.column, draft.catalog.dialect).join(' and ')}`
+  const fits = `${key} between ${integerRange(root.column, draft.catalog).join(' and ')}`
   const highest = highestOf(syntax, [
     `(select max(${key}) from ${table} where ${fits})`,
     ...highMarks(draft, root, request.to),

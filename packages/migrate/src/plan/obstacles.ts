@@ -1,7 +1,7 @@
 import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
-import { mentions, type Token, tokenize } from '../catalog/sql-text/tokens.js'
+import { mentions, type Token } from '../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../catalog/table-obstacles.js'
 import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
@@ -43,7 +43,7 @@ function tableProblems({ catalog }: Draft, edit: Edit): string[] {
 }
 
 function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
-  const { dialect } = draft.catalog
+  const { dialect, syntax } = draft.catalog
   const where = label(edit.before, column.name)
   const after = columnOf(edit.after, column.name)
   const value = edit.values.get(column.name)
@@ -62,7 +62,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
     .filter((other) =>
       other.name === column.name
         ? other.computed
-        : mentions(tokenize(other.computed ?? '', dialect), column.name),
+        : mentions(syntax.tokenize(other.computed ?? ''), column.name),
     )
     .map((other) => `The generated column ${label(edit.before, other.name)} depends on ${where}.`)
   for (const { what, tokens, certain } of usesOf(draft, edit, column)) {
@@ -82,7 +82,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
 }
 
 function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Use[] {
-  const read = (sql = ''): Token[] => tokenize(sql, catalog.dialect)
+  const read = (sql = ''): Token[] => catalog.syntax.tokenize(sql)
   const dropped = !columnOf(after, column.name)
   const own = (kind: string, name: string | undefined, sql: string | undefined): Use => {
     const tokens = read(sql)

@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { dependentLabel, label, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Column, Dependent, Table } from '../catalog/model.js'
-import { mentions, tokenize } from '../catalog/sql-text/tokens.js'
+import { mentions } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import { droppedTriggers } from '../changes/draft/reshape.js'
 import { readValue } from '../connection.js'
@@ -44,7 +44,7 @@ export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
     plan.tables.some(
       ({ before }) =>
         uses.some(({ table }) => sameTable(table, before)) ||
-        mentions(tokenize(text, catalog.dialect), before.name),
+        mentions(catalog.syntax.tokenize(text), before.name),
     )
   // A table's own triggers are dependents on PostgreSQL, and the plan may drop one on purpose.
   const dropped = plan.tables.flatMap(droppedTriggers).map(({ name }) => name)
@@ -88,9 +88,9 @@ export function constraintChecks(catalog: Catalog, plan: Plan): Outcome[] {
   })
 }
 
-function partsOf({ dialect }: Catalog, table: Table): string[] {
+function partsOf(catalog: Catalog, table: Table): string[] {
   const kindOf = (column: Column): string =>
-    familyOf(column) === 'integer' ? `integer up to ${integerRange(column, dialect)[1]}` : familyOf(column)
+    familyOf(column) === 'integer' ? `integer up to ${integerRange(column, catalog)[1]}` : familyOf(column)
   const list = (columns: readonly string[]): string => `(${columns.join(', ')})`
   return [
     ...table.columns.map(
@@ -113,7 +113,7 @@ function partsOf({ dialect }: Catalog, table: Table): string[] {
 
   /** To MySQL the two are one, and it does not always report the one that it was given. */
   function action(stated: string): string {
-    return dialect === 'mysql' && stated === 'restrict' ? 'no action' : stated
+    return catalog.dialect === 'mysql' && stated === 'restrict' ? 'no action' : stated
   }
 }
 

@@ -1,4 +1,4 @@
-import type { DialectName } from '@keywright/sql/internal'
+// Splits SQL text into tokens. It is no parser: it knows only where names, strings, comments and parentheses end.
 
 /** A piece of SQL text. Comments are skipped, and a `group` is a pair of parentheses with all that is inside. */
 export interface Token {
@@ -10,31 +10,35 @@ export interface Token {
   readonly children: readonly Token[]
 }
 
-const QUOTED: Record<DialectName, { readonly name: string; readonly string: string }> = {
-  postgres: { name: '"(?:[^"]|"")*"', string: "'(?:[^']|'')*'" },
-  mysql: { name: '`(?:[^`]|``)*`', string: String.raw`'(?:[^'\\]|''|\\[^])*'|"(?:[^"\\]|""|\\[^])*"` },
-  sqlite: { name: '"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\[[^\\]]*\\]', string: "'(?:[^']|'')*'" },
+export type Tokenize = (sql: string) => Token[]
+
+/** Regular expressions for what databases read differently. Each defaults to standard SQL. */
+interface LexicalRules {
+  readonly quotedName?: string
+  readonly string?: string
+  readonly lineComment?: string
 }
 
-/** On MySQL `1--1` is a subtraction. */
-const LINE_COMMENT: Record<DialectName, string> = {
-  postgres: '--',
-  mysql: String.raw`#|--(?=\s|$)`,
-  sqlite: '--',
+export function tokenizer(rules: LexicalRules = {}): Tokenize {
+  const { quotedName = '"(?:[^"]|"")*"', string = "'(?:[^']|'')*'", lineComment = '--' } = rules
+  const alternatives = [
+    String.raw`(?<skip>\s+|(?:${lineComment})[^\n]*|/\*[^]*?\*/)`,
+    `(?<name>${quotedName})`,
+    `(?<string>${string})`,
+    String.raw`(?<number>\d[\w.]*)`,
+    String.raw`(?<word>[\w$\u0080-\uffff]+)`,
+    String.raw`(?<symbol>::|<=>|<>|[<>!=]=|\|\||!?~~?\*?|[^])`,
+  ]
+  const pattern = new RegExp(alternatives.join('|'), 'g')
+  return (sql) => readTokens(sql, pattern)
 }
 
-export function tokenize(sql: string, dialect: DialectName): Token[] {
-  const pattern = new RegExp(
-    [
-      String.raw`(?<skip>\s+|(?:${LINE_COMMENT[dialect]})[^\n]*|/\*[^]*?\*/)`,
-      `(?<name>${QUOTED[dialect].name})`,
-      `(?<string>${QUOTED[dialect].string})`,
-      String.raw`(?<number>\d[\w.]*)`,
-      String.raw`(?<word>[\w$\u0080-\uffff]+)`,
-      String.raw`(?<symbol>::|<=>|<>|[<>!=]=|\|\||!?~~?\*?|[^])`,
-    ].join('|'),
-    'g',
-  )
+/** Takes names in double quotes, backticks or square brackets. */
+export const tokenizeAnyQuotes: Tokenize = tokenizer({
+  quotedName: '"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\[[^\\]]*\\]',
+})
+
+function readTokens(sql: string, pattern: RegExp): Token[] {
   const outer: { start: number; tokens: Token[] }[] = []
   let tokens: Token[] = []
   for (const match of sql.matchAll(pattern)) {
@@ -107,8 +111,8 @@ export function firstGroup(tokens: readonly Token[]): Token | undefined {
 }
 
 /** What follows the list of columns in a key's definition, such as `deferrable`. */
-export function afterColumns(definition: string, dialect: DialectName): string {
-  return definition.slice(firstGroup(tokenize(definition, dialect))?.end)
+export function afterColumns(definition: string, tokenize: Tokenize): string {
+  return definition.slice(firstGroup(tokenize(definition))?.end)
 }
 
 /** The names that start the entries of a list of columns. */
@@ -134,6 +138,6 @@ export function splice(source: string, splices: readonly Splice[]): string {
 }
 
 /** A statement without the semicolon or comment after it, which would break the script that it goes into. */
-export function bare(sql: string, dialect: DialectName): string {
-  return sql.slice(0, tokenize(sql, dialect).findLast((token) => !is(token, ';'))?.end)
+export function bare(sql: string, tokenize: Tokenize): string {
+  return sql.slice(0, tokenize(sql).findLast((token) => !is(token, ';'))?.end)
 }

@@ -116,8 +116,8 @@ export function resumeGenerator(draft: Draft, place: Place, strategy: Strategy |
 }
 
 /** The highest value that all the columns hold, and that passes none of `limits`. */
-function ceilingOf({ dialect }: Catalog, places: readonly Place[], limits: readonly bigint[] = []): bigint {
-  const ends = [...places.map(({ column }) => integerRange(column, dialect)[1]), ...limits]
+function ceilingOf(catalog: Catalog, places: readonly Place[], limits: readonly bigint[] = []): bigint {
+  const ends = [...places.map(({ column }) => integerRange(column, catalog)[1]), ...limits]
   return ends.reduce((lowest, end) => (end < lowest ? end : lowest), MAX_INT64)
 }
 

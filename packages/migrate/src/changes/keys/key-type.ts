@@ -22,9 +22,8 @@ const HOLDS: Record<ColumnSpec['kind'], readonly TypeFamily[]> = {
 export function holds(draft: Draft, column: Pick<Column, 'type'>, spec: ColumnSpec): boolean {
   const family = familyOf(column)
   if (!HOLDS[spec.kind].includes(family)) return false
-  const { dialect } = draft.catalog
   if (family === 'integer')
-    return integerRange(column, dialect)[1] >= 2n ** (spec.kind === 'int64' ? 63n : 31n) - 1n
+    return integerRange(column, draft.catalog)[1] >= 2n ** (spec.kind === 'int64' ? 63n : 31n) - 1n
   return family !== 'text' || textLength(column) >= (spec.kind === 'text' ? spec.length : 36)
 }
 

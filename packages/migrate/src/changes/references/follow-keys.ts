@@ -51,14 +51,14 @@ export function fitFollower(draft: Draft, place: Follower, key: KeyType, length?
 }
 
 export function lengthAsText({ catalog }: Draft, key: KeyType): number {
-  if (familyOf(key) === 'integer') return String(integerRange(key, catalog.dialect)[1]).length
+  if (familyOf(key) === 'integer') return String(integerRange(key, catalog)[1]).length
   return familyOf(key) === 'text' ? Math.min(textLength(key), UUID_LENGTH) : UUID_LENGTH
 }
 
 /** An integer column that other tables share never shrinks. */
 function isAsLarge({ catalog }: Draft, column: Column, key: KeyType): boolean {
   if (familyOf(column) !== 'integer' || familyOf(key) !== 'integer') return false
-  const highest = (type: KeyType): bigint => integerRange(type, catalog.dialect)[1]
+  const highest = (type: KeyType): bigint => integerRange(type, catalog)[1]
   return highest(column) >= highest(key) && (isWide(column) || !isWide(key))
 }
 
@@ -119,7 +119,7 @@ export function guardNarrowing(draft: Draft, place: Place, except: readonly RowC
   const { value, rows } = valuesIn(syntax, column)
   const unfit = text
     ? `${sqlite ? 'length' : 'char_length'}(${value}) > ${textLength(element)}`
-    : `${value} not between ${integerRange(element, catalog.dialect).join(' and ')}`
+    : `${value} not between ${integerRange(element, catalog).join(' and ')}`
   const others = except.length > 0 ? ` and ${meetsNone(syntax, except, rowAs(syntax, 't'))}` : ''
   draft.down.guards.push(
     rowGuard(syntax, draft.current(table), [column.name], {

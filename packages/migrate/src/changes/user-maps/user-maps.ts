@@ -190,7 +190,7 @@ where ${where} and exists (select 1 ${pair})`,
 
   #fits(key: string, column: Column): string {
     if (familyOf(column) === 'integer')
-      return `${key} between ${integerRange(column, this.#catalog.dialect).join(' and ')}`
+      return `${key} between ${integerRange(column, this.#catalog).join(' and ')}`
     const isSized = familyOf(column) === 'text' && Number.isFinite(textLength(column))
     return isSized
       ? `${this.#syntax.byteLength('k.internal_key')} <= ${textLength(column)}`

@@ -8,7 +8,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Table, Trigger } from '../../catalog/model.js'
-import { is, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
+import { is, mentions } from '../../catalog/sql-text/tokens.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
@@ -102,11 +102,11 @@ export function refitVersionTriggers(draft: Draft, table: Table, taken?: Declare
 
 /** Keywright's trigger that raises a version of this table, and that column. */
 export function raisingTrigger(
-  { dialect }: Catalog,
+  { syntax }: Catalog,
   { triggers }: Table,
 ): { trigger: Trigger; column: string } | undefined {
   for (const trigger of triggers.filter(({ name }) => name.startsWith(RAISES))) {
-    const tokens = tokenize(trigger.routine?.create ?? trigger.definition, dialect)
+    const tokens = syntax.tokenize(trigger.routine?.create ?? trigger.definition)
     const raised = tokens.find((_token, at) => is(tokens[at - 2], 'old') && is(tokens[at + 1], '+'))
     if (raised) return { trigger, column: raised.text }
   }
@@ -140,7 +140,7 @@ export function keysComeAgain(
   return key.length > 0 && key.every(repeats)
 }
 
-function feedsVirtualTable({ dependents, dialect }: Catalog, { definition }: Trigger): boolean {
-  const tokens = tokenize(definition, dialect)
+function feedsVirtualTable({ dependents, syntax }: Catalog, { definition }: Trigger): boolean {
+  const tokens = syntax.tokenize(definition)
   return dependents.some(({ kind, name }) => kind === 'virtual table' && mentions(tokens, name))
 }

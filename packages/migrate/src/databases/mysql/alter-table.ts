@@ -1,12 +1,12 @@
 import { label, nameOf, sameList } from '../../catalog/lookup.js'
 import type { Check, Column, Index, Table } from '../../catalog/model.js'
-import { afterColumns, is, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
+import { afterColumns, is, mentions } from '../../catalog/sql-text/tokens.js'
 import { columnList } from '../../catalog/standard-sql.js'
 import { columnOf, type Edit, isLight, keyChanges } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { describeEdit } from '../describe-edit.js'
 import { shadowOf } from './shadow.js'
-import { standard } from './syntax.js'
+import { standard, tokenize } from './syntax.js'
 
 const { quote } = standard
 
@@ -15,7 +15,7 @@ export function alterTable(edit: Edit): Step {
   const { before, after, values } = edit
   const leaving = leavingColumns(edit)
   const affected = ({ definition = '' }: { readonly definition?: string | undefined }): boolean => {
-    const body = tokenize(definition, 'mysql').filter((token) => token.kind === 'group')
+    const body = tokenize(definition).filter((token) => token.kind === 'group')
     return leaving.some(({ name }) => mentions(body, name))
   }
   const [oldIndexes, newIndexes] = [withBackingIndexes(before), withBackingIndexes(after)]
@@ -36,7 +36,7 @@ export function alterTable(edit: Edit): Step {
     checks.filter((check) => affected(check) || !other.checks.includes(check))
   const rekeyed = keyChanges(edit) || leaving.some(({ name }) => before.primaryKey?.columns.includes(name))
   const key = after.primaryKey
-  const keyOptions = afterColumns(before.primaryKey?.definition ?? '', 'mysql')
+  const keyOptions = afterColumns(before.primaryKey?.definition ?? '', tokenize)
   const actions = [
     ...changedChecks(before, after).map((check) => `drop constraint ${quote(check.name as string)}`),
     ...changing(oldIndexes, newIndexes).map((index) => `drop index ${quote(index.name as string)}`),
@@ -49,7 +49,7 @@ export function alterTable(edit: Edit): Step {
       if (values.has(column.name))
         return `change column ${shadowOf(edit, column.name)} ${column.definition} ${place}`
       if (!old) return `add column ${column.definition}`
-      const checked = tokenize(column.definition ?? '', 'mysql').some((token) => is(token, 'check'))
+      const checked = tokenize(column.definition ?? '').some((token) => is(token, 'check'))
       return old !== column || (checked && affected(column)) ? `modify column ${column.definition}` : []
     }),
     ...(rekeyed && key

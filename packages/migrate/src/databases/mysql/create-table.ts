@@ -1,10 +1,10 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Check, Column, ForeignKey, Index, PrimaryKey, Table } from '../../catalog/model.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
-import { firstGroup, is, itemsOf, namesIn, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
+import { firstGroup, is, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { inSchema, type Server } from './server.js'
-import { standard } from './syntax.js'
+import { standard, tokenize } from './syntax.js'
 
 export async function showCreate(connection: MigrationConnection, table: TableName): Promise<string> {
   const [row] = await readRows(connection, `show create table ${standard.table(table)}`)
@@ -25,7 +25,7 @@ export function parseCreateTable(
   const foreignKeys: ForeignKey[] = []
   const checks: Check[] = []
   let primaryKey: PrimaryKey | undefined
-  for (const { tokens, from, to } of itemsOf(firstGroup(tokenize(sql, 'mysql')))) {
+  for (const { tokens, from, to } of itemsOf(firstGroup(tokenize(sql)))) {
     const definition = sql.slice(from, to).trim()
     const [first] = tokens
     const name = tokens.find((token) => token.kind === 'name')?.text ?? ''

@@ -1,8 +1,8 @@
 import type { Column, Table } from '../../catalog/model.js'
-import { is, type Splice, splice, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
+import { is, type Splice, splice, type Token } from '../../catalog/sql-text/tokens.js'
 import { columnOf, missingFrom } from '../../changes/draft/reshape.js'
 import { defaultClause } from './create-table.js'
-import { standard } from './syntax.js'
+import { standard, tokenize } from './syntax.js'
 
 /** Gives each new or changed column its definition. A changed one keeps its comment, check and other options. */
 export function define(before: Table, after: Table): Table {
@@ -29,7 +29,7 @@ function definition(column: Column): string {
 
 function redefine(old: Column, column: Column): string {
   const source = old.definition ?? ''
-  const tokens = tokenize(source, 'mysql')
+  const tokens = tokenize(source)
   const replace = (span: readonly Token[], text = ''): Splice[] =>
     span[0] ? [{ start: span[0].start - 1, end: span.at(-1)?.end ?? 0, text }] : []
   let typeEnd = tokens[2]?.kind === 'group' ? 3 : 2

@@ -19,7 +19,7 @@ export const mysql: Database = {
   define,
   obstacles,
   steps,
-  capabilities: () => ({ generators, ownTriggers }),
+  capabilities: () => ({ generators, ownTriggers, integersHave64Bits: false }),
   sampling: samplingFor,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'

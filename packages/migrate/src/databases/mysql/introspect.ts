@@ -2,14 +2,14 @@ import type { TableName } from '@keywright/sql/internal'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { CatalogData, Dependent, Table, Trigger } from '../../catalog/model.js'
-import { bare, is, tokenize } from '../../catalog/sql-text/tokens.js'
+import { bare, is } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import { parseCreateTable, showCreate } from './create-table.js'
 import { readSequences } from './generators.js'
 import { readTriggerObstacle } from './privileges.js'
 import { inSchema, listTables, readServer, type Server, tableFacts } from './server.js'
-import { literal, standard } from './syntax.js'
+import { literal, standard, tokenize } from './syntax.js'
 
 /** Reads the default database, those named in `further`, and all that foreign keys tie to them. */
 export async function introspect(
@@ -114,12 +114,12 @@ async function readTriggerBody(
   const sql = row?.['SQL Original Statement'] ?? ''
   // Under this mode a backslash escapes nothing, so the tokenizer is shown a space in its place.
   const masked = mode.includes('NO_BACKSLASH_ESCAPES') ? sql.replaceAll('\\', ' ') : sql
-  const tokens = tokenize(masked, 'mysql')
+  const tokens = tokenize(masked)
   let last = tokens.findIndex((token, at) => is(token, 'row') && is(tokens[at - 1], 'each'))
   if (last < 0)
     throw refusal(`Keywright cannot read the definition of the trigger ${trigger}. Create it again.`)
   if (is(tokens[last + 1], 'follows', 'precedes')) last += 2
-  return sql.slice(tokens[last]?.end, bare(masked, 'mysql').length).trimStart()
+  return sql.slice(tokens[last]?.end, bare(masked, tokenize).length).trimStart()
 }
 
 async function readViews(

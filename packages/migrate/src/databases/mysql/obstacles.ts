@@ -9,10 +9,10 @@ import {
   itemsOf,
   mentions,
   type Token,
-  tokenize,
 } from '../../catalog/sql-text/tokens.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import { columnOf, disturbed, type Edit } from '../../changes/draft/reshape.js'
+import { tokenize } from './syntax.js'
 
 /** Indexes and checks that could not be put back. That would show only after the old columns have gone. */
 export function obstacles(edit: Edit, { mariadb }: Catalog): string[] {
@@ -23,7 +23,7 @@ export function obstacles(edit: Edit, { mariadb }: Catalog): string[] {
     ...after.checks.map((check) => ({ kind: 'check', ...check })),
   ]
   return parts.flatMap(({ kind, name, definition = '' }) => {
-    const tokens = tokenize(definition, 'mysql')
+    const tokens = tokenize(definition)
     const what = `The ${kind} ${name} of ${label(after)}`
     const used = columns.filter((column) => mentions(firstGroup(tokens)?.children ?? [], column.name))
     const misfits = used

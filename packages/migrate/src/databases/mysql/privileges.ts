@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
-import { is, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
+import { is, type Token } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, readRows, readValue } from '../../connection.js'
+import { tokenize } from './syntax.js'
 
 interface Grant {
   /** The words of its privileges. */
@@ -29,7 +30,7 @@ export async function readTriggerObstacle(
 }
 
 function grantIn(statement: string): Grant | undefined {
-  const tokens = tokenize(statement, 'mysql')
+  const tokens = tokenize(statement)
   const on = tokens.findIndex((token) => is(token, 'on'))
   if (!is(tokens[0], 'grant') || on < 0) return undefined
   const target = tokens[on + 1]

@@ -1,11 +1,12 @@
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
-import { is, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
+import { is, mentions } from '../../catalog/sql-text/tokens.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
 import { columnOf, type Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { joinValues } from '../../changes/draft/work-tables.js'
+import { tokenize } from './syntax.js'
 import { createTriggers, dropTriggers } from './triggers.js'
 
 /** The column that holds a column's new values until they are verified. */
@@ -22,7 +23,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
   const shadow = (column: Column): string => shadowOf(edit, column.name)
   const { joins, values } = joinValues(syntax, edit)
   const stamped = before.columns.filter(({ definition = '' }) =>
-    tokenize(definition, 'mysql').some((token) => is(token, 'update')),
+    tokenize(definition).some((token) => is(token, 'update')),
   )
   const assignments = [
     ...columns.map((column) => `t.${shadow(column)} = ${values.get(column.name)}`),
@@ -73,7 +74,7 @@ function faultyRows(syntax: Syntax, edit: Edit, columns: readonly Column[]): str
     return columnOf(before, column.name) ? `(${empty} and ${quote(column.name)} is not null)` : []
   })
   const checks = [...after.checks, ...after.columns].flatMap(({ definition = '' }) => {
-    const tokens = tokenize(definition, 'mysql')
+    const tokens = tokenize(definition)
     const condition = tokens.find((_token, at) => is(tokens[at - 1], 'check'))
     const applies = condition && columns.some(({ name }) => mentions([condition], name))
     return applies && !definition.includes('NOT ENFORCED') ? `not ${condition.text}` : []

@@ -1,12 +1,19 @@
 import { dialects, type TableName } from '@keywright/sql/internal'
 import type { CatalogData } from '../../catalog/model.js'
-import { tokenize } from '../../catalog/sql-text/tokens.js'
+import { type Tokenize, tokenizer } from '../../catalog/sql-text/tokens.js'
 import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
 
 export const standard = standardSyntax(dialects.mysql)
 const { table } = standard
+
+export const tokenize: Tokenize = tokenizer({
+  quotedName: '`(?:[^`]|``)*`',
+  string: String.raw`'(?:[^'\\]|''|\\[^])*'|"(?:[^"\\]|""|\\[^])*"`,
+  // `1--1` is a subtraction.
+  lineComment: String.raw`#|--(?=\s|$)`,
+})
 
 /** A backslash depends on the SQL mode, and other scripts on the connection's charset. Hexadecimal does not. */
 export function literal(text: string): string {
@@ -28,7 +35,7 @@ export function failIf(condition: string, text: string): string {
 export function sequenceIn(fallback = ''): TableName | undefined {
   const inner = /^nextval\((`.*`)\)$/s.exec(fallback)?.[1]
   if (inner === undefined) return undefined
-  const parts = tokenize(inner, 'mysql').filter(({ kind }) => kind === 'name')
+  const parts = tokenize(inner).filter(({ kind }) => kind === 'name')
   return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
 }
 
@@ -41,6 +48,7 @@ export function syntaxFor({ mariadb, version: [major, minor], schema: home }: Ca
   const variant = `hex(8 + conv(${randomHex(1)}, 16, 10) % 4)`
   const syntax: Syntax = {
     ...standard,
+    tokenize,
     literal,
     guard: (query, text) => failIf(`exists (${query})`, text),
     concat: (parts) => `concat(${parts.join(', ')})`,

@@ -15,7 +15,7 @@ import type { Step } from '../../changes/draft/step.js'
 import { firstOf } from '../../changes/draft/work-tables.js'
 import { type Rewrite, rewritten } from '../../changes/references/held-keys.js'
 import { describeEdit } from '../describe-edit.js'
-import { dollarQuoted, syntax } from './syntax.js'
+import { dollarQuoted, syntax, tokenize } from './syntax.js'
 
 const { quote, literal } = syntax
 
@@ -169,7 +169,7 @@ function addPrimaryKey(target: Table, key: PrimaryKey, old: PrimaryKey | undefin
   const table = syntax.table(target)
   const name = quote(key.name as string)
   const index = syntax.table({ schema: target.schema, name: key.name as string })
-  const options = afterColumns(key.definition ?? old?.definition ?? '', 'postgres')
+  const options = afterColumns(key.definition ?? old?.definition ?? '', tokenize)
   return [
     `alter table ${table} add constraint ${name} primary key (${columnList(syntax, key.columns)})${options}`,
     ...(key.comment ? [`comment on constraint ${name} on ${table} is ${literal(key.comment)}`] : []),

@@ -1,8 +1,8 @@
 import type { Generators } from '../../catalog/generators.js'
-import { integerRange } from '../../catalog/types.js'
+import { declaredRange } from '../../catalog/types.js'
 import { syntax } from './syntax.js'
 
-const [LOWEST, HIGHEST] = integerRange({ type: 'bigint' }, 'postgres')
+const [LOWEST, HIGHEST] = declaredRange({ type: 'bigint' })
 
 export const generators: Generators = {
   sequenceOf: ({ generator }) => (generator && 'sequence' in generator ? generator.sequence : undefined),

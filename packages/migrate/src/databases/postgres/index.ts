@@ -18,6 +18,7 @@ export const postgres: Database = {
   capabilities: () => ({
     generators,
     ownTriggers,
+    integersHave64Bits: false,
     hiddenRows(tables): string {
       const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
       return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`

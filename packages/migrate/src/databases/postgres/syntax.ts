@@ -1,11 +1,14 @@
 import { dialects } from '@keywright/sql/internal'
 import type { Column } from '../../catalog/model.js'
+import { type Tokenize, tokenizer } from '../../catalog/sql-text/tokens.js'
 import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
 import type { ArraySyntax, Syntax } from '../../catalog/syntax.js'
-import { familyOf, integerRange, unsized } from '../../catalog/types.js'
+import { declaredRange, familyOf, unsized } from '../../catalog/types.js'
 
 const standard = standardSyntax(dialects.postgres)
 const { table } = standard
+
+export const tokenize: Tokenize = tokenizer()
 
 const arrays: ArraySyntax = {
   elements: (array) => ({ rows: `unnest(${array}) as held (element)`, value: 'held.element' }),
@@ -16,6 +19,7 @@ const arrays: ArraySyntax = {
 
 export const syntax: Syntax = {
   ...standard,
+  tokenize,
   literal,
   guard: (query, text) =>
     `do ${dollarQuoted(`begin\n  if exists (${query}) then\n    raise exception using message = ${literal(text)};\n  end if;\nend`)}`,
@@ -47,7 +51,7 @@ function parseKey(value: string, _column: Column, key: Column): string {
   const text = syntax.toText(value, key)
   if (familyOf(key) === 'text') return `(${value}::${unsized(key)} collate ${key.collation ?? '"default"'})`
   if (familyOf(key) !== 'integer') return `(case when ${syntax.isUuid(text)} then ${text}::${key.type} end)`
-  const fits = `${text}::numeric between ${integerRange(key, 'postgres').join(' and ')}`
+  const fits = `${text}::numeric between ${declaredRange(key).join(' and ')}`
   return `(case when ${text} ~ '${INTEGER_TEXT}' then case when ${fits} then ${text}::${key.type} end end)`
 }
 

@@ -1,13 +1,6 @@
 import type { Table } from '../../catalog/model.js'
-import {
-  firstGroup,
-  type Item,
-  is,
-  itemsOf,
-  namesIn,
-  type Token,
-  tokenize,
-} from '../../catalog/sql-text/tokens.js'
+import { firstGroup, type Item, is, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
+import { tokenize } from './syntax.js'
 
 /** A `create table` statement, with the place of each part in its text. */
 export interface CreateTable {
@@ -39,7 +32,7 @@ const OF_TABLE = ['constraint', 'primary', 'unique', 'check', 'foreign']
 const OF_COLUMN = [...OF_TABLE, 'not', 'null', 'default', 'collate', 'references', 'generated', 'as']
 
 export function parseCreateTable(sql: string): CreateTable {
-  const tokens = tokenize(sql, 'sqlite')
+  const tokens = tokenize(sql)
   const body = firstGroup(tokens)
   const items = itemsOf(body).filter((item) => item.tokens.length > 0)
   const ofTable = (item: Item): boolean => is(item.tokens[0], ...OF_TABLE)

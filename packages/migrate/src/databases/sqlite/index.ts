@@ -14,7 +14,7 @@ export const sqlite: Database = {
   define,
   obstacles,
   steps,
-  capabilities: () => ({ generators, ownTriggers }),
+  capabilities: () => ({ generators, ownTriggers, integersHave64Bits: true }),
   sampling: samplingFor,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

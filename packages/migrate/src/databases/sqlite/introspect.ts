@@ -1,9 +1,10 @@
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import type { CatalogData, Column, Dependent, Index, Table } from '../../catalog/model.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
-import { bare, firstGroup, flatten, is, itemsOf, tokenize } from '../../catalog/sql-text/tokens.js'
+import { bare, firstGroup, flatten, is, itemsOf } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows, readValue } from '../../connection.js'
 import { allClauses, type Clause, type CreateTable, parseCreateTable } from './create-table.js'
+import { tokenize } from './syntax.js'
 
 const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
 const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
@@ -112,7 +113,7 @@ function toColumn(parsed: CreateTable, facts: Row, generator: Column['generator'
 }
 
 function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
-  const tokens = tokenize(sql as string, 'sqlite')
+  const tokens = tokenize(sql as string)
   const list = firstGroup(tokens)
   const parts = itemsOf(list)
   const columns = parts.flatMap(({ tokens: [first, second] }) => {
@@ -121,7 +122,7 @@ function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
   })
   return {
     name: name as string,
-    definition: bare(sql as string, 'sqlite'),
+    definition: bare(sql as string, tokenize),
     columns,
     unique: is(tokens[1], 'unique'),
     constraint: false,

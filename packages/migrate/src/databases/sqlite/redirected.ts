@@ -1,8 +1,8 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
-import { bare, flatten, is, isName, mentions, tokenize } from '../../catalog/sql-text/tokens.js'
-import { syntax } from './syntax.js'
+import { bare, flatten, is, isName, mentions } from '../../catalog/sql-text/tokens.js'
+import { syntax, tokenize } from './syntax.js'
 
 /**
  * Whether a check names its own table, as Drizzle writes them. SQLite can rename such a table only in the
@@ -10,9 +10,7 @@ import { syntax } from './syntax.js'
  */
 export function namesItself(table: Table): boolean {
   return table.checks.some(({ definition }) =>
-    flatten(tokenize(definition, 'sqlite')).some(
-      (token, at, all) => isName(token, table.name) && is(all[at + 1], '.'),
-    ),
+    flatten(tokenize(definition)).some((token, at, all) => isName(token, table.name) && is(all[at + 1], '.')),
   )
 }
 
@@ -22,7 +20,7 @@ export function redirected(
   rebuilt: readonly Table[],
 ): { drop: string[]; create: string[] } {
   const renamed = rebuilt.filter(namesItself)
-  const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql, 'sqlite'), name))
+  const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql), name))
   const views = catalog.dependents.filter(({ kind, text }) => kind === 'view' && uses(text))
   const onViews = catalog.dependents.filter(
     ({ kind, text, needs }) =>
@@ -35,6 +33,6 @@ export function redirected(
   const all = [...views, ...onViews, ...onTables]
   return {
     drop: all.toReversed().map(({ kind, name }) => `drop ${kind} ${syntax.quote(name)}`),
-    create: all.map(({ text }) => bare(text, 'sqlite')),
+    create: all.map(({ text }) => bare(text, tokenize)),
   }
 }

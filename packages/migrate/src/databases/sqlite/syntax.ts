@@ -1,4 +1,5 @@
 import { dialects } from '@keywright/sql/internal'
+import { type Tokenize, tokenizeAnyQuotes } from '../../catalog/sql-text/tokens.js'
 import { integerMs, standardSyntax } from '../../catalog/standard-sql.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
@@ -6,11 +7,14 @@ import { familyOf } from '../../catalog/types.js'
 const standard = standardSyntax(dialects.sqlite)
 const { literal } = standard
 
+export const tokenize: Tokenize = tokenizeAnyQuotes
+
 const randomHex = (digits: number): string =>
   `substr(hex(randomblob(${Math.ceil(digits / 2)})), 1, ${digits})`
 
 export const syntax: Syntax = {
   ...standard,
+  tokenize,
   // SQLite can `raise` only in triggers. The error for a bad JSON path quotes the path.
   guard: (query, text) =>
     `select json_extract('{}', case when exists (${query}) then ${literal(text)} else '$' end)`,

@@ -19,7 +19,7 @@ export async function checkForeignKeyTypes(
     if (!isNarrower(exam, from.column, to.column) || findings.has(from.column)) continue
     const key = keys.find(({ column }) => column === to.column)
     const isInteger = familyOf(from.column) === 'integer'
-    const [, limit] = integerRange(from.column, exam.catalog.dialect)
+    const [, limit] = integerRange(from.column, exam.catalog)
     const reached = key?.highest === undefined ? '' : `, and the highest is ${grouped(key.highest)}`
     const bound = isInteger
       ? `above ${grouped(limit)}${reached}`
@@ -35,12 +35,12 @@ export async function checkForeignKeyTypes(
   return [...findings.values()]
 }
 
-function isNarrower({ catalog: { dialect } }: Examination, from: Column, to: Column): boolean {
+function isNarrower({ catalog }: Examination, from: Column, to: Column): boolean {
   const family = familyOf(to)
   if (familyOf(from) !== family) return false
   if (family === 'text') return textLength(from) < textLength(to)
   return (
-    family === 'integer' && !isWide(from) && integerRange(from, dialect)[1] < integerRange(to, dialect)[1]
+    family === 'integer' && !isWide(from) && integerRange(from, catalog)[1] < integerRange(to, catalog)[1]
   )
 }
 

@@ -15,7 +15,7 @@ export async function checkHeadroom(exam: Examination, keys: readonly IntegerKey
   const findings: Finding[] = []
   for (const key of keys) {
     const { column, sequence, highest, issued } = key
-    const [, limit] = integerRange(column, exam.catalog.dialect)
+    const [, limit] = integerRange(column, exam.catalog)
     const drawn = sequence && sequence.next - sequence.increment
     const used = [highest, issued, drawn].reduce<bigint>((most, each = 0n) => (each > most ? each : most), 0n)
     if (sequence && sequence.max < limit && used * 2n > sequence.max && sequence.max > 0n) {
@@ -59,7 +59,7 @@ async function moreRoom(exam: Examination, key: IntegerKey, limit: bigint): Prom
   if (byCommand) return apply('widen', table)
   const narrow = places.filter(
     (place) =>
-      familyOf(place.column) === 'integer' && integerRange(place.column, exam.catalog.dialect)[1] < MAX_INT64,
+      familyOf(place.column) === 'integer' && integerRange(place.column, exam.catalog)[1] < MAX_INT64,
   )
   const fix = await retype(exam, narrow, { type: 'bigint' })
   if (fix.kind !== 'sql' || !sequence || column.generator?.kind !== 'serial') return fix

@@ -1,7 +1,7 @@
 import type { Table } from '../../catalog/model.js'
 import { bare } from '../../catalog/sql-text/tokens.js'
 import { rowidOf } from '../../databases/sqlite/create-table.js'
-import { syntax } from '../../databases/sqlite/syntax.js'
+import { syntax, tokenize } from '../../databases/sqlite/syntax.js'
 
 const OLD = 'keywright_before_fix'
 
@@ -26,14 +26,14 @@ export function rebuildTables(rebuilds: readonly Redefinition[], guards: readonl
     const counts = stored.some(({ generator }) => generator?.kind === 'auto-increment')
     return [
       `alter table ${name} rename to ${OLD}`,
-      bare(definition, 'sqlite'),
+      bare(definition, tokenize),
       ...(counts
         ? [`update sqlite_sequence set name = ${syntax.literal(table.name)} where name = '${OLD}'`]
         : []),
       `insert or rollback into ${name} (${columns}) select ${columns} from ${OLD}`,
       `drop table ${OLD}`,
       ...[...table.indexes.filter(({ constraint }) => !constraint), ...table.triggers].map(
-        ({ definition: sql = '' }) => bare(sql, 'sqlite'),
+        ({ definition: sql = '' }) => bare(sql, tokenize),
       ),
     ]
   })

@@ -53,7 +53,7 @@ export function couldHold(column: Column, key: Column): boolean {
 }
 
 /** Whether the column has room for every key of the spec. */
-export function hasRoomFor(column: Column, spec: ColumnSpec, { dialect }: Catalog): boolean {
+export function hasRoomFor(column: Column, spec: ColumnSpec, catalog: Catalog): boolean {
   const element = elementOf(column)
   const content = contentOf(column)
   const isInteger = spec.kind === 'int64' || spec.kind === 'int32'
@@ -64,7 +64,7 @@ export function hasRoomFor(column: Column, spec: ColumnSpec, { dialect }: Catalo
   if (content !== 'number' || !isInteger) return false
   // All of SQLite's integers have 64 bits, but ORMs read them by the names of their types.
   if (familyOf(element) === 'integer')
-    return spec.kind === 'int64' ? isWide(element) : integerRange(element, dialect)[1] >= 2n ** 31n - 1n
+    return spec.kind === 'int64' ? isWide(element) : integerRange(element, catalog)[1] >= 2n ** 31n - 1n
   const [, digits = 'Infinity', decimals = '0'] = /\((\d+)(?:, *(\d+))?\)/.exec(element.type) ?? []
   return /^(numeric|decimal)/.test(element.type) && Number(digits) - Number(decimals) >= length
 }

@@ -1,7 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, findTable, label, matchColumn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
-import { is, tokenize } from '../../catalog/sql-text/tokens.js'
+import { is, tokenizeAnyQuotes } from '../../catalog/sql-text/tokens.js'
 import type { AnyRequest } from '../../changes/request.js'
 import { refusal } from '../../refusal.js'
 import type { Plan } from '../model.js'
@@ -38,7 +38,7 @@ export function readLeave(catalog: Catalog, request: AnyRequest): Left {
 
 /** Splits at the last dot outside quotes. */
 function partsOf(typed: string): [table: string, column: string] {
-  const dot = tokenize(typed, 'sqlite').findLast((token) => is(token, '.'))?.start ?? typed.lastIndexOf('.')
+  const dot = tokenizeAnyQuotes(typed).findLast((token) => is(token, '.'))?.start ?? typed.lastIndexOf('.')
   if (dot < 0) throw refusal(`"${typed}" names no column. Write --leave table.column, or --leave map:<name>.`)
   return [typed.slice(0, dot).trim(), typed.slice(dot + 1).trim()]
 }

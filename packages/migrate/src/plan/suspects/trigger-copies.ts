@@ -4,7 +4,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
-import { flatten, is, isName, itemsOf, namesIn, type Token, tokenize } from '../../catalog/sql-text/tokens.js'
+import { flatten, is, isName, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
 import type { TriggerCode } from '../../databases/sampling.js'
 import type { Search, SoughtKey } from './search.js'
 
@@ -69,7 +69,7 @@ class TriggerReader {
 
   read(): void {
     const { code, transitions = [] } = this.#trigger
-    for (const statement of splitAt(tokenize(code, this.#catalog.dialect), ';')) {
+    for (const statement of splitAt(this.#catalog.syntax.tokenize(code), ';')) {
       this.#readsRows = flatten(statement).some((token) => transitions.some((name) => isName(token, name)))
       this.#readStatement(statement)
     }

@@ -1,11 +1,11 @@
 import { label, nameOf } from '../../../catalog/lookup.js'
 import type { Table } from '../../../catalog/model.js'
-import { firstGroup, tokenize } from '../../../catalog/sql-text/tokens.js'
+import { firstGroup } from '../../../catalog/sql-text/tokens.js'
 import { rowGuard } from '../../../changes/draft/guards.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
 import type { Step } from '../../../changes/draft/step.js'
 import type { OnlineStep } from '../../online.js'
-import { syntax } from '../syntax.js'
+import { syntax, tokenize } from '../syntax.js'
 import { factsOf } from './facts.js'
 import { fillingsOf } from './filling.js'
 import { newColumnsIn, type Shape } from './shape.js'
@@ -28,7 +28,7 @@ export function uncheckedRows(shape: Shape, edit: Edit): Step[] {
       rowGuard(syntax, table, [], {
         expected: `Checks that every row of ${label(table)} passes ${name}.`,
         problem: `Rows of ${label(table)} break the check ${name}, so the backfill could not update them. Mend them or drop it first.`,
-        where: `not ${firstGroup(tokenize(definition, 'postgres'))?.text}`,
+        where: `not ${firstGroup(tokenize(definition))?.text}`,
       }),
     )
 }

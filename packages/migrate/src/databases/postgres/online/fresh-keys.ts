@@ -1,7 +1,7 @@
 import { counterTable } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import type { Column } from '../../../catalog/model.js'
-import { familyOf, integerRange } from '../../../catalog/types.js'
+import { declaredRange, familyOf } from '../../../catalog/types.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
 import { formatOf } from '../../../changes/keys/formats.js'
 import { freshText, OldKeys } from '../../../changes/keys/old-keys.js'
@@ -53,7 +53,7 @@ function reserveKeys(
   counter: string,
   { name: sequence, create }: QuietSequence,
 ): OnlineStep {
-  const spare = integerRange(column, 'postgres')[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
+  const spare = declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
   const rekeys = change.kind === 'rekey'
   const above = rekeys ? [new OldKeys(draft, root).highestInteger()] : []
   if (rekeys && familyOf(root.column) === 'integer') {

@@ -1,14 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label, sameSet, sameTable } from '../../../catalog/lookup.js'
 import type { Check, ForeignKey } from '../../../catalog/model.js'
-import {
-  firstGroup,
-  is,
-  type Splice,
-  splice,
-  type Token,
-  tokenize,
-} from '../../../catalog/sql-text/tokens.js'
+import { firstGroup, is, type Splice, splice, type Token } from '../../../catalog/sql-text/tokens.js'
 import { columnList, fitName, foreignKeyClause } from '../../../catalog/standard-sql.js'
 import {
   columnOf,
@@ -18,7 +11,7 @@ import {
   missingFrom,
 } from '../../../changes/draft/reshape.js'
 import { type OnlineStep, WORK } from '../../online.js'
-import { syntax } from '../syntax.js'
+import { syntax, tokenize } from '../syntax.js'
 import { factsOf, type IndexFacts } from './facts.js'
 import { constantOf } from './filling.js'
 import type { Original } from './originals.js'
@@ -64,12 +57,12 @@ function shadowed(shape: Shape, table: TableName, sql: string): string {
       const isOther = isCall || is(list[at - 1], '::', '.', 'collate', 'using') || is(list[at + 1], '.')
       return pair && !isOther ? { ...token, text: quote(pair.shadow.name) } : visit(token.children)
     })
-  return splice(sql, visit(tokenize(sql, 'postgres')))
+  return splice(sql, visit(tokenize(sql)))
 }
 
 /** An index's definition from `using` on. */
 function bodyOf({ definition, tablespace }: IndexFacts): string {
-  const tokens = tokenize(definition, 'postgres')
+  const tokens = tokenize(definition)
   const where = tokens.find((token) => is(token, 'where'))?.start ?? definition.length
   const stored = tablespace === undefined ? '' : ` tablespace ${quote(tablespace)} `
   const start = tokens.find((token) => is(token, 'using'))?.start
@@ -93,8 +86,7 @@ function indexes(shape: Shape, edit: Edit, name: (original: string) => string): 
   if (keyChanges(edit) && after.primaryKey) {
     const old = existing.find(({ constraint }) => constraint === 'p')
     const template = old ? bodyOf(old) : ''
-    const body =
-      on(after.primaryKey.columns) + template.slice(firstGroup(tokenize(template, 'postgres'))?.end)
+    const body = on(after.primaryKey.columns) + template.slice(firstGroup(tokenize(template))?.end)
     mirrors.push(mirror({ name: after.primaryKey.name as string, unique: true, constraint: 'p', body }, old))
   }
   for (const index of missingFrom(after.indexes, table.indexes)) {

@@ -1,12 +1,12 @@
 import { label, sameTable, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
-import { flatten, is, mentions, tokenize } from '../../../catalog/sql-text/tokens.js'
+import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
 import { columnOf, type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
 import { refusal } from '../../../refusal.js'
 import { WORK } from '../../online.js'
 import { dependentsInTheWay } from '../locking.js'
-import { syntax } from '../syntax.js'
+import { syntax, tokenize } from '../syntax.js'
 import { reactsToUpdates } from './backfill.js'
 import { columnFacts, factsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
@@ -106,7 +106,7 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
         )
     }
     for (const { name, definition } of countsDown(map.root.column) ? table.checks : []) {
-      if (mentions(tokenize(definition, 'postgres'), old.name))
+      if (mentions(tokenize(definition), old.name))
         problems.push(
           `The check ${name} might refuse the negative ${where} that the new application's rows get.`,
         )
@@ -153,7 +153,7 @@ function identityProblems(shape: Shape, { before: table, after }: Edit): string[
 
 /** Whether a check holds something like `a < b`, for two of these columns. */
 function ordersTwo(definition: string, columns: readonly string[]): boolean {
-  return flatten(tokenize(definition, 'postgres')).some(({ children }) => {
+  return flatten(tokenize(definition)).some(({ children }) => {
     const at = children.findIndex((token) => is(token, '<', '<=', '>', '>='))
     const sides = [children.slice(0, at), children.slice(at + 1)]
     return at > 0 && sides.every((side) => columns.some((column) => mentions(side, column)))

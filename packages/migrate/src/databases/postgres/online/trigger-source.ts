@@ -1,5 +1,7 @@
 // What the body of a user's trigger does with its rows, as far as its text shows.
-import { flatten, is, type Token, tokenize } from '../../../catalog/sql-text/tokens.js'
+
+import { flatten, is, type Token } from '../../../catalog/sql-text/tokens.js'
+import { tokenize } from '../syntax.js'
 import type { Reaction } from './facts.js'
 
 const LISTED = String.raw`(?:select|distinct|values\s*\(|,)\s*\(?`
@@ -38,7 +40,7 @@ function nameIn(token: Token | undefined): string | undefined {
 }
 
 function readsColumn(source: string, tables: readonly string[], column: string): boolean {
-  const tokens = tokenize(source, 'postgres')
+  const tokens = tokenize(source)
   const isTable = (token: Token): boolean => tables.some((table) => table === nameIn(token))
   const statements = statementsIn(tokens).filter((statement) => flatten(statement).some(isTable))
   const passesAllOn = ({ children }: Token): boolean =>
