@@ -13,6 +13,7 @@ import { addPlan } from './commands/plan.js'
 import { addServe } from './commands/serve.js'
 import { addStatus } from './commands/status.js'
 import { addVerify } from './commands/verify.js'
+import { DATABASE_HELP } from './databases/index.js'
 import { reportFailure } from './terminal/failure.js'
 import { Terminal } from './terminal/terminal.js'
 import { usageError } from './terminal/usage-error.js'
@@ -36,7 +37,7 @@ function createProgram(args: readonly string[]): Command {
   const { version } = createRequire(import.meta.url)('../package.json') as { version: string }
   const program = new Command('keywright')
     .description('Keys for the ORM you already have: plan, generate and apply key migrations.')
-    .option('--url <url>', 'postgres://, mysql:// or file: (default: DATABASE_URL, also from .env)')
+    .option('--url <url>', DATABASE_HELP.url)
     .option('--json', 'print one JSON document on standard output')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })

@@ -8,6 +8,7 @@ import {
 } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import type { Database } from '../databases/connect.js'
+import { DATABASE_HELP } from '../databases/index.js'
 import type { Terminal } from '../terminal/terminal.js'
 import { usageError } from '../terminal/usage-error.js'
 import type { Workspace } from './workspace.js'
@@ -36,7 +37,7 @@ function milliseconds(text: string): number {
 
 export function onlineFlags(command: Command): Command {
   return command
-    .option('--online', 'PostgreSQL: change the keys while the application keeps writing')
+    .option('--online', DATABASE_HELP.online)
     .option('--suffix <text>', 'with --online: what ends the names of new columns (default: _new)')
 }
 

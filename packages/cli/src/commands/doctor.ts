@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { diagnose, FINDING_CODES, type Finding, type MigrationConnection } from '@keywright/migrate/internal'
-import { raw } from '@keywright/sql/internal'
+import { diagnose, FINDING_CODES, type Finding } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import { type Database, withDatabase } from '../databases/connect.js'
+import { withDatabase } from '../databases/connect.js'
+import { DATABASE_HELP } from '../databases/index.js'
 import { type Report, reported, reportLines } from '../doctor/report.js'
 import { examples, start } from './command.js'
 
@@ -20,14 +20,14 @@ export function addDoctor(program: Command): void {
     .option('--no-project', "examine only the database, and not this project's source")
   examples(command, [
     'doctor',
-    'doctor --url postgres://reader@localhost/shop --json',
+    `doctor --url ${DATABASE_HELP.example} --json`,
     'doctor --ignore RANDOM_KEY --ignore NO_PRIMARY_KEY:audit_log',
   ]).action(async () => {
     const { project, options, terminal } = start<{ ignore?: Ignored[]; project: boolean }>(command)
     const readsSource = options.project && existsSync(join(project.root, 'package.json'))
     const report = await withDatabase(project, options, async (database): Promise<Report> => {
       const unread: string[] = []
-      const { tables, findings, unchecked } = await diagnose(connectionOf(database), {
+      const { tables, findings, unchecked } = await diagnose(database.poolableSession, {
         project: async (catalog) =>
           readsSource
             ? (await import('../doctor/project-facts.js')).readProject(project, catalog, unread)
@@ -45,16 +45,6 @@ export function addDoctor(program: Command): void {
     terminal.result(report, () => reportLines(report, terminal.colors))
     if (report.findings.some(({ severity }) => severity !== 'info')) process.exitCode = 1
   })
-}
-
-/** On PostgreSQL every setting ends with its transaction, so doctor may pass through a pooler. */
-function connectionOf({ session, query, execute }: Database): MigrationConnection {
-  if (session.dialect !== 'postgres') return session
-  return {
-    dialect: 'postgres',
-    query: async (text) => query(raw(text)),
-    execute: async (text) => execute(raw(text)),
-  }
 }
 
 function readIgnored(text: string, earlier: readonly Ignored[] = []): Ignored[] {

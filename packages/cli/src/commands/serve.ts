@@ -61,7 +61,7 @@ async function serve(command: Command): Promise<void> {
   const columns = readColumns(options.key ?? [])
 
   const host = await withDatabase(project, options, async (database) => {
-    const opened = new ServeHost(project, options, database.dialect, columns)
+    const opened = new ServeHost(project, options, database, columns)
     await withLedger(database, (ledger) => checkTables(ledger, opened))
     return opened
   })
@@ -97,7 +97,7 @@ function* checkTables(ledger: Ledger, { entities }: ServeHost): Task<void> {
     for (const key of keys) {
       const column = new CountedColumn(table, key)
       const facts = yield* column.facts(ledger)
-      const drawsFromSequence = ledger.dialect.name === 'postgres' && key.strategy.name !== 'partitioned'
+      const drawsFromSequence = !ledger.dialect.countersFollowKeys && key.strategy.name !== 'partitioned'
       if (!drawsFromSequence) column.refuseGenerator({ ...facts, name: column.name, min: 1n })
     }
   }

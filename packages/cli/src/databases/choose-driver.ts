@@ -1,20 +1,20 @@
 import { KeywrightError } from '@keywright/core'
 import { resolveModule } from '../project/modules.js'
 import type { Project } from '../project/project.js'
-import type { Driver, Link } from './driver.js'
+import type { DriverPackage, DriverSession } from './driver.js'
 
 /** A driver that the project lists comes before one that is merely installed. */
 export function chooseDriver<Target>(
   project: Project,
-  drivers: readonly Driver<Target>[],
-): (target: Target) => Promise<Link> {
-  const packageOf = (driver: Driver<Target>): string => driver.module.replace(/\/promise$/, '')
+  drivers: readonly DriverPackage<Target>[],
+): (target: Target) => Promise<DriverSession> {
+  const packageOf = (driver: DriverPackage<Target>): string => driver.module.replace(/\/promise$/, '')
   const listed = drivers.filter((driver) =>
     [packageOf(driver), ...(driver.through ?? [])].some((name) => project.dependencies.has(name)),
   )
   const openers = [...new Set([...listed, ...drivers])].flatMap((driver) => {
     const path = resolveModule(project, driver.module, driver.through)
-    return path === undefined ? [] : (target: Target): Promise<Link> => driver.open(path, target)
+    return path === undefined ? [] : (target: Target): Promise<DriverSession> => driver.open(path, target)
   })
   if (openers.length > 0) {
     return openers.reduce(

@@ -3,17 +3,21 @@ import type { Connection, Dialect, TextRow } from '@keywright/sql/internal'
 import { readSetting, type Setting } from '../project/environment.js'
 import type { Project } from '../project/project.js'
 import { usageError } from '../terminal/usage-error.js'
-import { parseAddress } from './address.js'
-import type { Link, RawRow } from './driver.js'
+import { filePath, splitUrl } from './address.js'
+import type { Opened, RawRow } from './driver.js'
+import { DATABASE_HELP, FILES, SERVERS, SERVICE_SCHEMES } from './index.js'
 import { type MissingFile, openFile } from './open-file.js'
 import { openServer } from './open-server.js'
-import { needsDirectConnection } from './pooler.js'
 
 /** One session on the user's database. */
 export interface Database extends Connection {
   readonly dialect: Dialect
   /** The same session, as the planner and the runner take it. Behind a transaction pooler, each call throws. */
   readonly session: MigrationConnection
+  /** The same, for work whose settings all end with their transaction, and which may therefore pass a pooler. */
+  readonly poolableSession: MigrationConnection
+  /** The statement that begins a transaction which is going to write. */
+  readonly begin: string
   /** Which database this is, without a password. */
   readonly description: string
 }
@@ -47,27 +51,25 @@ export async function openDatabase(
 ): Promise<Database & { close(): Promise<void> }> {
   const setting =
     url === undefined ? (readSetting(project, 'DATABASE_URL') ?? fallback) : { value: url, source: '--url' }
-  if (!setting) {
-    throw usageError(
-      'No database is given. Pass --url postgres://user@host/database (or mysql://, or file:./app.db), or set DATABASE_URL to such a URL in the environment or in .env.',
-    )
-  }
-  const address = parseAddress(setting.value, setting.source)
-  const { link, dialect, description, pooled } = await ('path' in address
-    ? openFile(project, address, missingFile)
-    : openServer(project, address, setting.source))
-  const inSession = async (text: string): ReturnType<Link['run']> => {
-    if (pooled) throw needsDirectConnection('This command', description)
-    return link.run(text, [])
-  }
+  if (!setting) throw usageError(DATABASE_HELP.missing)
+  const {
+    link,
+    dialect,
+    description,
+    begin = 'begin',
+    poolerRefusal,
+  } = await open(project, setting, missingFile)
+  const sessionOf = (run: (text: string) => Promise<{ rows: readonly RawRow[] }>): MigrationConnection => ({
+    dialect: dialect.name,
+    query: async (text) => (await run(text)).rows,
+    execute: run,
+  })
   return {
     dialect,
     description,
-    session: {
-      dialect: dialect.name,
-      query: async (text) => (await inSession(text)).rows,
-      execute: inSession,
-    },
+    begin,
+    session: sessionOf((text) => (poolerRefusal ? Promise.reject(poolerRefusal) : link.run(text, []))),
+    poolableSession: sessionOf((text) => link.run(text, [])),
     query: async (statement) => (await link.run(statement.text(dialect), statement.params)).rows.map(asText),
     execute: async (statement) => (await link.run(statement.text(dialect), statement.params)).count,
     async close(): Promise<void> {
@@ -75,6 +77,19 @@ export async function openDatabase(
       await link.close().catch(() => {})
     },
   }
+}
+
+function open(project: Project, { value, source }: Setting, missingFile?: MissingFile): Promise<Opened> {
+  const { scheme, rest } = splitUrl(value, source)
+  const server = SERVERS.find(({ schemes }) => schemes.includes(scheme))
+  if (server) return openServer(project, server, rest, source)
+  const file = FILES.find(({ schemes, barePath }) =>
+    scheme ? schemes.includes(scheme) : barePath?.test(rest),
+  )
+  if (file) return openFile(project, file, scheme ? filePath(rest) : rest, missingFile)
+  const isService = [...SERVICE_SCHEMES, 'prisma'].some((start) => scheme.startsWith(start))
+  const hint = isService ? ` Keywright needs a direct connection, which ${scheme}: is not.` : ''
+  throw usageError(`${source} must start with ${DATABASE_HELP.schemes}.${hint}`)
 }
 
 function asText(row: RawRow): TextRow {

@@ -5,33 +5,35 @@ import type { Tls } from './tls.js'
 
 export type RawRow = Readonly<Record<string, unknown>>
 
-export interface Outcome {
+export interface QueryResult {
   readonly rows: readonly RawRow[]
   readonly count: number
 }
 
 /** One session of a database. It never reconnects, as that would drop locks and transactions unseen. */
-export interface Link {
-  run(text: string, parameters: readonly Parameter[]): Promise<Outcome>
+export interface DriverSession {
+  run(text: string, parameters: readonly Parameter[]): Promise<QueryResult>
   close(): Promise<unknown>
 }
 
 /** A driver package that a project may have. */
-export interface Driver<Target> {
+export interface DriverPackage<Target> {
   readonly module: string
-  /** Packages that bring it along, for package managers that do not hoist. */
+  /** Packages besides the ORMs' that bring it along, for package managers that do not hoist. */
   readonly through?: readonly string[]
-  open(modulePath: string, target: Target): Promise<Link>
+  open(modulePath: string, target: Target): Promise<DriverSession>
 }
 
 export const CONNECT_TIMEOUT_MS = 15_000
 
 export interface Opened {
-  readonly link: Link
+  readonly link: DriverSession
   readonly dialect: Dialect
   readonly description: string
-  /** Whether a pooler lends the server's session out between transactions. */
-  readonly pooled?: boolean
+  /** The statement that begins a transaction which is going to write. By default `begin`. */
+  readonly begin?: string
+  /** Present behind a pooler that lends the server's session out between transactions: why it will not do. */
+  readonly poolerRefusal?: KeywrightError | undefined
 }
 
 export function notConnected(description: string, cause: unknown): KeywrightError {

@@ -3,10 +3,10 @@ import type { ConnectionOptions } from 'node:tls'
 import { usageError } from '../terminal/usage-error.js'
 import type { ServerAddress } from './address.js'
 
-type Mode = 'off' | 'prefer' | 'encrypt' | 'verify-ca' | 'verify-full'
+type TlsMode = 'off' | 'prefer' | 'encrypt' | 'verify-ca' | 'verify-full'
 
 /** The spellings of libpq, MySQL, node-postgres and Prisma. */
-const MODES: Readonly<Record<Mode, readonly string[]>> = {
+const MODES: Readonly<Record<TlsMode, readonly string[]>> = {
   off: ['disable', 'disabled', 'false', '0'],
   prefer: ['allow', 'prefer', 'preferred'],
   encrypt: ['require', 'required', 'no-verify', 'accept-invalid-certs'],
@@ -17,7 +17,11 @@ const MODES: Readonly<Record<Mode, readonly string[]>> = {
 export type Tls = ConnectionOptions | undefined
 
 /** The TLS settings to try, in order. Only `prefer` gives two: with TLS, then without. */
-export function tlsAttempts({ kind, host, password, parameters }: ServerAddress): Tls[] {
+export function tlsAttempts(
+  address: ServerAddress,
+  defaultMode: (address: ServerAddress, usual: 'verify-full' | 'disable') => string,
+): Tls[] {
+  const { parameters } = address
   const file = (name: string): Buffer | undefined => {
     const path = parameters.get(name)
     try {
@@ -36,10 +40,8 @@ export function tlsAttempts({ kind, host, password, parameters }: ServerAddress)
     parameters.get('sslmode') ??
     accept ??
     parameters.get('ssl') ??
-    (kind === 'postgres' ? process.env.PGSSLMODE : undefined)
-  // MySQL takes a password only over TLS or a socket, so its own client tries TLS first.
-  const usual = kind === 'mysql' && password && !host?.startsWith('/') ? 'prefer' : 'off'
-  const mode = given === undefined ? (ca || key || pfx ? 'verify-full' : usual) : modeOf(given)
+    defaultMode(address, ca || key || pfx ? 'verify-full' : 'disable')
+  const mode = modeOf(given)
   if (mode === 'off') return [undefined]
   const checksAuthority = mode.startsWith('verify') || (ca !== undefined && accept === undefined)
   const options: ConnectionOptions = {
@@ -54,10 +56,10 @@ export function tlsAttempts({ kind, host, password, parameters }: ServerAddress)
   return mode === 'prefer' ? [options, undefined] : [options]
 }
 
-function modeOf(given: string): Mode {
+function modeOf(given: string): TlsMode {
   if (given.startsWith('{')) return /"rejectUnauthorized"\s*:\s*false/.test(given) ? 'encrypt' : 'verify-full'
   const spelling = given.toLowerCase().replaceAll('_', '-')
-  const mode = (Object.keys(MODES) as Mode[]).find((candidate) => MODES[candidate].includes(spelling))
+  const mode = (Object.keys(MODES) as TlsMode[]).find((candidate) => MODES[candidate].includes(spelling))
   if (mode) return mode
   throw usageError(
     `"${given}" is not a TLS mode. Use sslmode=disable, prefer, require, verify-ca or verify-full.`,

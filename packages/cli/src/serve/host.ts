@@ -9,7 +9,7 @@ import {
   raw,
   type Session,
 } from '@keywright/sql/internal'
-import { type DatabaseOptions, openDatabase } from '../databases/connect.js'
+import { type Database, type DatabaseOptions, openDatabase } from '../databases/connect.js'
 import type { Project } from '../project/project.js'
 
 /** A column whose keys are served. */
@@ -26,15 +26,17 @@ export class ServeHost implements Host<undefined> {
   readonly dialect: Dialect
   readonly entities: readonly EntityModel<undefined>[]
   readonly #line: Dedicated
+  readonly #begin: string
 
   /** The connection opens on demand, so that the server outlives a restart of the database. */
   constructor(
     project: Project,
     options: DatabaseOptions,
-    dialect: Dialect,
+    { dialect, begin }: Database,
     columns: readonly ServedColumn[],
   ) {
     this.dialect = dialect
+    this.#begin = begin
     this.entities = columns.map(modelOf)
     this.#line = new Dedicated(() => openDatabase(project, options))
   }
@@ -54,7 +56,7 @@ export class ServeHost implements Host<undefined> {
 
   transaction<T>(work: (session: Session<undefined>) => T | PromiseLike<T>): Promise<T> {
     return this.#line.run(async (connection: Connection) => {
-      await connection.execute(raw(this.dialect.name === 'sqlite' ? 'begin immediate' : 'begin'))
+      await connection.execute(raw(this.#begin))
       try {
         const result = await work({ ...connection, tx: undefined, inTransaction: true })
         await connection.execute(raw('commit'))

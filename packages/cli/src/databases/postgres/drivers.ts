@@ -1,12 +1,12 @@
-import { loadModule } from '../project/modules.js'
+import { loadModule } from '../../project/modules.js'
 import {
   CONNECT_TIMEOUT_MS,
-  type Driver,
-  type Link,
-  type Outcome,
+  type DriverPackage,
+  type DriverSession,
+  type QueryResult,
   type RawRow,
   type ServerTarget,
-} from './driver.js'
+} from '../driver.js'
 
 interface PgClient {
   connect(): Promise<void>
@@ -15,10 +15,10 @@ interface PgClient {
   end(): Promise<void>
 }
 
-const pg: Driver<ServerTarget> = {
+const pg: DriverPackage<ServerTarget> = {
   module: 'pg',
   through: ['@prisma/adapter-pg'],
-  async open(path, { host, port, user, password, database, tls, parameters }): Promise<Link> {
+  async open(path, { host, port, user, password, database, tls, parameters }): Promise<DriverSession> {
     const { Client } = loadModule<{ Client: new (options: object) => PgClient }>(path)
     const client = new Client({
       ...{ host, port, user, password, database },
@@ -31,7 +31,7 @@ const pg: Driver<ServerTarget> = {
     client.on('error', () => {})
     await client.connect()
     return {
-      async run(text, values): Promise<Outcome> {
+      async run(text, values): Promise<QueryResult> {
         const { rows = [], rowCount } = await client.query(text, values)
         return { rows, count: rowCount ?? 0 }
       },
@@ -46,9 +46,9 @@ interface PostgresJs {
   end(options: { timeout: number }): Promise<void>
 }
 
-const postgresJs: Driver<ServerTarget> = {
+const postgresJs: DriverPackage<ServerTarget> = {
   module: 'postgres',
-  async open(path, { host, port, user, password, database, tls, parameters }): Promise<Link> {
+  async open(path, { host, port, user, password, database, tls, parameters }): Promise<DriverSession> {
     type Open = (options: object) => PostgresJs
     const loaded = loadModule<Open & { default?: Open }>(path)
     const options = parameters.get('options')
@@ -66,7 +66,7 @@ const postgresJs: Driver<ServerTarget> = {
       await pool.unsafe('select 1', [])
       const session = await pool.reserve()
       return {
-        async run(text, values): Promise<Outcome> {
+        async run(text, values): Promise<QueryResult> {
           const rows = await session.unsafe(text, values)
           return { rows, count: rows.count ?? 0 }
         },
@@ -84,14 +84,14 @@ interface PGlite {
   close(): Promise<void>
 }
 
-const pglite: Driver<string> = {
+const pglite: DriverPackage<string> = {
   module: '@electric-sql/pglite',
-  async open(path, folder): Promise<Link> {
+  async open(path, folder): Promise<DriverSession> {
     const db = await loadModule<{ PGlite: { create(folder: string): Promise<PGlite> } }>(path).PGlite.create(
       folder,
     )
     return {
-      async run(text, values): Promise<Outcome> {
+      async run(text, values): Promise<QueryResult> {
         const { rows, affectedRows = 0 } = await db.query(text, values)
         return { rows, count: affectedRows }
       },
@@ -100,5 +100,5 @@ const pglite: Driver<string> = {
   },
 }
 
-export const postgresDrivers: readonly Driver<ServerTarget>[] = [pg, postgresJs]
-export const pgliteDrivers: readonly Driver<string>[] = [pglite]
+export const postgresDrivers: readonly DriverPackage<ServerTarget>[] = [pg, postgresJs]
+export const pgliteDrivers: readonly DriverPackage<string>[] = [pglite]

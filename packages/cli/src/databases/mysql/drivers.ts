@@ -1,14 +1,14 @@
-import { loadModule } from '../project/modules.js'
+import { loadModule } from '../../project/modules.js'
 import {
   CONNECT_TIMEOUT_MS,
-  type Driver,
-  type Link,
-  type Outcome,
+  type DriverPackage,
+  type DriverSession,
+  type QueryResult,
   type RawRow,
   type ServerTarget,
-} from './driver.js'
+} from '../driver.js'
 
-type Answer = RawRow[] | { affectedRows?: number }
+type MysqlAnswer = RawRow[] | { affectedRows?: number }
 
 interface MysqlConnection {
   on(event: 'error', listener: () => void): void
@@ -22,12 +22,12 @@ function mysqlDriver(
   module: string,
   through: string[],
   extra: object,
-  unwrap: (answer: unknown) => Answer,
-): Driver<ServerTarget> {
+  unwrap: (answer: unknown) => MysqlAnswer,
+): DriverPackage<ServerTarget> {
   return {
     module,
     through,
-    async open(path, target): Promise<Link> {
+    async open(path, target): Promise<DriverSession> {
       const { host, port, user, password, database, tls, parameters } = target
       const driver = loadModule<{ createConnection(options: object): Promise<MysqlConnection> }>(path)
       const connection = await driver.createConnection({
@@ -44,7 +44,7 @@ function mysqlDriver(
       // The next query reports a lost connection.
       connection.on('error', () => {})
       return {
-        async run(text, values): Promise<Outcome> {
+        async run(text, values): Promise<QueryResult> {
           // The server binds values: the client would take a `?` inside a quoted name for a placeholder.
           const answer = unwrap(
             await (values.length > 0 ? connection.execute(text, values) : connection.query(text)),
@@ -59,7 +59,12 @@ function mysqlDriver(
   }
 }
 
-export const mysqlDrivers: readonly Driver<ServerTarget>[] = [
-  mysqlDriver('mysql2/promise', [], {}, (answer) => (answer as [Answer])[0]),
-  mysqlDriver('mariadb', ['@prisma/adapter-mariadb'], { autoJsonMap: false }, (answer) => answer as Answer),
+export const mysqlDrivers: readonly DriverPackage<ServerTarget>[] = [
+  mysqlDriver('mysql2/promise', [], {}, (answer) => (answer as [MysqlAnswer])[0]),
+  mysqlDriver(
+    'mariadb',
+    ['@prisma/adapter-mariadb'],
+    { autoJsonMap: false },
+    (answer) => answer as MysqlAnswer,
+  ),
 ]

@@ -1,5 +1,5 @@
-import { loadModule } from '../project/modules.js'
-import type { Driver, Link, Outcome, RawRow } from './driver.js'
+import { loadModule } from '../../project/modules.js'
+import type { DriverPackage, DriverSession, QueryResult, RawRow } from '../driver.js'
 
 interface SyncStatement {
   columns(): readonly unknown[]
@@ -15,14 +15,14 @@ interface SyncDatabase {
 }
 
 /** libsql copies the interface of better-sqlite3. */
-function syncDriver(module: string, through: readonly string[]): Driver<string> {
+function syncDriver(module: string, through: readonly string[]): DriverPackage<string> {
   return {
     module,
     through,
-    async open(path, file): Promise<Link> {
+    async open(path, file): Promise<DriverSession> {
       const db = new (loadModule<new (file: string) => SyncDatabase>(path))(file)
       return {
-        async run(text, values): Promise<Outcome> {
+        async run(text, values): Promise<QueryResult> {
           const statement = db.prepare(text)
           statement.safeIntegers(true)
           return (statement.reader ?? statement.columns().length > 0)
@@ -40,9 +40,9 @@ interface CallbackDatabase {
   close(done: () => void): void
 }
 
-const sqlite3: Driver<string> = {
+const sqlite3: DriverPackage<string> = {
   module: 'sqlite3',
-  async open(path, file): Promise<Link> {
+  async open(path, file): Promise<DriverSession> {
     const { Database } = loadModule<{
       Database: new (file: string, done: (error: Error | null) => void) => CallbackDatabase
     }>(path)
@@ -56,7 +56,7 @@ const sqlite3: Driver<string> = {
         db.all(text, values, (error, rows) => (error ? reject(error) : resolve(rows))),
       )
     return {
-      async run(text, values): Promise<Outcome> {
+      async run(text, values): Promise<QueryResult> {
         const rows = await all(text, values)
         const [changed] = await all('select changes() as count', [])
         return { rows, count: Number(changed?.count) }
@@ -66,7 +66,7 @@ const sqlite3: Driver<string> = {
   },
 }
 
-export const sqliteDrivers: readonly Driver<string>[] = [
+export const sqliteDrivers: readonly DriverPackage<string>[] = [
   syncDriver('better-sqlite3', ['@prisma/adapter-better-sqlite3']),
   syncDriver('libsql', ['@libsql/client', '@prisma/adapter-libsql']),
   sqlite3,

@@ -1,20 +1,25 @@
 import { setTimeout } from 'node:timers/promises'
 import { KeywrightError } from '@keywright/core'
-import type { Link } from './driver.js'
+import type { DriverSession } from '../driver.js'
 
 /** Which of the two connections asks next. Uneven, so that no rotation of server sessions can follow it. */
 const TURNS = [0, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0, 0] as const
 /** A pooler in session mode makes the second connection wait if it has no session to spare. */
-const PATIENCE_MS = 10_000
+const SECOND_CONNECTION_TIMEOUT_MS = 10_000
 
 /**
  * Whether a PostgreSQL connection leads through a pooler in transaction mode: it changes its server
  * session, or shares it with a second connection. Leaves nothing behind in those sessions.
  */
-export async function sharesSessions(link: Link, openAnother: () => Promise<Link>): Promise<boolean> {
+export async function sharesSessions(
+  link: DriverSession,
+  openAnother: () => Promise<DriverSession>,
+): Promise<boolean> {
   const waiting = new AbortController()
   const opening = openAnother()
-  const givenUp = setTimeout(PATIENCE_MS, undefined, { signal: waiting.signal }).catch(() => undefined)
+  const givenUp = setTimeout(SECOND_CONNECTION_TIMEOUT_MS, undefined, { signal: waiting.signal }).catch(
+    () => undefined,
+  )
   // A role may be limited to one connection. The first then has to tell by itself.
   const another = (): Promise<string | undefined> =>
     Promise.race([opening.then(sessionOf).catch(() => undefined), givenUp])
@@ -30,7 +35,7 @@ export async function sharesSessions(link: Link, openAnother: () => Promise<Link
   }
 }
 
-async function sessionOf(link: Link): Promise<string> {
+async function sessionOf(link: DriverSession): Promise<string> {
   const { rows } = await link.run('select pg_backend_pid() as pid', [])
   return String(rows[0]?.pid)
 }

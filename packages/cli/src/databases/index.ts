@@ -1,0 +1,21 @@
+// The registry of databases.
+import type { FileConnector, ServerConnector } from './connector.js'
+import { mysql } from './mysql/index.js'
+import { pglite, postgres } from './postgres/index.js'
+import { sqlite } from './sqlite/index.js'
+
+export const SERVERS: readonly ServerConnector[] = [postgres, mysql]
+export const FILES: readonly FileConnector[] = [sqlite, pglite]
+
+/** The sentences that list the databases. */
+export const DATABASE_HELP = {
+  url: 'postgres://, mysql:// or file: (default: DATABASE_URL, also from .env)',
+  example: 'postgres://reader@localhost/shop',
+  schemes: 'postgres://, mysql://, file: or pglite:',
+  missing:
+    'No database is given. Pass --url postgres://user@host/database (or mysql://, or file:./app.db), or set DATABASE_URL to such a URL in the environment or in .env.',
+  online: 'PostgreSQL: change the keys while the application keeps writing',
+} as const
+
+/** The schemes of services that stand between a client and its database. */
+export const SERVICE_SCHEMES: readonly string[] = ['libsql']
