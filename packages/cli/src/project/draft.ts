@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import {
   chmodSync,
   existsSync,
@@ -34,7 +35,7 @@ export class Draft {
   write(path: string, text: string): void {
     this.read(path)
     const bytes = this.#original.get(path)
-    if (bytes && !Buffer.from(bytes.toString()).equals(bytes)) {
+    if (bytes && !isUtf8(bytes)) {
       throw refusal(`${path} is not UTF-8, so editing would damage it. Save it as UTF-8.`)
     }
     this.#edited.set(path, text)

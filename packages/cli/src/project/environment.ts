@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'dotenv'
 import { foldersUp, type Project, shown } from './project.js'
+import { readText } from './read-text.js'
 
 export interface Setting {
   readonly value: string
@@ -40,15 +41,12 @@ function isWorkspaceRoot(folder: string): boolean {
   const manifest = join(folder, 'package.json')
   return (
     existsSync(join(folder, 'pnpm-workspace.yaml')) ||
-    (existsSync(manifest) && /"workspaces"\s*:/.test(readFileSync(manifest, 'utf8')))
+    (existsSync(manifest) && /"workspaces"\s*:/.test(readText(manifest)))
   )
 }
 
 function readEnvFile(path: string): Record<string, string> {
-  const bytes = readFileSync(path)
-  // Windows PowerShell writes UTF-16. The decoder drops a byte-order mark.
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
-  const values = parse(new TextDecoder(encoding).decode(bytes))
+  const values = parse(readText(path))
   // Only `${NAME}` is expanded: a bare `$` is common in passwords.
   const expand = (text: string, seen: readonly string[]): string =>
     text.replace(/\$\{(\w+)(?::?-([^}]*))?\}/g, (all, name: string, fallback: string | undefined) => {

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import { refusal } from '../terminal/refusal.js'
+import { readText } from './read-text.js'
 
 /** The package that the command was started in. */
 export interface Project {
@@ -30,7 +31,7 @@ interface Manifest {
 
 export function readManifest(path: string): Manifest {
   try {
-    return JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')) as Manifest
+    return JSON.parse(readText(path)) as Manifest
   } catch (cause) {
     throw refusal(`Cannot read ${path}: ${(cause as Error).message}`, cause)
   }
