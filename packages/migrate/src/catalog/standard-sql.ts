@@ -61,3 +61,8 @@ export function fitName(name: string): string {
 export function shortHash(text: string, digits: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, digits)
 }
+
+/** A line break in a table's name must not end a comment. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
+}

@@ -1,4 +1,5 @@
 import type { DialectName } from '@keywright/sql/internal'
+import { oneLine } from '../catalog/standard-sql.js'
 import type { Step } from '../changes/draft/step.js'
 import type { Plan } from './model.js'
 
@@ -47,9 +48,4 @@ export function renderScript(plan: Plan, options: RenderOptions & { readonly sep
 
 function commented(step: Step): RenderedStatement[] {
   return step.sql.map((sql, index) => (index === 0 ? { sql, comment: oneLine(step.reason) } : { sql }))
-}
-
-/** A line break in a table's name must not end a comment. */
-export function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
 }
