@@ -138,6 +138,21 @@ export function listTests(library: Library) {
     expect(await lengths()).toEqual([1, 1])
   })
 
+  it.each([
+    ['items', Item],
+    ['lines', Line],
+    ['coupons', Coupon],
+  ] as const)('spares one of its %s that moves away while the save drops it', async (name, entity) => {
+    const [first, second] = [await create(), await create()]
+    const row = first[name].pop() as Item
+    const asRead = { ...row }
+    const key = library.orm.getMetadata(entity).getEntityIdMap(row) as object
+    library.afterNextRead(() => library.orm.manager.update<Item>(entity, key, { cart: { id: second.id } }))
+    await carts().save({ id: first.id, version: first.version, [name]: first[name] }, { transaction: false })
+    expect((await read(second.id))[name]).toHaveLength(2)
+    expect(row).toEqual(asRead)
+  })
+
   it('keeps a row that the same save points at another owner', async () => {
     const [first, second] = [await create(), await create()]
     const line = Object.assign(first.lines.pop() as Line, { cart: { id: second.id } })

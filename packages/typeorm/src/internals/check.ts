@@ -35,6 +35,7 @@ const EXECUTOR_FIELDS = [
 ]
 const SUBJECT_FIELDS = [
   'identifier',
+  'parentSubject',
   'changeMaps',
   'canBeUpdated',
   'canBeSoftRemoved',

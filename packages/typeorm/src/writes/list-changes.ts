@@ -21,8 +21,8 @@ export interface ListChange {
   readonly relation: Relation
   /** The rows that the save would link. */
   readonly added: readonly ListedRow[]
-  /** The rows that would leave the list, each with the object that it was read as, if that is known. */
-  readonly dropped: readonly { readonly name: string; readonly entity: ObjectLiteral | undefined }[]
+  /** The names of the rows that would leave the list, each with the object that it was read as, if that is known. */
+  readonly dropped: ReadonlyMap<string, ObjectLiteral | undefined>
   /** Whether it would undo what someone else did since the list was read. */
   readonly outdated: boolean
 }
@@ -80,8 +80,7 @@ export class ListComparer {
     setStoredList(owner, relation, [...stored.values()])
 
     if (added.length === 0 && dropped.length === 0) return undefined
-    const asRead = (name: string): ListChange['dropped'][number] => ({ name, entity: read?.get(name) })
-    return { relation, added, dropped: dropped.map(asRead), outdated }
+    return { relation, added, dropped: new Map(dropped.map((name) => [name, read?.get(name)])), outdated }
   }
 
   #listedRows(owner: Subject, relation: Relation): ListedRow[] | undefined {

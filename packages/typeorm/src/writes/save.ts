@@ -13,7 +13,14 @@ import { type RowWrite, rowWrites } from './change.js'
 import { versionRequired } from './filter.js'
 import { changedLists, compared, expectedVersions, keyOfSubject } from './loaded.js'
 import { rememberLists } from './read-lists.js'
-import { inLockOrder, isIndependent, isWritten, relinkedRowsOf, runsOf } from './subjects.js'
+import {
+  inLockOrder,
+  isIndependent,
+  isWritten,
+  relinkedRowsOf,
+  runsOf,
+  tieDroppedRowsToOwners,
+} from './subjects.js'
 
 type Step = () => Promise<void>
 type UpdateList = 'updateSubjects' | 'softRemoveSubjects' | 'recoverSubjects'
@@ -44,6 +51,7 @@ export class Save {
     const { queryRunner, allSubjects } = this.#executor
     const { host, journal } = this.#wiring
     if (!compared.has(allSubjects)) throw unknownTypeOrm('a save did not load its rows in the usual way')
+    tieDroppedRowsToOwners(allSubjects)
     const linked = this.#expectLinkedRows()
     const unlinked = relinkedRowsOf(allSubjects, 'dropped')
     const work = async (): Promise<void> => {
@@ -144,7 +152,8 @@ export class Save {
   }
 
   /** Unlinking a row raises it. Its object follows, so it can join another list; one that was stale stays so. */
-  #reportUnlinked({ metadata }: Subject, entity: ObjectLiteral): void {
+  #reportUnlinked({ metadata, identifier }: Subject, entity: ObjectLiteral): void {
+    if (!rowWrites.get(identifier as ObjectLiteral)?.affected) return
     const model = this.#wiring.host.managed(metadata)
     const version = metadata.versionColumn?.getEntityValue(entity)
     if (!model || isMissing(version)) return

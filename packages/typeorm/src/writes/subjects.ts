@@ -1,4 +1,4 @@
-import { keyText } from '@keywright/sql/internal'
+import { isMissing, keyText } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
 import type { Subject } from '../internals/shapes.js'
 import { rowName } from './lists.js'
@@ -21,7 +21,9 @@ export function relinkedRowsOf(
   for (const change of subjects.flatMap((subject) => changedLists.get(subject) ?? [])) {
     if (change.relation.isManyToMany) continue
     const { tablePath } = change.relation.inverseEntityMetadata
-    for (const { name, entity } of change[side]) objects.set(`${tablePath} ${name}`, entity)
+    const rows =
+      side === 'dropped' ? change.dropped : change.added.map((row) => [row.name, row.entity] as const)
+    for (const [name, entity] of rows) objects.set(`${tablePath} ${name}`, entity)
   }
   if (objects.size === 0) return []
   return subjects.flatMap((subject): [Subject, ObjectLiteral][] => {
@@ -30,6 +32,29 @@ export function relinkedRowsOf(
     const row = relinks && objects.get(`${metadata.tablePath} ${rowName(metadata, identifier)}`)
     return row ? [[subject, row]] : []
   })
+}
+
+/**
+ * TypeORM unlinks or deletes a row that left a list by its key alone. Naming the owner in that statement too
+ * spares a row that another writer has given to another owner since the save read it.
+ */
+export function tieDroppedRowsToOwners(subjects: readonly Subject[]): void {
+  for (const subject of subjects) {
+    const { entity, identifier, metadata, parentSubject: owner, changeMaps } = subject
+    if (entity || !identifier || !owner?.databaseEntity || metadata.treeType) continue
+    const name = rowName(metadata, identifier)
+    const change = changedLists.get(owner)?.find(({ relation, dropped }) => {
+      const isItsLink = changeMaps.every((map) => map.relation === relation.inverseRelation)
+      return relation.inverseEntityMetadata === metadata && isItsLink && dropped.has(name as string)
+    })
+    if (!change) continue
+    const filter = { ...identifier }
+    for (const column of change.relation.inverseRelation?.joinColumns ?? []) {
+      const ownerKey = column.referencedColumn?.getEntityValue(owner.databaseEntity)
+      if (!isMissing(ownerKey) && !column.isPrimary) column.setEntityValue(filter, ownerKey)
+    }
+    subject.identifier = filter
+  }
 }
 
 /** Whether this is an update that cannot refer to a row that the same save has yet to insert. */
