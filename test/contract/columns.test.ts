@@ -1,5 +1,5 @@
 import { derived } from 'keywright'
-import { describe, expect, it, onTestFinished } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createTables, type Database, type SchemaSpec, type Target, targets } from '../harness/index.ts'
 import { errorOf } from './versions-rules.ts'
 
@@ -54,6 +54,27 @@ describe.each(targets)('columns that a declaration does not describe, with $name
       )
     },
   )
+
+  it('does not ask about a missing table for each key, and checks it at its first insert', async () => {
+    const database = await tablesWith(target, 'drop table pair')
+    await database.exec(`drop table ${database.dialect.quote('fixed')}`)
+    const now = vi.spyOn(performance, 'now').mockReturnValue(performance.now())
+    onTestFinished(() => now.mockRestore())
+    const app = await target.open(database, spec, { recordStatements: true })
+    onTestFinished(app.close)
+    const draw = async () => {
+      await app.kw.withKeys(app.entity('Fixed'), [{}])
+      await app.kw.withKeys(app.entity('Pair'), [{ a: 'ada', b: '1' }])
+    }
+    await draw()
+    expect(await app.statementsOf(draw)).toEqual([])
+
+    const { name } = database.dialect
+    if (name === 'postgres') return
+    const key = name === 'mysql' ? 'bigint auto_increment' : 'integer'
+    await database.exec(`create table ${database.dialect.quote('fixed')} (id ${key} primary key)`)
+    expect(await errorOf(() => app.insert('Fixed', {}))).toMatchObject({ code: 'UNSUPPORTED' })
+  })
 
   // Both skip punctuation, as en_US.UTF-8 does.
   const disordering: Partial<Record<Target['kind'], string>> = {

@@ -12,9 +12,14 @@ import { generatorOf } from '../versions/first-version.js'
 import { sourceOf } from './plan.js'
 import { findsPrefixes, hasPrefixRanges } from './prefix-order.js'
 
+/** How long a table that was not there is taken to be missing, by calls that insert nothing. */
+const MISSING_FOR_MS = 1000
+
 export class ColumnChecks<Tx> {
   readonly #host: Host<Tx>
   readonly #passed = new WeakSet<EntityModel<Tx>>()
+  /** When each entity's table was last found missing. */
+  readonly #missedAtMs = new WeakMap<EntityModel<Tx>, number>()
   /** The entities whose counter is known never to give out a number twice. */
   readonly #risingCounters = new WeakSet<EntityModel<Tx>>()
 
@@ -24,6 +29,16 @@ export class ColumnChecks<Tx> {
 
   passed(model: EntityModel<Tx>): boolean {
     return this.#passed.has(model)
+  }
+
+  /** Whether the entity's table was found missing a moment ago. */
+  justMissed(model: EntityModel<Tx>): boolean {
+    const missedAtMs = this.#missedAtMs.get(model)
+    return missedAtMs !== undefined && performance.now() - missedAtMs < MISSING_FOR_MS
+  }
+
+  forgetMiss(model: EntityModel<Tx>): void {
+    this.#missedAtMs.delete(model)
   }
 
   /** Whether the table's own counter may give out the number of a deleted row again. */
@@ -40,6 +55,7 @@ export class ColumnChecks<Tx> {
         const facts = yield* readColumnFacts(this.#host.dialect, session, model.table, field.column)
         if (!facts) {
           sound = false
+          this.#missedAtMs.set(model, performance.now())
         } else if (yield* this.#disordersPrefixes(field, facts, session)) {
           sound = false
           const remedy = this.#host.dialect.orderByBytes?.(model.table, field.column, facts.type)

@@ -85,15 +85,21 @@ export class Keys<Tx> {
   /** Fills in each key that is `undefined` or `null`, apart from those that the database makes. */
   *fillKeys(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
     const { fillers } = this.#plan(model)
-    if (!this.#checks.passed(model)) yield* this.#checks.run([model], session)
+    const due = !this.#checks.passed(model) && !this.#checks.justMissed(model)
+    if (due) yield* this.#checks.run([model], session)
     for (const filler of fillers) {
       const rest = filler(rows, session)
       if (rest) yield* rest
     }
   }
 
-  /** `fillKeys`. Where a deleted row's key can come again, it also replaces a version that is missing or 1. */
+  /**
+   * `fillKeys` for an insert. Where a deleted row's key can come again, it also replaces a version that is
+   * missing or 1.
+   */
   *fill(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
+    // The insert can only succeed if a table that was missing has come since, and then it must be checked.
+    this.#checks.forgetMiss(model)
     yield* this.fillKeys(model, rows, session)
     if (!model.version || !keyCanReturn(model, this.#checks.counterRepeats(model))) return
     const { property } = model.version
