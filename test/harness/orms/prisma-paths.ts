@@ -131,11 +131,20 @@ const updates: Record<string, Write> = {
   'nested update': ({ nested, where }, data) => nested({ update: { where, data } }),
 }
 
+function unversioned({ entity, row }: Context): Row {
+  const { [entity.version!.property]: _version, ...rest } = row
+  return rest
+}
+
 const upserts: Record<string, Write> = {
-  upsert: ({ model, where, row }, update) => model.upsert({ where, update, create: row }),
-  'nested upsert': ({ nested, where, entity, row }, update) => {
+  upsert: (context, update) =>
+    context.model.upsert({ where: context.where, update, create: unversioned(context) }),
+  'nested upsert': (context, update) => {
+    const { nested, where, entity } = context
     const ofParent = (name: string) => entity.parent!.columns.some(({ property }) => property === name)
-    const create = Object.fromEntries(Object.entries(row).filter(([name]) => !ofParent(name)))
+    const create = Object.fromEntries(
+      Object.entries(unversioned(context)).filter(([name]) => !ofParent(name)),
+    )
     return nested({ upsert: { where, update, create } })
   },
 }
@@ -146,6 +155,8 @@ const wholeRows: Record<string, Write> = {
     model.update({ where, data: { ...row, ...data } }),
   'upsert with the whole row': ({ model, where, row }, data) =>
     model.upsert({ where, create: row, update: { ...row, ...data } }),
+  'upsert with the whole row to create': ({ model, where, row }, update) =>
+    model.upsert({ where, create: row, update }),
   'updateMany with the whole row': ({ model, filter, row }, data) =>
     model.updateMany({ where: filter, data: { ...row, ...data } }),
 }
