@@ -279,6 +279,22 @@ describe.each(on('node-postgres', 'postgres-js'))('a checked upsert on $name', (
   })
 })
 
+describe.each(on('node-postgres'))('an update from another schema on $name', (setup) => {
+  it("does not take the version of a table of the same name for its own filter's", async () => {
+    const tableIn = (schema: string) =>
+      pg.pgSchema(schema).table('notes', { id: pg.integer('id').primaryKey(), version: setup.kit.version() })
+    const [live, archived]: any[] = [tableIn('live'), tableIn('archive')]
+    const script = `create schema live; create table live.notes as select 1 as id, 2 as version;
+      create schema archive; create table archive.notes as select 1 as id, 1 as version`
+    const db = await connect(setup, await scratch(setup, script))
+    await handle(db, { schema: { live, archived } })
+    const filter = and(eq(live.id, 1), eq(archived.version, 1))
+    expect(await codeOf(() => db.update(live).set({ version: 1 }).from(archived).where(filter))).toBe(
+      'STALE_VERSION',
+    )
+  })
+})
+
 describe.each(on('mysql2'))('an upsert on $name', (setup) => {
   it('never changes another row than the one whose version it carries', async () => {
     const { db, notes, read } = await open(setup)

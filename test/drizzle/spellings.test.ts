@@ -58,6 +58,19 @@ describe.each(setups)("spellings in Drizzle's own queries, through $name", (setu
     expect(sent, 'a canonical key needs no look-up').toHaveLength(1)
   })
 
+  it('store the key that a prepared insert is given in the canonical spelling', async () => {
+    const { db, users, posts } = await open(setup)
+    const id = ulid().next()
+    const prepared = (table: unknown, name: string) =>
+      db
+        .insert(table)
+        .values({ id: sql.placeholder('id') })
+        .prepare(name)
+    await prepared(users, 'user').execute({ id: id.toLowerCase() })
+    expect(await db.select().from(users).where(eq(users.id, id))).toEqual([{ id, name: null }])
+    expect(await codeOf(() => prepared(posts, 'post').execute({ id: 2 ** 60 }))).toBe('UNSAFE_NUMBER')
+  })
+
   it('take a 64-bit key as text and refuse a rounded one, also for a placeholder', async () => {
     const { db, posts } = await open(setup)
     const id = tsid({ node: 1 }).next()

@@ -4,7 +4,7 @@
  * that are joined by `and`. Whatever it does not understand yields nothing, which is the safe answer.
  */
 import type { Row } from '@keywright/sql/internal'
-import { type Column, getTableName, type SQL, type Table } from 'drizzle-orm'
+import { type Column, getTableUniqueName, type SQL, type Table } from 'drizzle-orm'
 import { unaliased, versionOf } from '../columns/declaration.js'
 import { type Chunk, chunksOf } from '../hooks/chunks.js'
 import { isPlain } from '../hooks/write-builder.js'
@@ -29,8 +29,7 @@ export function readFilter(table: Table, where: SQL | undefined): Filter {
   const declared = unaliased(table)
   const values: Row = {}
   for (const [column, value] of equalitiesIn(tokensOf(where))) {
-    const own = getTableName(column.table) === getTableName(table)
-    const property = own ? propertyOf(declared, column) : undefined
+    const property = isSameSource(column.table, table) ? propertyOf(declared, column) : undefined
     if (property !== undefined) values[property] = value
   }
   const unique = keysOf(declared).unique.find((key) => key.every((part) => Object.hasOwn(values, part)))
@@ -40,6 +39,11 @@ export function readFilter(table: Table, where: SQL | undefined): Filter {
     key: unique && Object.fromEntries(unique.map((part) => [part, values[part]])),
     version: isPlain(version) ? version : undefined,
   }
+}
+
+/** Two schemas may each have a table of one name. */
+function isSameSource(one: Table, other: Table): boolean {
+  return one === other || getTableUniqueName(one) === getTableUniqueName(other)
 }
 
 function tokensOf(where: SQL | undefined): Token[] {

@@ -42,6 +42,8 @@ export class NewRows {
   readonly #version: string | undefined
   readonly #checked: boolean
   readonly #gaps: Gap[] = []
+  /** Whether a given key is needed in the spelling to store: to derive another, or to pass it on in a gap. */
+  #spells: boolean
 
   /** `checked` if a version in the row is the one that an upsert expects, and not the new row's. */
   constructor(builder: WriteBuilder, checked: boolean) {
@@ -53,6 +55,7 @@ export class NewRows {
     this.#sources = this.#keys.flatMap(({ declaration }) => derivedFrom(declaration.strategy))
     this.#version = version?.property
     this.#checked = checked
+    this.#spells = this.#sources.length > 0
     const defaults = this.#sources.flatMap((property) => {
       const column = getTableColumns(table)[property]
       return column?.hasDefault && !this.#isKey(property) && !is(column.default, SQL)
@@ -64,6 +67,7 @@ export class NewRows {
         const key = contentOf(cells[property])
         // The caller's own placeholder may get no value either.
         if (isMissing(key) || is(key, Placeholder)) this.#gaps.push({ row, property, column })
+        this.#spells ||= is(key, Placeholder)
       }
       // A derived key has to see the default that its row is going to get.
       for (const { property, column } of defaults) {
@@ -92,7 +96,7 @@ export class NewRows {
       const model = handle.model(builder.config.table)
       const session = handle.sessions.at(builder)
       yield* handle.ready(session.inTransaction)
-      if (this.#sources.length > 0) rows = yield* wait(keys.spellings.ofNewRows(model, rows, session))
+      if (this.#spells) rows = yield* wait(keys.spellings.ofNewRows(model, rows, session))
       yield* keys.fill(model, rows, session)
     } else {
       yield* this.#fillFromStock(rows, handle)
