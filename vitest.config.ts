@@ -5,21 +5,22 @@ import { NODE_FLAGS } from './test/harness/node-flags.ts'
 import { isCompatPass } from './test/harness/selection.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
 
-const INTEGRATION_TESTS = isCompatPass ? COMPAT_TESTS : ['test/**/*.test.ts']
+/** The patterns of this run's test files in these folders. */
+function testsIn(...folders: string[]): string[] {
+  if (!isCompatPass) return folders.map((folder) => `${folder}/**/*.test.ts`)
+  return COMPAT_TESTS.filter((pattern) => folders.some((folder) => pattern.startsWith(`${folder}/`)))
+}
+
+const UNIT_TESTS = isCompatPass ? testsIn('packages') : ['packages/*/test/**/*.test.ts']
 
 /** These alter an ORM's classes, or watch Keywright do so, and need a process in which nothing has yet. */
-const ISOLATED_FOLDERS = ['test/drizzle/', 'test/typeorm/']
-const ISOLATED_TESTS = isCompatPass
-  ? COMPAT_TESTS.filter((pattern) => ISOLATED_FOLDERS.some((folder) => pattern.startsWith(folder)))
-  : ISOLATED_FOLDERS.map((folder) => `${folder}**/*.test.ts`)
+const ISOLATED_TESTS = testsIn('test/drizzle', 'test/typeorm')
 
 // A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.
 const passWithNoTests = !process.env.KEYWRIGHT_TEST_NO_SKIP
 
 /** Projects do not extend the root, as they would then keep its `maxWorkers` whatever the command line says. */
 const everyProject = {
-  // A worker runs many files, and so loads the ORMs and starts PGlite once.
-  isolate: false,
   execArgv: NODE_FLAGS,
   passWithNoTests,
   // A test may start a dozen processes in turn, which takes minutes on a busy machine.
@@ -38,8 +39,8 @@ function partSettings(mode: string): TestUserConfig {
 }
 
 export default defineConfig(({ mode }) => {
-  const unit = { ...everyProject, ...partSettings(mode) }
-  const withServers = { ...unit, globalSetup: 'test/harness/global-setup.ts' }
+  const common = { ...everyProject, ...partSettings(mode) }
+  const withServers = { ...common, globalSetup: 'test/harness/global-setup.ts' }
   return {
     test: {
       reporters: ['default', new SkipReporter({ isQuickRun: mode === 'quick' })],
@@ -47,11 +48,18 @@ export default defineConfig(({ mode }) => {
       maxWorkers: Math.min(availableParallelism() + 1, 4),
       passWithNoTests,
       projects: [
-        { test: { ...unit, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
+        { test: { ...common, name: 'unit', include: UNIT_TESTS } },
         {
-          test: { ...withServers, name: 'integration', include: INTEGRATION_TESTS, exclude: ISOLATED_TESTS },
+          test: {
+            ...withServers,
+            name: 'integration',
+            include: testsIn('test'),
+            exclude: ISOLATED_TESTS,
+            // A worker runs many files, and so loads the ORMs and starts PGlite once.
+            isolate: false,
+          },
         },
-        { test: { ...withServers, name: 'isolated', include: ISOLATED_TESTS, isolate: true } },
+        { test: { ...withServers, name: 'isolated', include: ISOLATED_TESTS } },
       ],
     },
   }

@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import type { Database } from '../test/harness/databases/database.ts'
-import { CHANGES, type ChangeName, familiesScript, OLD } from '../test/online/support/families.ts'
-import { Load } from '../test/online/support/writers.ts'
+import { CHANGES, type ChangeName, familiesScript, OLD } from '../test/migrate/online/support/families.ts'
+import { Load } from '../test/migrate/online/support/writers.ts'
 import { withPostgres } from './postgres.ts'
 
 const { values } = parseArgs({

@@ -12,8 +12,4 @@ const env: NodeJS.ProcessEnv = {
   KEYWRIGHT_TEST_COMPAT: '1',
 }
 const tree: string = prepareTree(programs, env)
-runOrExit(
-  tree,
-  ['node', 'node_modules/vitest/vitest.mjs', 'run', '--project=!unit', ...process.argv.slice(2)],
-  env,
-)
+runOrExit(tree, ['node', 'node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)], env)

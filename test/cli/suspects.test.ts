@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, vi } from 'vitest'
-import { doctor, runFix } from '../doctor/support.ts'
 import { databaseKinds } from '../harness/index.ts'
+import { doctor, runFix } from '../migrate/doctor/support.ts'
 import { bin, inProcess, json, start, testProject } from './run.ts'
 import { openShop } from './shop.ts'
 

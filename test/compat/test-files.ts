@@ -2,10 +2,13 @@
 export const COMPAT_TESTS = [
   'test/compat/*.test.ts',
   'test/contract/*.test.ts',
-  'test/drizzle/!(example).test.ts',
+  'test/sql/*.test.ts',
+  'test/examples/consumer.test.ts',
+  'packages/drizzle/test/*.test.ts',
+  'test/drizzle/*.test.ts',
   'test/typeorm/{adapter,internals,loading}.test.ts',
   'test/prisma/{guard,hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',
-  'test/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
+  'test/migrate/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
 ]

@@ -2,7 +2,7 @@ import type { Change } from '@keywright/migrate/internal'
 import { tsid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { isCompatPass } from '../harness/selection.ts'
-import { openOnline, postgres } from '../online/support/online.ts'
+import { openOnline, postgres } from '../migrate/online/support/online.ts'
 
 /** PostgreSQL knows `not enforced` from 18, which the compat pass runs. */
 const STATES = isCompatPass ? ['NOT VALID', 'NOT ENFORCED'] : ['NOT VALID']

@@ -1,7 +1,7 @@
 import { tsid } from 'keywright'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createTables, type Started, targets } from '../harness/index.ts'
-import { coded, watchEvents } from './lease-rig.ts'
+import { coded, watchEvents } from '../sql/lease-rig.ts'
 import { insertAndRollBack, names, RolledBack, spec } from './lease-spec.ts'
 
 const blanks = (count: number) => Array.from({ length: count }, () => ({}))

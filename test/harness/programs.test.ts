@@ -50,7 +50,7 @@ describe('a hidden program', () => {
 describe('a run that lacks programs', () => {
   it('passes, and names each of them', async () => {
     const { status, skipped, printed } = await vitest(programNames, [
-      'test/doctor/pooler.test.ts',
+      'test/migrate/doctor/pooler.test.ts',
       'test/offline/browser.test.ts',
       'test/packaging/tarball.test.ts',
       'test/migrate/chinook.test.ts',

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { type Change, type MigrationConnection, prepareChange } from '@keywright/migrate/internal'
 import { tsid } from 'keywright'
 import { describe, expect, it } from 'vitest'
-import { numbers } from '../doctor/support.ts'
+import { numbers } from './doctor/support.ts'
 import { kinds, open, type Session } from './support/session.ts'
 
 const rekey: Change = { kind: 'rekey', tables: ['sites'], to: tsid() }

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  abortChange,
+  applyOnline,
+  type Change,
+  changeStatus,
+  finishChange,
+  type OnlineOptions,
+  type OnlineStep,
+} from '@keywright/migrate/internal'
+import { onTestFinished } from 'vitest'
+import { databaseKinds } from '../../../harness/index.ts'
+import { schemaOf } from '../../support/oracle.ts'
+import { connectionOf, open } from '../../support/session.ts'
+import { familiesScript } from './families.ts'
+import { Load } from './writers.ts'
+
+/** For `describe.each`, so that nothing is registered in a run without PostgreSQL. */
+export const postgres = databaseKinds.filter((kind) => kind === 'postgres')
+
+type Stops = (step: OnlineStep, index: number) => boolean
+
+class Stopped extends Error {}
+
+export async function until(condition: () => unknown) {
+  while (!(await condition())) await sleep(10)
+}
+
+/** Runs a command up to the first step that `stops` picks. */
+async function stopAt(stops: Stops, command: (options: OnlineOptions) => Promise<unknown>) {
+  const onProgress: OnlineOptions['onProgress'] = ({ phase, step, index }) => {
+    if (phase === 'start' && stops(step as OnlineStep, index)) throw new Stopped()
+  }
+  await command({ onProgress }).catch((error) => {
+    if (!(error instanceof Stopped)) throw error
+  })
+}
+
+export type Online = Awaited<ReturnType<typeof openOnline>>
+
+/** A database whose migrations run on a connection of their own. */
+export async function openOnline(script: string) {
+  const session = await open('postgres')
+  const { database, rows } = session
+  await database.exec(script)
+  const migrator = await database.connect()
+  const connection = connectionOf(database, migrator)
+  const online = (change: Change, options?: OnlineOptions) => applyOnline(connection, change, options)
+  const finish = (options?: OnlineOptions) => finishChange(connection, options)
+  /** With whatever is left in the work schema. */
+  const schema = async () => [
+    ...(await schemaOf(session)),
+    ...(await rows("select nspname from pg_namespace where nspname ~ 'keywright'")).map(([name]) => name!),
+  ]
+  return {
+    ...session,
+    migrator,
+    online,
+    finish,
+    abort: () => abortChange(connection),
+    status: async () => (await changeStatus(session.connection))[0]!,
+    schema,
+    /** Without the order of columns: one that is replaced moves to the end of its table. */
+    unordered: async () => (await schema()).map((line) => line.replace(/^(column \S+) \d+/, '$1')).sort(),
+    value: async (sql: string) => (await rows(sql))[0]?.[0],
+    upTo: (change: Change, stops: Stops) => stopAt(stops, (options) => online(change, options)),
+    upToCleanup: () => stopAt(({ phase }) => phase === 'cleanup', finish),
+    /** Resolves once a statement of this database waits for a lock. */
+    blocked: (pattern = '') =>
+      until(async () => {
+        const waiting =
+          "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
+        return (await database.query(`${waiting} and query ~* ?`, [pattern])).length > 0
+      }),
+  }
+}
+
+export async function underLoad(parents: number, pauseMs: number) {
+  const db = await openOnline(familiesScript(parents))
+  const load = await new Load(parents).start(db.database, 3, pauseMs)
+  onTestFinished(() => load.stop())
+  return { db, load }
+}
