@@ -1,9 +1,16 @@
 import type { DialectName, TableName } from '@keywright/sql/internal'
 
+/**
+ * How much of a schema is read. `quick` takes a few statements however many tables there are, and is for doctor.
+ * Each database's `introspect` says what it leaves out. Plans are made from a `full` catalog.
+ */
+export type CatalogDepth = 'full' | 'quick'
+
 /** A database's schema as plain data. A `schema` is absent wherever it is the connection's default one. */
 export interface CatalogData {
   readonly dialect: DialectName
-  readonly mariadb: boolean
+  /** The server's name in messages, as in `MariaDB`. */
+  readonly product: string
   /** The server's version, as in `[10, 11]`. */
   readonly version: readonly [major: number, minor: number]
   /** The name of the default schema. */
@@ -13,6 +20,8 @@ export interface CatalogData {
   readonly dependents: readonly Dependent[]
   /** PostgreSQL and MariaDB. */
   readonly sequences?: readonly Sequence[]
+  /** PostgreSQL: the collations in use. The database's own is called `default`. */
+  readonly collations?: readonly Collation[]
   /** MySQL: why the connected account cannot create triggers. Without the `privilege` it may not see them either. */
   readonly triggerObstacle?: 'privilege' | 'binary-log' | undefined
   /** For `rekey --all`: the tables whose key is called an id, and holds words. */
@@ -25,6 +34,17 @@ export interface Sequence extends TableName {
   readonly falls: boolean
   /** The last value that it can give, in decimal. */
   readonly end: string
+  /** PostgreSQL: whether the connected role may not select from it. */
+  readonly forbidden?: boolean
+}
+
+export interface Collation {
+  readonly name: string
+  readonly locale: string
+  /** Whether it sorts byte by byte. */
+  readonly bytewise: boolean
+  /** Whether only equal bytes are equal. */
+  readonly deterministic: boolean
 }
 
 export interface Table extends TableName {
@@ -37,10 +57,21 @@ export interface Table extends TableName {
   readonly triggers: readonly Trigger[]
   /** From the database's statistics, where it keeps them. */
   readonly estimatedRows?: number | undefined
+  /** The size of the primary key's index, from the same statistics. */
+  readonly keyIndexBytes?: number | undefined
+  /** The highest value that its `auto-increment` column has been given, in decimal. MySQL's may lag in a full catalog. */
+  readonly lastGenerated?: string | undefined
   /** Why the table's rows cannot be rewritten. */
   readonly obstacle?: TableObstacle | undefined
   /** PostgreSQL: the publications that replicate it. */
   readonly publications?: readonly string[]
+  /** PostgreSQL: whether the connected role owns it, may not select from it, and has rows hidden by a policy. */
+  readonly owned?: boolean
+  readonly forbidden?: boolean
+  readonly filtered?: boolean
+  /** PostgreSQL: its rules, and what `create statistics` has made on it. */
+  readonly rules?: readonly Reaction[]
+  readonly statistics?: readonly { readonly name: string; readonly columns: readonly string[] }[]
   /** MySQL: the default collation. */
   readonly collation?: string | undefined
   /** SQLite: the `create table` statement. */
@@ -67,6 +98,15 @@ export interface Column {
   readonly collation?: string | undefined
   /** MySQL: the column's line of `show create table`. */
   readonly definition?: string | undefined
+  // The rest is PostgreSQL's: what a column that takes this one's place must be given, or cannot be.
+  readonly comment?: string | undefined
+  /** Its statistics target and options, as actions of `alter column`. */
+  readonly settings?: readonly string[]
+  readonly grants?: readonly { readonly privilege: string; readonly to: string }[]
+  /** The sequences that would be dropped with it, as SQL, but for an identity's. */
+  readonly sequences?: readonly string[]
+  /** Whether its type is a domain with a rule or a default of its own, so that it may not stay null. */
+  readonly constrained?: boolean
 }
 
 /** How the database counts a column up. SQLite's `rowid` is an `integer primary key` without `autoincrement`. */
@@ -85,35 +125,54 @@ export type Generator =
     }
 
 /** Names are absent where SQLite has none. */
-interface Named {
+interface TablePart {
   readonly name?: string | undefined
   /** The database's own SQL for it. Absent on what a plan adds. */
   readonly definition?: string | undefined
   readonly comment?: string | undefined
 }
 
-export interface PrimaryKey extends Named {
+export interface PrimaryKey extends TablePart {
+  /** Plain key columns, in order. */
   readonly columns: readonly string[]
+  /** Whether its index has a `where` clause or an expression, or is a hash or a prefix. */
+  readonly computed?: boolean
   /** PostgreSQL: whether the table is clustered on it, and whether it is named as the replica identity. */
   readonly clustered?: boolean
   readonly replicaIdentity?: boolean
   /** PostgreSQL: its index's storage parameters, as in `fillfactor=70`. */
   readonly storage?: string | undefined
+  readonly build?: IndexBuild | undefined
 }
 
-export interface Index extends Named {
-  /** Plain key columns, in order. */
-  readonly columns: readonly string[]
+export interface Index extends PrimaryKey {
   readonly unique: boolean
   /** Whether it is a table constraint and not a `create index`. */
   readonly constraint: boolean
-  /** Whether it has a `where` clause or an expression. */
   readonly computed: boolean
+}
+
+/** PostgreSQL: what it takes to build a copy of an index that exists. */
+export interface IndexBuild {
+  readonly oid: number
+  /** The `create index` statement, even where the index is a constraint's. */
+  readonly statement: string
+  readonly primary: boolean
+  readonly valid: boolean
+  /** Whether it cannot be deferred. */
+  readonly immediate: boolean
+  readonly tablespace?: string
+  /** On the index itself, where `comment` is on its constraint. */
+  readonly indexComment?: string
+  /** The foreign keys that rest on it. */
+  readonly referrers: readonly string[]
+  /** The views that group by this primary key, and so may show the table's other columns. */
+  readonly groupers: readonly string[]
 }
 
 export type ReferentialAction = 'no action' | 'restrict' | 'cascade' | 'set null' | 'set default'
 
-export interface ForeignKey extends Named {
+export interface ForeignKey extends TablePart {
   readonly columns: readonly string[]
   readonly target: TableName
   readonly targetColumns: readonly string[]
@@ -126,7 +185,7 @@ export interface ForeignKey extends Named {
   readonly options?: string | undefined
 }
 
-export interface Check extends Named {
+export interface Check extends TablePart {
   readonly definition: string
 }
 
@@ -138,9 +197,22 @@ export interface Trigger {
   readonly routine?: { readonly create: string; readonly drop: string }
   /** PostgreSQL: whether it has been switched off for ordinary sessions. */
   readonly disabled?: boolean | undefined
+  readonly reaction?: Reaction
   /** MySQL: the event, and the `sql_mode` that it was made under. */
   readonly event?: string
   readonly sqlMode?: string
+}
+
+/** PostgreSQL: when a trigger or a rule acts, and what a trigger's function does. */
+export interface Reaction {
+  readonly kind: 'trigger' | 'rule'
+  readonly name: string
+  /** `pg_trigger.tgenabled`. */
+  readonly enabled: string
+  readonly onUpdate: boolean
+  readonly source: string
+  /** The names that `referencing` gives to the old and the new rows. */
+  readonly transitions: readonly string[]
 }
 
 /** A view, policy or other object that uses columns of tables. */

@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Capabilities } from '../catalog/capabilities.js'
 import type { Catalog } from '../catalog/catalog.js'
-import type { CatalogData, Table } from '../catalog/model.js'
+import type { CatalogData, CatalogDepth, Table } from '../catalog/model.js'
 import type { Syntax } from '../catalog/syntax.js'
 import type { Edit, Reshape } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
@@ -11,7 +11,11 @@ import type { Sampling } from './sampling.js'
 /** All that migrations need to know of one kind of database. */
 export interface Database {
   /** `schemas` names further schemas to read, where not all are read anyway. */
-  introspect(connection: MigrationConnection, schemas: readonly string[]): Promise<CatalogData>
+  introspect(
+    connection: MigrationConnection,
+    schemas: readonly string[],
+    depth?: CatalogDepth,
+  ): Promise<CatalogData>
   syntax(catalog: CatalogData): Syntax
   capabilities(catalog: CatalogData): Capabilities
   sampling(catalog: Catalog): Sampling

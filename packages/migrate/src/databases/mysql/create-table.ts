@@ -15,7 +15,7 @@ type Parts = Pick<Table, 'columns' | 'primaryKey' | 'indexes' | 'foreignKeys' | 
 
 /** Reads what `showCreate` gives under an empty `sql_mode`. `factsOf` has a column's row of `information_schema`. */
 export function parseCreateTable(
-  server: Pick<Server, 'mariadb' | 'schema'>,
+  server: Pick<Server, 'product' | 'schema'>,
   schema: string,
   sql: string,
   factsOf: (column: string) => Row,
@@ -34,7 +34,7 @@ export function parseCreateTable(
     else if (is(first, 'primary')) primaryKey = { name: 'PRIMARY', columns: namesIn(list), definition }
     else if (is(tokens[2], 'check')) checks.push({ name, definition })
     else if (is(tokens[2], 'foreign')) {
-      const clause = readReferences(tokens, server.mariadb ? 'restrict' : 'no action')
+      const clause = readReferences(tokens, server.product === 'MariaDB' ? 'restrict' : 'no action')
       const target = inSchema(server, clause.target.schema ?? schema, clause.target.name)
       foreignKeys.push({ name, definition, columns: namesIn(list), ...clause, target })
     } else if (!is(first, 'period')) {

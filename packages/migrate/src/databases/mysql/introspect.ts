@@ -17,7 +17,7 @@ export async function introspect(
   further: readonly string[],
 ): Promise<CatalogData> {
   const server = await readServer(connection)
-  const { mariadb, version } = server
+  const { product, version } = server
   // Other modes change how definitions are quoted, and leave options out of them.
   await connection.execute("set session sql_mode = ''")
   try {
@@ -38,7 +38,7 @@ export async function introspect(
     }
     return {
       dialect: 'mysql',
-      mariadb,
+      product,
       version,
       schema: server.schema,
       tables: resolveForeignKeys(tables, sameTable),

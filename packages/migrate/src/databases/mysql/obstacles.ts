@@ -15,7 +15,7 @@ import { columnOf, disturbed, type Edit } from '../../changes/draft/reshape.js'
 import { tokenize } from './syntax.js'
 
 /** Indexes and checks that could not be put back. That would show only after the old columns have gone. */
-export function obstacles(edit: Edit, { mariadb }: Catalog): string[] {
+export function obstacles(edit: Edit, { product }: Catalog): string[] {
   const { after, values } = edit
   const columns = disturbed(edit).flatMap(({ name }) => columnOf(after, name) ?? [])
   const parts = [
@@ -33,7 +33,8 @@ export function obstacles(edit: Edit, { mariadb }: Catalog): string[] {
       )
     // MySQL shows each byte of a four-byte character as a question mark.
     const garbled =
-      !mariadb && flatten(tokens).some((token) => token.kind === 'string' && token.text.includes('????'))
+      product === 'MySQL' &&
+      flatten(tokens).some((token) => token.kind === 'string' && token.text.includes('????'))
     const rewritten = used.some((column) => values.has(column.name))
     return [
       ...misfits,

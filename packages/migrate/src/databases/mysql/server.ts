@@ -5,7 +5,7 @@ import { type MigrationConnection, type Row, readRows } from '../../connection.j
 import { refusal } from '../../refusal.js'
 import { literal } from './syntax.js'
 
-export interface Server extends Pick<Catalog, 'mariadb' | 'version' | 'schema'> {
+export interface Server extends Pick<Catalog, 'product' | 'version' | 'schema'> {
   readonly user: string
   readonly sqlMode: string
 }
@@ -18,8 +18,8 @@ export async function readServer(connection: MigrationConnection): Promise<Serve
   )
   if (!row?.db) throw refusal('The URL names no database. End it with one, as in mysql://host/shop.')
   const [major = 0, minor = 0] = (row.version ?? '').split('.').map(Number)
-  const mariadb = /mariadb/i.test(row.version ?? '')
-  return { schema: row.db, mariadb, version: [major, minor], user: row.user ?? '', sqlMode: row.mode ?? '' }
+  const product = /mariadb/i.test(row.version ?? '') ? 'MariaDB' : 'MySQL'
+  return { schema: row.db, product, version: [major, minor], user: row.user ?? '', sqlMode: row.mode ?? '' }
 }
 
 /** A name as the catalog holds it: without the default database. */

@@ -39,8 +39,8 @@ export function sequenceIn(fallback = ''): TableName | undefined {
   return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
 }
 
-export function syntaxFor({ mariadb, version: [major, minor], schema: home }: CatalogData): Syntax {
-  const hasRandomBytes = !mariadb || major * 100 + minor >= 1010
+export function syntaxFor({ product, version: [major, minor], schema: home }: CatalogData): Syntax {
+  const hasRandomBytes = product === 'MySQL' || major * 100 + minor >= 1010
   const randomHex = (digits: number): string =>
     hasRandomBytes
       ? `left(hex(random_bytes(${Math.ceil(digits / 2)})), ${digits})`

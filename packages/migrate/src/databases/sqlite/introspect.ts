@@ -42,7 +42,7 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
     .map(Number)
   return {
     dialect: 'sqlite',
-    mariadb: false,
+    product: 'SQLite',
     version: [major, minor],
     schema: 'main',
     tables: resolveForeignKeys(tables, (a, b) => same(a.name, b.name)),

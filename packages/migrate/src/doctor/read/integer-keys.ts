@@ -66,7 +66,7 @@ function sequenceOf(exam: Examination, { generator, default: fallback = '' }: Co
   if (generator?.kind === 'identity') return generator.sequence
   if (generator?.kind === 'serial')
     return /^nextval\('.*'::regclass\)$/s.test(fallback) ? generator.sequence : undefined
-  return exam.catalog.mariadb ? sequenceIn(fallback) : undefined
+  return exam.catalog.product === 'MariaDB' ? sequenceIn(fallback) : undefined
 }
 
 /** Only sequences that rise and never start again. */

@@ -14,9 +14,9 @@ import type { Schema, Storage } from './schema.js'
  * It lacks definitions, referential actions, checks, views and all triggers but Keywright's.
  */
 export async function mysqlSchema(connection: MigrationConnection): Promise<Schema> {
-  const { mariadb, version, schema } = await readServer(connection)
+  const { product, version, schema } = await readServer(connection)
   // MySQL otherwise answers with the auto_increment of up to a day ago.
-  if (!mariadb) await connection.execute('set session information_schema_stats_expiry = 0')
+  if (product === 'MySQL') await connection.execute('set session information_schema_stats_expiry = 0')
   await connection.execute("set session sql_mode = ''")
   const byTable = async (view: string, fields: string, order: string): Promise<Map<string, Row[]>> =>
     groupBy(
@@ -86,7 +86,7 @@ export async function mysqlSchema(connection: MigrationConnection): Promise<Sche
   return {
     catalog: catalogOf({
       dialect: 'mysql',
-      mariadb,
+      product,
       version,
       schema,
       tables: resolveForeignKeys(tables, sameTable),

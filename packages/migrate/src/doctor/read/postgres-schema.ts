@@ -1,9 +1,8 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { MigrationConnection } from '../../connection.js'
+import { catalogOf, databases } from '../../databases/index.js'
 import { readJson, schemaOf } from '../../databases/postgres/catalog-sql.js'
-import { refusal } from '../../refusal.js'
-import { introspect } from '../../run/read-catalog.js'
 import type { Collation, Schema, Storage } from './schema.js'
 
 const MAY_SELECT = `has_schema_privilege(c.relnamespace, 'usage') and has_table_privilege(c.oid, 'select')`
@@ -37,25 +36,8 @@ const COLLATIONS = `
 
 type SequenceRow = TableName & { increment: string; max: string; cycles: boolean; readable: boolean }
 
-const LOCK_NOT_AVAILABLE = '55P03'
-
 export async function postgresSchema(connection: MigrationConnection): Promise<Schema> {
-  await connection.execute('begin read only')
-  try {
-    await connection.execute("select set_config('lock_timeout', '5s', true), set_config('jit', 'off', true)")
-    return await read(connection)
-  } catch (error) {
-    if ((error as { code?: string }).code !== LOCK_NOT_AVAILABLE) throw error
-    throw refusal(
-      'A table is locked against reads, as by a running migration, and PostgreSQL cannot describe it meanwhile. Try again when that has ended.',
-    )
-  } finally {
-    await connection.execute('rollback')
-  }
-}
-
-async function read(connection: MigrationConnection): Promise<Schema> {
-  const catalog = await introspect(connection)
+  const catalog = catalogOf(await databases.postgres.introspect(connection, [], 'quick'))
   const storage = await readJson<TableName & Storage>(connection, STORAGE)
   const sequences = await readJson<SequenceRow>(connection, SEQUENCES)
   const collations = await readJson<Collation & { name: string }>(connection, COLLATIONS)

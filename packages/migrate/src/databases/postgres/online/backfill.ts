@@ -6,7 +6,7 @@ import type { Edit } from '../../../changes/draft/reshape.js'
 import type { Step } from '../../../changes/draft/step.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax, tokenize } from '../syntax.js'
-import { factsOf } from './facts.js'
+import { reactionsOf } from './facts.js'
 import { fillingsOf } from './filling.js'
 import { newColumnsIn, type Shape } from './shape.js'
 import { transaction } from './step.js'
@@ -14,8 +14,8 @@ import { transaction } from './step.js'
 const { quote } = syntax
 
 /** Whether a backfill of this table would set off something of the user's. */
-export function reactsToUpdates({ facts }: Shape, table: Table): boolean {
-  return factsOf(facts, table).reactions.some(({ onUpdate, enabled }) => onUpdate && enabled !== 'D')
+export function reactsToUpdates(table: Table): boolean {
+  return reactionsOf(table).some(({ onUpdate, enabled }) => onUpdate && enabled !== 'D')
 }
 
 /** A check that is `not valid` lets old rows stay, but not be updated. */
@@ -48,7 +48,7 @@ export function backfill(shape: Shape, edit: Edit): OnlineStep[] {
   return [
     {
       ...transaction('backfill', `Fills ${label(table, names.join(', '))}, in batches.`, [sql], 'row locks'),
-      action: { kind: 'batches', source, mutesTriggers: reactsToUpdates(shape, table) },
+      action: { kind: 'batches', source, mutesTriggers: reactsToUpdates(table) },
       kind: 'data',
       table: nameOf(table),
       rewrites: true,

@@ -70,6 +70,6 @@ function settleColumns(shape: Shape, edit: Edit): string[] {
     ...table.columns
       .filter((old) => !pairs.some((pair) => pair.old === old))
       .flatMap((old) => dropGenerator(syntax.table(table), old, columnOf(edit.after, old.name) ?? old)),
-    ...pairs.flatMap((pair) => replaceColumn(shape, pair)),
+    ...pairs.flatMap(replaceColumn),
   ]
 }

@@ -12,7 +12,7 @@ import {
 } from '../../../changes/draft/reshape.js'
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax, tokenize } from '../syntax.js'
-import { factsOf, type IndexFacts } from './facts.js'
+import { type BuiltIndex, builtIndexes } from './facts.js'
 import { constantOf } from './filling.js'
 import type { Original } from './originals.js'
 import { pairsIn, physical, type Shape } from './shape.js'
@@ -32,7 +32,7 @@ export interface Mirror {
   readonly promote: readonly string[]
   readonly cleanup?: readonly OnlineStep[]
   readonly abort: readonly string[]
-  readonly replaces?: IndexFacts | undefined
+  readonly replaces?: BuiltIndex | undefined
 }
 
 /** In the order of their making: foreign keys rest on indexes, so they come last and go first. */
@@ -61,7 +61,7 @@ function shadowed(shape: Shape, table: TableName, sql: string): string {
 }
 
 /** An index's definition from `using` on. */
-function bodyOf({ definition, tablespace }: IndexFacts): string {
+function bodyOf({ statement: definition, tablespace }: BuiltIndex): string {
   const tokens = tokenize(definition)
   const where = tokens.find((token) => is(token, 'where'))?.start ?? definition.length
   const stored = tablespace === undefined ? '' : ` tablespace ${quote(tablespace)} `
@@ -69,14 +69,14 @@ function bodyOf({ definition, tablespace }: IndexFacts): string {
   return definition.slice(start, where) + stored + definition.slice(where)
 }
 
-interface NewIndex extends Pick<IndexFacts, 'name' | 'unique' | 'constraint'> {
+interface NewIndex extends Pick<BuiltIndex, 'name' | 'unique' | 'constraint' | 'primary'> {
   readonly body: string
 }
 
 function indexes(shape: Shape, edit: Edit, name: (original: string) => string): Mirror[] {
   const { before: table, after } = edit
-  const existing = factsOf(shape.facts, table).indexes
-  const mirror = (index: NewIndex, old?: IndexFacts): Mirror =>
+  const existing = builtIndexes(table)
+  const mirror = (index: NewIndex, old?: BuiltIndex): Mirror =>
     indexMirror(table, name(index.name), index, old)
   const on = (columns: readonly string[]): string => `using btree (${columnList(syntax, columns)})`
   const mirrors = existing.flatMap((old) => {
@@ -84,24 +84,28 @@ function indexes(shape: Shape, edit: Edit, name: (original: string) => string): 
     return body === bodyOf(old) ? [] : mirror({ ...old, body }, old)
   })
   if (keyChanges(edit) && after.primaryKey) {
-    const old = existing.find(({ constraint }) => constraint === 'p')
+    const old = existing.find(({ primary }) => primary)
     const template = old ? bodyOf(old) : ''
     const body = on(after.primaryKey.columns) + template.slice(firstGroup(tokenize(template))?.end)
-    mirrors.push(mirror({ name: after.primaryKey.name as string, unique: true, constraint: 'p', body }, old))
+    mirrors.push(
+      mirror(
+        { name: after.primaryKey.name as string, unique: true, constraint: true, primary: true, body },
+        old,
+      ),
+    )
   }
   for (const index of missingFrom(after.indexes, table.indexes)) {
-    const kind = index.constraint ? { constraint: 'u' as const } : {}
-    mirrors.push(mirror({ name: index.name as string, unique: true, ...kind, body: on(index.columns) }))
+    mirrors.push(mirror({ ...index, name: index.name as string, primary: false, body: on(index.columns) }))
   }
   return mirrors
 }
 
-function indexMirror(table: TableName, mirror: string, index: NewIndex, old: IndexFacts | undefined): Mirror {
+function indexMirror(table: TableName, mirror: string, index: NewIndex, old: BuiltIndex | undefined): Mirror {
   const name = quote(index.name)
   const create = `create ${index.unique ? 'unique ' : ''}index concurrently ${quote(mirror)} on ${syntax.table(table)} ${index.body}`
   const reason = `Builds the index that will be ${index.name} of ${label(table)}.`
   const step = transaction('validate', reason, [create], 'share update exclusive')
-  const kind = index.constraint === 'p' ? 'primary key' : 'unique'
+  const kind = index.primary ? 'primary key' : 'unique'
   return {
     kind: 'index',
     tables: [table],
@@ -110,9 +114,9 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
       kind: 'index',
       table,
       name: old.name,
-      definition: old.definition,
+      definition: old.statement,
       ...(old.unique && { replicaIdentity: old.replicaIdentity }),
-      copy: index.constraint === 'p' ? undefined : mirror,
+      copy: index.primary ? undefined : mirror,
     },
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],
     ...(old ? retirement(table, old) : { retire: [] }),
@@ -120,8 +124,8 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
       index.constraint
         ? alter(table, `add constraint ${name} ${kind} using index ${quote(mirror)}`)
         : `alter index ${beside(table, mirror)} rename to ${name}`,
-      ...comment(`index ${beside(table, index.name)}`, old?.comment),
-      ...comment(`constraint ${name} on ${syntax.table(table)}`, old?.constraintComment),
+      ...comment(`index ${beside(table, index.name)}`, old?.indexComment),
+      ...comment(`constraint ${name} on ${syntax.table(table)}`, old?.comment),
       ...(old?.clustered ? [alter(table, `cluster on ${name}`)] : []),
       ...(old?.replicaIdentity ? [alter(table, `replica identity using index ${name}`)] : []),
     ],
@@ -135,7 +139,7 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Ind
  */
 function retirement(
   table: TableName,
-  { name, unique, computed, constraint }: IndexFacts,
+  { name, unique, computed, constraint }: BuiltIndex,
 ): Pick<Mirror, 'retire' | 'cleanup'> {
   if (constraint) return { retire: [alter(table, `drop constraint if exists ${quote(name)}`)] }
   if (unique || computed) return { retire: [`drop index if exists ${beside(table, name)}`] }

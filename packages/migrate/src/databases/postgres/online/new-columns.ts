@@ -3,7 +3,6 @@ import { columnOf, droppedTriggers, type Edit } from '../../../changes/draft/res
 import { startsVersions } from '../../../changes/versions/version-trigger.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax } from '../syntax.js'
-import { columnFacts } from './facts.js'
 import { constantOf } from './filling.js'
 import { addedIn, newColumnsIn, pairsIn, type Shape } from './shape.js'
 import { alter, alterColumn, comment, locking, transaction } from './step.js'
@@ -21,14 +20,14 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
       return alter(table, `add column ${quote(column.name)} ${syntax.typeOf(column)}${filled}`)
     }),
     ...pairs.flatMap(({ old, shadow }) => {
-      const facts = columnFacts(shape.facts, table, old.name)
+      const { grants = [], settings = [] } = old
       const name = quote(shadow.name)
       return [
-        ...facts.grants.map(
+        ...grants.map(
           ({ privilege, to }) => `grant ${privilege} (${name}) on ${syntax.table(table)} to ${to}`,
         ),
-        ...facts.settings.map((setting) => alterColumn(table, shadow.name, setting)),
-        ...comment(`column ${syntax.table(table)}.${name}`, facts.comment),
+        ...settings.map((setting) => alterColumn(table, shadow.name, setting)),
+        ...comment(`column ${syntax.table(table)}.${name}`, old.comment),
       ]
     }),
   ]

@@ -8,7 +8,7 @@ import { WORK } from '../../online.js'
 import { dependentsInTheWay } from '../locking.js'
 import { syntax, tokenize } from '../syntax.js'
 import { reactsToUpdates } from './backfill.js'
-import { columnFacts, factsOf } from './facts.js'
+import { reactionsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
@@ -52,7 +52,8 @@ function accessProblems({ facts }: Shape): string[] {
 
 function tableProblems(shape: Shape, edit: Edit): string[] {
   const { user, canMuteTriggers } = shape.facts
-  const { owned, filtered, reactions } = factsOf(shape.facts, edit.before)
+  const { owned, filtered } = edit.before
+  const reactions = reactionsOf(edit.before)
   const table = label(edit.before)
   const grows = newColumnsIn(shape, edit).length > 0
   const filled = fillingsOf(shape, edit).length > 0
@@ -65,7 +66,7 @@ function tableProblems(shape: Shape, edit: Edit): string[] {
     problems.push(
       `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`,
     )
-  if (filled && reactsToUpdates(shape, edit.before) && !canMuteTriggers) {
+  if (filled && reactsToUpdates(edit.before) && !canMuteTriggers) {
     const names = reactions.filter(({ onUpdate }) => onUpdate).map(({ kind, name }) => `the ${kind} ${name}`)
     problems.push(
       `The backfill would set off ${names.join(' and ')} of ${table}. Have a superuser run: grant set on parameter session_replication_role to ${syntax.quote(user)}`,
@@ -90,10 +91,10 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
   const problems: string[] = []
   for (const { old, map } of pairsIn(shape, table)) {
     const where = label(table, old.name)
-    for (const { name, columns } of factsOf(shape.facts, table).statistics)
+    for (const { name, columns } of table.statistics ?? [])
       if (columns.includes(old.name))
         problems.push(`The statistics ${name} would be lost with ${where}. Drop them first.`)
-    if (columnFacts(shape.facts, table, old.name).constrained)
+    if (old.constrained)
       problems.push(
         `The domain of ${where} has a rule or a default, and the old column must take nulls. Give the column its base type first.`,
       )
@@ -126,7 +127,7 @@ function gainProblems(shape: Shape, edit: Edit): string[] {
   const table = edit.before
   const problems: string[] = []
   for (const link of grownLinks(shape, table)) {
-    for (const { name, constrained } of factsOf(shape.facts, link.target).columns) {
+    for (const { name, constrained } of tableAt(shape.draft.catalog, link.target)?.columns ?? []) {
       if (constrained && addedIn(edit).some((column) => column.name === name))
         problems.push(
           `The domain of ${label(link.target, name)} has a rule or a default, so ${label(table)} cannot gain it as an empty column. Give the column its base type first.`,
@@ -174,7 +175,7 @@ function constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[])
   }
   for (const { replaces: index } of mirrors) {
     if (!index) continue
-    if (index.constraint === 'x')
+    if (index.constraint && !index.unique)
       problems.push(`The exclusion constraint ${index.name} cannot be built concurrently.`)
     else if (!index.immediate)
       problems.push(`The constraint ${index.name} is deferrable, which its copy cannot be.`)

@@ -4,7 +4,6 @@ import type { Edit } from '../../../changes/draft/reshape.js'
 import type { OnlineStep } from '../../online.js'
 import { dropGenerator } from '../alter-table.js'
 import { dollarQuoted, syntax } from '../syntax.js'
-import { columnFacts } from './facts.js'
 import { type Pair, pairsIn, type Shape } from './shape.js'
 import { alter, alterColumn, beside, locking, RETIRED, retired, transaction } from './step.js'
 
@@ -15,13 +14,13 @@ const { quote, literal } = syntax
  * it would delete the files of its indexes. A sequence that is given up goes at once, so that no process can
  * draw from it after the counter that replaces it was seeded.
  */
-export function replaceColumn(shape: Shape, pair: Pair): string[] {
+export function replaceColumn(pair: Pair): string[] {
   const { table, old, shadow } = pair
   const rename = (from: string, to: string): string =>
     alter(table, `rename column ${quote(from)} to ${quote(to)}`)
   return [
     ...dropGenerator(syntax.table(table), old, { ...shadow, default: undefined }),
-    ...moveGenerator(shape, pair),
+    ...moveGenerator(pair),
     alterColumn(table, old.name, 'drop not null'),
     nothingElseUses(pair),
     rename(old.name, retired(old.name)),
@@ -37,7 +36,7 @@ export function dropOldColumns(shape: Shape, { before: table }: Edit): OnlineSte
   return transaction('cleanup', reason, sql, locking('access exclusive', [table]))
 }
 
-function moveGenerator({ facts }: Shape, { table, old, shadow }: Pair): string[] {
+function moveGenerator({ table, old, shadow }: Pair): string[] {
   const generator =
     shadow.generator && old.generator && 'sequence' in old.generator ? old.generator : undefined
   if (generator?.kind === 'identity') {
@@ -53,7 +52,7 @@ function moveGenerator({ facts }: Shape, { table, old, shadow }: Pair): string[]
   }
   const grows = generator && familyOf(shadow) === 'integer'
   return [
-    ...columnFacts(facts, table, old.name).sequences.map(
+    ...(old.sequences ?? []).map(
       (sequence) =>
         `alter sequence if exists ${sequence} owned by ${syntax.table(table)}.${quote(shadow.name)}`,
     ),

@@ -1,4 +1,4 @@
-import { forgetLayout, type TableName } from '@keywright/sql/internal'
+import { forgetLayout } from '@keywright/sql/internal'
 import type { Catalog } from '../../../catalog/catalog.js'
 import { inline } from '../../../changes/draft/own-tables.js'
 import { draftChange } from '../../../changes/index.js'
@@ -41,7 +41,7 @@ export async function planOnline(
   const { draft } = drafted
   const planned = lockingPlan(drafted)
   const settle = (): Promise<Plan> => withSuspects(connection, drafted, planned, options)
-  const facts = await readFacts(connection, tablesConcerned(planned))
+  const facts = await readFacts(connection)
   const shape = shapeOf(draft, planned, change, facts, options.suffix ?? DEFAULT_SUFFIX)
   if (shape.edits.length === 0 && change.kind === 'widen' && planned.steps.length > 0)
     throw refusal('Only a sequence has to be widened, which rewrites no row. Run this without --online.')
@@ -81,12 +81,6 @@ export async function planOnline(
 
 function withSql(steps: readonly OnlineStep[]): OnlineStep[] {
   return steps.filter(({ sql }) => sql.length > 0)
-}
-
-function tablesConcerned({ tables, tree }: Plan): TableName[] {
-  const under = (nodes: Plan['tree']): TableName[] =>
-    nodes.flatMap(({ table, children }) => [table, ...under(children)])
-  return [...tables.map(({ before }) => before), ...under(tree)]
 }
 
 function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {

@@ -1,7 +1,7 @@
 import { label, sameTable } from '../../../catalog/lookup.js'
 import { placeLabel } from '../../../catalog/references.js'
 import type { Plan } from '../../../plan/model.js'
-import { factsOf } from './facts.js'
+import { reactionsOf } from './facts.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
 import type { Shape } from './shape.js'
@@ -15,7 +15,7 @@ export function remarksOf(
   mirrors: readonly Mirror[],
   offline: Plan,
 ): Pick<Plan, 'notes' | 'warnings'> {
-  const { change, pairs, facts } = shape
+  const { change, pairs } = shape
   const swapped = pairs.filter(({ map }) => !map).map(({ table, old }) => label(table, old.name))
   const mapped = pairs.filter(({ map }) => map)
   const notes = [
@@ -40,7 +40,7 @@ export function remarksOf(
       )
   }
   for (const { table, old, shadow } of mapped) {
-    for (const { name } of factsOf(facts, table).reactions.filter((each) => readsField(each, old.name)))
+    for (const { name } of reactionsOf(table).filter((each) => readsField(each, old.name)))
       warnings.push(
         `The trigger ${name} uses ${label(table, old.name)}. Make it use ${shadow.name} before "keywright finish", which refuses otherwise.`,
       )

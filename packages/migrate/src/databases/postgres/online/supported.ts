@@ -36,10 +36,9 @@ export function assertOnline(
   const blocking = steps.flatMap(({ frozen, kind, lock, reason }, at) =>
     frozen || (kind !== 'session' && kind !== 'guard' && lock !== 'none') ? `\n  ${at + 1}. ${reason}` : [],
   )
-  const name = catalog.dialect === 'sqlite' ? 'SQLite' : catalog.mariadb ? 'MariaDB' : 'MySQL'
   const which =
     blocking.length > 0 ? `these steps block writes:${blocking.join('')}` : 'there is nothing to do.'
   throw refusal(
-    `--online needs PostgreSQL, and nothing was changed. On ${name}, ${which}\nRun it without --online, in a maintenance window.`,
+    `--online needs PostgreSQL, and nothing was changed. On ${catalog.product}, ${which}\nRun it without --online, in a maintenance window.`,
   )
 }

@@ -1,8 +1,8 @@
 // What the body of a user's trigger does with its rows, as far as its text shows.
 
+import type { Reaction } from '../../../catalog/model.js'
 import { flatten, is, type Token } from '../../../catalog/sql-text/tokens.js'
 import { tokenize } from '../syntax.js'
-import type { Reaction } from './facts.js'
 
 const LISTED = String.raw`(?:select|distinct|values\s*\(|,)\s*\(?`
 /** A row that is cast stays one value. */

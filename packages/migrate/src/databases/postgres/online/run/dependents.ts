@@ -1,11 +1,13 @@
+import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../../../catalog/catalog.js'
 import { label, sameTable, tableAt } from '../../../../catalog/lookup.js'
-import type { MigrationConnection } from '../../../../connection.js'
+import type { Table } from '../../../../catalog/model.js'
+import { refusal } from '../../../../refusal.js'
 import type { Entry } from '../../../../run/journal.js'
 import { dependentsOf } from '../../../../run/verify.js'
 import { type OnlinePlan, WORK } from '../../../online.js'
 import { dependentsInTheWay } from '../../locking.js'
-import { factsOf, readFacts } from '../facts.js'
+import { reactionsOf } from '../facts.js'
 import { refillProblems, refuseAny } from '../obstacles.js'
 import { replaced } from '../shape.js'
 import { readsField } from '../trigger-source.js'
@@ -14,15 +16,10 @@ import { readsField } from '../trigger-source.js'
  * What sets views, policies and the like aside for the cut-over, and restores them. It is read just before,
  * as days may have passed since the plan. Throws `MIGRATION_REFUSED` for whatever the cut-over would break.
  */
-export async function dependentsNow(
-  connection: MigrationConnection,
+export function dependentsNow(
   catalog: Catalog,
   { unrenamed, shadows }: OnlinePlan,
-): Promise<{ drop: string[]; create: string[] }> {
-  const facts = await readFacts(
-    connection,
-    shadows.map(({ table }) => table),
-  )
+): { drop: string[]; create: string[] } {
   const edits = unrenamed.map(({ before, after }) => {
     const columns = shadows.filter(({ table }) => sameTable(table, before)).map(({ column }) => column)
     return { before, after, values: replaced(columns) }
@@ -34,8 +31,8 @@ export async function dependentsNow(
     ...shadows
       .filter(({ keepsName }) => keepsName)
       .flatMap(({ table, column, name }) =>
-        factsOf(facts, table)
-          .reactions.filter((trigger) => readsField(trigger, column))
+        reactionsOf(tableNow(catalog, table))
+          .filter((trigger) => readsField(trigger, column))
           .map(
             (trigger) =>
               `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}, or qualify the name if it is another table's.`,
@@ -46,6 +43,12 @@ export async function dependentsNow(
     drop: dependents.toReversed().map(({ rebuild }) => rebuild.drop),
     create: dependents.flatMap(({ rebuild }) => rebuild.create),
   }
+}
+
+function tableNow(catalog: Catalog, name: TableName): Table {
+  const table = tableAt(catalog, name)
+  if (!table) throw refusal(`The table ${label(name)} is gone.`)
+  return table
 }
 
 /** The record without what the user has dropped while the change waited, so that no verification misses it. */

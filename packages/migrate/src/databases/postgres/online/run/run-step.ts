@@ -56,7 +56,7 @@ async function cutOver(run: OnlineRun, step: OnlineStep, restoreAt: number): Pro
   // After a backfill, autovacuum is usually at work on the tables.
   await session.outwaitVacuum(step.locks?.tables ?? [])
   const catalog = await introspect(session.connection)
-  const { drop, create } = await dependentsNow(session.connection, catalog, online)
+  const { drop, create } = dependentsNow(catalog, online)
   await journal.rewrite({ ...entry, record: stillExpected(catalog, entry.record) })
   const ms = await commitStep(run, step, step.sql.toSpliced(restoreAt, 0, ...create), drop)
   session.pace.onCutOver?.(ms)
