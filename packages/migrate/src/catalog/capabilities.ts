@@ -4,10 +4,32 @@ import type { OwnTriggers } from './own-triggers.js'
 
 /** What a server can do, and what it insists on. Code outside `databases/` asks these, and never which database it is. */
 export interface Capabilities {
-  readonly generators: Generators
-  readonly ownTriggers: OwnTriggers
+  // Types
+  /** Whether a column holds only values of its type. */
+  readonly enforcesTypes: boolean
   /** Whether every integer column has 64 bits, whatever its type is called. */
   readonly integersHave64Bits: boolean
+  /** Whether a function takes an argument of another type than it is made for. */
+  readonly convertsArguments: boolean
+  /** Whether a `binary(16)` column can hold UUIDs. */
+  readonly hasBinaryUuids: boolean
+
+  // Foreign keys
+  /** Whether both ends must have one type and collation. */
+  readonly foreignKeysNeedEqualTypes: boolean
+  /** Whether one forbids any change to its columns, and not only that of their types or values. */
+  readonly foreignKeysFreezeColumns: boolean
+  /** Whether one that names no target columns leads to whatever the primary key becomes. */
+  readonly foreignKeysFollowPrimaryKey: boolean
+  /** Whether `on delete set null` can clear only some of its columns. */
+  readonly foreignKeysCanClearSomeColumns: boolean
+
+  /** What a column must be for the database to count it up. */
+  readonly generatorNeeds: 'nothing' | 'start-of-index' | 'integer-primary-key'
+  readonly generators: Generators
+  readonly ownTriggers: OwnTriggers
+  /** Whether `Catalog.dependents` lists all that uses a column, triggers included. Otherwise only SQL text tells. */
+  readonly tracksDependencies: boolean
   /** Where policies can hide rows: a query for those of these tables in which they do, for the connected role. */
   hiddenRows?(tables: readonly TableName[]): string
 }

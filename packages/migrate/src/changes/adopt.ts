@@ -133,14 +133,17 @@ function adoptIntegers(
   spec: ColumnSpec,
   maps: UserMaps,
 ): void {
-  const sqlite = draft.catalog.dialect === 'sqlite'
-  // SQLite's types all have 64 bits, but ORMs go by their names, and an `integer` key generates itself.
-  const enough = ({ column }: Place): boolean =>
-    holds(draft, column, spec) &&
-    !(sqlite && (column.generator || (spec.kind === 'int64' && !isWide(column))))
+  const { integersHave64Bits, generatorNeeds } = draft.catalog.capabilities
+  const enough = ({ column }: Place): boolean => {
+    // ORMs go by the name of a type, whatever it holds.
+    if (spec.kind === 'int64' && !isWide(column)) return false
+    // Such a key generates itself for as long as its type is called `integer`.
+    if (column.generator && generatorNeeds === 'integer-primary-key') return false
+    return holds(draft, column, spec)
+  }
   const type = enough(root) ? root.column.type : keyType(draft, request, root.table, root.column.name).type
   const widened = widenFollowers(draft, root, type, (place) => !enough(place))
-  if (widened.includes(root) && !sqlite) renumberOnTheWayBack(draft, request, root, maps)
+  if (widened.includes(root) && !integersHave64Bits) renumberOnTheWayBack(draft, request, root, maps)
   else for (const place of widened) guardNarrowing(draft, place)
 }
 

@@ -72,12 +72,12 @@ function draftCompositeKey(draft: Draft, request: CompositeKeyRequest): Wanted {
     draft.down.guards.push(noDuplicates(syntax, draft.current(table), old))
   } else {
     draft.addLeaf(table, columns)
-    if (draft.catalog.dialect === 'sqlite') spellOutTargets(draft, incoming)
+    if (draft.catalog.capabilities.foreignKeysFollowPrimaryKey) spellOutTargets(draft, incoming)
   }
   return { title, keys: [] }
 }
 
-/** In SQLite a foreign key that names no columns would move on to the new key. A copy is written anew, with them. */
+/** A foreign key that names no columns would move on to the new key. A copy is written anew, with them. */
 function spellOutTargets(draft: Draft, links: readonly Link[]): void {
   for (const { table, constraint } of links) {
     if (!constraint) continue

@@ -43,7 +43,7 @@ function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   const wide: Place[] = []
   const retyped: WantedKey[] = []
   for (const root of roots) {
-    if (draft.catalog.dialect === 'sqlite' && root.column.generator) {
+    if (draft.catalog.capabilities.integersHave64Bits && root.column.generator) {
       draft.notes.push(`${placeLabel(root)} stays as it is: SQLite's integers have 64 bits already.`)
       continue
     }
@@ -74,22 +74,21 @@ export function widenFollowers(
   type: string,
   needs: (place: Place) => boolean,
 ): Follower[] {
-  const { dialect } = draft.catalog
+  const { enforcesTypes, foreignKeysNeedEqualTypes, generatorNeeds } = draft.catalog.capabilities
   const places = placesOf(root).filter((place) => {
     const column = elementOf(place.column)
     if (place.asText) return textLength(column) < lengthAsText(draft, { type })
     if (familyOf(column) === 'integer') return needs({ ...place, column })
-    if (dialect !== 'sqlite')
+    if (enforcesTypes)
       draft.warnings.push(
         `${placeLabel(place)} stays ${place.column.type}. Check that it can hold every ${type} key of ${label(root.table)}.`,
       )
     return false
   })
-  // Only MySQL insists that both ends of a foreign key have one type.
-  if (places.length > 0 && dialect === 'mysql') checkFollowers(draft, root)
+  if (places.length > 0 && foreignKeysNeedEqualTypes) checkFollowers(draft, root)
   for (const place of places) {
     fitFollower(draft, place, { type })
-    if (dialect === 'sqlite') draft.setColumn(place, { generator: undefined })
+    if (generatorNeeds === 'integer-primary-key') draft.setColumn(place, { generator: undefined })
   }
   return places
 }

@@ -43,7 +43,7 @@ function tableProblems({ catalog }: Draft, edit: Edit): string[] {
 }
 
 function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
-  const { dialect, syntax } = draft.catalog
+  const { capabilities, syntax } = draft.catalog
   const where = label(edit.before, column.name)
   const after = columnOf(edit.after, column.name)
   const value = edit.values.get(column.name)
@@ -55,7 +55,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
     // New integer keys are positive and new text keys are not empty, as the old ones were.
     const constant = uses.constants.find((value) => retyped || (remapped && value !== '0' && value !== ''))
     if (constant !== undefined) return `compares ${where} with the constant ${constant}`
-    const unfit = uses.arithmetic || (uses.typed && dialect === 'postgres')
+    const unfit = uses.arithmetic || (uses.typed && !capabilities.convertsArguments)
     return retyped && unfit ? `needs ${where} to be ${column.type}` : undefined
   }
   const problems = edit.after.columns
@@ -83,6 +83,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
 
 function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Use[] {
   const read = (sql = ''): Token[] => catalog.syntax.tokenize(sql)
+  const { tracksDependencies } = catalog.capabilities
   const dropped = !columnOf(after, column.name)
   const own = (kind: string, name: string | undefined, sql: string | undefined): Use => {
     const tokens = read(sql)
@@ -97,13 +98,13 @@ function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Us
   const tracked = ({ uses }: Dependent): boolean =>
     uses.some((use) => sameTable(use.table, before) && use.column === column.name)
   const others = catalog.dependents.filter((dependent) =>
-    catalog.dialect === 'postgres' ? tracked(dependent) : mentions(read(dependent.text), before.name),
+    tracksDependencies ? tracked(dependent) : mentions(read(dependent.text), before.name),
   )
   const inlineChecks = before.columns.flatMap(({ name, definition = '' }) => {
     const check = / CHECK (\(.*)$/s.exec(definition)?.[1]
     return check && columnOf(after, name) ? own('check', name, check) : []
   })
-  const triggers = catalog.dialect === 'postgres' ? [] : after.triggers
+  const triggers = tracksDependencies ? [] : after.triggers
   return [
     ...after.checks.map((check) => own('check', check.name, check.definition)),
     ...inlineChecks,

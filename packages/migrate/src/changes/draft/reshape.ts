@@ -93,9 +93,8 @@ interface ForeignKeyWork {
 
 /** The foreign keys that change, or that stand in the way and must be put back afterwards. */
 export function foreignKeyWork(catalog: Catalog, edits: readonly Edit[]): ForeignKeyWork[] {
-  // MySQL will not even take `auto_increment` from a column that a foreign key uses.
   const changing = (edit: Edit): Column[] =>
-    catalog.dialect === 'mysql'
+    catalog.capabilities.foreignKeysFreezeColumns
       ? [...disturbed(edit), ...missingFrom(edit.before.columns, edit.after.columns)]
       : disturbed(edit)
   const touches = (edit: Edit, columns: readonly string[]): boolean =>

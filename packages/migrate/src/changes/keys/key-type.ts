@@ -34,10 +34,8 @@ export function keyType(draft: Draft, { to, type: wanted }: Target, table: Table
     throw new KeywrightError('INVALID_OPTION', `"${wanted}" is no SQL type. Write one such as binary(16).`)
   }
   const type = wanted?.trim() ?? draft.spell(draft.syntax.dialect.columnType(spec), table, name)
-  if (
-    !holds(draft, { type }, spec) ||
-    (familyOf({ type }) === 'binary' && draft.catalog.dialect !== 'mysql')
-  ) {
+  const isUnfitBinary = familyOf({ type }) === 'binary' && !draft.catalog.capabilities.hasBinaryUuids
+  if (!holds(draft, { type }, spec) || isUnfitBinary) {
     throw refusal(`${label(table, name)} cannot hold ${to.name} keys as ${type}. Choose another type.`)
   }
   const usual = sameType(type, draft.syntax.dialect.columnType(spec))

@@ -155,7 +155,7 @@ function timeOf(
   const { syntax, catalog } = draft
   const column = findColumn(table, typed)
   const where = label(table, column.name)
-  if (catalog.dialect !== 'sqlite' && !['time', 'integer'].includes(familyOf(column))) {
+  if (catalog.capabilities.enforcesTypes && !['time', 'integer'].includes(familyOf(column))) {
     throw refusal(`${where} is ${column.type}. --time-column takes a date, a timestamp or a Unix time.`)
   }
   const value = `t.${syntax.quote(column.name)}`

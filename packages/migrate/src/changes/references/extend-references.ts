@@ -92,7 +92,8 @@ function checkExisting(
   if (!existing) return
   const [where, parent] = [label(child, column.name), label(key.table, column.name)]
   const exact = sameType(existing.type, column.type) && existing.collation === column.collation
-  const fits = draft.catalog.dialect === 'mysql' ? exact : familyOf(existing) === familyOf(column)
+  const { foreignKeysNeedEqualTypes } = draft.catalog.capabilities
+  const fits = foreignKeysNeedEqualTypes ? exact : familyOf(existing) === familyOf(column)
   if (!fits || links.some((link) => link.columns.includes(column.name))) {
     throw refusal(
       `${where} (${existing.type}) is in the way of the column that refers to ${parent} (${column.type}). Rename it, or give it that type and meaning.`,
@@ -173,11 +174,11 @@ function clearedColumns(
   key: ForeignKey,
   shared: ReadonlySet<string>,
 ): ForeignKey['clears'] {
-  const { dialect, version } = draft.catalog
+  const { foreignKeysCanClearSomeColumns } = draft.catalog.capabilities
   const [onDelete, onUpdate] = [key.onDelete.startsWith('set'), key.onUpdate.startsWith('set')]
   const partlyNull = key.matchFull && key.columns.some((name) => findColumn(child, name).nullable)
   if (shared.size === 0 || !(onDelete || onUpdate || partlyNull)) return key.clears
-  if (!onUpdate && !partlyNull && dialect === 'postgres' && version[0] >= 15) return key.clears ?? key.columns
+  if (!onUpdate && !partlyNull && foreignKeysCanClearSomeColumns) return key.clears ?? key.columns
   throw refusal(
     `The foreign key ${key.name ?? `(${key.columns.join(', ')})`} of ${label(child)} could only be cleared together with ${[...shared].join(', ')}, which has other uses. Change its action or match type first.`,
   )

@@ -1,12 +1,11 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
+import { capabilities } from './capabilities.js'
 import { showCreate } from './create-table.js'
 import { define } from './define.js'
-import { generators } from './generators.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
 import { obstacles } from './obstacles.js'
-import { ownTriggers } from './own-triggers.js'
 import { samplingFor } from './sampling.js'
 import { syntaxFor } from './syntax.js'
 
@@ -19,7 +18,7 @@ export const mysql: Database = {
   define,
   obstacles,
   steps,
-  capabilities: () => ({ generators, ownTriggers, integersHave64Bits: false }),
+  capabilities: () => capabilities,
   sampling: samplingFor,
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'

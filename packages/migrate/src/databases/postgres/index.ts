@@ -1,9 +1,8 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
-import { generators } from './generators.js'
+import { capabilities } from './capabilities.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
-import { ownTriggers } from './own-triggers.js'
 import { sampling } from './sampling.js'
 import { syntax } from './syntax.js'
 
@@ -15,15 +14,7 @@ export const postgres: Database = {
   syntax: () => syntax,
   define: (_before, after) => after,
   steps,
-  capabilities: () => ({
-    generators,
-    ownTriggers,
-    integersHave64Bits: false,
-    hiddenRows(tables): string {
-      const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
-      return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
-    },
-  }),
+  capabilities,
   sampling: () => sampling,
   async lock(connection) {
     // A killed run holds the lock until its server process notices.

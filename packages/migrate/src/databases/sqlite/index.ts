@@ -1,10 +1,9 @@
 import type { Database } from '../database.js'
+import { capabilities } from './capabilities.js'
 import { define } from './define.js'
-import { generators } from './generators.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
 import { obstacles } from './obstacles.js'
-import { ownTriggers } from './own-triggers.js'
 import { samplingFor } from './sampling.js'
 import { syntax } from './syntax.js'
 
@@ -14,7 +13,7 @@ export const sqlite: Database = {
   define,
   obstacles,
   steps,
-  capabilities: () => ({ generators, ownTriggers, integersHave64Bits: true }),
+  capabilities: () => capabilities,
   sampling: samplingFor,
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

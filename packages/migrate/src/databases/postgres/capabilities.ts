@@ -1,0 +1,29 @@
+import type { TableName } from '@keywright/sql/internal'
+import type { Capabilities } from '../../catalog/capabilities.js'
+import type { CatalogData } from '../../catalog/model.js'
+import { generators } from './generators.js'
+import { ownTriggers } from './own-triggers.js'
+import { syntax } from './syntax.js'
+
+export function capabilities({ version: [major] }: CatalogData): Capabilities {
+  return {
+    enforcesTypes: true,
+    integersHave64Bits: false,
+    convertsArguments: false,
+    hasBinaryUuids: false,
+    foreignKeysNeedEqualTypes: false,
+    foreignKeysFreezeColumns: false,
+    foreignKeysFollowPrimaryKey: false,
+    foreignKeysCanClearSomeColumns: major >= 15,
+    generatorNeeds: 'nothing',
+    generators,
+    ownTriggers,
+    tracksDependencies: true,
+    hiddenRows,
+  }
+}
+
+function hiddenRows(tables: readonly TableName[]): string {
+  const names = [...new Set(tables.map(syntax.table))].map(syntax.literal).join(', ')
+  return `select "table" from unnest(array[${names}]::text[]) as "table" where row_security_active("table")`
+}
