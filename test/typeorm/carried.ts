@@ -56,6 +56,18 @@ export function carriedTests(library: Library) {
     expect(await read(row.id)).toBeNull()
   })
 
+  it('does not take a later row with the same unique value for the one that was read', async () => {
+    const copy = await create()
+    const where = { email: copy.email! }
+    await authors().delete(copy.id)
+    const { id } = await authors().save({ ...where, name: 'later' })
+    await expect(authors().update(where, copy)).rejects.toMatchObject(code('STALE_VERSION'))
+    const later = (await read(id))!
+    expect(later).toMatchObject({ name: 'later', version: 1 })
+    await authors().update(where, { ...later, name: 'mine' })
+    expect(await read(id)).toMatchObject({ name: 'mine', version: 2 })
+  })
+
   it('checks a lock on a soft delete, a restore and a delete', async () => {
     const { id } = await create()
     for (const [at, method] of (['softDelete', 'restore', 'delete'] as const).entries()) {

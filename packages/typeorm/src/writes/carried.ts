@@ -1,5 +1,5 @@
 /** Finds the version that a builder's write carries outside its filter: in its lock, or in its data. */
-import { expectedVersionOf, isMissing, type Row, uncheckable } from '@keywright/sql/internal'
+import { expectedVersionOf, generatedKeyOf, isMissing, type Row, uncheckable } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
 import type { Column } from '../columns/declaration.js'
 import { uniqueKeysOf } from '../columns/unique-keys.js'
@@ -14,6 +14,8 @@ export interface Check {
   readonly expected: number
   /** For the error's message. */
   readonly key: Row
+  /** The parts of a generated primary key that the data has and the filter leaves open, with their values. */
+  readonly copied?: readonly (readonly [Column, unknown])[]
 }
 
 /** The version of an optimistic lock, or else the plain one in `data`. Not yet known to be a whole number. */
@@ -62,5 +64,10 @@ export function checkOf(builder: Builder, model: Model): Check | undefined {
     )
   }
   const key = unique.columns.map((column) => [column.propertyPath, binaryUuid.from(valuesOf(column)[0])])
-  return { version, expected, key: Object.fromEntries(key) }
+  const generated = queryType === 'update' ? generatedKeyOf(model) : []
+  const copied = metadata.primaryColumns
+    .filter((column) => generated.includes(column.propertyPath) && valuesOf(column).length === 0)
+    .map((column) => [column, column.getEntityValue(valuesSet ?? {})] as const)
+    .filter(([, value]) => !isMissing(value) && typeof value !== 'function')
+  return { version, expected, key: Object.fromEntries(key), copied }
 }

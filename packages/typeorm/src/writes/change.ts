@@ -7,7 +7,7 @@ import { throwTranslated } from '../host/errors.js'
 import type { Model } from '../host/model.js'
 import { type Builder, countOf, runnerOf } from '../internals/shapes.js'
 import type { Wiring } from '../wiring.js'
-import { checkOf } from './carried.js'
+import { type Check, checkOf } from './carried.js'
 import { executeChecked, runningChecks } from './checked-change.js'
 import { equalitiesOf } from './equalities.js'
 import { versionRequired } from './filter.js'
@@ -73,14 +73,15 @@ export function renderChange(builder: Builder, model: Model, render: () => strin
   const values = queryType === 'update' ? (valuesSet as ObjectLiteral | undefined) : undefined
   // TypeORM rewrites a tree's paths in statements of its own, before it updates the row that moved.
   const upkeep = values && path && String(Object.keys(values)) === path.propertyPath
-  const expected = upkeep ? undefined : expectedBy(builder, model, version)
+  const { expected, copied = [] } = (!upkeep && expectedBy(builder, model, version)) || {}
   const stored = builder.escape(version.databaseName)
   if (values && (upkeep || version.getEntityValue(values) !== undefined)) {
     expressionMap.valuesSet = withValue(values, version, () => (upkeep ? stored : `${stored} + 1`))
   }
   if (expected !== undefined) {
     // TypeORM brackets the caller's filter before it adds this.
-    const condition = `${stored} = :keywright_version`
+    const sameRow = copied.map(([column, value]) => hasValue(builder, column, value))
+    const condition = [`${stored} = :keywright_version`, ...sameRow].join(' AND ')
     expressionMap.extraAppendedAndWhereCondition = appended ? `(${appended}) AND ${condition}` : condition
     builder.setParameter('keywright_version', expected)
   }
@@ -92,13 +93,21 @@ export function renderChange(builder: Builder, model: Model, render: () => strin
   }
 }
 
-/** The version to add to the filter. Throws `VERSION_REQUIRED` if the write must name one, and does not. */
-function expectedBy(builder: Builder, model: Model, version: Column): number | undefined {
+function hasValue(builder: Builder, column: Column, value: unknown): string {
+  const parameter = `keywright_key_${column.entityMetadata.columns.indexOf(column)}`
+  builder.setParameter(parameter, builder.connection.driver.preparePersistentValue(value, column))
+  return `${builder.escape(column.databaseName)} = :${parameter}`
+}
+
+type Expectation = Pick<RowWrite, 'expected'> & Pick<Check, 'copied'>
+
+/** What to add to the filter. Throws `VERSION_REQUIRED` if the write must name one, and does not. */
+function expectedBy(builder: Builder, model: Model, version: Column): Expectation | undefined {
   const writes = savedRowsOf(builder)
-  if (writes) return builder.expressionMap.queryType === 'delete' ? undefined : writes[0]?.expected
+  if (writes) return builder.expressionMap.queryType === 'delete' ? undefined : writes[0]
   const check = runningChecks.get(builder) ?? checkOf(builder, model)
   if (check || !model.version?.required || equalitiesOf(builder, model.metadata).has(version)) {
-    return check?.expected
+    return check
   }
   throw versionRequired(model, 'Add it to the filter, or use save(), remove(), kw.update or kw.remove.')
 }
