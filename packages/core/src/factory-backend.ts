@@ -2,7 +2,7 @@
 import type { ValueType } from './definition.js'
 import type { Strategy } from './strategy.js'
 
-type Row = Record<string, unknown>
+type BackendRow = Record<string, unknown>
 
 /** Names a request that may arrive again. Both parts are digests. */
 export interface Ticket {
@@ -16,15 +16,15 @@ export interface Receipt {
   readonly answer: unknown
 }
 
-interface Column {
+interface IssuedColumn {
   readonly entity: unknown
   readonly property: string
 }
 
 export type LeaseRequest =
   | { readonly kind: 'apps'; readonly label: string }
-  | ({ readonly kind: 'partitions'; readonly label: string } & Column)
-  | ({ readonly kind: 'keys'; readonly count: number } & Column)
+  | ({ readonly kind: 'partitions'; readonly label: string } & IssuedColumn)
+  | ({ readonly kind: 'keys'; readonly count: number } & IssuedColumn)
 
 export interface KeyPart {
   readonly property: string
@@ -52,12 +52,12 @@ export interface FactoryBackend {
     write?: (tx: unknown) => unknown,
   ): Promise<Receipt>
   /** A `write` that creates a row under the key of a deleted one, at a random version. Gives its key and version. */
-  recreate(entity: unknown, row: Row, tx: unknown): unknown
+  recreate(entity: unknown, row: BackendRow, tx: unknown): unknown
   /** Leases keys to `holder`. The answer is the protocol's, with 64-bit values as text. */
   lease(wanted: LeaseRequest, holder: string, ticket: Ticket | undefined): Promise<Receipt>
   /** Who was given this value of a counted column or an `appId()` column. */
   holderOf(entity: unknown, property: string, key: bigint): Promise<string | undefined>
-  find(entity: unknown, key: Row): Promise<Row | undefined>
+  find(entity: unknown, key: BackendRow): Promise<BackendRow | undefined>
   /** Whether a statement was turned down for its values, so that repeating it cannot help. */
   refusesValues(error: unknown): boolean
 }

@@ -3,9 +3,9 @@ import type { Session } from './connection.js'
 import type { CallOptions, Handle, OrmTypes, SyncHandle } from './handle.js'
 import type { Host } from './host.js'
 import { MapMemory } from './key-map/key-map.js'
-import { Keys } from './keys/keys.js'
+import { HandleKeys } from './keys/keys.js'
 import { OfflineBackend } from './offline/backend.js'
-import { type Caller, type DatabaseState, operations } from './operations.js'
+import { type DatabaseState, operations, type TaskRunner } from './operations.js'
 import { AppendQueues } from './revisions/queues.js'
 import { TableAccess } from './tables/access.js'
 import { runAsync, runSync, type Task } from './task.js'
@@ -17,16 +17,16 @@ const ENGINE: unique symbol = Symbol.for('keywright.engine')
 export class Engine<Tx = unknown> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
-  readonly keys: Keys<Tx>
+  readonly keys: HandleKeys<Tx>
   readonly memory: MapMemory
   readonly queues: AppendQueues<Tx>
-  readonly #operations: (call: Caller<Tx>) => object
+  readonly #operations: (call: TaskRunner<Tx>) => object
 
   /** A `sibling` serves the same database through another client, and shares its leases and caches. */
   constructor(host: Host<Tx>, sibling?: DatabaseState<Tx>) {
     this.host = host
     this.tables = sibling?.tables ?? new TableAccess(host)
-    this.keys = sibling?.keys ?? new Keys(host, this.tables)
+    this.keys = sibling?.keys ?? new HandleKeys(host, this.tables)
     this.memory = sibling?.memory ?? new MapMemory()
     this.queues = sibling?.queues ?? new AppendQueues(host)
     this.#operations = operations(host, this)
@@ -34,7 +34,7 @@ export class Engine<Tx = unknown> {
 
   handle<Types extends OrmTypes>(): Handle<Types> {
     const { host } = this
-    const call: Caller<Tx> = (options, task, own) => {
+    const call: TaskRunner<Tx> = (options, task, own) => {
       // Thrown, not rejected: a synchronous transaction would commit before anyone saw a rejection.
       if (host.synchronous && options?.tx !== undefined) {
         throw new KeywrightError(

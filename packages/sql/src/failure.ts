@@ -41,15 +41,17 @@ const BY_MESSAGE: readonly (readonly [RegExp, Failure])[] = [
   [/^(\w+: )*attempt to write a readonly database/, 'read-only'],
 ]
 
-type Link = Readonly<Record<string, unknown>>
+type ErrorFields = Readonly<Record<string, unknown>>
 
 /** An error and those that it wraps, outermost first. */
-export function causesOf(error: unknown): Link[] {
-  const chain: Link[] = []
-  let link = error as Link | null | undefined
+export function causesOf(error: unknown): ErrorFields[] {
+  const chain: ErrorFields[] = []
+  let link = error as ErrorFields | null | undefined
   while (typeof link === 'object' && link !== null && !chain.includes(link)) {
     chain.push(link)
-    link = (link.driverError ?? (link.meta as Link | undefined)?.driverAdapterError ?? link.cause) as Link
+    link = (link.driverError ??
+      (link.meta as ErrorFields | undefined)?.driverAdapterError ??
+      link.cause) as ErrorFields
   }
   return chain
 }

@@ -4,7 +4,7 @@ export interface Patience {
   error(): Error
 }
 
-interface Waiter {
+interface LockWaiter {
   enter(): void
   refuse(error: Error): void
 }
@@ -12,7 +12,7 @@ interface Waiter {
 /** A lock that serves its callers in the order in which they came. */
 export class Lock {
   readonly #patience: Patience | undefined
-  readonly #waiting: Waiter[] = []
+  readonly #waiting: LockWaiter[] = []
   #taken = false
   #timer: NodeJS.Timeout | undefined
 

@@ -3,7 +3,7 @@ import type { AppendOptions, CallOptions, ModifyOptions } from './handle.js'
 import type { Host } from './host.js'
 import { KeyMapTasks, type MapMemory } from './key-map/key-map.js'
 import { mapKeysOf } from './key-map/map-keys.js'
-import type { Keys } from './keys/keys.js'
+import type { HandleKeys } from './keys/keys.js'
 import type { AppendQueues } from './revisions/queues.js'
 import { RevisionTasks } from './revisions/revisions.js'
 import { assertRow, type Row } from './row.js'
@@ -12,7 +12,7 @@ import { type Task, wait } from './task.js'
 import { CheckedWrites } from './versions/writes.js'
 
 /** Runs one call's task: with a promise for `kw`, without for `kw.sync`. `own` is its option beside `tx`. */
-export type Caller<Tx> = (
+export type TaskRunner<Tx> = (
   options: CallOptions<Tx> | undefined,
   task: (session: Session<Tx>) => Task<unknown>,
   own?: 'attempts' | 'expectedVersion',
@@ -21,7 +21,7 @@ export type Caller<Tx> = (
 /** What a process keeps for one database. */
 export interface DatabaseState<Tx> {
   readonly tables: TableAccess<Tx>
-  readonly keys: Keys<Tx>
+  readonly keys: HandleKeys<Tx>
   readonly memory: MapMemory
   readonly queues: AppendQueues<Tx>
 }
@@ -30,12 +30,12 @@ export interface DatabaseState<Tx> {
 export function operations<Tx>(
   host: Host<Tx>,
   { tables, keys, memory, queues }: DatabaseState<Tx>,
-): (call: Caller<Tx>) => object {
+): (call: TaskRunner<Tx>) => object {
   type Options = CallOptions<Tx>
   const writes = new CheckedWrites(host, keys)
 
   /** For calls that read or write through the session. */
-  function committing(call: Caller<Tx>): Caller<Tx> {
+  function committing(call: TaskRunner<Tx>): TaskRunner<Tx> {
     return (options, task, own) =>
       call(options, (session) => keys.autocommit.ensure(host, session, task), own)
   }
@@ -59,7 +59,7 @@ export function operations<Tx>(
     return copies
   }
 
-  function keyMap(call: Caller<Tx>, name: string, source: unknown): object {
+  function keyMap(call: TaskRunner<Tx>, name: string, source: unknown): object {
     const map = new KeyMapTasks(host, tables, memory, name, mapKeysOf(host, keys, name, source))
     return {
       resolve: (id: unknown, options?: Options) => call(options, (session) => map.resolve(id, session)),
@@ -73,7 +73,7 @@ export function operations<Tx>(
     }
   }
 
-  function revisions(call: Caller<Tx>, entity: unknown): object {
+  function revisions(call: TaskRunner<Tx>, entity: unknown): object {
     const log = new RevisionTasks(host, keys, queues, host.entity(entity))
     return {
       append: (row: unknown, options?: AppendOptions<Tx>) =>

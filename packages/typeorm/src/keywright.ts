@@ -12,9 +12,9 @@ import { settleParameters, spellParameters } from './spelling/parameters.js'
 import { spellersOf } from './spelling/spellers.js'
 import type { Keywright } from './types.js'
 import { setWiring, wiringOf } from './wiring.js'
-import { Journal } from './writes/journal.js'
+import { TransactionJournal } from './writes/journal.js'
 
-interface KeywrightOptions {
+interface TypeOrmOptions {
   /**
    * Another initialized data source on the same database, which takes leases. By default Keywright opens
    * one connection with this data source's options. SQLite and PGlite have one connection and ignore it.
@@ -27,7 +27,7 @@ interface KeywrightOptions {
  * `initialize()` and migrations. Throws `INVALID_OPTION` for a wrong declaration, and `NOT_SET_UP` if
  * a strategy needs Keywright's tables.
  */
-export async function keywright(dataSource: DataSource, options: KeywrightOptions = {}): Promise<Keywright> {
+export async function keywright(dataSource: DataSource, options: TypeOrmOptions = {}): Promise<Keywright> {
   assertInitialized(dataSource, 'keywright() takes')
   const unknown = Object.keys(options).find((name) => name !== 'leaseConnection')
   if (unknown) {
@@ -55,7 +55,7 @@ export async function keywright(dataSource: DataSource, options: KeywrightOption
   await runAsync(engine.keys.start({ renewWhileIdle: false }))
   let journal = wiringOf(dataSource)?.journal
   if (!journal) {
-    journal = new Journal(gate)
+    journal = new TransactionJournal(gate)
     dataSource.subscribers.unshift(journal, ...(gate ? [] : [poolWatcher]))
   }
   setWiring(dataSource, { host, engine, journal, spellers })
@@ -70,10 +70,7 @@ function assertInitialized(dataSource: DataSource | undefined, subject: string):
   )
 }
 
-function leaseSourceOf(
-  dataSource: DataSource,
-  { leaseConnection }: KeywrightOptions,
-): DataSource | undefined {
+function leaseSourceOf(dataSource: DataSource, { leaseConnection }: TypeOrmOptions): DataSource | undefined {
   if (leaseConnection === undefined) return undefined
   assertInitialized(leaseConnection, '"leaseConnection" must be')
   if (leaseConnection !== dataSource && dialectOf(leaseConnection) === dialectOf(dataSource)) {

@@ -12,7 +12,7 @@ import type {
 export type Transaction = EntityManager | QueryRunner
 
 /** A strategy's key as an entity holds it: 64-bit keys are decimal strings, as TypeORM's bigint columns are. */
-export type Held<Key> = Key extends number ? number : string
+export type PropertyKeyType<Key> = Key extends number ? number : string
 
 /**
  * Tells the handle's types which properties are the keys, where they are not `id` and `version`:
@@ -37,18 +37,22 @@ type RowOf<Target> =
       ? Row
       : ObjectLiteral
 
-type Declared<Row, Role extends keyof KeyProperties<never>> = Row extends { readonly '~keys'?: infer Keys }
+type DeclaredProperty<Row, Role extends keyof KeyProperties<never>> = Row extends {
+  readonly '~keys'?: infer Keys
+}
   ? Keys extends { readonly [_ in Role]?: infer Name }
     ? Name & string
     : never
   : never
 
-type Named<Row, Role extends keyof KeyProperties<never>, Usual> = [Declared<Row, Role>] extends [never]
+type PropertyFor<Row, Role extends keyof KeyProperties<never>, Usual> = [
+  DeclaredProperty<Row, Role>,
+] extends [never]
   ? Usual
-  : Declared<Row, Role>
+  : DeclaredProperty<Row, Role>
 
 /** The named properties for certain, and any others, which may be further parts of the key. */
-type Having<Row, Name> = Partial<Row> & Required<Pick<Row, Name & keyof Row>>
+type RowHaving<Row, Name> = Partial<Row> & Required<Pick<Row, Name & keyof Row>>
 
 /** Beside a plain numeric `id`, the generated key may be a second one of another type. */
 type UsualKey<Row> = Row extends { id?: infer Id }
@@ -57,23 +61,26 @@ type UsualKey<Row> = Row extends { id?: infer Id }
     : NonNullable<Id>
   : string | number
 
-type GeneratedKey<Row> = [Declared<Row, 'generated'>] extends [never]
+type GeneratedKey<Row> = [DeclaredProperty<Row, 'generated'>] extends [never]
   ? UsualKey<Row>
-  : NonNullable<Row[Declared<Row, 'generated'> & keyof Row]>
+  : NonNullable<Row[DeclaredProperty<Row, 'generated'> & keyof Row]>
 
-type Locator<Row> = Having<Row, Named<Row, 'primary', 'id'>>
-type Written<Row> = Having<Row, Named<Row, 'primary', 'id'> | Named<Row, 'version', 'version'>>
-type Values<Row> = QueryDeepPartialEntity<Row> | Partial<Row>
+type Locator<Row> = RowHaving<Row, PropertyFor<Row, 'primary', 'id'>>
+type WrittenEntity<Row> = RowHaving<
+  Row,
+  PropertyFor<Row, 'primary', 'id'> | PropertyFor<Row, 'version', 'version'>
+>
+type EntityValues<Row> = QueryDeepPartialEntity<Row> | Partial<Row>
 
 export interface TypeOrmTypes extends OrmTypes {
   readonly entity: EntityTarget<ObjectLiteral>
   // Spelled out, so that declaration files need no name of ours for it.
   readonly tx: EntityManager | QueryRunner
   readonly row: RowOf<this['subject']>
-  readonly input: Values<RowOf<this['subject']>>
-  readonly changes: Values<RowOf<this['subject']>>
+  readonly input: EntityValues<RowOf<this['subject']>>
+  readonly changes: EntityValues<RowOf<this['subject']>>
   readonly locator: Locator<RowOf<this['subject']>>
-  readonly written: Written<RowOf<this['subject']>>
+  readonly written: WrittenEntity<RowOf<this['subject']>>
   readonly key: GeneratedKey<RowOf<this['subject']>>
 }
 

@@ -2,34 +2,34 @@ import { KeywrightError } from '@keywright/core'
 import type { Engine } from '@keywright/sql/internal'
 import type { DataSource, EntityMetadata, QueryRunner } from 'typeorm'
 import type { TypeOrmHost } from './host/host.js'
-import type { Model } from './host/model.js'
-import type { Builder } from './internals/shapes.js'
+import type { TypeOrmModel } from './host/model.js'
+import type { EntityQueryBuilder } from './internals/shapes.js'
 import type { Spellers } from './spelling/spellers.js'
 import type { Transaction } from './types.js'
-import type { Journal } from './writes/journal.js'
+import type { TransactionJournal } from './writes/journal.js'
 
 /** What `keywright(dataSource)` attaches to a data source. TypeORM is unchanged for one without it. */
-export interface Wiring {
+export interface DataSourceWiring {
   readonly host: TypeOrmHost
   readonly engine: Engine<Transaction>
-  readonly journal: Journal
+  readonly journal: TransactionJournal
   readonly spellers: Spellers
 }
 
 /** A builder's write to a managed entity, about to run on `runner`. */
-export interface Write extends Wiring {
-  readonly builder: Builder
-  readonly model: Model
+export interface BuilderWrite extends DataSourceWiring {
+  readonly builder: EntityQueryBuilder
+  readonly model: TypeOrmModel
   readonly runner: QueryRunner
 }
 
 const WIRING: unique symbol = Symbol.for('keywright.typeorm.wiring')
 
-export function wiringOf(dataSource: DataSource): Wiring | undefined {
-  return (dataSource as { [WIRING]?: Wiring })[WIRING]
+export function wiringOf(dataSource: DataSource): DataSourceWiring | undefined {
+  return (dataSource as { [WIRING]?: DataSourceWiring })[WIRING]
 }
 
-export function setWiring(dataSource: DataSource, wiring: Wiring | undefined): void {
+export function setWiring(dataSource: DataSource, wiring: DataSourceWiring | undefined): void {
   Object.defineProperty(dataSource, WIRING, { value: wiring, configurable: true })
 }
 

@@ -14,7 +14,7 @@ const NAME = /[A-Za-z_$][\w$]*/y
 const NUMBER = /-?(0|[1-9](_?\d)*)(\.\d+)?(e\+?\d+)?(?![\w.])/y
 const STRING = /"([^"\\\n]|\\["'\\])*"|'([^'\\\n]|\\["'\\])*'/y
 
-class Reader {
+class AnnotationReader {
   private at = 0
   private readonly text: string
 
@@ -82,7 +82,7 @@ class Reader {
 
 /** Reads a call with literal arguments, and evaluates nothing. It checks syntax only; throws `INVALID_OPTION`. */
 export function parseStrategy(text: string): StrategyCall {
-  if (typeof text === 'string' && text.length <= MAX_LENGTH) return new Reader(text).call()
+  if (typeof text === 'string' && text.length <= MAX_LENGTH) return new AnnotationReader(text).call()
   throw invalidOption(`A strategy is spelt as text of at most ${MAX_LENGTH} characters.`)
 }
 

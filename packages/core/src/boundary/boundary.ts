@@ -3,9 +3,9 @@ import { KeywrightError } from '../errors.js'
 import { invalidOption } from '../options.js'
 import type { Strategy } from '../strategy.js'
 import type { KeyCodec } from './codec.js'
-import type { Decoded, Encoded, Inside, Shape } from './shape.js'
+import type { BoundaryShape, Decoded, Encoded, Inside } from './shape.js'
 
-export interface Boundary<S extends Shape> {
+export interface Boundary<S extends BoundaryShape> {
   /** The declaration, to nest in another. */
   readonly shape: S
   /** A copy with each declared key as text. Other fields, `null` and `undefined` pass as they are. */
@@ -14,7 +14,7 @@ export interface Boundary<S extends Shape> {
   decode<Value>(value: Value): Decoded<S, Value>
 }
 
-type Direction = 'encode' | 'decode'
+type CodecDirection = 'encode' | 'decode'
 type Mapper = (value: unknown) => unknown
 
 const MAX_DEPTH = 32
@@ -34,7 +34,7 @@ function keyMapper(convert: (value: never) => unknown, path: string): Mapper {
   }
 }
 
-function objectMapper(fields: readonly [string, Mapper][], direction: Direction, path: string): Mapper {
+function objectMapper(fields: readonly [string, Mapper][], direction: CodecDirection, path: string): Mapper {
   return (value) => {
     // A copy has no prototype's toJSON, and would show what that method was written to hide.
     const { toJSON } = value as { toJSON?: unknown }
@@ -49,7 +49,7 @@ function objectMapper(fields: readonly [string, Mapper][], direction: Direction,
   }
 }
 
-function presentMapper(shape: unknown, direction: Direction, path: string, depth: number): Mapper {
+function presentMapper(shape: unknown, direction: CodecDirection, path: string, depth: number): Mapper {
   const isObject = typeof shape === 'object' && shape !== null && depth <= MAX_DEPTH
   if (isObject && DEFINITION in shape) {
     return keyMapper((shape as unknown as Strategy)[direction === 'encode' ? 'format' : 'parse'], path)
@@ -73,13 +73,13 @@ function presentMapper(shape: unknown, direction: Direction, path: string, depth
   return objectMapper(fields, direction, path)
 }
 
-function mapper(shape: unknown, direction: Direction, path: string, depth: number): Mapper {
+function mapper(shape: unknown, direction: CodecDirection, path: string, depth: number): Mapper {
   const map = presentMapper(shape, direction, path, depth)
   return (value) => (value === null || value === undefined ? value : map(value))
 }
 
 /** Declares once which fields of a request or response hold which keys. It never changes its input. */
-export function boundary<const S extends Shape>(shape: S): Boundary<S> {
+export function boundary<const S extends BoundaryShape>(shape: S): Boundary<S> {
   return {
     shape,
     encode: mapper(shape, 'encode', '', 0),

@@ -2,8 +2,8 @@ import type { Strategy } from '../strategy.js'
 import type { Accepted, KeyCodec } from './codec.js'
 
 /** Where keys are: a codec or strategy for a key, an object for fields, and a list of one shape for a list. */
-export type Shape =
-  KeyCodec<unknown, never> | Strategy | readonly [Shape] | { readonly [field: string]: Shape }
+export type BoundaryShape =
+  KeyCodec<unknown, never> | Strategy | readonly [BoundaryShape] | { readonly [field: string]: BoundaryShape }
 
 type Absent = null | undefined
 

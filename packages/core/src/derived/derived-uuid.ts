@@ -5,7 +5,7 @@ import { define } from '../define.js'
 import { checkOptions, choiceOption, invalidOption } from '../options.js'
 import type { Strategy } from '../strategy.js'
 import { hyphenate, parseUuid, UUID } from '../uuid/text.js'
-import { type Fields, fieldText, needsRow, parseTemplate } from './template.js'
+import { fieldText, needsRow, parseTemplate, type TemplateValues } from './template.js'
 import type { TemplateInput } from './template-types.js'
 
 export interface DerivedUuidOptions {
@@ -39,7 +39,7 @@ export function derivedUuid<const Template extends string>(
   const version = choiceOption('derivedUuid', 'version', options.version ?? 5, [5, 8])
   const hash = version === 5 ? sha1 : sha256
 
-  function of(row: Fields): string {
+  function of(row: TemplateValues): string {
     // Only what would blur the end of a field is escaped, so that most names are as another system would write them.
     const name = fields.reduce((text, field, index) => {
       const value = fieldText(field, row)

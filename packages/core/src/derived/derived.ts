@@ -3,7 +3,7 @@ import { checkOptions, integerOption, invalidOption } from '../options.js'
 import type { KeyRange, Strategy } from '../strategy.js'
 import { checkSpan } from '../time/span.js'
 import { readBucket, writeBucket } from './buckets.js'
-import { type Fields, fieldText, needsRow, parseTemplate, type TemplateField } from './template.js'
+import { fieldText, needsRow, parseTemplate, type TemplateField, type TemplateValues } from './template.js'
 import type { BucketInput, TemplateInput, TemplateOutput } from './template-types.js'
 
 export interface Derived<Template extends string = string> extends Strategy<string> {
@@ -49,13 +49,13 @@ export function derived<const Template extends string>(
   checkOptions('derived', options, ['length'])
   const length = integerOption('derived', 'length', options.length ?? 191, 1, 512)
 
-  const write = (row: Fields, count: number): string =>
+  const write = (row: TemplateValues, count: number): string =>
     fields.slice(0, count).reduce((key, field) => {
       const text = fieldText(field, row)
       return key + (field.kind === 'text' ? escapeText(text.slice(0, length + 1)) : text) + field.after
     }, head)
 
-  function of(row: Fields): string {
+  function of(row: TemplateValues): string {
     const key = write(row, fields.length)
     if (key && key.length <= length) return key
     throw invalidKey(`1 to ${length} characters. Raise the length option, or use derivedUuid()`)
@@ -72,7 +72,7 @@ export function derived<const Template extends string>(
         at += text.length + field.after.length
         return [field.name, readField(field, text)]
       })
-      const row: Fields = Object.fromEntries(entries)
+      const row: TemplateValues = Object.fromEntries(entries)
       if (of(row) === key) return row as TemplateOutput<Template>
     } catch {
       // Whatever cannot be read, or written again as it came, is no key of this template.
@@ -80,7 +80,7 @@ export function derived<const Template extends string>(
     throw invalidKey(template)
   }
 
-  function prefix(leading: Fields): KeyRange<string> {
+  function prefix(leading: TemplateValues): KeyRange<string> {
     const count = fields.filter((field) => leading?.[field.name] !== undefined).length
     const start = write(leading, count)
     return count === fields.length ? { start, end: `${start}-` } : rangeFrom(start)
@@ -93,7 +93,7 @@ export function derived<const Template extends string>(
     return { start, end: /[|~]/.test(template) ? `${start}\xfe` : start.padEnd(length + 1, 'z') }
   }
 
-  function between(row: Fields, from: Date, to: Date): string[] {
+  function between(row: TemplateValues, from: Date, to: Date): string[] {
     const [time, other] = fields.filter((field) => field.kind === 'time')
     if (!time || other) throw invalidOption('between() needs a template with one time field.')
     checkSpan(from, to)

@@ -16,7 +16,7 @@ export interface Template {
   readonly fields: readonly TemplateField[]
 }
 
-export type Fields = Readonly<Record<string, unknown>>
+export type TemplateValues = Readonly<Record<string, unknown>>
 
 function refuse(rule: string): never {
   throw invalidOption(`Invalid key template: ${rule}.`)
@@ -52,7 +52,7 @@ export function parseTemplate(template: unknown): Template {
 }
 
 /** A field's value as text, not yet escaped. An integer and its decimal text are the same value. */
-export function fieldText({ name, kind, pattern }: TemplateField, row: Fields): string {
+export function fieldText({ name, kind, pattern }: TemplateField, row: TemplateValues): string {
   const value = row?.[name]
   const isScalar = typeof value === 'string' || typeof value === 'bigint' || Number.isSafeInteger(value)
   const text = isScalar ? `${value}` : ''

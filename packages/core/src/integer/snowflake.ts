@@ -4,7 +4,7 @@ import { decimal } from './decimal.js'
 import { resolveLayout, type SnowflakeLayout, type SnowflakeLayoutName } from './snowflake-layout.js'
 import { NODE_OPTIONS, type NodeOptions, timed } from './timed.js'
 import type { WideStrategy } from './tsid.js'
-import { type IntegerKey, readInteger } from './value.js'
+import { type IntegerKeyAs, readInteger } from './value.js'
 
 export interface SnowflakeOptions<As extends 'bigint' | 'string' = 'bigint'> extends NodeOptions<As> {
   /** Default: `'twitter'`. Where a layout splits the node in two fields, `node` is both together. */
@@ -14,7 +14,7 @@ export interface SnowflakeOptions<As extends 'bigint' | 'string' = 'bigint'> ext
 /** Snowflakes. Keys of one node rise strictly; a burst borrows later ticks, up to a minute. */
 export function snowflake<As extends 'bigint' | 'string' = 'bigint'>(
   options: SnowflakeOptions<As> = {},
-): WideStrategy<IntegerKey<NoInfer<As>>> {
+): WideStrategy<IntegerKeyAs<NoInfer<As>>> {
   checkOptions('snowflake', options, [...NODE_OPTIONS, 'layout'])
   const as = choiceOption('snowflake', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
   const layout = resolveLayout(options.layout ?? 'twitter', options.epoch)

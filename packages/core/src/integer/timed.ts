@@ -6,7 +6,7 @@ import { type ClockOptions, clockOption } from '../time/clock.js'
 import { rangeBy } from '../time/span.js'
 import { fixedNode } from './fixed-node.js'
 import { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from './layout.js'
-import { converterTo, type IntegerKey, MAX_INT64, MAX_SAFE } from './value.js'
+import { converterTo, type IntegerKeyAs, MAX_INT64, MAX_SAFE } from './value.js'
 
 export interface NodeOptions<As extends ValueType> extends ClockOptions {
   /** This process's own node. Without it, one is leased from the database. */
@@ -45,7 +45,7 @@ export function timed<As extends ValueType>(
   options: NodeOptions<ValueType>,
   as: As,
   read: (key: unknown) => bigint,
-): [Definition, Pick<TimeStrategy<IntegerKey<As>, NodeKeyParts>, 'next' | 'inspect' | 'range'>] {
+): [Definition, Pick<TimeStrategy<IntegerKeyAs<As>, NodeKeyParts>, 'next' | 'inspect' | 'range'>] {
   const source = sourceOf(name, layout, options)
   const convert = converterTo(as)
   const draw =
@@ -55,7 +55,7 @@ export function timed<As extends ValueType>(
   return [
     { valueType: as, column: { kind: 'int64' }, source },
     {
-      next: as === 'bigint' ? (draw as () => IntegerKey<As>) : () => convert(draw()),
+      next: as === 'bigint' ? (draw as () => IntegerKeyAs<As>) : () => convert(draw()),
       inspect(key: unknown): NodeKeyParts {
         const { tick, node, counter } = decomposeKey(layout, read(key))
         return { time: new Date(epochMs + tick * unitMs), node, counter }

@@ -4,7 +4,7 @@ import { randomWord } from '../random.js'
 import type { NodeKeyParts, TimeStrategy } from '../strategy.js'
 import { BASE32, readDigits, tidyBase32, toBase32 } from '../text/digits.js'
 import { millisecondLayout, NODE_OPTIONS, type NodeOptions, timed } from './timed.js'
-import { converterTo, type IntegerKey, MAX_UINT64, readInteger } from './value.js'
+import { converterTo, type IntegerKeyAs, MAX_UINT64, readInteger } from './value.js'
 
 export interface TsidOptions<As extends 'bigint' | 'string' = 'bigint'> extends NodeOptions<As> {
   /** How many of the low 22 bits hold the node: 0 to 20. Default: 10. */
@@ -52,7 +52,7 @@ function unambiguous<Key>(key: Key): Key {
  */
 export function tsid<As extends 'bigint' | 'string' = 'bigint'>(
   options: TsidOptions<As> = {},
-): WideStrategy<IntegerKey<NoInfer<As>>> {
+): WideStrategy<IntegerKeyAs<NoInfer<As>>> {
   checkOptions('tsid', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('tsid', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
   const layout = millisecondLayout('tsid', options, 42, 22, options.nodeBits ?? 10, randomWord)

@@ -4,7 +4,7 @@ import { KeywrightError } from '../errors.js'
 import type { KeyValue } from '../strategy.js'
 
 /** The key type that an `as` option selects. */
-export type IntegerKey<As extends ValueType> = { bigint: bigint; string: string; number: number }[As]
+export type IntegerKeyAs<As extends ValueType> = { bigint: bigint; string: string; number: number }[As]
 
 export const MAX_UINT64 = 0xffff_ffff_ffff_ffffn
 export const MAX_INT64 = 0x7fff_ffff_ffff_ffffn
@@ -24,6 +24,6 @@ export function readInteger(input: unknown, max: bigint, expected?: string): big
   throw invalidKey(expected ?? `an integer from 0 to ${max}`)
 }
 
-export function converterTo<As extends ValueType>(as: As): (value: bigint) => IntegerKey<As> {
+export function converterTo<As extends ValueType>(as: As): (value: bigint) => IntegerKeyAs<As> {
   return { bigint: (value: bigint) => value, string: String, number: Number }[as] as never
 }

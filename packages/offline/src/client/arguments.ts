@@ -1,15 +1,15 @@
 import { KeywrightError } from '@keywright/core'
-import { encodeValues, isText, type Values } from '../protocol/fields.js'
+import { encodeValues, isText, type RowValues } from '../protocol/fields.js'
 import { isObject, isVersion, type Wire } from '../protocol/messages.js'
-import type { Model } from './model.js'
+import type { ClientModel } from './model.js'
 
-export function asRow({ name }: Model, row: unknown): Values {
+export function asRow({ name }: ClientModel, row: unknown): RowValues {
   if (isObject(row)) return row
   throw new KeywrightError('INVALID_OPTION', `A row of "${name}" must be an object of its properties.`)
 }
 
 /** The key of a row or a locator. Throws `INVALID_KEY`. */
-export function keyOf(model: Model, row: unknown): Wire {
+export function keyOf(model: ClientModel, row: unknown): Wire {
   return model.shape.encode(asRow(model, row))
 }
 
@@ -25,7 +25,7 @@ export function callerOf(options: { readonly caller?: unknown }): string | undef
   )
 }
 
-export function versionOf({ name }: Model, { version }: Values): number {
+export function versionOf({ name }: ClientModel, { version }: RowValues): number {
   const number = typeof version === 'string' && /^\s*\d+\s*$/.test(version) ? Number(version) : version
   if (isVersion(number)) return number
   throw new KeywrightError(
@@ -36,8 +36,8 @@ export function versionOf({ name }: Model, { version }: Values): number {
 }
 
 /** A row's fields, without the key and version that a spread row brings along. */
-export function valuesOf({ name, shape, fields }: Model, row: Values, key?: Wire): Wire {
-  const rest: Values = { ...row, version: undefined }
+export function valuesOf({ name, shape, fields }: ClientModel, row: RowValues, key?: Wire): Wire {
+  const rest: RowValues = { ...row, version: undefined }
   for (const { property } of shape.parts) {
     const given = rest[property]
     rest[property] = undefined

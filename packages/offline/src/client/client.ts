@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { checkOptions } from '@keywright/core/internal'
-import { pickValues, type Values } from '../protocol/fields.js'
+import { pickValues, type RowValues } from '../protocol/fields.js'
 import { isObject } from '../protocol/messages.js'
 import { asRow, callerOf, keyOf, valuesOf, versionOf } from './arguments.js'
 import { describeConflict, resolve } from './conflicts.js'
@@ -8,7 +8,7 @@ import { Local } from './local.js'
 import { writtenOf } from './model.js'
 import { Ownership } from './ownership.js'
 import { push } from './push.js'
-import type { Entry } from './records.js'
+import type { LocalRecord } from './records.js'
 import { Refills } from './refills.js'
 import { type Drawing, rowMethods } from './row-methods.js'
 import { evict, receive, receiveRemoval } from './server-copies.js'
@@ -84,7 +84,7 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
       await ownership.settled()
       return conflicts()
     },
-    async resolve(conflict: unknown, choice: unknown): Promise<Values | undefined> {
+    async resolve(conflict: unknown, choice: unknown): Promise<RowValues | undefined> {
       if (!isObject(conflict) || (choice !== 'mine' && choice !== 'theirs' && !isObject(choice))) {
         const message = `resolve() takes one of conflicts(), and 'mine', 'theirs' or the values to write.`
         throw new KeywrightError('INVALID_OPTION', message)
@@ -94,7 +94,7 @@ export function offlineClient<const S extends Entities>(options: ClientOptions<S
       const theirVersion = isObject(conflict.theirs) ? conflict.theirs.version : undefined
       const seen = { version: versionOf(model, conflict), theirVersion }
       const edits = choice === 'theirs' ? choice : valuesOf(model, choice === 'mine' ? {} : choice, key)
-      const entry = await drawing<Entry | undefined>(model, (state) =>
+      const entry = await drawing<LocalRecord | undefined>(model, (state) =>
         resolve(state, model, key, seen, edits),
       )
       return entry && writtenOf(model, entry)

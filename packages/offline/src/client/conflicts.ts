@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
-import type { Failure, Wire } from '../protocol/messages.js'
-import { type Model, rowOf } from './model.js'
-import type { Entry, OpenConflict, Queued } from './records.js'
+import type { ConflictOutcome, Wire } from '../protocol/messages.js'
+import { type ClientModel, rowOf } from './model.js'
+import type { LocalRecord, OpenConflict, Queued } from './records.js'
 import { adopting, versionAlone } from './server-copies.js'
 import type { State } from './state.js'
 import { distrustStock, drawKey, NO_KEY } from './stock.js'
@@ -13,9 +13,9 @@ import { create, record, rowError } from './writes.js'
  */
 export async function openConflict(
   state: State,
-  model: Model | undefined,
-  entry: Entry,
-  { code, message, theirs }: Failure,
+  model: ClientModel | undefined,
+  entry: LocalRecord,
+  { code, message, theirs }: ConflictOutcome,
   writes: readonly Queued[],
 ): Promise<void> {
   const { write } = writes[0] as Queued
@@ -31,7 +31,7 @@ export async function openConflict(
   await state.save(entry)
 }
 
-export function describeConflict(model: Model, entry: Entry): object {
+export function describeConflict(model: ClientModel, entry: LocalRecord): object {
   const { key, version, removed } = entry
   const { code, message, theirs } = entry.conflict as OpenConflict
   return {
@@ -50,11 +50,11 @@ export interface Seen {
 /** Ends a conflict with the server's side, or with this client's and `edits`. Returns the row that remains. */
 export async function resolve(
   state: State,
-  model: Model,
+  model: ClientModel,
   key: Wire,
   { version, theirVersion }: Seen,
   edits: Wire | 'theirs',
-): Promise<Entry | undefined | typeof NO_KEY> {
+): Promise<LocalRecord | undefined | typeof NO_KEY> {
   const entry = await state.entry(model.name, key)
   if (!entry?.conflict) {
     const details = { entity: model.name, key: model.shape.decode(key) }
@@ -77,7 +77,7 @@ export async function resolve(
   const removed = entry.removed && Object.keys(edits).length === 0
 
   if (edits === 'theirs' || keyIsLost || (removed && server === undefined)) {
-    let moved: Entry | undefined
+    let moved: LocalRecord | undefined
     if (edits !== 'theirs' && !removed) {
       const newKey = await drawKey(state, model.shape)
       if (newKey === NO_KEY) return newKey

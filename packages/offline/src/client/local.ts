@@ -1,13 +1,13 @@
 import { KeywrightError } from '@keywright/core'
 import { isObject } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
-import { type Model, modelOf } from './model.js'
+import { type ClientModel, modelOf } from './model.js'
 import { type Opener, State } from './state.js'
 import type { Entities, StoreOptions } from './types.js'
 
 /** A store, with the entities that it holds and those who listen to it. */
 export class Local {
-  readonly models: ReadonlyMap<string, Model>
+  readonly models: ReadonlyMap<string, ClientModel>
   readonly caller: string | undefined
   readonly #store: OfflineStore
   readonly #opener: Opener
@@ -27,7 +27,7 @@ export class Local {
     this.caller = opener.caller
   }
 
-  model(name: string): Model {
+  model(name: string): ClientModel {
     const model = this.models.get(name)
     if (model) return model
     const names = [...this.models.keys()].join(', ')

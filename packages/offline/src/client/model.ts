@@ -1,20 +1,20 @@
 import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { checkFields, decodeValues, type Fields, type Values } from '../protocol/fields.js'
+import { checkFields, decodeValues, type FieldTypes, type RowValues } from '../protocol/fields.js'
 import { KeyShape } from '../protocol/key-shape.js'
 import { isObject, type ServerCopy, type Wire } from '../protocol/messages.js'
-import type { Entry } from './records.js'
+import type { LocalRecord } from './records.js'
 import type { ClientEntity } from './types.js'
 
 /** An entity's declaration, checked. */
-export interface Model {
+export interface ClientModel {
   readonly name: string
   readonly shape: KeyShape
-  readonly fields: Fields
+  readonly fields: FieldTypes
 }
 
 /** Throws `INVALID_OPTION`. */
-export function modelOf(name: string, entity: ClientEntity): Model {
+export function modelOf(name: string, entity: ClientEntity): ClientModel {
   const { key, fields = {} } = entity ?? {}
   if (!isObject(key) || typeof key.next === 'function') {
     throw new KeywrightError(
@@ -30,11 +30,11 @@ export function modelOf(name: string, entity: ClientEntity): Model {
 }
 
 /** A row in the caller's types. */
-export function rowOf({ shape, fields }: Model, key: Wire, { version, values }: ServerCopy): Values {
+export function rowOf({ shape, fields }: ClientModel, key: Wire, { version, values }: ServerCopy): RowValues {
   return { ...shape.decode(key), version, ...decodeValues(fields, values) }
 }
 
 /** What a write returns. */
-export function writtenOf({ shape }: Model, { key, version }: Entry): Values {
+export function writtenOf({ shape }: ClientModel, { key, version }: LocalRecord): RowValues {
   return { ...shape.decode(key), version }
 }

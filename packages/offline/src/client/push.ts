@@ -1,10 +1,10 @@
-import { isObject, isVersion, type Result, WRITES_PER_SYNC } from '../protocol/messages.js'
+import { isObject, isVersion, WRITES_PER_SYNC, type WriteResult } from '../protocol/messages.js'
 import { nextBatch } from './batch.js'
 import { openConflict } from './conflicts.js'
 import type { Local } from './local.js'
 import type { Ownership } from './ownership.js'
 import { QueueIndex } from './queue-index.js'
-import type { Entry, Queued } from './records.js'
+import type { LocalRecord, Queued } from './records.js'
 import type { State } from './state.js'
 import { strangeAnswer } from './transport.js'
 
@@ -31,7 +31,7 @@ export async function push(local: Local, ownership: Ownership): Promise<void> {
 }
 
 /** Nothing precedes the first write, so it is never skipped, and each answer shortens the queue. */
-function answers(batch: readonly Queued[], results: unknown): results is Result[] {
+function answers(batch: readonly Queued[], results: unknown): results is WriteResult[] {
   const fits = (result: unknown, at: number): boolean =>
     isObject(result) &&
     result.id === batch[at]?.write.id &&
@@ -44,15 +44,15 @@ async function settle(
   state: State,
   index: QueueIndex,
   batch: readonly Queued[],
-  results: Result[],
+  results: WriteResult[],
 ): Promise<void> {
   // One read for the batch, in place of one for each write.
   await state.queue(batch.length)
   for (const [at, { number, write }] of batch.entries()) {
-    const result = results[at] as Result
+    const result = results[at] as WriteResult
     const queued = result.status !== 'skipped' && (await state.stillQueued(number, write.id))
     if (!queued) continue
-    const entry = (await state.entry(write.entity, write.key)) as Entry
+    const entry = (await state.entry(write.entity, write.key)) as LocalRecord
     entry.queued--
     const later = index.after(state, queued, entry.queued)
     if (result.status === 'conflict') {
@@ -71,7 +71,7 @@ async function settle(
 /** The writes behind a create count from version 1. This moves them to where the server started the row. */
 async function shiftVersions(
   state: State,
-  entry: Entry,
+  entry: LocalRecord,
   later: AsyncIterable<Queued>,
   shift: number,
 ): Promise<void> {

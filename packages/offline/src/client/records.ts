@@ -1,5 +1,5 @@
 import { uuidv4 } from '@keywright/core'
-import type { Failure, LeaseRoute, Wire, Write } from '../protocol/messages.js'
+import type { ConflictOutcome, LeaseRoute, SyncWrite, Wire } from '../protocol/messages.js'
 
 /** The version of the records below, which a store holds as JSON. */
 export const FORMAT = 1
@@ -17,7 +17,7 @@ export interface Meta {
   owner?: { readonly caller?: string | undefined; readonly proof?: string } | undefined
 }
 
-export interface Entry {
+export interface LocalRecord {
   readonly entity: string
   readonly key: Wire
   values: Wire
@@ -33,7 +33,7 @@ export interface Entry {
   conflict?: OpenConflict | undefined
 }
 
-export interface OpenConflict extends Omit<Failure, 'status'> {
+export interface OpenConflict extends Omit<ConflictOutcome, 'status'> {
   /** The server's version that the failed write expected. Absent if it was a create. */
   readonly base?: number | undefined
   /** The fields that this client has written since. */
@@ -42,10 +42,10 @@ export interface OpenConflict extends Omit<Failure, 'status'> {
 
 export interface Queued {
   readonly number: number
-  readonly write: Write
+  readonly write: SyncWrite
 }
 
-export interface Stock {
+export interface StoredStock {
   /** Keys from `next` up to `end` are left, of those from `start`. With `appId`, they are local ids. */
   ranges: { readonly appId?: number; readonly start: string; next: string; readonly end: string }[]
   /** The lease that was asked for and not yet answered. Every tab repeats it, and only one stores the answer. */

@@ -3,7 +3,7 @@ import type { KeyShape, LeasedPart } from '../protocol/key-shape.js'
 import { isObject } from '../protocol/messages.js'
 import type { Local } from './local.js'
 import type { Ownership } from './ownership.js'
-import { newId, type Stock } from './records.js'
+import { newId, type StoredStock } from './records.js'
 import type { State } from './state.js'
 import { keysIn, stockName } from './stock.js'
 import { BACKGROUND_PAUSE_MS, strangeAnswer } from './transport.js'
@@ -60,7 +60,7 @@ export class Refills {
     if (!leased || !madeOffline) return
     const { route, size, lowWater } = leased
     const name = stockName(shape)
-    const isDue = (stock: Stock): boolean =>
+    const isDue = (stock: StoredStock): boolean =>
       keysIn(stock) <= (toFull && route === 'keys' ? size - 1 : lowWater)
     if (!isDue(await this.#local.read((state) => state.stock(name)))) return
     const asked = await this.#local.write(async (state) => {
@@ -82,12 +82,17 @@ export class Refills {
   }
 }
 
-async function addRanges(state: State, name: string, askedId: string, added: Stock['ranges']): Promise<void> {
+async function addRanges(
+  state: State,
+  name: string,
+  askedId: string,
+  added: StoredStock['ranges'],
+): Promise<void> {
   const { ranges, asking } = await state.stock(name)
   if (asking?.id === askedId) await state.saveStock(name, { ranges: [...ranges, ...added] })
 }
 
-function rangesOf({ route, size }: LeasedPart, answer: Record<string, unknown>): Stock['ranges'] {
+function rangesOf({ route, size }: LeasedPart, answer: Record<string, unknown>): StoredStock['ranges'] {
   const { appId } = answer
   if (route === 'apps' && Number.isInteger(appId)) {
     return [{ appId: appId as number, start: '1', next: '1', end: String(size + 1) }]

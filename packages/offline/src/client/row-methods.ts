@@ -1,22 +1,25 @@
 import type { KeywrightError } from '@keywright/core'
-import type { Values } from '../protocol/fields.js'
+import type { RowValues } from '../protocol/fields.js'
 import { asRow, keyOf, valuesOf, versionOf } from './arguments.js'
 import type { Local } from './local.js'
-import { type Model, rowOf, writtenOf } from './model.js'
-import type { Entry } from './records.js'
+import { type ClientModel, rowOf, writtenOf } from './model.js'
+import type { LocalRecord } from './records.js'
 import type { State } from './state.js'
 import { drawKey, NO_KEY } from './stock.js'
 import type { Entities, VersionedStore } from './types.js'
 import { change, create, rowError } from './writes.js'
 
 /** A write transaction that may draw a key of this entity, and is repeated if there was none. */
-export type Drawing = <T>(model: Model, work: (state: State) => Promise<T | typeof NO_KEY>) => Promise<T>
+export type Drawing = <T>(
+  model: ClientModel,
+  work: (state: State) => Promise<T | typeof NO_KEY>,
+) => Promise<T>
 
 const MODIFY_ATTEMPTS = 100
 
 /** The methods that a client and a store without a server share. */
 export function rowMethods<S extends Entities>(local: Local, drawing: Drawing): VersionedStore<S> {
-  async function put(entity: string, given: unknown): Promise<Values> {
+  async function put(entity: string, given: unknown): Promise<RowValues> {
     const model = local.model(entity)
     const { shape } = model
     const row = asRow(model, given)
@@ -24,33 +27,41 @@ export function rowMethods<S extends Entities>(local: Local, drawing: Drawing): 
     if (has('version')) return update(entity, row, row)
     const supplied = shape.parts.some((part) => has(part.property)) ? shape.encode(row, true) : undefined
     const values = valuesOf(model, row)
-    const entry = await drawing<Entry>(model, async (state) => {
+    const entry = await drawing<LocalRecord>(model, async (state) => {
       const key = supplied ?? (await drawKey(state, shape))
       return key === NO_KEY ? key : create(state, model, key, values)
     })
     return writtenOf(model, entry)
   }
 
-  async function checked(entity: string, expected: unknown, changes: Values | undefined): Promise<Values> {
+  async function checked(
+    entity: string,
+    expected: unknown,
+    changes: RowValues | undefined,
+  ): Promise<RowValues> {
     const model = local.model(entity)
     const key = keyOf(model, expected)
-    const version = versionOf(model, expected as Values)
+    const version = versionOf(model, expected as RowValues)
     const values = changes && valuesOf(model, changes, key)
     return writtenOf(model, await local.write((state) => change(state, model, key, version, values)))
   }
 
-  async function update(entity: string, expected: unknown, changes: unknown): Promise<Values> {
+  async function update(entity: string, expected: unknown, changes: unknown): Promise<RowValues> {
     return checked(entity, expected, asRow(local.model(entity), changes))
   }
 
-  async function get(entity: string, locator: unknown): Promise<Values | undefined> {
+  async function get(entity: string, locator: unknown): Promise<RowValues | undefined> {
     const model = local.model(entity)
     const key = keyOf(model, locator)
     const entry = await local.read((state) => state.entry(entity, key))
     return entry && !entry.removed ? rowOf(model, key, entry) : undefined
   }
 
-  async function modify(entity: string, key: Values, edit: (row: Values) => unknown): Promise<Values> {
+  async function modify(
+    entity: string,
+    key: RowValues,
+    edit: (row: RowValues) => unknown,
+  ): Promise<RowValues> {
     const model = local.model(entity)
     for (let attempt = 1; ; attempt++) {
       const row = await get(entity, key)
@@ -66,7 +77,7 @@ export function rowMethods<S extends Entities>(local: Local, drawing: Drawing): 
     }
   }
 
-  async function list(entity: string): Promise<Values[]> {
+  async function list(entity: string): Promise<RowValues[]> {
     const model = local.model(entity)
     const entries = await local.read((state) => state.entries(entity))
     return entries
@@ -75,9 +86,11 @@ export function rowMethods<S extends Entities>(local: Local, drawing: Drawing): 
       .map((entry) => rowOf(model, entry.key, entry))
   }
 
-  async function nextKey(entity: string): Promise<Values> {
+  async function nextKey(entity: string): Promise<RowValues> {
     const model = local.model(entity)
-    return model.shape.decode(await drawing<Entry['key']>(model, (state) => drawKey(state, model.shape)))
+    return model.shape.decode(
+      await drawing<LocalRecord['key']>(model, (state) => drawKey(state, model.shape)),
+    )
   }
 
   return {

@@ -1,6 +1,6 @@
 import { CONFLICT_MESSAGES, type ServerCopy, type Wire } from '../protocol/messages.js'
-import type { Model } from './model.js'
-import type { Entry, OpenConflict } from './records.js'
+import type { ClientModel } from './model.js'
+import type { LocalRecord, OpenConflict } from './records.js'
 import type { State } from './state.js'
 
 /** A read that was overtaken lags by far less. A row whose key came again starts at an unrelated version. */
@@ -17,11 +17,16 @@ export function adopting(
   key: Wire,
   { version: server, values }: ServerCopy,
   local: number,
-): Entry {
+): LocalRecord {
   return { entity, key, values, version: Math.max(server, local + 1), removed: false, server, queued: 0 }
 }
 
-export async function receive(state: State, { name }: Model, key: Wire, copy: ServerCopy): Promise<void> {
+export async function receive(
+  state: State,
+  { name }: ClientModel,
+  key: Wire,
+  copy: ServerCopy,
+): Promise<void> {
   const entry = await state.entry(name, key)
   if (!entry) return state.save(adopting(name, key, copy, -1))
   if (entry.conflict) return receiveTheirs(state, entry, entry.conflict, copy)
@@ -35,7 +40,7 @@ export async function receive(state: State, { name }: Model, key: Wire, copy: Se
 /** Keeps the server's side of a conflict current. */
 async function receiveTheirs(
   state: State,
-  entry: Entry,
+  entry: LocalRecord,
   conflict: OpenConflict,
   copy: ServerCopy,
 ): Promise<void> {
@@ -46,7 +51,7 @@ async function receiveTheirs(
 }
 
 /** The server no longer has the row. A queued write is left to learn that from `sync()`. */
-export async function receiveRemoval(state: State, model: Model, key: Wire): Promise<void> {
+export async function receiveRemoval(state: State, model: ClientModel, key: Wire): Promise<void> {
   const entry = await state.entry(model.name, key)
   if (!entry?.conflict) {
     await evict(state, model, key)
@@ -63,7 +68,7 @@ export async function receiveRemoval(state: State, model: Model, key: Wire): Pro
   await state.save({ ...entry, conflict: { ...conflict, ...cause } })
 }
 
-export async function evict(state: State, { name }: Model, key: Wire): Promise<boolean> {
+export async function evict(state: State, { name }: ClientModel, key: Wire): Promise<boolean> {
   const entry = await state.entry(name, key)
   if (entry && (entry.queued > 0 || entry.conflict)) return false
   if (!entry || entry.removed) return true
@@ -75,6 +80,6 @@ export async function evict(state: State, { name }: Model, key: Wire): Promise<b
  * What is left of a dropped row whose version the server never had. The server may yet reach that version,
  * and a tab that still holds it would then overwrite a row that it has not seen.
  */
-export function versionAlone(entry: Entry): Entry {
+export function versionAlone(entry: LocalRecord): LocalRecord {
   return { ...entry, values: {}, removed: true, server: undefined, evicted: true }
 }

@@ -1,15 +1,15 @@
 import { KeywrightError } from '@keywright/core'
-import type { Wire, Write } from '../protocol/messages.js'
+import type { SyncWrite, Wire } from '../protocol/messages.js'
 import type { OfflineStore, StoreTransaction } from '../stores/store.js'
 import {
-  type Entry,
   FORMAT,
+  type LocalRecord,
   type Meta,
   newId,
   type OpenConflict,
   type Queued,
   rowName,
-  type Stock,
+  type StoredStock,
 } from './records.js'
 
 /** For more rows than this, listing a small entity is cheaper than a read for each. */
@@ -66,18 +66,18 @@ export class State {
     })
   }
 
-  entry(entity: string, key: Wire): Promise<Entry | undefined> {
+  entry(entity: string, key: Wire): Promise<LocalRecord | undefined> {
     return this.#get(entryName(entity, key))
   }
 
-  entries(entity: string): Promise<Entry[]> {
-    return this.#list<Entry>(entryPrefix(entity))
+  entries(entity: string): Promise<LocalRecord[]> {
+    return this.#list<LocalRecord>(entryPrefix(entity))
   }
 
   /** Reads these rows ahead of their use, in a few trips and with work in step with their number. */
   async preload(entity: string, keys: readonly Wire[]): Promise<void> {
     const limit = 2 * keys.length
-    const nameOf = ({ key }: Entry): string => entryName(entity, key)
+    const nameOf = ({ key }: LocalRecord): string => entryName(entity, key)
     const listed = keys.length > LIST_ABOVE && (await this.#list(entryPrefix(entity), nameOf, limit))
     const allAreKnown = listed && listed.length < limit
     const unknown = keys.map((key) => entryName(entity, key)).filter((name) => !this.#known.has(name))
@@ -86,7 +86,7 @@ export class State {
   }
 
   /** Stores an entry, or deletes a removed one that the server has nothing more to say about. */
-  async save(entry: Entry): Promise<void> {
+  async save(entry: LocalRecord): Promise<void> {
     const name = entryName(entry.entity, entry.key)
     const gone = entry.removed && entry.queued === 0 && !entry.conflict && !entry.evicted
     if (gone) this.meta.highestGone = Math.max(this.meta.highestGone ?? 0, entry.version)
@@ -94,19 +94,19 @@ export class State {
   }
 
   /** Opens or closes an entry's conflict, and keeps the list of them. The caller saves the entry. */
-  async setConflict(entry: Entry, conflict: OpenConflict | undefined): Promise<void> {
+  async setConflict(entry: LocalRecord, conflict: OpenConflict | undefined): Promise<void> {
     const { entity, key } = entry
     const name = `conflict/${rowName(entity, key)}`
     entry.conflict = conflict
     await this.#set(name, conflict && JSON.stringify({ entity, key }))
   }
 
-  async conflicted(): Promise<Entry[]> {
-    const rows = await this.#list<Entry>('conflict/')
-    return (await Promise.all(rows.map(({ entity, key }) => this.entry(entity, key)))) as Entry[]
+  async conflicted(): Promise<LocalRecord[]> {
+    const rows = await this.#list<LocalRecord>('conflict/')
+    return (await Promise.all(rows.map(({ entity, key }) => this.entry(entity, key)))) as LocalRecord[]
   }
 
-  enqueue(write: Write): Promise<void> {
+  enqueue(write: SyncWrite): Promise<void> {
     return this.saveQueued({ number: ++this.meta.lastWrite, write })
   }
 
@@ -132,11 +132,11 @@ export class State {
     return this.#set(queuedName(number), undefined)
   }
 
-  async stock(name: string): Promise<Stock> {
-    return (await this.#get<Stock>(`stock/${name}`)) ?? { ranges: [] }
+  async stock(name: string): Promise<StoredStock> {
+    return (await this.#get<StoredStock>(`stock/${name}`)) ?? { ranges: [] }
   }
 
-  saveStock(name: string, stock: Stock): Promise<void> {
+  saveStock(name: string, stock: StoredStock): Promise<void> {
     return this.#set(`stock/${name}`, JSON.stringify(stock))
   }
 

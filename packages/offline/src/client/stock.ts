@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { type KeyShape, sourceOf } from '../protocol/key-shape.js'
 import type { Wire } from '../protocol/messages.js'
-import type { Stock } from './records.js'
+import type { StoredStock } from './records.js'
 import type { State } from './state.js'
 
 /** Stands in for the result of a transaction that found no key, so that the stock is topped up outside it. */
@@ -12,7 +12,7 @@ export function stockName({ entity, leased }: KeyShape): string {
   return leased?.route === 'apps' ? 'app' : `keys/${entity}`
 }
 
-export function keysIn({ ranges }: Stock): number {
+export function keysIn({ ranges }: StoredStock): number {
   return ranges.reduce((sum, { next, end }) => sum + Number(BigInt(end) - BigInt(next)), 0)
 }
 

@@ -1,24 +1,24 @@
 import type { Strategy } from '@keywright/core'
-import type { Fields, FieldValues } from '../protocol/fields.js'
+import type { FieldTypes, FieldValues } from '../protocol/fields.js'
 import type { ConflictCode } from '../protocol/messages.js'
 import type { OfflineStore } from '../stores/store.js'
 
 export interface ClientEntity {
   /** The primary key as the server declares it: `{ id: pooled() }`, or `{ app: appId(), id: localId() }`. */
   readonly key: Readonly<Record<string, Strategy>>
-  readonly fields?: Fields
+  readonly fields?: FieldTypes
 }
 
 export type Entities = Readonly<Record<string, ClientEntity>>
 
 type Key<E extends ClientEntity> = { -readonly [P in keyof E['key']]: ReturnType<E['key'][P]['next']> }
-type Changes<E extends ClientEntity> = E extends { readonly fields: infer F extends Fields }
+type FieldChanges<E extends ClientEntity> = E extends { readonly fields: infer F extends FieldTypes }
   ? { -readonly [P in keyof F]?: FieldValues[F[P]] | null | undefined }
   : unknown
-type Written<E extends ClientEntity> = Key<E> & { version: number }
+type WrittenRow<E extends ClientEntity> = Key<E> & { version: number }
 
 /** A row as a client holds it. A field that was never given is absent. */
-export type OfflineRow<E extends ClientEntity> = Written<E> & Changes<E>
+export type OfflineRow<E extends ClientEntity> = WrittenRow<E> & FieldChanges<E>
 
 /** A write that the server did not apply. It stays until it is resolved, and its row's later edits join it. */
 export interface Conflict<E extends ClientEntity = ClientEntity, Name extends string = string> {
@@ -34,11 +34,11 @@ export interface Conflict<E extends ClientEntity = ClientEntity, Name extends st
   readonly theirs: OfflineRow<E> | undefined
 }
 
-type NameOf<S extends Entities> = keyof S & string
-type ConflictIn<S extends Entities> = { [N in NameOf<S>]: Conflict<S[N], N> }[NameOf<S>]
+type EntityNameOf<S extends Entities> = keyof S & string
+type ConflictIn<S extends Entities> = { [N in EntityNameOf<S>]: Conflict<S[N], N> }[EntityNameOf<S>]
 type PendingIn<S extends Entities> = {
-  [N in NameOf<S>]: { entity: N; key: Key<S[N]>; operation: 'create' | 'update' | 'remove' }
-}[NameOf<S>]
+  [N in EntityNameOf<S>]: { entity: N; key: Key<S[N]>; operation: 'create' | 'update' | 'remove' }
+}[EntityNameOf<S>]
 
 export interface StoreOptions<S extends Entities> {
   readonly store: OfflineStore
@@ -66,24 +66,27 @@ export interface VersionedStore<S extends Entities> {
    * Creates a row that has no version, or overwrites the given fields of the row that has this version.
    * Throws `ALREADY_EXISTS`, `STALE_VERSION`, `NOT_FOUND` or `KEYS_EXHAUSTED`, and then changes nothing.
    */
-  put<N extends NameOf<S>>(entity: N, row: Partial<Written<S[N]>> & Changes<S[N]>): Promise<Written<S[N]>>
-  update<N extends NameOf<S>>(
+  put<N extends EntityNameOf<S>>(
     entity: N,
-    expected: Written<S[N]>,
-    changes: Changes<S[N]>,
-  ): Promise<Written<S[N]>>
-  remove<N extends NameOf<S>>(entity: N, expected: Written<S[N]>): Promise<Written<S[N]>>
+    row: Partial<WrittenRow<S[N]>> & FieldChanges<S[N]>,
+  ): Promise<WrittenRow<S[N]>>
+  update<N extends EntityNameOf<S>>(
+    entity: N,
+    expected: WrittenRow<S[N]>,
+    changes: FieldChanges<S[N]>,
+  ): Promise<WrittenRow<S[N]>>
+  remove<N extends EntityNameOf<S>>(entity: N, expected: WrittenRow<S[N]>): Promise<WrittenRow<S[N]>>
   /** Reads the row, asks `change` what to write, and starts over if another writer came between. */
-  modify<N extends NameOf<S>>(
+  modify<N extends EntityNameOf<S>>(
     entity: N,
     key: Key<S[N]>,
-    change: (row: OfflineRow<S[N]>) => Changes<S[N]> | Promise<Changes<S[N]>>,
-  ): Promise<Written<S[N]>>
-  get<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<OfflineRow<S[N]> | undefined>
+    change: (row: OfflineRow<S[N]>) => FieldChanges<S[N]> | Promise<FieldChanges<S[N]>>,
+  ): Promise<WrittenRow<S[N]>>
+  get<N extends EntityNameOf<S>>(entity: N, key: Key<S[N]>): Promise<OfflineRow<S[N]> | undefined>
   /** Every row, in the order of the key. */
-  list<N extends NameOf<S>>(entity: N): Promise<OfflineRow<S[N]>[]>
+  list<N extends EntityNameOf<S>>(entity: N): Promise<OfflineRow<S[N]>[]>
   /** A key, before its row exists. It is never handed out again. */
-  nextKey<N extends NameOf<S>>(entity: N): Promise<Key<S[N]>>
+  nextKey<N extends EntityNameOf<S>>(entity: N): Promise<Key<S[N]>>
   /** Calls `listener` after each change, here or in another tab. Returns what stops that. */
   subscribe(listener: () => void): () => void
   close(): Promise<void>
@@ -92,7 +95,7 @@ export interface VersionedStore<S extends Entities> {
 /** A versioned store that takes its keys from an id factory, and queues its writes for it. */
 export interface OfflineClient<S extends Entities> extends VersionedStore<S> {
   /** How many rows can be created without a connection; `Infinity` for UUIDs. */
-  keysLeft(entity: NameOf<S>): Promise<number>
+  keysLeft(entity: EntityNameOf<S>): Promise<number>
   /** Fills every stock now, as before a journey. Throws `NOT_CONNECTED` or `NOT_AUTHORIZED`. */
   topUp(): Promise<void>
   /** The queued writes, oldest first. */
@@ -108,17 +111,17 @@ export interface OfflineClient<S extends Entities> extends VersionedStore<S> {
    * queue a write, under a new key where the old one is lost. Returns the key and version of what remains.
    * Throws `STALE_VERSION` if either side has changed since `conflict` was read.
    */
-  resolve<N extends NameOf<S>>(
+  resolve<N extends EntityNameOf<S>>(
     conflict: Conflict<S[N], N>,
-    choice: 'mine' | 'theirs' | Changes<S[N]>,
-  ): Promise<Written<S[N]> | undefined>
+    choice: 'mine' | 'theirs' | FieldChanges<S[N]>,
+  ): Promise<WrittenRow<S[N]> | undefined>
   /**
    * Stores rows that your own API read from the server. A row with queued writes is left alone, and of a
    * conflict only `theirs` changes.
    */
-  receive(entity: NameOf<S>, rows: Iterable<object>): Promise<void>
+  receive(entity: EntityNameOf<S>, rows: Iterable<object>): Promise<void>
   /** Says that the server has deleted a row. It is dropped like an evicted one, or its conflict loses `theirs`. */
-  receiveRemoval<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<void>
+  receiveRemoval<N extends EntityNameOf<S>>(entity: N, key: Key<S[N]>): Promise<void>
   /** Drops the local copy of a row, unless it has queued writes or a conflict. Returns whether it is gone. */
-  evict<N extends NameOf<S>>(entity: N, key: Key<S[N]>): Promise<boolean>
+  evict<N extends EntityNameOf<S>>(entity: N, key: Key<S[N]>): Promise<boolean>
 }

@@ -1,19 +1,19 @@
 import { KeywrightError } from '@keywright/core'
-import { SYNC_BODY_BYTES, type Wire, type Write } from '../protocol/messages.js'
-import type { Model } from './model.js'
-import { type Entry, newId } from './records.js'
+import { SYNC_BODY_BYTES, type SyncWrite, type Wire } from '../protocol/messages.js'
+import type { ClientModel } from './model.js'
+import { type LocalRecord, newId } from './records.js'
 import type { State } from './state.js'
 
 /** Half of a request, so that any write fits one. */
 export const WRITE_BYTES: number = SYNC_BODY_BYTES / 2
 
-export function bytesOf(write: Write): number {
+export function bytesOf(write: SyncWrite): number {
   return new TextEncoder().encode(JSON.stringify(write)).length
 }
 
 export function rowError(
   code: 'ALREADY_EXISTS' | 'NOT_FOUND' | 'STALE_VERSION',
-  { name, shape }: Model,
+  { name, shape }: ClientModel,
   key: Wire,
   versions?: { expectedVersion: number; currentVersion: number },
 ): KeywrightError {
@@ -30,25 +30,38 @@ export function rowError(
   )
 }
 
-export async function create(state: State, model: Model, key: Wire, values: Wire): Promise<Entry> {
+export async function create(
+  state: State,
+  model: ClientModel,
+  key: Wire,
+  values: Wire,
+): Promise<LocalRecord> {
   const before = await state.entry(model.name, key)
   if (before && !before.removed) throw rowError('ALREADY_EXISTS', model, key)
   // A tab may still hold a removed row with this key, whose version must not pass for the new row's.
   const keyMayRepeat = !model.shape.madeOffline
   const passed = before?.version ?? (keyMayRepeat ? state.meta.highestGone : undefined)
   const version = (passed ?? 0) + 1
-  const entry: Entry = { queued: 0, ...before, entity: model.name, key, values, version, removed: false }
+  const entry: LocalRecord = {
+    queued: 0,
+    ...before,
+    entity: model.name,
+    key,
+    values,
+    version,
+    removed: false,
+  }
   return record(state, { ...entry, evicted: undefined }, values)
 }
 
 /** Sets `changes` in the row that has `version`, or removes it if there are none. */
 export async function change(
   state: State,
-  model: Model,
+  model: ClientModel,
   key: Wire,
   version: number,
   changes: Wire | undefined,
-): Promise<Entry> {
+): Promise<LocalRecord> {
   const entry = await state.entry(model.name, key)
   if (!entry || entry.removed) throw rowError('NOT_FOUND', model, key)
   if (entry.version !== version) {
@@ -63,12 +76,19 @@ export async function change(
 }
 
 /** Saves an entry together with the write that tells the server of it. */
-export async function record(state: State, entry: Entry, values: Wire): Promise<Entry> {
+export async function record(state: State, entry: LocalRecord, values: Wire): Promise<LocalRecord> {
   const { entity, key, removed, server, conflict } = entry
   if (conflict) conflict.changed = [...new Set([...conflict.changed, ...Object.keys(values)])]
   else if (state.meta.synced) {
     const operation = removed ? 'remove' : server === undefined ? 'create' : 'update'
-    const write: Write = { id: newId(), entity, operation, key, version: server, ...(!removed && { values }) }
+    const write: SyncWrite = {
+      id: newId(),
+      entity,
+      operation,
+      key,
+      version: server,
+      ...(!removed && { values }),
+    }
     if (bytesOf(write) > WRITE_BYTES) {
       const message = `A write to "${entity}" holds at most ${WRITE_BYTES} bytes of JSON. Upload large values apart.`
       throw new KeywrightError('INVALID_OPTION', message, { entity })

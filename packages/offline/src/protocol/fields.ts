@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import { isObject, type Json, type Wire } from './messages.js'
+import { isObject, type JsonValue, type Wire } from './messages.js'
 
 /** What each type of field holds, besides `null`. */
 export interface FieldValues {
@@ -9,24 +9,24 @@ export interface FieldValues {
   boolean: boolean
   bigint: bigint
   date: Date
-  json: Json
+  json: JsonValue
 }
 
 /** The fields that clients may write and see, by property name. */
-export type Fields = Readonly<Record<string, keyof FieldValues>>
+export type FieldTypes = Readonly<Record<string, keyof FieldValues>>
 
-export type Values = Record<string, unknown>
+export type RowValues = Record<string, unknown>
 
 const JSON_DEPTH = 32
 
-interface Codec {
+interface FieldCodec {
   readonly expected: string
   /** The form that travels, from either form. `undefined` for a value of another type. */
-  encode(value: unknown): Json | undefined
+  encode(value: unknown): JsonValue | undefined
   decode?(wire: string): unknown
 }
 
-const CODECS: Readonly<Record<keyof FieldValues, Codec>> = {
+const CODECS: Readonly<Record<keyof FieldValues, FieldCodec>> = {
   string: {
     expected: 'text without NUL or half a surrogate pair',
     encode: (value) => (isText(value) ? value : undefined),
@@ -79,7 +79,7 @@ function dateText(value: unknown): string | undefined {
   return day && dateText(new Date(day))?.startsWith(day) ? dateText(new Date(value)) : undefined
 }
 
-function isJson(value: unknown, depth: number): value is Json {
+function isJson(value: unknown, depth: number): value is JsonValue {
   if (typeof value !== 'object') return isText(value) || Number.isFinite(value) || typeof value === 'boolean'
   if (value === null) return true
   const plain = Array.isArray(value) || Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) === null
@@ -93,7 +93,7 @@ export function checkFields(entity: string, fields: unknown, taken: readonly str
     throw new KeywrightError('INVALID_OPTION', `The fields of "${entity}" ${problem}`, { entity })
   }
   if (!isObject(fields)) refuse("must be an object such as { name: 'string' }.")
-  for (const [name, type] of Object.entries(fields as Values)) {
+  for (const [name, type] of Object.entries(fields as RowValues)) {
     if (taken.includes(name)) refuse(`cannot include "${name}": the key and the version are not fields.`)
     if (!Object.hasOwn(CODECS, String(type))) {
       refuse(`give "${name}" an unknown type. Choose from ${Object.keys(CODECS).join(', ')}.`)
@@ -102,8 +102,8 @@ export function checkFields(entity: string, fields: unknown, taken: readonly str
 }
 
 /** The given values as they travel. Throws `INVALID_OPTION` for one that is not listed or not of its type. */
-export function encodeValues(entity: string, fields: Fields, values: Readonly<Values>): Wire {
-  const encode = ([name, value]: [string, unknown]): [string, Json] => {
+export function encodeValues(entity: string, fields: FieldTypes, values: Readonly<RowValues>): Wire {
+  const encode = ([name, value]: [string, unknown]): [string, JsonValue] => {
     const codec = Object.hasOwn(fields, name) ? CODECS[fields[name] as keyof FieldValues] : undefined
     const wire = value === null ? null : codec?.encode(value)
     if (codec && wire !== undefined) return [name, wire]
@@ -117,7 +117,7 @@ export function encodeValues(entity: string, fields: Fields, values: Readonly<Va
 }
 
 /** The listed fields of a row that was read. Unlike a write, it may hold more, and is not validated. */
-export function pickValues(fields: Fields, row: Readonly<Values>): Wire {
+export function pickValues(fields: FieldTypes, row: Readonly<RowValues>): Wire {
   const present = Object.entries(fields).filter(([name]) => row[name] !== undefined)
   const asText = (_name: string, value: unknown): unknown =>
     typeof value === 'bigint' ? String(value) : value
@@ -129,8 +129,8 @@ export function pickValues(fields: Fields, row: Readonly<Values>): Wire {
   )
 }
 
-export function decodeValues(fields: Fields, wire: Wire): Values {
-  const decode = ([name, value]: [string, Json]): [string, unknown] => {
+export function decodeValues(fields: FieldTypes, wire: Wire): RowValues {
+  const decode = ([name, value]: [string, JsonValue]): [string, unknown] => {
     const codec = CODECS[fields[name] as keyof FieldValues]
     const text = codec.decode && codec.encode(value)
     return [name, typeof text === 'string' ? codec.decode?.(text) : value]

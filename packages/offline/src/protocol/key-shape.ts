@@ -1,6 +1,6 @@
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import { definitionOf, type KeyPart, type KeySource } from '@keywright/core/internal'
-import { integerText, isText, type Values } from './fields.js'
+import { integerText, isText, type RowValues } from './fields.js'
 import type { LeaseRoute, Wire } from './messages.js'
 
 /** The part of a key whose values the factory issues. */
@@ -49,7 +49,7 @@ export class KeyShape {
    * The key of `row` as it travels. Throws `INVALID_KEY` or `UNSAFE_NUMBER`. Only a new key must be one of its
    * strategy's, because a table keeps its old keys when it changes strategy.
    */
-  encode(row: Readonly<Values>, isNew = false): Wire {
+  encode(row: Readonly<RowValues>, isNew = false): Wire {
     return Object.fromEntries(
       this.parts.map((part) => {
         const text = this.#text(part, row[part.property])

@@ -1,9 +1,10 @@
 /** What the id factory and its clients send each other. docs/offline.md describes it for other languages. */
 
-export type Json = string | number | boolean | null | readonly Json[] | { readonly [name: string]: Json }
+export type JsonValue =
+  string | number | boolean | null | readonly JsonValue[] | { readonly [name: string]: JsonValue }
 
 /** A row's values by field name, as they travel: 64-bit integers and dates are strings. */
-export type Wire = Readonly<Record<string, Json>>
+export type Wire = Readonly<Record<string, JsonValue>>
 
 /** The version of these messages, sent as each body's `format`. It rises when an older factory would misread them. */
 export const WIRE_FORMAT = 1
@@ -19,7 +20,7 @@ export type LeaseRoute = 'apps' | 'partitions' | 'keys'
 
 export type Operation = 'create' | 'update' | 'remove'
 
-export interface Write {
+export interface SyncWrite {
   /** The client's name for this write. It is applied once, however often it is sent. */
   readonly id: string
   readonly entity: string
@@ -39,7 +40,7 @@ export interface Claim {
   /** Keys or application ids that the store leased before it was claimed. */
   readonly keys?: readonly { readonly entity: string; readonly value: string }[]
   /** Writes that an earlier release queued. They are looked at, and not applied. */
-  readonly writes?: readonly Write[]
+  readonly writes?: readonly SyncWrite[]
 }
 
 /** The first three are the errors of the five rules; the others are refusals. */
@@ -60,7 +61,7 @@ export interface ServerCopy {
   readonly values: Wire
 }
 
-export interface Failure {
+export interface ConflictOutcome {
   readonly status: 'conflict'
   readonly code: ConflictCode
   readonly message: string
@@ -69,10 +70,10 @@ export interface Failure {
 }
 
 /** `skipped` follows a conflict of the same row in the same request. */
-export type Outcome =
-  { readonly status: 'applied'; readonly version: number } | Failure | { readonly status: 'skipped' }
+export type WriteOutcome =
+  { readonly status: 'applied'; readonly version: number } | ConflictOutcome | { readonly status: 'skipped' }
 
-export type Result = Outcome & { readonly id: string }
+export type WriteResult = WriteOutcome & { readonly id: string }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)

@@ -2,7 +2,7 @@
 // copy must not pass the new row's version check, so the new row starts at a random version. To know when, the
 // factory keeps a receipt for each key that it has removed or found missing.
 import type { FactoryBackend } from '@keywright/core/internal'
-import type { Values } from '../protocol/fields.js'
+import type { RowValues } from '../protocol/fields.js'
 import { digest } from './digest.js'
 import type { Served } from './entities.js'
 import type { Caller } from './options.js'
@@ -10,7 +10,7 @@ import type { Caller } from './options.js'
 export async function noteDeleted<C extends Caller>(
   backend: FactoryBackend,
   served: Served<C>,
-  key: Values,
+  key: RowValues,
 ): Promise<void> {
   const id = await receiptId(backend, served, key)
   if (!(await backend.recall(id))) await backend.commit({ id, request: id }, () => ({}))
@@ -19,7 +19,7 @@ export async function noteDeleted<C extends Caller>(
 export async function wasDeleted<C extends Caller>(
   backend: FactoryBackend,
   served: Served<C>,
-  key: Values,
+  key: RowValues,
 ): Promise<boolean> {
   return (await backend.recall(await receiptId(backend, served, key))) !== undefined
 }
@@ -28,7 +28,7 @@ export async function wasDeleted<C extends Caller>(
 function receiptId<C extends Caller>(
   backend: FactoryBackend,
   { entity, shape }: Served<C>,
-  key: Values,
+  key: RowValues,
 ): Promise<string> {
   return digest('deleted', backend.model(entity).table.name, shape.encode(key))
 }

@@ -8,7 +8,7 @@ import { HttpError, json, onlyMembers, readBody, readName } from './http.js'
 import { lease } from './leases.js'
 import type { Caller, FactoryOptions } from './options.js'
 import { assertOwner } from './owners.js'
-import { Probe } from './probe.js'
+import { HealthProbe } from './probe.js'
 import { RateLimit } from './rate-limit.js'
 import { readClaim } from './read-claim.js'
 import { readWrites } from './read-writes.js'
@@ -46,7 +46,7 @@ export function idFactory<C extends Caller>(kw: AnyHandle, options: FactoryOptio
   }
   const leaseRate = new RateLimit('leaseRate', options.leaseRate ?? { burst: 60, perMinute: 60 })
   const syncRate = new RateLimit('syncRate', options.syncRate ?? { burst: 60, perMinute: 600 })
-  const probe = new Probe(kw, backend, onError)
+  const probe = new HealthProbe(kw, backend, onError)
 
   async function answer(request: Request): Promise<unknown> {
     const route = routeOf(request)

@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import type { FactoryBackend } from '@keywright/core/internal'
-import type { Values } from '../protocol/fields.js'
+import type { RowValues } from '../protocol/fields.js'
 
 /** What any adapter's `keywright(...)` returns. */
 export interface AnyHandle {
@@ -9,8 +9,8 @@ export interface AnyHandle {
 
 /** The handle's checked writes, without promises where its transactions are synchronous. */
 export interface Writer {
-  put(entity: unknown, row: Values, options: { tx: unknown }): unknown
-  remove(entity: unknown, expected: Values, options: { tx: unknown }): unknown
+  put(entity: unknown, row: RowValues, options: { tx: unknown }): unknown
+  remove(entity: unknown, expected: RowValues, options: { tx: unknown }): unknown
 }
 
 export function openHandle(kw: AnyHandle): { backend: FactoryBackend; writer: Writer } {

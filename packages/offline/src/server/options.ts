@@ -1,4 +1,4 @@
-import type { Fields } from '../protocol/fields.js'
+import type { FieldTypes } from '../protocol/fields.js'
 
 /** Who sent a request: an id, or your own object with one. */
 export type Caller = string | { readonly id: string | number | bigint }
@@ -23,7 +23,7 @@ export interface FactoryEntity<C extends Caller = Caller> {
   /** A Drizzle table, a TypeORM entity or a Prisma model's name. */
   readonly entity: unknown
   /** What clients may write, and see in a conflict. Without it they get keys, and write nothing. */
-  readonly fields?: Fields
+  readonly fields?: FieldTypes
   /** Values that the server adds to a new row, such as its owner. They win over the client's. */
   readonly onCreate?: (caller: C) => AnyRow | Promise<AnyRow>
   /** `false` accepts a new key that was not issued to the client that sends it. */

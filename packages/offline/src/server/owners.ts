@@ -1,12 +1,12 @@
 // Ties each client's store to one caller. The tie is a receipt under the store's name, so it is made once,
 // whichever instance is asked, and every later request of that store is compared with it.
-import type { Claim, Write } from '../protocol/messages.js'
+import type { Claim, SyncWrite } from '../protocol/messages.js'
 import { digest } from './digest.js'
 import { HttpError } from './http.js'
 import type { Caller } from './options.js'
 import type { Sender, Service } from './service.js'
 import { receiptIdOf } from './sync.js'
-import { Target } from './target.js'
+import { TargetRow } from './target.js'
 
 /** Throws 403 if the store is another caller's. A `claim` makes a store that is nobody's the sender's. */
 export async function assertOwner<C extends Caller>(
@@ -52,10 +52,10 @@ async function mayClaim<C extends Caller>(
 async function isSendersOwn<C extends Caller>(
   service: Service<C>,
   sender: Sender<C>,
-  write: Write,
+  write: SyncWrite,
 ): Promise<boolean | undefined> {
   if (await service.backend.recall(await receiptIdOf(sender, write))) return true
-  const target = Target.of(service, sender, write)
+  const target = TargetRow.of(service, sender, write)
   if ('code' in target) return undefined
   if (write.operation === 'create') {
     const holder = target.served.checkKeys === false ? undefined : await target.holder()

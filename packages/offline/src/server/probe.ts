@@ -5,7 +5,7 @@ import { HttpError } from './http.js'
 const FRESH_MS = 1000
 
 /** Looks whether the database answers and is set up. Callers share one look a second, as `/health` is open to all. */
-export class Probe {
+export class HealthProbe {
   /** Whether any look has succeeded. */
   reached = false
   readonly #kw: AnyHandle

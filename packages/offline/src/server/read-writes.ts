@@ -1,4 +1,4 @@
-import { isObject, isVersion, type Operation, WRITES_PER_SYNC, type Write } from '../protocol/messages.js'
+import { isObject, isVersion, type Operation, type SyncWrite, WRITES_PER_SYNC } from '../protocol/messages.js'
 import { badRequest, HttpError, onlyMembers, readName } from './http.js'
 
 const MEMBERS: Readonly<Record<Operation, readonly string[]>> = {
@@ -12,7 +12,7 @@ const DEEPEST = 64
  * Checks the form of a whole request before any of it is applied. Whether a write suits its entity is
  * answered for that write alone, so that it cannot hold up the queue behind it.
  */
-export function readWrites(where: string, writes: unknown): Write[] {
+export function readWrites(where: string, writes: unknown): SyncWrite[] {
   if (!Array.isArray(writes)) throw badRequest(`"${where}" must be an array.`)
   if (writes.length > WRITES_PER_SYNC) {
     throw new HttpError('TOO_LARGE', `A request holds at most ${WRITES_PER_SYNC} writes. Send fewer at once.`)
@@ -20,7 +20,7 @@ export function readWrites(where: string, writes: unknown): Write[] {
   return writes.map((write, at) => readWrite(`${where}[${at}]`, write))
 }
 
-function readWrite(where: string, write: unknown): Write {
+function readWrite(where: string, write: unknown): SyncWrite {
   if (!isObject(write)) throw badRequest(`${where} must be an object.`)
   const { operation, key, version, values = {} } = write
   if (operation !== 'create' && operation !== 'update' && operation !== 'remove') {
@@ -33,7 +33,7 @@ function readWrite(where: string, write: unknown): Write {
   if (operation !== 'create' && !isVersion(version)) {
     throw badRequest(`${where}.version must be the whole number that was read with the row.`)
   }
-  return { id, entity, operation, key: sorted(key), version, values: sorted(values) } as Write
+  return { id, entity, operation, key: sorted(key), version, values: sorted(values) } as SyncWrite
 }
 
 /** A copy with members in order, since a client may encode a write anew when it sends it again. */

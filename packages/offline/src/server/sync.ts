@@ -1,14 +1,20 @@
 import { KeywrightError } from '@keywright/core'
 import type { Receipt, Ticket } from '@keywright/core/internal'
-import { pickValues, type Values } from '../protocol/fields.js'
-import type { ConflictCode, Failure, Outcome, Result, Write } from '../protocol/messages.js'
+import { pickValues, type RowValues } from '../protocol/fields.js'
+import type {
+  ConflictCode,
+  ConflictOutcome,
+  SyncWrite,
+  WriteOutcome,
+  WriteResult,
+} from '../protocol/messages.js'
 import { noteDeleted, wasDeleted } from './deleted-keys.js'
 import { digest } from './digest.js'
 import type { Caller } from './options.js'
 import type { Sender, Service } from './service.js'
-import { conflict, orInvalid, Target } from './target.js'
+import { conflict, orInvalid, TargetRow } from './target.js'
 
-export function receiptIdOf<C extends Caller>({ callerId }: Sender<C>, { id }: Write): Promise<string> {
+export function receiptIdOf<C extends Caller>({ callerId }: Sender<C>, { id }: SyncWrite): Promise<string> {
   return digest('write', callerId, id)
 }
 
@@ -22,8 +28,8 @@ export class Sync<C extends Caller> {
     this.#sender = sender
   }
 
-  async run(writes: readonly Write[]): Promise<Result[]> {
-    const results: Result[] = []
+  async run(writes: readonly SyncWrite[]): Promise<WriteResult[]> {
+    const results: WriteResult[] = []
     const halted = new Set<string>()
     // A client counts a new row's versions from 1, as it cannot know where the server will start them.
     const latest = new Map<string, { counted: number; stored: number }>()
@@ -32,7 +38,7 @@ export class Sync<C extends Caller> {
       const before = latest.get(row)
       const meant = before && before.counted === write.version ? { ...write, version: before.stored } : write
       // The row's next write expects the version that this one would have made, and that may be another's.
-      const outcome: Outcome = halted.has(row) ? { status: 'skipped' } : await this.#once(meant)
+      const outcome: WriteOutcome = halted.has(row) ? { status: 'skipped' } : await this.#once(meant)
       if (outcome.status === 'conflict') halted.add(row)
       if (outcome.status === 'applied' && write.operation !== 'remove') {
         latest.set(row, { counted: (write.version ?? 0) + 1, stored: outcome.version })
@@ -43,17 +49,17 @@ export class Sync<C extends Caller> {
   }
 
   /** One name for each row, however its key is spelt. */
-  #rowName({ entity, key }: Write): string {
+  #rowName({ entity, key }: SyncWrite): string {
     const shape = this.#service.entities.get(entity)?.shape
     const canonical = orInvalid(() => JSON.stringify(shape?.encode(key) ?? key))
     return JSON.stringify([entity, typeof canonical === 'string' ? canonical : key])
   }
 
   /** A conflict gets a receipt too, so that a delayed copy of a write that its client gave up stays unapplied. */
-  async #once(write: Write): Promise<Outcome> {
+  async #once(write: SyncWrite): Promise<WriteOutcome> {
     const { backend } = this.#service
     const { entity, operation, key, version, values } = write
-    const target = Target.of(this.#service, this.#sender, write)
+    const target = TargetRow.of(this.#service, this.#sender, write)
     const request = await digest([entity, operation, key, version, values])
     const ticket = { id: await receiptIdOf(this.#sender, write), request }
     let receipt = await backend.recall(ticket.id)
@@ -64,21 +70,21 @@ export class Sync<C extends Caller> {
     if (receipt.request !== request) {
       return conflict('INVALID_WRITE', 'This id named another write. Give each write a new one.')
     }
-    const outcome = receipt.answer as Outcome
+    const outcome = receipt.answer as WriteOutcome
     return outcome.status !== 'conflict' || 'code' in target
       ? outcome
       : this.#withTheirs(write, target, outcome)
   }
 
-  async #apply(write: Write, target: Target<C>, ticket: Ticket): Promise<Receipt | Failure> {
+  async #apply(write: SyncWrite, target: TargetRow<C>, ticket: Ticket): Promise<Receipt | ConflictOutcome> {
     const read = target.readValues()
     if ('code' in read) return read
     const refusal = await this.#refusal(write, target, read.values)
     if (refusal) return conflict(refusal)
     const { backend } = this.#service
     const { served } = target
-    const applied = (written: unknown): Outcome => {
-      return { status: 'applied', version: Number((written as Values)[served.version]) }
+    const applied = (written: unknown): WriteOutcome => {
+      return { status: 'applied', version: Number((written as RowValues)[served.version]) }
     }
     const change = await this.#change(write, target, read.values)
     try {
@@ -92,7 +98,11 @@ export class Sync<C extends Caller> {
   }
 
   /** What makes the write, given its transaction. */
-  async #change(write: Write, target: Target<C>, values: Values): Promise<(tx: unknown) => unknown> {
+  async #change(
+    write: SyncWrite,
+    target: TargetRow<C>,
+    values: RowValues,
+  ): Promise<(tx: unknown) => unknown> {
     const { backend, writer } = this.#service
     const { served, key } = target
     const { entity } = served
@@ -109,7 +119,11 @@ export class Sync<C extends Caller> {
     return (tx) => writer.remove(entity, row, { tx })
   }
 
-  async #refusal(write: Write, target: Target<C>, values: Values): Promise<ConflictCode | undefined> {
+  async #refusal(
+    write: SyncWrite,
+    target: TargetRow<C>,
+    values: RowValues,
+  ): Promise<ConflictCode | undefined> {
     if (write.operation === 'create') {
       if (!(await target.mayWrite(values))) return 'NOT_AUTHORIZED'
       if (!(await this.#wasIssued(target))) return 'KEY_NOT_ISSUED'
@@ -126,7 +140,7 @@ export class Sync<C extends Caller> {
     return Number(stored[target.served.version]) === write.version ? undefined : 'STALE_VERSION'
   }
 
-  async #wasIssued(target: Target<C>): Promise<boolean> {
+  async #wasIssued(target: TargetRow<C>): Promise<boolean> {
     const { leased, madeOffline } = target.served.shape
     if (target.served.checkKeys === false) return true
     if (!madeOffline || !leased) return madeOffline
@@ -134,7 +148,11 @@ export class Sync<C extends Caller> {
   }
 
   /** Adds the stored row. A row that the caller may not read answers as one that does not exist. */
-  async #withTheirs({ operation }: Write, target: Target<C>, failure: Failure): Promise<Failure> {
+  async #withTheirs(
+    { operation }: SyncWrite,
+    target: TargetRow<C>,
+    failure: ConflictOutcome,
+  ): Promise<ConflictOutcome> {
     const { code } = failure
     if (code === 'NOT_FOUND' || (operation === 'create' && code !== 'ALREADY_EXISTS')) return failure
     const { served, fields } = target

@@ -1,15 +1,20 @@
 import { KeywrightError } from '@keywright/core'
-import { decodeValues, encodeValues, type Fields, type Values } from '../protocol/fields.js'
-import { CONFLICT_MESSAGES, type ConflictCode, type Failure, type Write } from '../protocol/messages.js'
+import { decodeValues, encodeValues, type FieldTypes, type RowValues } from '../protocol/fields.js'
+import {
+  CONFLICT_MESSAGES,
+  type ConflictCode,
+  type ConflictOutcome,
+  type SyncWrite,
+} from '../protocol/messages.js'
 import type { Served } from './entities.js'
 import type { Caller } from './options.js'
 import type { Sender, Service } from './service.js'
 
-export function conflict(code: ConflictCode, message: string = CONFLICT_MESSAGES[code]): Failure {
+export function conflict(code: ConflictCode, message: string = CONFLICT_MESSAGES[code]): ConflictOutcome {
   return { status: 'conflict', code, message }
 }
 
-export function orInvalid<T>(read: () => T): T | Failure {
+export function orInvalid<T>(read: () => T): T | ConflictOutcome {
   try {
     return read()
   } catch (error) {
@@ -19,23 +24,27 @@ export function orInvalid<T>(read: () => T): T | Failure {
 }
 
 /** The row that a write is about, and what its sender may do with it. */
-export class Target<C extends Caller> {
+export class TargetRow<C extends Caller> {
   readonly served: Served<C>
-  readonly fields: Fields
-  readonly key: Values
+  readonly fields: FieldTypes
+  readonly key: RowValues
   readonly #service: Service<C>
   readonly #caller: C
-  readonly #write: Write
+  readonly #write: SyncWrite
 
-  static of<C extends Caller>(service: Service<C>, { caller }: Sender<C>, write: Write): Target<C> | Failure {
+  static of<C extends Caller>(
+    service: Service<C>,
+    { caller }: Sender<C>,
+    write: SyncWrite,
+  ): TargetRow<C> | ConflictOutcome {
     const served = service.entities.get(write.entity)
     if (!served?.fields) return conflict('INVALID_WRITE', 'The server takes no writes to this entity.')
-    return orInvalid(() => new Target(service, caller, write, served))
+    return orInvalid(() => new TargetRow(service, caller, write, served))
   }
 
-  private constructor(service: Service<C>, caller: C, write: Write, served: Served<C>) {
+  private constructor(service: Service<C>, caller: C, write: SyncWrite, served: Served<C>) {
     this.served = served
-    this.fields = served.fields as Fields
+    this.fields = served.fields as FieldTypes
     this.key = served.shape.decode(served.shape.encode(write.key, write.operation === 'create'))
     this.#service = service
     this.#caller = caller
@@ -43,7 +52,7 @@ export class Target<C extends Caller> {
   }
 
   /** The write's values and key, in the ORM's types. */
-  readValues(): { values: Values } | Failure {
+  readValues(): { values: RowValues } | ConflictOutcome {
     const { served, fields, key } = this
     return orInvalid(() => {
       const given = decodeValues(fields, encodeValues(served.name, fields, this.#write.values ?? {}))
@@ -52,7 +61,7 @@ export class Target<C extends Caller> {
   }
 
   /** A key that its column cannot hold names no row. */
-  stored(): Promise<Values | undefined> {
+  stored(): Promise<RowValues | undefined> {
     const { backend } = this.#service
     return backend.find(this.served.entity, this.key).catch((error: unknown) => {
       if (backend.refusesValues(error)) return undefined
@@ -68,7 +77,7 @@ export class Target<C extends Caller> {
     return this.#service.backend.holderOf(entity, property, BigInt(this.key[property] as string))
   }
 
-  mayWrite(values: Values, stored?: Values): Promise<boolean> {
+  mayWrite(values: RowValues, stored?: RowValues): Promise<boolean> {
     const { operation } = this.#write
     const access = { caller: this.#caller, operation, entity: this.served.name }
     return this.#service.allows({
@@ -78,7 +87,7 @@ export class Target<C extends Caller> {
     })
   }
 
-  mayRead(stored: Values): Promise<boolean> {
+  mayRead(stored: RowValues): Promise<boolean> {
     return this.#service.allows({ caller: this.#caller, operation: 'read', entity: this.served.name, stored })
   }
 }

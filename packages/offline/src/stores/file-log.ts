@@ -2,13 +2,13 @@ import type { FileHandle } from 'node:fs/promises'
 import { KeywrightError } from '@keywright/core'
 import { SortedNames } from './sorted-names.js'
 
-export type Change = readonly [name: string, value: string | null]
+export type RecordChange = readonly [name: string, value: string | null]
 
 /** One line of the file. `at` numbers the commits; of lines with one number, the first counts. */
-interface Line {
+interface LogLine {
   readonly keywright: number
   readonly at: number
-  readonly changes?: readonly Change[]
+  readonly changes?: readonly RecordChange[]
   /** Ends this file: the state goes on in the file `<path>.<id>`, which anyone may move into its place. */
   readonly sealed?: true
   readonly id: string
@@ -21,7 +21,7 @@ const NEWLINE = 10
 const TAIL_BYTES = 64
 
 /** The newline in front parts it from whatever a crash left half written. */
-export function lineText(line: Omit<Line, 'keywright'>): string {
+export function lineText(line: Omit<LogLine, 'keywright'>): string {
   const { id, ...rest } = line
   return `\n${JSON.stringify({ keywright: FORMAT, ...rest, id })}\n`
 }
@@ -103,7 +103,7 @@ export class FileLog {
 }
 
 /** `undefined` for an empty line, or one that a crash cut short. */
-function parse(text: string): Line | undefined {
+function parse(text: string): LogLine | undefined {
   try {
     return text.startsWith(OPENING) ? JSON.parse(text) : undefined
   } catch {

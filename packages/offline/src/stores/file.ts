@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises'
 import { KeywrightError } from '@keywright/core'
-import { type Change, FileLog, lineText } from './file-log.js'
+import { FileLog, lineText, type RecordChange } from './file-log.js'
 import type { OfflineStore, StoreTransaction } from './store.js'
 
 /** A file is rewritten once it is this large, and has grown to several times its state. */
@@ -114,7 +114,7 @@ async function append(
   file: FileHandle,
   log: FileLog,
   id: string,
-  content: { changes: Change[] } | { sealed: true },
+  content: { changes: RecordChange[] } | { sealed: true },
 ): Promise<boolean> {
   const bytes = Buffer.from(lineText({ at: log.commits + 1, ...content, id }))
   const { bytesWritten } = await file.write(bytes)

@@ -1,6 +1,6 @@
 import type { ColumnSpec } from '@keywright/core/internal'
 import type { Interpolation, Statement } from '../statement.js'
-import type { OwnColumn } from '../tables/own-table.js'
+import type { OwnColumn } from './own-column.js'
 
 /** MariaDB speaks `mysql`, and PGlite `postgres`. */
 export type DialectName = 'postgres' | 'mysql' | 'sqlite'

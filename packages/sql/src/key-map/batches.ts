@@ -3,7 +3,7 @@ import { Buffer } from 'node:buffer'
 /** MySQL takes ids as hexadecimal, and a server may allow no more than 4 MB for a statement. */
 const BATCH_BYTES = 1_000_000
 
-export interface Batch {
+export interface ExternalIdBatch {
   /** Each id once, in order. */
   readonly distinct: string[]
   /** Where these ids stand in the input: in the same order, and an id's repeats in the input's. */
@@ -11,10 +11,10 @@ export interface Batch {
 }
 
 /** The ids in one order for all callers, so that two batches never wait for each other's rows. */
-export function sortedBatches(ids: readonly string[], size: number): Batch[] {
+export function sortedBatches(ids: readonly string[], size: number): ExternalIdBatch[] {
   const idAt = (at: number): string => ids[at] as string
-  const batches: Batch[] = []
-  let batch: Batch | undefined
+  const batches: ExternalIdBatch[] = []
+  let batch: ExternalIdBatch | undefined
   let bytes = 0
   for (const at of [...ids.keys()].sort((a, b) => (idAt(a) < idAt(b) ? -1 : Number(idAt(a) > idAt(b))))) {
     if (!batch || idAt(at) !== batch.distinct.at(-1)) {

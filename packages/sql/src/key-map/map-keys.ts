@@ -5,7 +5,7 @@ import { readColumnFacts } from '../dialect/column-facts.js'
 import type { EntityModel, Host, KeyColumn, KeyField } from '../host.js'
 import { canonicalKey, holdsIntegers, keyColumnOf } from '../keys/canonical.js'
 import type { Draw } from '../keys/fillers.js'
-import type { Keys } from '../keys/keys.js'
+import type { HandleKeys } from '../keys/keys.js'
 import { type Task, wait } from '../task.js'
 
 /** Where a map's new keys come from, and how callers hold them. */
@@ -19,7 +19,12 @@ export interface MapKeys<Tx> {
 }
 
 /** The keys of a map that was opened with `source`, which is a strategy or an entity. */
-export function mapKeysOf<Tx>(host: Host<Tx>, keys: Keys<Tx>, name: string, source: unknown): MapKeys<Tx> {
+export function mapKeysOf<Tx>(
+  host: Host<Tx>,
+  keys: HandleKeys<Tx>,
+  name: string,
+  source: unknown,
+): MapKeys<Tx> {
   if (typeof source === 'object' && source !== null && DEFINITION in source) {
     const strategy = source as unknown as Strategy
     return {
@@ -41,7 +46,7 @@ export function mapKeysOf<Tx>(host: Host<Tx>, keys: Keys<Tx>, name: string, sour
 
 /** A key as the entity's rows spell it. Text of another format counts only if a row has it. */
 function* entityKey<Tx>(
-  keys: Keys<Tx>,
+  keys: HandleKeys<Tx>,
   model: EntityModel<Tx>,
   field: KeyField,
   key: unknown,

@@ -3,7 +3,7 @@ import type { ValueType } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { KeyField } from '../host.js'
 import type { PairSupply } from '../lease/supplies.js'
-import type { Supply } from '../lease/supply.js'
+import type { KeySupply } from '../lease/supply.js'
 import { isMissing, type Row } from '../row.js'
 import { type Task, wait } from '../task.js'
 import { convertKey } from './convert.js'
@@ -12,7 +12,7 @@ import { convertKey } from './convert.js'
 export type Draw<Tx> = (count: number, session: Session<Tx>) => Task<KeyValue[]>
 
 /** Where one column's keys come from. */
-export interface Source<Tx> {
+export interface ColumnKeySource<Tx> {
   inHand(): KeyValue
   readonly draw: Draw<Tx>
 }
@@ -20,12 +20,12 @@ export interface Source<Tx> {
 /** Fills in one or two columns of the rows that lack them. Returns a task only if it may have to wait. */
 export type Filler<Tx> = (rows: readonly Row[], session: Session<Tx>) => Task<void> | undefined
 
-export function localSource<Tx>(next: () => KeyValue): Source<Tx> {
+export function localSource<Tx>(next: () => KeyValue): ColumnKeySource<Tx> {
   return { inHand: next, draw: (count) => wait(Array.from({ length: count }, () => next())) }
 }
 
 /** A source that only throws, for keys that cannot be made without their row. */
-export function noSource<Tx>(message: string): Source<Tx> {
+export function noSource<Tx>(message: string): ColumnKeySource<Tx> {
   return localSource(() => {
     throw new KeywrightError('UNSUPPORTED', message)
   })
@@ -40,7 +40,7 @@ function exactNumber(key: bigint): KeyValue {
   return value <= Number.MAX_SAFE_INTEGER ? value : convertKey(key, 'number')
 }
 
-export function leasedSource<Tx>(supply: Supply<Tx, bigint>, type: ValueType): Source<Tx> {
+export function leasedSource<Tx>(supply: KeySupply<Tx, bigint>, type: ValueType): ColumnKeySource<Tx> {
   const convert = converter(type)
   return {
     inHand: type === 'bigint' ? supply.next.bind(supply) : () => convert(supply.next()),
@@ -57,7 +57,10 @@ export function computedFiller<Tx>(property: string, compute: (row: Row) => KeyV
   }
 }
 
-export function leasedFiller<Tx>({ property, valueType }: KeyField, supply: Supply<Tx, bigint>): Filler<Tx> {
+export function leasedFiller<Tx>(
+  { property, valueType }: KeyField,
+  supply: KeySupply<Tx, bigint>,
+): Filler<Tx> {
   const convert = converter(valueType)
   function* draw(rows: readonly Row[], session: Session<Tx>): Task<void> {
     const keys = yield* supply.draw(rows.length, session)
@@ -114,7 +117,7 @@ export function halfSource<Tx>(
   field: KeyField,
   half: 'appId' | 'localId',
   supply: PairSupply<Tx>,
-): Source<Tx> {
+): ColumnKeySource<Tx> {
   return {
     inHand(): KeyValue {
       const { stock } = supply

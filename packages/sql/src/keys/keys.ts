@@ -5,15 +5,15 @@ import type { Session } from '../connection.js'
 import type { EntityModel, Host, KeyField } from '../host.js'
 import { type Application, findApp } from '../lease/apps.js'
 import { Issuer } from '../lease/issuer.js'
-import { Line } from '../lease/line.js'
-import { Supplies } from '../lease/supplies.js'
+import { LeaseLine } from '../lease/line.js'
+import { KeySupplies } from '../lease/supplies.js'
 import { isMissing, type Row } from '../row.js'
 import type { TableAccess } from '../tables/access.js'
 import type { Task } from '../task.js'
 import { freshVersion, keyCanReturn } from '../versions/first-version.js'
 import { keyText } from '../versions/locator.js'
 import { ColumnChecks } from './column-checks.js'
-import { type Draw, leasedSource, localSource, type Source } from './fillers.js'
+import { type ColumnKeySource, type Draw, leasedSource, localSource } from './fillers.js'
 import { type KeyPlan, planKeys, sourceOf } from './plan.js'
 import { Spellings } from './spellings.js'
 
@@ -26,14 +26,14 @@ export interface StartOptions {
 }
 
 /** One handle's keys, from every kind of source. */
-export class Keys<Tx> {
+export class HandleKeys<Tx> {
   readonly host: Host<Tx>
   readonly tables: TableAccess<Tx>
   readonly autocommit: Autocommit<Tx> = new Autocommit()
   readonly spellings: Spellings<Tx>
   readonly #checks: ColumnChecks<Tx>
-  readonly #line: Line<Tx>
-  readonly #supplies: Supplies<Tx>
+  readonly #line: LeaseLine<Tx>
+  readonly #supplies: KeySupplies<Tx>
   readonly #plans = new Map<EntityModel<Tx>, KeyPlan<Tx>>()
   #allPlanned = false
 
@@ -42,8 +42,8 @@ export class Keys<Tx> {
     this.tables = tables
     this.spellings = new Spellings(host)
     this.#checks = new ColumnChecks(host)
-    this.#line = new Line(host, tables)
-    this.#supplies = new Supplies(this.#line)
+    this.#line = new LeaseLine(host, tables)
+    this.#supplies = new KeySupplies(this.#line)
   }
 
   /** Checks the declarations against the database and takes the first stock. `fill` also works without it. */
@@ -164,7 +164,7 @@ export class Keys<Tx> {
     }
   }
 
-  #source(model: EntityModel<Tx>, field: KeyField): Source<Tx> {
+  #source(model: EntityModel<Tx>, field: KeyField): ColumnKeySource<Tx> {
     const source = this.#plan(model).sources.get(field.property)
     if (source) return source
     throw new KeywrightError('INVALID_OPTION', `"${model.name}.${field.property}" is not a key column.`)

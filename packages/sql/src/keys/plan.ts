@@ -1,9 +1,10 @@
 import { KeywrightError } from '@keywright/core'
 import { definitionOf, type KeySource } from '@keywright/core/internal'
 import type { EntityModel, KeyField } from '../host.js'
-import type { Supplies } from '../lease/supplies.js'
+import type { KeySupplies } from '../lease/supplies.js'
 import { convertKey } from './convert.js'
 import {
+  type ColumnKeySource,
   computedFiller,
   type Filler,
   halfSource,
@@ -12,13 +13,12 @@ import {
   localSource,
   noSource,
   pairFiller,
-  type Source,
 } from './fillers.js'
 
 /** How one entity gets its keys. */
 export interface KeyPlan<Tx> {
   /** By property name. */
-  readonly sources: ReadonlyMap<string, Source<Tx>>
+  readonly sources: ReadonlyMap<string, ColumnKeySource<Tx>>
   /** In order: a derived key comes after the keys that it reads. */
   readonly fillers: readonly Filler<Tx>[]
 }
@@ -27,8 +27,8 @@ export function sourceOf(field: KeyField): KeySource {
   return definitionOf(field.strategy).source
 }
 
-export function planKeys<Tx>(model: EntityModel<Tx>, supplies: Supplies<Tx>): KeyPlan<Tx> {
-  const sources = new Map<string, Source<Tx>>()
+export function planKeys<Tx>(model: EntityModel<Tx>, supplies: KeySupplies<Tx>): KeyPlan<Tx> {
+  const sources = new Map<string, ColumnKeySource<Tx>>()
   const fillers: Filler<Tx>[] = []
   const owner = (field: KeyField): string => `${model.name}.${field.property}`
   // Whatever can be refused is, before a supply exists.

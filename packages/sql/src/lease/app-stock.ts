@@ -5,7 +5,7 @@ import { publish } from './events.js'
 import { type Ledger, larger, smaller } from './ledger.js'
 import type { Stock } from './stock.js'
 
-export interface Pair {
+export interface AppKeyPair {
   readonly appId: number
   readonly localId: number
 }
@@ -31,7 +31,7 @@ export function* firstFreeApp(ledger: Ledger, columns: Iterable<CountedColumn>):
 }
 
 /** The stock of `appId()` with `localId()`: one application id, and the local ids that are left under it. */
-export class AppStock implements Stock<Pair> {
+export class AppStock implements Stock<AppKeyPair> {
   readonly stale: boolean = false
   appId: number | undefined
   left = 0
@@ -59,7 +59,7 @@ export class AppStock implements Stock<Pair> {
     return this.left * 3 <= this.#lastLocal
   }
 
-  take(): Pair | undefined {
+  take(): AppKeyPair | undefined {
     if (this.left === 0) return undefined
     this.left--
     return { appId: this.appId as number, localId: ++this.#lastLocal }

@@ -7,8 +7,8 @@ import { APP_LABEL_BYTES, appTable } from '../tables/leases.js'
 import type { Task } from '../task.js'
 import {
   type Bounds,
+  type CounterRange,
   claimPartitions,
-  type KeyRange,
   outOfRange,
   readCounter,
   takeRange,
@@ -28,7 +28,7 @@ export interface Application {
   readonly issuedAt: Date
 }
 
-export interface Partition extends KeyRange {
+export interface Partition extends CounterRange {
   readonly appId: number
 }
 

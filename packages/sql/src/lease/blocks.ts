@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { sql } from '../statement.js'
 import type { Task } from '../task.js'
 import type { ColumnBounds, CountedColumn } from './column.js'
-import { assertUnpartitioned, type KeyRange, outOfRange, readCounter, takeRange } from './counters.js'
+import { assertUnpartitioned, type CounterRange, outOfRange, readCounter, takeRange } from './counters.js'
 import { integer, type Ledger, larger } from './ledger.js'
 import { seedCounter } from './seed.js'
 
@@ -15,7 +15,7 @@ export function* takeBlock(
   column: CountedColumn,
   bounds: ColumnBounds,
   count: number,
-): Task<KeyRange[]> {
+): Task<CounterRange[]> {
   if (bounds.generator === undefined || ledger.dialect.name !== 'postgres') {
     column.refuseGenerator(bounds)
     return [yield* takeRange(ledger, bounds, count)]
@@ -23,7 +23,7 @@ export function* takeBlock(
   const ranges = yield* drawFromSequence(ledger, bounds, bounds.generator, count)
   // Those who come after the sequence is removed start from the counter. If it went before the counter
   // rose, they may hold these keys already.
-  const end = (ranges.at(-1) as KeyRange).end
+  const end = (ranges.at(-1) as CounterRange).end
   const [create, raise] = seedCounter(ledger.site, bounds.name, sql`${end}`)
   yield* ledger.execute(create)
   yield* ledger.grant(raise)
@@ -36,7 +36,7 @@ function* drawFromSequence(
   bounds: ColumnBounds,
   name: string,
   count: number,
-): Task<KeyRange[]> {
+): Task<CounterRange[]> {
   const counter = yield* readCounter(ledger, bounds.name)
   assertUnpartitioned(bounds.name, counter)
   const min = larger(bounds.min, counter.next)

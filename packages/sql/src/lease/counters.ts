@@ -8,7 +8,7 @@ import { integer, type Ledger, larger, smaller } from './ledger.js'
 import { createCounter } from './seed.js'
 
 /** The keys from `start` up to, but without, `end`. */
-export interface KeyRange {
+export interface CounterRange {
   readonly start: bigint
   readonly end: bigint
 }
@@ -52,9 +52,9 @@ export function* readCounter(ledger: Ledger, name: string): Task<Counter> {
 }
 
 /** Takes the next `count` keys of a counter, or as many as are left within its bounds. */
-export function takeRange(ledger: Ledger, bounds: Bounds, count: number): Task<KeyRange> {
+export function takeRange(ledger: Ledger, bounds: Bounds, count: number): Task<CounterRange> {
   const { name, min, max } = bounds
-  return ledger.race(function* (): Task<KeyRange | undefined> {
+  return ledger.race(function* (): Task<CounterRange | undefined> {
     const counter = yield* readCounter(ledger, name)
     assertUnpartitioned(name, counter)
     const start = larger(counter.next, min)

@@ -1,6 +1,6 @@
 export { APP_COUNTER, type Application, findApp, issueApp, type Partition } from './apps.js'
 export { CountedColumn } from './column.js'
-export type { KeyRange } from './counters.js'
+export type { CounterRange } from './counters.js'
 export { Dedicated } from './dedicated.js'
 export type { LeaseEvent } from './events.js'
 export type { Issuer } from './issuer.js'

@@ -7,8 +7,8 @@ import { firstFreeApp } from './app-stock.js'
 import { APP_COUNTER, issueApp, MAX_APP_ID, type Partition, takePartition } from './apps.js'
 import { takeBlock } from './blocks.js'
 import { CountedColumn } from './column.js'
-import type { KeyRange } from './counters.js'
-import type { Line } from './line.js'
+import type { CounterRange } from './counters.js'
+import type { LeaseLine } from './line.js'
 
 const NEED = 'Keys for other holders are leased'
 
@@ -18,10 +18,10 @@ const NEED = 'Keys for other holders are leased'
  * be passed on only once it has committed.
  */
 export class Issuer<Tx> {
-  readonly #line: Line<Tx>
+  readonly #line: LeaseLine<Tx>
   readonly #appColumns: readonly CountedColumn[]
 
-  constructor(line: Line<Tx>, appColumns: readonly CountedColumn[]) {
+  constructor(line: LeaseLine<Tx>, appColumns: readonly CountedColumn[]) {
     this.#line = line
     this.#appColumns = appColumns
   }
@@ -48,14 +48,14 @@ export class Issuer<Tx> {
   }
 
   /** Keys of a `pooled()` or `hilo()` column: at least one, and usually `count`. */
-  keys(model: EntityModel<Tx>, field: KeyField, count: number, session: Session<Tx>): Task<KeyRange[]> {
+  keys(model: EntityModel<Tx>, field: KeyField, count: number, session: Session<Tx>): Task<CounterRange[]> {
     const { kind } = definitionOf(field.strategy).source
     if (kind !== 'pooled' && kind !== 'hilo') throw wrongStrategy(model, field, 'pooled() or hilo()')
     if (!Number.isSafeInteger(count) || count < 1) {
       throw new KeywrightError('INVALID_OPTION', 'Ask for a whole number of keys, at least one.')
     }
     const column = new CountedColumn(model.table, field)
-    return this.#line.on(session, NEED, function* (ledger): Task<KeyRange[]> {
+    return this.#line.on(session, NEED, function* (ledger): Task<CounterRange[]> {
       return yield* takeBlock(ledger, column, yield* column.bounds(ledger), count)
     })
   }

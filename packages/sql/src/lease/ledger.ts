@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import type { Connection, TextRow } from '../connection.js'
 import type { Dialect } from '../dialect/index.js'
 import { type Statement, sql } from '../statement.js'
-import { type OwnTable, ownName, type Site } from '../tables/own-table.js'
+import { type OwnTable, type OwnTablesPlace, ownName } from '../tables/own-table.js'
 import { type Task, wait } from '../task.js'
 
 /** Each lost race is another holder's success, so only a fault can lose this many in a row. */
@@ -13,12 +13,12 @@ export class Ledger {
   readonly dialect: Dialect
   /** Whether writes can still be rolled back, so that what they lease must not outlive the transaction. */
   readonly inTransaction: boolean
-  readonly site: Site
+  readonly site: OwnTablesPlace
   readonly connection: Connection
   readonly #pause: ((attempt: number) => Task<void>) | undefined
 
   constructor(
-    site: Site,
+    site: OwnTablesPlace,
     connection: Connection & { readonly inTransaction?: boolean },
     pause?: (attempt: number) => Task<void>,
   ) {

@@ -10,7 +10,7 @@ import { Ledger } from './ledger.js'
 export type Job<T> = (ledger: Ledger) => Task<T>
 
 /** One handle's line to the lease tables. `need` starts the message of `NOT_SET_UP`. */
-export class Line<Tx> {
+export class LeaseLine<Tx> {
   readonly host: Host<Tx>
   readonly #tables: TableAccess<Tx>
   readonly #dedicated: Dedicated | undefined

@@ -3,7 +3,7 @@ import { type KeySource, Sequencer, type TimeLayout, tickAt } from '@keywright/c
 import type { Task } from '../task.js'
 import { publish } from './events.js'
 import type { Ledger } from './ledger.js'
-import { checkLayouts, type Mark, NodeRows } from './nodes.js'
+import { checkLayouts, type NodeMark, NodeRows } from './nodes.js'
 import type { Stock } from './stock.js'
 import { databaseTick, firstTickFrom, planWindow, startMsOf, type Window } from './window.js'
 
@@ -22,7 +22,7 @@ const LATEST_TICK = 2
 const RENEW_TICK = 3
 
 interface Lease {
-  readonly mark: Mark
+  readonly mark: NodeMark
   readonly window: Window
   readonly startTick: number
   readonly nowTick: number
@@ -128,7 +128,7 @@ export class NodeStock implements Stock<bigint> {
   /** `startTick` is the first that is this process's if the mark is still as it was seen. */
   *#reserve(
     ledger: Ledger,
-    seen: Mark,
+    seen: NodeMark,
     startTick: number,
     nowMs: number,
     spanMs: number,

@@ -6,7 +6,7 @@ import type { Task } from '../task.js'
 import type { Ledger } from './ledger.js'
 
 /** A node's row as it was last read or written. */
-export interface Mark {
+export interface NodeMark {
   readonly node: number
   readonly untilMs: number
   readonly fence: number
@@ -68,7 +68,7 @@ export class NodeRows {
   }
 
   /** A free node, or else the least reserved, with the database's clock. */
-  *pick(ledger: Ledger): Task<{ mark: Mark; nowMs: number } | undefined> {
+  *pick(ledger: Ledger): Task<{ mark: NodeMark; nowMs: number } | undefined> {
     const { asText, nowMs: clock } = ledger.dialect
     const rows = yield* ledger.query(sql`
       select ${asText(sql`node`)} as id, ${asText(sql`reserved_until_ms`)} as mark,
@@ -86,7 +86,7 @@ export class NodeRows {
   }
 
   /** Moves a mark, unless someone has written it since it was seen. */
-  *move(ledger: Ledger, seen: Mark, untilMs: number): Task<Mark | undefined> {
+  *move(ledger: Ledger, seen: NodeMark, untilMs: number): Task<NodeMark | undefined> {
     const changed = yield* ledger.grant(sql`
       update ${ledger.name(nodeTable)} set reserved_until_ms = ${untilMs}, fence = fence + 1
       where ${this.#ofLayout()} and node = ${seen.node} and fence = ${seen.fence} and reserved_until_ms = ${seen.untilMs}`)

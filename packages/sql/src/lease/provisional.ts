@@ -2,7 +2,7 @@ import type { Session } from '../connection.js'
 import type { Task } from '../task.js'
 import { Turns } from '../turns.js'
 import type { Ledger } from './ledger.js'
-import type { Line } from './line.js'
+import type { LeaseLine } from './line.js'
 import type { Stock } from './stock.js'
 
 /** Moves keys from a stock until there are `count`. Returns whether there are. */
@@ -20,13 +20,13 @@ export function takeInto<Key>(keys: Key[], count: number, stock: Stock<Key>): bo
  * hands them out again, so they never join the stock that other callers share.
  */
 export class Provisional<Tx, Key> {
-  readonly #line: Line<Tx>
+  readonly #line: LeaseLine<Tx>
   readonly #need: string
   readonly #make: () => Stock<Key>
   readonly #turns = new Turns<unknown>()
   #kept: Stock<Key> | undefined
 
-  constructor(line: Line<Tx>, need: string, make: () => Stock<Key>) {
+  constructor(line: LeaseLine<Tx>, need: string, make: () => Stock<Key>) {
     this.#line = line
     this.#need = need
     this.#make = make

@@ -2,7 +2,7 @@ import type { Task } from '../task.js'
 import { defaultLabel, newToken, stillIssued, takePartition } from './apps.js'
 import { takeBlock } from './blocks.js'
 import type { ColumnBounds, CountedColumn } from './column.js'
-import type { KeyRange } from './counters.js'
+import type { CounterRange } from './counters.js'
 import { publish } from './events.js'
 import { type Ledger, larger } from './ledger.js'
 import { type BlockSizes, lowWaterOf } from './sizes.js'
@@ -14,7 +14,7 @@ abstract class RangeStock implements Stock<bigint> {
   left = 0
   protected readonly column: CountedColumn
   protected lowWater = 0
-  readonly #ranges: KeyRange[] = []
+  readonly #ranges: CounterRange[] = []
   #next = 0n
   #end = 0n
   #highestEnd = 0n
@@ -46,7 +46,7 @@ abstract class RangeStock implements Stock<bigint> {
     return { ...bounds, min: larger(bounds.min, this.#highestEnd) }
   }
 
-  protected add(range: KeyRange, max: bigint): void {
+  protected add(range: CounterRange, max: bigint): void {
     this.#ranges.push(range)
     this.#highestEnd = range.end
     this.left += Number(range.end - range.start)

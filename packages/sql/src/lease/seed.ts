@@ -1,7 +1,7 @@
 import type { TableName } from '../dialect/index.js'
 import { type Statement, sql } from '../statement.js'
 import { counterTable, layoutTable } from '../tables/leases.js'
-import { ownName, type Site } from '../tables/own-table.js'
+import { type OwnTablesPlace, ownName } from '../tables/own-table.js'
 
 /**
  * The default name of a column's counter. It leaves the schema out: one process may spell the default
@@ -22,7 +22,7 @@ export function layoutName(table: TableName, column: string): string {
  * lower it, and are safe to repeat.
  */
 export function seedCounter(
-  site: Site,
+  site: OwnTablesPlace,
   name: string,
   next: Statement,
 ): [create: Statement, raise: Statement] {
@@ -33,11 +33,15 @@ export function seedCounter(
   ]
 }
 
-export function createCounter(dialect: Site['dialect'], counters: Statement, name: string): Statement {
+export function createCounter(
+  dialect: OwnTablesPlace['dialect'],
+  counters: Statement,
+  name: string,
+): Statement {
   return sql`insert into ${counters} (name, next_value) values (${dialect.bytes(name)}, 1) ${dialect.skipDuplicates(sql`name`)}`
 }
 
 /** Lets a column whose keys were all replaced take another bit layout. */
-export function forgetLayout(site: Site, table: TableName, column: string): Statement {
+export function forgetLayout(site: OwnTablesPlace, table: TableName, column: string): Statement {
   return sql`delete from ${ownName(site, layoutTable)} where name = ${site.dialect.bytes(layoutName(table, column))}`
 }

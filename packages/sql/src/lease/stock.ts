@@ -1,7 +1,7 @@
 import type { Task } from '../task.js'
 import type { Ledger } from './ledger.js'
 
-/** Keys in hand, and the way to lease more. A `Supply` decides when, and on which connection. */
+/** Keys in hand, and the way to lease more. A `KeySupply` decides when, and on which connection. */
 export interface Stock<Key> {
   /** The next key, if there is one. Never waits. */
   take(): Key | undefined

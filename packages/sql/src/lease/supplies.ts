@@ -2,33 +2,33 @@ import { KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf, type KeySource, nodeRanges, onReset, type TimeLayout } from '@keywright/core/internal'
 import type { EntityModel, KeyField } from '../host.js'
 import type { Task } from '../task.js'
-import { AppStock, type Pair, type SharedApp } from './app-stock.js'
+import { type AppKeyPair, AppStock, type SharedApp } from './app-stock.js'
 import { CountedColumn } from './column.js'
-import type { Line } from './line.js'
+import type { LeaseLine } from './line.js'
 import { type NodeSource, NodeStock } from './node-stock.js'
 import { layoutText } from './nodes.js'
 import { BlockStock, PartitionStock } from './range-stock.js'
 import { layoutName } from './seed.js'
 import { adaptiveBlocks, fixedBlocks, pool } from './sizes.js'
 import type { Stock } from './stock.js'
-import { Supply } from './supply.js'
+import { KeySupply } from './supply.js'
 
-export type PairSupply<Tx> = Supply<Tx, Pair, AppStock>
+export type PairSupply<Tx> = KeySupply<Tx, AppKeyPair, AppStock>
 type CounterSource = Extract<KeySource, { kind: 'hilo' | 'pooled' | 'partitioned' }>
 
 const unhook: FinalizationRegistry<() => void> = new FinalizationRegistry((remove) => remove())
 
 /** Every supply of one handle. Making one does no I/O. */
-export class Supplies<Tx> {
+export class KeySupplies<Tx> {
   /** The `appId()` columns, above whose values every new application id must lie. */
   readonly appColumns: CountedColumn[] = []
-  readonly #line: Line<Tx>
-  readonly #all: Supply<Tx, unknown>[] = []
-  readonly #byNodes = new Map<string, { supply: Supply<Tx, bigint>; columns: Set<string> }>()
+  readonly #line: LeaseLine<Tx>
+  readonly #all: KeySupply<Tx, unknown>[] = []
+  readonly #byNodes = new Map<string, { supply: KeySupply<Tx, bigint>; columns: Set<string> }>()
   readonly #nodeUsers = new Map<string, { owner: string; layout: TimeLayout; source: KeySource }>()
   readonly #apps = new Map<string | undefined, SharedApp>()
 
-  constructor(line: Line<Tx>) {
+  constructor(line: LeaseLine<Tx>) {
     this.#line = line
   }
 
@@ -37,7 +37,7 @@ export class Supplies<Tx> {
     source: NodeSource,
     owner: string,
     column?: readonly [EntityModel<Tx>, KeyField],
-  ): Supply<Tx, bigint> {
+  ): KeySupply<Tx, bigint> {
     const id = `${layoutText(source.layout)} ${source.nodes} ${Boolean(source.layout.randomCounter)}`
     let shared = this.#byNodes.get(id)
     if (!shared) {
@@ -49,7 +49,7 @@ export class Supplies<Tx> {
     return shared.supply
   }
 
-  ofCounter(source: CounterSource, model: EntityModel<Tx>, field: KeyField): Supply<Tx, bigint> {
+  ofCounter(source: CounterSource, model: EntityModel<Tx>, field: KeyField): KeySupply<Tx, bigint> {
     const column = new CountedColumn(model.table, field)
     return this.#add(column.name, (): Stock<bigint> => {
       if (source.kind === 'partitioned') return new PartitionStock(column, source.size)
@@ -65,7 +65,7 @@ export class Supplies<Tx> {
       local: local && new CountedColumn(model.table, local),
     }
     this.appColumns.push(columns.app)
-    return this.#add<Pair, AppStock>(columns.app.name, () => {
+    return this.#add<AppKeyPair, AppStock>(columns.app.name, () => {
       const shared = this.#apps.get(label) ?? { appId: 0, unused: new Set<string>() }
       this.#apps.set(label, shared)
       return new AppStock(columns, this.appColumns, label, shared)
@@ -106,14 +106,14 @@ export class Supplies<Tx> {
     yield* this.#line.close()
   }
 
-  #add<Key, S extends Stock<Key> = Stock<Key>>(name: string, make: () => S): Supply<Tx, Key, S> {
-    if (this.#all.length === 0) unhook.register(this, Supplies.#resetWith(new WeakRef(this)))
-    const supply = new Supply<Tx, Key, S>(this.#line, name, make)
+  #add<Key, S extends Stock<Key> = Stock<Key>>(name: string, make: () => S): KeySupply<Tx, Key, S> {
+    if (this.#all.length === 0) unhook.register(this, KeySupplies.#resetWith(new WeakRef(this)))
+    const supply = new KeySupply<Tx, Key, S>(this.#line, name, make)
     this.#all.push(supply)
     return supply
   }
 
-  static #resetWith<Tx>(weak: WeakRef<Supplies<Tx>>): () => void {
+  static #resetWith<Tx>(weak: WeakRef<KeySupplies<Tx>>): () => void {
     return onReset(() => {
       const supplies = weak.deref()
       if (!supplies) return

@@ -3,14 +3,14 @@ import type { Session } from '../connection.js'
 import { isThenable, run, runSync, type Task, wait } from '../task.js'
 import { TIMEOUT_MS } from './dedicated.js'
 import { publish } from './events.js'
-import type { Line } from './line.js'
+import type { LeaseLine } from './line.js'
 import { Provisional, takeInto } from './provisional.js'
 import { settingError } from './settings.js'
 import type { Stock } from './stock.js'
 import { whenAlive, within } from './timers.js'
 
 /** How a refill ended: `undefined` is success. */
-type Outcome = { readonly error: unknown } | undefined
+type RefillOutcome = { readonly error: unknown } | undefined
 
 /** How long a caller whose key would bear an old time waits for a better one. */
 const STALE_PATIENCE_MS = 1000
@@ -19,18 +19,18 @@ const FIRST_REST_MS = 100
 const LONGEST_REST_MS = 10_000
 
 /** Keeps one stock filled: ahead of need in the background, with one refill in flight. */
-export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
+export class KeySupply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
   /** Whether leases that fall due are renewed even though no key is taken. */
   renewWhileIdle = false
   /** A new one replaces it to drop all leases; a refill in flight then fills the old one, which nobody reads. */
   stock: S
-  readonly #line: Line<Tx>
+  readonly #line: LeaseLine<Tx>
   readonly #name: string
   readonly #need: string
   readonly #make: () => S
   readonly #provisional: Provisional<Tx, Key>
-  #flight: Promise<Outcome> | undefined
-  #failure: Outcome
+  #flight: Promise<RefillOutcome> | undefined
+  #failure: RefillOutcome
   #restMs = 0
   /** Set while the timer, and not the next key, will start the next attempt. */
   #resting = false
@@ -38,7 +38,7 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
   #timer: NodeJS.Timeout | undefined
   #demand = 0
 
-  constructor(line: Line<Tx>, name: string, make: () => S) {
+  constructor(line: LeaseLine<Tx>, name: string, make: () => S) {
     this.#line = line
     this.#name = name
     this.#need = `"${name}" leases its keys`
@@ -105,7 +105,7 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
     if (this.#soon) return
     this.#soon = true
     clearTimeout(this.#timer)
-    this.#timer = this.#line.detached(() => Supply.#wakeAfter(new WeakRef(this), SOON_MS, true))
+    this.#timer = this.#line.detached(() => KeySupply.#wakeAfter(new WeakRef(this), SOON_MS, true))
   }
 
   empty(): KeywrightError {
@@ -173,7 +173,7 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
   }
 
   /** A first failure may be that of a connection that went stale, or a timer that fired during a pause. */
-  #throwUnlessRetryable({ error }: NonNullable<Outcome>, failures: number): void {
+  #throwUnlessRetryable({ error }: NonNullable<RefillOutcome>, failures: number): void {
     if (isLasting(error)) throw error
     if (failures < 2) return
     const wrongSetting = settingError(this.#name, error)
@@ -186,20 +186,20 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
   }
 
   /** Waits for the refill in flight, or for a new one. Never throws. */
-  *#join(session: Session<Tx> | undefined, patienceMs: number): Task<Outcome> {
+  *#join(session: Session<Tx> | undefined, patienceMs: number): Task<RefillOutcome> {
     const outcome = this.#flight ?? this.#launch(session)
     if (!isThenable(outcome)) return outcome
     return yield* wait(within(patienceMs, outcome).catch((error: unknown) => ({ error })))
   }
 
-  #launch(session: Session<Tx> | undefined): Outcome | Promise<Outcome> {
+  #launch(session: Session<Tx> | undefined): RefillOutcome | Promise<RefillOutcome> {
     const outcome = run(this.#refill(this.stock, session))
     if (isThenable(outcome)) this.#flight = outcome
     return outcome
   }
 
-  *#refill(stock: S, session: Session<Tx> | undefined): Task<Outcome> {
-    let outcome: Outcome
+  *#refill(stock: S, session: Session<Tx> | undefined): Task<RefillOutcome> {
+    let outcome: RefillOutcome
     try {
       yield* this.#line.committed(this.#need, (ledger) => stock.lease(ledger, () => this.#demand), session)
     } catch (error) {
@@ -221,12 +221,12 @@ export class Supply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
     this.#timer =
       delayMs === undefined
         ? undefined
-        : this.#line.detached(() => Supply.#wakeAfter(new WeakRef(this), delayMs, this.renewWhileIdle))
+        : this.#line.detached(() => KeySupply.#wakeAfter(new WeakRef(this), delayMs, this.renewWhileIdle))
   }
 
   /** Holds the supply weakly, so that a handle that nobody closed can still be collected. */
   static #wakeAfter<Tx, Key>(
-    weak: WeakRef<Supply<Tx, Key>>,
+    weak: WeakRef<KeySupply<Tx, Key>>,
     delayMs: number,
     renew: boolean,
   ): NodeJS.Timeout {

@@ -1,11 +1,11 @@
 import type { FactoryBackend, LeaseRequest, Receipt, Ticket } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { EntityModel, Host, KeyField } from '../host.js'
-import type { Keys } from '../keys/keys.js'
+import type { HandleKeys } from '../keys/keys.js'
 import { sourceOf } from '../keys/plan.js'
 import { APP_COUNTER } from '../lease/apps.js'
 import { CountedColumn } from '../lease/column.js'
-import type { KeyRange } from '../lease/counters.js'
+import type { CounterRange } from '../lease/counters.js'
 import { Ledger } from '../lease/ledger.js'
 import type { Row } from '../row.js'
 import { type Awaitable, run, runAsync, type Task, wait } from '../task.js'
@@ -22,10 +22,10 @@ export class OfflineBackend<Tx> implements FactoryBackend {
   readonly synchronous: boolean
   readonly refusesValues: (error: unknown) => boolean = refusesValues
   readonly #host: Host<Tx>
-  readonly #keys: Keys<Tx>
+  readonly #keys: HandleKeys<Tx>
   readonly #receipts: Receipts<Tx>
 
-  constructor(host: Host<Tx>, keys: Keys<Tx>) {
+  constructor(host: Host<Tx>, keys: HandleKeys<Tx>) {
     this.synchronous = host.synchronous
     this.#host = host
     this.#keys = keys
@@ -103,6 +103,6 @@ export class OfflineBackend<Tx> implements FactoryBackend {
   }
 }
 
-function asText({ start, end }: KeyRange): { start: string; end: string } {
+function asText({ start, end }: CounterRange): { start: string; end: string } {
   return { start: String(start), end: String(end) }
 }

@@ -1,4 +1,4 @@
-import type { KeyRange } from '../lease/counters.js'
+import type { CounterRange } from '../lease/counters.js'
 import { integer, type Ledger } from '../lease/ledger.js'
 import { join, sql } from '../statement.js'
 import { grantTable } from '../tables/offline.js'
@@ -10,7 +10,7 @@ const ROWS_PER_INSERT = 200
 export function* grant(
   ledger: Ledger,
   name: string,
-  ranges: readonly KeyRange[],
+  ranges: readonly CounterRange[],
   holder: string,
 ): Task<void> {
   const { bytes } = ledger.dialect

@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import type { Receipt, Ticket } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import type { Host } from '../host.js'
-import type { Keys } from '../keys/keys.js'
+import type { HandleKeys } from '../keys/keys.js'
 import { retryingConflicts } from '../retry.js'
 import { sql } from '../statement.js'
 import { receiptTable } from '../tables/offline.js'
@@ -14,9 +14,9 @@ export const NEED = 'The id factory keeps its state in the database'
 /** Gives each ticket one answer, for good, whichever instance is asked. */
 export class Receipts<Tx> {
   readonly #host: Host<Tx>
-  readonly #keys: Keys<Tx>
+  readonly #keys: HandleKeys<Tx>
 
-  constructor(host: Host<Tx>, keys: Keys<Tx>) {
+  constructor(host: Host<Tx>, keys: HandleKeys<Tx>) {
     this.#host = host
     this.#keys = keys
   }

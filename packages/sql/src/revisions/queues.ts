@@ -8,7 +8,7 @@ import { Turns } from '../turns.js'
 /** PostgreSQL's lock table is shared by the whole server, and holds a few thousand locks by default. */
 const LOCKS_PER_TRANSACTION = 200
 
-interface Scope {
+interface TransactionQueue {
   readonly turns: Turns<string>
   readonly locked: Set<string>
 }
@@ -20,7 +20,7 @@ interface Scope {
 export class AppendQueues<Tx> {
   readonly #host: Host<Tx>
   readonly #outside: Turns<string> = new Turns()
-  readonly #transactions = new WeakMap<object, Scope>()
+  readonly #transactions = new WeakMap<object, TransactionQueue>()
 
   constructor(host: Host<Tx>) {
     this.#host = host
@@ -51,7 +51,7 @@ export class AppendQueues<Tx> {
     yield* wait(session.query(dialect.lockNames(wanted)))
   }
 
-  #scope(session: Session<Tx>): Scope {
+  #scope(session: Session<Tx>): TransactionQueue {
     const owner = (session.tx ?? session) as object
     const scope = this.#transactions.get(owner) ?? { turns: new Turns<string>(), locked: new Set() }
     this.#transactions.set(owner, scope)

@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import { retryTransaction } from '../failure.js'
 import type { EntityModel, Field, Host } from '../host.js'
-import type { Keys } from '../keys/keys.js'
+import type { HandleKeys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
 import { assertRow, isMissing, type Row } from '../row.js'
 import { allOrNone } from '../savepoint.js'
@@ -36,13 +36,13 @@ function inSteps<Part, T>(
 /** An entity whose primary key is an id and a version. That key is what rules out a repeated version. */
 export class RevisionTasks<Tx> {
   readonly #host: Host<Tx>
-  readonly #keys: Keys<Tx>
+  readonly #keys: HandleKeys<Tx>
   readonly #queues: AppendQueues<Tx>
   readonly #model: EntityModel<Tx>
   readonly #id: readonly Field[]
   readonly #version: string
 
-  constructor(host: Host<Tx>, keys: Keys<Tx>, queues: AppendQueues<Tx>, model: EntityModel<Tx>) {
+  constructor(host: Host<Tx>, keys: HandleKeys<Tx>, queues: AppendQueues<Tx>, model: EntityModel<Tx>) {
     const version = model.primaryKey.find((part) => part.property === 'version') ?? model.primaryKey.at(-1)
     if (
       !version ||

@@ -1,13 +1,6 @@
 import { type Dialect, quoteTable } from '../dialect/dialect.js'
+import type { OwnColumn } from '../dialect/own-column.js'
 import { raw, type Statement } from '../statement.js'
-
-export type OwnColumn = { readonly name: string; readonly nullable?: boolean } & (
-  | /** Text of at most `length` bytes, compared byte for byte. */ {
-      readonly type: 'bytes'
-      readonly length: number
-    }
-  | { readonly type: 'text' | 'int64' | 'int32' }
-)
 
 /** One of Keywright's tables, as data: migrations and each ORM's schema are written from it. */
 export interface OwnTable {
@@ -22,11 +15,11 @@ export interface OwnTable {
 }
 
 /** Where Keywright's tables are. A `Host` is one. */
-export interface Site {
+export interface OwnTablesPlace {
   readonly dialect: Dialect
   readonly schema?: string | undefined
 }
 
-export function ownName({ dialect, schema }: Site, table: OwnTable): Statement {
+export function ownName({ dialect, schema }: OwnTablesPlace, table: OwnTable): Statement {
   return raw(quoteTable(dialect, { schema, name: table.name }))
 }

@@ -1,11 +1,12 @@
 import { type Dialect, quoteTable } from '../dialect/index.js'
+import type { OwnColumn } from '../dialect/own-column.js'
 import { sql } from '../statement.js'
 import { changeTables } from './changes.js'
 import { FORMAT_VERSION, formatTable } from './format.js'
 import { keyMapTable } from './key-maps.js'
 import { leaseTables } from './leases.js'
 import { offlineTables } from './offline.js'
-import { type OwnColumn, type OwnTable, ownName } from './own-table.js'
+import { type OwnTable, ownName } from './own-table.js'
 
 export const ownTables: readonly OwnTable[] = [
   formatTable,

@@ -6,15 +6,15 @@ import type { Row } from '../row.js'
 import { type Task, wait } from '../task.js'
 import { keyText } from './locator.js'
 
-type Named = { readonly name: string }
+type NamedEntity = { readonly name: string }
 
-function describe({ name }: Named, key: Row): string {
+function describe({ name }: NamedEntity, key: Row): string {
   const parts = Object.entries(key).map(([property, value]) => `${property} ${keyText(value)}`)
   return parts.length > 0 ? `"${name}" with ${parts.join(', ')}` : `This "${name}"`
 }
 
 export function staleVersion(
-  model: Named,
+  model: NamedEntity,
   key: Row,
   expectedVersion: number,
   currentVersion?: number,
@@ -34,7 +34,7 @@ export function staleVersion(
   )
 }
 
-export function notFound(model: Named, key: Row, cause?: unknown): KeywrightError {
+export function notFound(model: NamedEntity, key: Row, cause?: unknown): KeywrightError {
   return new KeywrightError(
     'NOT_FOUND',
     `${describe(model, key)} does not exist. To create a row, leave the version out. To bring a deleted one back, insert it with the version that it last had.`,
@@ -42,7 +42,7 @@ export function notFound(model: Named, key: Row, cause?: unknown): KeywrightErro
   )
 }
 
-export function alreadyExists(model: Named, key: Row, cause?: unknown): KeywrightError {
+export function alreadyExists(model: NamedEntity, key: Row, cause?: unknown): KeywrightError {
   return new KeywrightError(
     'ALREADY_EXISTS',
     `${describe(model, key)} exists already. To overwrite it, give its version; to add a row, give another key or none.`,
@@ -51,7 +51,7 @@ export function alreadyExists(model: Named, key: Row, cause?: unknown): Keywrigh
 }
 
 /** For a write that carries a version and cannot be checked. `why` ends a sentence, and `remedy` is a whole one. */
-export function uncheckable(model: Named, why: string, remedy: string): KeywrightError {
+export function uncheckable(model: NamedEntity, why: string, remedy: string): KeywrightError {
   return new KeywrightError(
     'UNSAFE_WRITE',
     `This write to "${model.name}" carries a version that cannot be checked: ${why}. ${remedy}`,

@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import type { EntityModel, Host } from '../host.js'
-import type { Keys } from '../keys/keys.js'
+import type { HandleKeys } from '../keys/keys.js'
 import { backOff, classify, retryingConflicts } from '../retry.js'
 import { assertRow, copyWith, isMissing, type Row } from '../row.js'
 import { type Awaitable, type Task, wait } from '../task.js'
@@ -13,9 +13,9 @@ const MODIFY_ATTEMPTS = 100
 /** The five rules: writes that check a version, for any ORM. */
 export class CheckedWrites<Tx> {
   readonly #host: Host<Tx>
-  readonly #keys: Keys<Tx>
+  readonly #keys: HandleKeys<Tx>
 
-  constructor(host: Host<Tx>, keys: Keys<Tx>) {
+  constructor(host: Host<Tx>, keys: HandleKeys<Tx>) {
     this.#host = host
     this.#keys = keys
   }

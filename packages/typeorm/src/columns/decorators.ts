@@ -1,7 +1,7 @@
 import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { Column, type ColumnOptions, VersionColumn } from 'typeorm'
-import type { Held } from '../types.js'
-import type { KeyOptions, VersionOptions } from './declaration.js'
+import type { PropertyKeyType } from '../types.js'
+import type { TypeOrmKeyOptions, TypeOrmVersionOptions } from './declaration.js'
 import { keyColumn, keyRefColumn, versionColumn } from './schema-columns.js'
 
 /** A decorator that only fits a property of this type. */
@@ -11,17 +11,23 @@ type Decorator<Value> = <Property extends string>(
 ) => void
 
 /** The primary key, or a part of it, filled in from `strategy`. With `primary: false` it is a unique second key. */
-export function Key<K extends KeyValue>(strategy: Strategy<K>, options?: KeyOptions): Decorator<Held<K>> {
+export function Key<K extends KeyValue>(
+  strategy: Strategy<K>,
+  options?: TypeOrmKeyOptions,
+): Decorator<PropertyKeyType<K>> {
   return decorator(Column(keyColumn(strategy, options) as ColumnOptions))
 }
 
 /** A column that holds another entity's keys. A relation's join column needs none. */
-export function KeyRef<K extends KeyValue>(strategy: Strategy<K>, options?: KeyOptions): Decorator<Held<K>> {
+export function KeyRef<K extends KeyValue>(
+  strategy: Strategy<K>,
+  options?: TypeOrmKeyOptions,
+): Decorator<PropertyKeyType<K>> {
   return decorator(Column(keyRefColumn(strategy, options) as ColumnOptions))
 }
 
 /** The version that writes check and raise: an integer, not null, default 1. */
-export function Version(options?: VersionOptions): Decorator<number> {
+export function Version(options?: TypeOrmVersionOptions): Decorator<number> {
   return decorator(VersionColumn(versionColumn(options) as ColumnOptions))
 }
 

@@ -1,12 +1,12 @@
 import { copyWith, type Row } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral } from 'typeorm'
-import type { Column } from './declaration.js'
+import type { TypeOrmColumn } from './declaration.js'
 
 /** Stands in a statement's data for "raise the version". It carries none, as every expression is replaced. */
 export const RAISED = (): string => ''
 
 /** The values of these columns by property path, wherever the entity holds them: in a relation, or embedded. */
-export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row {
+export function valuesOf(columns: readonly TypeOrmColumn[], entity: ObjectLiteral): Row {
   const values: Row = {}
   for (const column of columns) values[column.propertyPath] = column.getEntityValue(entity)
   return values
@@ -17,18 +17,18 @@ export function valuesOf(columns: readonly Column[], entity: ObjectLiteral): Row
  * a list, TypeORM drops the value on PostgreSQL.
  */
 export function listKeeping(
-  counted: readonly Column[],
+  counted: readonly TypeOrmColumn[],
   metadata: EntityMetadata,
   rows: readonly ObjectLiteral[],
 ): string[] {
-  const supplied = (column: Column): boolean =>
+  const supplied = (column: TypeOrmColumn): boolean =>
     column.isGenerated && rows.some((row) => (column.getEntityValue(row) ?? null) !== null)
   if (!counted.some(supplied)) return []
   return metadata.columns.filter((column) => column.isInsert).map((column) => column.propertyPath)
 }
 
 /** A copy with one column set, which leaves embedded objects of the original alone. */
-export function withValue(values: ObjectLiteral, column: Column, value: unknown): ObjectLiteral {
+export function withValue(values: ObjectLiteral, column: TypeOrmColumn, value: unknown): ObjectLiteral {
   if (!column.propertyPath.includes('.')) return copyWith(values, column.propertyPath, value)
   const set = (outer: ObjectLiteral | undefined, [name = '', ...rest]: string[]): ObjectLiteral => ({
     ...outer,

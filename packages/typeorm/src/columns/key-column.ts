@@ -2,7 +2,7 @@ import type { Strategy } from '@keywright/core'
 import type { KeyColumn, TableName } from '@keywright/sql/internal'
 import type { EntityMetadata } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
-import { type Column, declarationOf, heldKeysOf } from './declaration.js'
+import { declarationOf, heldKeysOf, type TypeOrmColumn } from './declaration.js'
 import { binaryUuid, heldTypeOf } from './values.js'
 
 export function tableOf(metadata: EntityMetadata): TableName {
@@ -13,30 +13,34 @@ export function tableOf(metadata: EntityMetadata): TableName {
 }
 
 /** The column at the end of a chain of references. */
-export function rootOf(column: Column, seen: readonly Column[] = []): Column {
+export function rootOf(column: TypeOrmColumn, seen: readonly TypeOrmColumn[] = []): TypeOrmColumn {
   const next = column.referencedColumn
   return next && !seen.includes(next) ? rootOf(next, [...seen, column]) : column
 }
 
 /** The user's transformer makes a key of the property, which is then not one itself. */
-export function isTransformed({ transformer }: Column): boolean {
+export function isTransformed({ transformer }: TypeOrmColumn): boolean {
   return Boolean(transformer) && transformer !== binaryUuid
 }
 
 /** Whether the property holds the column's value itself, and not a related entity. */
-export function isPlain(column: Column): boolean {
+export function isPlain(column: TypeOrmColumn): boolean {
   if (column.entityMetadata.isJunction) return true
   return !column.isVirtual && column.propertyName !== column.relationMetadata?.propertyName
 }
 
 /** The column as the shared code sees it, if it holds the keys of a declared strategy. */
-export function declaredKeyColumn(column: Column): KeyColumn | undefined {
+export function declaredKeyColumn(column: TypeOrmColumn): KeyColumn | undefined {
   const held = heldKeysOf(column)
   return held && !isTransformed(column) ? keyColumnWith(column, held.strategy, heldTypeOf(held)) : undefined
 }
 
-export function keyColumnWith(column: Column, strategy: Strategy, valueType: 'string' | 'number'): KeyColumn {
-  const plain = (one: Column): KeyColumn => ({
+export function keyColumnWith(
+  column: TypeOrmColumn,
+  strategy: Strategy,
+  valueType: 'string' | 'number',
+): KeyColumn {
+  const plain = (one: TypeOrmColumn): KeyColumn => ({
     table: tableOf(one.entityMetadata),
     column: one.databaseName,
     strategy,

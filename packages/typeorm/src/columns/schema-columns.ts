@@ -2,7 +2,12 @@ import type { Strategy } from '@keywright/core'
 import { DEFINITION, type Definition } from '@keywright/core/internal'
 import type { ColumnType, EntitySchemaColumnOptions } from 'typeorm'
 import { installHooks } from '../hooks/install.js'
-import { carrierOf, type KeyDeclaration, type KeyOptions, type VersionOptions } from './declaration.js'
+import {
+  carrierOf,
+  type KeyColumnRole,
+  type TypeOrmKeyOptions,
+  type TypeOrmVersionOptions,
+} from './declaration.js'
 
 /**
  * A key column's type until the database is known. If the real one is never set, TypeORM refuses to start and
@@ -11,7 +16,7 @@ import { carrierOf, type KeyDeclaration, type KeyOptions, type VersionOptions } 
 const UNTYPED = 'a key that Keywright could not type: install one copy of TypeORM 1 or 0.3' as ColumnType
 
 /** A column of an `EntitySchema` whose keys come from `strategy`. With `primary: false` it is a unique second key. */
-export function keyColumn(strategy: Strategy, options: KeyOptions = {}): EntitySchemaColumnOptions {
+export function keyColumn(strategy: Strategy, options: TypeOrmKeyOptions = {}): EntitySchemaColumnOptions {
   const primary = options.primary ?? true
   // A wrong strategy is reported when the data source starts, where the entity's name is known.
   const definition = (strategy as { [DEFINITION]?: Definition } | undefined)?.[DEFINITION]
@@ -24,7 +29,7 @@ export function keyColumn(strategy: Strategy, options: KeyOptions = {}): EntityS
 }
 
 /** A column of an `EntitySchema` that holds another entity's keys. A relation's join column needs none. */
-export function keyRefColumn(strategy: Strategy, options: KeyOptions = {}): EntitySchemaColumnOptions {
+export function keyRefColumn(strategy: Strategy, options: TypeOrmKeyOptions = {}): EntitySchemaColumnOptions {
   return columnOf({ role: 'ref', strategy, options })
 }
 
@@ -32,13 +37,13 @@ export function keyRefColumn(strategy: Strategy, options: KeyOptions = {}): Enti
 export function versionColumn({
   required = false,
   ...options
-}: VersionOptions = {}): EntitySchemaColumnOptions {
+}: TypeOrmVersionOptions = {}): EntitySchemaColumnOptions {
   installHooks()
   const transformer = carrierOf({ role: 'version', required })
   return { default: 1, ...options, type: Number, version: true, transformer }
 }
 
-function columnOf(declaration: KeyDeclaration): EntitySchemaColumnOptions {
+function columnOf(declaration: KeyColumnRole): EntitySchemaColumnOptions {
   installHooks()
   const { column: _column, length: _length, ...options } = declaration.options
   return { ...options, type: UNTYPED, transformer: carrierOf(declaration) } as EntitySchemaColumnOptions

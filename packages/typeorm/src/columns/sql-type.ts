@@ -2,10 +2,10 @@ import { KeywrightError } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
 import { type Dialect, needsByteOrder } from '@keywright/sql/internal'
 import type { ColumnType, Driver } from 'typeorm'
-import type { KeyDeclaration } from './declaration.js'
+import type { KeyColumnRole } from './declaration.js'
 
 /** A SQL type in the parts that TypeORM compares with the database. */
-export interface SqlType {
+export interface TypeOrmColumnType {
   readonly type: ColumnType
   readonly length: string
   readonly unsigned?: boolean | undefined
@@ -18,17 +18,17 @@ const SQL_TYPE =
 const INTEGER = /^(tiny|small|medium|big)?int(eger|[248])?$/
 const UUID_LENGTH = 36
 
-export function isBinary({ type }: SqlType): boolean {
+export function isBinary({ type }: TypeOrmColumnType): boolean {
   return type === 'binary' || type === 'varbinary'
 }
 
 /** The type of a key's column on this database. Throws `INVALID_OPTION` if it cannot hold the keys. */
 export function sqlTypeOf(
-  declaration: KeyDeclaration,
+  declaration: KeyColumnRole,
   label: string,
   dialect: Dialect,
   driver: Driver,
-): SqlType {
+): TypeOrmColumnType {
   const definition = definitionOf(declaration.strategy, label)
   const { column, type, length } = declaration.options
   const usual = usualType(declaration, definition, dialect)
@@ -44,24 +44,24 @@ export function sqlTypeOf(
 }
 
 function usualType(
-  { role, strategy }: KeyDeclaration,
+  { role, strategy }: KeyColumnRole,
   { column, source }: Definition,
   dialect: Dialect,
-): SqlType {
+): TypeOrmColumnType {
   const counted = dialect.name === 'sqlite' && role === 'key' && source.kind === 'database'
   // SQLite counts only in a column that is spelled `integer`.
-  const type = parse(counted ? 'integer' : dialect.columnType(column)) as SqlType
+  const type = parse(counted ? 'integer' : dialect.columnType(column)) as TypeOrmColumnType
   return needsByteOrder(strategy, dialect.name) ? { ...type, collation: 'C' } : type
 }
 
-function parse(text: string): SqlType | undefined {
+function parse(text: string): TypeOrmColumnType | undefined {
   const [, type, length = '', unsigned, charset, collation] = SQL_TYPE.exec(String(text).trim()) ?? []
   if (!type) return undefined
   return { type: type.toLowerCase() as ColumnType, length, unsigned: !!unsigned, charset, collation }
 }
 
 function problemOf(
-  sqlType: SqlType,
+  sqlType: TypeOrmColumnType,
   { column, source }: Definition,
   dialect: Dialect,
   driver: Driver,

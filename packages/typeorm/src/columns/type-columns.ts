@@ -4,14 +4,14 @@ import type { DataSource, EntityMetadata } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
 import { convertReads, readIntegersExactly } from '../internals/reads.js'
 import {
-  type Column,
   declarationOf,
   heldKeysOf,
-  type KeyDeclaration,
+  type KeyColumnRole,
   labelOf,
+  type TypeOrmColumn,
   unload,
 } from './declaration.js'
-import { isBinary, type SqlType, sqlTypeOf } from './sql-type.js'
+import { isBinary, sqlTypeOf, type TypeOrmColumnType } from './sql-type.js'
 import { asHeld, binaryUuid, heldTypeOf, holdsInt64 } from './values.js'
 
 /** Gives every key column, and every column that refers to one, its type on this database. */
@@ -29,22 +29,22 @@ export function typeColumns(entities: readonly EntityMetadata[]): void {
 }
 
 /** Two relations that share a join column each have their own copy of it. */
-export function columnsOf({ columns, relations }: EntityMetadata): Column[] {
+export function columnsOf({ columns, relations }: EntityMetadata): TypeOrmColumn[] {
   return [...columns, ...relations.flatMap((relation) => relation.joinColumns)]
 }
 
-function distanceOf(column: Column, seen: readonly Column[] = []): number {
+function distanceOf(column: TypeOrmColumn, seen: readonly TypeOrmColumn[] = []): number {
   const next = column.referencedColumn
   return next && !seen.includes(next) ? 1 + distanceOf(next, [...seen, column]) : 0
 }
 
-function typeColumn(dataSource: DataSource, column: Column, declaration: KeyDeclaration): void {
+function typeColumn(dataSource: DataSource, column: TypeOrmColumn, declaration: KeyColumnRole): void {
   const { driver } = dataSource
   const own = declaration === declarationOf(column)
   if (own && declaration.role === 'key') checkKey(column, declaration)
-  const sqlType: SqlType = own
+  const sqlType: TypeOrmColumnType = own
     ? sqlTypeOf(declaration, labelOf(column), dialectOf(dataSource), driver)
-    : (column.referencedColumn as Column)
+    : (column.referencedColumn as TypeOrmColumn)
   const sized = driver.withLengthColumnTypes.includes(driver.normalizeType({ type: sqlType.type }) as never)
   column.type = sqlType.type
   column.length = sized && !isBinary(sqlType) ? column.length || sqlType.length : sqlType.length
@@ -68,7 +68,7 @@ function typeColumn(dataSource: DataSource, column: Column, declaration: KeyDecl
   }
 }
 
-function checkKey(column: Column, { strategy }: KeyDeclaration): void {
+function checkKey(column: TypeOrmColumn, { strategy }: KeyColumnRole): void {
   const label = labelOf(column)
   const { source } = definitionOf(strategy, label)
   const { columns } = column.entityMetadata

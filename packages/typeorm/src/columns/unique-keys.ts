@@ -1,10 +1,10 @@
 import type { EntityMetadata } from 'typeorm'
-import type { Column } from './declaration.js'
+import type { TypeOrmColumn } from './declaration.js'
 
 /** Columns whose values name at most one row. */
 export interface UniqueKey {
   readonly name: string | undefined
-  readonly columns: readonly Column[]
+  readonly columns: readonly TypeOrmColumn[]
   /** Set on an index that covers only some rows. */
   readonly partial: boolean
 }

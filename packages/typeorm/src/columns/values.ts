@@ -2,14 +2,14 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { convertKey, uuidBytes, uuidText } from '@keywright/sql/internal'
 import type { ValueTransformer } from 'typeorm'
-import { type Column, heldKeysOf, type KeyDeclaration } from './declaration.js'
+import { heldKeysOf, type KeyColumnRole, type TypeOrmColumn } from './declaration.js'
 
 /** JavaScript's `bigint` breaks TypeORM's many-to-many, `remove` and cascades, so such keys are strings. */
-export function heldTypeOf({ strategy }: KeyDeclaration): 'string' | 'number' {
+export function heldTypeOf({ strategy }: KeyColumnRole): 'string' | 'number' {
   return definitionOf(strategy).valueType === 'number' ? 'number' : 'string'
 }
 
-export function holdsInt64(column: Column): boolean {
+export function holdsInt64(column: TypeOrmColumn): boolean {
   const declaration = heldKeysOf(column)
   return declaration !== undefined && definitionOf(declaration.strategy).column.kind === 'int64'
 }

@@ -9,11 +9,11 @@ import {
   UpdateQueryBuilder,
 } from 'typeorm'
 import { SoftDeleteQueryBuilder } from 'typeorm/query-builder/SoftDeleteQueryBuilder.js'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 import { around } from '../internals/around.js'
-import { type Builder, metadataOf, runnerOf } from '../internals/shapes.js'
+import { type EntityQueryBuilder, metadataOf, runnerOf } from '../internals/shapes.js'
 import { respellEntities } from '../spelling/entities.js'
-import { type Wiring, wiringOf } from '../wiring.js'
+import { type DataSourceWiring, wiringOf } from '../wiring.js'
 import { checkOf } from '../writes/carried.js'
 import { executeChange, noteRows, renderChange } from '../writes/change.js'
 import { assertKeysGiven, executeInsert } from '../writes/insert.js'
@@ -32,8 +32,12 @@ export function hookBuilders(): void {
     around(
       prototype,
       'where',
-      (self: Builder, proceed: (where: unknown, parameters?: unknown) => unknown, where, parameters) =>
-        proceed(noteRows(self, where), parameters),
+      (
+        self: EntityQueryBuilder,
+        proceed: (where: unknown, parameters?: unknown) => unknown,
+        where,
+        parameters,
+      ) => proceed(noteRows(self, where), parameters),
     )
   }
   for (const method of ['set', 'add', 'remove'] as const) hookRelation(method, (value) => [[method, value]])
@@ -48,7 +52,7 @@ export function hookBuilders(): void {
       // The condition would be sent, but nobody would learn of a miss.
       const model =
         args[0] instanceof QueryBuilder && args[0].expressionMap.queryType !== 'select' && modelOf(args[0])
-      if (model && checkOf(args[0] as Builder, model)) throw notExecuted(model)
+      if (model && checkOf(args[0] as EntityQueryBuilder, model)) throw notExecuted(model)
       return proceed(...args)
     },
   )
@@ -58,7 +62,7 @@ function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationS
   around(
     RelationQueryBuilder.prototype,
     name,
-    async (builder: Builder, proceed: (...values: unknown[]) => Promise<void>, ...values) => {
+    async (builder: EntityQueryBuilder, proceed: (...values: unknown[]) => Promise<void>, ...values) => {
       const wiring = wiringOf(builder.connection)
       const steps = stepsOf(...values)
       if (!wiring || runningRelations.has(builder) || !involvesVersions(builder, steps))
@@ -71,22 +75,22 @@ function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationS
   )
 }
 
-function modelOf(builder: Builder): Model | undefined {
+function modelOf(builder: EntityQueryBuilder): TypeOrmModel | undefined {
   const metadata = metadataOf(builder)
   return metadata && wiringOf(builder.connection)?.host.managed(metadata)
 }
 
 function hookRendering(
   prototype: object,
-  render: (builder: Builder, model: Model, proceed: () => string) => string,
+  render: (builder: EntityQueryBuilder, model: TypeOrmModel, proceed: () => string) => string,
 ): void {
-  around(prototype, 'getQuery', (self: Builder, proceed: () => string) => {
+  around(prototype, 'getQuery', (self: EntityQueryBuilder, proceed: () => string) => {
     const model = modelOf(self)
     return model ? render(self, model, proceed) : proceed()
   })
 }
 
-function change(builder: Builder, proceed: () => Promise<ObjectLiteral>): Promise<ObjectLiteral> {
+function change(builder: EntityQueryBuilder, proceed: () => Promise<ObjectLiteral>): Promise<ObjectLiteral> {
   const wiring = wiringOf(builder.connection)
   if (!wiring) return proceed()
   const model = modelOf(builder)
@@ -96,7 +100,7 @@ function change(builder: Builder, proceed: () => Promise<ObjectLiteral>): Promis
   )
 }
 
-function insert(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
+function insert(builder: EntityQueryBuilder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
   const wiring = wiringOf(builder.connection)
   if (!wiring) return insertUnwired(builder, proceed)
   const { host } = wiring
@@ -118,8 +122,8 @@ function insert(builder: Builder, proceed: () => Promise<InsertResult>): Promise
 
 /** An entity without a key strategy or a version may still refer to keys, as a join table does. */
 async function insertUnmanaged(
-  wiring: Wiring,
-  builder: Builder,
+  wiring: DataSourceWiring,
+  builder: EntityQueryBuilder,
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
   const metadata = metadataOf(builder)
@@ -129,7 +133,10 @@ async function insertUnmanaged(
   return proceed()
 }
 
-async function insertUnwired(builder: Builder, proceed: () => Promise<InsertResult>): Promise<InsertResult> {
+async function insertUnwired(
+  builder: EntityQueryBuilder,
+  proceed: () => Promise<InsertResult>,
+): Promise<InsertResult> {
   const metadata = metadataOf(builder)
   if (metadata) assertKeysGiven(metadata, builder)
   return proceed()

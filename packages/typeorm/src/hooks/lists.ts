@@ -2,7 +2,7 @@ import { type EntityMetadata, type ObjectLiteral, type QueryRunner, SelectQueryB
 import { RelationLoader } from 'typeorm/query-builder/RelationLoader.js'
 import { PlainObjectToNewEntityTransformer } from 'typeorm/query-builder/transformer/PlainObjectToNewEntityTransformer.js'
 import { around } from '../internals/around.js'
-import { type Builder, metadataOf, type Relation } from '../internals/shapes.js'
+import { type EntityQueryBuilder, metadataOf, type Relation } from '../internals/shapes.js'
 import { wiringOf } from '../wiring.js'
 import { rememberCopy, rememberLazyList, rememberRead } from '../writes/read-lists.js'
 
@@ -15,7 +15,11 @@ export function hookLists(): void {
   around(PlainObjectToNewEntityTransformer.prototype, 'groupAndTransform', copy)
 }
 
-function read(builder: Builder, proceed: ReadEntities, runner: QueryRunner): ReturnType<ReadEntities> {
+function read(
+  builder: EntityQueryBuilder,
+  proceed: ReadEntities,
+  runner: QueryRunner,
+): ReturnType<ReadEntities> {
   const { joinAttributes, relationLoadStrategy } = builder.expressionMap
   const metadata = metadataOf(builder)
   const loadsRelations = joinAttributes.length > 0 || relationLoadStrategy === 'query'

@@ -6,17 +6,25 @@ import { spellAtOnce } from '../spelling/spellers.js'
 import { wiringOf } from '../wiring.js'
 import { assertCompleteCriteria } from '../writes/filter.js'
 
-type Write = (target: EntityTarget<ObjectLiteral>, criteria: unknown, ...rest: unknown[]) => Promise<unknown>
+type WriteByCriteria = (
+  target: EntityTarget<ObjectLiteral>,
+  criteria: unknown,
+  ...rest: unknown[]
+) => Promise<unknown>
 
 export function hookManager(): void {
   around(EntityManager.prototype, 'transaction', transaction)
   around(EntityManager.prototype, 'preload', preload)
   for (const name of ['update', 'delete', 'softDelete', 'restore', 'increment', 'decrement']) {
-    around(EntityManager.prototype, name, async (self: EntityManager, proceed: Write, target, ...rest) => {
-      const model = wiringOf(self.connection)?.host.managedTarget(target)
-      if (model) assertCompleteCriteria(model, rest[0])
-      return proceed(target, ...rest)
-    })
+    around(
+      EntityManager.prototype,
+      name,
+      async (self: EntityManager, proceed: WriteByCriteria, target, ...rest) => {
+        const model = wiringOf(self.connection)?.host.managedTarget(target)
+        if (model) assertCompleteCriteria(model, rest[0])
+        return proceed(target, ...rest)
+      },
+    )
   }
 }
 

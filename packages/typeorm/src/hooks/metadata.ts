@@ -5,13 +5,13 @@ import { around } from '../internals/around.js'
 import { isBinary, spellParameters } from '../spelling/parameters.js'
 import { setWiring } from '../wiring.js'
 
-type Build = (classes?: unknown[]) => EntityMetadata[]
+type BuildMetadata = (classes?: unknown[]) => EntityMetadata[]
 
 /** TypeORM has no event between building its metadata and comparing it with the database. */
 export function hookMetadata(): void {
   // Entities that a glob names are loaded in the middle of `initialize()`, and install these hooks only then.
   // This method is the first that TypeORM calls after it has loaded them.
-  around(EntityMetadataBuilder.prototype, 'build', (_, build: Build, classes) => {
+  around(EntityMetadataBuilder.prototype, 'build', (_, build: BuildMetadata, classes) => {
     const entities = build(classes)
     typeColumns(entities)
     const binary = entities.find(({ columns }) => columns.some(isBinary))

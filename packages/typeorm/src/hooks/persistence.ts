@@ -15,9 +15,9 @@ import { around } from '../internals/around.js'
 import type { Executor, Subject } from '../internals/shapes.js'
 import { wiringOf } from '../wiring.js'
 import { loadSubjects } from '../writes/loaded.js'
-import { Save } from '../writes/save.js'
+import { Save, type SaveStep } from '../writes/save.js'
 
-interface Call {
+interface PersistCall {
   readonly dataSource?: DataSource
   /** The data source's name in TypeORM 0.3. */
   readonly connection: DataSource
@@ -25,8 +25,6 @@ interface Call {
   readonly target: EntityTarget<ObjectLiteral> | undefined
   readonly entity: unknown
 }
-
-type Step = () => Promise<void>
 
 const AFTER_WRITES = ['afterInsert', 'afterUpdate', 'afterRemove', 'afterSoftRemove', 'afterRecover'] as const
 
@@ -36,7 +34,7 @@ const loading = new WeakMap<QueryRunner, number>()
 
 /** Subscribers cannot do this: they are optional, and see neither the statement nor its count of rows. */
 export function hookPersistence(): void {
-  around(EntityPersistExecutor.prototype, 'execute', (self: Call, proceed: Step) => {
+  around(EntityPersistExecutor.prototype, 'execute', (self: PersistCall, proceed: SaveStep) => {
     const host = wiringOf(self.dataSource ?? self.connection)?.host
     if (!host) return proceed()
     const saved = host.scope(self.queryRunner, proceed)
@@ -57,11 +55,11 @@ export function hookPersistence(): void {
       return proceed()
     },
   )
-  around(SubjectExecutor.prototype, 'execute', (self: Executor, execute: Step) => {
+  around(SubjectExecutor.prototype, 'execute', (self: Executor, execute: SaveStep) => {
     const wiring = wiringOf(self.queryRunner.connection)
     if (!wiring) return execute()
     const tracked = !wiring.host.gate && hasListeners(self)
-    const proceed: Step = tracked ? () => calledBy(self.queryRunner, execute) : execute
+    const proceed: SaveStep = tracked ? () => calledBy(self.queryRunner, execute) : execute
     if (!self.allSubjects.some(({ metadata }) => wiring.host.managed(metadata))) return proceed()
     const save = new Save(wiring, self)
     saves.set(self, save)
@@ -84,15 +82,15 @@ function hasListeners({ queryRunner, allSubjects }: Executor): boolean {
 }
 
 /** Under `cache: { alwaysEnabled: true }`, a save would compare its entity with an old copy of the row. */
-function uncached(runner: QueryRunner, load: Step): Promise<void> {
+function uncached(runner: QueryRunner, load: SaveStep): Promise<void> {
   if (!runner.connection.options.cache || !wiringOf(runner.connection)) return load()
   const count = (change: number): unknown => loading.set(runner, (loading.get(runner) ?? 0) + change)
   count(1)
   return load().finally(() => count(-1))
 }
 
-function hookStep(name: string, handle: (save: Save, proceed: Step) => Promise<void>): void {
-  around(SubjectExecutor.prototype, name, (self: Executor, proceed: Step) => {
+function hookStep(name: string, handle: (save: Save, proceed: SaveStep) => Promise<void>): void {
+  around(SubjectExecutor.prototype, name, (self: Executor, proceed: SaveStep) => {
     const save = saves.get(self)
     return save ? handle(save, proceed) : proceed()
   })

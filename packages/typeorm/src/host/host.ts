@@ -12,7 +12,7 @@ import type { Gate } from '../single-connection/gate.js'
 import type { Transaction } from '../types.js'
 import { dialectOf } from './dialect.js'
 import { borrowLeaseConnection, openLeaseConnection } from './lease-connection.js'
-import { type Model, modelOf } from './model.js'
+import { modelOf, type TypeOrmModel } from './model.js'
 import { withSeparateRunner } from './own-locks.js'
 import { atomically, type Lend, RunnerSession, withNewRunner } from './session.js'
 
@@ -21,12 +21,12 @@ export class TypeOrmHost implements Host<Transaction> {
   readonly dialect: Dialect
   readonly schema: string | undefined
   readonly synchronous = false
-  readonly entities: readonly Model[]
+  readonly entities: readonly TypeOrmModel[]
   readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
   /** Present where the driver has one connection. */
   readonly gate: Gate | undefined
   readonly #dataSource: DataSource
-  readonly #models: ReadonlyMap<EntityMetadata, Model>
+  readonly #models: ReadonlyMap<EntityMetadata, TypeOrmModel>
 
   constructor(dataSource: DataSource, gate: Gate | undefined, leaseSource: DataSource | undefined) {
     const { options, entityMetadatas } = dataSource
@@ -42,18 +42,18 @@ export class TypeOrmHost implements Host<Transaction> {
   }
 
   /** The model of an entity that has a key strategy or a version. */
-  managed(metadata: EntityMetadata): Model | undefined {
+  managed(metadata: EntityMetadata): TypeOrmModel | undefined {
     const model = this.#models.get(metadata)
     return model && (model.version || model.keys.length > 0) ? model : undefined
   }
 
   /** The same, for whatever TypeORM's methods take as an entity. */
-  managedTarget(target: EntityTarget<ObjectLiteral> | undefined): Model | undefined {
+  managedTarget(target: EntityTarget<ObjectLiteral> | undefined): TypeOrmModel | undefined {
     const known = target && this.#dataSource.hasMetadata(target)
     return known ? this.managed(this.#dataSource.getMetadata(target)) : undefined
   }
 
-  entity(reference: unknown): Model {
+  entity(reference: unknown): TypeOrmModel {
     const target = reference as EntityTarget<ObjectLiteral>
     const known = target && this.#dataSource.hasMetadata(target)
     const model = known && this.#models.get(this.#dataSource.getMetadata(target))

@@ -3,34 +3,34 @@ import { type Definition, definitionOf } from '@keywright/core/internal'
 import type { EntityModel, Field, KeyField, VersionField } from '@keywright/sql/internal'
 import type { EntityMetadata } from 'typeorm'
 import {
-  type Column,
   declarationOf,
   heldKeysOf,
-  type KeyDeclaration,
+  type KeyColumnRole,
   labelOf,
+  type TypeOrmColumn,
 } from '../columns/declaration.js'
 import { declaredKeyColumn, isPlain, tableOf } from '../columns/key-column.js'
 import { binaryUuid } from '../columns/values.js'
 import type { Transaction } from '../types.js'
-import { Rows } from './rows.js'
+import { TypeOrmRowStore } from './rows.js'
 
-export interface Model extends EntityModel<Transaction> {
+export interface TypeOrmModel extends EntityModel<Transaction> {
   readonly metadata: EntityMetadata
   /** The columns of `keys`. */
-  readonly keyColumns: readonly Column[]
+  readonly keyColumns: readonly TypeOrmColumn[]
   /** Those of them that Keywright fills in, and not the database. */
-  readonly madeColumns: readonly Column[]
-  readonly derivedColumns: readonly Column[]
+  readonly madeColumns: readonly TypeOrmColumn[]
+  readonly derivedColumns: readonly TypeOrmColumn[]
   /** The properties that hold integer keys, this entity's or another's. */
-  readonly integerKeyColumns: readonly Column[]
+  readonly integerKeyColumns: readonly TypeOrmColumn[]
   /** What filling in a new row reads: the primary key, the other keys, the version and the fields of templates. */
-  readonly keyInputs: readonly Column[]
+  readonly keyInputs: readonly TypeOrmColumn[]
   /** What a write sets on the caller's object, and a rollback must take back. */
-  readonly stampedColumns: readonly Column[]
+  readonly stampedColumns: readonly TypeOrmColumn[]
 }
 
 /** The columns that have a strategy. A parent entity also lists the columns of its children's rows. */
-export function keyColumnsOf({ columns, childEntityMetadatas }: EntityMetadata): Column[] {
+export function keyColumnsOf({ columns, childEntityMetadatas }: EntityMetadata): TypeOrmColumn[] {
   return columns.filter(
     (column) =>
       declarationOf(column)?.role === 'key' &&
@@ -38,7 +38,7 @@ export function keyColumnsOf({ columns, childEntityMetadatas }: EntityMetadata):
   )
 }
 
-export function modelOf(metadata: EntityMetadata): Model {
+export function modelOf(metadata: EntityMetadata): TypeOrmModel {
   const keyColumns = keyColumnsOf(metadata)
   const keys = keyColumns.flatMap(keyFieldOf)
   const templated = keys.flatMap(({ strategy }) => {
@@ -81,33 +81,33 @@ export function modelOf(metadata: EntityMetadata): Model {
     keys,
     references: holders.filter((column) => declarationOf(column)?.role !== 'key').flatMap(keyFieldOf),
     version: versionFieldOf(metadata),
-    rows: new Rows(metadata),
+    rows: new TypeOrmRowStore(metadata),
   }
 }
 
-function definitionOfColumn(column: Column): Definition {
-  return definitionOf((heldKeysOf(column) as KeyDeclaration).strategy)
+function definitionOfColumn(column: TypeOrmColumn): Definition {
+  return definitionOf((heldKeysOf(column) as KeyColumnRole).strategy)
 }
 
-function fieldOf(column: Column): Field {
+function fieldOf(column: TypeOrmColumn): Field {
   return { property: column.propertyPath, column: column.databaseName }
 }
 
 /** Not where the property is a related entity, or a value that the user's transformer turns into text. */
-function holdsText(column: Column): boolean {
+function holdsText(column: TypeOrmColumn): boolean {
   if (column.isArray || column.propertyName === column.relationMetadata?.propertyName) return false
   if (column.transformer) return column.transformer === binaryUuid
   return /char|text|uuid/.test(column.entityMetadata.connection.driver.normalizeType(column))
 }
 
-function keyFieldOf(column: Column): KeyField[] {
+function keyFieldOf(column: TypeOrmColumn): KeyField[] {
   const key = declaredKeyColumn(column)
   if (!key) return []
   return [{ ...fieldOf(column), strategy: key.strategy, valueType: key.valueType, target: key.target }]
 }
 
 /** What makes a part of the primary key that has no strategy. */
-function generatorOf(column: Column): Field['generator'] {
+function generatorOf(column: TypeOrmColumn): Field['generator'] {
   if (column.isGenerated) return column.generationStrategy === 'uuid' ? 'random' : 'counter'
   const expression = typeof column.default === 'function' ? String(column.default()) : ''
   if (/\bnextval\s*\(/i.test(expression)) return 'counter'

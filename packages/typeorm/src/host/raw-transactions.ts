@@ -8,7 +8,7 @@ import type { DataSource, EntitySubscriberInterface, ObjectLiteral, QueryRunner 
 import { dialectOf } from './dialect.js'
 
 /** Sends one statement on the connection in question, and returns TypeORM's raw result. */
-export type Send = (sql: string) => Promise<unknown>
+export type SendOnConnection = (sql: string) => Promise<unknown>
 
 const MAY_BEGIN = /(?<!["`.])\b(?:begin|start\s+transaction|savepoint|and\s+chain|xa\s+start)\b/i
 const MAY_END = /\b(?:commit|rollback|end|abort|release)\b/i
@@ -23,7 +23,7 @@ export function mayEnd(sql: string): boolean {
 }
 
 /** Each leaves an open transaction as it is, without taking its snapshot. */
-const QUESTIONS: Record<'postgres' | 'mysql' | 'sqlite', (send: Send) => Promise<boolean>> = {
+const QUESTIONS: Record<'postgres' | 'mysql' | 'sqlite', (send: SendOnConnection) => Promise<boolean>> = {
   async postgres(send) {
     await send(`SET LOCAL keywright.in_transaction = 'yes'`)
     const [setting] = (await send('SHOW keywright.in_transaction')) as ObjectLiteral[]
@@ -46,7 +46,7 @@ export function knownIfOpen({ driver }: DataSource): boolean | undefined {
 }
 
 /** Whether the connection is in a transaction. A question that fails was asked in one, or cannot rule one out. */
-export function askIfOpen(dataSource: DataSource, send: Send): Promise<boolean> {
+export function askIfOpen(dataSource: DataSource, send: SendOnConnection): Promise<boolean> {
   const known = knownIfOpen(dataSource)
   if (known !== undefined) return Promise.resolve(known)
   return QUESTIONS[dialectOf(dataSource).name](send).catch(() => true)

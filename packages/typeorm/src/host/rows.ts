@@ -15,17 +15,17 @@ import { atomically, type RunnerSession } from './session.js'
 const PARAMETERS_PER_INSERT = 5000
 const ALIAS = 'entity'
 
-type Caller = Session<Transaction>
+type TypeOrmSession = Session<Transaction>
 
 /** An entity's rows through TypeORM's query builders, so that its listeners and transformers apply. */
-export class Rows implements RowStore<Transaction> {
+export class TypeOrmRowStore implements RowStore<Transaction> {
   readonly #metadata: EntityMetadata
 
   constructor(metadata: EntityMetadata) {
     this.#metadata = metadata
   }
 
-  insert(rows: readonly Row[], session: Caller): Promise<Row[]> {
+  insert(rows: readonly Row[], session: TypeOrmSession): Promise<Row[]> {
     const { target, columns, primaryColumns } = this.#metadata
     const reload = primaryColumns.some((column) => column.isGenerated || column.default !== undefined)
     const size = Math.ceil(PARAMETERS_PER_INSERT / columns.length)
@@ -47,7 +47,7 @@ export class Rows implements RowStore<Transaction> {
     })
   }
 
-  update(filter: Row, changes: Row, session: Caller): Promise<number> {
+  update(filter: Row, changes: Row, session: TypeOrmSession): Promise<number> {
     const { target, versionColumn, treeParentRelation, treeType } = this.#metadata
     return lend(session, async ({ manager }) => {
       const values = this.#writable(changes)
@@ -59,7 +59,7 @@ export class Rows implements RowStore<Transaction> {
     })
   }
 
-  remove(filter: Row, session: Caller): Promise<number> {
+  remove(filter: Row, session: TypeOrmSession): Promise<number> {
     return lend(session, async ({ manager }) => {
       this.#refuseTree()
       const remove = manager.createQueryBuilder().delete().from(this.#metadata.target)
@@ -67,7 +67,7 @@ export class Rows implements RowStore<Transaction> {
     })
   }
 
-  find(filter: Row, { orderBy, limit, current }: FindOptions, session: Caller): Promise<Row[]> {
+  find(filter: Row, { orderBy, limit, current }: FindOptions, session: TypeOrmSession): Promise<Row[]> {
     const { primaryColumns, versionColumn } = this.#metadata
     const located = versionColumn ? [...primaryColumns, versionColumn] : primaryColumns
     return lend(session, async (runner) => {
@@ -90,7 +90,7 @@ export class Rows implements RowStore<Transaction> {
     property: string,
     group: string,
     values: readonly unknown[],
-    session: Caller,
+    session: TypeOrmSession,
   ): Promise<(readonly [unknown, number])[]> {
     const [column] = this.#metadata.mapPropertyPathsToColumns([group])
     return lend(session, async (runner) => {
@@ -157,6 +157,6 @@ export class Rows implements RowStore<Transaction> {
   }
 }
 
-function lend<T>(session: Caller, work: (runner: QueryRunner) => Promise<T>): Promise<T> {
+function lend<T>(session: TypeOrmSession, work: (runner: QueryRunner) => Promise<T>): Promise<T> {
   return (session as RunnerSession).lend(work)
 }

@@ -1,9 +1,9 @@
 import type { DataSource, Driver, ObjectLiteral, QueryRunner } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { around, firstTime } from './around.js'
 import { rereadLargeIntegers, usesSqlite3 } from './sqlite3.js'
 
-type Convert = (value: unknown) => unknown
+type ConvertValue = (value: unknown) => unknown
 
 const CONVERT: unique symbol = Symbol.for('keywright.typeorm.convert')
 
@@ -11,7 +11,7 @@ const CONVERT: unique symbol = Symbol.for('keywright.typeorm.convert')
  * Converts a column's values wherever TypeORM takes them from a result. A transformer would miss
  * relation ids, which `save` compares to find the links to add and remove.
  */
-export function convertReads(driver: Driver, column: Column, convert: Convert): void {
+export function convertReads(driver: Driver, column: TypeOrmColumn, convert: ConvertValue): void {
   Object.defineProperty(column, CONVERT, { value: convert })
   around(
     column,
@@ -27,10 +27,14 @@ export function convertReads(driver: Driver, column: Column, convert: Convert): 
       proceed(entity, convert(value)),
   )
   if (!firstTime(driver, 'hydration')) return
-  around(driver, 'prepareHydratedValue', (_, proceed: (value: unknown, of: Column) => unknown, value, of) => {
-    const own = (of as { [CONVERT]?: Convert })[CONVERT]
-    return own ? own(value) : proceed(value, of)
-  })
+  around(
+    driver,
+    'prepareHydratedValue',
+    (_, proceed: (value: unknown, of: TypeOrmColumn) => unknown, value, of) => {
+      const own = (of as { [CONVERT]?: ConvertValue })[CONVERT]
+      return own ? own(value) : proceed(value, of)
+    },
+  )
 }
 
 interface SqliteStatement {

@@ -7,7 +7,7 @@ export type { Subject }
 
 export type Relation = EntityMetadata['relations'][number]
 
-export type Builder = QueryBuilder<ObjectLiteral>
+export type EntityQueryBuilder = QueryBuilder<ObjectLiteral>
 
 /** The part of TypeORM that writes the entities of one `save`, `remove`, `softRemove` or `recover`. */
 export interface Executor {
@@ -22,17 +22,17 @@ export interface Executor {
   executeUpdateOperations(): Promise<void>
 }
 
-export function metadataOf({ expressionMap }: Builder): EntityMetadata | undefined {
+export function metadataOf({ expressionMap }: EntityQueryBuilder): EntityMetadata | undefined {
   return expressionMap.mainAlias?.hasMetadata ? expressionMap.mainAlias.metadata : undefined
 }
 
 /** The runner that the builder was given, if any. */
-export function runnerOf(builder: Builder): QueryRunner | undefined {
+export function runnerOf(builder: EntityQueryBuilder): QueryRunner | undefined {
   return Reflect.get(builder, 'queryRunner')
 }
 
 /** The builder's own filter as SQL, which still names properties and parameters. */
-export function filterOf(builder: Builder): string {
+export function filterOf(builder: EntityQueryBuilder): string {
   return Reflect.get(builder, 'createWhereClausesExpression').call(builder, builder.expressionMap.wheres)
 }
 

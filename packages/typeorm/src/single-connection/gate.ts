@@ -1,27 +1,27 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { KeywrightError } from '@keywright/core'
 import type { QueryRunner } from 'typeorm'
-import { askIfOpen, mayBegin, mayEnd, type Send } from '../host/raw-transactions.js'
+import { askIfOpen, mayBegin, mayEnd, type SendOnConnection } from '../host/raw-transactions.js'
 
 /** A call of TypeORM that runs the user's code: a transaction's callback, or the listeners of a write. */
-interface Scope {
-  readonly parent: Scope | undefined
+interface CallScope {
+  readonly parent: CallScope | undefined
   readonly runner: QueryRunner | undefined
 }
 
-interface OpenTransaction {
+interface TransactionTurn {
   readonly runner: QueryRunner
-  readonly scope: Scope | undefined
+  readonly scope: CallScope | undefined
 }
 
-interface Waiter {
-  readonly turn: Scope
+interface TurnWaiter {
+  readonly turn: CallScope
   resolve(): void
   reject(error: Error): void
 }
 
 /** The root of the scopes whose statements must commit alone. */
-const OUTSIDE: Scope = { parent: undefined, runner: undefined }
+const OUTSIDE: CallScope = { parent: undefined, runner: undefined }
 
 const SHORTEST_PATIENCE_MS = 10_000
 const BEGIN = /^(BEGIN|START) TRANSACTION$/
@@ -31,12 +31,12 @@ const BEGIN = /^(BEGIN|START) TRANSACTION$/
  * code that it calls get through; a transaction begun by such code becomes a savepoint.
  */
 export class Gate {
-  readonly #scopes = new AsyncLocalStorage<Scope | undefined>()
-  readonly #open: OpenTransaction[] = []
-  readonly #waiting = new Set<Waiter>()
+  readonly #scopes = new AsyncLocalStorage<CallScope | undefined>()
+  readonly #open: TransactionTurn[] = []
+  readonly #waiting = new Set<TurnWaiter>()
   readonly #patienceMs: number
   readonly #isOpen: () => boolean | undefined
-  #running: Scope | undefined
+  #running: CallScope | undefined
   #raw = false
   #timer: NodeJS.Timeout | undefined
 
@@ -72,13 +72,13 @@ export class Gate {
     return this.#open.findLast((open) => belongs(scope, open))?.runner
   }
 
-  async statement(runner: QueryRunner, sql: string, send: Send): Promise<unknown> {
+  async statement(runner: QueryRunner, sql: string, send: SendOnConnection): Promise<unknown> {
     // TypeORM also rolls back after it failed to begin, which would end the transaction of another.
     if (sql === 'ROLLBACK' && runner.isTransactionActive && !this.isHeldBy(runner)) return undefined
     const scope = this.#scopes.getStore()
     // A query subscriber may send statements of its own during another statement's turn.
     if (this.#running && within(scope, (outer) => outer === this.#running)) return send(sql)
-    const turn: Scope = { parent: scope, runner }
+    const turn: CallScope = { parent: scope, runner }
     if (!this.#take(turn)) await this.#wait(turn)
     try {
       return await this.#scopes.run(turn, () => this.#send({ runner, scope }, sql, send))
@@ -88,7 +88,7 @@ export class Gate {
     }
   }
 
-  async #send(sender: OpenTransaction, sql: string, send: Send): Promise<unknown> {
+  async #send(sender: TransactionTurn, sql: string, send: SendOnConnection): Promise<unknown> {
     const depth = this.#open.length + Number(this.#raw)
     const holds = this.#open.at(-1)?.runner === sender.runner
     if (BEGIN.test(sql) && sender.runner.isTransactionActive && !holds) {
@@ -112,7 +112,7 @@ export class Gate {
   }
 
   /** Sends a statement outside TypeORM's transactions, and learns whether it began or ended a raw one. */
-  async #watch(runner: QueryRunner, sql: string, send: Send): Promise<unknown> {
+  async #watch(runner: QueryRunner, sql: string, send: SendOnConnection): Promise<unknown> {
     let doubtful = this.#raw ? mayEnd(sql) : mayBegin(sql)
     try {
       return await send(sql)
@@ -125,7 +125,7 @@ export class Gate {
     }
   }
 
-  #take(turn: Scope): boolean {
+  #take(turn: CallScope): boolean {
     if (this.inRawTransaction && within(turn, (outer) => outer === OUTSIDE)) return false
     const innermost = this.#open.at(-1)
     if (this.#running || (innermost && !belongs(turn, innermost))) return false
@@ -133,7 +133,7 @@ export class Gate {
     return true
   }
 
-  #wait(turn: Scope): Promise<void> {
+  #wait(turn: CallScope): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#waiting.add({ turn, resolve, reject })
       this.#timer ??= setTimeout(() => this.#giveUp(), this.#patienceMs)
@@ -172,10 +172,10 @@ export class Gate {
   }
 }
 
-function within(scope: Scope | undefined, test: (scope: Scope) => boolean): boolean {
+function within(scope: CallScope | undefined, test: (scope: CallScope) => boolean): boolean {
   return scope !== undefined && (test(scope) || within(scope.parent, test))
 }
 
-function belongs(scope: Scope | undefined, open: OpenTransaction): boolean {
+function belongs(scope: CallScope | undefined, open: TransactionTurn): boolean {
   return within(scope, (outer) => outer === open.scope || outer.runner === open.runner)
 }

@@ -4,22 +4,22 @@
  */
 import type { KeyUse } from '@keywright/sql/internal'
 import type { EntityMetadata } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 
 /** One place where `:name` or `:...name` stands in the SQL. */
 export interface Comparison {
   readonly name: string
   /** The position of the name. */
   readonly at: number
-  readonly column: Column
+  readonly column: TypeOrmColumn
   readonly use: KeyUse
 }
 
 /** A table that the statement names. One that belongs to no entity has no columns. */
-interface Mention {
+interface NamedTable {
   readonly at: number
   readonly alias: string
-  readonly columns: ReadonlyMap<string, Column> | undefined
+  readonly columns: ReadonlyMap<string, TypeOrmColumn> | undefined
 }
 
 const NAME = /"[^"]+"|`[^`]+`|\b[a-z_]\w*/.source
@@ -47,12 +47,12 @@ const LONGEST_KEPT = 8000
 
 export class Comparisons {
   /** By the table's path, and then by the column's name. */
-  readonly #tables = new Map<string, Map<string, Column>>()
+  readonly #tables = new Map<string, Map<string, TypeOrmColumn>>()
   readonly #wanted = new Set<string>()
   readonly #kept = new Map<string, readonly Comparison[]>()
-  readonly #isWanted: (column: Column) => boolean
+  readonly #isWanted: (column: TypeOrmColumn) => boolean
 
-  constructor(entities: readonly EntityMetadata[], isWanted: (column: Column) => boolean) {
+  constructor(entities: readonly EntityMetadata[], isWanted: (column: TypeOrmColumn) => boolean) {
     this.#isWanted = isWanted
     for (const { tablePath, columns } of entities) {
       const known = this.#tables.get(tablePath) ?? new Map()
@@ -77,10 +77,10 @@ export class Comparisons {
 
   #read(sql: string): Comparison[] {
     const found: Comparison[] = []
-    let mentions: Mention[] | undefined
+    let mentions: NamedTable[] | undefined
     let filterAt: number | undefined
     /** The column whose list or range the last parameter was in, and what must stand before the next. */
-    let open: { column: Column; separator: RegExp } | undefined
+    let open: { column: TypeOrmColumn; separator: RegExp } | undefined
     let end = 0
     for (const { 0: text, 1: name = '', index } of sql.matchAll(PARAMETER)) {
       let column = open?.separator.test(sql.slice(end, index)) ? open.column : undefined
@@ -100,7 +100,7 @@ export class Comparisons {
     return found
   }
 
-  #mentionsIn(sql: string): Mention[] {
+  #mentionsIn(sql: string): NamedTable[] {
     return Array.from(sql.matchAll(TABLE), (match) => {
       const path = bare(match[1] ?? match[3] ?? '')
       const alias = bare(match[2] ?? match[4] ?? path.replace(/.*\./, ''))
@@ -127,11 +127,11 @@ function filterPositionIn(sql: string): number {
 
 /** The column that a name means, unless it could mean another. */
 function columnAmong(
-  mentions: readonly Mention[],
+  mentions: readonly NamedTable[],
   alias: string | undefined,
   name: string,
   at: number,
-): Column | undefined {
+): TypeOrmColumn | undefined {
   const visible = mentions.filter((mention) => (alias ? mention.alias === alias : mention.at < at))
   if (visible.some(({ columns }) => !columns)) return undefined
   const columns = new Set(visible.flatMap((mention) => mention.columns?.get(name) ?? []))

@@ -2,11 +2,11 @@
 import type { Awaitable, Spell } from '@keywright/sql/internal'
 import { isThenable } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { holderAt } from '../columns/entity-values.js'
 import { isPlain } from '../columns/key-column.js'
 import type { Relation } from '../internals/shapes.js'
-import type { Wiring } from '../wiring.js'
+import type { DataSourceWiring } from '../wiring.js'
 import type { Spellers } from './spellers.js'
 
 /** Objects of one entity. */
@@ -16,16 +16,16 @@ export type Group = readonly [metadata: EntityMetadata, entities: readonly unkno
 type Reach = 'direct' | 'all'
 
 /** Sets one key on the object that it was read from. */
-type Edit = () => void
+type KeyEdit = () => void
 
 /** Changes the objects, and says whether any changed. Throws `UNSAFE_NUMBER` for a number that may be rounded. */
 export function respellEntities(
-  wiring: Wiring,
+  wiring: DataSourceWiring,
   runner: QueryRunner | undefined,
   groups: readonly Group[],
   reach: Reach = 'direct',
 ): Awaitable<boolean> {
-  const apply = (edits: readonly Edit[]): boolean => {
+  const apply = (edits: readonly KeyEdit[]): boolean => {
     for (const edit of edits) edit()
     return edits.length > 0
   }
@@ -37,8 +37,8 @@ export function respellEntities(
 }
 
 /** What spelling would change. It changes nothing itself. */
-export function editsOf(spellers: Spellers, groups: readonly Group[], reach: Reach, spell: Spell): Edit[] {
-  const edits: Edit[] = []
+export function editsOf(spellers: Spellers, groups: readonly Group[], reach: Reach, spell: Spell): KeyEdit[] {
+  const edits: KeyEdit[] = []
   const seen = new Set<object>()
 
   function visit(metadata: EntityMetadata, entity: ObjectLiteral, whole: boolean): void {
@@ -66,7 +66,7 @@ export function editsOf(spellers: Spellers, groups: readonly Group[], reach: Rea
       return
     }
     // TypeORM also takes a bare key in place of the related entity.
-    const speller = relation.isWithJoinColumn && spellers.get(relation.joinColumns[0] as Column)
+    const speller = relation.isWithJoinColumn && spellers.get(relation.joinColumns[0] as TypeOrmColumn)
     const key = speller ? speller(value, 'value', spell) : value
     if (!Object.is(key, value)) edits.push(() => relation.setEntityValue(entity, key))
   }

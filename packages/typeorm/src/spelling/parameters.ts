@@ -1,24 +1,24 @@
 /** Puts each parameter of a query builder that stands for a key into the spelling that is stored. */
 import type { Spell } from '@keywright/sql/internal'
 import type { DataSource, EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { binaryUuid } from '../columns/values.js'
 import { RunnerSession } from '../host/session.js'
 import { around, firstTime } from '../internals/around.js'
-import { type Wiring, wiringOf } from '../wiring.js'
+import { type DataSourceWiring, wiringOf } from '../wiring.js'
 import { type Comparison, Comparisons } from './comparisons.js'
 import { spellAtOnce } from './spellers.js'
 
 type Escape = (sql: string, parameters: ObjectLiteral, ...rest: unknown[]) => [string, unknown[]]
-type Send = (sql: string, values?: Values, ...rest: unknown[]) => Promise<unknown>
+type RunQuery = (sql: string, values?: QueryParameters, ...rest: unknown[]) => Promise<unknown>
 
 /** By the wiring, or by the entities of a data source that has none. */
-const comparisons = new WeakMap<Wiring | EntityMetadata[], Comparisons>()
+const comparisons = new WeakMap<DataSourceWiring | EntityMetadata[], Comparisons>()
 
 /** Set on the values of a statement that holds a doubtful spelling. It settles them just before they are sent. */
 const SETTLE: unique symbol = Symbol.for('keywright.typeorm.settle')
 
-type Values = unknown[] & { [SETTLE]?: (runner: QueryRunner) => Promise<unknown[]> }
+type QueryParameters = unknown[] & { [SETTLE]?: (runner: QueryRunner) => Promise<unknown[]> }
 
 /**
  * Without `keywright()` this only converts binary(16) keys. Several of TypeORM's relation queries skip
@@ -36,7 +36,7 @@ export function settleParameters(runner: QueryRunner): void {
   const prototype: object = Object.getPrototypeOf(runner)
   if (!firstTime(prototype, 'parameters')) return
   for (const name of ['query', 'stream']) {
-    around(prototype, name, (self: QueryRunner, send: Send, ...args) => {
+    around(prototype, name, (self: QueryRunner, send: RunQuery, ...args) => {
       const [sql, values, ...rest] = args
       const settle = values?.[SETTLE]
       return settle ? settle(self).then((settled) => send(sql, settled, ...rest)) : send(...args)
@@ -83,7 +83,7 @@ function escapeSpelled(
   return statement
 }
 
-function comparisonsOf({ entityMetadatas }: DataSource, wiring: Wiring | undefined): Comparisons {
+function comparisonsOf({ entityMetadatas }: DataSource, wiring: DataSourceWiring | undefined): Comparisons {
   const owner = wiring ?? entityMetadatas
   const known = comparisons.get(owner)
   if (known) return known
@@ -95,7 +95,7 @@ function comparisonsOf({ entityMetadatas }: DataSource, wiring: Wiring | undefin
   return made
 }
 
-export function isBinary(column: Column): boolean {
+export function isBinary(column: TypeOrmColumn): boolean {
   return column.transformer === binaryUuid
 }
 

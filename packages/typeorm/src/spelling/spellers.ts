@@ -6,14 +6,14 @@
 import { uuidv4 } from '@keywright/core'
 import { canonicalKey, convertKey, holdsIntegers, type KeyUse, type Spell } from '@keywright/sql/internal'
 import type { DataSource, EntityMetadata } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { declaredKeyColumn, isTransformed, keyColumnWith, rootOf } from '../columns/key-column.js'
 import { columnsOf } from '../columns/type-columns.js'
 import { around, firstTime } from '../internals/around.js'
 
 export type Speller = (value: unknown, use: KeyUse, spell: Spell) => unknown
 
-export type Spellers = ReadonlyMap<Column, Speller>
+export type Spellers = ReadonlyMap<TypeOrmColumn, Speller>
 
 const SMALL_INTEGER = /^((tiny|small|medium)?int(eger|[24])?)$/
 const BIG_INTEGER = /^(bigint|int8)$/
@@ -25,7 +25,7 @@ export function spellersOf(
   bigintsAreText: boolean,
 ): Spellers {
   const near = neighbourhoodOf(entityMetadatas, new Set(managed))
-  const spellerOf = (column: Column): Speller | undefined => {
+  const spellerOf = (column: TypeOrmColumn): Speller | undefined => {
     const declared = declaredKeyColumn(column)
     if (declared) return (value, use, spell) => spell(declared, value, use)
     const root = rootOf(column)
@@ -42,7 +42,7 @@ export function spellersOf(
     const uuids = keyColumnWith(column, uuidv4(), 'string')
     return (value, use, spell) => spell(uuids, value, use)
   }
-  const spellers = new Map<Column, Speller>()
+  const spellers = new Map<TypeOrmColumn, Speller>()
   for (const column of entityMetadatas.flatMap(columnsOf)) {
     const speller = spellerOf(column)
     if (speller) spellers.set(column, speller)
@@ -51,7 +51,7 @@ export function spellersOf(
 }
 
 /** TypeORM turns a bare id of a generated `bigint` into text, in which its rounding could no longer be seen. */
-function refuseRoundedIds(column: Column): void {
+function refuseRoundedIds(column: TypeOrmColumn): void {
   if (!firstTime(column, 'rounded')) return
   around(
     column,

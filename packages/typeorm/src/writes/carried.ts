@@ -1,27 +1,27 @@
 /** Finds the version that a builder's write carries outside its filter: in its lock, or in its data. */
 import { expectedVersionOf, generatedKeyOf, isMissing, type Row, uncheckable } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { uniqueKeysOf } from '../columns/unique-keys.js'
 import { binaryUuid } from '../columns/values.js'
-import type { Model } from '../host/model.js'
-import type { Builder } from '../internals/shapes.js'
+import type { TypeOrmModel } from '../host/model.js'
+import type { EntityQueryBuilder } from '../internals/shapes.js'
 import { equalitiesOf } from './equalities.js'
 
 /** The one row that a statement may change, and the version that it must have. */
-export interface Check {
-  readonly version: Column
+export interface ExpectedRow {
+  readonly version: TypeOrmColumn
   readonly expected: number
   /** For the error's message. */
   readonly key: Row
   /** The parts of a generated primary key that the data has and the filter leaves open, with their values. */
-  readonly copied?: readonly (readonly [Column, unknown])[]
+  readonly copied?: readonly (readonly [TypeOrmColumn, unknown])[]
 }
 
 /** The version of an optimistic lock, or else the plain one in `data`. Not yet known to be a whole number. */
 export function carriedBy(
-  { expressionMap }: Builder,
-  model: Model,
+  { expressionMap }: EntityQueryBuilder,
+  model: TypeOrmModel,
   data: ObjectLiteral | undefined,
 ): unknown {
   const { lockMode, lockVersion } = expressionMap
@@ -42,7 +42,7 @@ export function carriedBy(
  * What an update, delete, soft delete or restore must check. Nothing if it carries no version, or if its filter
  * names one. Throws `UNSAFE_WRITE` if it could reach several rows.
  */
-export function checkOf(builder: Builder, model: Model): Check | undefined {
+export function checkOf(builder: EntityQueryBuilder, model: TypeOrmModel): ExpectedRow | undefined {
   const { metadata } = model
   const { queryType, valuesSet } = builder.expressionMap
   const given = carriedBy(builder, model, queryType === 'update' ? valuesSet : undefined)
@@ -51,8 +51,8 @@ export function checkOf(builder: Builder, model: Model): Check | undefined {
   const equalities = equalitiesOf(builder, metadata)
   if (equalities.has(version)) return undefined
   const expected = expectedVersionOf(model, given)
-  const valuesOf = ({ databaseName }: Column): unknown[] =>
-    equalities.get(metadata.findColumnWithDatabaseName(databaseName) as Column) ?? []
+  const valuesOf = ({ databaseName }: TypeOrmColumn): unknown[] =>
+    equalities.get(metadata.findColumnWithDatabaseName(databaseName) as TypeOrmColumn) ?? []
   const unique = uniqueKeysOf(metadata).find(
     ({ columns, partial }) => !partial && columns.every((column) => valuesOf(column).length === 1),
   )

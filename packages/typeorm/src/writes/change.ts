@@ -1,20 +1,20 @@
 /** Updates, deletes, soft deletes and restores: the condition on the version, and the SQL that raises it. */
 import { listOf } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { withValue } from '../columns/entity-values.js'
 import { throwTranslated } from '../host/errors.js'
-import type { Model } from '../host/model.js'
-import { type Builder, countOf, runnerOf } from '../internals/shapes.js'
-import type { Wiring } from '../wiring.js'
-import { type Check, checkOf } from './carried.js'
+import type { TypeOrmModel } from '../host/model.js'
+import { countOf, type EntityQueryBuilder, runnerOf } from '../internals/shapes.js'
+import type { DataSourceWiring } from '../wiring.js'
+import { checkOf, type ExpectedRow } from './carried.js'
 import { executeChecked, runningChecks } from './checked-change.js'
 import { equalitiesOf } from './equalities.js'
 import { versionRequired } from './filter.js'
 
 /** What a save asks of the statement that TypeORM builds for one of its rows. */
-export interface RowWrite {
-  readonly version: Column
+export interface SavedRowCheck {
+  readonly version: TypeOrmColumn
   /** Absent for a row that is written unchecked. */
   readonly expected: number | undefined
   /** Set by the statement: how many rows it matched, this one or others. */
@@ -22,13 +22,13 @@ export interface RowWrite {
 }
 
 /** By the object that TypeORM passes to its builder as the row's identifier. */
-export const rowWrites = new WeakMap<object, RowWrite>()
+export const rowWrites = new WeakMap<object, SavedRowCheck>()
 
 /** The rows of a save that a builder got through `where`. */
-const filtered = new WeakMap<Builder, RowWrite[]>()
+const filtered = new WeakMap<EntityQueryBuilder, SavedRowCheck[]>()
 
 /** Recognises the rows of a save in a filter. A delete takes several, so each gets its version here. */
-export function noteRows(builder: Builder, where: unknown): unknown {
+export function noteRows(builder: EntityQueryBuilder, where: unknown): unknown {
   const identifiers = listOf(where) as readonly ObjectLiteral[]
   const writes = identifiers.flatMap((identifier) => rowWrites.get(identifier) ?? [])
   if (writes.length === 0) return where
@@ -42,9 +42,9 @@ export function noteRows(builder: Builder, where: unknown): unknown {
 
 /** Runs the statement, with the check that it carries or that a save asked for. */
 export async function executeChange(
-  wiring: Wiring,
-  builder: Builder,
-  model: Model,
+  wiring: DataSourceWiring,
+  builder: EntityQueryBuilder,
+  model: TypeOrmModel,
   proceed: () => Promise<ObjectLiteral>,
 ): Promise<ObjectLiteral> {
   const writes = savedRowsOf(builder)
@@ -65,7 +65,7 @@ export async function executeChange(
 }
 
 /** The SQL of such a statement. It expects a version that the caller gave, and never sets it. */
-export function renderChange(builder: Builder, model: Model, render: () => string): string {
+export function renderChange(builder: EntityQueryBuilder, model: TypeOrmModel, render: () => string): string {
   const { versionColumn: version, materializedPathColumn: path } = model.metadata
   if (!version) return render()
   const { expressionMap } = builder
@@ -93,16 +93,20 @@ export function renderChange(builder: Builder, model: Model, render: () => strin
   }
 }
 
-function hasValue(builder: Builder, column: Column, value: unknown): string {
+function hasValue(builder: EntityQueryBuilder, column: TypeOrmColumn, value: unknown): string {
   const parameter = `keywright_key_${column.entityMetadata.columns.indexOf(column)}`
   builder.setParameter(parameter, builder.connection.driver.preparePersistentValue(value, column))
   return `${builder.escape(column.databaseName)} = :${parameter}`
 }
 
-type Expectation = Pick<RowWrite, 'expected'> & Pick<Check, 'copied'>
+type Expectation = Pick<SavedRowCheck, 'expected'> & Pick<ExpectedRow, 'copied'>
 
 /** What to add to the filter. Throws `VERSION_REQUIRED` if the write must name one, and does not. */
-function expectedBy(builder: Builder, model: Model, version: Column): Expectation | undefined {
+function expectedBy(
+  builder: EntityQueryBuilder,
+  model: TypeOrmModel,
+  version: TypeOrmColumn,
+): Expectation | undefined {
   const writes = savedRowsOf(builder)
   if (writes) return builder.expressionMap.queryType === 'delete' ? undefined : writes[0]
   const check = runningChecks.get(builder) ?? checkOf(builder, model)
@@ -112,7 +116,7 @@ function expectedBy(builder: Builder, model: Model, version: Column): Expectatio
   throw versionRequired(model, 'Add it to the filter, or use save(), remove(), kw.update or kw.remove.')
 }
 
-function savedRowsOf(builder: Builder): RowWrite[] | undefined {
+function savedRowsOf(builder: EntityQueryBuilder): SavedRowCheck[] | undefined {
   const [identifier] = builder.expressionMap.whereEntities
   const write = identifier && rowWrites.get(identifier)
   return write ? [write] : filtered.get(builder)

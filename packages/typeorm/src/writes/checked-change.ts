@@ -4,9 +4,9 @@ import type { ObjectLiteral, UpdateResult } from 'typeorm'
 import { withValue } from '../columns/entity-values.js'
 import { throwTranslated } from '../host/errors.js'
 import { atomically } from '../host/session.js'
-import { type Builder, countOf, filterOf } from '../internals/shapes.js'
-import type { Write } from '../wiring.js'
-import type { Check } from './carried.js'
+import { countOf, type EntityQueryBuilder, filterOf } from '../internals/shapes.js'
+import type { BuilderWrite } from '../wiring.js'
+import type { ExpectedRow } from './carried.js'
 
 /** TypeORM's events, by the type of statement. */
 const EVENTS: Record<string, string> = {
@@ -17,10 +17,10 @@ const EVENTS: Record<string, string> = {
 }
 
 /** The copies of builders that are being run here, and what each must check. */
-export const runningChecks = new WeakMap<Builder, Check>()
+export const runningChecks = new WeakMap<EntityQueryBuilder, ExpectedRow>()
 
 /** Listeners are called here, so that none hears of a write that missed. */
-export function executeChecked(write: Write, check: Check): Promise<ObjectLiteral> {
+export function executeChecked(write: BuilderWrite, check: ExpectedRow): Promise<ObjectLiteral> {
   const { builder, runner } = write
   const { queryType, useTransaction } = builder.expressionMap
   const work = async (): Promise<ObjectLiteral> => {
@@ -34,7 +34,11 @@ export function executeChecked(write: Write, check: Check): Promise<ObjectLitera
 }
 
 /** Throws `STALE_VERSION` or `NOT_FOUND` on a miss. With `maySkip`, a row at the expected version is no miss. */
-export async function sendChecked(write: Write, check: Check, maySkip: boolean): Promise<UpdateResult> {
+export async function sendChecked(
+  write: BuilderWrite,
+  check: ExpectedRow,
+  maySkip: boolean,
+): Promise<UpdateResult> {
   const { builder, runner, model } = write
   const { version, expected, key } = check
   const copy = builder.clone().setQueryRunner(runner).callListeners(false).useTransaction(false)
@@ -53,7 +57,7 @@ export async function sendChecked(write: Write, check: Check, maySkip: boolean):
 }
 
 /** The version of the row that the builder's own filter matches, as the next write would find it. */
-async function currentVersion(write: Write, { version }: Check): Promise<number | undefined> {
+async function currentVersion(write: BuilderWrite, { version }: ExpectedRow): Promise<number | undefined> {
   const { builder, model, runner, host } = write
   const select = runner.manager.createQueryBuilder().from(model.metadata.target, model.metadata.tableName)
   // The filter of a write names its columns without an alias.
@@ -65,7 +69,7 @@ async function currentVersion(write: Write, { version }: Check): Promise<number 
   return row && Number(row.stored_version)
 }
 
-async function announce({ builder, model, runner }: Write, moment: 'Before' | 'After'): Promise<void> {
+async function announce({ builder, model, runner }: BuilderWrite, moment: 'Before' | 'After'): Promise<void> {
   const { queryType, callListeners, valuesSet } = builder.expressionMap
   if (!callListeners) return
   const event = `${moment}${EVENTS[queryType]}` as 'BeforeUpdate'

@@ -4,25 +4,25 @@
  */
 import { explainMiss, failureOf, runAsync, staleVersion, uncheckable } from '@keywright/sql/internal'
 import { InsertResult, type ObjectLiteral, type UpdateQueryBuilder } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { RAISED, valuesOf } from '../columns/entity-values.js'
 import { type UniqueKey, uniqueKeysOf } from '../columns/unique-keys.js'
-import type { Model } from '../host/model.js'
-import type { Builder } from '../internals/shapes.js'
-import type { Write } from '../wiring.js'
+import type { TypeOrmModel } from '../host/model.js'
+import type { EntityQueryBuilder } from '../internals/shapes.js'
+import type { BuilderWrite } from '../wiring.js'
 import { sendChecked } from './checked-change.js'
 import { fillMissing, lacks, takeBack } from './keys.js'
 import { reportStored, storedColumnsOf } from './stored.js'
 import { overwrittenBy } from './upsert.js'
 
-type OnUpdate = Builder['expressionMap']['onUpdate']
-type Update = UpdateQueryBuilder<ObjectLiteral>
+type OnUpdate = EntityQueryBuilder['expressionMap']['onUpdate']
+type UpdateBuilder = UpdateQueryBuilder<ObjectLiteral>
 
 const NEVER = { type: 'simple', condition: '1 = 0' }
 
 /** Overwrites the row if it has this version, and reports it as an upsert would. */
 export async function overwriteRow(
-  write: Write,
+  write: BuilderWrite,
   row: ObjectLiteral,
   expected: number,
 ): Promise<InsertResult> {
@@ -30,7 +30,7 @@ export async function overwriteRow(
   const { metadata } = model
   const { returning, onUpdate } = builder.expressionMap
   const { driver } = runner.connection
-  const version = metadata.versionColumn as Column
+  const version = metadata.versionColumn as TypeOrmColumn
   // TypeORM sends an upsert's conditions to PostgreSQL only.
   const conditional = driver.options.type === 'postgres'
   if (conditional && onUpdate.overwriteCondition?.length) {
@@ -78,7 +78,7 @@ export async function overwriteRow(
 
   const skips = conditional && Boolean(onUpdate.skipUpdateIfNoValuesChanged)
   if (skips) {
-    const differs = (column: Column): string =>
+    const differs = (column: TypeOrmColumn): string =>
       comparison(update, column, 'IS DISTINCT FROM', insertedValue(write, row, column))
     update.expressionMap.extraAppendedAndWhereCondition = changed.map(differs).join(' OR ') || '1 = 0'
   }
@@ -99,14 +99,14 @@ export async function overwriteRow(
 
 /** Has `insert` send the statement as a plain insert, and throws `STALE_VERSION` if the row exists. */
 export async function createRow(
-  write: Write,
+  write: BuilderWrite,
   row: ObjectLiteral,
   insert: (inspect: (result: InsertResult) => InsertResult) => Promise<InsertResult>,
 ): Promise<InsertResult> {
   const { builder, model, host, runner } = write
   const { expressionMap } = builder
   const { onUpdate, onIgnore, extraReturningColumns } = expressionMap
-  const version = model.metadata.versionColumn as Column
+  const version = model.metadata.versionColumn as TypeOrmColumn
   const given = version.getEntityValue(row)
   // Where a failed statement would end the caller's transaction, a conflict shows as a result without a row.
   const skips = host.dialect.errorAbortsTransaction
@@ -136,7 +136,7 @@ export async function createRow(
 }
 
 /** The unique key on which the upsert would meet its row. Failing that, any that the row holds whole. */
-function conflictKeyOf(model: Model, onUpdate: OnUpdate, row: ObjectLiteral): UniqueKey | undefined {
+function conflictKeyOf(model: TypeOrmModel, onUpdate: OnUpdate, row: ObjectLiteral): UniqueKey | undefined {
   const { conflict, indexPredicate } = onUpdate
   const complete = uniqueKeysOf(model.metadata).filter(
     ({ columns, partial }) => (!partial || indexPredicate) && columns.every((column) => !lacks(row, column)),
@@ -150,7 +150,11 @@ function conflictKeyOf(model: Model, onUpdate: OnUpdate, row: ObjectLiteral): Un
 }
 
 /** What the insert would have stored in this column. */
-function insertedValue({ builder, runner }: Write, row: ObjectLiteral, column: Column): unknown {
+function insertedValue(
+  { builder, runner }: BuilderWrite,
+  row: ObjectLiteral,
+  column: TypeOrmColumn,
+): unknown {
   const { insertColumns } = builder.expressionMap
   const listed = insertColumns.length === 0 || insertColumns.includes(column.propertyPath)
   const value = listed ? column.getEntityValue(row) : undefined
@@ -158,7 +162,7 @@ function insertedValue({ builder, runner }: Write, row: ObjectLiteral, column: C
   return () => runner.connection.driver.normalizeDefault(column) ?? 'NULL'
 }
 
-function comparison(update: Update, column: Column, operator: string, value: unknown): string {
+function comparison(update: UpdateBuilder, column: TypeOrmColumn, operator: string, value: unknown): string {
   const left = `${update.escape(column.databaseName)} ${operator}`
   if (typeof value === 'function') return `${left} ${value()}`
   const parameter = `keywright_column_${column.entityMetadata.columns.indexOf(column)}`
@@ -166,6 +170,9 @@ function comparison(update: Update, column: Column, operator: string, value: unk
   return `${left} :${parameter}`
 }
 
-function returnedPaths(asked: readonly string[] | undefined, stored: readonly Column[] = []): string[] {
+function returnedPaths(
+  asked: readonly string[] | undefined,
+  stored: readonly TypeOrmColumn[] = [],
+): string[] {
   return [...new Set([...(asked ?? []), ...stored.map((column) => column.propertyPath)])]
 }

@@ -4,16 +4,16 @@
  * Whatever is not understood pins nothing.
  */
 import type { EntityMetadata } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
-import { type Builder, filterOf } from '../internals/shapes.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
+import { type EntityQueryBuilder, filterOf } from '../internals/shapes.js'
 
 /** For each column, the values of which every matching row has one. */
-export type Equalities = Map<Column, unknown[]>
+export type Equalities = Map<TypeOrmColumn, unknown[]>
 
 /** A word, a value or a sign; or what stands between brackets, or from `case` to `end`. */
-type Token = string | Token[]
+type FilterToken = string | FilterToken[]
 
-interface Source {
+interface FilterSource {
   readonly metadata: EntityMetadata
   readonly parameters: Record<string, unknown>
 }
@@ -24,12 +24,12 @@ const TOKEN = new RegExp(
   'gu',
 )
 
-export function equalitiesOf(builder: Builder, metadata: EntityMetadata): Equalities {
+export function equalitiesOf(builder: EntityQueryBuilder, metadata: EntityMetadata): Equalities {
   return inCondition(tokensOf(filterOf(builder)), { metadata, parameters: builder.expressionMap.parameters })
 }
 
-function tokensOf(sql: string): Token[] {
-  const root: Token[] = []
+function tokensOf(sql: string): FilterToken[] {
+  const root: FilterToken[] = []
   const open = [root]
   for (const [token, comment] of sql.matchAll(TOKEN)) {
     const group = open.at(-1)
@@ -44,12 +44,12 @@ function tokensOf(sql: string): Token[] {
   return open.length === 1 ? root : []
 }
 
-function is(token: Token | undefined, pattern: RegExp): boolean {
+function is(token: FilterToken | undefined, pattern: RegExp): boolean {
   return typeof token === 'string' && pattern.test(token)
 }
 
-function split(tokens: readonly Token[], separator: RegExp): Token[][] {
-  const parts: Token[][] = [[]]
+function split(tokens: readonly FilterToken[], separator: RegExp): FilterToken[][] {
+  const parts: FilterToken[][] = [[]]
   for (const token of tokens) {
     if (is(token, separator)) parts.push([])
     else parts.at(-1)?.push(token)
@@ -57,7 +57,7 @@ function split(tokens: readonly Token[], separator: RegExp): Token[][] {
   return parts
 }
 
-function inCondition(tokens: readonly Token[], source: Source): Equalities {
+function inCondition(tokens: readonly FilterToken[], source: FilterSource): Equalities {
   if (is(tokens[0], /^(select|with|case)$/i)) return new Map()
   const [first = new Map(), ...others] = split(tokens, /^(x?or|\|\|)$/i).map((alternative): Equalities => {
     return new Map(split(alternative, /^and$/i).flatMap((term) => [...inTerm(term, source)]))
@@ -72,7 +72,7 @@ function inCondition(tokens: readonly Token[], source: Source): Equalities {
   return first
 }
 
-function inTerm(tokens: readonly Token[], source: Source): Equalities {
+function inTerm(tokens: readonly FilterToken[], source: FilterSource): Equalities {
   const [left, operator, right] = tokens
   if (tokens.length === 1 && Array.isArray(left)) return inCondition(left, source)
   if (tokens.length !== 3) return new Map()
@@ -81,14 +81,18 @@ function inTerm(tokens: readonly Token[], source: Source): Equalities {
   return new Map(single ? equality(left, right[0], source) : undefined)
 }
 
-function equality(name: Token | undefined, value: Token | undefined, source: Source): Equalities | undefined {
+function equality(
+  name: FilterToken | undefined,
+  value: FilterToken | undefined,
+  source: FilterSource,
+): Equalities | undefined {
   if (typeof name !== 'string' || typeof value !== 'string') return undefined
   const column = columnNamed(name, source.metadata)
   const values = valuesIn(value, source)
   return column && values.length === 1 ? new Map([[column, values]]) : undefined
 }
 
-function columnNamed(name: string, metadata: EntityMetadata): Column | undefined {
+function columnNamed(name: string, metadata: EntityMetadata): TypeOrmColumn | undefined {
   const bare = name.replaceAll(/["`]/g, '')
   const qualifier = `${metadata.tableName}.`
   if (bare.startsWith(qualifier) && !metadata.findColumnWithPropertyPath(bare)) {
@@ -99,7 +103,7 @@ function columnNamed(name: string, metadata: EntityMetadata): Column | undefined
   return metadata.findColumnWithDatabaseName(property?.databaseName ?? bare)
 }
 
-function valuesIn(token: string, { parameters }: Source): unknown[] {
+function valuesIn(token: string, { parameters }: FilterSource): unknown[] {
   if (token.startsWith(':...')) return [parameters[token.slice(4)]].flat()
   if (token.startsWith(':')) return [parameters[token.slice(1)]]
   if (token.startsWith("'")) return [token.slice(1, -1).replaceAll("''", "'")]

@@ -1,8 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, keyOf, listOf } from '@keywright/sql/internal'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 
-export function versionRequired({ name, version }: Model, alternative: string): KeywrightError {
+export function versionRequired({ name, version }: TypeOrmModel, alternative: string): KeywrightError {
   return new KeywrightError(
     'VERSION_REQUIRED',
     `Every write to an existing "${name}" must name the "${version?.property}" that it read. ${alternative}`,
@@ -11,7 +11,7 @@ export function versionRequired({ name, version }: Model, alternative: string): 
 }
 
 /** Refuses an `undefined` key part or version, which TypeORM can be set to leave out of the filter. */
-export function assertCompleteCriteria(model: Model, criteria: unknown): void {
+export function assertCompleteCriteria(model: TypeOrmModel, criteria: unknown): void {
   for (const filter of listOf(criteria)) {
     if (typeof filter !== 'object' || filter === null) continue
     const isBlank = (property: string): boolean =>

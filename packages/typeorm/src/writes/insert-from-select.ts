@@ -3,11 +3,11 @@ import type { InsertResult, ObjectLiteral, SelectQueryBuilder } from 'typeorm'
 import { labelOf } from '../columns/declaration.js'
 import { throwTranslated } from '../host/errors.js'
 import { around } from '../internals/around.js'
-import type { Write } from '../wiring.js'
+import type { BuilderWrite } from '../wiring.js'
 
 /** Runs an insert from a select, which must select its keys. The first version is added where it is not 1. */
 export async function insertFromSelect(
-  write: Write,
+  write: BuilderWrite,
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
   const { builder, model, engine } = write

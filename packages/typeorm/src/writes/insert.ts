@@ -3,12 +3,12 @@ import type { EntityMetadata, InsertResult, ObjectLiteral } from 'typeorm'
 import { labelOf } from '../columns/declaration.js'
 import { listKeeping } from '../columns/entity-values.js'
 import { translated } from '../host/errors.js'
-import { keyColumnsOf, type Model } from '../host/model.js'
+import { keyColumnsOf, type TypeOrmModel } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import { writeAsLiterals } from '../internals/integer-literals.js'
-import type { Builder } from '../internals/shapes.js'
+import type { EntityQueryBuilder } from '../internals/shapes.js'
 import { respellEntities } from '../spelling/entities.js'
-import { notWired, type Write } from '../wiring.js'
+import { type BuilderWrite, notWired } from '../wiring.js'
 import { createRow, overwriteRow } from './checked-upsert.js'
 import { insertFromSelect } from './insert-from-select.js'
 import { type Filled, fillMissing, lacks, takeBack } from './keys.js'
@@ -16,14 +16,14 @@ import { isUpsert, reportStored, storedColumnsOf } from './stored.js'
 import { expectedByUpsert, runningInserts } from './upsert.js'
 
 /** The keys of each builder's last run, so that running it again makes new ones. */
-const lastKeys = new WeakMap<Builder, Filled[]>()
+const lastKeys = new WeakMap<EntityQueryBuilder, Filled[]>()
 
-function rowsOf({ expressionMap }: Builder): readonly ObjectLiteral[] {
+function rowsOf({ expressionMap }: EntityQueryBuilder): readonly ObjectLiteral[] {
   return listOf(expressionMap.valuesSet ?? [])
 }
 
 /** Without this, MySQL outside strict mode and SQLite's `integer` keys would make up a value. */
-export function assertKeysGiven(metadata: EntityMetadata, builder: Builder): void {
+export function assertKeysGiven(metadata: EntityMetadata, builder: EntityQueryBuilder): void {
   const rows = rowsOf(builder)
   const missing = keyColumnsOf(metadata).find(
     (column) => !column.isGenerated && rows.some((row) => lacks(row, column)),
@@ -33,7 +33,7 @@ export function assertKeysGiven(metadata: EntityMetadata, builder: Builder): voi
 
 /** Runs an insert or upsert with its keys filled in, and reports the keys that are stored. */
 export async function executeInsert(
-  write: Write,
+  write: BuilderWrite,
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
   const { builder, runner } = write
@@ -71,14 +71,14 @@ export async function executeInsert(
   }
 }
 
-function isHeard({ model, runner }: Write, hook: 'beforeInsert' | 'afterInsert'): boolean {
+function isHeard({ model, runner }: BuilderWrite, hook: 'beforeInsert' | 'afterInsert'): boolean {
   const { beforeInsertListeners, afterInsertListeners } = model.metadata
   const listeners = hook === 'beforeInsert' ? beforeInsertListeners : afterInsertListeners
   return listeners.length > 0 || runner.connection.subscribers.some((subscriber) => subscriber[hook])
 }
 
 function announce(
-  { model, runner }: Write,
+  { model, runner }: BuilderWrite,
   event: 'BeforeInsert' | 'AfterInsert',
   rows: readonly ObjectLiteral[],
 ): Promise<unknown> {
@@ -86,7 +86,7 @@ function announce(
 }
 
 async function writeRows(
-  write: Write,
+  write: BuilderWrite,
   rows: readonly ObjectLiteral[],
   expected: number | undefined,
   proceed: () => Promise<InsertResult>,
@@ -101,7 +101,7 @@ async function writeRows(
 }
 
 async function insertRows(
-  write: Write,
+  write: BuilderWrite,
   rows: readonly ObjectLiteral[],
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
@@ -127,7 +127,7 @@ async function insertRows(
 }
 
 /** The caller's list of columns with the keys and the version added. An empty list stands for all. */
-function listedColumns({ builder, model }: Write, rows: readonly ObjectLiteral[]): string[] {
+function listedColumns({ builder, model }: BuilderWrite, rows: readonly ObjectLiteral[]): string[] {
   const { insertColumns } = builder.expressionMap
   if (insertColumns.length === 0) return listKeeping(model.keyColumns, model.metadata, rows)
   const needed = [...model.madeColumns, model.metadata.versionColumn]
@@ -135,7 +135,7 @@ function listedColumns({ builder, model }: Write, rows: readonly ObjectLiteral[]
 }
 
 function reportInserted(
-  { metadata, madeColumns }: Model,
+  { metadata, madeColumns }: TypeOrmModel,
   rows: readonly ObjectLiteral[],
   versions: readonly unknown[],
   result: InsertResult,

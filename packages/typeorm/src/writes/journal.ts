@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import type { EntitySubscriberInterface, ObjectLiteral, QueryRunner } from 'typeorm'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 import type { Gate } from '../single-connection/gate.js'
 
 /** What happened in one transaction or savepoint. */
@@ -15,7 +15,7 @@ interface TransactionEvent {
 }
 
 /** Follows transactions, so that a rollback also takes back the keys and versions that it left on objects. */
-export class Journal implements EntitySubscriberInterface {
+export class TransactionJournal implements EntitySubscriberInterface {
   readonly #frames = new WeakMap<QueryRunner, Frame[]>()
   readonly #gate: Gate | undefined
 
@@ -24,7 +24,7 @@ export class Journal implements EntitySubscriberInterface {
   }
 
   /** Restores the entities' present keys and versions if the runner's transaction rolls back. */
-  remember(runner: QueryRunner, { stampedColumns }: Model, entities: readonly ObjectLiteral[]): void {
+  remember(runner: QueryRunner, { stampedColumns }: TypeOrmModel, entities: readonly ObjectLiteral[]): void {
     const frame = this.#innermost(runner)
     if (!frame) return
     const rows = [...entities]

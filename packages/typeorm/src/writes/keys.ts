@@ -1,13 +1,13 @@
 import { isMissing, type Row, run } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { valuesOf } from '../columns/entity-values.js'
-import type { Write } from '../wiring.js'
+import type { BuilderWrite } from '../wiring.js'
 
 /** A key or first version that Keywright put on a row, and what the row held before. */
-export type Filled = readonly [row: ObjectLiteral, column: Column, before: unknown]
+export type Filled = readonly [row: ObjectLiteral, column: TypeOrmColumn, before: unknown]
 
-export function lacks(row: ObjectLiteral, column: Column): boolean {
+export function lacks(row: ObjectLiteral, column: TypeOrmColumn): boolean {
   return isMissing(column.getEntityValue(row))
 }
 
@@ -20,7 +20,7 @@ export function takeBack(filled: readonly Filled[]): void {
  * a part may sit in a relation.
  */
 export async function fillMissing(
-  { engine, host, model, runner }: Write,
+  { engine, host, model, runner }: BuilderWrite,
   rows: readonly ObjectLiteral[],
 ): Promise<Filled[]> {
   const copies = rows.map((row) => valuesOf(model.keyInputs, row))

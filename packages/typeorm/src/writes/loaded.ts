@@ -11,10 +11,10 @@ import {
 import type { ObjectLiteral, QueryRunner } from 'typeorm'
 import { declarationOf } from '../columns/declaration.js'
 import { valuesOf } from '../columns/entity-values.js'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 import type { Relation, Subject } from '../internals/shapes.js'
 import { type Group, respellEntities } from '../spelling/entities.js'
-import { notWired, type Wiring, wiringOf } from '../wiring.js'
+import { type DataSourceWiring, notWired, wiringOf } from '../wiring.js'
 import { type ListChange, ListComparer } from './list-changes.js'
 import { listsOf } from './lists.js'
 
@@ -64,7 +64,7 @@ export async function loadSubjects(
 
 /** Notes the lists that change. Returns one that would undo what someone else did since it was read. */
 async function compareLists(
-  { host }: Wiring,
+  { host }: DataSourceWiring,
   subject: Subject,
   lists: ListComparer,
 ): Promise<Relation | undefined> {
@@ -79,7 +79,7 @@ async function compareLists(
   return changes.find(({ outdated }) => outdated)?.relation
 }
 
-function outdatedList({ name }: Model, subject: Subject, { propertyPath }: Relation): KeywrightError {
+function outdatedList({ name }: TypeOrmModel, subject: Subject, { propertyPath }: Relation): KeywrightError {
   return new KeywrightError(
     'STALE_VERSION',
     `The list "${name}.${propertyPath}" has changed since it was read, or was read only in part. Read all of it again and repeat the change, or save the entity without it.`,
@@ -92,7 +92,12 @@ function hasVersion({ metadata, entity, identifier }: Subject): boolean {
   return !isMissing(version)
 }
 
-async function compare({ host }: Wiring, runner: QueryRunner, model: Model, subject: Subject): Promise<void> {
+async function compare(
+  { host }: DataSourceWiring,
+  runner: QueryRunner,
+  model: TypeOrmModel,
+  subject: Subject,
+): Promise<void> {
   const { entity, databaseEntity, canBeUpdated, mustBeRemoved, canBeSoftRemoved, canBeRecovered } = subject
   // A cascade that only inserts leaves an existing row alone, though not its lists.
   const written =

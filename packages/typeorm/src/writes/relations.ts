@@ -5,20 +5,20 @@
 import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, isMissing, listOf } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral, RelationQueryBuilder } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { RAISED, withValue } from '../columns/entity-values.js'
 import { atomically } from '../host/session.js'
-import type { Builder, Relation } from '../internals/shapes.js'
-import type { Write } from '../wiring.js'
+import type { EntityQueryBuilder, Relation } from '../internals/shapes.js'
+import type { BuilderWrite } from '../wiring.js'
 import { carriedBy } from './carried.js'
 
 export type RelationStep = readonly [method: 'set' | 'add' | 'remove', value: unknown]
 
 /** The copies of builders on which TypeORM's own methods are being run. */
-export const runningRelations = new WeakSet<Builder>()
+export const runningRelations = new WeakSet<EntityQueryBuilder>()
 
 /** `write.model` is that of the entities in `of`. */
-export function changeRelation(write: Write, steps: readonly RelationStep[]): Promise<void> {
+export function changeRelation(write: BuilderWrite, steps: readonly RelationStep[]): Promise<void> {
   const { builder, model, runner } = write
   const relation = builder.expressionMap.relationMetadata
   const owners = listOf<unknown>(builder.expressionMap.of)
@@ -37,7 +37,7 @@ export function changeRelation(write: Write, steps: readonly RelationStep[]): Pr
 }
 
 /** Whether the change needs more than TypeORM's own statement, which raises the rows that it updates. */
-export function involvesVersions(builder: Builder, steps: readonly RelationStep[]): boolean {
+export function involvesVersions(builder: EntityQueryBuilder, steps: readonly RelationStep[]): boolean {
   const { of, relationMetadata: relation, lockMode } = builder.expressionMap
   const fits = ([method]: RelationStep): boolean =>
     (method === 'set') !== (relation.isOneToMany || relation.isManyToMany)
@@ -54,7 +54,7 @@ export function involvesVersions(builder: Builder, steps: readonly RelationStep[
 }
 
 async function changeList(
-  write: Write,
+  write: BuilderWrite,
   relation: Relation,
   owners: readonly unknown[],
   [method, value]: RelationStep,
@@ -69,7 +69,7 @@ async function changeList(
         await updateRow(write, rows, filter, link.createValueMap(owner), row, versionIn(rows, row))
       else {
         for (const column of link.joinColumns)
-          column.setEntityValue(filter, partOf(column.referencedColumn as Column, owner))
+          column.setEntityValue(filter, partOf(column.referencedColumn as TypeOrmColumn, owner))
         // A row that is not in the list is left alone, as TypeORM does.
         await updateRow(write, rows, filter, link.createValueMap(null), row, versionIn(rows, row)).catch(
           unlessNotFound,
@@ -86,7 +86,7 @@ async function changeList(
 
 /** Updates one row, with a check if a version is given, and reports the new version on the caller's object. */
 async function updateRow(
-  { runner, host, journal }: Write,
+  { runner, host, journal }: BuilderWrite,
   metadata: EntityMetadata,
   filter: ObjectLiteral,
   values: ObjectLiteral,
@@ -94,7 +94,7 @@ async function updateRow(
   version: unknown,
 ): Promise<void> {
   const model = host.entity(metadata.target)
-  const column = metadata.versionColumn as Column
+  const column = metadata.versionColumn as TypeOrmColumn
   const expected = isMissing(version) ? undefined : expectedVersionOf(model, version)
   const update = runner.manager.createQueryBuilder().update(metadata.target)
   // Listeners hear of a link that is written, and not of an owner that is only raised.
@@ -109,7 +109,7 @@ async function updateRow(
 }
 
 /** The columns by which `of` names an entity: those that its list refers to, or else its primary key. */
-function namingColumnsOf(relation: Relation): readonly Column[] {
+function namingColumnsOf(relation: Relation): readonly TypeOrmColumn[] {
   if (relation.isWithJoinColumn) return relation.entityMetadata.primaryColumns
   const other = relation.inverseRelation as Relation
   const references = relation.isManyToManyOwner
@@ -117,16 +117,16 @@ function namingColumnsOf(relation: Relation): readonly Column[] {
     : relation.isManyToMany
       ? other.inverseJoinColumns
       : other.joinColumns
-  return references.map((column) => column.referencedColumn as Column)
+  return references.map((column) => column.referencedColumn as TypeOrmColumn)
 }
 
-function filterFor(columns: readonly Column[], row: unknown): ObjectLiteral {
+function filterFor(columns: readonly TypeOrmColumn[], row: unknown): ObjectLiteral {
   const filter: ObjectLiteral = {}
   for (const column of columns) column.setEntityValue(filter, partOf(column, row))
   return filter
 }
 
-function partOf(column: Column, row: unknown): unknown {
+function partOf(column: TypeOrmColumn, row: unknown): unknown {
   const entity = asEntity(row)
   return entity ? column.getEntityValue(entity) : row
 }

@@ -1,15 +1,15 @@
 import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, explainMiss, isMissing, keyText, runAsync } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { RAISED } from '../columns/entity-values.js'
 import { translated } from '../host/errors.js'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import { unknownTypeOrm } from '../internals/around.js'
 import type { Executor, Subject } from '../internals/shapes.js'
-import type { Wiring } from '../wiring.js'
-import { type RowWrite, rowWrites } from './change.js'
+import type { DataSourceWiring } from '../wiring.js'
+import { rowWrites, type SavedRowCheck } from './change.js'
 import { versionRequired } from './filter.js'
 import { changedLists, compared, expectedVersions, keyOfSubject } from './loaded.js'
 import { rememberLists } from './read-lists.js'
@@ -22,12 +22,12 @@ import {
   tieDroppedRowsToOwners,
 } from './subjects.js'
 
-type Step = () => Promise<void>
+export type SaveStep = () => Promise<void>
 type UpdateList = 'updateSubjects' | 'softRemoveSubjects' | 'recoverSubjects'
 
 /** One `save`, `remove`, `softRemove` or `recover`, whose statements check the versions of its entities. */
 export class Save {
-  readonly #wiring: Wiring
+  readonly #wiring: DataSourceWiring
   readonly #executor: Executor
   /** The entities that were updated, since one may be listed twice. */
   readonly #updated = new Set<object>()
@@ -36,7 +36,7 @@ export class Save {
   #early: Subject[] = []
   #wrote: boolean
 
-  constructor(wiring: Wiring, executor: Executor) {
+  constructor(wiring: DataSourceWiring, executor: Executor) {
     this.#wiring = wiring
     this.#executor = executor
     this.#wrote = Boolean(executor.options?.chunk)
@@ -47,7 +47,7 @@ export class Save {
     )
   }
 
-  async execute(proceed: Step): Promise<void> {
+  async execute(proceed: SaveStep): Promise<void> {
     const { queryRunner, allSubjects } = this.#executor
     const { host, journal } = this.#wiring
     if (!compared.has(allSubjects)) throw unknownTypeOrm('a save did not load its rows in the usual way')
@@ -83,7 +83,7 @@ export class Save {
   }
 
   /** The first step after the listeners, which may have changed more. */
-  async insert(proceed: Step): Promise<void> {
+  async insert(proceed: SaveStep): Promise<void> {
     const executor = this.#executor
     for (const owner of this.#owners) raise(owner)
     for (const subject of executor.allSubjects) this.#prepare(subject)
@@ -100,7 +100,7 @@ export class Save {
   }
 
   /** One row at a time: on MySQL, statements sent together would go on after one of them had failed. */
-  async update(list: UpdateList, proceed: Step): Promise<void> {
+  async update(list: UpdateList, proceed: SaveStep): Promise<void> {
     const executor = this.#executor
     const subjects = executor[list]
     for (const subject of inLockOrder(subjects)) {
@@ -117,7 +117,7 @@ export class Save {
     executor[list] = list === 'updateSubjects' ? [...this.#early, ...subjects] : subjects
   }
 
-  async remove(proceed: Step): Promise<void> {
+  async remove(proceed: SaveStep): Promise<void> {
     const executor = this.#executor
     const subjects = executor.removeSubjects
     const emptied = new Set<string>()
@@ -140,7 +140,7 @@ export class Save {
   }
 
   /** A row that is linked without a cascade is updated too, so the version of its listed object is checked. */
-  #expectLinkedRows(): { model: Model; entity: ObjectLiteral; expected: number }[] {
+  #expectLinkedRows(): { model: TypeOrmModel; entity: ObjectLiteral; expected: number }[] {
     return relinkedRowsOf(this.#executor.allSubjects, 'added').flatMap(([subject, entity]) => {
       const model = this.#wiring.host.managed(subject.metadata)
       const given = subject.metadata.versionColumn?.getEntityValue(entity)
@@ -183,7 +183,7 @@ export class Save {
     return false
   }
 
-  #ask(subject: Subject): RowWrite | undefined {
+  #ask(subject: Subject): SavedRowCheck | undefined {
     const version = subject.metadata.versionColumn
     if (!version || !subject.identifier) return undefined
     const write = { version, expected: expectedVersions.get(subject) }
@@ -193,7 +193,7 @@ export class Save {
 
   #explain(subject: Subject): Promise<KeywrightError> {
     const { host } = this.#wiring
-    const model = host.managed(subject.metadata) as Model
+    const model = host.managed(subject.metadata) as TypeOrmModel
     const session = host.sessionOn(this.#executor.queryRunner)
     return runAsync(
       explainMiss(host, model, keyOfSubject(subject), expectedVersions.get(subject) ?? 0, session),
@@ -217,7 +217,7 @@ function raise(owner: Subject): void {
   if (owner.canBeSoftRemoved || owner.canBeRecovered) return
   // The other changes of an entity that no cascade updates are not to be written.
   if (!owner.canBeUpdated) Object.assign(owner, { canBeUpdated: true, changeMaps: [] })
-  owner.changeMaps.push({ column: owner.metadata.versionColumn as Column, value: RAISED })
+  owner.changeMaps.push({ column: owner.metadata.versionColumn as TypeOrmColumn, value: RAISED })
 }
 
 /** Whether the row was already soft-deleted, or not, as asked. TypeORM's statement then matches nothing. */

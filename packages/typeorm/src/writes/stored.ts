@@ -1,9 +1,9 @@
 import { keyText } from '@keywright/sql/internal'
 import type { InsertResult, ObjectLiteral } from 'typeorm'
-import type { Column } from '../columns/declaration.js'
+import type { TypeOrmColumn } from '../columns/declaration.js'
 import { uniqueKeysOf } from '../columns/unique-keys.js'
-import type { Builder } from '../internals/shapes.js'
-import type { Write } from '../wiring.js'
+import type { EntityQueryBuilder } from '../internals/shapes.js'
+import type { BuilderWrite } from '../wiring.js'
 import { type Filled, lacks, takeBack } from './keys.js'
 
 /** SQLite refuses a chain of more than 1,000 conditions. */
@@ -11,7 +11,7 @@ const ROWS_PER_SELECT = 200
 const ALIAS = 'stored'
 
 /** Whether the insert may meet an existing row and not fail. */
-export function isUpsert({ expressionMap }: Builder): boolean {
+export function isUpsert({ expressionMap }: EntityQueryBuilder): boolean {
   return Boolean(expressionMap.onUpdate || expressionMap.onIgnore)
 }
 
@@ -19,7 +19,10 @@ export function isUpsert({ expressionMap }: Builder): boolean {
  * The columns to read back after an insert, if TypeORM would get it wrong. It pairs the rows that it reads
  * with those given by position, which swaps random keys and misses rows that conflicted.
  */
-export function storedColumnsOf({ builder, model, runner }: Write, count: number): Column[] | undefined {
+export function storedColumnsOf(
+  { builder, model, runner }: BuilderWrite,
+  count: number,
+): TypeOrmColumn[] | undefined {
   const { metadata, keyColumns } = model
   if (!builder.expressionMap.updateEntity) return undefined
   const ordered =
@@ -34,9 +37,9 @@ export function storedColumnsOf({ builder, model, runner }: Write, count: number
 
 /** Puts what the database holds on the rows and in the result. A key that was not stored is taken back. */
 export async function reportStored(
-  write: Write,
+  write: BuilderWrite,
   rows: readonly ObjectLiteral[],
-  columns: readonly Column[],
+  columns: readonly TypeOrmColumn[],
   filled: readonly Filled[],
   result: InsertResult,
 ): Promise<void> {
@@ -64,9 +67,9 @@ export async function reportStored(
 }
 
 function returnedRows(
-  { builder, runner }: Write,
+  { builder, runner }: BuilderWrite,
   rows: readonly ObjectLiteral[],
-  columns: readonly Column[],
+  columns: readonly TypeOrmColumn[],
   { raw }: InsertResult,
 ): Map<ObjectLiteral, ObjectLiteral> | undefined {
   const complete = Array.isArray(raw) && raw.length === rows.length
@@ -78,9 +81,9 @@ function returnedRows(
 
 /** Finds each row by the first unique set of columns that leads to one. */
 async function findStored(
-  write: Write,
+  write: BuilderWrite,
   rows: readonly ObjectLiteral[],
-  columns: readonly Column[],
+  columns: readonly TypeOrmColumn[],
 ): Promise<Map<ObjectLiteral, ObjectLiteral>> {
   const stored = new Map<ObjectLiteral, ObjectLiteral>()
   for (const unique of uniqueSetsOf(write)) {
@@ -103,7 +106,7 @@ async function findStored(
   return stored
 }
 
-function uniqueSetsOf({ builder, model, host }: Write): (readonly Column[])[] {
+function uniqueSetsOf({ builder, model, host }: BuilderWrite): (readonly TypeOrmColumn[])[] {
   const { columns, primaryColumns } = model.metadata
   const { onUpdate, onIgnore } = builder.expressionMap
   if (!onUpdate || onIgnore) return [primaryColumns]
@@ -117,14 +120,15 @@ function uniqueSetsOf({ builder, model, host }: Write): (readonly Column[])[] {
 }
 
 async function select(
-  { builder, model, runner }: Write,
+  { builder, model, runner }: BuilderWrite,
   rows: readonly ObjectLiteral[],
-  unique: readonly Column[],
-  columns: readonly Column[],
+  unique: readonly TypeOrmColumn[],
+  columns: readonly TypeOrmColumn[],
 ): Promise<ObjectLiteral[]> {
   const query = runner.manager.createQueryBuilder(model.metadata.target, ALIAS)
   const { driver } = runner.connection
-  const name = (column: Column): string => `${query.escape(ALIAS)}.${query.escape(column.databaseName)}`
+  const name = (column: TypeOrmColumn): string =>
+    `${query.escape(ALIAS)}.${query.escape(column.databaseName)}`
   const matches = rows.map((row, index) => {
     const parts = unique.map((column, part) => {
       query.setParameter(
@@ -149,9 +153,9 @@ async function select(
 }
 
 function hydrate(
-  { connection }: Write['runner'],
-  columns: readonly Column[],
-  rawOf: (column: Column, index: number) => unknown,
+  { connection }: BuilderWrite['runner'],
+  columns: readonly TypeOrmColumn[],
+  rawOf: (column: TypeOrmColumn, index: number) => unknown,
 ): ObjectLiteral {
   const entity = {}
   for (const [index, column] of columns.entries()) {

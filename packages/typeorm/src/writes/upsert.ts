@@ -2,26 +2,26 @@ import type { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, listOf, uncheckable } from '@keywright/sql/internal'
 import type { ObjectLiteral } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
-import type { Model } from '../host/model.js'
+import type { TypeOrmModel } from '../host/model.js'
 import { unknownTypeOrm } from '../internals/around.js'
-import type { Builder } from '../internals/shapes.js'
+import type { EntityQueryBuilder } from '../internals/shapes.js'
 import { carriedBy } from './carried.js'
 import { versionRequired } from './filter.js'
 
 /** Whether the insert changes a row that it meets. Only MySQL does so when it is also told to ignore errors. */
-function overwrites({ expressionMap, connection }: Builder): boolean {
+function overwrites({ expressionMap, connection }: EntityQueryBuilder): boolean {
   const { onUpdate, onIgnore } = expressionMap
   return Boolean(onUpdate?.overwrite?.length) && (!onIgnore || dialectOf(connection).name === 'mysql')
 }
 
 /** The names of the columns that an upsert overwrites. A row keeps its keys, and its version only rises. */
-export function overwrittenBy({ expressionMap }: Builder, model: Model): string[] {
+export function overwrittenBy({ expressionMap }: EntityQueryBuilder, model: TypeOrmModel): string[] {
   const kept = [...model.primaryKey, ...model.keys, model.version].map((field) => field?.column)
   return expressionMap.onUpdate.overwrite?.filter((column) => !kept.includes(column)) ?? []
 }
 
 /** The version that an upsert expects, if it carries one. Throws `UNSAFE_WRITE` if it has several rows. */
-export function expectedByUpsert(builder: Builder, model: Model): number | undefined {
+export function expectedByUpsert(builder: EntityQueryBuilder, model: TypeOrmModel): number | undefined {
   if (!overwrites(builder)) return undefined
   const rows = listOf<ObjectLiteral | undefined>(builder.expressionMap.valuesSet)
   const given = rows.map((row) => carriedBy(builder, model, row)).find((version) => version !== undefined)
@@ -31,15 +31,15 @@ export function expectedByUpsert(builder: Builder, model: Model): number | undef
 }
 
 /** The version that each running insert carried. Its rows may by now hold the versions that they start at. */
-export const runningInserts = new WeakMap<Builder, number | undefined>()
+export const runningInserts = new WeakMap<EntityQueryBuilder, number | undefined>()
 
 /** Refuses the SQL of a write that is checked only by `execute()`. */
-export function notExecuted(model: Model): KeywrightError {
+export function notExecuted(model: TypeOrmModel): KeywrightError {
   return uncheckable(model, 'its SQL is used in another statement', 'Run it with execute().')
 }
 
 /** The SQL of an insert. If it meets an existing row, that row keeps its keys and its version rises. */
-export function renderUpsert(builder: Builder, model: Model, render: () => string): string {
+export function renderUpsert(builder: EntityQueryBuilder, model: TypeOrmModel, render: () => string): string {
   if (!overwrites(builder)) return render()
   if (!runningInserts.has(builder) && expectedByUpsert(builder, model) !== undefined) throw notExecuted(model)
   if (model.version?.required && runningInserts.get(builder) === undefined)
