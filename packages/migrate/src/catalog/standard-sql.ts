@@ -5,8 +5,9 @@ import type { Syntax } from './syntax.js'
 
 type Shared = Pick<
   Syntax,
-  'dialect' | 'quote' | 'table' | 'literal' | 'typeOf' | 'concat' | 'divide' | 'charAt'
->
+  'dialect' | 'quote' | 'table' | 'literal' | 'typeOf' | 'int32Type' | 'keyTextType'
+> &
+  Pick<Syntax, 'greatest' | 'concat' | 'divide' | 'charAt' | 'charLength' | 'asBytes' | 'bytesInHex'>
 
 /** What most databases write alike. */
 export function standardSyntax(dialect: Dialect): Shared {
@@ -16,9 +17,15 @@ export function standardSyntax(dialect: Dialect): Shared {
     table: (table) => quoteTable(dialect, table),
     literal: (text) => `'${text.replaceAll("'", "''")}'`,
     typeOf: ({ type, collation }) => (collation ? `${type} collate ${collation}` : type),
+    int32Type: 'integer',
+    keyTextType: 'text',
+    greatest: (values) => `greatest(${values.join(', ')})`,
     concat: (parts) => `(${parts.join(' || ')})`,
     divide: (dividend, divisor) => `((${dividend}) / ${divisor})`,
     charAt: (string, position) => `substr(${string}, ${position}, 1)`,
+    charLength: (string) => `char_length(${string})`,
+    asBytes: (value) => value,
+    bytesInHex: (value) => `lower(hex(${value}))`,
   }
 }
 

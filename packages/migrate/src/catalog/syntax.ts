@@ -13,6 +13,14 @@ export interface Syntax {
   guard(query: string, text: string): string
   /** A column's type with its collation. */
   typeOf(column: Column): string
+  /** The types of the columns that a change adds: one of 32-bit integers, and one of text that can be in a key. */
+  readonly int32Type: string
+  readonly keyTextType: string
+  /** The collation that sorts text byte by byte, where the usual one would misplace keys. */
+  readonly byteOrder?: string
+  /** The name that a primary key gets, if it is to be called `wanted`. */
+  primaryKeyName(table: TableName, wanted: string | undefined): string | undefined
+  greatest(values: readonly string[]): string
   concat(parts: readonly string[]): string
   /** Whole-number division. */
   divide(dividend: string, divisor: bigint | number): string
@@ -22,7 +30,16 @@ export interface Syntax {
   hex(value: string, digits: number): string
   /** The character of a string at a position that counts from 1. */
   charAt(string: string, position: string): string
+  charLength(string: string): string
   byteLength(value: string): string
+  /** Text as a value for a column of Keywright's tables that compares byte for byte. */
+  asBytes(value: string): string
+  /** The UTF-8 bytes of such a value as lower-case hexadecimal digits. */
+  bytesInHex(value: string): string
+  /** Whether it is one digit or more, up to `most`. */
+  isDigits(value: string, most: number): string
+  /** Whether it holds a NUL. Absent where text cannot. */
+  holdsNul?(value: string): string
   /** A random version 4 UUID as text, and 60 random bits as an integer. */
   readonly randomUuid: string
   readonly randomBits: string

@@ -118,7 +118,7 @@ function constantOf(
   name: string,
   given: string,
 ): Pick<Column, 'type' | 'collation'> & { sql: string } {
-  const { syntax, catalog } = draft
+  const { syntax } = draft
   if (/^-?\d{1,18}$/.test(given.trim())) {
     const value = BigInt(given.trim())
     const small = BigInt.asIntN(32, value) === value
@@ -128,6 +128,6 @@ function constantOf(
     }
   }
   if (given.length > 191) throw refusal(`The value of ${name} is longer than 191 characters.`)
-  const type = draft.spell(catalog.dialect === 'mysql' ? 'varchar(191)' : 'text', table, name)
+  const type = draft.spell(syntax.keyTextType, table, name)
   return { type, collation: table.collation, sql: syntax.literal(given) }
 }

@@ -44,7 +44,9 @@ function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   const retyped: WantedKey[] = []
   for (const root of roots) {
     if (draft.catalog.capabilities.integersHave64Bits && root.column.generator) {
-      draft.notes.push(`${placeLabel(root)} stays as it is: SQLite's integers have 64 bits already.`)
+      draft.notes.push(
+        `${placeLabel(root)} stays as it is: ${draft.catalog.product}'s integers have 64 bits already.`,
+      )
       continue
     }
     const type = isWide(root.column) ? root.column.type : draft.spell('bigint', root.table, root.column.name)

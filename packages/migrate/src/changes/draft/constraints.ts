@@ -14,22 +14,22 @@ export function addUnique(draft: Draft, table: Table, columns: readonly string[]
 
 /** Sets the primary key, and gives up a generator that the database cannot keep under it. */
 export function setPrimaryKey(draft: Draft, table: Table, columns: readonly string[]): void {
-  const { dialect } = draft.catalog
   const old = table.primaryKey
-  const fallback = dialect === 'postgres' ? fitName(`${table.name}_pkey`) : undefined
-  const named = draft.naming.primaryKey?.(nameOf(table), columns, old?.name) ?? old?.name ?? fallback
-  const name = dialect === 'mysql' ? 'PRIMARY' : named
+  const wanted = draft.naming.primaryKey?.(nameOf(table), columns, old?.name) ?? old?.name
+  const name = draft.syntax.primaryKeyName(table, wanted)
   draft.update(table, { primaryKey: { ...old, name, columns, definition: undefined } })
   for (const each of columns) {
     draft.setColumn({ table, column: findColumn(draft.current(table), each) }, { nullable: false })
   }
   const { indexes, columns: all } = draft.current(table)
   const counted = all.find(({ generator }) => generator)
-  if (!counted || dialect === 'postgres') return
+  const { generatorNeeds } = draft.catalog.capabilities
+  if (!counted || generatorNeeds === 'nothing') return
   const leads = [columns, ...indexes.map((index) => index.columns)].some(([first]) => first === counted.name)
-  if (dialect === 'mysql' && leads) return
+  const needsIndex = generatorNeeds === 'start-of-index'
+  if (needsIndex && leads) return
   draft.setColumn({ table, column: counted }, { generator: undefined })
-  const limit = dialect === 'mysql' ? 'a column that starts no index' : 'anything but a whole primary key'
+  const limit = needsIndex ? 'a column that starts no index' : 'anything but a whole primary key'
   draft.notes.push(
     `The application must now supply ${label(table, counted.name)}: this database cannot auto-increment ${limit}.`,
   )

@@ -108,7 +108,7 @@ export class Draft {
 
   /** The type of 32-bit integers, as the ORM spells it for this column. */
   spellInteger(table: Table, column: string): string {
-    return this.spell(this.catalog.dialect === 'mysql' ? 'int' : 'integer', table, column)
+    return this.spell(this.syntax.int32Type, table, column)
   }
 
   /** Starts a tree of its own for a table that has no followers. */

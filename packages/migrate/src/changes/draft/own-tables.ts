@@ -55,5 +55,5 @@ export function inline(syntax: Syntax, statement: Statement): string {
 
 /** A value for a column of Keywright's tables that compares byte for byte. */
 export function bytes(syntax: Syntax, text: string): string {
-  return syntax.dialect.name === 'mysql' ? `cast(${syntax.literal(text)} as binary)` : syntax.literal(text)
+  return syntax.asBytes(syntax.literal(text))
 }

@@ -25,7 +25,7 @@ export function highestStored(syntax: Syntax, { table, column }: Place): string 
 /** The highest of some integers, which may be null, and 0. */
 export function highestOf(syntax: Syntax, values: readonly (string | undefined)[]): string {
   const known = values.flatMap((value) => (value === undefined ? [] : `coalesce(${syntax.int64(value)}, 0)`))
-  return `${syntax.dialect.name === 'sqlite' ? 'max' : 'greatest'}(${[...known, 0].join(', ')})`
+  return syntax.greatest([...known, '0'])
 }
 
 /** Raises a counter above `highest`. It never lowers it. */

@@ -9,7 +9,7 @@ import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
 import type { Target } from '../request.js'
 
-type KeyType = Pick<Column, 'type' | 'collation'>
+export type KeyType = Pick<Column, 'type' | 'collation'>
 
 const HOLDS: Record<ColumnSpec['kind'], readonly TypeFamily[]> = {
   uuid: ['uuid', 'text', 'binary'],
@@ -39,7 +39,7 @@ export function keyType(draft: Draft, { to, type: wanted }: Target, table: Table
     throw refusal(`${label(table, name)} cannot hold ${to.name} keys as ${type}. Choose another type.`)
   }
   const usual = sameType(type, draft.syntax.dialect.columnType(spec))
-  if (usual && needsByteOrder(to, draft.catalog.dialect)) return { type, collation: '"C"' }
+  if (usual && needsByteOrder(to, draft.catalog.dialect)) return { type, collation: draft.syntax.byteOrder }
   const collation = columnOf(table, name)?.collation ?? table.collation
   return { type, collation: familyOf({ type }) === 'text' ? collation : undefined }
 }

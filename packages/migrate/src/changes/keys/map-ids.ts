@@ -8,13 +8,9 @@ export const UNSTORABLE = `over ${EXTERNAL_ID_BYTES} bytes or hold NUL or start 
 
 /** Whether an id is too long for a key map, or one that it stores in an escaped form, which SQL does not write. */
 export function unstorable(syntax: Syntax, text: string): string {
-  const { name } = syntax.dialect
-  const hex = name === 'postgres' ? `encode(convert_to(${text}, 'UTF8'), 'hex')` : `lower(hex(${text}))`
-  const nul = {
-    postgres: [],
-    mysql: [`instr(${text}, x'00') > 0`],
-    sqlite: [`instr(cast(${text} as blob), x'00') > 0`],
-  }
-  const starts = [ESCAPE, '\ufeff'].map((first) => `${hex} like '${Buffer.from(first).toString('hex')}%'`)
-  return [`${syntax.byteLength(text)} > ${EXTERNAL_ID_BYTES}`, ...starts, ...nul[name]].join(' or ')
+  const tooLong = `${syntax.byteLength(text)} > ${EXTERNAL_ID_BYTES}`
+  const startsWith = (first: string): string =>
+    `${syntax.bytesInHex(text)} like '${Buffer.from(first).toString('hex')}%'`
+  const tests = [tooLong, startsWith(ESCAPE), startsWith('\ufeff'), syntax.holdsNul?.(text)]
+  return tests.filter(Boolean).join(' or ')
 }

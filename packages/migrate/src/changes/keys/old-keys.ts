@@ -39,11 +39,7 @@ export class OldKeys {
   /** The highest integer among the keys of earlier re-keys. A counter stays above it, so that no old key has two meanings. */
   highestInteger(): string {
     const syntax = this.#syntax
-    const digits = {
-      postgres: "external_id ~ '^[0-9]{1,15}$'",
-      mysql: "convert(external_id using utf8mb4) regexp '^[0-9]{1,15}$'",
-      sqlite: "external_id not glob '*[^0-9]*' and length(external_id) between 1 and 15",
-    }[syntax.dialect.name]
+    const digits = syntax.isDigits('external_id', 15)
     return `(select max(${syntax.int64('external_id')}) from ${MAPS} where map = ${this.#map} and ${digits})`
   }
 

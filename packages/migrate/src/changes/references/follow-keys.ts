@@ -1,4 +1,5 @@
 // Gives the columns that refer to a key their new types and values, whichever way they hold it.
+
 import { label } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import {
@@ -22,10 +23,9 @@ import type { Draft } from '../draft/draft.js'
 import { rowGuard } from '../draft/guards.js'
 import { columnOf, type Lookup } from '../draft/reshape.js'
 import { lookupValue } from '../draft/work-tables.js'
+import type { KeyType } from '../keys/key-type.js'
 import { NEW_KEY } from '../keys/new-keys.js'
 import { type KeyChange, keepsValues, meetsNone, rowAs, valuesIn } from './held-keys.js'
-
-type KeyType = Pick<Column, 'type' | 'collation'>
 
 const UUID_LENGTH = 36
 
@@ -114,11 +114,11 @@ export function guardNarrowing(draft: Draft, place: Place, except: readonly RowC
   const { syntax, catalog } = draft
   const { table, column } = place
   const element = elementOf(column)
-  const [sqlite, text] = [catalog.dialect === 'sqlite', familyOf(element) === 'text']
-  if (sqlite && !text) return
+  const isText = familyOf(element) === 'text'
+  if (!isText && catalog.capabilities.integersHave64Bits) return
   const { value, rows } = valuesIn(syntax, column)
-  const unfit = text
-    ? `${sqlite ? 'length' : 'char_length'}(${value}) > ${textLength(element)}`
+  const unfit = isText
+    ? `${syntax.charLength(value)} > ${textLength(element)}`
     : `${value} not between ${integerRange(element, catalog).join(' and ')}`
   const others = except.length > 0 ? ` and ${meetsNone(syntax, except, rowAs(syntax, 't'))}` : ''
   draft.down.guards.push(

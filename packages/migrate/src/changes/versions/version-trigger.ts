@@ -65,7 +65,7 @@ export function addVersionTriggers(draft: Draft, table: Table, column: string): 
     draft.notes.push(`A key of ${label(table)} can come again, so new rows start at a random version.`)
   if (ownTriggers.writeByUpdate && kept.some(({ name }) => !name.startsWith('keywright_'))) {
     draft.warnings.push(
-      `SQLite sets a version with a second update, so the other update triggers of ${table.name} fire once more for a writer that does not set it.`,
+      `${catalog.product} sets a version with a second update, so the other update triggers of ${table.name} fire once more for a writer that does not set it.`,
     )
   }
 }

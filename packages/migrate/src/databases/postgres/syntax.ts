@@ -1,7 +1,7 @@
 import { dialects } from '@keywright/sql/internal'
 import type { Column } from '../../catalog/model.js'
 import { type Tokenize, tokenizer } from '../../catalog/sql-text/tokens.js'
-import { INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
+import { fitName, INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
 import type { ArraySyntax, Syntax } from '../../catalog/syntax.js'
 import { declaredRange, familyOf, unsized } from '../../catalog/types.js'
 
@@ -23,10 +23,14 @@ export const syntax: Syntax = {
   literal,
   guard: (query, text) =>
     `do ${dollarQuoted(`begin\n  if exists (${query}) then\n    raise exception using message = ${literal(text)};\n  end if;\nend`)}`,
+  byteOrder: '"C"',
+  primaryKeyName: ({ name }, wanted) => wanted ?? fitName(`${name}_pkey`),
   int64: (value) => `(${value})::bigint`,
   hex: (value, digits) => `lpad(to_hex(${value}), ${digits}, '0')`,
   charAt: (string, position) => `substr(${string}, (${position})::integer, 1)`,
   byteLength: (value) => `octet_length(${value})`,
+  bytesInHex: (value) => `encode(convert_to(${value}, 'UTF8'), 'hex')`,
+  isDigits: (value, most) => `${value} ~ '^[0-9]{1,${most}}$'`,
   randomUuid: 'gen_random_uuid()::text',
   randomBits: `('x' || left(encode(sha256(uuid_send(gen_random_uuid())), 'hex'), 15))::bit(60)::bigint`,
   epochMs: (value, column) =>

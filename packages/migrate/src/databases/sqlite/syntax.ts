@@ -18,9 +18,14 @@ export const syntax: Syntax = {
   // SQLite can `raise` only in triggers. The error for a bad JSON path quotes the path.
   guard: (query, text) =>
     `select json_extract('{}', case when exists (${query}) then ${literal(text)} else '$' end)`,
+  primaryKeyName: (_table, wanted) => wanted,
+  greatest: (values) => `max(${values.join(', ')})`,
   int64: (value) => `cast(${value} as integer)`,
   hex: (value, digits) => `printf('%0${digits}x', ${value})`,
+  charLength: (string) => `length(${string})`,
   byteLength: (value) => `length(cast(${value} as blob))`,
+  isDigits: (value, most) => `${value} not glob '*[^0-9]*' and length(${value}) between 1 and ${most}`,
+  holdsNul: (value) => `instr(cast(${value} as blob), x'00') > 0`,
   randomUuid: `lower(${randomHex(8)} || '-' || ${randomHex(4)} || '-4' || ${randomHex(3)} || '-' || substr('89ab', 1 + (random() & 3), 1) || ${randomHex(3)} || '-' || ${randomHex(12)})`,
   randomBits: `(random() & ${2n ** 60n - 1n})`,
   epochMs: (value) =>
