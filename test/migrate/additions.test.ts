@@ -13,7 +13,7 @@ describe.each(kinds)('on %s', (kind) => {
     await apply({ kind: 'setup' })
     expect(await rows('select version from keywright_format')).toEqual([['1']])
     await database.query(
-      `update keywright_changes set record = replace(record, '{"format":1,', '{"format":2,')`,
+      `update keywright_changes set record = replace(record, '{"format":2,', '{"format":3,')`,
     )
     await expect(changeStatus(connection)).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
     await expect(diagnose(connection)).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { applyChange, applyOnline, diagnose } from '@keywright/migrate/internal'
+import { applyChange, diagnose } from '@keywright/migrate/internal'
 import { hilo, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { kinds, open } from '../support/session.ts'
@@ -128,7 +128,7 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('doctor on %s', (kind
       'create table users (id SERIAL)',
       'insert into users values (2000000000)',
     )
-    await applyOnline(session.connection, { kind: 'widen', tables: ['users'] })
+    await applyChange(session.connection, { kind: 'widen', tables: ['users'] }, { online: true })
     await session.run("select setval('users_id_seq', 2000000000)")
     const cwd = project()
 

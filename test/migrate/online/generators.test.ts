@@ -1,4 +1,4 @@
-import { type Plan, prepareOnline } from '@keywright/migrate/internal'
+import { type Plan, prepareChange } from '@keywright/migrate/internal'
 import { hilo, tsid, ulid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
@@ -32,7 +32,7 @@ describe.each(postgres)('generators in an online change on %s', () => {
     const db = await openOnline(`create table users (id serial primary key, tag text);
       insert into users (tag) select 'old' from generate_series(1, 100); delete from users where id > 90`)
     const change = { kind, tables, to: tsid() }
-    const migration = migrationOf((await prepareOnline(db.connection, change)).plan)
+    const migration = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
     await db.online(change)
     await db.finish()
     await db.run(`insert into users (id_new, tag) values (${BIG}, 'new')`)

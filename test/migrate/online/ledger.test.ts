@@ -1,5 +1,5 @@
 import type { MigrationConnection } from '@keywright/migrate/internal'
-import { abortChange, applyOnline, finishChange, verifyChange } from '@keywright/migrate/internal'
+import { abortChange, applyChange, finishChange, verifyChange } from '@keywright/migrate/internal'
 import { describe, expect, it } from 'vitest'
 import { connectionOf } from '../support/session.ts'
 import { CHANGES, type ChangeName, OLD } from './support/families.ts'
@@ -54,7 +54,9 @@ describe.each(postgres)('under old and new writers on %s', () => {
         if (/^(do|create) /.test(sql)) await load.advance(1)
       }
       const connection = { ...connectionOf(db.database, db.migrator), execute }
-      expect(await applyOnline(connection, change, { batchMs: 10 })).toMatchObject({ outcome: 'applied' })
+      expect(await applyChange(connection, change, { batchMs: 10, online: true })).toMatchObject({
+        outcome: 'applied',
+      })
       expect(await db.status()).toMatchObject({ state: 'unfinished', online: { phase: 'ready' } })
       await load.deploy(OLD, next)
       await load.advance(100)
@@ -98,7 +100,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     async (name) => {
       const { change, next } = CHANGES[name]
       const { db, load } = await underLoad(400, 20)
-      const applying = await withLosses(db, (connection) => applyOnline(connection, change))
+      const applying = await withLosses(db, (connection) => applyChange(connection, change, { online: true }))
       const { stepsDone, steps, online } = await db.status()
       expect(online?.phase).toBe('ready')
       expect(applying).toBeGreaterThan(stepsDone)

@@ -1,4 +1,4 @@
-import { applyOnline, finishChange } from '@keywright/migrate/internal'
+import { applyChange, finishChange } from '@keywright/migrate/internal'
 import { PrismaPg } from '@prisma/adapter-pg'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import { pgTable, serial } from 'drizzle-orm/pg-core'
@@ -16,7 +16,7 @@ const spec: SchemaSpec = { Item: { columns: { id: { kind: 'serial' }, name: { ki
 async function widen(database: Database, use: () => Promise<unknown>) {
   const connection = connectionOf(database)
   await use()
-  await applyOnline(connection, { kind: 'widen', tables: ['item'] })
+  await applyChange(connection, { kind: 'widen', tables: ['item'] }, { online: true })
   await use()
   await finishChange(connection)
   expect(await database.query('select distinct pg_typeof(id)::text as type from item')).toEqual([

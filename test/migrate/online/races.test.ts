@@ -1,4 +1,4 @@
-import { applyOnline, type Change, type Pace } from '@keywright/migrate/internal'
+import { applyChange, type Change, type Pace } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { inProcess, testProject } from '../../cli/run.ts'
@@ -49,7 +49,9 @@ describe.each(postgres)('races with an online change on %s', () => {
     for (let n = 0; n < 20; n++) await db.run("insert into users (tag) values ('dee')")
     const [{ pid }] = (await long.query('select pg_backend_pid() as pid')) as [{ pid: number }]
     expect(waits[0]).toContain(`process ${pid}`)
-    await expect(applyOnline(db.connection, widen)).rejects.toMatchObject(refused(/at work/))
+    await expect(applyChange(db.connection, widen, { online: true })).rejects.toMatchObject(
+      refused(/at work/),
+    )
     await long.exec('commit')
     expect(await running).toMatchObject({ outcome: 'applied' })
   })

@@ -1,9 +1,9 @@
 import {
-  applyOnline,
+  applyChange,
   type Change,
   finishChange,
   type Plan,
-  prepareOnline,
+  prepareChange,
   renderStatements,
 } from '@keywright/migrate/internal'
 import { flake53, hilo, partitioned, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
@@ -61,7 +61,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     async (_, change) => {
       const [db, fresh] = [await openOnline(RICH), await openOnline(RICH)]
       const before = await db.schema()
-      const early = migrationOf((await prepareOnline(db.connection, change)).plan)
+      const early = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
       await db.upTo(
         change,
         ({ phase }, index) => phase === 'validate' || (change.kind === 'composite-key' && index === 2),
@@ -75,7 +75,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       expect(await db.schema()).toEqual(ready)
       await db.finish()
       await db.migrate(early)
-      const late = migrationOf((await prepareOnline(db.connection, change)).plan)
+      const late = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
       const sqlOf = (plan: Plan) => renderStatements(plan, { transaction: 'own' })
       expect(sqlOf(late)).toEqual(sqlOf(early))
       await fresh.script(early)
@@ -207,7 +207,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     await expect(db.abort()).rejects.toMatchObject(refused(/has cut over/))
     await expect(db.online(change)).rejects.toMatchObject(refused(/has cut over/))
     await db.database.query(
-      `update keywright_changes set record = replace(record, '{"format":1', '{"format":2')`,
+      `update keywright_changes set record = replace(record, '{"format":2', '{"format":3')`,
     )
     await expect(db.finish()).rejects.toMatchObject({ code: 'FORMAT_TOO_NEW' })
   })
@@ -327,7 +327,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
 describe.each(databaseKinds.filter((kind) => kind === 'pglite'))('--online on %s', (kind) => {
   it('runs the same steps as on a server', async () => {
     const { connection, rows } = await open(kind, ...SHOP)
-    await applyOnline(connection, { kind: 'rekey', tables, to: tsid() })
+    await applyChange(connection, { kind: 'rekey', tables, to: tsid() }, { online: true })
     await finishChange(connection)
     expect(await rows('select count(*) from posts join users on id_new = user_id_new')).toEqual([['3']])
   }, 120_000)
@@ -336,8 +336,8 @@ describe.each(databaseKinds.filter((kind) => kind === 'pglite'))('--online on %s
 describe.each(kinds.filter((kind) => kind !== 'postgres'))('--online on %s', (kind) => {
   it('is refused, with the steps that block writes', async () => {
     const { connection } = await open(kind, ...SHOP)
-    await expect(prepareOnline(connection, { kind: 'rekey', tables, to: tsid() })).rejects.toMatchObject(
-      refused(/needs PostgreSQL.*these steps block writes:.*\d+\. [^\n]*posts/s),
-    )
+    await expect(
+      prepareChange(connection, { kind: 'rekey', tables, to: tsid() }, { online: true }),
+    ).rejects.toMatchObject(refused(/needs PostgreSQL.*these steps block writes:.*\d+\. [^\n]*posts/s))
   })
 })

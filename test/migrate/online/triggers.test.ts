@@ -1,4 +1,4 @@
-import { type Change, prepareOnline } from '@keywright/migrate/internal'
+import { type Change, prepareChange } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
@@ -53,7 +53,7 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
     '-- Insert into the log table all but new.id\n insert into log (tag) select tag from added',
     'insert into log (tag) select tag from added where not exists (select * from log)',
   ])('is let be where it needs neither: %s', async (body) => {
-    const { plan } = await prepareOnline((await audited(body)).connection, rekey)
+    const { plan } = await prepareChange((await audited(body)).connection, rekey, { online: true })
     expect(plan.warnings).not.toContainEqual(expect.stringContaining('The trigger audited uses'))
   })
 })

@@ -1,4 +1,4 @@
-import { prepareOnline, renderScript } from '@keywright/migrate/internal'
+import { prepareChange, renderScript } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { appTargets, CUSTOMERS, openShop } from '../support/customers.ts'
@@ -93,7 +93,7 @@ describe.each(appTargets.filter(({ kind }) => kind === 'postgres'))(
 
     it('follow the migration that makes the change under locks, and its way back', async () => {
       const { db, old } = await imported()
-      const { plan } = await prepareOnline(db.connection, rekey)
+      const { plan } = await prepareChange(db.connection, rekey, { online: true })
       const migration = { ...plan, ...plan.online!.migration, online: undefined }
       await db.migrate(migration)
       expect(await (await openShop(db.database, 'uuidv7()', 'id_new')).nameOf('before')).toBe('before')

@@ -4,7 +4,6 @@ import {
   type Plan,
   type PreparedChange,
   prepareChange,
-  prepareOnline,
 } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import type { Database } from '../databases/connect.js'
@@ -86,9 +85,7 @@ export function prepare(
   { session }: Database,
   flags: OnlineFlags,
 ): Promise<PreparedChange> {
-  return flags.online
-    ? prepareOnline(session, change, { ...planOptions, suffix: flags.suffix })
-    : prepareChange(session, change, planOptions)
+  return prepareChange(session, change, { ...planOptions, online: flags.online, suffix: flags.suffix })
 }
 
 function backfillText({ share, secondsLeft }: NonNullable<OnlineStatus['backfill']>): string {

@@ -1,4 +1,4 @@
-import { applyChange, applyOnline } from '@keywright/migrate/internal'
+import { applyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
 import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
@@ -32,10 +32,10 @@ async function apply(
 ): Promise<void> {
   const workspace = await openWorkspace(project, database, request)
   let schema: SchemaEdits = { edits: [], manual: [] }
-  const run = request.online ? applyOnline : applyChange
-  const { outcome, plan, merged, verification } = await run(database.session, workspace.change, {
+  const { outcome, plan, merged, verification } = await applyChange(database.session, workspace.change, {
     ...workspace.planOptions,
     ...paceOf(options, terminal),
+    online: request.online,
     suffix: request.suffix,
     async confirm(prepared, resumeAt): Promise<boolean> {
       // A change that is half done has to go on.

@@ -23,6 +23,8 @@ export interface Capabilities {
   readonly foreignKeysFollowPrimaryKey: boolean
   /** Whether `on delete set null` can clear only some of its columns. */
   readonly foreignKeysCanClearSomeColumns: boolean
+  /** Set where `restrict` and `no action` are one, and the server may report either. */
+  readonly restrictIsNoAction?: true
 
   /** What a column must be for the database to count it up. */
   readonly generatorNeeds: 'nothing' | 'start-of-index' | 'integer-primary-key'

@@ -1,4 +1,3 @@
-import type { TableName } from '@keywright/sql/internal'
 import type { Capabilities } from '../catalog/capabilities.js'
 import type { Catalog } from '../catalog/catalog.js'
 import type { CatalogData, CatalogDepth, Table } from '../catalog/model.js'
@@ -6,6 +5,7 @@ import type { Syntax } from '../catalog/syntax.js'
 import type { Edit, Reshape } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
+import type { CreateExecutor } from './executor.js'
 import type { Sampling } from './sampling.js'
 
 /** All that migrations need to know of one kind of database. */
@@ -27,6 +27,6 @@ export interface Database {
   steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[]
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
-  /** Where schema changes cannot roll back: text that differs once a table was altered. */
-  fingerprint?(connection: MigrationConnection, table: TableName): Promise<string>
+  /** How the steps of a locking change run here, and those of an online one where there is such a thing. */
+  readonly executors: { readonly locking: CreateExecutor; readonly online?: CreateExecutor }
 }

@@ -2,11 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import type { TableChange } from '../changes/draft/outcome.js'
 import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'
-import type { Plan } from '../plan/model.js'
-import type { ApplyOptions } from '../run/model.js'
-
-/** The version of `OnlinePlan` and `OnlineProgress`, which the journal stores. */
-export const ONLINE_FORMAT = 1
+import type { Backfill } from '../journal-format.js'
 
 /** Holds the maps and the functions of the one unfinished change. Its triggers and mirrors carry this name too. */
 export const WORK: string = 'keywright_online'
@@ -16,7 +12,6 @@ export const BACKFILLING: string = 'keywright.backfilling'
 
 /** What a plan for `--online` holds besides its steps. */
 export interface OnlinePlan {
-  readonly format: number
   /** Tells a generated migration whether this is the change that it holds. */
   readonly id: string
   /** The schemas in which the SQL's unqualified names are found, as SQL. */
@@ -31,7 +26,7 @@ export interface OnlinePlan {
   /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
   readonly abort: readonly OnlineStep[]
   /** For an ORM's history: the whole change at once, unless it was made online. */
-  readonly migration: Pick<Plan, 'steps' | 'down'>
+  readonly migration: { readonly steps: readonly Step[]; readonly down: readonly Step[] }
 }
 
 /** A new column that is kept in step with the one that it will replace. */
@@ -70,14 +65,6 @@ export interface OnlineStep extends Step {
   readonly locks?: Locks | undefined
 }
 
-export interface OnlineProgress {
-  aborting?: boolean
-  /** Where the batches of the current step stand. `file` changes when the table is rewritten. */
-  cursor?: { readonly file: string; readonly page: number; readonly pages: number } | undefined
-  /** Of all batched steps: the pages done, the pages known of, and the time taken. */
-  backfill?: { readonly done: number; readonly total: number; readonly spentMs: number } | undefined
-}
-
 export interface OnlineStatus {
   /** `ready`: both shapes are in step, and the change waits for `finish`. */
   readonly phase: 'expand' | 'backfill' | 'validate' | 'ready' | 'cleanup' | 'aborting'
@@ -85,6 +72,10 @@ export interface OnlineStatus {
   readonly step: string | undefined
   /** The share that is done, from 0 to 1, and an estimate from its speed so far. */
   readonly backfill?: { readonly share: number; readonly secondsLeft: number } | undefined
+}
+
+export function estimateBackfill({ done, total, spentMs }: Backfill): NonNullable<OnlineStatus['backfill']> {
+  return { share: done / total, secondsLeft: Math.ceil(((spentMs / done) * (total - done)) / 1000) }
 }
 
 export const DEFAULT_SUFFIX: string = '_new'
@@ -108,5 +99,3 @@ export interface Pace {
   onCutOver?(ms: number): void
   onBatch?(backfill: NonNullable<OnlineStatus['backfill']>): void
 }
-
-export type OnlineOptions = ApplyOptions & OnlinePlanOptions & Pace

@@ -1,80 +1,100 @@
+// The commands that change a database. Each takes the lock against a second run, finds out from the journal where
+// things stand, asks the user, and hands the steps to `run-steps.ts`.
+import type { Catalog } from '../catalog/catalog.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
+import type { Executor } from '../databases/executor.js'
 import { databases } from '../databases/index.js'
 import type { Pace } from '../databases/online.js'
-import {
-  assertBeforeCutOver,
-  assertFinishable,
-  runAbort,
-  runFinish,
-} from '../databases/postgres/online/run/run-online.js'
 import { refusal } from '../refusal.js'
-import { withOnlineRun } from './apply-online.js'
-import { runAtomically } from './atomic.js'
-import { type Entry, Journal } from './journal.js'
-import { isInPlace, signatureOf, unfinished } from './last-run.js'
-import { locked } from './lock.js'
-import type { AbortOptions, ApplyOptions, ApplyResult, ChangeStatus, Verification } from './model.js'
-import { prepareOn } from './prepare.js'
+import { Journal, type JournalEntry } from './journal.js'
+import { earlierRun, signatureOf } from './last-run.js'
+import type { AbortOptions, ApplyOptions, ApplyResult, ChangeStatus, RunOptions } from './model.js'
+import { assertBeforeCutOver, assertNotAborting, awaitsApply, hasCutOver } from './phases.js'
+import { plannerFor } from './prepare.js'
 import { catalogFor } from './read-catalog.js'
-import type { Listener } from './run-steps.js'
-import { runStepwise, undo } from './stepwise.js'
-import { dependentsOf, verify } from './verify.js'
+import { type Runner, runSteps, takeBack } from './run-steps.js'
+import { planOf, storedPlan, storedStrategy } from './stored-plan.js'
+import { dependentsOf } from './verify.js'
+
+const ANOTHER_RUN =
+  'Another "keywright apply" is at work on this database. Wait for it to end, and try again.'
 
 /**
- * Plans a change, runs it and verifies it, under a lock against a second run. Running the same change again
- * resumes it if it was cut short, and does nothing if it was the last one to finish. It always creates
- * Keywright's own tables, for the journal. Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
+ * Plans a change, runs it and verifies it. Running the same change again resumes it if it was cut short, and does
+ * nothing if it was the last one to finish. An online change returns once both shapes are in step, and stays
+ * unfinished until `finishChange` or `abortChange`. It always creates Keywright's own tables, for the journal.
+ * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
 export function applyChange(
   connection: MigrationConnection,
-  change: ChangeRequest,
+  request: ChangeRequest,
   options: ApplyOptions = {},
 ): Promise<ApplyResult> {
+  const { online, confirm, onProgress } = options
   return locked(connection, async () => {
-    const catalog = await catalogFor(connection, change, options)
+    const catalog = await catalogFor(connection, request, options)
+    const prepare = plannerFor(connection, catalog, request, options)
+    const executor = await executorFor(connection, online, options)
     const journal = new Journal(connection, catalog)
     const last = await journal.latest()
-    const signature = signatureOf(change)
-    if (last?.state === 'unfinished') {
-      if (last.record.signature === signature) return resume(journal, last, options)
-      throw unfinished(last)
+    const signature = signatureOf(request, options)
+    const run = (entry: JournalEntry) =>
+      runSteps({ entry, executor, onProgress }, entry.plan.online?.finishAt)
+
+    const earlier = earlierRun(last, signature, catalog)
+    if (earlier) {
+      const plan = planOf(earlier, catalog)
+      if (earlier.state === 'done') return { outcome: 'unchanged', plan }
+      assertBeforeCutOver(earlier)
+      if ((await confirm?.({ plan }, earlier.progress.step)) === false) return { outcome: 'declined', plan }
+      assertNotAborting(earlier)
+      return { outcome: 'resumed', plan, verification: await executor.enclose(() => run(earlier), plan) }
     }
-    if (last?.record.signature === signature && isInPlace(catalog, last))
-      return { outcome: 'unchanged', plan: last.record.plan }
-    const prepared = await prepareOn(connection, catalog, change, options)
+
+    // An online plan reads whole tables, and must not be cut off by the role's timeouts.
+    const prepared = await (online ? executor.enclose(prepare) : prepare())
     const { plan } = prepared
     if (plan.steps.length === 0) return { outcome: 'unchanged', ...prepared }
-    if ((await options.confirm?.(prepared, undefined)) === false) return { outcome: 'declined', ...prepared }
-    const record = { signature, plan, dependents: dependentsOf(catalog, plan) }
-    if (!databases[connection.dialect].fingerprint) {
-      return {
-        outcome: 'applied',
-        ...prepared,
-        verification: await runAtomically(journal, record, last, options),
-      }
+    if ((await confirm?.(prepared, undefined)) === false) return { outcome: 'declined', ...prepared }
+    const record = {
+      signature,
+      plan: storedPlan(plan),
+      dependents: dependentsOf(catalog, plan),
+      strategy: storedStrategy(request, plan),
     }
-    await journal.create()
-    return {
-      outcome: 'applied',
-      ...prepared,
-      verification: await runStepwise(journal, await journal.start(record), options),
-    }
+    const verification = await executor.enclose(async () => {
+      await journal.create(executor)
+      // Where the only lock is the run's own transaction, another run may have come since the plan was made.
+      if ((await journal.latest())?.id !== last?.id) throw refusal(ANOTHER_RUN)
+      return run(await journal.start(record))
+    }, plan)
+    return { outcome: 'applied', ...prepared, verification }
   })
 }
 
 /** Completes the unfinished change, if there is one. An online change verifies and cuts over. */
 export async function finishChange(
   connection: MigrationConnection,
-  options: Listener & Pace & Pick<ApplyOptions, 'confirm'> = {},
+  options: RunOptions = {},
 ): Promise<ApplyResult> {
-  const result = await withUnfinished(connection, async (journal, entry): Promise<ApplyResult> => {
-    const { plan } = entry.record
-    if (!plan.online) return resume(journal, entry, options)
-    assertFinishable(entry)
+  const result = await withUnfinished(connection, options, async (runner, catalog): Promise<ApplyResult> => {
+    const { entry, executor } = runner
+    const plan = planOf(entry, catalog)
+    assertNotAborting(entry)
+    if (awaitsApply(entry))
+      throw refusal(`"${plan.title}" is not ready. Run the same "keywright apply --online" again first.`)
     if ((await options.confirm?.({ plan }, entry.progress.step)) === false)
       return { outcome: 'declined', plan }
-    return { outcome: 'resumed', plan, verification: await withOnlineRun(journal, entry, options, runFinish) }
+    const verification = await executor.enclose(async () => {
+      if (plan.online && !hasCutOver(entry)) {
+        await executor.assertTablesExist?.(entry)
+        // What an earlier `finish` verified may be days old.
+        entry.progress.step = plan.online.finishAt
+      }
+      return runSteps(runner)
+    }, plan)
+    return { outcome: 'resumed', plan, verification }
   })
   return result ?? { outcome: 'unchanged' }
 }
@@ -82,54 +102,54 @@ export async function finishChange(
 /** Takes the unfinished change back, if there is one. Throws `MIGRATION_REFUSED` once it can only be finished. */
 export function abortChange(
   connection: MigrationConnection,
-  options: AbortOptions & Listener & Pace = {},
+  options: AbortOptions = {},
 ): Promise<ChangeStatus | undefined> {
-  return withUnfinished(connection, async (journal, entry) => {
-    const { plan } = entry.record
-    if (plan.online) assertBeforeCutOver(entry)
+  return withUnfinished(connection, options, async (runner, catalog) => {
+    const { entry, executor } = runner
+    const plan = planOf(entry, catalog)
+    assertBeforeCutOver(entry)
     await options.confirm?.(plan)
-    if (plan.online) await withOnlineRun(journal, entry, options, runAbort)
-    else if (!(await undo(journal, entry))) {
+    if (!(await executor.enclose(() => takeBack(runner), plan))) {
       throw refusal(
         `"${plan.title}" has begun to replace the old columns, and can only go on. Run "keywright finish".`,
       )
     }
-    return (await journal.statuses()).find(({ id }) => id === entry.id)
+    return (await entry.journal.entries()).find(({ id }) => id === entry.id)?.status()
   })
 }
 
 function withUnfinished<T>(
   connection: MigrationConnection,
-  work: (journal: Journal, entry: Entry) => Promise<T>,
+  options: Omit<RunOptions, 'confirm'>,
+  work: (runner: Runner, catalog: Catalog) => Promise<T>,
 ): Promise<T | undefined> {
   return locked(connection, async () => {
-    const journal = await openJournal(connection)
-    const last = await journal.latest()
-    return last?.state === 'unfinished' ? work(journal, last) : undefined
+    const catalog = await catalogFor(connection)
+    const entry = await new Journal(connection, catalog).latest()
+    if (entry?.state !== 'unfinished') return undefined
+    const executor = await executorFor(connection, entry.plan.online !== undefined, options)
+    return work({ entry, executor, onProgress: options.onProgress }, catalog)
   })
 }
 
-/** The changes that were applied, newest first. Migrations that an ORM ran are not among them. */
-export async function changeStatus(connection: MigrationConnection): Promise<ChangeStatus[]> {
-  return (await openJournal(connection)).statuses()
+async function executorFor(
+  connection: MigrationConnection,
+  online: boolean | undefined,
+  pace: Pace,
+): Promise<Executor> {
+  const create = databases[connection.dialect].executors[online ? 'online' : 'locking']
+  if (!create) throw refusal('This release cannot run an online change on this database. Upgrade Keywright.')
+  return create(connection, pace)
 }
 
-/** Compares the database with its state before the last applied change; `undefined` if there was none. */
-export async function verifyChange(connection: MigrationConnection): Promise<Verification | undefined> {
-  const journal = await openJournal(connection)
-  const last = await journal.latest()
-  if (last?.state !== 'unfinished') return last && verify(journal, last, false)
-  const { title } = last.record.plan
-  const message = `"${title}" is unfinished. Run "keywright finish" or "keywright abort".`
-  return { title, ok: false, checks: [{ kind: 'constraints', table: '', ok: false, message }], left: [] }
-}
-
-async function openJournal(connection: MigrationConnection): Promise<Journal> {
-  return new Journal(connection, await catalogFor(connection))
-}
-
-async function resume(journal: Journal, entry: Entry, options: ApplyOptions): Promise<ApplyResult> {
-  const { plan } = entry.record
-  if ((await options.confirm?.({ plan }, entry.progress.step)) === false) return { outcome: 'declined', plan }
-  return { outcome: 'resumed', plan, verification: await runStepwise(journal, entry, options) }
+/** Runs `work` under the lock against a second run. Throws `MIGRATION_REFUSED` if another has it. */
+async function locked<T>(connection: MigrationConnection, work: () => Promise<T>): Promise<T> {
+  const release = await databases[connection.dialect].lock(connection)
+  if (!release) throw refusal(ANOTHER_RUN)
+  try {
+    return await work()
+  } finally {
+    // A lost connection has released the lock with it.
+    await release().catch(() => {})
+  }
 }

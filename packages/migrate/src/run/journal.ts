@@ -1,43 +1,23 @@
-import { KeywrightError } from '@keywright/core'
+// The journal has a row for each run of `keywright apply`: a record of what is to be done, and the progress so far.
 import { journalTable, setupStatements } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
-import { type MigrationConnection, type Row, readRows } from '../connection.js'
-import type { OnlineProgress } from '../databases/online.js'
-import { assertKnownPlan, onlineStatus } from '../databases/postgres/online/run/status.js'
-import type { Plan } from '../plan/model.js'
-import type { LinkAtCutOver } from './link-counts.js'
+import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
+import type { ActiveRun, Executor } from '../databases/executor.js'
+import {
+  JOURNAL_FORMAT,
+  type RunState,
+  type StoredPlan,
+  type StoredProgress,
+  type StoredRecord,
+} from '../journal-format.js'
 import type { ChangeStatus } from './model.js'
-import { hasOwnTable } from './read-catalog.js'
-import type { Baseline } from './verify.js'
+import { onlineStatus } from './phases.js'
+import { checkFormat, hasOwnTable } from './read-catalog.js'
+import { readRecord } from './read-record.js'
 
 const JOURNAL: string = journalTable.name
-
-/** The version of the JSON in `record` and `progress`. It can rise without locking running applications out of the other tables. */
-const JOURNAL_FORMAT = 1
-
-/** One run of a change. */
-export interface Entry {
-  readonly id: number
-  state: ChangeStatus['state']
-  readonly record: {
-    /** Equal for two runs of the same command. */
-    readonly signature: string
-    readonly plan: Plan
-    /** The views and the like that used the plan's tables before it. */
-    readonly dependents: readonly string[]
-  }
-  readonly progress: {
-    /** All steps before this one are done. This one may be, in part or wholly. */
-    step: number
-    /** By step: its table's fingerprint from just before it. */
-    readonly fingerprints: Record<number, string>
-    baseline?: Baseline
-    online?: OnlineProgress
-    linksAtCutOver?: readonly LinkAtCutOver[]
-  }
-}
 
 /** What the journal says of the schema as it is. */
 export interface JournalOverview {
@@ -48,6 +28,7 @@ export interface JournalOverview {
   readonly applied: ReadonlyMap<string, string>
 }
 
+/** Every method that reads throws `FORMAT_TOO_NEW` for an entry of a later release. */
 export class Journal {
   readonly connection: MigrationConnection
   readonly syntax: Syntax
@@ -59,102 +40,113 @@ export class Journal {
     this.#exists = hasOwnTable(catalog, journalTable)
   }
 
-  async create(): Promise<void> {
-    for (const statement of setupStatements(this.syntax.dialect)) await this.connection.execute(statement)
+  /** Creates those of Keywright's own tables that are missing. */
+  async create(executor: Executor): Promise<void> {
+    await executor.execute(setupStatements(this.syntax.dialect))
+    await checkFormat(this.connection)
     this.#exists = true
   }
 
   /** The newest run that was not aborted. */
-  async latest(): Promise<Entry | undefined> {
-    const [row] = await this.#read("where state <> 'aborted' order by id desc limit 1")
-    return row && toEntry(row)
-  }
-
-  async statuses(): Promise<ChangeStatus[]> {
-    return (await this.#read('order by id desc')).map((row) => {
-      const { id, state, record, progress } = toEntry(row)
-      return {
-        id,
-        title: record.plan.title,
-        state,
-        stepsDone: progress.step,
-        steps: record.plan.steps.length,
-        startedAt: new Date(Number(row.started_at)),
-        finishedAt: row.finished_at ? new Date(Number(row.finished_at)) : undefined,
-        online: state === 'unfinished' ? onlineStatus(record.plan, progress) : undefined,
-      }
-    })
-  }
-
-  async overview(): Promise<JournalOverview> {
-    const changes = await this.statuses()
-    const unfinished = changes.find(({ state }) => state === 'unfinished')
-    const entry = unfinished && (await this.latest())
-    return {
-      unfinished,
-      changing: new Set(entry?.record.plan.tables.map(({ before }) => label(before))),
-      applied: new Map(changes.toReversed().flatMap(strategiesOf)),
-    }
-  }
-
-  async start(record: Entry['record']): Promise<Entry> {
-    const [last] = await readRows(this.connection, `select max(id) as id from ${JOURNAL}`)
-    const entry: Entry = {
-      id: Number(last?.id ?? 0) + 1,
-      state: 'unfinished',
-      record,
-      progress: { step: 0, fingerprints: {} },
-    }
-    const texts = [record.plan.title, entry.state, recordText(record), JSON.stringify(entry.progress)]
-    await this.connection.execute(
-      `insert into ${JOURNAL} (id, title, state, record, progress, started_at)
-      values (${entry.id}, ${texts.map(this.syntax.literal).join(', ')}, ${Date.now()})`,
-    )
+  async latest(): Promise<JournalEntry | undefined> {
+    const [entry] = await this.#read("where state <> 'aborted' order by id desc limit 1")
     return entry
   }
 
-  async save(entry: Entry): Promise<void> {
-    await this.connection.execute(this.saving(entry))
+  /** Newest first. */
+  entries(): Promise<JournalEntry[]> {
+    return this.#read('order by id desc')
   }
 
-  /** The statement that saves an entry, for a step to commit with. */
-  saving({ id, state, progress }: Entry): string {
-    const { literal } = this.syntax
-    return `update ${JOURNAL} set state = ${literal(state)}, progress = ${literal(JSON.stringify(progress))},
-      finished_at = ${state === 'unfinished' ? 'null' : Date.now()} where id = ${id}`
+  async overview(): Promise<JournalOverview> {
+    const entries = await this.entries()
+    const unfinished = entries.find(({ state }) => state === 'unfinished')
+    const applied = new Map<string, string>()
+    for (const { state, record } of entries.toReversed()) {
+      if (state !== 'done' || !record.strategy) continue
+      for (const table of record.strategy.tables) applied.set(table, record.strategy.name)
+    }
+    const changing = new Set(unfinished?.plan.tables.map(({ before }) => label(before)))
+    return { unfinished: unfinished?.status(), changing, applied }
   }
 
-  /** Replaces an entry's record. */
-  async rewrite({ id, record }: Entry): Promise<void> {
+  async start(record: Omit<StoredRecord, 'format'>): Promise<JournalEntry> {
+    const lastId = await readValue(this.connection, `select max(id) as id from ${JOURNAL}`)
+    const id = Number(lastId ?? 0) + 1
+    const texts = {
+      title: record.plan.title,
+      state: 'unfinished',
+      record: JSON.stringify({ format: JOURNAL_FORMAT, ...record }),
+      progress: JSON.stringify({ step: 0, fingerprints: {} } satisfies StoredProgress),
+    }
+    const startedAt = Date.now()
     await this.connection.execute(
-      `update ${JOURNAL} set record = ${this.syntax.literal(recordText(record))} where id = ${id}`,
+      `insert into ${JOURNAL} (id, title, state, record, progress, started_at)
+      values (${id}, ${Object.values(texts).map(this.syntax.literal).join(', ')}, ${startedAt})`,
     )
+    // A new run works from what was stored, just as a resumed one does.
+    return new JournalEntry(this, { ...texts, id: String(id), started_at: String(startedAt) })
   }
 
-  async #read(rest: string): Promise<Row[]> {
-    return this.#exists ? readRows(this.connection, `select * from ${JOURNAL} ${rest}`) : []
+  async #read(rest: string): Promise<JournalEntry[]> {
+    const rows = this.#exists ? await readRows(this.connection, `select * from ${JOURNAL} ${rest}`) : []
+    return rows.map((row) => new JournalEntry(this, row))
   }
 }
 
-function strategiesOf({ state, title }: ChangeStatus): [string, string][] {
-  const [, tables, strategy] = /^(?:adopt|rekey) (.*) to (\w+)/s.exec(title) ?? []
-  return state === 'done' && tables && strategy ? tables.split(', ').map((table) => [table, strategy]) : []
-}
+/** One run of a change. `state` is as it was read, and `progress` moves on with the run. */
+export class JournalEntry implements ActiveRun {
+  readonly journal: Journal
+  readonly id: number
+  readonly state: RunState
+  readonly record: StoredRecord
+  readonly plan: StoredPlan
+  readonly progress: StoredProgress
+  readonly #row: Row
 
-function recordText(record: Entry['record']): string {
-  return JSON.stringify({ format: JOURNAL_FORMAT, ...record })
-}
+  constructor(journal: Journal, row: Row) {
+    this.journal = journal
+    this.id = Number(row.id)
+    this.state = row.state as RunState
+    this.record = readRecord(row.record as string, row.title as string)
+    this.plan = this.record.plan
+    this.progress = JSON.parse(row.progress as string)
+    this.#row = row
+  }
 
-/** Throws `FORMAT_TOO_NEW`. */
-function toEntry(row: Row): Entry {
-  const { format, ...record }: Entry['record'] & { format: number } = JSON.parse(row.record as string)
-  if (format > JOURNAL_FORMAT)
-    throw new KeywrightError('FORMAT_TOO_NEW', `A later release began "${row.title}". Upgrade Keywright.`)
-  assertKnownPlan(record.plan)
-  return {
-    id: Number(row.id),
-    state: row.state as Entry['state'],
-    record,
-    progress: JSON.parse(row.progress as string),
+  saving(changes: Partial<StoredProgress> = {}, endsAs?: RunState): string {
+    const { literal } = this.journal.syntax
+    const progress = literal(JSON.stringify({ ...this.progress, ...changes }))
+    const end = endsAs ? `, state = ${literal(endsAs)}, finished_at = ${Date.now()}` : ''
+    return `update ${JOURNAL} set progress = ${progress}${end} where id = ${this.id}`
+  }
+
+  savingStep(): string {
+    return this.saving(this.afterStep())
+  }
+
+  /** What changes in the progress once the current step is done. The cursor of its batches goes. */
+  afterStep(): Partial<StoredProgress> {
+    const { step, online } = this.progress
+    return { step: step + 1, online: online && { backfill: online.backfill } }
+  }
+
+  async end(state: 'done' | 'aborted'): Promise<void> {
+    await this.journal.connection.execute(this.saving({}, state))
+  }
+
+  status(): ChangeStatus {
+    const { id, state, plan, progress } = this
+    const { started_at: startedAt, finished_at: finishedAt } = this.#row
+    return {
+      id,
+      title: plan.title,
+      state,
+      stepsDone: progress.step,
+      steps: plan.steps.length,
+      startedAt: new Date(Number(startedAt)),
+      finishedAt: finishedAt ? new Date(Number(finishedAt)) : undefined,
+      online: state === 'unfinished' ? onlineStatus(this) : undefined,
+    }
   }
 }

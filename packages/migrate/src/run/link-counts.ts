@@ -1,40 +1,22 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { label, tableAt } from '../catalog/lookup.js'
 import { conditionLabel } from '../catalog/references.js'
-import type { Syntax } from '../catalog/syntax.js'
 import { columnOf } from '../changes/draft/reshape.js'
-import { type MigrationConnection, readRows } from '../connection.js'
+import { readRows } from '../connection.js'
+import type { LinkCount, StoredLink } from '../journal-format.js'
 import { countQuery } from '../plan/links.js'
-import type { CountedLink } from '../plan/model.js'
+import type { Journal } from './journal.js'
 import type { Verification } from './model.js'
 
-/** How many values of a reference find their row, and how many do not. */
-export interface LinkCount {
-  readonly intact: number
-  readonly broken: number
-}
-
-/** A reference of an online change under its final names, as both shapes had it at one moment. */
-export interface LinkAtCutOver {
-  readonly link: CountedLink
-  readonly before: LinkCount
-  readonly after: LinkCount
-}
-
-interface Database {
-  readonly connection: MigrationConnection
-  readonly syntax: Syntax
-}
-
-export async function countLinks(database: Database, link: CountedLink): Promise<LinkCount> {
-  const [count] = await countTogether(database, [link])
+export async function countLinks(journal: Journal, link: StoredLink): Promise<LinkCount> {
+  const [count] = await countTogether(journal, [link])
   return count as LinkCount
 }
 
 /** Counts in one statement, so that no write comes between them. */
 export async function countTogether(
-  { connection, syntax }: Database,
-  links: readonly CountedLink[],
+  { connection, syntax }: Journal,
+  links: readonly StoredLink[],
 ): Promise<LinkCount[]> {
   const queries = links.map(
     (link, at) => `select ${at} as place, total, intact from (${countQuery(syntax, link)}) as counted`,
@@ -44,7 +26,7 @@ export async function countTogether(
 }
 
 /** Whether the tables and columns of a reference still exist. */
-export function isCountable(catalog: Catalog, link: CountedLink): boolean {
+export function isCountable(catalog: Catalog, link: StoredLink): boolean {
   const ends = [
     { table: link.table, columns: [...link.columns, ...(link.where ? [link.where.column.name] : [])] },
     { table: link.target, columns: link.targetColumns },
@@ -57,7 +39,7 @@ export function isCountable(catalog: Catalog, link: CountedLink): boolean {
 
 /** It fails at any new orphan, and unless `kept` accepts the two numbers of links. */
 export function linkCheck(
-  link: CountedLink,
+  link: StoredLink,
   was: LinkCount,
   is: LinkCount,
   kept: (was: number, is: number) => boolean,

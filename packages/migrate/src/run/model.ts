@@ -1,6 +1,5 @@
 import type { Step } from '../changes/draft/step.js'
-import type { PlanOptions } from '../changes/request.js'
-import type { OnlineStatus } from '../databases/online.js'
+import type { OnlinePlanOptions, OnlineStatus, Pace } from '../databases/online.js'
 import type { Plan } from '../plan/model.js'
 
 export interface PreparedChange {
@@ -15,13 +14,20 @@ interface MergedId {
   readonly internalIds: number
 }
 
-export interface ApplyOptions extends PlanOptions {
+export interface PrepareOptions extends OnlinePlanOptions {
+  /** Whether the change is made while the application writes. */
+  readonly online?: boolean | undefined
+}
+
+export interface ApplyOptions extends PrepareOptions, RunOptions {}
+
+export interface RunOptions extends Pace {
   /** Asked once, before anything changes. `resumeAt` is the index of the step at which an earlier run stopped. */
   confirm?(prepared: PreparedChange, resumeAt: number | undefined): boolean | Promise<boolean>
   onProgress?(progress: Progress): void
 }
 
-export interface AbortOptions {
+export interface AbortOptions extends Omit<RunOptions, 'confirm'> {
   /** Asked once, before anything changes. It declines by throwing. */
   confirm?(plan: Plan): void | Promise<void>
 }

@@ -2,25 +2,51 @@ import type { Catalog } from '../catalog/catalog.js'
 import { type ChangeRequest, draftChange } from '../changes/index.js'
 import type { PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
+import { planOnline } from '../databases/postgres/online/plan-online.js'
+import { assertOnline } from '../databases/postgres/online/supported.js'
 import type { Plan } from '../plan/model.js'
 import { lockingPlan } from '../plan/plan-change.js'
 import { withSuspects } from '../plan/suspects/settle.js'
 import { refuseOffenders, withCounts } from '../plan/try-plan.js'
-import type { PreparedChange } from './model.js'
+import { Journal } from './journal.js'
+import { earlierRun, signatureOf } from './last-run.js'
+import type { PreparedChange, PrepareOptions } from './model.js'
 import { catalogFor } from './read-catalog.js'
+import { planOf } from './stored-plan.js'
 
 const MERGES_SHOWN = 100
 
-/** Plans a change for this database and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`, with example rows. */
+/**
+ * Plans a change for this database and tries it against the rows, changing nothing. If the database has begun or just
+ * made it online, the plan is the journal's, since the schema no longer shows where it started.
+ * Throws `MIGRATION_REFUSED`, with example rows.
+ */
 export async function prepareChange(
   connection: MigrationConnection,
   change: ChangeRequest,
-  options: PlanOptions = {},
+  options: PrepareOptions = {},
 ): Promise<PreparedChange> {
-  return prepareOn(connection, await catalogFor(connection, change, options), change, options)
+  const catalog = await catalogFor(connection, change, options)
+  const prepare = plannerFor(connection, catalog, change, options)
+  if (!options.online) return prepare()
+  const last = await new Journal(connection, catalog).latest()
+  const earlier = earlierRun(last, signatureOf(change, options), catalog)
+  return earlier ? { plan: planOf(earlier, catalog) } : prepare()
 }
 
-export async function prepareOn(
+/** Gives the function that plans the change. What cannot be made online here is refused at once. */
+export function plannerFor(
+  connection: MigrationConnection,
+  catalog: Catalog,
+  change: ChangeRequest,
+  options: PrepareOptions,
+): () => Promise<PreparedChange> {
+  if (!options.online) return () => prepareLocking(connection, catalog, change, options)
+  assertOnline(catalog, change, options)
+  return async () => ({ plan: await planOnline(connection, catalog, change, options) })
+}
+
+async function prepareLocking(
   connection: MigrationConnection,
   catalog: Catalog,
   change: ChangeRequest,

@@ -1,56 +1,118 @@
+// The one loop over a change's steps, for locking and online changes on every database. It counts rows and links,
+// reports progress, verifies the result and ends the journal's entry. How a step runs, and how it commits with its
+// progress, is up to the database's `Executor`.
 import { KeywrightError } from '@keywright/core'
-import type { Step } from '../changes/draft/step.js'
-import type { Entry, Journal } from './journal.js'
-import type { ApplyOptions, Verification } from './model.js'
+import type { Executor } from '../databases/executor.js'
+import type { StoredOnlinePlan, StoredStep } from '../journal-format.js'
+import { countBothShapes, readSchemaAtCutOver } from './cut-over.js'
+import { AFTERMATH, abortFailure, findingsOf, onlineFailure, stepFailure } from './failures.js'
+import type { JournalEntry } from './journal.js'
+import type { RunOptions, Verification } from './model.js'
+import { isCutOver } from './phases.js'
 import { measure, verify } from './verify.js'
 
-export type Listener = Pick<ApplyOptions, 'onProgress'>
+/** One call of `apply`, `finish` or `abort`. It holds the lock against a second one. */
+export interface Runner extends Pick<RunOptions, 'onProgress'> {
+  readonly entry: JournalEntry
+  readonly executor: Executor
+}
 
 /**
- * Runs an entry's remaining steps through `run`. Rows are counted as soon as writers are locked out, and
- * verified before they are let in again.
+ * Runs the remaining steps before `end`. Without an `end` it runs them all, verifies the change and marks it done.
+ * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
-export async function runSteps(
-  journal: Journal,
-  entry: Entry,
-  { onProgress }: Listener,
-  run: (step: Step, index: number) => Promise<void>,
-): Promise<Verification> {
-  const { plan } = entry.record
-  const total = plan.steps.length
+export async function runSteps(runner: Runner, end?: number): Promise<Verification | undefined> {
+  const { entry, executor } = runner
+  const { plan, progress } = entry
   const lastFrozen = plan.steps.findLastIndex((step) => step.frozen)
   let verification: Verification | undefined
-  for (const [index, step] of plan.steps.entries()) {
-    if (index < entry.progress.step) continue
-    // A change that locks no writer out has its links counted before its first step.
-    if (lastFrozen < 0 ? index === 0 && plan.links.length > 0 : step.frozen && step.kind !== 'guard')
-      entry.progress.baseline ??= await measure(journal, plan, 'before')
-    if (index === lastFrozen + 1 && lastFrozen >= 0) verification = await verify(journal, entry, true)
-    onProgress?.({ phase: 'start', step, index, total })
-    await run(step, index)
-    onProgress?.({ phase: 'done', step, index, total })
+  try {
+    await executor.prepare?.(entry)
+    for (const step of plan.steps.slice(progress.step, end)) {
+      await countBefore(entry, step)
+      // The counts are exact only until writers are let in again.
+      if (lastFrozen >= 0 && progress.step === lastFrozen + 1) verification = await verify(entry, true)
+      await reported(runner, plan.steps, progress.step, async () => {
+        await executor.runStep(step, entry, () => readSchemaAtCutOver(entry))
+        Object.assign(progress, entry.afterStep())
+      })
+    }
+    if (end !== undefined) return undefined
+    verification ??= await verify(entry, plan.online !== undefined)
+    if (executor.atomic && !verification.ok)
+      throw new Error(`its result is not what was planned.${findingsOf(verification)}`)
+  } catch (cause) {
+    throw await recover(runner, cause)
   }
-  return verification ?? verify(journal, entry, false)
+  await entry.end('done')
+  if (verification.ok) return verification
+  throw new KeywrightError(
+    'MIGRATION_FAILED',
+    `Every step ran, but the result is not what was planned.${findingsOf(verification)}`,
+  )
 }
 
-export async function execute({ connection }: Journal, statements: readonly string[]): Promise<void> {
-  for (const statement of statements) await connection.execute(statement)
+/** Takes an unfinished change back. Returns `false`, and changes nothing, if it can only go on. */
+export async function takeBack(runner: Runner): Promise<boolean> {
+  const { entry, executor } = runner
+  if (entry.plan.online) await runAbortSteps(runner, entry.plan.online)
+  else if (await executor.undo?.(entry)) await entry.end('aborted')
+  else return false
+  return true
 }
 
-/** Says at which step a run stopped, and `outcome`: what that means for the database. */
-export function failure({ record, progress }: Entry, cause: unknown, outcome: string): KeywrightError {
-  const { steps } = record.plan
-  const step = steps[progress.step]
-  const message = cause instanceof Error ? cause.message : String(cause)
-  const guarded = /Keywright: (.*?)'?$/s.exec(message)?.[1]
-  if (guarded)
-    return new KeywrightError('MIGRATION_REFUSED', `The change was stopped: ${guarded} ${outcome}`, { cause })
-  const where = step
-    ? `Step ${progress.step + 1} of ${steps.length} failed ("${step.reason}")`
-    : 'The change failed'
-  return new KeywrightError('MIGRATION_FAILED', `${where}: ${message}\n${outcome}`, { cause })
+/** Takes the counts that verification compares with, if this is the step before which they are due. */
+async function countBefore(entry: JournalEntry, step: StoredStep): Promise<void> {
+  const { plan, progress } = entry
+  if (isCutOver(step)) progress.linksAtCutOver = await countBothShapes(entry)
+  if (plan.online) return
+  // Rows are counted as soon as writers are locked out. If they never are, links are counted before the first step.
+  const isDue = plan.steps.some(({ frozen }) => frozen)
+    ? step.frozen && step.kind !== 'guard'
+    : progress.step === 0 && plan.links.length > 0
+  if (isDue) progress.baseline ??= await measure(entry, 'before')
 }
 
-export function findingsOf(verification: Verification): string {
-  return verification.checks.flatMap(({ ok, message }) => (ok ? [] : `\n- ${message}`)).join('')
+/** Takes a locking change back where that is possible, and gives the error to throw. An online one waits as it is. */
+async function recover(runner: Runner, cause: unknown): Promise<Error> {
+  const { entry, executor } = runner
+  if (entry.plan.online) return onlineFailure(entry, cause)
+  const failedAt = entry.progress.step
+  if (executor.atomic) return stepFailure(entry, failedAt, cause, AFTERMATH.rolledBack)
+  const undone = await takeBack(runner).catch(() => false)
+  return stepFailure(entry, failedAt, cause, undone ? AFTERMATH.undone : AFTERMATH.unfinished)
+}
+
+/** Each step commits with the note that the change is being taken back, so that it cannot be finished any more. */
+async function runAbortSteps(runner: Runner, { abort }: StoredOnlinePlan): Promise<void> {
+  const { entry, executor } = runner
+  const { plan, progress } = entry
+  await executor.assertTablesExist?.(entry)
+  // Only a column that this change has added may be dropped, and not another of that name.
+  const undo = plan.steps.slice(0, progress.step).flatMap((step) => step.undo ?? [])
+  for (const [index, step] of abort.entries()) {
+    if (index === 0 && progress.online?.aborting) continue
+    const note = entry.saving(
+      { online: { aborting: true } },
+      index === abort.length - 1 ? 'aborted' : undefined,
+    )
+    const statements = [...step.sql, ...(index === 0 ? undo : []), note]
+    await reported(runner, abort, index, () =>
+      executor.execute(statements, step.locks).catch((cause: unknown) => {
+        throw abortFailure(step, cause)
+      }),
+    )
+  }
+}
+
+async function reported(
+  { onProgress }: Runner,
+  steps: readonly StoredStep[],
+  index: number,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const place = { step: steps[index] as StoredStep, index, total: steps.length }
+  onProgress?.({ phase: 'start', ...place })
+  await work()
+  onProgress?.({ phase: 'done', ...place })
 }

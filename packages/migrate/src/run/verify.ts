@@ -1,3 +1,4 @@
+// Compares a database with what a run's record and progress expect: its constraints, its rows and its links.
 import type { Catalog } from '../catalog/catalog.js'
 import { dependentLabel, label, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Column, Dependent, Table } from '../catalog/model.js'
@@ -5,28 +6,46 @@ import { mentions } from '../catalog/sql-text/tokens.js'
 import { familyOf, integerRange } from '../catalog/types.js'
 import { droppedTriggers } from '../changes/draft/reshape.js'
 import { readValue } from '../connection.js'
-import type { Plan } from '../plan/model.js'
-import type { Entry, Journal } from './journal.js'
-import { countLinks, isCountable, type LinkCount, linkCheck } from './link-counts.js'
+import type { LinkCount, StoredPlan, StoredProgress, StoredTableChange } from '../journal-format.js'
+import type { JournalEntry } from './journal.js'
+import { countLinks, isCountable, linkCheck } from './link-counts.js'
 import type { Verification } from './model.js'
 import { introspect } from './read-catalog.js'
 
-type Outcome = Verification['checks'][number]
+type VerifiedCheck = Verification['checks'][number]
 
-const UNCOUNTABLE: Outcome = {
+const UNCOUNTABLE: VerifiedCheck = {
   kind: 'links',
   table: '',
   ok: false,
   message: 'Rows and links cannot be counted: a table or column is gone.',
 }
 
-/** Counts in the order of the plan's tables and links. */
-export interface Baseline {
-  readonly rows: readonly number[]
-  readonly links: readonly LinkCount[]
+/** The lists of a table whose items the user may drop while an online change waits. */
+export const TABLE_PARTS = ['columns', 'indexes', 'foreignKeys', 'checks', 'triggers'] as const
+
+type PartName = (typeof TABLE_PARTS)[number]
+
+/** As in `indexes posts.by_tag`. The journal stores these. */
+export function partLabel(table: Table, part: PartName, name: string | undefined): string {
+  return `${part} ${label(table, name)}`
 }
 
-export async function measure(journal: Journal, plan: Plan, side: 'before' | 'after'): Promise<Baseline> {
+/** The plan's tables, without what the user had dropped by the cut-over. */
+export function expectedTables({ plan, progress }: JournalEntry): StoredTableChange[] {
+  return plan.tables.map(({ after, ...change }) => {
+    const kept = TABLE_PARTS.map((part) => [
+      part,
+      after[part].filter(({ name }) => !progress.droppedAtCutOver?.includes(partLabel(after, part, name))),
+    ])
+    return { ...change, after: { ...after, ...Object.fromEntries(kept) } }
+  })
+}
+
+export async function measure(
+  { journal, plan }: JournalEntry,
+  side: 'before' | 'after',
+): Promise<NonNullable<StoredProgress['baseline']>> {
   const rows: number[] = []
   for (const { before } of plan.tables) {
     rows.push(
@@ -39,7 +58,7 @@ export async function measure(journal: Journal, plan: Plan, side: 'before' | 'af
 }
 
 /** The views, policies and the like that use the plan's tables. */
-export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
+export function dependentsOf(catalog: Catalog, plan: StoredPlan): string[] {
   const used = ({ uses, text }: Dependent): boolean =>
     plan.tables.some(
       ({ before }) =>
@@ -53,29 +72,27 @@ export function dependentsOf(catalog: Catalog, plan: Plan): string[] {
 }
 
 /** Compares the database with a run's record. Unless `exact`, the application may have added rows since. */
-export async function verify(journal: Journal, entry: Entry, exact: boolean): Promise<Verification> {
-  const { record } = entry
-  const { plan } = record
+export async function verify(entry: JournalEntry, exact: boolean): Promise<Verification> {
+  const { journal, record, plan, progress } = entry
   const catalog = await introspect(
     journal.connection,
     [...plan.tables.map(({ after }) => after), ...plan.links.map(({ after }) => after.table)].flatMap(
       ({ schema }) => schema ?? [],
     ),
   )
-  const checks = constraintChecks(catalog, plan)
+  const checks = constraintChecks(catalog, entry)
   const present = catalog.dependents.map(dependentLabel)
-  for (const lost of record.dependents.filter((name) => !present.includes(name))) {
+  const expected = progress.dependentsAtCutOver ?? record.dependents
+  for (const lost of expected.filter((name) => !present.includes(name))) {
     checks.push({ kind: 'constraints', table: lost, ok: false, message: `The ${lost} is missing.` })
   }
-  const counts = plan.online
-    ? await onlineLinkChecks(journal, catalog, entry, exact)
-    : await countChecks(journal, catalog, entry, exact)
-  checks.push(...counts)
+  const checkCounts = plan.online ? onlineLinkChecks : countChecks
+  checks.push(...(await checkCounts(catalog, entry, exact)))
   return { title: plan.title, ok: checks.every((check) => check.ok), checks, left: plan.left ?? [] }
 }
 
-export function constraintChecks(catalog: Catalog, plan: Plan): Outcome[] {
-  return plan.tables.map(({ after }) => {
+export function constraintChecks(catalog: Catalog, entry: JournalEntry): VerifiedCheck[] {
+  return expectedTables(entry).map(({ after }) => {
     const actual = tableAt(catalog, after)
     const present = actual ? partsOf(catalog, actual) : []
     const missing = partsOf(catalog, after).filter((part) => !present.includes(part))
@@ -91,6 +108,8 @@ export function constraintChecks(catalog: Catalog, plan: Plan): Outcome[] {
 function partsOf(catalog: Catalog, table: Table): string[] {
   const kindOf = (column: Column): string =>
     familyOf(column) === 'integer' ? `integer up to ${integerRange(column, catalog)[1]}` : familyOf(column)
+  const action = (stated: string): string =>
+    catalog.capabilities.restrictIsNoAction && stated === 'restrict' ? 'no action' : stated
   const list = (columns: readonly string[]): string => `(${columns.join(', ')})`
   return [
     ...table.columns.map(
@@ -110,29 +129,21 @@ function partsOf(catalog: Catalog, table: Table): string[] {
     ...table.checks.map(({ name, definition }) => `check ${name ?? definition}`),
     ...table.triggers.map(({ name }) => `trigger ${name}`),
   ]
-
-  /** To MySQL the two are one, and it does not always report the one that it was given. */
-  function action(stated: string): string {
-    return catalog.dialect === 'mysql' && stated === 'restrict' ? 'no action' : stated
-  }
 }
 
-async function countChecks(
-  journal: Journal,
-  catalog: Catalog,
-  { record: { plan }, progress: { baseline } }: Entry,
-  exact: boolean,
-): Promise<Outcome[]> {
+async function countChecks(catalog: Catalog, entry: JournalEntry, exact: boolean): Promise<VerifiedCheck[]> {
+  const { plan } = entry
+  const { baseline } = entry.progress
   if (!baseline) return []
   const countable =
     plan.tables.every(({ after }) => tableAt(catalog, after)) &&
     plan.links.every(({ after }) => isCountable(catalog, after))
   if (!countable) return [UNCOUNTABLE]
-  const now = await measure(journal, plan, 'after')
+  const now = await measure(entry, 'after')
   // Where writers were never locked out, they may have deleted rows between the two counts.
   const stopsWriters = plan.steps.some(({ frozen }) => frozen)
   const kept = (was: number, is: number): boolean => !stopsWriters || (exact ? is === was : is >= was)
-  const rows = plan.tables.map(({ after }, at): Outcome => {
+  const rows = plan.tables.map(({ after }, at): VerifiedCheck => {
     const [was = 0, is = 0] = [baseline.rows[at], now.rows[at]]
     const message = `${label(after)} had ${was} rows before the change, and has ${is}.`
     return { kind: 'rows', table: label(after), ok: kept(was, is), message, before: was, after: is }
@@ -145,12 +156,11 @@ async function countChecks(
 
 /** `exact` gives the counts of the cut-over. Later the application may have deleted rows, so only new orphans fail. */
 async function onlineLinkChecks(
-  journal: Journal,
   catalog: Catalog,
-  { progress }: Entry,
+  { journal, progress }: JournalEntry,
   exact: boolean,
-): Promise<Outcome[]> {
-  const checks: Outcome[] = []
+): Promise<VerifiedCheck[]> {
+  const checks: VerifiedCheck[] = []
   for (const { link, before, after } of progress.linksAtCutOver ?? []) {
     if (exact) checks.push(linkCheck(link, before, after, (was, is) => was === is))
     else if (!isCountable(catalog, link)) checks.push(UNCOUNTABLE)

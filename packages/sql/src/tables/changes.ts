@@ -1,7 +1,7 @@
 import type { OwnTable } from './own-table.js'
 
 /**
- * A row for each run of `keywright apply`. `record` is JSON that holds the plan and the state before it;
+ * A row for each run of `keywright apply`. `record` is JSON that says what is to be done, and is written once;
  * `progress` is JSON that changes with each step. Times are Unix milliseconds.
  */
 export const journalTable: OwnTable = {

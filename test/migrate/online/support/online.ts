@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
+  type ApplyOptions,
   abortChange,
-  applyOnline,
+  applyChange,
   type Change,
   changeStatus,
   finishChange,
-  type OnlineOptions,
   type OnlineStep,
 } from '@keywright/migrate/internal'
 import { onTestFinished } from 'vitest'
@@ -27,12 +27,12 @@ export async function until(condition: () => unknown) {
 }
 
 /** Runs a command up to the first step that `stops` picks. */
-async function stopAt(stops: Stops, command: (options: OnlineOptions) => Promise<unknown>) {
-  const onProgress: OnlineOptions['onProgress'] = ({ phase, step, index }) => {
+async function stopAt(stops: Stops, command: (options: ApplyOptions) => Promise<unknown>) {
+  const onProgress: ApplyOptions['onProgress'] = ({ phase, step, index }) => {
     if (phase === 'start' && stops(step as OnlineStep, index)) throw new Stopped()
   }
   await command({ onProgress }).catch((error) => {
-    if (!(error instanceof Stopped)) throw error
+    if (!(error.cause instanceof Stopped)) throw error
   })
 }
 
@@ -45,8 +45,9 @@ export async function openOnline(script: string) {
   await database.exec(script)
   const migrator = await database.connect()
   const connection = connectionOf(database, migrator)
-  const online = (change: Change, options?: OnlineOptions) => applyOnline(connection, change, options)
-  const finish = (options?: OnlineOptions) => finishChange(connection, options)
+  const online = (change: Change, options?: ApplyOptions) =>
+    applyChange(connection, change, { ...options, online: true })
+  const finish = (options?: ApplyOptions) => finishChange(connection, options)
   /** With whatever is left in the work schema. */
   const schema = async () => [
     ...(await schemaOf(session)),

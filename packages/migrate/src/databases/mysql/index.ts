@@ -1,8 +1,8 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
-import { showCreate } from './create-table.js'
 import { define } from './define.js'
+import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
 import { obstacles } from './obstacles.js'
@@ -20,10 +20,9 @@ export const mysql: Database = {
   steps,
   capabilities: () => capabilities,
   sampling: samplingFor,
+  executors: { locking: lockingExecutor },
   async lock(connection) {
     const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'
     return taken ? () => connection.execute(`do release_lock(${LOCK})`) : undefined
   },
-  fingerprint: async (connection, table) =>
-    (await showCreate(connection, table)).replace(/ AUTO_INCREMENT=\d+/, ''),
 }

@@ -1,8 +1,10 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
+import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
+import { onlineExecutor } from './online/run/executor.js'
 import { sampling } from './sampling.js'
 import { syntax } from './syntax.js'
 
@@ -16,6 +18,7 @@ export const postgres: Database = {
   steps,
   capabilities,
   sampling: () => sampling,
+  executors: { locking: lockingExecutor, online: onlineExecutor },
   async lock(connection) {
     // A killed run holds the lock until its server process notices.
     for (let attempt = 0; attempt < 20; attempt++) {

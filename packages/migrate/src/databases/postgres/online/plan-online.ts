@@ -9,7 +9,7 @@ import { lockingPlan } from '../../../plan/plan-change.js'
 import { withSuspects } from '../../../plan/suspects/settle.js'
 import { refuseOffenders, withCounts } from '../../../plan/try-plan.js'
 import { refusal } from '../../../refusal.js'
-import { DEFAULT_SUFFIX, ONLINE_FORMAT, type OnlinePlanOptions, type OnlineStep, WORK } from '../../online.js'
+import { DEFAULT_SUFFIX, type OnlinePlanOptions, type OnlineStep, WORK } from '../../online.js'
 import { recompileRoutines } from '../recompile.js'
 import { syntax } from '../syntax.js'
 import { abortSteps } from './abort.js'
@@ -66,7 +66,6 @@ export async function planOnline(
     includesSetup: true,
     tables: renames.tables,
     online: {
-      format: ONLINE_FORMAT,
       id,
       searchPath: facts.searchPath,
       finishAt: apply.length,

@@ -1,16 +1,14 @@
 import { readRows } from '../../../../connection.js'
-import type { Entry, Journal } from '../../../../run/journal.js'
-import { type Action, BACKFILLING, type OnlineProgress } from '../../../online.js'
+import type { BatchCursor } from '../../../../journal-format.js'
+import type { ActiveRun } from '../../../executor.js'
+import { type Action, BACKFILLING, estimateBackfill } from '../../../online.js'
 import { syntax } from '../../syntax.js'
 import { awaitReplicas } from './replicas.js'
-import { asOne, codeOf, type Session } from './session.js'
-import { estimate, stepsOf } from './status.js'
+import { asOne, codeOf, type OnlineSession } from './session.js'
 
 const FIRST_PAGES = 4
 const MOST_PAGES = 2048
 const CANCELLED = '57014'
-
-type Cursor = NonNullable<OnlineProgress['cursor']>
 
 /**
  * Walks a table by its pages, which needs no key and reads it in order. It ends at the size that the table had
@@ -18,17 +16,16 @@ type Cursor = NonNullable<OnlineProgress['cursor']>
  * commits with its cursor.
  */
 export async function runBatches(
-  session: Session,
-  journal: Journal,
-  entry: Entry,
+  session: OnlineSession,
+  run: ActiveRun,
   statement: string,
   { source, mutesTriggers }: Extract<Action, { kind: 'batches' }>,
 ): Promise<void> {
-  const later = await pagesOfLaterSteps(session, entry)
+  const later = await pagesOfLaterSteps(session, run)
   let size = FIRST_PAGES
   let failures = 0
   for (let startedAt = performance.now(); ; ) {
-    const { cursor: saved, backfill } = entry.progress.online ?? {}
+    const { cursor: saved, backfill } = run.progress.online ?? {}
     const fresh = await measure(session, source)
     // `vacuum full` and `cluster` move rows behind the cursor.
     const cursor = saved?.file === fresh.file ? saved : fresh
@@ -51,7 +48,7 @@ export async function runBatches(
       'set local row_security = off',
       ...(mutesTriggers ? ['set local session_replication_role = replica'] : []),
       `${statement} and t.ctid >= '(${cursor.page},0)' and t.ctid < '(${page},0)'`,
-      journal.saving({ ...entry, progress: { ...entry.progress, online } }),
+      run.saving({ online }),
     ])
     try {
       await within(session, limitMs, batch)
@@ -65,12 +62,12 @@ export async function runBatches(
     size = Math.max(1, Math.min(MOST_PAGES, 2 * size, Math.round((size * session.batchMs) / tookMs)))
     failures = 0
     startedAt = sentAt
-    entry.progress.online = online
-    session.pace.onBatch?.(estimate(online.backfill))
+    run.progress.online = online
+    session.pace.onBatch?.(estimateBackfill(online.backfill))
   }
 }
 
-async function within({ connection }: Session, limitMs: number, statement: string): Promise<void> {
+async function within({ connection }: OnlineSession, limitMs: number, statement: string): Promise<void> {
   await connection.execute(`set statement_timeout = ${limitMs}`)
   try {
     await connection.execute(statement)
@@ -84,7 +81,7 @@ async function within({ connection }: Session, limitMs: number, statement: strin
   }
 }
 
-async function measure({ connection }: Session, source: string): Promise<Cursor> {
+async function measure({ connection }: OnlineSession, source: string): Promise<BatchCursor> {
   const table = `${syntax.literal(source)}::regclass`
   const [row] = await readRows(
     connection,
@@ -93,9 +90,9 @@ async function measure({ connection }: Session, source: string): Promise<Cursor>
   return { file: row?.file ?? '', page: 0, pages: Number(row?.pages) }
 }
 
-async function pagesOfLaterSteps(session: Session, { record, progress }: Entry): Promise<number> {
+async function pagesOfLaterSteps(session: OnlineSession, { plan, progress }: ActiveRun): Promise<number> {
   let pages = 0
-  for (const { action } of stepsOf(record.plan).slice(progress.step + 1))
-    if (action.kind === 'batches') pages += (await measure(session, action.source)).pages
+  for (const { action } of plan.steps.slice(progress.step + 1))
+    if (action?.kind === 'batches') pages += (await measure(session, action.source)).pages
   return pages
 }

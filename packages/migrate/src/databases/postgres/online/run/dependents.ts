@@ -2,10 +2,9 @@ import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../../../catalog/catalog.js'
 import { label, sameTable, tableAt } from '../../../../catalog/lookup.js'
 import type { Table } from '../../../../catalog/model.js'
+import type { StoredOnlinePlan } from '../../../../journal-format.js'
 import { refusal } from '../../../../refusal.js'
-import type { Entry } from '../../../../run/journal.js'
-import { dependentsOf } from '../../../../run/verify.js'
-import { type OnlinePlan, WORK } from '../../../online.js'
+import { WORK } from '../../../online.js'
 import { dependentsInTheWay } from '../../locking.js'
 import { reactionsOf } from '../facts.js'
 import { refillProblems, refuseAny } from '../obstacles.js'
@@ -18,7 +17,7 @@ import { readsField } from '../trigger-source.js'
  */
 export function dependentsNow(
   catalog: Catalog,
-  { unrenamed, shadows }: OnlinePlan,
+  { unrenamed, shadows }: StoredOnlinePlan,
 ): { drop: string[]; create: string[] } {
   const edits = unrenamed.map(({ before, after }) => {
     const columns = shadows.filter(({ table }) => sameTable(table, before)).map(({ column }) => column)
@@ -49,33 +48,4 @@ function tableNow(catalog: Catalog, name: TableName): Table {
   const table = tableAt(catalog, name)
   if (!table) throw refusal(`The table ${label(name)} is gone.`)
   return table
-}
-
-/** The record without what the user has dropped while the change waited, so that no verification misses it. */
-export function stillExpected(catalog: Catalog, record: Entry['record']): Entry['record'] {
-  const { formerNames } = record.plan.online as OnlinePlan
-  const tables = record.plan.tables.map((change) => {
-    const { before, after } = change
-    const now = tableAt(catalog, before) ?? before
-    type Part = 'columns' | 'indexes' | 'foreignKeys' | 'checks' | 'triggers'
-    const left = <Item extends { readonly name?: string | undefined }>(
-      part: Part,
-      items: readonly Item[],
-    ): Item[] =>
-      items.filter((item) => {
-        const former = formerNames[label(before, item.name)] ?? item.name
-        const [had, has] = [before, now].map((table) => table[part].some(({ name }) => name === former))
-        return has || !had
-      })
-    const parts = {
-      columns: left('columns', after.columns),
-      indexes: left('indexes', after.indexes),
-      foreignKeys: left('foreignKeys', after.foreignKeys),
-      checks: left('checks', after.checks),
-      triggers: left('triggers', after.triggers),
-    }
-    return { ...change, after: { ...after, ...parts } }
-  })
-  const dependents = dependentsOf(catalog, record.plan).filter((name) => !name.includes(WORK))
-  return { ...record, plan: { ...record.plan, tables }, dependents }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { readValue } from '../../../../connection.js'
 import { refusal } from '../../../../refusal.js'
-import type { Session } from './session.js'
+import type { OnlineSession } from './session.js'
 
 const POLL_MS = 250
 
@@ -13,7 +13,7 @@ const LAG_MS = `select coalesce(max(extract(epoch from replay_lag)), 0) * 1000
   from pg_stat_replication where replay_lsn < pg_current_wal_flush_lsn()`
 
 /** Throws `MIGRATION_REFUSED` if a limit is set, and PostgreSQL would show this role no lag at all. */
-export async function assertCanSeeLag({ connection, pace }: Session): Promise<void> {
+export async function assertCanSeeLag({ connection, pace }: OnlineSession): Promise<void> {
   if (pace.maxLagMs === undefined) return
   if ((await readValue(connection, "select pg_has_role('pg_read_all_stats', 'usage')::text")) === 'true')
     return
@@ -23,7 +23,7 @@ export async function assertCanSeeLag({ connection, pace }: Session): Promise<vo
 }
 
 /** Returns once no connected replica is further behind than the limit. */
-export async function awaitReplicas(session: Session): Promise<void> {
+export async function awaitReplicas(session: OnlineSession): Promise<void> {
   const { maxLagMs } = session.pace
   while (maxLagMs !== undefined) {
     const lagMs = Number(await readValue(session.connection, LAG_MS))

@@ -28,7 +28,7 @@ function weakLock(tables: readonly string[]): string[] {
 }
 
 /** The connection of an online change: it gives way to the application, and tries again for as long as it takes. */
-export class Session {
+export class OnlineSession {
   readonly connection: MigrationConnection
   readonly lockTimeoutMs: number
   readonly batchMs: number

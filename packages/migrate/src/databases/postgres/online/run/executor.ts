@@ -1,0 +1,101 @@
+// Runs the steps of an online change. A step that is a transaction commits with its note in the journal. Any other
+// can be run again, and is noted afterwards.
+import { KeywrightError } from '@keywright/core'
+import type { Catalog } from '../../../../catalog/catalog.js'
+import { label } from '../../../../catalog/lookup.js'
+import { type MigrationConnection, readValue } from '../../../../connection.js'
+import type { StoredOnlinePlan, StoredStep } from '../../../../journal-format.js'
+import { refusal } from '../../../../refusal.js'
+import type { ActiveRun, Executor } from '../../../executor.js'
+import type { Pace } from '../../../online.js'
+import { syntax } from '../../syntax.js'
+import { runBatches } from './batches.js'
+import { dependentsNow } from './dependents.js'
+import { assertCanSeeLag } from './replicas.js'
+import { OnlineSession } from './session.js'
+
+/** Throws `MIGRATION_REFUSED` if the pace cannot be kept. */
+export async function onlineExecutor(connection: MigrationConnection, pace: Pace): Promise<Executor> {
+  const session = new OnlineSession(connection, pace)
+  await assertCanSeeLag(session)
+  return {
+    atomic: false,
+    enclose: (work, plan) => session.enter(plan?.online?.searchPath, work),
+    execute: (statements, locks) => session.commit(statements, locks),
+    runStep: (step, run, readSchema) => runStep(session, step, run, readSchema),
+    assertTablesExist: (run) => assertTablesExist(connection, run),
+  }
+}
+
+async function runStep(
+  session: OnlineSession,
+  step: StoredStep,
+  run: ActiveRun,
+  readSchema: () => Promise<Catalog>,
+): Promise<void> {
+  const { action, sql, locks } = step
+  // Waiting for the lock of a validation holds no query up, and has to outlast autovacuum.
+  const noTimeout = step.lock === 'share update exclusive' ? ['set local lock_timeout = 0'] : []
+  const commit = (statements: readonly string[], drops?: readonly string[]): Promise<number> =>
+    session.commit(
+      [...noTimeout, 'set local row_security = off', ...statements, run.savingStep()],
+      locks,
+      drops,
+    )
+
+  if (action?.kind === 'cut-over') {
+    // After a backfill, autovacuum is usually at work on the tables.
+    await session.outwaitVacuum(locks?.tables ?? [])
+    const online = run.plan.online as StoredOnlinePlan
+    const { drop, create } = dependentsNow(await readSchema(), online)
+    const tookMs = await commit(sql.toSpliced(action.restoreAt, 0, ...create), drop)
+    return session.pace.onCutOver?.(tookMs)
+  }
+  const statement = sql[0] as string
+  if (action?.kind === 'batches') await runBatches(session, run, statement, action)
+  if (action?.kind === 'index') await buildIndex(session, action.index, statement)
+  if (action?.kind === 'drop-index') await session.retry(() => session.connection.execute(statement))
+  if (action?.kind === 'verify') await assertInStep(session, step, statement)
+  await commit(action?.kind === 'transaction' ? sql : [])
+}
+
+/**
+ * A concurrent build waits for older transactions while no query waits for it, so it has no timeout: that would
+ * only throw its work away. One that was cut short has left an invalid index, which still slows and refuses writes.
+ */
+async function buildIndex(session: OnlineSession, index: string, create: string): Promise<void> {
+  const { connection } = session
+  const drop = `drop index concurrently if exists ${index}`
+  const isValid = `select indisvalid::text from pg_index where indexrelid = to_regclass(${syntax.literal(index)})`
+  await session.retry(async () => {
+    if ((await readValue(connection, isValid)) === 'true') return
+    await connection.execute(drop)
+    await connection.execute(create).catch(async (error: unknown) => {
+      await connection.execute(drop).catch(() => {})
+      throw error
+    })
+  })
+}
+
+async function assertInStep(
+  { connection }: OnlineSession,
+  { table }: StoredStep,
+  count: string,
+): Promise<void> {
+  const wrong = Number(await readValue(connection, count))
+  if (wrong === 0) return
+  throw new KeywrightError(
+    'MIGRATION_FAILED',
+    `The old and the new columns disagree in ${wrong} of the rows of ${table && label(table)}, so the change stops before the cut-over. Were its triggers disabled, or was a row written before its parent? The old columns are intact. Where a new column is only null, any update of the row fills it. Otherwise run "keywright abort", and start again.`,
+  )
+}
+
+/** Passing over a missing table would leave a renamed one with its new columns and checks. */
+async function assertTablesExist(connection: MigrationConnection, { plan }: ActiveRun): Promise<void> {
+  for (const table of plan.online?.abort[0]?.locks?.tables ?? []) {
+    if (await readValue(connection, `select to_regclass(${syntax.literal(table)})::text`)) continue
+    throw refusal(
+      `The table ${table} has gone since this change began. If it was renamed, rename it back. If it was dropped, the change can only be taken back: run "keywright abort" after this, and drop the table again: create table ${table} ()`,
+    )
+  }
+}

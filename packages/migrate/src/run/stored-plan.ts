@@ -1,0 +1,78 @@
+// Converts between a plan and what the journal stores of it. Fields are copied by name, so that one which is added
+// to a plan, a step or a table stays out of the journal until `journal-format.ts` asks for it.
+import type { Catalog } from '../catalog/catalog.js'
+import { label } from '../catalog/lookup.js'
+import type { Table } from '../catalog/model.js'
+import type { TableChange } from '../changes/draft/outcome.js'
+import type { ChangeRequest } from '../changes/index.js'
+import type {
+  StoredPlan,
+  StoredRecord,
+  StoredStep,
+  StoredTable,
+  StoredTableChange,
+} from '../journal-format.js'
+import type { Plan } from '../plan/model.js'
+import type { JournalEntry } from './journal.js'
+import { expectedTables } from './verify.js'
+
+export function storedPlan(plan: Plan): StoredPlan {
+  const { online } = plan
+  return {
+    ...pick(plan, 'kind', 'title', 'links', 'left', 'tree', 'warnings', 'notes', 'suspects'),
+    steps: plan.steps.map(storedStep),
+    tables: plan.tables.map(storedTableChange),
+    online: online && {
+      ...pick(online, 'id', 'finishAt', 'searchPath', 'formerNames', 'shadows', 'abort'),
+      unrenamed: online.unrenamed.map(storedTableChange),
+      migration: {
+        steps: online.migration.steps.map(storedStep),
+        down: online.migration.down.map(storedStep),
+      },
+    },
+  }
+}
+
+/** Only a change that takes a list of tables and a strategy gives it to their keys. They are the roots of its tree. */
+export function storedStrategy(request: ChangeRequest, { tree }: Plan): StoredRecord['strategy'] {
+  if (!('tables' in request && 'to' in request)) return undefined
+  return { name: request.to.name, tables: tree.map(({ table }) => label(table)) }
+}
+
+/** The plan of a run, to print and to edit an ORM's schema by. Only an online one has a way back, in its migration. */
+export function planOf(entry: JournalEntry, { dialect }: Catalog): Plan {
+  return { ...entry.plan, dialect, tables: expectedTables(entry), down: [], includesSetup: true }
+}
+
+function storedStep(step: StoredStep): StoredStep {
+  const locking = ['frozen', 'repeatable', 'undo'] as const
+  const online = ['phase', 'action', 'locks'] as const
+  return pick(step, 'kind', 'sql', 'reason', 'lock', 'table', 'rewrites', 'rows', ...locking, ...online)
+}
+
+function storedTableChange({ before, after, roles }: TableChange): StoredTableChange {
+  return { before: storedTable(before), after: storedTable(after), roles }
+}
+
+function storedTable({ schema, name, columns, primaryKey, ...table }: Table): StoredTable {
+  return {
+    schema,
+    name,
+    columns: columns.map((each) =>
+      pick(each, 'name', 'type', 'nullable', 'default', 'collation', 'generator'),
+    ),
+    primaryKey: primaryKey && pick(primaryKey, 'name', 'columns'),
+    indexes: table.indexes.map((each) => pick(each, 'name', 'columns', 'unique', 'constraint', 'computed')),
+    foreignKeys: table.foreignKeys.map((each) =>
+      pick(each, 'name', 'columns', 'target', 'targetColumns', 'onDelete', 'onUpdate', 'options'),
+    ),
+    checks: table.checks.map((each) => pick(each, 'name', 'definition')),
+    triggers: table.triggers.map((each) => pick(each, 'name', 'definition')),
+  }
+}
+
+/** The fields keep their order, which `plan --json` shows. */
+function pick<T extends object, Field extends keyof T>(value: T, ...fields: Field[]): Pick<T, Field> {
+  const picked = Object.entries(value).filter(([name]) => fields.includes(name as Field))
+  return Object.fromEntries(picked) as Pick<T, Field>
+}
