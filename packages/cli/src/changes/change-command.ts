@@ -1,4 +1,10 @@
-import { type Change, isSuspectsRefusal } from '@keywright/migrate/internal'
+import {
+  type AnyChange,
+  type Change,
+  changes,
+  type Flag,
+  isSuspectsRefusal,
+} from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
 import { detectOrms, ORM_NAMES, type OrmName, readOrmName, requireOrm } from '../orms/detect.js'
@@ -6,10 +12,16 @@ import { hasPrismaSchema } from '../orms/prisma/locate.js'
 import { hasTerminal } from '../terminal/confirm.js'
 import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
-import { type ChangeKind, type ChangeOptions, changeKinds, type Flag } from './kinds.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
-import { adviceLines, askAbout, commandLines, type Invocation, suspectsJson } from './suspects.js'
+import {
+  adviceLines,
+  askAbout,
+  commandLines,
+  type Invocation,
+  type Settlement,
+  suspectsJson,
+} from './suspects.js'
 
 export interface ChangeRequest extends OnlineFlags {
   readonly change: Change
@@ -30,8 +42,6 @@ interface ChangeCommand<Options> {
   action(request: ChangeRequest, run: Run<Options>): Promise<void>
 }
 
-const FOLLOWS_REFERENCES = /^(widen|adopt|rekey|composite-key|key-map)$/
-
 /** Registers a command with each change as a subcommand. */
 export function addChangeCommand<Options extends object>(
   program: Command,
@@ -43,29 +53,26 @@ export function addChangeCommand<Options extends object>(
     .usage('<change> [options]')
   parent.option('--orm <name>', `${ORM_NAMES.join(', ')} (default: the project's)`, readOrmName)
   parent.commandsGroup('Changes:').helpCommand(false)
-  examples(
-    parent,
-    changeKinds.map((kind) => `${spec.name} ${kind.name} ${kind.example}`),
-  )
-  for (const kind of changeKinds) {
-    const command = parent.command(`${kind.name} ${kind.operands}`).description(kind.summary)
-    for (const flag of kind.flags) command.addOption(optionOf(flag))
-    examples(command, [`${spec.name} ${kind.name} ${kind.example}`])
+  const exampleOf = ({ kind, usage }: AnyChange): string => `${spec.name} ${kind} ${usage.example}`
+  examples(parent, changes.map(exampleOf))
+  for (const each of changes) {
+    const { kind, usage } = each
+    const command = parent.command(`${kind} ${usage.operands}`).description(usage.summary)
+    for (const flag of usage.flags) command.addOption(optionOf(flag))
+    examples(command, [exampleOf(each)])
     command.action(async () => {
       const run = start<Options>(command)
-      const options: CommonOptions & ChangeOptions & OnlineFlags & { orm?: OrmName } = run.options
+      const options: CommonOptions & Settlement & OnlineFlags & { to?: string; orm?: OrmName } = run.options
       assertOnlineIfPaced(options)
       const target = options.to === undefined ? undefined : readTarget(options.to)
-      const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, kind))
+      const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, each))
       const typed = { args: [...program.args, ...(options.json ? ['--json'] : [])], url: options.url }
       await untilSettled({ ...typed, also: options.also, leave: options.leave }, run, (invocation) => {
-        const change = kind.build({
-          ...options,
-          also: invocation.also,
-          leave: invocation.leave,
-          tables: command.args.flatMap(split),
-          target,
-        })
+        const { to: _typed, ...own } = command.opts()
+        const flags = { ...own, also: invocation.also, leave: invocation.leave, to: target?.strategy }
+        // Fields without a value stay out, as code asks whether a request has one.
+        const given = Object.entries(flags).filter(([, value]) => value !== undefined)
+        const change = usage.request(command.args.flatMap(split), Object.fromEntries(given))
         return spec.action(
           { change, target, orm, online: options.online, suffix: options.suffix, invocation },
           run,
@@ -98,11 +105,11 @@ async function untilSettled(
 }
 
 /** The one ORM whose schema is here. Without one a change works from the database alone, and may miss references. */
-function ormToRead({ project, terminal }: Run, kind: ChangeKind): OrmName | undefined {
+function ormToRead({ project, terminal }: Run, { followsReferences }: AnyChange): OrmName | undefined {
   const listed = detectOrms(project)
   const found = listed.filter((orm) => orm !== 'prisma' || hasPrismaSchema(project))
   if (found.length === 1) return found[0]
-  if (listed.length > 0 && FOLLOWS_REFERENCES.test(kind.name)) {
+  if (listed.length > 0 && followsReferences) {
     terminal.progress(
       found.length > 1
         ? `warning: the project has ${found.join(' and ')}, so no schema is read. Pass --orm to follow the references that only a schema shows.`

@@ -1,4 +1,5 @@
 import {
+  changeOf,
   type Plan,
   type PreparedChange,
   planAhead,
@@ -58,7 +59,7 @@ export async function draftMigration(
 /** Plans from the database as it will be once the waiting migrations that can be replayed have run. */
 async function planAfterPending(workspace: Workspace, database: Database): Promise<Planned> {
   const { orm, change, planOptions } = workspace
-  const isSetup = change.kind === 'setup'
+  const isSetup = changeOf(change).onlyOwnTables
   const { catalog, history, replayed } = replayPending(
     workspace.catalog,
     await orm.history(database),

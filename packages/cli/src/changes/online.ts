@@ -1,4 +1,5 @@
 import {
+  changeOf,
   type OnlineStatus,
   type Pace,
   type Plan,
@@ -114,12 +115,12 @@ export function statusText(
   return `${parts.filter(Boolean).join(' ')} If it has stopped, run ${again} again.`
 }
 
-export function nextSteps({ kind }: Plan): string[] {
+export function nextSteps(plan: Plan): string[] {
   return [
     '',
     'Next:',
     '  1. Run the same change with "keywright generate --online", for the schema and the migration history.',
-    kind === 'widen'
+    changeOf(plan).onlyRetypes
       ? '  2. The application can stay as it is.'
       : '  2. Deploy the new application, and stop the old one.',
     '  3. Run "keywright finish". Until then "keywright abort" takes the change back.',

@@ -1,4 +1,4 @@
-import { label, type Plan, type PreparedChange, type TreeNode } from '@keywright/migrate/internal'
+import { changeOf, label, type Plan, type PreparedChange, type TreeNode } from '@keywright/migrate/internal'
 import { counted } from '../terminal/columns.js'
 import type { Colors } from '../terminal/terminal.js'
 import { adviceLines, type Invocation } from './suspects.js'
@@ -74,13 +74,13 @@ export function remarkLines({ plan, merged }: PreparedChange, colors: Colors): s
   ]
 }
 
-/** `widen` runs whatever its suspects, and has them among its warnings. */
+/** A change that only retypes runs whatever its suspects, and has them among its warnings. */
 export function suspectLines(
   { kind, suspects = [] }: Plan,
   invocation: Invocation | undefined,
   colors: Colors,
 ): string[] {
-  if (kind === 'widen' || suspects.length === 0) return []
+  if (changeOf({ kind }).onlyRetypes || suspects.length === 0) return []
   return section(
     'Suspected references. "generate" and "apply" refuse until each has --also or --leave',
     [

@@ -1,4 +1,4 @@
-import { type Catalog, type Change, label, type Table } from '@keywright/migrate/internal'
+import { type Catalog, type Change, changeOf, label, type Table } from '@keywright/migrate/internal'
 import { findNamed, findTable } from '../orms/names.js'
 import type { ModelNames } from '../orms/orm.js'
 
@@ -26,7 +26,7 @@ export function inDatabaseNames(change: Change, catalog: Catalog, models: readon
   const entries = Object.entries(change).map(([option, value]: [string, unknown]) => {
     const spell = /^tables?$/.test(option)
       ? tableFor
-      : /^(columns?|timeColumn|external|id|version|orderBy)$/.test(option)
+      : changeOf(change).usage.columnFields?.includes(option)
         ? columnFor
         : undefined
     if (!spell || value === undefined || (option === 'tables' && value === 'all')) return [option, value]

@@ -1,4 +1,4 @@
-import { abortChange } from '@keywright/migrate/internal'
+import { abortChange, changeOf } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { showProgress } from '../changes/progress.js'
@@ -17,7 +17,7 @@ export function addAbort(program: Command): void {
       const aborted = await abortChange(database.session, {
         ...paceOf(options, terminal),
         confirm({ title, online, kind }): Promise<void> {
-          if (online && kind !== 'widen')
+          if (online && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
               'The new application must have stopped: its rows stay, but the new columns go.',
             ])

@@ -1,4 +1,4 @@
-import { applyChange } from '@keywright/migrate/internal'
+import { applyChange, changeOf } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
 import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
@@ -17,7 +17,7 @@ export function addApply(program: Command): void {
     options: (command) => paceFlags(command).option('-y, --yes', 'do not ask first'),
     action(request, run): Promise<void> {
       assertCanConfirm('apply', run.options)
-      const missingFile = request.change.kind === 'setup' ? 'create' : undefined
+      const missingFile = changeOf(request.change).onlyOwnTables ? 'create' : undefined
       return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
         apply(request, database, run),
       )

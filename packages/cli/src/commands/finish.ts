@@ -1,4 +1,4 @@
-import { finishChange } from '@keywright/migrate/internal'
+import { changeOf, finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
 import { showProgress } from '../changes/progress.js'
@@ -25,7 +25,7 @@ export function addFinish(program: Command): void {
         },
         async confirm(prepared): Promise<boolean> {
           const { online, kind } = prepared.plan
-          if (online && kind !== 'widen')
+          if (online && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
               'The old application must have stopped: its writes fail after this, and "keywright abort" no longer works.',
             ])

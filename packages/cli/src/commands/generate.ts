@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import type { Plan } from '@keywright/migrate/internal'
+import { changeOf, type Plan } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
@@ -18,7 +18,7 @@ export function addGenerate(program: Command): void {
     options: (command) =>
       command.option('--out <folder>', "the folder of migrations (default: the ORM's)", readFolder),
     action(request, run): Promise<void> {
-      const missingFile = request.change.kind === 'setup' ? 'empty' : undefined
+      const missingFile = changeOf(request.change).onlyOwnTables ? 'empty' : undefined
       return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
         generate(request, database, run),
       )

@@ -1,3 +1,4 @@
+import { changeOf } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { prepare } from '../changes/online.js'
@@ -15,7 +16,7 @@ export function addPlan(program: Command): void {
     action: (request, { project, options, terminal }) =>
       withDatabase(
         project,
-        { url: options.url, missingFile: request.change.kind === 'setup' ? 'empty' : undefined },
+        { url: options.url, missingFile: changeOf(request.change).onlyOwnTables ? 'empty' : undefined },
         async (database) => {
           const workspace = await openWorkspace(project, database, request)
           const planOptions = { ...workspace.planOptions, listSuspects: true }

@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { driverHosts } from '../orms/index.js'
 import { resolveModule } from '../project/modules.js'
 import type { Project } from '../project/project.js'
 import type { DriverPackage, DriverSession } from './driver.js'
@@ -9,11 +10,15 @@ export function chooseDriver<Target>(
   drivers: readonly DriverPackage<Target>[],
 ): (target: Target) => Promise<DriverSession> {
   const packageOf = (driver: DriverPackage<Target>): string => driver.module.replace(/\/promise$/, '')
+  const hostsOf = ({ module, through = [] }: DriverPackage<Target>): string[] => [
+    ...through,
+    ...driverHosts(module),
+  ]
   const listed = drivers.filter((driver) =>
-    [packageOf(driver), ...(driver.through ?? [])].some((name) => project.dependencies.has(name)),
+    [packageOf(driver), ...hostsOf(driver)].some((name) => project.dependencies.has(name)),
   )
   const openers = [...new Set([...listed, ...drivers])].flatMap((driver) => {
-    const path = resolveModule(project, driver.module, driver.through)
+    const path = resolveModule(project, driver.module, hostsOf(driver))
     return path === undefined ? [] : (target: Target): Promise<DriverSession> => driver.open(path, target)
   })
   if (openers.length > 0) {

@@ -1,5 +1,6 @@
 import type { MigrationConnection } from '@keywright/migrate/internal'
 import type { Connection, Dialect, TextRow } from '@keywright/sql/internal'
+import { PROXY_SCHEMES } from '../orms/index.js'
 import { readSetting, type Setting } from '../project/environment.js'
 import type { Project } from '../project/project.js'
 import { usageError } from '../terminal/usage-error.js'
@@ -87,7 +88,7 @@ function open(project: Project, { value, source }: Setting, missingFile?: Missin
     scheme ? schemes.includes(scheme) : barePath?.test(rest),
   )
   if (file) return openFile(project, file, scheme ? filePath(rest) : rest, missingFile)
-  const isService = [...SERVICE_SCHEMES, 'prisma'].some((start) => scheme.startsWith(start))
+  const isService = [...SERVICE_SCHEMES, ...PROXY_SCHEMES].some((start) => scheme.startsWith(start))
   const hint = isService ? ` Keywright needs a direct connection, which ${scheme}: is not.` : ''
   throw usageError(`${source} must start with ${DATABASE_HELP.schemes}.${hint}`)
 }

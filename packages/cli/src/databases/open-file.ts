@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { KeywrightError } from '@keywright/core'
+import { SCHEMA_FOLDERS } from '../orms/index.js'
 import { type Project, shown } from '../project/project.js'
 import { usageError } from '../terminal/usage-error.js'
 import { chooseDriver } from './choose-driver.js'
@@ -20,8 +21,8 @@ export async function openFile(
 ): Promise<Opened> {
   if (given === ':memory:' && missingFile !== 'empty')
     throw usageError('A database in memory exists only inside its own process. Name a file in the URL.')
-  // Before version 7, Prisma read the path from the schema's folder.
-  const places = [project.cwd, project.root, join(project.root, 'prisma')].map((base) => resolve(base, given))
+  const schemaFolders = SCHEMA_FOLDERS.map((folder) => join(project.root, folder))
+  const places = [project.cwd, project.root, ...schemaFolders].map((base) => resolve(base, given))
   const path = places.find((place) => existsSync(place)) ?? resolve(project.cwd, given)
   const description = shown(project, path)
   const kind = FILES.find(({ recognises }) => recognises?.(path)) ?? named

@@ -9,6 +9,7 @@ import { NEW_KEY, newKeys } from './keys/new-keys.js'
 import { requireKey } from './keys/require-key.js'
 import { rowIdentity } from './keys/row-identity.js'
 import type { Target, Timed } from './request.js'
+import { onlyTable, TIME, TO } from './usage.js'
 
 export interface AddKeyRequest extends Target, Timed {
   readonly kind: 'add-key'
@@ -19,6 +20,14 @@ export interface AddKeyRequest extends Target, Timed {
 /** Adds a second, unique key to a table, and fills it. */
 export const addKey: Change<AddKeyRequest> = {
   kind: 'add-key',
+  usage: {
+    operands: '<table>',
+    summary: 'add a filled, unique second key',
+    flags: [{ flags: '--column <name>', help: 'the name of the new column', required: true }, ...TO, TIME],
+    example: 'users --column public_id --to uuidv7',
+    columnFields: ['column', 'timeColumn'],
+    request: (tables, flags) => ({ kind: 'add-key', table: onlyTable(tables), ...flags }),
+  },
   namedTables: ({ table }) => [table],
   draft: draftAddKey,
 }

@@ -26,6 +26,19 @@ export interface AddVersionRequest {
 /** Gives tables a version column, and triggers that raise it. */
 export const addVersion: Change<AddVersionRequest> = {
   kind: 'add-version',
+  usage: {
+    operands: '<table...>',
+    summary: 'add a version column, not null, default 1',
+    flags: [
+      { flags: '--column <name>', help: 'the name of the column (default: version)' },
+      { flags: '--trigger', help: 'make the database raise it for every writer (the default)' },
+      { flags: '--no-trigger', help: 'add no trigger' },
+      { flags: '--take-over', help: 'let an existing column of that name become the version' },
+    ],
+    example: 'users orders',
+    columnFields: ['column'],
+    request: (tables, { trigger = true, ...flags }) => ({ kind: 'add-version', tables, trigger, ...flags }),
+  },
   namedTables: ({ tables }) => tables,
   neverOnline: 'rewrites no row of yours',
   draft: draftAddVersion,

@@ -37,6 +37,7 @@ import {
   singleKey,
 } from './references/followers.js'
 import type { Followed, Target } from './request.js'
+import { ALSO, LEAVE, TO } from './usage.js'
 import { type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 import { widenFollowers } from './widen.js'
 
@@ -48,6 +49,14 @@ export interface AdoptRequest extends Target, Followed {
 /** Lets a strategy make a table's next keys. The existing ones stay, in a type that holds both. */
 export const adopt: Change<AdoptRequest> = {
   kind: 'adopt',
+  usage: {
+    operands: '<table...>',
+    summary: 'keep existing keys, and hand new ones to a strategy',
+    flags: [...TO, ALSO, LEAVE],
+    example: 'users --to tsid',
+    request: (tables, flags) => ({ kind: 'adopt', tables, ...flags }),
+  },
+  followsReferences: true,
   namedTables: ({ tables }) => tables,
   draft: draftAdopt,
 }

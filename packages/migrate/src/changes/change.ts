@@ -6,11 +6,19 @@ import type { Catalog } from '../catalog/catalog.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Draft } from './draft/draft.js'
 import type { AnyRequest } from './request.js'
+import type { FlagsOf, Usage } from './usage.js'
 import type { ChangingKey } from './user-maps/user-maps.js'
 
 /** One kind of change. */
-export interface Change<Request extends AnyRequest> {
+export interface Change<Request extends AnyRequest, Flags = FlagsOf<Request>> {
   readonly kind: Request['kind']
+  readonly usage: Usage<Request, Flags>
+  /** Whether it makes nothing but Keywright's own tables, and so needs no schema, nor a file that exists. */
+  readonly onlyOwnTables?: boolean
+  /** Whether the columns that refer to a key change with it, so that an ORM's relations matter. */
+  readonly followsReferences?: boolean
+  /** Whether every value and name stays. Then no link can break, and the application needs no change. */
+  readonly onlyRetypes?: boolean
   /** The tables that the request names, as they were typed. Their schemas are read too. */
   namedTables(request: Request): readonly string[]
   /** Adds to the catalog what `draft` must know of the rows. */

@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import {
   findColumns,
   findTable,
@@ -18,6 +19,7 @@ import type { Draft } from './draft/draft.js'
 import { noDuplicates } from './draft/guards.js'
 import { guardNulls } from './keys/row-identity.js'
 import { extendReferences } from './references/extend-references.js'
+import { onlyTable } from './usage.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
 
 export interface CompositeKeyRequest {
@@ -29,8 +31,30 @@ export interface CompositeKeyRequest {
 }
 
 /** Makes other columns the primary key. If they include the old key, its references gain the further ones. */
-export const compositeKey: Change<CompositeKeyRequest> = {
+export const compositeKey: Change<CompositeKeyRequest, { columns: string[]; fill?: string[] }> = {
   kind: 'composite-key',
+  usage: {
+    operands: '<table>',
+    summary: 'change the primary key; referencing tables gain the new columns',
+    flags: [
+      {
+        flags: '--columns <a,b>',
+        help: 'the columns of the new key, in order',
+        required: true,
+        many: 'list',
+      },
+      { flags: '--fill <column=value>', help: 'the value of a new column in existing rows', many: 'repeat' },
+    ],
+    example: 'orders --columns app_id,id --fill app_id=0',
+    columnFields: ['columns'],
+    request: (tables, { columns, fill = [] }) => ({
+      kind: 'composite-key',
+      table: onlyTable(tables),
+      columns,
+      fill: Object.fromEntries(fill.map(readFill)),
+    }),
+  },
+  followsReferences: true,
   namedTables: ({ table }) => [table],
   draft: draftCompositeKey,
 }
@@ -130,4 +154,10 @@ function constantOf(
   if (given.length > 191) throw refusal(`The value of ${name} is longer than 191 characters.`)
   const type = draft.spell(syntax.keyTextType, table, name)
   return { type, collation: table.collation, sql: syntax.literal(given) }
+}
+
+function readFill(pair: string): [column: string, value: string] {
+  const [, column, value = ''] = /^\s*([^=]+?)\s*=\s*(.*)$/s.exec(pair) ?? []
+  if (column !== undefined) return [column, value]
+  throw new KeywrightError('INVALID_OPTION', `--fill takes column=value, as in app_id=0, and not "${pair}".`)
 }

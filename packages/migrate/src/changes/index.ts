@@ -13,7 +13,9 @@ import type { PlanOptions } from './request.js'
 import { type SetupRequest, setup } from './setup.js'
 import { type WidenRequest, widen } from './widen.js'
 
-export const changes: readonly Change<ChangeRequest>[] = [
+export type AnyChange = Change<ChangeRequest, object>
+
+export const changes: readonly AnyChange[] = [
   setup,
   addVersion,
   widen,
@@ -34,7 +36,7 @@ export type ChangeRequest =
   | CompositeKeyRequest
   | KeyMapRequest
 
-export function changeOf({ kind }: ChangeRequest): Change<ChangeRequest> {
+export function changeOf({ kind }: { readonly kind: string }): AnyChange {
   const change = changes.find((each) => each.kind === kind)
   if (!change) throw new KeywrightError('INVALID_OPTION', `There is no change "${kind}".`)
   return change

@@ -34,6 +34,7 @@ import { requireKey } from './keys/require-key.js'
 import { guardedIdentity, guardNulls, rowIdentity } from './keys/row-identity.js'
 import { followMergedKeys } from './references/key-map-followers.js'
 import type { Followed, Target } from './request.js'
+import { type FlagsOf, LEAVE, onlyTable, TO } from './usage.js'
 import { addRecord } from './user-maps/records.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
 
@@ -51,8 +52,30 @@ export interface KeyMapRequest extends Target, Pick<Followed, 'leave'> {
 }
 
 /** Moves a table's external ids into a key map. The rows of one external id become the versions of one new key. */
-export const keyMap: Change<KeyMapRequest> = {
+export const keyMap: Change<KeyMapRequest, FlagsOf<KeyMapRequest> & { versionColumn?: string }> = {
   kind: 'key-map',
+  usage: {
+    operands: '<table>',
+    summary: 'move external ids into a key map, and key the table by (id, version)',
+    flags: [
+      { flags: '--external <column>', help: 'the column of external ids', required: true },
+      ...TO,
+      { flags: '--name <map>', help: "the name of the key map (default: the table's)" },
+      { flags: '--id <column>', help: 'the column for the new key (default: id)' },
+      { flags: '--version-column <column>', help: "the column that numbers an id's rows (default: version)" },
+      { flags: '--order-by <a,b>', help: "the order of an id's rows", many: 'list' },
+      LEAVE,
+    ],
+    example: 'shipments --external legacy_id --to tsid --order-by received_at',
+    columnFields: ['external', 'id', 'version', 'orderBy'],
+    request: (tables, { versionColumn, ...flags }) => ({
+      kind: 'key-map',
+      table: onlyTable(tables),
+      version: versionColumn,
+      ...flags,
+    }),
+  },
+  followsReferences: true,
   namedTables: ({ table }) => [table],
   neverOnline: 'renumbers rows, so it needs a maintenance window',
   draft: draftKeyMap,

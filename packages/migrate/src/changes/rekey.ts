@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { forgetLayout } from '@keywright/sql/internal'
 import { hasLedgerShape, isBookkeeping } from '../catalog/bookkeeping.js'
@@ -28,6 +29,7 @@ import {
   singleKey,
 } from './references/followers.js'
 import type { Followed, Target, Timed } from './request.js'
+import { ALSO, type FlagsOf, LEAVE, TIME, TO } from './usage.js'
 import { isMappable, type UserMaps, userMapsOf, withHolders } from './user-maps/user-maps.js'
 
 export interface RekeyRequest extends Target, Followed, Timed {
@@ -36,8 +38,27 @@ export interface RekeyRequest extends Target, Followed, Timed {
 }
 
 /** Replaces every key of some tables, in all columns that hold it. The old keys stay resolvable. */
-export const rekey: Change<RekeyRequest> = {
+export const rekey: Change<RekeyRequest, FlagsOf<RekeyRequest> & { all?: boolean }> = {
   kind: 'rekey',
+  usage: {
+    operands: '[table...]',
+    summary: 'give rows new keys; referencing columns follow',
+    flags: [
+      ...TO,
+      { flags: '--all', help: 'every table with a single-column key of its own' },
+      TIME,
+      ALSO,
+      LEAVE,
+    ],
+    example: 'users --to uuidv7 --time-column created_at',
+    columnFields: ['timeColumn'],
+    request(tables, { all = false, ...flags }) {
+      if (all === tables.length > 0)
+        throw new KeywrightError('INVALID_OPTION', 'rekey takes either tables or --all.')
+      return { kind: 'rekey', tables: all ? 'all' : tables, ...flags }
+    },
+  },
+  followsReferences: true,
   namedTables: ({ tables }) => (tables === 'all' ? [] : tables),
   readRows: async (connection, catalog, { tables }) =>
     tables === 'all' ? withKeyedByWords(connection, catalog) : catalog,

@@ -7,6 +7,14 @@ export interface SetupRequest {
 /** Creates Keywright's own tables. */
 export const setup: Change<SetupRequest> = {
   kind: 'setup',
+  usage: {
+    operands: '',
+    summary: "create or upgrade Keywright's own tables",
+    flags: [],
+    example: '',
+    request: () => ({ kind: 'setup' }),
+  },
+  onlyOwnTables: true,
   namedTables: () => [],
   neverOnline: 'rewrites no row of yours',
   draft(draft) {

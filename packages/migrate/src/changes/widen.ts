@@ -9,6 +9,7 @@ import { widenSequence } from './keys/generators.js'
 import { fitFollower, guardNarrowing, lengthAsText } from './references/follow-keys.js'
 import { checkFollowers, declareLinks, followKeys, showFollowers } from './references/followers.js'
 import type { Followed } from './request.js'
+import { ALSO, LEAVE } from './usage.js'
 import { withHolders } from './user-maps/user-maps.js'
 
 export interface WidenRequest extends Followed {
@@ -19,6 +20,15 @@ export interface WidenRequest extends Followed {
 /** Gives integer keys, and all that refer to them, 64 bits. No value changes. */
 export const widen: Change<WidenRequest> = {
   kind: 'widen',
+  usage: {
+    operands: '<table...>',
+    summary: 'int to bigint, same values; referencing columns follow',
+    flags: [ALSO, LEAVE],
+    example: 'events',
+    request: (tables, flags) => ({ kind: 'widen', tables, ...flags }),
+  },
+  followsReferences: true,
+  onlyRetypes: true,
   namedTables: ({ tables }) => tables,
   draft: draftWiden,
 }

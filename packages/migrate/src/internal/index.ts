@@ -4,8 +4,15 @@ export type * from '../catalog/model.js'
 export { elementOf, familyOf, integerRange, isArray, sameType } from '../catalog/types.js'
 export type * from '../changes/draft/outcome.js'
 export type { Step } from '../changes/draft/step.js'
-export { type ChangeRequest, type ChangeRequest as Change, changes } from '../changes/index.js'
+export {
+  type AnyChange,
+  type ChangeRequest,
+  type ChangeRequest as Change,
+  changeOf,
+  changes,
+} from '../changes/index.js'
 export type * from '../changes/request.js'
+export type { Flag } from '../changes/usage.js'
 export { roleOfKeys } from '../changes/versions/column-roles.js'
 export type { MigrationConnection } from '../connection.js'
 export { catalogOf } from '../databases/index.js'

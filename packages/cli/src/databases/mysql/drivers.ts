@@ -20,13 +20,11 @@ interface MysqlConnection {
 /** mysql2 and mariadb differ only in a few options and in how they wrap an answer. */
 function mysqlDriver(
   module: string,
-  through: string[],
   extra: object,
   unwrap: (answer: unknown) => MysqlAnswer,
 ): DriverPackage<ServerTarget> {
   return {
     module,
-    through,
     async open(path, target): Promise<DriverSession> {
       const { host, port, user, password, database, tls, parameters } = target
       const driver = loadModule<{ createConnection(options: object): Promise<MysqlConnection> }>(path)
@@ -60,11 +58,6 @@ function mysqlDriver(
 }
 
 export const mysqlDrivers: readonly DriverPackage<ServerTarget>[] = [
-  mysqlDriver('mysql2/promise', [], {}, (answer) => (answer as [MysqlAnswer])[0]),
-  mysqlDriver(
-    'mariadb',
-    ['@prisma/adapter-mariadb'],
-    { autoJsonMap: false },
-    (answer) => answer as MysqlAnswer,
-  ),
+  mysqlDriver('mysql2/promise', {}, (answer) => (answer as [MysqlAnswer])[0]),
+  mysqlDriver('mariadb', { autoJsonMap: false }, (answer) => answer as MysqlAnswer),
 ]

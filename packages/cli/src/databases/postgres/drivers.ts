@@ -17,7 +17,6 @@ interface PgClient {
 
 const pg: DriverPackage<ServerTarget> = {
   module: 'pg',
-  through: ['@prisma/adapter-pg'],
   async open(path, { host, port, user, password, database, tls, parameters }): Promise<DriverSession> {
     const { Client } = loadModule<{ Client: new (options: object) => PgClient }>(path)
     const client = new Client({

@@ -67,7 +67,7 @@ const sqlite3: DriverPackage<string> = {
 }
 
 export const sqliteDrivers: readonly DriverPackage<string>[] = [
-  syncDriver('better-sqlite3', ['@prisma/adapter-better-sqlite3']),
-  syncDriver('libsql', ['@libsql/client', '@prisma/adapter-libsql']),
+  syncDriver('better-sqlite3', []),
+  syncDriver('libsql', ['@libsql/client']),
   sqlite3,
 ]
