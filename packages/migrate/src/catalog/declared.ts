@@ -6,7 +6,7 @@ import { findColumn, findTable, label, labels, nameOf, unquoted } from './lookup
 import type { Place } from './model.js'
 import { type Link, looksLike, placeLabel, stemsOf } from './references.js'
 
-interface Entry {
+interface AlsoEntry {
   /** `table.column`. */
   readonly from: string
   readonly parent: string | undefined
@@ -37,7 +37,7 @@ export function declaredLink(catalog: Catalog, typed: string, keys: readonly Pla
 }
 
 /** One entry with the column that it names. Throws `MIGRATION_REFUSED`. */
-export function readEntry(catalog: Catalog, typed: string, keys: readonly Place[]): Entry & Place {
+export function readEntry(catalog: Catalog, typed: string, keys: readonly Place[]): AlsoEntry & Place {
   const entry = parseEntry(typed, keys)
   const [tableName, columnName] = splitAt(entry.from, /\.(?=[^.]*$)/)
   if (columnName === undefined) throw refusal(`"${typed}" names no column. Write --also table.column.`)
@@ -51,7 +51,7 @@ function isNamed(key: Place, typed: string): boolean {
   )
 }
 
-function parseEntry(typed: string, keys: readonly Place[]): Entry {
+function parseEntry(typed: string, keys: readonly Place[]): AlsoEntry {
   const [head, condition] = splitAt(typed, /(?<=\..+)\s+where(\s+|$)/is)
   const [from, parent] = splitAt(head, /=/)
   if (condition === undefined) return { from, parent, where: undefined }

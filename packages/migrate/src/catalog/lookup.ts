@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
 import type { Catalog } from './catalog.js'
-import type { Column, Dependent, Table } from './model.js'
+import type { Column, Dependent, Index, Table } from './model.js'
 import { is, tokenizeAnyQuotes } from './sql-text/tokens.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {
@@ -73,10 +73,20 @@ export function findColumns(table: Table, typed: readonly string[]): Column[] {
   return typed.map((name) => findColumn(table, name))
 }
 
+/** The column of a primary key that has only one. */
+export function soleKeyColumn({ primaryKey, columns }: Table): Column | undefined {
+  if (primaryKey?.columns.length !== 1) return undefined
+  return columns.find(({ name }) => name === primaryKey.columns[0])
+}
+
+/** The unique indexes that have neither a `where` nor an expression. */
+export function plainUniqueIndexes({ indexes }: Table): Index[] {
+  return indexes.filter(({ unique, computed }) => unique && !computed)
+}
+
 /** The columns of a unique index that covers every row: it is not partial, and they are never null. */
 export function uniqueColumns(table: Table): Column[] | undefined {
-  return table.indexes
-    .filter(({ unique, computed }) => unique && !computed)
+  return plainUniqueIndexes(table)
     .map((index) => findColumns(table, index.columns))
     .find((columns) => columns.every(({ nullable }) => !nullable))
 }

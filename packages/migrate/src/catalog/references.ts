@@ -1,4 +1,3 @@
-import type { PlanOptions } from '../changes/request.js'
 import type { Catalog } from './catalog.js'
 import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
 import type { Column, ForeignKey, Place, Reference, Table } from './model.js'
@@ -30,14 +29,17 @@ export function placeLabel({ table, column }: Place): string {
 }
 
 /** Every foreign key, and the references of an ORM's schema that have none. */
-export function linksOf(catalog: Catalog, { references = [] }: PlanOptions = {}): Link[] {
+export function linksOf(
+  catalog: Catalog,
+  orm: { readonly references?: readonly Reference[] | undefined },
+): Link[] {
   const links: Link[] = catalog.tables.flatMap((table) =>
     table.foreignKeys.map((constraint) => {
       const { columns, target, targetColumns } = constraint
       return { table: nameOf(table), columns, target, targetColumns, constraint }
     }),
   )
-  for (const reference of references) {
+  for (const reference of orm.references ?? []) {
     const [table, target] = [tableAt(catalog, reference.table), tableAt(catalog, reference.target)]
     if (!table || !target) continue
     const columns = reference.columns.flatMap((name) => matchColumn(table, name)?.name ?? [])
@@ -121,6 +123,7 @@ export function stemsOf(table: Table): string[] {
   return [name, name.replace(/ies$/, 'y'), name.replace(/es$/, ''), name.replace(/s$/, '')]
 }
 
-function plainName(name: string): string {
+/** A name in lower case and without punctuation. */
+export function plainName(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 }

@@ -1,6 +1,5 @@
-import type { TableName } from '@keywright/sql/internal'
 import type { Column, Table } from '../catalog/model.js'
-import type { MigrationConnection, Row } from '../connection.js'
+import type { Row } from '../connection.js'
 
 /** Runs a query, and gives `undefined` if the database refuses it. */
 export type Read = (sql: string) => Promise<readonly Row[] | undefined>
@@ -15,16 +14,4 @@ export interface Sampling {
   split(list: string): { readonly join: string; readonly item: string }
   /** Clauses to follow `from <table> as t`. Each finds a few rows without a scan, and together they cover the table from end to end. */
   slices(table: Table, read: Read): Promise<string[]>
-  /** The tables of which this user does not see every row. */
-  hiddenTables(connection: MigrationConnection): Promise<TableName[]>
-  /** The code that each trigger runs. */
-  triggerCode(connection: MigrationConnection): Promise<TriggerCode[]>
-}
-
-export interface TriggerCode {
-  readonly table: TableName
-  readonly name: string
-  readonly code: string
-  /** The names under which it sees the changed rows, besides `new` and `old`. */
-  readonly transitions?: readonly string[]
 }

@@ -1,8 +1,7 @@
-import type { Catalog } from '../catalog/catalog.js'
 import type { Column, Table } from '../catalog/model.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { familyOf } from '../catalog/types.js'
-import type { Read, TriggerCode } from './sampling.js'
+import type { Read } from './sampling.js'
 
 /** How much of each value is read. */
 export const VALUE_LENGTH = 8000
@@ -10,13 +9,6 @@ export const VALUE_LENGTH = 8000
 export const SLICES = 24
 export const SLICE_ROWS = 30
 const END_ROWS = 300
-
-/** Where the catalog's definition of a trigger holds its code. */
-export function codeInDefinitions({ tables }: Catalog): TriggerCode[] {
-  return tables.flatMap((table) =>
-    table.triggers.map(({ name, definition }) => ({ table, name, code: definition })),
-  )
-}
 
 /** Slices along a column that leads an index: the last rows, and some after each of evenly spaced values. */
 export async function slicesAlong(

@@ -85,15 +85,15 @@ export function mentions(tokens: readonly Token[], name: string): boolean {
 }
 
 /** One entry of a list in parentheses. `from` and `to` reach to the commas or parentheses around it. */
-export interface Item {
+export interface ListItem {
   readonly tokens: readonly Token[]
   readonly from: number
   readonly to: number
 }
 
-export function itemsOf(group: Token | undefined): Item[] {
+export function itemsOf(group: Token | undefined): ListItem[] {
   if (!group) return []
-  const items: Item[] = []
+  const items: ListItem[] = []
   let tokens: Token[] = []
   let from = group.start + 1
   for (const token of group.children) {
@@ -104,6 +104,16 @@ export function itemsOf(group: Token | undefined): Item[] {
     } else tokens.push(token)
   }
   return [...items, { tokens, from, to: group.end - 1 }]
+}
+
+/** The runs of tokens between these keywords or symbols. */
+export function splitAt(tokens: readonly Token[], ...words: readonly string[]): Token[][] {
+  const parts: Token[][] = [[]]
+  for (const token of tokens) {
+    if (is(token, ...words)) parts.push([])
+    else parts.at(-1)?.push(token)
+  }
+  return parts
 }
 
 export function firstGroup(tokens: readonly Token[]): Token | undefined {

@@ -1,15 +1,16 @@
-import { findColumn, label, nameOf, sameSet } from '../../catalog/lookup.js'
+import { findColumn, label, nameOf, plainUniqueIndexes, sameSet } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import type { Draft } from './draft.js'
 
 export function addUnique(draft: Draft, table: Table, columns: readonly string[]): void {
-  const { indexes } = draft.current(table)
-  if (indexes.some((index) => index.unique && !index.computed && sameSet(index.columns, columns))) return
+  const current = draft.current(table)
+  if (plainUniqueIndexes(current).some((index) => sameSet(index.columns, columns))) return
   const name =
     draft.naming.unique?.(nameOf(table), columns) ?? fitName(`${table.name}_${columns.join('_')}_key`)
   const constraint = draft.naming.uniqueAs !== 'index'
-  draft.update(table, { indexes: [...indexes, { name, columns, unique: true, constraint, computed: false }] })
+  const index = { name, columns, unique: true, constraint, computed: false }
+  draft.update(table, { indexes: [...current.indexes, index] })
 }
 
 /** Sets the primary key, and gives up a generator that the database cannot keep under it. */

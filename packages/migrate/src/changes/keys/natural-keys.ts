@@ -4,9 +4,9 @@
  */
 
 import type { Catalog } from '../../catalog/catalog.js'
-import { findColumn, sameTable } from '../../catalog/lookup.js'
-import type { Place } from '../../catalog/model.js'
-import { placeLabel } from '../../catalog/references.js'
+import { sameTable, soleKeyColumn } from '../../catalog/lookup.js'
+import type { Place, Table } from '../../catalog/model.js'
+import { placeLabel, plainName } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
 import { type MigrationConnection, readValue } from '../../connection.js'
@@ -62,10 +62,9 @@ function isGenerated({ table, column }: Place): boolean {
 
 /** As `id`, or `artist_id` in `artists`. The `tax_id` of a company is someone else's. */
 function isCalledId({ table, column }: Place): boolean {
-  const plain = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
-  const stem = /^(.*?)(?:uu|gu)?id$/su.exec(plain(column.name))?.[1]
+  const stem = /^(.*?)(?:uu|gu)?id$/su.exec(plainName(column.name))?.[1]
   // Without its `y`, a stem is part of its plural.
-  return stem !== undefined && plain(table.name).includes(stem.replace(/(?<=.)y$/, ''))
+  return stem !== undefined && plainName(table.name).includes(stem.replace(/(?<=.)y$/, ''))
 }
 
 /** Finds a row if most of the first keys are words or addresses. Nearly every generated id has a digit. */
@@ -80,14 +79,13 @@ function holdsWords(syntax: Syntax, { table, column }: Place): string {
 
 /** The catalog with what `withoutNaturalKeys` needs to know of the rows. It reads a bounded number from each table. */
 export async function withKeyedByWords(connection: MigrationConnection, catalog: Catalog): Promise<Catalog> {
-  const syntax = catalog.syntax
-  const keyedByWords: Catalog['tables'][number][] = []
+  const keyedByWords: Table[] = []
   for (const table of catalog.tables) {
-    const [name, ...more] = table.primaryKey?.columns ?? []
-    if (name === undefined || more.length > 0 || table.schema !== undefined) continue
-    const key = { table, column: findColumn(table, name) }
+    const column = soleKeyColumn(table)
+    if (!column || table.schema !== undefined) continue
+    const key = { table, column }
     if (familyOf(key.column) !== 'text' || isGenerated(key) || !isCalledId(key)) continue
-    if ((await readValue(connection, holdsWords(syntax, key))) !== undefined) keyedByWords.push(table)
+    if ((await readValue(connection, holdsWords(catalog.syntax, key))) !== undefined) keyedByWords.push(table)
   }
   return { ...catalog, keyedByWords }
 }

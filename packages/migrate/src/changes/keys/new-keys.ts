@@ -1,3 +1,4 @@
+import { append } from '../../catalog/lists.js'
 import { findColumn, label } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
@@ -60,13 +61,13 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   if (counter !== undefined) {
     draft.needsSetup = true
     draft.up.record.push(claimKeys(syntax, counter, lookup.name, NEW_KEY))
-    draft.counted.set(counter, [...(draft.counted.get(counter) ?? []), lookup.name])
+    append(draft.counted, counter, lookup.name)
   }
   return lookup
 }
 
 /** The rows that need a key, as parts of a `select`. */
-interface Rows {
+interface KeylessRows {
   /** With the alias `t`. */
   readonly from: string
   /** The columns that tell them apart, each `as` its name in the lookup; and those names alone. */
@@ -76,7 +77,7 @@ interface Rows {
   rank(first: readonly string[]): string
 }
 
-function rowsOf(syntax: Syntax, request: KeyRequest, keys: readonly Column[]): Rows {
+function rowsOf(syntax: Syntax, request: KeyRequest, keys: readonly Column[]): KeylessRows {
   const { by, order } = request
   const sorted = (order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
   return {
@@ -107,7 +108,7 @@ function counterStart({ syntax, counted }: Draft, counter: string, above: KeyReq
   return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
 }
 
-function timedKeys(draft: Draft, request: KeyRequest, rows: Rows, format: TimeFormat): string {
+function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format: TimeFormat): string {
   const { target, place } = request
   const { syntax } = draft
   const { from, carried, names, rank } = rows

@@ -1,4 +1,13 @@
-import { findColumn, findColumns, label, nameOf, sameSet, sameTable, tableAt } from '../../catalog/lookup.js'
+import {
+  findColumn,
+  findColumns,
+  label,
+  nameOf,
+  plainUniqueIndexes,
+  sameSet,
+  sameTable,
+  tableAt,
+} from '../../catalog/lookup.js'
 import type { Column, ForeignKey, Reference, Table } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, sameType } from '../../catalog/types.js'
@@ -61,8 +70,8 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
   draft.tree.push({ table: nameOf(table), columns, declared: false, children: nodes })
 }
 
-function isOneToOne({ primaryKey, indexes }: Table, link: Link): boolean {
-  const keys = [primaryKey, ...indexes.filter(({ unique, computed }) => unique && !computed)]
+function isOneToOne(table: Table, link: Link): boolean {
+  const keys = [table.primaryKey, ...plainUniqueIndexes(table)]
   return keys.some((key) => key && sameSet(key.columns, link.columns))
 }
 

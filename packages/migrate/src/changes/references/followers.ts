@@ -1,5 +1,5 @@
 import { declaredLink } from '../../catalog/declared.js'
-import { findColumn, label, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
+import { findColumn, label, nameOf, sameTable, soleKeyColumn, tableAt } from '../../catalog/lookup.js'
 import type { Place, Table } from '../../catalog/model.js'
 import {
   addLink,
@@ -18,25 +18,24 @@ import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { noOrphans } from '../draft/guards.js'
 import type { TreeNode } from '../draft/outcome.js'
+import { MAP_ENTRY } from '../user-maps/choices.js'
 import { currentColumn } from './follow-keys.js'
 import { conditionIsMet, noStrays, onlyLists } from './held-key-guards.js'
 
 /** The one column of a table's primary key. */
 export function singleKey(table: Table): Place {
-  const [name, ...more] = table.primaryKey?.columns ?? []
-  if (name === undefined) throw refusal(`${label(table)} has no primary key. Give it one first.`)
-  if (more.length > 0) {
-    throw refusal(
-      `The primary key of ${label(table)} has several columns. Change the tables that they refer to, and they follow.`,
-    )
-  }
-  return { table, column: findColumn(table, name) }
+  const column = soleKeyColumn(table)
+  if (column) return { table, column }
+  if (!table.primaryKey) throw refusal(`${label(table)} has no primary key. Give it one first.`)
+  throw refusal(
+    `The primary key of ${label(table)} has several columns. Change the tables that they refer to, and they follow.`,
+  )
 }
 
 /** Adds the references of `--also` to the draft. Entries for key maps are not columns, and are passed over. */
 export function declareLinks(draft: Draft, keys: readonly Place[], also: readonly string[] = []): void {
   const declared = also
-    .filter((typed) => !typed.startsWith('map:'))
+    .filter((typed) => !typed.startsWith(MAP_ENTRY))
     .map((typed) => declaredLink(draft.catalog, typed, keys))
   for (const link of declared) {
     const table = tableAt(draft.catalog, link.table) as Table

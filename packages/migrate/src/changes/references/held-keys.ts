@@ -30,7 +30,7 @@ export function readKey(syntax: Syntax, value: string, holder: Column, key: Colu
 }
 
 /** A value of `key`, as one value or element of `holder`. */
-export function writeKey(syntax: Syntax, value: string, key: Column, holder: Column): string {
+function writeKey(syntax: Syntax, value: string, key: Column, holder: Column): string {
   const element = elementOf(holder)
   return familyOf(element) === 'text' ? syntax.fromText(syntax.toText(value, key), element) : value
 }

@@ -1,15 +1,13 @@
 import type { Catalog } from '../../catalog/catalog.js'
-import { findColumn } from '../../catalog/lookup.js'
+import { findColumn, plainUniqueIndexes } from '../../catalog/lookup.js'
 import { familyOf } from '../../catalog/types.js'
 import type { Sampling } from '../sampling.js'
-import { codeInDefinitions, slicesAlong, VALUE_LENGTH } from '../slices.js'
-import { syntaxFor } from './syntax.js'
+import { slicesAlong, VALUE_LENGTH } from '../slices.js'
 
 /** Longer text would be a blob, on which MySQL builds no index for a join. */
 const COMPARED_BYTES = 191
 
-export function samplingFor(catalog: Catalog): Sampling {
-  const syntax = syntaxFor(catalog)
+export function samplingFor({ syntax }: Catalog): Sampling {
   return {
     asText(value, column) {
       const text = `cast(left(convert(${value} using utf8mb4), ${VALUE_LENGTH}) as binary)`
@@ -23,17 +21,11 @@ export function samplingFor(catalog: Catalog): Sampling {
       item: 'items.item',
     }),
     async slices(table, read) {
-      const indexed = [
-        table.primaryKey,
-        ...table.indexes.filter(({ unique, computed }) => unique && !computed),
-      ]
-      const column = indexed
+      const column = [table.primaryKey, ...plainUniqueIndexes(table)]
         .flatMap((index) => index?.columns[0] ?? [])
         .map((name) => findColumn(table, name))
         .find((each) => familyOf(each) !== 'other')
       return column ? slicesAlong(syntax, table, column, read) : []
     },
-    hiddenTables: async () => [],
-    triggerCode: async () => codeInDefinitions(catalog),
   }
 }

@@ -1,17 +1,18 @@
+import { soleKeyColumn } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
-import { firstGroup, type Item, is, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
+import { firstGroup, is, itemsOf, type ListItem, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
 import { tokenize } from './syntax.js'
 
 /** A `create table` statement, with the place of each part in its text. */
 export interface CreateTable {
   readonly columns: readonly ColumnItem[]
   /** The entries after the columns. */
-  readonly constraints: readonly (Item & { readonly clauses: readonly Clause[] })[]
+  readonly constraints: readonly (ListItem & { readonly clauses: readonly Clause[] })[]
   /** What follows the closing parenthesis, as in `strict`. */
   readonly options: readonly Token[]
 }
 
-export interface ColumnItem extends Item {
+export interface ColumnItem extends ListItem {
   readonly name: Token
   readonly type: readonly Token[]
   readonly clauses: readonly Clause[]
@@ -35,7 +36,7 @@ export function parseCreateTable(sql: string): CreateTable {
   const tokens = tokenize(sql)
   const body = firstGroup(tokens)
   const items = itemsOf(body).filter((item) => item.tokens.length > 0)
-  const ofTable = (item: Item): boolean => is(item.tokens[0], ...OF_TABLE)
+  const ofTable = (item: ListItem): boolean => is(item.tokens[0], ...OF_TABLE)
   return {
     columns: items
       .filter((item) => !ofTable(item))
@@ -94,9 +95,7 @@ export function rowidOf(table: Table): string | undefined {
 
 /** Whether the primary key is the rowid itself, as one column of the type `integer` is, whoever fills it. */
 export function keyIsRowid(table: Table): boolean {
-  const [name, ...more] = table.primaryKey?.columns ?? []
-  const type = table.columns.find((column) => column.name === name)?.type
-  return more.length === 0 && type?.toLowerCase() === 'integer' && !isWithoutRowid(table)
+  return soleKeyColumn(table)?.type.toLowerCase() === 'integer' && !isWithoutRowid(table)
 }
 
 function isWithoutRowid({ definition = '' }: Table): boolean {

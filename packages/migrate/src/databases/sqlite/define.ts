@@ -1,5 +1,5 @@
 import type { Column, Table } from '../../catalog/model.js'
-import { type Item, is, type Splice, splice } from '../../catalog/sql-text/tokens.js'
+import { is, type ListItem, type Splice, splice } from '../../catalog/sql-text/tokens.js'
 import { columnList, foreignKeyClause } from '../../catalog/standard-sql.js'
 import { familyOf } from '../../catalog/types.js'
 import { columnOf, missingFrom } from '../../changes/draft/reshape.js'
@@ -28,7 +28,7 @@ export function define(before: Table, after: Table): Table {
     )
   const splices: Splice[] = []
   const cut = (start: number, end: number): number => splices.push({ start, end, text: '' })
-  const append = (item: Item | undefined, lines: readonly string[]): void => {
+  const append = (item: ListItem | undefined, lines: readonly string[]): void => {
     const end = item?.tokens.at(-1)?.end ?? 0
     splices.push({ start: end, end, text: lines.map((line) => `, ${line}`).join('') })
   }

@@ -1,11 +1,10 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn } from '../../catalog/lookup.js'
 import type { Sampling } from '../sampling.js'
-import { codeInDefinitions, slicesAlong, VALUE_LENGTH } from '../slices.js'
+import { slicesAlong, VALUE_LENGTH } from '../slices.js'
 import { rowidOf } from './create-table.js'
-import { syntax } from './syntax.js'
 
-export function samplingFor(catalog: Catalog): Sampling {
+export function samplingFor({ syntax }: Catalog): Sampling {
   return {
     // Any column may hold a value of any type.
     asText: (value) =>
@@ -21,7 +20,5 @@ export function samplingFor(catalog: Catalog): Sampling {
       if (rowid) return slicesAlong(syntax, table, { name: rowid, type: 'integer', nullable: false }, read)
       return first === undefined ? [] : slicesAlong(syntax, table, findColumn(table, first), read)
     },
-    hiddenTables: async () => [],
-    triggerCode: async () => codeInDefinitions(catalog),
   }
 }

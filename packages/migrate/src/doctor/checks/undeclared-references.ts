@@ -5,7 +5,7 @@ import type { Candidate } from '../../plan/suspects/candidates.js'
 import { describe } from '../../plan/suspects/describe.js'
 import { findSuspicions, type Suspicion } from '../../plan/suspects/find-suspects.js'
 import { contentOf, isIntegerKey, isUuidShaped } from '../../plan/suspects/holders.js'
-import type { Source } from '../../plan/suspects/sampler.js'
+import type { TryQuery } from '../../plan/suspects/sampler.js'
 import type { Search } from '../../plan/suspects/search.js'
 import { type Examination, isWholeKey } from '../examination.js'
 import type { Finding } from '../model.js'
@@ -27,11 +27,8 @@ export async function checkUndeclaredReferences(exam: Examination): Promise<Find
     canFollow: true,
     declaredWhole: new Map(),
   }
-  const source: Source = {
-    connection,
-    attempt: (tables, sql) => reader.attempt(tables, () => readRows(connection, sql)),
-  }
-  const found = await findSuspicions(search, source, isMadeForKeys)
+  const tryQuery: TryQuery = (tables, sql) => reader.attempt(tables, () => readRows(connection, sql))
+  const found = await findSuspicions(search, tryQuery, isMadeForKeys)
   return found.filter(hasSign).map((suspicion) => {
     const { candidate, keys } = suspicion
     const { reason, name, choices } = describe(suspicion, search)

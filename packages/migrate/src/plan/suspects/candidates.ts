@@ -2,16 +2,15 @@
 // values and the triggers then decide which are suspects.
 
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
-import { label, sameTable } from '../../catalog/lookup.js'
+import { append } from '../../catalog/lists.js'
+import { label, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
-import type { Link as AnyLink } from '../../catalog/references.js'
+import type { Link } from '../../catalog/references.js'
 import { familyOf, isArray, textLength } from '../../catalog/types.js'
 import { discriminatorOf } from './discriminators.js'
 import { contentOf, couldHold, isIntegerKey } from './holders.js'
-import { type Meaning, type NameReader, wholeKeyOf } from './name-reader.js'
+import type { Meaning, NameReader } from './name-reader.js'
 import { harms, type Search, type SoughtKey } from './search.js'
-
-type Link = AnyLink & { readonly where?: { readonly column: Column; readonly value: string } | undefined }
 
 export interface Candidate extends Place {
   readonly meaning: Meaning
@@ -33,8 +32,7 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
   const { catalog, links } = search
   const linked = new Map<string, Link[]>()
   for (const link of links) {
-    for (const name of link.columns.map((column) => label(link.table, column)))
-      linked.set(name, [...(linked.get(name) ?? []), link])
+    for (const column of link.columns) append(linked, label(link.table, column), link)
   }
   const keysByType = new Map<string, SoughtKey[]>()
   const keysFor = (column: Column): SoughtKey[] => {
@@ -95,7 +93,7 @@ export function isDeclaredFor({ declared }: Candidate, key: SoughtKey): boolean 
 /** A primary key that makes its own values. SQLite's `rowid` is any `integer primary key`, whoever fills it. */
 export function isOwnKey({ table, column }: Place): boolean {
   const isGenerated = column.generator !== undefined && column.generator.kind !== 'rowid'
-  return wholeKeyOf(table) === column && (isGenerated || column.default !== undefined)
+  return soleKeyColumn(table) === column && (isGenerated || column.default !== undefined)
 }
 
 /** A partition's rows are read through its parent. */

@@ -2,7 +2,7 @@
 // by itself that it is a reference. `customer` or `order_no` is one only if its stem is the name of a table.
 import { formsOf, wordsOf } from './words.js'
 
-export interface ColumnName {
+export interface NameParts {
   /** The words that say what it refers to. */
   readonly stem: readonly string[]
   /** Whether it reads as a reference whatever the stem is. */
@@ -25,7 +25,7 @@ const RELATION =
 /** Flags, amounts and settings, such as `is_owner`, `max_users` and `sort_order`. */
 const NO_REFERENCE = /^((is|has|can|max|min|total|count|sort|display) .+|(order|group) by|as of|.+ as of)$/
 
-export function readColumnName(name: string): ColumnName {
+export function readColumnName(name: string): NameParts {
   const words = wordsOf(name).flatMap(splitKeyWord)
   const last = words.at(-1) ?? ''
   const keyAt = words.findLastIndex((word) => KEY_WORD.test(word))

@@ -1,5 +1,7 @@
 // Puts a suspicion into words, and works out the entries of `--also` that could settle it.
+
 import { typedValue } from '../../catalog/declared.js'
+import { append } from '../../catalog/lists.js'
 import { label, labels } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import { typedName, typedTable } from '../../catalog/typed-names.js'
@@ -94,9 +96,7 @@ function byKind(rows: readonly EvidenceRow[], discriminator: Column): Map<string
   const kinds = new Map<string, EvidenceRow[]>()
   for (const each of rows) {
     const kind = each.row.get(discriminator)
-    if (typeof kind !== 'string') continue
-    if (!kinds.has(kind)) kinds.set(kind, [])
-    kinds.get(kind)?.push(each)
+    if (typeof kind === 'string') append(kinds, kind, each)
   }
   return kinds
 }

@@ -5,11 +5,11 @@ import { isArray } from '../../catalog/types.js'
 import type { Candidate } from './candidates.js'
 import { kindColumnsOf } from './discriminators.js'
 import { contentOf, isIntegerKey } from './holders.js'
-import { isLongKey, type Mention, mentionsIn } from './mentions.js'
 import type { NameReader } from './name-reader.js'
 import type { SampledRow, Sampler } from './sampler.js'
 import type { SoughtKey } from './search.js'
-import type { Answer, Question, StoredKeys } from './stored-keys.js'
+import type { KeyAnswer, KeyQuestion, StoredKeys } from './stored-keys.js'
+import { isLongKey, piecesOf, type ValuePiece } from './value-pieces.js'
 
 export interface Evidence {
   /** The sampled rows in which it holds a value that no `where` accounts for. */
@@ -29,7 +29,7 @@ export interface EvidenceRow {
 
 /** A piece of a value, and the keys that it could be. */
 interface Guess {
-  readonly mention: Mention
+  readonly piece: ValuePiece
   readonly keys: readonly SoughtKey[]
 }
 
@@ -74,16 +74,16 @@ export class EvidenceReader {
     const answer = await this.#stored.ask(questionsOf(rows.flatMap(({ guesses }) => guesses)))
     const found = rows.map((each) => ({ ...each, guesses: confirmed(each.guesses, answer) }))
     // A name that points at another table is wrong only about values that this table does not have.
-    const texts = found.flatMap(({ guesses }) => guesses.map(({ mention }) => mention.text))
+    const texts = found.flatMap(({ guesses }) => guesses.map(({ piece }) => piece.text))
     const elsewhere =
       meaning.kind === 'elsewhere' && !candidate.discriminator
         ? await this.#stored.ask([{ keys: [meaning.key], values: [...new Set(texts)] }])
         : undefined
-    const isElsewhere = ({ mention }: Guess): boolean =>
-      meaning.kind === 'elsewhere' && elsewhere?.(mention.text).includes(meaning.key.column) === true
+    const isElsewhere = ({ piece }: Guess): boolean =>
+      meaning.kind === 'elsewhere' && elsewhere?.(piece.text).includes(meaning.key.column) === true
     return found.map(({ row, value, guesses }) => {
       const held = guesses.filter((each) => !isElsewhere(each))
-      const isWhole = isArray(column) || held.some(({ mention }) => mention.text === value.trim())
+      const isWhole = isArray(column) || held.some(({ piece }) => piece.text === value.trim())
       const keys = [...new Set(held.flatMap((each) => each.keys))]
       return { row, value, keys, isEmbedded: held.length > 0 && !isWhole }
     })
@@ -103,15 +103,15 @@ export class EvidenceReader {
     )
     return (value, row) => {
       const kind = discriminator && candidate.meaning.kind !== 'nothing' ? row.get(discriminator) : undefined
-      return mentionsIn(value).flatMap((mention) => {
-        const { text, property, isWord } = mention
+      return piecesOf(value).flatMap((piece) => {
+        const { text, property, isWord } = piece
         const lists = [
           named,
           !isWord || isLongKey(text) ? byValue : [],
           property === undefined || isWord ? [] : ofProperty(property),
           kind ? ofKind(kind) : [],
         ]
-        return lists.filter((list) => list.length > 0).map((list) => ({ mention, keys: list }))
+        return lists.filter((list) => list.length > 0).map((list) => ({ piece, keys: list }))
       })
     }
   }
@@ -129,18 +129,18 @@ function plainValue(column: Column, text: string): string {
 }
 
 /** Guesses share their lists of keys, so there are few questions. */
-function questionsOf(guesses: readonly Guess[]): Question[] {
+function questionsOf(guesses: readonly Guess[]): KeyQuestion[] {
   const values = new Map<Guess['keys'], Set<string>>()
-  for (const { mention, keys } of guesses)
-    values.set(keys, (values.get(keys) ?? new Set<string>()).add(mention.text))
+  for (const { piece, keys } of guesses)
+    values.set(keys, (values.get(keys) ?? new Set<string>()).add(piece.text))
   return [...values].map(([keys, texts]) => ({ keys, values: [...texts] }))
 }
 
-function confirmed(guesses: readonly Guess[], answer: Answer): Guess[] {
-  return guesses.flatMap(({ mention, keys }) => {
-    const holders = new Set(answer(mention.text))
+function confirmed(guesses: readonly Guess[], answer: KeyAnswer): Guess[] {
+  return guesses.flatMap(({ piece, keys }) => {
+    const holders = new Set(answer(piece.text))
     const held = holders.size === 0 ? [] : keys.filter(({ column }) => holders.has(column))
-    return held.length > 0 ? { mention, keys: held } : []
+    return held.length > 0 ? { piece, keys: held } : []
   })
 }
 

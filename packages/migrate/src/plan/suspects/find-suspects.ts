@@ -1,5 +1,6 @@
 // Finds the columns that may hold a key although nothing declares them references. A column is suspected for its
 // name, for its values, or because a trigger fills it from the key. What cannot be seen counts against it.
+import { append } from '../../catalog/lists.js'
 import type { Table } from '../../catalog/model.js'
 import {
   type Candidate,
@@ -12,12 +13,12 @@ import {
 import { type Evidence, EvidenceReader, type EvidenceRow } from './evidence.js'
 import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
 import { NameReader } from './name-reader.js'
-import { Sampler, type Source } from './sampler.js'
+import { Sampler, type TryQuery } from './sampler.js'
 import type { Search, SoughtKey } from './search.js'
 import { StoredKeys } from './stored-keys.js'
 import { type TriggerCopy, triggerCopies } from './trigger-copies.js'
 
-export type Ground =
+type Ground =
   | { readonly kind: 'trigger'; readonly trigger: string }
   /** `--also` names it without a `where`, although it is one half of a polymorphic pair. */
   | { readonly kind: 'needs-where' }
@@ -41,20 +42,20 @@ export interface Suspicion {
 /** `reads` picks the columns whose values are worth a look although their names suggest no sought key. */
 export async function findSuspicions(
   search: Search,
-  source: Source,
+  tryQuery: TryQuery,
   reads: (candidate: Candidate) => boolean = valuesCanTell,
 ): Promise<Suspicion[]> {
   if (search.keys.length === 0) return []
   const names = new NameReader(search)
-  const sampler = new Sampler(search.catalog, source)
+  const sampler = new Sampler(search.catalog, tryQuery)
   const reader = new EvidenceReader(sampler, new StoredKeys(sampler), names)
-  const copies = triggerCopies(search, await sampler.sampling.triggerCode(source.connection))
+  const copies = triggerCopies(search)
   const byTable = new Map<Table, Candidate[]>()
   for (const candidate of candidatesOf(search, names)) {
     const { table, column, named, declared, meaning, discriminator } = candidate
     const mayBePair = meaning.kind === 'elsewhere' && discriminator !== undefined
     if (named.length > 0 || declared.length > 0 || mayBePair || copies.has(column) || reads(candidate))
-      byTable.set(table, [...(byTable.get(table) ?? []), candidate])
+      append(byTable, table, candidate)
   }
   const keysNamedBy = (value: string): SoughtKey[] | undefined => names.keysNamedBy(value)
   const suspicions: Suspicion[] = []

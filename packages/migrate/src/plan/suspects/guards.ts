@@ -1,7 +1,8 @@
 // A column's values clear it only on the database where they were read, and only a sample of them was. So a
 // migration repeats the test where it runs, on every row, before it changes anything.
 
-import { labels } from '../../catalog/lookup.js'
+import { chunksOf } from '../../catalog/lists.js'
+import { labels, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
@@ -13,9 +14,8 @@ import type { Sampling } from '../../databases/sampling.js'
 import { type Candidate, candidatesOf, isDeclaredFor, isPlausible } from './candidates.js'
 import { readColumnName } from './column-names.js'
 import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
-import { NameReader, wholeKeyOf } from './name-reader.js'
+import { NameReader } from './name-reader.js'
 import type { Search, SoughtKey } from './search.js'
-import { chunksOf } from './stored-keys.js'
 import { formsOf, wordsOf } from './words.js'
 
 const LIST_SEPARATORS = [...'[]{}":;| ']
@@ -53,7 +53,7 @@ export function suspectGuards(search: Search): Step[] {
 function keysToTest(candidate: Candidate): SoughtKey[] {
   const { table, column, meaning, named, keys } = candidate
   if (named.length > 0) return named.filter((key) => isPlausible(candidate, key))
-  if (!isUuidShaped(column) || meaning.kind === 'elsewhere' || wholeKeyOf(table) === column) return []
+  if (!isUuidShaped(column) || meaning.kind === 'elsewhere' || soleKeyColumn(table) === column) return []
   return keys.filter((key) => !isIntegerKey(key.column) && key.table.schema === table.schema)
 }
 

@@ -5,7 +5,7 @@ import type { Column } from '../../catalog/model.js'
 import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
 
 /** What a column holds, or each element of an array. A type that is not known, such as a domain, is `unknown`. */
-export type Content = 'number' | 'uuid' | 'bytes' | 'text' | 'json' | 'unknown' | 'none'
+type Content = 'number' | 'uuid' | 'bytes' | 'text' | 'json' | 'unknown' | 'none'
 
 const CONTENTS: readonly (readonly [RegExp, Content])[] = [
   [/^(bool|tinyint\(1\)|bit\b|enum\(|set\(|money|interval|time|year|inet|cidr|macaddr)/, 'none'],
@@ -15,12 +15,12 @@ const CONTENTS: readonly (readonly [RegExp, Content])[] = [
   [/^jsonb?$/, 'json'],
 ]
 
-function elementOf({ type }: Pick<Column, 'type'>): Pick<Column, 'type'> {
+function elementType({ type }: Pick<Column, 'type'>): Pick<Column, 'type'> {
   return { type: type.toLowerCase().replace(/(\[\])+$/, '') }
 }
 
 export function contentOf(column: Pick<Column, 'type'>): Content {
-  const element = elementOf(column)
+  const element = elementType(column)
   const listed = CONTENTS.find(([pattern]) => pattern.test(element.type))?.[1]
   const byFamily = {
     integer: 'number',
@@ -39,7 +39,7 @@ export function isIntegerKey(key: Column): boolean {
 
 /** Whether the type is made for UUIDs: the native one, 16 bytes, or text of just their length. */
 export function isUuidShaped(column: Column): boolean {
-  const element = elementOf(column)
+  const element = elementType(column)
   const family = familyOf(element)
   return family === 'uuid' || family === 'binary' || (family === 'text' && textLength(element) === 36)
 }
@@ -54,7 +54,7 @@ export function couldHold(column: Column, key: Column): boolean {
 
 /** Whether the column has room for every key of the spec. */
 export function hasRoomFor(column: Column, spec: ColumnSpec, catalog: Catalog): boolean {
-  const element = elementOf(column)
+  const element = elementType(column)
   const content = contentOf(column)
   const isInteger = spec.kind === 'int64' || spec.kind === 'int32'
   const length = spec.kind === 'text' ? spec.length : { uuid: 36, int64: 19, int32: 10 }[spec.kind]

@@ -2,11 +2,13 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, findTable, label, matchColumn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { is, tokenizeAnyQuotes } from '../../catalog/sql-text/tokens.js'
+import { MAPS } from '../../changes/keys/map-ids.js'
 import type { AnyRequest } from '../../changes/request.js'
+import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
 import { refusal } from '../../refusal.js'
 import type { Plan } from '../model.js'
 
-export interface Left {
+interface Left {
   readonly entries: NonNullable<Plan['left']>
   covers(place: Place): boolean
 }
@@ -16,8 +18,8 @@ export function readLeave(catalog: Catalog, request: AnyRequest): Left {
   const entries: { table: string; column: string }[] = []
   const covered = new Set<Column>()
   for (const typed of new Set(request.leave)) {
-    if (typed.startsWith('map:')) {
-      entries.push({ table: 'keywright_key_maps', column: typed })
+    if (typed.startsWith(MAP_ENTRY)) {
+      entries.push({ table: MAPS, column: typed })
       continue
     }
     const [tablePart, columnPart] = partsOf(typed)

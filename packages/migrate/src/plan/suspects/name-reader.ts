@@ -1,8 +1,10 @@
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
+import { append } from '../../catalog/lists.js'
+import { soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
 import { columnOf } from '../../changes/draft/reshape.js'
-import { type ColumnName, readColumnName } from './column-names.js'
+import { type NameParts, readColumnName } from './column-names.js'
 import { contentOf, couldHold } from './holders.js'
 import type { Search, SoughtKey } from './search.js'
 import { prefixOf, TableNames } from './table-names.js'
@@ -34,9 +36,9 @@ export class NameReader {
     this.#prefixes = new Set(keys.map(({ table }) => prefixOf(table)))
     for (const key of keys) {
       for (const { table, column } of key.holders) {
-        if (table === key.table || wholeKeyOf(table) === column) add(this.#keysByTable, table, key)
+        if (table === key.table || soleKeyColumn(table) === column) append(this.#keysByTable, table, key)
         const name = wordsOf(column.name).join('')
-        if (!COMMON_NAME.test(name)) add(this.#keysByColumnName, name, key)
+        if (!COMMON_NAME.test(name)) append(this.#keysByColumnName, name, key)
       }
     }
   }
@@ -56,7 +58,7 @@ export class NameReader {
       if (column && couldHold(place.column, column)) return { kind: 'elsewhere', key: { table, column } }
     }
     if (parts.isReference) return { kind: 'any' }
-    return namesakes ? { kind: 'sought', keys: namesakes } : { kind: 'nothing' }
+    return namesakes ? { kind: 'sought', keys: [...new Set(namesakes)] } : { kind: 'nothing' }
   }
 
   /** The sought keys that a discriminator's value names; `undefined` if it names no table at all. */
@@ -66,7 +68,7 @@ export class NameReader {
     return [...new Set(tables.flatMap((table) => this.#keysByTable.get(table) ?? []))]
   }
 
-  #tablesNamed({ table: owner, column }: Place, { stem, isReference }: ColumnName): Table[] {
+  #tablesNamed({ table: owner, column }: Place, { stem, isReference }: NameParts): Table[] {
     const sharesPrefix = (table: Table): boolean => {
       const prefix = prefixOf(table) ?? ''
       return this.#prefixes.has(prefix) || prefix === prefixOf(owner) || TABLE_PREFIX.test(prefix)
@@ -80,21 +82,11 @@ export class NameReader {
   }
 }
 
-export function wholeKeyOf(table: Table): Column | undefined {
-  const [name, ...more] = table.primaryKey?.columns ?? []
-  return name === undefined || more.length > 0 ? undefined : columnOf(table, name)
-}
-
 /** In a key of several columns, the one that is named for the table's own rows, as `id` in `(tenant_id, id)`. */
 function ownKeyOf(table: Table): Column | undefined {
   const nouns = formsOf(wordsOf(table.name).join(''))
   const name = table.primaryKey?.columns.find((each) =>
     ['', ...nouns].includes(readColumnName(each).stem.join('')),
   )
-  return wholeKeyOf(table) ?? (name === undefined ? undefined : columnOf(table, name))
-}
-
-function add<Name>(keys: Map<Name, SoughtKey[]>, name: Name, key: SoughtKey): void {
-  const listed = keys.get(name) ?? []
-  if (!listed.includes(key)) keys.set(name, [...listed, key])
+  return soleKeyColumn(table) ?? (name === undefined ? undefined : columnOf(table, name))
 }

@@ -5,15 +5,12 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
-import type { MigrationConnection, Row } from '../../connection.js'
+import type { Row } from '../../connection.js'
 import { databases } from '../../databases/index.js'
 import type { Sampling } from '../../databases/sampling.js'
 
-export interface Source {
-  readonly connection: MigrationConnection
-  /** Runs a query on the named tables, and gives `undefined` if the database refuses it. */
-  attempt(about: string, sql: string): Promise<readonly Row[] | undefined>
-}
+/** Runs a query on the tables that `about` names, and gives `undefined` if the database refuses it. */
+export type TryQuery = (about: string, sql: string) => Promise<readonly Row[] | undefined>
 
 /** Values as text. A column that cannot be read has no entry. */
 export type SampledRow = ReadonlyMap<Column, string | null>
@@ -30,27 +27,19 @@ const DEEP_ROWS = 50_000
 export class Sampler {
   readonly syntax: Syntax
   readonly sampling: Sampling
-  readonly read: Source['attempt']
-  readonly #connection: MigrationConnection
-  #hidden: ReadonlySet<string> | undefined
+  readonly read: TryQuery
 
-  constructor(catalog: Catalog, { connection, attempt }: Source) {
+  constructor(catalog: Catalog, read: TryQuery) {
     this.syntax = catalog.syntax
     this.sampling = databases[catalog.dialect].sampling(catalog)
-    this.read = attempt
-    this.#connection = connection
-  }
-
-  async hidesRows(table: Table): Promise<boolean> {
-    this.#hidden ??= new Set((await this.sampling.hiddenTables(this.#connection)).map((each) => label(each)))
-    return this.#hidden.has(label(table))
+    this.read = read
   }
 
   /** `sparse` are the columns whose values are looked for further, if the sample holds only nulls. */
   async sample(table: Table, wanted: readonly Column[], sparse: readonly Column[]): Promise<Sample> {
     const from = `${this.syntax.table(table)} as t`
     const start = [`${from} limit ${FIRST_ROWS}`]
-    let columns = (await this.hidesRows(table)) ? [] : wanted
+    let columns = table.filtered ? [] : wanted
     let rows = await this.#rows(table, columns, start)
     if (!rows) {
       columns = await this.#readable(table, columns)

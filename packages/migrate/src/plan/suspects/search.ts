@@ -1,8 +1,10 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { readEntry } from '../../catalog/declared.js'
+import { append } from '../../catalog/lists.js'
 import type { Column, Place } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { type DraftedChange, hasEffect, type WantedKey } from '../../changes/change.js'
+import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
 import { hasRoomFor } from './holders.js'
 import { readLeave } from './leave.js'
 import { ANY_VALUE } from './model.js'
@@ -47,10 +49,10 @@ function declaredWhole(
 ): Map<Column, string[]> {
   const entries = new Map<Column, string[]>()
   for (const typed of also) {
-    if (typed.startsWith('map:')) continue
+    if (typed.startsWith(MAP_ENTRY)) continue
     const { column, where } = readEntry(catalog, typed, keys)
     if (where && where.value !== ANY_VALUE) continue
-    entries.set(column, [...(entries.get(column) ?? []), typed])
+    append(entries, column, typed)
   }
   return entries
 }

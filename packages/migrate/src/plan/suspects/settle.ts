@@ -11,7 +11,7 @@ import { describe } from './describe.js'
 import { findSuspicions } from './find-suspects.js'
 import { findSuspectMaps, replacedKeyMaps } from './key-maps.js'
 import { SuspectsRefusal } from './model.js'
-import type { Source } from './sampler.js'
+import type { TryQuery } from './sampler.js'
 import { searchFor } from './search.js'
 
 /**
@@ -31,7 +31,7 @@ export async function withSuspects(
   const skips = (place: Place): boolean => planned.skips(place) || !stored.has(placeLabel(place))
   const search = { ...planned, skips }
   const failures = new Map<string, string>()
-  const found = await findSuspicions(search, sourceOn(connection, failures))
+  const found = await findSuspicions(search, tryQueryOn(connection, failures))
   const suspects = found.map((suspicion) => {
     const suspect = describe(suspicion, search)
     const failure = suspicion.ground.kind === 'unreadable' && failures.get(suspect.table)
@@ -55,14 +55,11 @@ export async function withSuspects(
 }
 
 /** Notes in `failures` why each table could not be read. A lost connection fails the second query too, and so is thrown. */
-function sourceOn(connection: MigrationConnection, failures: Map<string, string>): Source {
-  return {
-    connection,
-    attempt: (about, sql) =>
-      readRows(connection, sql).catch(async (error: Error) => {
-        await connection.query('select 1').catch(() => Promise.reject(error))
-        failures.set(about, error.message.replace(/ - sql:.*|\n.*/s, ''))
-        return undefined
-      }),
-  }
+function tryQueryOn(connection: MigrationConnection, failures: Map<string, string>): TryQuery {
+  return (about, sql) =>
+    readRows(connection, sql).catch(async (error: Error) => {
+      await connection.query('select 1').catch(() => Promise.reject(error))
+      failures.set(about, error.message.replace(/ - sql:.*|\n.*/s, ''))
+      return undefined
+    })
 }

@@ -1,8 +1,9 @@
+import { append, chunksOf } from '../../catalog/lists.js'
 import { label, labels } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { familyOf, textLength } from '../../catalog/types.js'
-import { isLongKey, UUID } from './mentions.js'
 import type { Sampler } from './sampler.js'
+import { isLongKey, UUID } from './value-pieces.js'
 
 /** A table with no more keys than this is read whole, and only once. */
 const FEW_KEYS = 500
@@ -15,19 +16,19 @@ const LONGEST_KEY = 255
 const WHOLE_UUID = new RegExp(`^\\{?(${UUID.source})\\}?$`, 'i')
 
 /** Equal for all spellings of one key: in either letter case, and a UUID with or without hyphens. */
-export function canonical(text: string): string {
+function canonical(text: string): string {
   const uuid = WHOLE_UUID.exec(text)?.[1]
   return (uuid?.replaceAll('-', '') ?? text).toLowerCase()
 }
 
 /** Values to look for among some keys. */
-export interface Question {
+export interface KeyQuestion {
   readonly keys: readonly Place[]
   readonly values: readonly string[]
 }
 
 /** The key columns that hold a value. */
-export type Answer = (value: string) => readonly Column[]
+export type KeyAnswer = (value: string) => readonly Column[]
 
 /** Tells which of some values are keys of which tables, through their indexes. */
 export class StoredKeys {
@@ -45,7 +46,7 @@ export class StoredKeys {
     return this.#sizes.get(column) === 'unreadable'
   }
 
-  async ask(questions: readonly Question[]): Promise<Answer> {
+  async ask(questions: readonly KeyQuestion[]): Promise<KeyAnswer> {
     const selects: { key: Place; list: string }[] = []
     for (const { keys, values } of questions.filter((question) => question.values.length > 0)) {
       for (const key of keys) if (!this.#sizes.has(key.column)) await this.#load(key)
@@ -66,16 +67,15 @@ export class StoredKeys {
       const about = labels([...new Set(batch.map(({ key }) => key.table))])
       const rows = await this.#sampler.read(about, parts.join('\nunion all '))
       if (!rows) for (const { key } of batch) this.#sizes.set(key.column, 'unreadable')
-      for (const row of rows ?? []) note(found, row.found, batch[Number(row.part)]?.key.column as Column)
+      for (const row of rows ?? [])
+        append(found, canonical(row.found ?? ''), batch[Number(row.part)]?.key.column as Column)
     }
     return (value) => [this.#few, found].flatMap((columns) => columns.get(canonical(value)) ?? [])
   }
 
   async #load(key: Place): Promise<void> {
     const select = `${this.#select(key, 0, 'is not null')} limit ${FEW_KEYS + 1}`
-    const rows = (await this.#sampler.hidesRows(key.table))
-      ? undefined
-      : await this.#sampler.read(label(key.table), select)
+    const rows = key.table.filtered ? undefined : await this.#sampler.read(label(key.table), select)
     if (!rows) this.#sizes.set(key.column, 'unreadable')
     else if (rows.length > FEW_KEYS)
       this.#sizes.set(
@@ -84,7 +84,7 @@ export class StoredKeys {
       )
     else {
       this.#sizes.set(key.column, 'few')
-      for (const { found } of rows) note(this.#few, found, key.column)
+      for (const { found } of rows) append(this.#few, canonical(found ?? ''), key.column)
     }
   }
 
@@ -119,17 +119,4 @@ export class StoredKeys {
       .flatMap((text) => [text, text.toLowerCase(), text.toUpperCase()])
       .map(literal)
   }
-}
-
-function note(columns: Map<string, Column[]>, value: string | null | undefined, column: Column): void {
-  const text = canonical(value ?? '')
-  const listed = columns.get(text)
-  if (listed) listed.push(column)
-  else columns.set(text, [column])
-}
-
-export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  )
 }

@@ -1,3 +1,4 @@
+import { append } from '../../catalog/lists.js'
 import type { Table } from '../../catalog/model.js'
 import { endingsOf, formsOf, wordsOf } from './words.js'
 
@@ -41,11 +42,7 @@ export function prefixOf({ name }: Table): string | undefined {
 }
 
 function index(tables: Map<string, Table[]>, words: readonly string[], table: Table): void {
-  for (const form of formsOf(words.join(''))) {
-    const listed = tables.get(form)
-    if (listed) listed.push(table)
-    else tables.set(form, [table])
-  }
+  for (const form of formsOf(words.join(''))) append(tables, form, table)
 }
 
 function lookUp(tables: ReadonlyMap<string, readonly Table[]>, noun: string): Table[] {

@@ -2,10 +2,10 @@
 // assignments to `new`, and variables. It follows neither calls of other routines nor SQL that is built as text.
 
 import type { Catalog } from '../../catalog/catalog.js'
+import { append } from '../../catalog/lists.js'
 import { label } from '../../catalog/lookup.js'
-import type { Column, Table } from '../../catalog/model.js'
-import { flatten, is, isName, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
-import type { TriggerCode } from '../../databases/sampling.js'
+import type { Column, Table, Trigger } from '../../catalog/model.js'
+import { flatten, is, isName, itemsOf, namesIn, splitAt, type Token } from '../../catalog/sql-text/tokens.js'
 import type { Search, SoughtKey } from './search.js'
 
 export interface TriggerCopy {
@@ -17,62 +17,55 @@ type Tokens = readonly Token[]
 
 const CLAUSES = ['from', 'where', 'returning', 'on', 'into', 'union', 'order', 'limit']
 
-export function triggerCopies(
-  { catalog, keys }: Search,
-  triggers: readonly TriggerCode[],
-): Map<Column, TriggerCopy> {
-  const copies = new Map<Column, TriggerCopy>()
-  const holders = new Map<string, Held[]>()
+export function triggerCopies({ catalog, keys }: Search): Map<Column, TriggerCopy> {
+  const heldByTable = new Map<string, KeyColumn[]>()
   for (const key of keys) {
-    for (const { table, column } of key.holders)
-      holders.set(label(table), [...(holders.get(label(table)) ?? []), { table, name: column.name, key }])
+    for (const { table, column } of key.holders) append(heldByTable, label(table), { name: column.name, key })
   }
-  for (const trigger of triggers) {
-    const held = holders.get(label(trigger.table))
-    if (!held || trigger.name.startsWith('keywright_')) continue
-    new TriggerReader(catalog, trigger, held, (column, found) => {
-      const earlier = copies.get(column)
-      const all = new Set([...(earlier?.keys ?? []), ...found])
-      copies.set(column, { trigger: earlier?.trigger ?? trigger.name, keys: [...all] })
-    }).read()
+  const copies = new Map<Column, TriggerCopy>()
+  for (const table of catalog.tables) {
+    const held = heldByTable.get(label(table))
+    if (!held) continue
+    for (const trigger of table.triggers.filter(({ name }) => !name.startsWith('keywright_'))) {
+      for (const [column, found] of new TriggerReader(catalog, table, held).read(trigger)) {
+        const earlier = copies.get(column) ?? { trigger: trigger.name, keys: [] }
+        copies.set(column, { ...earlier, keys: [...new Set([...earlier.keys, ...found])] })
+      }
+    }
   }
   return copies
 }
 
 /** A column of the trigger's own table that holds a key. */
-interface Held {
-  readonly table: Table
+interface KeyColumn {
   readonly name: string
   readonly key: SoughtKey
 }
 
+/** Reads one trigger of a table. */
 class TriggerReader {
   readonly #catalog: Catalog
-  readonly #trigger: TriggerCode
-  readonly #held: readonly Held[]
-  readonly #report: (column: Column, keys: readonly SoughtKey[]) => void
+  readonly #table: Table
+  readonly #held: readonly KeyColumn[]
+  readonly #filled = new Map<Column, SoughtKey[]>()
   readonly #variables = new Map<string, readonly SoughtKey[]>()
   /** Whether the statement reads the changed rows as a table, whose columns then need no `new.`. */
   #readsRows = false
 
-  constructor(
-    catalog: Catalog,
-    trigger: TriggerCode,
-    held: readonly Held[],
-    report: (column: Column, keys: readonly SoughtKey[]) => void,
-  ) {
+  constructor(catalog: Catalog, table: Table, held: readonly KeyColumn[]) {
     this.#catalog = catalog
-    this.#trigger = trigger
+    this.#table = table
     this.#held = held
-    this.#report = report
   }
 
-  read(): void {
-    const { code, transitions = [] } = this.#trigger
-    for (const statement of splitAt(this.#catalog.syntax.tokenize(code), ';')) {
+  /** The columns that the trigger fills, each with the keys that it puts there. */
+  read({ definition, reaction }: Trigger): Map<Column, SoughtKey[]> {
+    const { source = definition, transitions = [] } = reaction ?? {}
+    for (const statement of splitAt(this.#catalog.syntax.tokenize(source), ';')) {
       this.#readsRows = flatten(statement).some((token) => transitions.some((name) => isName(token, name)))
       this.#readStatement(statement)
     }
+    return this.#filled
   }
 
   #readStatement(tokens: Tokens): void {
@@ -160,22 +153,21 @@ class TriggerReader {
   }
 
   #assign([first, dot, field]: Tokens, keys: readonly SoughtKey[]): void {
-    const table = this.#held[0]?.table
-    if (table && isRow(first) && is(dot, '.')) this.#fill(table, field?.text, keys)
+    if (isRow(first) && is(dot, '.')) this.#fill(this.#table, field?.text, keys)
     else if (first && keys.length > 0) this.#variables.set(first.text.toLowerCase(), keys)
   }
 
   #fill(table: Table, name: string | undefined, keys: readonly SoughtKey[]): void {
     const exact = table.columns.find((column) => column.name === name)
     const column = exact ?? table.columns.find((each) => each.name.toLowerCase() === name?.toLowerCase())
-    if (column && keys.length > 0) this.#report(column, keys)
+    if (column) for (const key of keys) append(this.#filled, column, key)
   }
 
   /** `new.*` stands for as many values as the table has columns. */
   #keysPerColumn(value: Tokens): (readonly SoughtKey[])[] {
     const isAll = is(value.at(-1), '*') && (this.#readsRows || flatten(value).some(isRow))
     if (!isAll) return [this.#keysIn(value)]
-    const columns = this.#held[0]?.table.columns ?? []
+    const { columns } = this.#table
     return columns.map(({ name }) => this.#held.flatMap((held) => (held.name === name ? held.key : [])))
   }
 
@@ -204,22 +196,13 @@ class TriggerReader {
       ({ schema, name }) =>
         isName(tokens[length - 1], name) && (length === 1 || isName(tokens[0], schema ?? home)),
     )
-    const nearest = found.find(({ schema }) => schema === this.#trigger.table.schema)
+    const nearest = found.find(({ schema }) => schema === this.#table.schema)
     return [nearest ?? found.find(({ schema }) => schema === undefined) ?? found[0], tokens.slice(length)]
   }
 }
 
 function isRow(token: Token | undefined): boolean {
   return isName(token, 'new') || isName(token, 'old')
-}
-
-function splitAt(tokens: Tokens, ...words: readonly string[]): Token[][] {
-  const parts: Token[][] = [[]]
-  for (const token of tokens) {
-    if (is(token, ...words)) parts.push([])
-    else parts.at(-1)?.push(token)
-  }
-  return parts
 }
 
 function until(tokens: Tokens, words: readonly string[]): Tokens {

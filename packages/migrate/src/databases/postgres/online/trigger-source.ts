@@ -1,7 +1,7 @@
 // What the body of a user's trigger does with its rows, as far as its text shows.
 
 import type { Reaction } from '../../../catalog/model.js'
-import { flatten, is, type Token } from '../../../catalog/sql-text/tokens.js'
+import { flatten, is, splitAt, type Token } from '../../../catalog/sql-text/tokens.js'
 import { tokenize } from '../syntax.js'
 
 const LISTED = String.raw`(?:select|distinct|values\s*\(|,)\s*\(?`
@@ -42,7 +42,7 @@ function nameIn(token: Token | undefined): string | undefined {
 function readsColumn(source: string, tables: readonly string[], column: string): boolean {
   const tokens = tokenize(source)
   const isTable = (token: Token): boolean => tables.some((table) => table === nameIn(token))
-  const statements = statementsIn(tokens).filter((statement) => flatten(statement).some(isTable))
+  const statements = splitAt(tokens, ';').filter((statement) => flatten(statement).some(isTable))
   const passesAllOn = ({ children }: Token): boolean =>
     children.some(isTable) && children.some((each) => is(each, '*'))
   // The tables' aliases, the `with` queries that pass all their columns on, and the variables of loops.
@@ -56,15 +56,6 @@ function readsColumn(source: string, tables: readonly string[], column: string):
       nameIn(token) === column && is(all[at - 1], '.') && rows.includes(nameIn(all[at - 2]) ?? ''),
   )
   return qualified || statements.some((statement) => readsBare(statement, column))
-}
-
-function statementsIn(tokens: readonly Token[]): Token[][] {
-  const statements: Token[][] = [[]]
-  for (const token of tokens) {
-    if (is(token, ';')) statements.push([])
-    else statements.at(-1)?.push(token)
-  }
-  return statements
 }
 
 /** A name that is written to, as in `into log (id)` or `set id =`, is another table's and cannot be qualified. */

@@ -1,7 +1,7 @@
 // Finds the pieces of a value that could be keys: the value itself, the elements of a list, the leaves of
 // JSON, and UUIDs anywhere in text. The value may be cut short, so JSON is scanned and not parsed.
 
-export interface Mention {
+export interface ValuePiece {
   readonly text: string
   /** In JSON: the property that holds it. `{"user": {"id": 1}}` gives `user_id`. */
   readonly property?: string | undefined
@@ -19,7 +19,7 @@ export function isLongKey(text: string): boolean {
   return /^\S{16,}$/.test(text)
 }
 
-export function mentionsIn(value: string): Mention[] {
+export function piecesOf(value: string): ValuePiece[] {
   const text = value.trim()
   const uuids = (text.match(UUIDS) ?? []).map((uuid) => ({ text: uuid }))
   const pieces = /^[[{"]/.test(text) ? leavesOf(text) : [{ text }]
@@ -32,8 +32,8 @@ export function mentionsIn(value: string): Mention[] {
 }
 
 /** PostgreSQL's arrays read as JSON without properties. */
-function leavesOf(json: string): Mention[] {
-  const leaves: Mention[] = []
+function leavesOf(json: string): ValuePiece[] {
+  const leaves: ValuePiece[] = []
   const outer: (string | undefined)[] = []
   let property: string | undefined
   for (const [piece, string, colon] of json.matchAll(JSON_PIECE)) {
