@@ -43,7 +43,12 @@ export async function edit(
   try {
     writeFileSync(join(root, 'package.json'), '{}')
     writeFileSync(join(root, file), source)
-    const context = { project: findProject(root), draft: new Draft(), catalog: shop(dialect) }
+    const context = {
+      project: findProject(root),
+      draft: new Draft(),
+      catalog: shop(dialect),
+      environment: () => ({}),
+    }
     const { catalog, draft } = context
     const orm = await openOrm(name, context)
 
@@ -52,7 +57,7 @@ export async function edit(
     const request = { ...change, to: target?.strategy } as ChangeRequest
     const plan = planChange(catalog, request, { naming: orm.naming, references })
 
-    const manual = editSchema(orm.schema, plan, target, references)
+    const manual = editSchema(orm.schema, catalog, plan, target, references)
     const files = Object.fromEntries(draft.changes().map(({ path, after }) => [basename(path), after]))
     return { files, manual }
   } finally {

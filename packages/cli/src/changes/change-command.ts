@@ -7,8 +7,7 @@ import {
 } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
-import { detectOrms, ORM_NAMES, type OrmName, readOrmName, requireOrm } from '../orms/detect.js'
-import { hasPrismaSchema } from '../orms/prisma/locate.js'
+import { detectOrms, ORM_NAMES, readOrmName, requireOrm } from '../orms/detect.js'
 import { hasTerminal } from '../terminal/confirm.js'
 import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
@@ -27,7 +26,7 @@ export interface ChangeRequest extends OnlineFlags {
   readonly change: Change
   readonly target: TargetStrategy | undefined
   /** From `--orm`, else the one that the project uses. */
-  readonly orm: OrmName | undefined
+  readonly orm: string | undefined
   /** Absent where another command makes the request. */
   readonly invocation?: Invocation
 }
@@ -62,7 +61,7 @@ export function addChangeCommand<Options extends object>(
     examples(command, [exampleOf(each)])
     command.action(async () => {
       const run = start<Options>(command)
-      const options: CommonOptions & Settlement & OnlineFlags & { to?: string; orm?: OrmName } = run.options
+      const options: CommonOptions & Settlement & OnlineFlags & { to?: string; orm?: string } = run.options
       assertOnlineIfPaced(options)
       const target = options.to === undefined ? undefined : readTarget(options.to)
       const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, each))
@@ -105,15 +104,16 @@ async function untilSettled(
 }
 
 /** The one ORM whose schema is here. Without one a change works from the database alone, and may miss references. */
-function ormToRead({ project, terminal }: Run, { followsReferences }: AnyChange): OrmName | undefined {
+function ormToRead({ project, terminal }: Run, { followsReferences }: AnyChange): string | undefined {
   const listed = detectOrms(project)
-  const found = listed.filter((orm) => orm !== 'prisma' || hasPrismaSchema(project))
+  const found = listed.filter((orm) => !orm.lacksSchema?.(project)).map(({ name }) => name)
   if (found.length === 1) return found[0]
-  if (listed.length > 0 && followsReferences) {
+  const title = listed[0]?.title
+  if (title && followsReferences) {
     terminal.progress(
       found.length > 1
         ? `warning: the project has ${found.join(' and ')}, so no schema is read. Pass --orm to follow the references that only a schema shows.`
-        : 'warning: the package uses Prisma and holds no Prisma schema. Run the command beside the schema to follow the references that only it shows.',
+        : `warning: the package uses ${title} and holds no ${title} schema. Run the command beside the schema to follow the references that only it shows.`,
     )
   }
   return undefined

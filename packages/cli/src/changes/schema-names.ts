@@ -19,7 +19,7 @@ export function inDatabaseNames(change: Change, catalog: Catalog, models: readon
     if (tables.some(({ columns }) => columns.some(({ name }) => same(name, typed)))) return typed
     const found = tables.flatMap((table) => {
       const field = findTable(catalog, models, table)?.fields.find(({ property }) => same(property, typed))
-      return (field && findNamed(table.columns, ({ name }) => name, field.name)?.name) ?? []
+      return (field && findNamed(table.columns, field.name)?.name) ?? []
     })
     return new Set(found).size === 1 ? (found[0] as string) : typed
   }

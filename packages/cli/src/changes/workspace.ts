@@ -17,6 +17,7 @@ import { editSchema } from '../orms/edit-schema.js'
 import { resolveReferences } from '../orms/names.js'
 import type { ManualEdit, Orm, OrmContext } from '../orms/orm.js'
 import { Draft } from '../project/draft.js'
+import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { redact } from '../terminal/redact.js'
 import type { ChangeRequest } from './change-command.js'
@@ -61,6 +62,7 @@ export async function contextOf(project: Project, { session }: Database, out?: s
     project,
     draft: new Draft(),
     catalog,
+    environment: () => environmentOf(project),
     out: out === undefined ? undefined : resolve(project.cwd, out),
   }
 }
@@ -76,7 +78,7 @@ export function workspaceOf(orm: Orm, context: OrmContext, request: ChangeReques
     change: inDatabaseNames(request.change, catalog, orm.models?.() ?? []),
     planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context) },
     edit(plan): SchemaEdits {
-      const manual = orm.schema ? editSchema(orm.schema, plan, request.target, references) : []
+      const manual = orm.schema ? editSchema(orm.schema, catalog, plan, request.target, references) : []
       return { edits: diffsOf(project, draft), manual }
     },
   }

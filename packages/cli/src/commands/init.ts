@@ -1,5 +1,7 @@
 import type { Command } from 'commander'
 import type { InitOptions } from '../init/init.js'
+import { listOrms } from '../orms/detect.js'
+import { type ListedOrm, ORMS } from '../orms/index.js'
 import { usageError } from '../terminal/usage-error.js'
 import { examples, start } from './command.js'
 
@@ -7,7 +9,7 @@ export function addInit(program: Command): void {
   const command = program
     .command('init [folder]')
     .description("wire Keywright into the project's code, and write the setup migration")
-    .option('--orm <name>', "prisma, typeorm or drizzle (default: the project's)", ormOf)
+    .option('--orm <name>', `${listOrms('name', 'or')} (default: the project's)`, ormOf)
     .option('--dry-run', 'show the edits, and write nothing')
     .option('-y, --yes', 'do not ask')
     .action(async (folder: string | undefined) => {
@@ -17,10 +19,10 @@ export function addInit(program: Command): void {
   examples(command, ['init', 'init --dry-run', 'init packages/db --yes'])
 }
 
-function ormOf(text: string): string {
-  const name = text.trim().toLowerCase()
-  if (/^(prisma|typeorm|drizzle)$/.test(name)) return name
+function ormOf(text: string): ListedOrm {
+  const orm = ORMS.find(({ name }) => name === text.trim().toLowerCase())
+  if (orm) return orm
   throw usageError(
-    `init takes --orm prisma, typeorm or drizzle, and not "${text}". For plain SQL, run "keywright generate setup --orm sql".`,
+    `init takes --orm ${listOrms('name', 'or')}, and not "${text}". For plain SQL, run "keywright generate setup --orm sql".`,
   )
 }

@@ -1,4 +1,6 @@
 // The registry of databases.
+import type { DialectName } from '@keywright/sql/internal'
+import type { DriverRounding } from '../doctor/rounding.js'
 import type { FileConnector, ServerConnector } from './connector.js'
 import { mysql } from './mysql/index.js'
 import { pglite, postgres } from './postgres/index.js'
@@ -6,6 +8,13 @@ import { sqlite } from './sqlite/index.js'
 
 export const SERVERS: readonly ServerConnector[] = [postgres, mysql]
 export const FILES: readonly FileConnector[] = [sqlite, pglite]
+
+/** How each database's drivers can be set to round. These read source, so they are only loaded for doctor. */
+export const ROUNDING: Readonly<Record<DialectName, () => Promise<DriverRounding>>> = {
+  postgres: () => import('./postgres/rounding.js'),
+  mysql: () => import('./mysql/rounding.js'),
+  sqlite: () => import('./sqlite/rounding.js'),
+}
 
 /** The sentences that list the databases. */
 export const DATABASE_HELP = {

@@ -1,26 +1,20 @@
 import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import {
-  type Catalog,
-  type ColumnName,
-  label,
-  type ProjectFacts,
-  type RoundingSetting,
-} from '@keywright/migrate/internal'
-import { formatTable, keyMapTable, leaseTables, offlineTables, type TableName } from '@keywright/sql/internal'
-import { type Declaration, resolveDeclarations } from '../orms/declarations.js'
-import { detectOrms, type OrmName, openOrm } from '../orms/detect.js'
-import { readConfig } from '../orms/drizzle/config.js'
-import { tableReader } from '../orms/drizzle/tables.js'
-import { findNamed, findTable, resolveReferences } from '../orms/names.js'
-import type { OrmContext } from '../orms/orm.js'
+import { type Catalog, label, type ProjectFacts, type RoundingSetting } from '@keywright/migrate/internal'
+import { formatTable, keyMapTable, leaseTables, offlineTables } from '@keywright/sql/internal'
+import { ROUNDING } from '../databases/index.js'
+import { resolveDeclarations, type SourceColumn } from '../orms/declarations.js'
+import { detectOrms, openOrm } from '../orms/detect.js'
+import { ORMS } from '../orms/index.js'
+import { resolveReferences } from '../orms/names.js'
 import { StrategyReader, USES_KEYWRIGHT } from '../orms/strategies.js'
 import { Draft } from '../project/draft.js'
+import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
-import { sourcesMatching } from '../source/sources.js'
-import { callsTo, propertyOf, stringOf } from '../source/syntax.js'
-import { culpritsIn, DRIVER_CODE, settingOf } from './driver-settings.js'
+import { parsable, sourcesMatching } from '../source/sources.js'
+import { callsTo } from '../source/syntax.js'
+import { settingOf } from './rounding.js'
 
 const WITHOUT_LEASE = ['local', 'fixed-node', 'derived', 'database']
 
@@ -30,43 +24,43 @@ export async function readProject(
   catalog: Catalog,
   unchecked: string[],
 ): Promise<ProjectFacts> {
-  const draft = new Draft()
-  const context: OrmContext = { project, draft, catalog }
-  const attempt = async <T>(about: string, read: () => T[] | Promise<T[]>): Promise<T[]> => {
+  const context = { project, catalog, draft: new Draft(), environment: () => environmentOf(project) }
+  const skip = (about: string, error: unknown): void => {
+    if (!(error instanceof KeywrightError || (error as NodeJS.ErrnoException).syscall)) throw error
+    const line = `${about}: ${(error as Error).message}`
+    if (!unchecked.includes(line)) unchecked.push(line)
+  }
+  const parsed = (pattern: RegExp): SourceFile[] => {
     try {
-      return await read()
+      return parsable(sourcesMatching(project, context.draft, pattern), (error) => skip('the project', error))
     } catch (error) {
-      if (!(error instanceof KeywrightError || (error as NodeJS.ErrnoException).syscall)) throw error
-      const line = `${about}: ${(error as Error).message}`
-      if (!unchecked.includes(line)) unchecked.push(line)
+      skip('the project', error)
       return []
     }
   }
-  const parsed = async (pattern: RegExp): Promise<SourceFile[]> => {
-    const files: SourceFile[] = []
-    for (const file of await attempt('the project', () => sourcesMatching(project, draft, pattern)))
-      files.push(...(await attempt('the project', () => (file.program ? [file] : []))))
-    return files
-  }
-  const users = await parsed(USES_KEYWRIGHT)
+
+  const users = parsed(USES_KEYWRIGHT)
   const strategies = new StrategyReader(() => users)
-  const declarations: Declaration[] = []
+  const declarations: SourceColumn[] = []
   const references: ProjectFacts['references'][number][] = []
   const rounding: RoundingSetting[] = []
-  for (const orm of detectOrms(project)) {
-    await attempt(`the ${orm} schema`, async () => {
-      const opened = await openOrm(orm, context)
-      references.push(...resolveReferences(catalog, opened.relations()))
-      declarations.push(...(opened.declarations?.(strategies) ?? []))
-      rounding.push(...numberColumns(orm, context))
-      return []
-    })
+  for (const { name } of detectOrms(project)) {
+    try {
+      const orm = await openOrm(name, context)
+      references.push(...resolveReferences(catalog, orm.relations()))
+      declarations.push(...(orm.declarations?.(strategies) ?? []))
+      rounding.push(...(orm.rounding?.() ?? []))
+    } catch (error) {
+      skip(`the ${name} schema`, error)
+    }
   }
-  const adapted = users.some(({ text }) => /keywright\/(drizzle|typeorm)["']/.test(text))
-  for (const file of await parsed(DRIVER_CODE)) {
-    const culprits = culpritsIn(file, { dialect: catalog.dialect, adapted })
-    rounding.push(...culprits.map((culprit) => settingOf(project, file, culprit)))
-  }
+
+  const adapters = ORMS.flatMap(({ exactAdapter }) => exactAdapter ?? [])
+  const adapted = users.some(({ text }) => adapters.some((module) => new RegExp(`${module}["']`).test(text)))
+  const { DRIVER_CODE, culpritsIn } = await ROUNDING[catalog.dialect]()
+  for (const file of parsed(DRIVER_CODE))
+    rounding.push(...culpritsIn(file, adapted).map((culprit) => settingOf(project, file, culprit)))
+
   const keys = declarations.filter(({ role }) => role === 'key')
   const declared = resolveDeclarations(catalog, declarations)
   for (const { table, column, strategy } of keys)
@@ -81,15 +75,9 @@ export async function readProject(
   }
 }
 
-function spelled(catalog: Catalog, given: TableName, name: string): ColumnName | undefined {
-  const table = findTable(catalog, catalog.tables, given)
-  const column = table && findNamed(table.columns, (each) => each.name, name)
-  return table && column && { table, column: column.name }
-}
-
 function needsOf(
   project: Project,
-  declarations: readonly Declaration[],
+  declarations: readonly SourceColumn[],
   files: readonly SourceFile[],
 ): ProjectFacts['needs'] {
   const leasing = declarations
@@ -110,21 +98,4 @@ function needsOf(
       ? calling(/^idFactory$/, 'serves offline clients', [...leaseTables, ...offlineTables])
       : []),
   ]
-}
-
-/** Drizzle's `bigint({ mode: 'number' })` rounds whatever the driver does. */
-function numberColumns(orm: OrmName, context: OrmContext): RoundingSetting[] {
-  return (orm === 'drizzle' ? tableReader(context, readConfig(context).files)() : []).flatMap((table) =>
-    table.columns.flatMap(({ name, chain: [builder] }) => {
-      const node = propertyOf(builder?.arguments.at(-1), 'mode')
-      const only = stringOf(node?.value) === 'number' && spelled(context.catalog, table, name)
-      if (!node || !only) return []
-      const culprit = {
-        node,
-        effect: `reads ${label(table, name)} as a number`,
-        replacement: `mode: ${table.file.quote('bigint')}`,
-      }
-      return { ...settingOf(context.project, table.file, culprit), only }
-    }),
-  )
 }

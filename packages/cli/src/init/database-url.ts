@@ -1,39 +1,25 @@
-import { drizzleConfigPath } from '../orms/drizzle/config.js'
-import { prismaConfigPath } from '../orms/prisma/locate.js'
-import { Draft } from '../project/draft.js'
+import type { ConnectionSource, OrmTooling } from '../orms/tooling.js'
 import { readSetting, type Setting } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
-import { configValue } from '../source/config.js'
 import { constantOf, staticText } from '../source/constants.js'
-import { SourceFile } from '../source/source-file.js'
-import { sourcesMatching } from '../source/sources.js'
-import { as, findAll, type Node, nameOf, optionOf, stringOf } from '../source/syntax.js'
-import type { Target } from './target.js'
+import type { SourceFile } from '../source/source-file.js'
+import { as, type Node, nameOf, optionOf, stringOf } from '../source/syntax.js'
 
 /** The database that the ORM's own configuration names, as far as reading it shows. */
-export function configuredUrl({ project, orm }: Target): Setting | undefined {
-  const draft = new Draft()
-  const files =
-    orm === 'typeorm'
-      ? sourcesMatching(project, draft, /new (\w+\.)?DataSource\(|TypeOrmModule\.forRoot/)
-      : [orm === 'prisma' ? prismaConfigPath(project) : drizzleConfigPath(project)].flatMap((path) =>
-          path === undefined ? [] : new SourceFile(draft, path),
-        )
-  for (const file of files) {
-    const settings =
-      orm === 'typeorm'
-        ? findAll(file.program, 'ObjectExpression').find((object) => optionOf(object, 'type'))
-        : configValue(file, orm === 'prisma' ? 'datasource' : 'dbCredentials')
-    const read = (name: string): string | undefined => evaluate(project, file, optionOf(settings, name))
-    const value = urlOf(read('type') ?? stringOf(configValue(file, 'dialect')) ?? '', read)
-    if (value !== undefined) return { value, source: shown(project, file.path) }
+export function configuredUrl(project: Project, orm: OrmTooling): Setting | undefined {
+  for (const source of orm.connections(project)) {
+    const value = urlOf(project, source)
+    if (value !== undefined) return { value, source: shown(project, source.file.path) }
   }
   return undefined
 }
 
-function urlOf(kind: string, read: (name: string) => string | undefined): string | undefined {
+function urlOf(project: Project, source: ConnectionSource): string | undefined {
+  const read = (name: string): string | undefined =>
+    evaluate(project, source.file, optionOf(source.settings, name))
+  const kind = evaluate(project, source.file, source.kind) ?? ''
   const [url, database] = [read('url'), read('database')]
-  if (/sqlite|turso/.test(kind)) return (url ?? database)?.replace(/^(?![a-z]{2,}:)/, 'file:')
+  if (source.fileKinds?.test(kind)) return (url ?? database)?.replace(/^(?![a-z]{2,}:)/, 'file:')
   if (url !== undefined) return url
   const host = read('host')
   if (host === undefined || database === undefined) return undefined

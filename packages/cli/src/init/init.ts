@@ -3,44 +3,35 @@ import { diffLines } from '../changes/report.js'
 import { contextOf, diffsOf, workspaceOf } from '../changes/workspace.js'
 import type { Run } from '../commands/command.js'
 import { type Database, withDatabase } from '../databases/connect.js'
-import { openOrm } from '../orms/detect.js'
-import { wireDrizzle } from '../orms/drizzle/wire.js'
-import { wirePrisma } from '../orms/prisma/wire.js'
-import { wireTypeOrm } from '../orms/typeorm/wire.js'
+import type { ListedOrm } from '../orms/index.js'
+import { createsOwnTables } from '../orms/marker.js'
+import type { Orm, OrmContext, SetupRoute } from '../orms/orm.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
 import { readSetting } from '../project/environment.js'
 import { shown } from '../project/project.js'
 import { canConfirm, confirm } from '../terminal/confirm.js'
 import { usageError } from '../terminal/usage-error.js'
 import { configuredUrl } from './database-url.js'
-import { installedOrm } from './releases.js'
-import { type Findings, findingLines, type Outcome, outcomeLines, withoutPasswords } from './report.js'
-import { routeOf } from './route.js'
-import { findTarget, type Target, type WiredOrm } from './target.js'
-import { Wiring } from './wiring.js'
+import { type Findings, findingLines, type InitOutcome, outcomeLines, withoutPasswords } from './report.js'
+import { findTarget, type InitTarget, installedVersion } from './target.js'
+import { AppWiring } from './wiring.js'
 
 export interface InitOptions {
-  readonly orm?: WiredOrm
+  readonly orm?: ListedOrm
   readonly yes?: boolean
   readonly dryRun?: boolean
 }
 
-const WIRE: Readonly<Record<WiredOrm, (wiring: Wiring) => void>> = {
-  drizzle: wireDrizzle,
-  prisma: wirePrisma,
-  typeorm: wireTypeOrm,
-}
-
 /** Shows the edits, asks, and makes all of them or none. The database is only read. */
 export async function init(folder: string | undefined, run: Run<InitOptions>): Promise<void> {
-  const found = findTarget(run.project, folder, run.options.orm)
+  const found = await findTarget(run.project, folder, run.options.orm)
   const moved = found.project.root !== run.project.root
   const target = moved ? found : { ...found, project: run.project }
-  const { project } = target
-  const installed = installedOrm(target)
+  const { project, orm } = target
+  const version = installedVersion(target)
   const { url } = run.options
   const configured =
-    url === undefined && !readSetting(project, 'DATABASE_URL') ? configuredUrl(target) : undefined
+    url === undefined && !readSetting(project, 'DATABASE_URL') ? configuredUrl(project, orm) : undefined
   const notes = [
     configured &&
       `The database was read from ${configured.source}. The other commands need DATABASE_URL or --url.`,
@@ -50,8 +41,9 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
   const from = url === undefined ? project : { ...project, cwd: run.project.cwd }
   await withDatabase(from, { url, fallback: configured, missingFile: 'empty' }, (database) =>
     setUp(target, database, run, {
-      ...installed,
-      orm: target.orm,
+      title: orm.title,
+      version,
+      orm: orm.name,
       folder: moved ? shown(run.project, project.root) : '.',
       database: database.description,
       notes,
@@ -60,20 +52,20 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
 }
 
 async function setUp(
-  { project, orm }: Target,
+  { project, orm }: InitTarget,
   database: Database,
   { options, terminal }: Run<InitOptions>,
   known: Omit<Findings, 'schemaFiles'> & { readonly notes: readonly string[] },
 ): Promise<void> {
-  const request = { change: { kind: 'setup' }, target: undefined, orm } as const
+  const request = { change: { kind: 'setup' }, target: undefined, orm: orm.name } as const
   const context = await contextOf(project, database)
   const { draft, catalog } = context
-  const workspace = workspaceOf(await openOrm(orm, context), context, request)
+  const workspace = workspaceOf(orm.open(context), context, request)
   const setup = await draftMigration(workspace, database, request)
-  const wiring = new Wiring(context)
-  WIRE[orm](wiring)
-  const route = routeOf(orm, context, await workspace.orm.history(database), workspace.orm.migrateCommand)
-  const migrates = !setup.needless && route.migrates
+  const wiring = new AppWiring(context)
+  orm.wire(wiring)
+  const route = await routeOf(workspace.orm, context, database)
+  const migrates = !setup.needless && !route.skipsMigration
   const edits = diffsOf(project, draft).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
   const findings = { ...known, schemaFiles: wiring.schemaFiles }
   const isNeeded = migrates || edits.length > 0 || wiring.afterSave !== undefined
@@ -91,19 +83,28 @@ async function setUp(
       )
     await confirm('Make these changes?', options)
     await allOrNothing(draft, async () => {
-      if (migrates) files.push(...(await route.begin()), ...(await setup.write()))
+      if (migrates) files.push(...((await route.begin?.()) ?? []), ...(await setup.write()))
       else draft.save()
       await wiring.afterSave?.(files)
     })
   }
   const isSetUp = catalog.tables.some(({ name }) => name === 'keywright_format')
-  const outcome: Outcome = {
+  const command = route.whyApply
+    ? 'npx keywright apply setup'
+    : (route.command ?? workspace.orm.migrateCommand)
+  const outcome: InitOutcome = {
     status: !isNeeded ? 'unchanged' : options.dryRun ? 'planned' : 'written',
     files: files.map((path) => shown(project, path)),
     edits,
     manual: wiring.manual,
-    notes: [...known.notes, ...wiring.notes, ...(isSetUp ? [] : route.notes)],
-    next: migrates || !isSetUp ? route.command : undefined,
+    notes: [...known.notes, ...wiring.notes, ...(route.whyApply && !isSetUp ? [route.whyApply] : [])],
+    next: migrates || !isSetUp ? command : undefined,
   }
   terminal.result({ ...findings, ...outcome }, () => outcomeLines(findings, outcome, terminal.colors))
+}
+
+async function routeOf(orm: Orm, { catalog }: OrmContext, database: Database): Promise<SetupRoute> {
+  const hasMigrations = !(await orm.history(database)).every(createsOwnTables)
+  const hasTables = catalog.tables.some(({ name }) => !/^(keywright_|_)/.test(name))
+  return hasMigrations || !orm.firstRoute ? {} : orm.firstRoute(hasTables)
 }

@@ -1,11 +1,10 @@
 import type { SchemaEdits } from '../changes/workspace.js'
 import type { Colors } from '../terminal/terminal.js'
-import type { WiredOrm } from './target.js'
 import type { HandEdit } from './wiring.js'
 
 /** What `init` found. Paths start at `folder`. */
 export interface Findings {
-  readonly orm: WiredOrm
+  readonly orm: string
   readonly title: string
   readonly version: string
   readonly folder: string
@@ -13,7 +12,7 @@ export interface Findings {
   readonly schemaFiles: readonly string[]
 }
 
-export interface Outcome {
+export interface InitOutcome {
   readonly status: 'written' | 'planned' | 'unchanged'
   /** The migration's files. */
   readonly files: readonly string[]
@@ -46,7 +45,7 @@ export function findingLines(
   ]
 }
 
-export function outcomeLines({ folder }: Findings, outcome: Outcome, colors: Colors): string[] {
+export function outcomeLines({ folder }: Findings, outcome: InitOutcome, colors: Colors): string[] {
   const { status, files, edits, manual, notes, next } = outcome
   const summary = {
     written: [

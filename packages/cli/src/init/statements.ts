@@ -23,7 +23,7 @@ export const isFunction = ({ type }: Node): boolean =>
   /^(Arrow)?Function(Expression|Declaration)$|Method$/.test(type)
 
 /** Where a node runs. */
-export interface Place {
+export interface CodePlace {
   /** The innermost statement that has siblings. */
   readonly statement: Node
   readonly siblings: readonly Node[]
@@ -32,7 +32,7 @@ export interface Place {
   readonly isTopLevel: boolean
 }
 
-export function placeOf(file: SourceFile, node: Node): Place {
+export function placeOf(file: SourceFile, node: Node): CodePlace {
   const path = [node, ...ancestorsOf(file, node)]
   const at = path.findIndex(({ type }) => type === 'Program' || type === 'BlockStatement')
   const block = path[at] as Node & { body: Node[] }

@@ -1,50 +1,68 @@
-import { readdirSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { detectOrms, type OrmName } from '../orms/detect.js'
-import { hasPrismaSchema } from '../orms/prisma/locate.js'
-import { ENTITY } from '../orms/typeorm/entities.js'
-import { Draft } from '../project/draft.js'
+import { detectOrms, listOrms } from '../orms/detect.js'
+import type { ListedOrm } from '../orms/index.js'
+import type { OrmTooling } from '../orms/tooling.js'
 import { packagesUnder } from '../project/files.js'
+import { versionOf } from '../project/modules.js'
 import { findProject, type Project, shown } from '../project/project.js'
-import { sourcesMatching } from '../source/sources.js'
+import { refusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
 
-export type WiredOrm = Exclude<OrmName, 'sql'>
-
 /** A package that uses an ORM. */
-export interface Target {
+export interface InitTarget {
   readonly project: Project
-  readonly orm: WiredOrm
+  readonly orm: OrmTooling
 }
 
 /** The package that holds the schema: this one, or in a monorepo the only one below it. */
-export function findTarget(start: Project, folder: string | undefined, orm: WiredOrm | undefined): Target {
+export async function findTarget(start: Project, folder?: string, chosen?: ListedOrm): Promise<InitTarget> {
   const named = folder === undefined ? undefined : resolve(start.cwd, folder)
   if (named !== undefined && !statSync(named, { throwIfNoEntry: false })?.isDirectory())
     throw usageError(`There is no folder ${named}. Name the package that holds the schema.`)
   const home = named === undefined ? start : findProject(named)
-  const targetsIn = (project: Project): Target[] =>
-    (orm ? [orm] : (detectOrms(project) as WiredOrm[])).map((name) => ({ project, orm: name }))
-  const own = targetsIn(home)
-  const below = (): Target[] => packagesUnder(home.root, 4).map(findProject).flatMap(targetsIn)
-  const holders = own.some(holdsSchema) ? own.filter(holdsSchema) : below().filter(holdsSchema)
+  const holdsSchema = ({ project, orm }: InitTarget): boolean => orm.holdsSchema(project)
+  const own = await targetsIn([home], chosen)
+  const candidates = own.some(holdsSchema)
+    ? own
+    : await targetsIn(packagesUnder(home.root, 4).map(findProject), chosen)
+  const holders = candidates.filter(holdsSchema)
   const found = holders.length > 0 ? holders : own
   const [first, ...others] = found
   if (first && others.length === 0) return first
   if (!first)
     throw usageError(
-      `Neither Prisma, TypeORM nor Drizzle is found in ${home.root} or its packages. Run "keywright init" in the package that holds the schema.`,
+      `Neither ${listOrms('title', 'nor')} is found in ${home.root} or its packages. Run "keywright init" in the package that holds the schema.`,
     )
   const choices = found.map(
-    (each) => `\n  keywright init ${shown(start, each.project.root)} --orm ${each.orm}`,
+    (each) => `\n  keywright init ${shown(start, each.project.root)} --orm ${each.orm.name}`,
   )
   throw usageError(`There are several schemas. Choose one:${choices.join('')}`)
 }
 
-/** A package that only runs queries depends on the ORM too. */
-function holdsSchema({ project, orm }: Target): boolean {
-  if (orm === 'prisma') return hasPrismaSchema(project)
-  return orm === 'typeorm'
-    ? sourcesMatching(project, new Draft(), ENTITY).length > 0
-    : readdirSync(project.root).some((name) => name.startsWith('drizzle.config.'))
+function targetsIn(projects: readonly Project[], chosen: ListedOrm | undefined): Promise<InitTarget[]> {
+  const loading = projects.flatMap((project) =>
+    (chosen ? [chosen] : detectOrms(project)).map(async ({ load }) => ({
+      project,
+      orm: (await load()).tooling,
+    })),
+  )
+  return Promise.all(loading)
+}
+
+/** The ORM's installed version. Throws unless it and Keywright can be imported from the package. */
+export function installedVersion({ project, orm }: InitTarget): string {
+  const { name, from, belowMajor } = orm.release
+  const version = versionOf(project, name)
+  if (version === undefined)
+    throw refusal(`${name} is not installed in ${project.root}. Install the project's dependencies first.`)
+  if (Number.parseInt(version, 10) >= belowMajor || version.localeCompare(from, 'en', { numeric: true }) < 0)
+    throw refusal(
+      `The project has ${orm.title} ${version}. Keywright needs ${from} or later, and before ${belowMajor}.`,
+    )
+  if (versionOf(project, 'keywright') === undefined)
+    throw refusal(
+      `The code that init writes imports keywright. Run "npm install keywright" in ${project.root}.`,
+    )
+  return version
 }

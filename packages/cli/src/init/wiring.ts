@@ -20,7 +20,7 @@ const NOT_APPLICATION =
   /(^|[/\\])(generated|tests?|__tests__|__mocks__|e2e|out)[/\\]|[.-](e2e|e2e-spec)\.\w+$/
 
 /** What one run of `init` does to the application's code. The edits themselves are in the draft. */
-export class Wiring {
+export class AppWiring {
   readonly context: OrmContext
   /** As messages show them. */
   readonly schemaFiles: string[] = []

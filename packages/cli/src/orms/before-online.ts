@@ -1,6 +1,6 @@
 import type { Catalog, Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
-import { findNamed, findTable } from './names.js'
+import { findTable, storedColumn } from './names.js'
 
 /**
  * A relation as it was before an online change. The schema is usually edited first, and a reference that has no
@@ -8,9 +8,7 @@ import { findNamed, findTable } from './names.js'
  */
 export function beforeOnline(catalog: Catalog, relation: Reference, suffix: string): Reference {
   const stored = (owner: TableName, name: string): string => {
-    const columns = findTable(catalog, catalog.tables, owner)?.columns ?? []
-    const find = (wanted: string): string | undefined =>
-      findNamed(columns, (column) => column.name, wanted)?.name
+    const find = (wanted: string): string | undefined => storedColumn(catalog, owner, wanted)?.column
     return find(name) ?? (name.endsWith(suffix) ? find(name.slice(0, -suffix.length)) : undefined) ?? name
   }
   const columns = relation.columns.map((name) => stored(relation.table, name))

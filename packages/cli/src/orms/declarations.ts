@@ -4,7 +4,7 @@ import type { TableName } from '@keywright/sql/internal'
 import { findNamed, findTable } from './names.js'
 
 /** A column as the ORM's schema declares it, with names as far as the source shows them. */
-export interface Declaration {
+export interface SourceColumn {
   readonly table: TableName
   readonly column: string
   /** A `key` takes its values from a strategy of Keywright's. */
@@ -16,8 +16,9 @@ export interface Declaration {
 /** The declarations of the columns that the database has, in its own spelling. */
 export function resolveDeclarations(
   catalog: Catalog,
-  declarations: readonly Declaration[],
-): (DeclaredColumn & Pick<Declaration, 'strategy'>)[] {
+  declarations: readonly SourceColumn[],
+): (DeclaredColumn & Pick<SourceColumn, 'strategy'>)[] {
+  // Finding a table goes through all of them, so each is looked for once.
   const tables = new Map(
     [...new Set(declarations.map(({ table }) => table))].map((name) => [
       name,
@@ -26,7 +27,7 @@ export function resolveDeclarations(
   )
   return declarations.flatMap(({ table: given, column: name, role, strategy }) => {
     const table = tables.get(given)
-    const column = table && findNamed(table.columns, (each) => each.name, name)
+    const column = table && findNamed(table.columns, name)
     if (!table || !column) return []
     const keyRole = strategy ? roleOfKeys(strategy) : 'unique'
     return { table: nameOf(table), column: column.name, role: role === 'key' ? keyRole : role, strategy }

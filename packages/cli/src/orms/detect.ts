@@ -2,43 +2,28 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Project } from '../project/project.js'
 import { usageError } from '../terminal/usage-error.js'
+import { type ListedOrm, ORMS } from './index.js'
 import type { Orm, OrmContext } from './orm.js'
 
-export const ORM_NAMES = ['prisma', 'typeorm', 'drizzle', 'sql'] as const
-export type OrmName = (typeof ORM_NAMES)[number]
-
-const BY_FILE: Readonly<Record<string, OrmName>> = {
-  'prisma.config.ts': 'prisma',
-  'prisma/schema.prisma': 'prisma',
-  'schema.prisma': 'prisma',
-  'drizzle.config.ts': 'drizzle',
-  'drizzle.config.js': 'drizzle',
-}
-
-const BY_PACKAGE: Readonly<Record<string, OrmName>> = {
-  prisma: 'prisma',
-  '@prisma/client': 'prisma',
-  typeorm: 'typeorm',
-  'drizzle-orm': 'drizzle',
-  'drizzle-kit': 'drizzle',
-}
+/** What `--orm` takes. `sql` stands for no ORM: there is no schema, and migrations are plain files. */
+export const ORM_NAMES: readonly string[] = [...ORMS.map(({ name }) => name), 'sql']
 
 /** Reads `--orm`. */
-export function readOrmName(text: string): OrmName {
-  const name = ORM_NAMES.find((candidate) => candidate === text.trim().toLowerCase())
-  if (name === undefined) throw usageError(`--orm takes ${ORM_NAMES.join(', ')}, and not "${text}".`)
+export function readOrmName(text: string): string {
+  const name = text.trim().toLowerCase()
+  if (!ORM_NAMES.includes(name)) throw usageError(`--orm takes ${ORM_NAMES.join(', ')}, and not "${text}".`)
   return name
 }
 
 /** The ORMs that a project shows signs of. A configuration file counts for more than a dependency. */
-export function detectOrms({ root, dependencies }: Project): OrmName[] {
-  const configured = Object.entries(BY_FILE).filter(([file]) => existsSync(join(root, file)))
-  const listed = Object.entries(BY_PACKAGE).filter(([name]) => dependencies.has(name))
-  return [...new Set((configured.length > 0 ? configured : listed).map(([, orm]) => orm))]
+export function detectOrms({ root, dependencies }: Project): ListedOrm[] {
+  const configured = ORMS.filter(({ files }) => files.some((file) => existsSync(join(root, file))))
+  const listed = ORMS.filter(({ packages }) => packages.some((name) => dependencies.has(name)))
+  return configured.length > 0 ? configured : listed
 }
 
-export function requireOrm(project: Project): OrmName {
-  const [orm, ...others] = detectOrms(project)
+export function requireOrm(project: Project): string {
+  const [orm, ...others] = detectOrms(project).map(({ name }) => name)
   if (orm && others.length === 0) return orm
   const found = orm ? `${[orm, ...others].join(' and ')} are` : 'No ORM is'
   throw usageError(
@@ -46,9 +31,13 @@ export function requireOrm(project: Project): OrmName {
   )
 }
 
-export async function openOrm(name: OrmName, context: OrmContext): Promise<Orm> {
-  if (name === 'prisma') return (await import('./prisma/prisma.js')).prisma(context)
-  if (name === 'typeorm') return (await import('./typeorm/typeorm.js')).typeorm(context)
-  if (name === 'drizzle') return (await import('./drizzle/drizzle.js')).drizzle(context)
-  return (await import('./sql/plain-sql.js')).plainSql(context)
+export async function openOrm(name: string, context: OrmContext): Promise<Orm> {
+  const orm = ORMS.find((each) => each.name === name)
+  return orm ? (await orm.load()).tooling.open(context) : (await import('./sql/index.js')).plainSql(context)
+}
+
+/** Every ORM in a sentence, as in `a, b or c`. */
+export function listOrms(spelling: 'name' | 'title', conjunction: string): string {
+  const words = ORMS.map((orm) => orm[spelling])
+  return `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`
 }

@@ -1,5 +1,6 @@
 import { definitionOf, strategyCode } from '@keywright/core/internal'
 import {
+  type Catalog,
   type Column,
   elementOf,
   type Index,
@@ -11,16 +12,16 @@ import {
   type Table,
   type TableChange,
 } from '@keywright/migrate/internal'
-import { dialects, ownTables } from '@keywright/sql/internal'
+import { dialects, ownTables, type TableName } from '@keywright/sql/internal'
 import type { TargetStrategy } from '../changes/strategy.js'
 import { sameList } from './names.js'
 import { CannotEdit, type ColumnEdit, type ManualEdit, type SchemaEditor, type TableEditor } from './orm.js'
-import { renameColumns } from './rename-columns.js'
 import { sameType } from './sql-type.js'
 
-interface Edit {
-  readonly table: Table
+interface WantedEdit {
+  readonly table: TableName
   readonly column?: string
+  /** What the user is told to do, should `make` fail. */
   readonly text: string
   make(editor: TableEditor): void
 }
@@ -28,12 +29,14 @@ interface Edit {
 /** Brings the ORM's schema to the state after the plan, and gives the edits that it could not make. */
 export function editSchema(
   schema: SchemaEditor,
+  catalog: Catalog,
   planned: Plan,
   target: TargetStrategy | undefined,
   references: readonly Reference[],
 ): ManualEdit[] {
   const plan = { ...planned, tables: planned.online?.unrenamed ?? planned.tables }
-  renameColumns(schema, plan, 'back')
+  // The schema may have the new names of an online change already, and the edits look for the old ones.
+  makeEdits(schema, renames(plan, 'back'))
   const strategy = target && {
     name: target.call.name,
     code: strategyCode(target.call),
@@ -43,15 +46,23 @@ export function editSchema(
   // Constraints come last, as they name columns that other tables gain.
   const edits = [
     ...plan.tables.flatMap((change) =>
-      schema.isJoinTable(change.after) && sameWidth(change) ? [] : columnEdits(change, strategy, plan),
+      schema.isJoinTable?.(change.after) && sameWidth(change) ? [] : columnEdits(change, strategy, plan),
     ),
     ...plan.tables.flatMap((change) => [
-      ...constraintEdits(change, plan),
+      ...constraintEdits(change, catalog),
       ...relationEdits(change, plan, references),
     ]),
     ...plan.tables.flatMap(droppedColumns),
+    ...renames(plan, 'forth'),
   ]
-  const manual = edits.flatMap(({ table, column, text, make }): ManualEdit[] => {
+  const manual = makeEdits(schema, edits)
+  if (plan.includesSetup) schema.declareOwnTables?.(ownTables)
+  schema.finish?.()
+  return manual
+}
+
+function makeEdits(schema: SchemaEditor, edits: readonly WantedEdit[]): ManualEdit[] {
+  return edits.flatMap(({ table, column, text, make }): ManualEdit[] => {
     try {
       make(schema.table(table))
       return []
@@ -60,10 +71,18 @@ export function editSchema(
       return [{ table: label(table), column, edit: text, reason: error.message }]
     }
   })
-  manual.push(...renameColumns(schema, plan, 'forth'))
-  if (plan.includesSetup || plan.kind === 'setup') schema.declareOwnTables(ownTables)
-  schema.finish?.()
-  return manual
+}
+
+/** Maps properties to the columns that an online change names anew, or back to the old columns. */
+function renames(plan: Plan, direction: 'back' | 'forth'): WantedEdit[] {
+  const renamed = (plan.online?.shadows ?? []).filter(({ keepsName }) => keepsName)
+  const final = direction === 'forth'
+  return renamed.map(({ table, column, name }) => {
+    const alike = renamed.filter((other) => other.column === column).map((other) => other.table)
+    const rename = { from: final ? column : name, to: final ? name : column, final, alike }
+    const text = `Map the property of ${column} to the column ${name}`
+    return { table, column: name, text, make: (editor) => editor.renameColumn(rename) }
+  })
 }
 
 const sameWidth = ({ before, after }: TableChange): boolean => before.columns.length === after.columns.length
@@ -96,9 +115,9 @@ function tablesAlike(plan: Plan, change: TableChange, name: string): Table[] {
   return plan.tables.filter((other) => outcome(other) === outcome(change)).map(({ after }) => after)
 }
 
-function columnEdits(change: TableChange, strategy: ColumnEdit['strategy'], plan: Plan): Edit[] {
+function columnEdits(change: TableChange, strategy: ColumnEdit['strategy'], plan: Plan): WantedEdit[] {
   const { before, after, roles } = change
-  return after.columns.flatMap((column): Edit[] => {
+  return after.columns.flatMap((column): WantedEdit[] => {
     const previous = before.columns.find(({ name }) => name === column.name)
     const primary = primaryIn(after, column.name)
     const given = Object.hasOwn(roles, column.name) ? roles[column.name] : undefined
@@ -158,7 +177,7 @@ function ofElements(edit: ColumnEdit): ColumnEdit {
   }
 }
 
-function droppedColumns({ before, after }: TableChange): Edit[] {
+function droppedColumns({ before, after }: TableChange): WantedEdit[] {
   return before.columns
     .filter((column) => !after.columns.some(({ name }) => name === column.name))
     .map(({ name }) => ({
@@ -169,11 +188,12 @@ function droppedColumns({ before, after }: TableChange): Edit[] {
     }))
 }
 
-function constraintEdits({ before, after }: TableChange, plan: Plan): Edit[] {
-  // MySQL names the index behind a foreign key after it, and ORMs do not declare that one.
+function constraintEdits({ before, after }: TableChange, { capabilities }: Catalog): WantedEdit[] {
+  // ORMs do not declare the index that the server adds for a foreign key, and names after it.
   const declared = (table: Table): Index[] =>
     table.indexes.filter(
-      (index) => plan.dialect !== 'mysql' || !table.foreignKeys.some((key) => key.name === index.name),
+      (index) =>
+        !capabilities.indexesForeignKeys || !table.foreignKeys.some((key) => key.name === index.name),
     )
   const only = (table: Table, other: Table): Index[] =>
     declared(table).filter(
@@ -182,7 +202,7 @@ function constraintEdits({ before, after }: TableChange, plan: Plan): Edit[] {
     )
   const describe = ({ unique, name, columns }: Index): string =>
     `the ${unique ? 'unique ' : ''}index ${name ? `${name} ` : ''}on (${columns.join(', ')})`
-  const edits: Omit<Edit, 'table'>[] = [
+  const edits: Omit<WantedEdit, 'table'>[] = [
     ...only(before, after).map((index) => ({
       text: `Remove ${describe(index)}`,
       make: (editor: TableEditor) => editor.dropIndex(index),
@@ -196,21 +216,25 @@ function constraintEdits({ before, after }: TableChange, plan: Plan): Edit[] {
   if (key && !sameList(key.columns, before.primaryKey?.columns ?? [])) {
     edits.unshift({
       text: `Make (${key.columns.join(', ')}) the primary key${key.name ? `, named ${key.name}` : ''}`,
-      make: (editor) => editor.setPrimaryKey(key),
+      make: (editor) => editor.setPrimaryKey?.(key),
     })
   }
   return edits.map((edit) => ({ ...edit, table: after }))
 }
 
 /** The references of a table that gain columns, with or without a constraint. */
-function relationEdits({ before, after }: TableChange, plan: Plan, references: readonly Reference[]): Edit[] {
+function relationEdits(
+  { before, after }: TableChange,
+  plan: Plan,
+  references: readonly Reference[],
+): WantedEdit[] {
   const constrained = before.foreignKeys.map((key): Reference => ({ ...key, table: before }))
   const unconstrained = references.filter(
     (reference) =>
       sameTable(reference.table, before) &&
       !constrained.some((key) => sameList(key.columns, reference.columns)),
   )
-  return [...constrained, ...unconstrained].flatMap((old): Edit[] => {
+  return [...constrained, ...unconstrained].flatMap((old): WantedEdit[] => {
     const constraint = after.foreignKeys.find(
       (key) => sameTable(key.target, old.target) && old.columns.every((name) => key.columns.includes(name)),
     )

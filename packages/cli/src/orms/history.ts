@@ -1,11 +1,12 @@
-import type { Catalog } from '@keywright/migrate/internal'
-import { quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
-import type { Database } from '../databases/connect.js'
+import { type Catalog, renderScript } from '@keywright/migrate/internal'
+import { type Connection, dialects, quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
+import type { Draft } from '../project/draft.js'
 import { findTable } from './names.js'
+import type { NewMigration } from './orm.js'
 
 /** One column of the table in which a migrator records its work. Absent if there is no such table. */
 export async function readMigratorRecord(
-  database: Database,
+  database: Connection,
   catalog: Catalog,
   name: TableName,
   column: string,
@@ -13,7 +14,7 @@ export async function readMigratorRecord(
 ): Promise<string[] | undefined> {
   const table = findTable(catalog, catalog.tables, name)
   if (!table?.columns.some((candidate) => candidate.name === column)) return undefined
-  const { dialect } = database
+  const dialect = dialects[catalog.dialect]
   const rows = await database.query(
     sql`select ${dialect.asText(raw(dialect.quote(column)))} as entry from ${raw(quoteTable(dialect, table))} ${raw(unless ? `where not (${unless})` : '')}`,
   )
@@ -24,4 +25,16 @@ export async function readMigratorRecord(
 export function nextStamp(existing: readonly string[]): string {
   const now = Number(new Date().toISOString().replace(/\D/g, '').slice(0, 14))
   return String(Math.max(now, ...existing.map((name) => Number(/^\d{14}/.exec(name)?.[0] ?? 0) + 1)))
+}
+
+/** Drafts a migration and its way back as two SQL files that open their own transactions, and gives their paths. */
+export function writeScripts(
+  draft: Draft,
+  { plan, marker }: NewMigration,
+  up: string,
+  down: string,
+): string[] {
+  draft.write(up, `-- ${marker}\n${renderScript(plan, { transaction: 'own' })}`)
+  draft.write(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
+  return [up, down]
 }

@@ -1,9 +1,19 @@
-import type { OrmDetection } from './detection.js'
+// The registry of ORMs.
+
 import { drizzle } from './drizzle/detect.js'
 import { prisma } from './prisma/detect.js'
+import type { OrmDetection, OrmTooling } from './tooling.js'
 import { typeorm } from './typeorm/detect.js'
 
-export const ORMS: readonly OrmDetection[] = [prisma, typeorm, drizzle]
+export interface ListedOrm extends OrmDetection {
+  load(): Promise<{ readonly tooling: OrmTooling }>
+}
+
+export const ORMS: readonly ListedOrm[] = [
+  { ...prisma, load: () => import('./prisma/index.js') },
+  { ...typeorm, load: () => import('./typeorm/index.js') },
+  { ...drizzle, load: () => import('./drizzle/index.js') },
+]
 
 /** The folders of a project from which an ORM reads `.env` and the paths of database files. */
 export const SCHEMA_FOLDERS: readonly string[] = ORMS.flatMap((orm) => orm.schemaFolder ?? [])

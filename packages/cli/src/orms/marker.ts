@@ -1,7 +1,9 @@
+// The first line of a generated migration says what it does to which tables, as in
+// `keywright-shapes v1: setup <table>=<shape before> {"kind":...}`. Tables and shapes are short digests.
 import { createHash } from 'node:crypto'
 import { KeywrightError } from '@keywright/core'
 import { strategyCode } from '@keywright/core/internal'
-import { type Change, label, type Plan, type Table } from '@keywright/migrate/internal'
+import { type ChangeRequest, changeOf, label, type Plan, type Table } from '@keywright/migrate/internal'
 import { readStrategy, type TargetStrategy } from '../changes/strategy.js'
 import type { PastMigration } from './orm.js'
 import { sqlTypeOf } from './sql-type.js'
@@ -12,11 +14,11 @@ interface Marker {
   /** The table's shape before the migration: empty if that stays, and absent if the table is left alone. */
   shapeOf(table: Table): string | undefined
   /** Given where later changes can be planned on top of this one before it has run. */
-  readonly change: Change | undefined
+  readonly change: ChangeRequest | undefined
 }
 
 const FORMAT = 1
-const MARKER = /keywright-shapes v(\d+):([^{\r\n]*)(\{.*\})?/
+const MARKER = /keywright-shapes v(\d+):( setup\b)?([^{\r\n]*)(\{.*\})?/
 
 const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8)
@@ -27,29 +29,22 @@ export const shapeOf = ({ columns, primaryKey }: Table): string =>
     primaryKey?.columns,
   ])
 
-export function markerOf(plan: Plan, change: Change, target: TargetStrategy | undefined): string {
+export function markerOf(plan: Plan, change: ChangeRequest, target: TargetStrategy | undefined): string {
   const shapes = plan.tables.map(
     ({ before, after }) =>
       `${digest(label(before))}=${shapeOf(before) === shapeOf(after) ? '' : shapeOf(before)}`,
   )
-  // These two only add to a table, so their plan says exactly what the database will then hold.
-  const adds = change.kind === 'add-version' || change.kind === 'add-key'
   const json = JSON.stringify({ ...change, to: target && strategyCode(target.call) }).replace(
     /[\u2028\u2029;]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   )
-  const setup = plan.includesSetup || plan.kind === 'setup'
-  return [
-    `keywright-shapes v${FORMAT}:`,
-    ...(setup ? ['setup'] : []),
-    ...shapes,
-    ...(adds ? [json] : []),
-  ].join(' ')
+  const start = `keywright-shapes v${FORMAT}:${plan.includesSetup ? ' setup' : ''}`
+  return [start, ...shapes, ...(changeOf(change).replay ? [json] : [])].join(' ')
 }
 
 /** Absent for a migration that Keywright did not write. Throws `FORMAT_TOO_NEW`. */
 export function readMarker({ name, text }: PastMigration): Marker | undefined {
-  const [, format, words = '', json] = MARKER.exec(text) ?? []
+  const [, format, setup, words = '', json] = MARKER.exec(text) ?? []
   if (format === undefined) return undefined
   if (Number(format) > FORMAT)
     throw new KeywrightError(
@@ -59,16 +54,17 @@ export function readMarker({ name, text }: PastMigration): Marker | undefined {
   const entries = words.trim().split(' ')
   const shapes = new Map(entries.map((entry) => entry.split('=') as [string, string]))
   return {
-    createsOwnTables: entries.includes('setup'),
+    createsOwnTables: setup !== undefined,
     shapeOf: (table) => shapes.get(digest(label(table))),
     change: json === undefined ? undefined : changeIn(json),
   }
 }
 
-function changeIn(json: string): Change | undefined {
+function changeIn(json: string): ChangeRequest | undefined {
   try {
     const { to, ...change } = JSON.parse(json)
-    return to === undefined ? change : { ...change, to: readStrategy(to).strategy }
+    const request = to === undefined ? change : { ...change, to: readStrategy(to).strategy }
+    return changeOf(request).replay?.(request)
   } catch {
     // A line that was edited by hand only means that the migration has to run before the next is planned.
     return undefined

@@ -1,4 +1,13 @@
-import { type Catalog, type Naming, type Reference, sameTable, type Table } from '@keywright/migrate/internal'
+import {
+  type Catalog,
+  type ColumnName,
+  type NamedPart,
+  type Naming,
+  nameOf,
+  type Reference,
+  type Table,
+  tableAt,
+} from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
 
 export const sameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
@@ -7,13 +16,13 @@ export const sameList = (a: readonly unknown[], b: readonly unknown[]): boolean 
 const loose = (name: string): string => name.toLowerCase().replaceAll('_', '')
 
 /** The item of that name; else the only one that a naming strategy, such as snake case, would give it. */
-export function findNamed<Item>(
+export function findNamed<Item extends string | { readonly name: string }>(
   items: readonly Item[],
-  nameOf: (item: Item) => string,
   name: string,
 ): Item | undefined {
-  const exact = items.filter((item) => nameOf(item) === name)
-  const matches = exact.length > 0 ? exact : items.filter((item) => loose(nameOf(item)) === loose(name))
+  const spell = (item: Item): string => (typeof item === 'string' ? item : item.name)
+  const exact = items.filter((item) => spell(item) === name)
+  const matches = exact.length > 0 ? exact : items.filter((item) => loose(spell(item)) === loose(name))
   return matches.length === 1 ? matches[0] : undefined
 }
 
@@ -26,14 +35,20 @@ export function findTable<Item extends TableName>(
   const inSchema = items.filter(
     (item) => (item.schema ?? catalog.schema) === (table.schema ?? catalog.schema),
   )
-  return findNamed(inSchema, (item) => item.name, table.name)
+  return findNamed(inSchema, table.name)
+}
+
+/** The column of the database that the schema means, in the database's own spelling. */
+export function storedColumn(catalog: Catalog, owner: TableName, name: string): ColumnName | undefined {
+  const table = findTable(catalog, catalog.tables, owner)
+  const column = table && findNamed(table.columns, name)
+  return table && column && { table: nameOf(table), column: column.name }
 }
 
 /** The schema's relations to primary keys, in the database's own spelling. */
 export function resolveReferences(catalog: Catalog, relations: readonly Reference[]): Reference[] {
-  const nameOf = ({ schema, name }: Table): TableName => (schema === undefined ? { name } : { schema, name })
   const columnsOf = (table: Table, names: readonly string[]): string[] =>
-    names.flatMap((name) => findNamed(table.columns, (column) => column.name, name)?.name ?? [])
+    names.flatMap((name) => findNamed(table.columns, name)?.name ?? [])
   const resolved = relations.flatMap((relation) => {
     const table = findTable(catalog, catalog.tables, relation.table)
     const target = findTable(catalog, catalog.tables, relation.target)
@@ -47,29 +62,23 @@ export function resolveReferences(catalog: Catalog, relations: readonly Referenc
   return [...new Map(resolved.map((reference) => [JSON.stringify(reference), reference])).values()]
 }
 
-export type ConstraintNamer = (
-  kind: 'primary' | 'foreign' | 'unique' | 'index',
-  table: string,
-  columns: readonly string[],
-) => string
+export type ConstraintNamer = (kind: NamedPart['kind'], table: string, columns: readonly string[]) => string
 
 /** Names follow the ORM's pattern, but a constraint that the user named keeps its name. */
 export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
-  const tableOf = (name: TableName): Table | undefined =>
-    catalog.tables.find((table) => sameTable(table, name))
   return {
     uniqueAs: 'index',
     unique: (table, columns) => namer('unique', table.name, columns),
     renamed: ({ kind, table, name, columns }, after) =>
       name === namer(kind, table.name, columns) ? namer(kind, table.name, after.columns) : undefined,
     primaryKey(table, columns, current) {
-      const old = tableOf(table)?.primaryKey?.columns ?? []
+      const old = tableAt(catalog, table)?.primaryKey?.columns ?? []
       return current === undefined || current === namer('primary', table.name, old)
         ? namer('primary', table.name, columns)
         : current
     },
     foreignKey({ table, columns }, current) {
-      const old = tableOf(table)?.foreignKeys.find((key) => key.name === current)?.columns ?? []
+      const old = tableAt(catalog, table)?.foreignKeys.find((key) => key.name === current)?.columns ?? []
       return current === undefined || current === namer('foreign', table.name, old)
         ? namer('foreign', table.name, columns)
         : current
@@ -77,10 +86,12 @@ export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
   }
 }
 
+export const camelCase = (name: string): string =>
+  name.replace(/_+([A-Za-z0-9])/g, (_all, letter: string) => letter.toUpperCase())
+
 /** A property name for a new column, in the style of its neighbours. */
 export function propertyFor(column: string, neighbours: readonly string[]): string {
   const plain = column.replace(/[^A-Za-z0-9]+/g, '_').replace(/^(?![A-Za-z])_?/, 'c')
-  const camel = plain.replace(/_+([A-Za-z0-9])/g, (_all, letter: string) => letter.toUpperCase())
-  const name = neighbours.some((neighbour) => neighbour.includes('_')) ? plain : camel
+  const name = neighbours.some((neighbour) => neighbour.includes('_')) ? plain : camelCase(plain)
   return neighbours.includes(name) ? `${name}Column` : name
 }

@@ -7,38 +7,45 @@ import type {
   Plan,
   PrimaryKey,
   Reference,
+  RoundingSetting,
 } from '@keywright/migrate/internal'
-import type { OwnTable, TableName } from '@keywright/sql/internal'
-import type { Database } from '../databases/connect.js'
+import type { Connection, OwnTable, TableName } from '@keywright/sql/internal'
 import type { Draft } from '../project/draft.js'
 import type { Project } from '../project/project.js'
-import type { Declaration } from './declarations.js'
+import type { SourceColumn } from './declarations.js'
 import type { StrategyReader } from './strategies.js'
 
 export interface OrmContext {
   readonly project: Project
   readonly draft: Draft
   readonly catalog: Catalog
+  /** The variables for the ORM's own commands, with those of `.env`. */
+  environment(): NodeJS.ProcessEnv
   /** The folder of migrations, where the user names one. */
   readonly out?: string | undefined
 }
 
 /** One project's ORM: its schema, which is edited in the draft, and its migrations. */
-export interface Orm {
+export interface Orm extends OrmMigrations {
   readonly naming?: Naming
   /** Every relation in the schema, with names as far as the source shows them. */
   relations(): Reference[]
   /** What the schema calls its tables and columns. */
   models?(): ModelNames[]
   /** The columns whose source shows where their values come from. */
-  declarations?(strategies: StrategyReader): Declaration[]
+  declarations?(strategies: StrategyReader): SourceColumn[]
+  /** The columns that the schema reads as numbers, which round 64-bit keys. */
+  rounding?(): RoundingSetting[]
+  /** Absent where there is no schema to edit. */
+  readonly schema?: SchemaEditor
+}
+
+export interface OrmMigrations {
   /** Warnings about running this plan as a migration of the project. Throws where that would lose data. */
   review?(plan: Plan): string[]
   /** Throws where the ORM would lose data after this plan, however it is run. */
   assertSafe?(plan: Plan): void
-  /** Absent where there is no schema to edit. */
-  readonly schema?: SchemaEditor
-  history(database: Database): Promise<PastMigration[]>
+  history(database: Connection): Promise<PastMigration[]>
   /**
    * Saves the draft together with the migration, and gives the migration's files and any that lists it. Throws
    * unless the ORM itself accepts the edited schema.
@@ -46,6 +53,18 @@ export interface Orm {
   writeMigration(migration: NewMigration): Promise<string[]>
   /** The command that runs it. */
   readonly migrateCommand: string
+  /** How `init` departs from the usual route in a project that has no migrations of its own. */
+  firstRoute?(hasTables: boolean): SetupRoute
+}
+
+/** How Keywright's tables reach the database. Usually a migration is written, and `migrateCommand` runs it. */
+export interface SetupRoute {
+  readonly skipsMigration?: boolean
+  /** Writes what has to come before the setup migration, and gives its files. */
+  begin?(): Promise<string[]>
+  readonly command?: string
+  /** Why the ORM's migrator cannot do it, so that the user has to run `keywright apply setup`. */
+  readonly whyApply?: string
 }
 
 export interface ModelNames extends TableName {
@@ -81,9 +100,9 @@ export interface SchemaEditor {
   /** The editor's methods throw `CannotEdit` if the table's declaration is not found. */
   table(name: TableName): TableEditor
   /** Whether the ORM derives this undeclared table, and its column types, from a relation. */
-  isJoinTable(name: TableName): boolean
+  isJoinTable?(name: TableName): boolean
   /** Declares the tables that the ORM would otherwise drop. */
-  declareOwnTables(tables: readonly OwnTable[]): void
+  declareOwnTables?(tables: readonly OwnTable[]): void
   finish?(): void
 }
 
@@ -93,7 +112,8 @@ export interface TableEditor {
   dropColumn(name: string): void
   /** Maps the column's property to another name. A rename that is not `final` is followed by another. */
   renameColumn(rename: ColumnRename): void
-  setPrimaryKey(key: PrimaryKey): void
+  /** Absent where the primary key is declared on its columns. */
+  setPrimaryKey?(key: PrimaryKey): void
   addIndex(index: Index): void
   dropIndex(index: Index): void
   changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void

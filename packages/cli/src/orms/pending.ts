@@ -37,9 +37,7 @@ export function replayPending(start: Catalog, past: readonly PastMigration[], op
     if (migration.applied || !marker || !change) return migration
     const listed = catalog.tables.filter((table) => marker.shapeOf(table) !== undefined)
     const waits = listed.every((table) => ['', shapeOf(table)].includes(marker.shapeOf(table) as string))
-    // Whether a column may be taken over was settled when the migration was written.
-    const settled = change.kind === 'add-version' ? { ...change, takeOver: true } : change
-    const changes = waits && listed.length > 0 ? tryPlan(() => planChange(catalog, settled, options)) : []
+    const changes = waits && listed.length > 0 ? tryPlan(() => planChange(catalog, change, options)) : []
     if (changes.length === 0) return migration
     const tables = catalog.tables.map((table) => {
       const after = changes.find(({ before }) => before === table)?.after

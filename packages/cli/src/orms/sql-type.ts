@@ -1,7 +1,7 @@
 import type { Column } from '@keywright/migrate/internal'
 import { CannotEdit } from './orm.js'
 
-interface SqlType {
+interface ParsedType {
   /** One spelling for each type: `int`, `bigint`, `varchar`, `char`, and others as they are. */
   readonly name: string
   readonly length: string | undefined
@@ -17,7 +17,7 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   character: 'char',
 }
 
-export function sqlTypeOf(type: string): SqlType {
+export function sqlTypeOf(type: string): ParsedType {
   const [, spelled = type, length, unsigned] =
     /^([a-z][\w ]*?)\s*(?:\((\d+)\))?( unsigned)?$/.exec(type.toLowerCase()) ?? []
   const name = SPELLINGS[spelled] ?? spelled

@@ -27,21 +27,23 @@ const RUN_TIME: Readonly<Record<string, Literal | undefined>> = {
 
 /** Builds strategies from source, which is never run. `undefined` means that only running it would tell. */
 export class StrategyReader {
-  /** The files that use Keywright, where a strategy that is imported by name may be declared. */
   #users: readonly SourceFile[] | undefined
-  readonly #find: () => readonly SourceFile[]
 
-  /** `find` is only called once a strategy has to be looked for. */
-  constructor(find: () => readonly SourceFile[]) {
-    this.#find = find
-  }
+  /** `find` gives the files in which an imported strategy may be declared. It is only called once one is looked for. */
+  constructor(private readonly find: () => readonly SourceFile[]) {}
 
   get #files(): readonly SourceFile[] {
-    this.#users ??= this.#find()
+    this.#users ??= this.find()
     return this.#users
   }
 
-  fromCode(file: SourceFile, given: Node | undefined): Strategy | undefined {
+  /** The strategy among the arguments of a column's helper, which may start with the column's name. */
+  fromHelper(file: SourceFile, helper: Node | undefined): Strategy | undefined {
+    const given = as(helper, 'CallExpression')?.arguments.find((each) => stringOf(each) === undefined)
+    return this.#fromCode(file, given)
+  }
+
+  #fromCode(file: SourceFile, given: Node | undefined): Strategy | undefined {
     const [home, node] = this.#resolve(file, given)
     const call = as(node, 'CallExpression')
     const args = call?.arguments.map((argument) => literalOf(home, argument))
@@ -57,7 +59,7 @@ export class StrategyReader {
       const supplied = this.#files.flatMap((file) =>
         findAll(file.program, 'ObjectExpression').flatMap((object) => {
           const [home, strategies] = this.#resolve(file, optionOf(object, 'strategies'))
-          return this.fromCode(home, optionOf(strategies, String(call.args[0]))) ?? []
+          return this.#fromCode(home, optionOf(strategies, String(call.args[0]))) ?? []
         }),
       )
       return supplied[0]

@@ -8,12 +8,16 @@ export function invalidSchema(
   said: string,
   manual: readonly ManualEdit[],
 ): KeywrightError {
-  const edits = manual.map(({ table, edit, reason }) => `\n  ${table}: ${edit} (${reason}).`).join('')
   const remedy =
     manual.length > 0
-      ? `Make these edits in the schema, then generate again:${edits}`
+      ? askFor(manual)
       : 'Mend the schema, then generate again. "keywright plan" shows the edits.'
   return refusal(
     `${validator} does not accept the edited schema, so nothing was written. It said:\n${said.replace(/^/gm, '  ')}\n${remedy}`,
   )
+}
+
+export function askFor(manual: readonly ManualEdit[]): string {
+  const lines = manual.map(({ table, edit, reason }) => `\n  ${table}: ${edit} (${reason}).`)
+  return `Make these edits in the schema, then generate again:${lines.join('')}`
 }

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'dotenv'
+import { SCHEMA_FOLDERS } from '../orms/index.js'
 import { foldersUp, type Project, shown } from './project.js'
 import { readText } from './read-text.js'
 
@@ -31,7 +32,8 @@ function envFiles(project: Project): string[] {
   const top = foldersUp(project.root).find(isWorkspaceRoot) ?? project.root
   const within = (base: string): string[] =>
     foldersUp(project.cwd).filter(({ length }) => length >= base.length)
-  const folders = new Set([...within(project.root), join(project.root, 'prisma'), ...within(top)])
+  const besideSchemas = SCHEMA_FOLDERS.map((name) => join(project.root, name))
+  const folders = new Set([...within(project.root), ...besideSchemas, ...within(top)])
   return [...folders]
     .flatMap((folder) => [join(folder, '.env'), join(folder, '.env.local')])
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false)

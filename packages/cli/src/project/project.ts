@@ -26,7 +26,6 @@ interface Manifest {
   readonly dependencies?: object
   readonly devDependencies?: object
   readonly bin?: Readonly<Record<string, string>>
-  readonly prisma?: { readonly schema?: string }
 }
 
 export function readManifest(path: string): Manifest {

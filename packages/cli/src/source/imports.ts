@@ -17,7 +17,7 @@ import {
   variablesIn,
 } from './syntax.js'
 
-interface Binding {
+interface NamedImport {
   readonly module: string
   readonly imported: string
   readonly local: string
@@ -26,8 +26,8 @@ interface Binding {
 }
 
 /** The values that a file takes by name from other modules, through `import` or `require`. */
-export function bindingsOf(file: SourceFile): Binding[] {
-  return file.program.body.flatMap((statement): Binding[] => {
+export function bindingsOf(file: SourceFile): NamedImport[] {
+  return file.program.body.flatMap((statement): NamedImport[] => {
     if (statement.type === 'ImportDeclaration' && statement.importKind !== 'type') {
       const module = statement.source.value
       return statement.specifiers.flatMap((node) =>
@@ -88,28 +88,20 @@ export function isCommonJs(file: SourceFile): boolean {
 
 function declaredNames(file: SourceFile): Set<string | undefined> {
   const { program } = file
+  const imports = findAll(program, 'ImportDeclaration').flatMap(({ specifiers }) => specifiers)
+  const values = findAll(program, 'ClassDeclaration', 'FunctionDeclaration', 'TSEnumDeclaration')
+  const types = findAll(program, 'TSTypeAliasDeclaration', 'TSInterfaceDeclaration')
   return new Set([
-    ...bindingsOf(file).map((binding) => binding.local),
-    ...findAll(program, 'ImportDeclaration').flatMap((node) =>
-      node.specifiers.map((entry) => entry.local.name),
-    ),
-    ...declaratorsIn(program).map(({ id }) => nameOf(id)),
-    ...(
-      [
-        'ClassDeclaration',
-        'FunctionDeclaration',
-        'TSTypeAliasDeclaration',
-        'TSInterfaceDeclaration',
-        'TSEnumDeclaration',
-      ] as const
-    ).flatMap((type) => findAll(program, type).map((node) => nameOf(node.id))),
+    ...bindingsOf(file).map(({ local }) => local),
+    ...imports.map(({ local }) => local.name),
+    ...[...declaratorsIn(program), ...values, ...types].map(({ id }) => nameOf(id)),
   ])
 }
 
 /** The imported names that nothing else in the file mentions. */
 export function unusedImports(file: SourceFile): Set<string> {
   const names = variablesIn(file.program)
-  const isUsed = ({ local, statement }: Binding): boolean =>
+  const isUsed = ({ local, statement }: NamedImport): boolean =>
     names.some(
       (node) =>
         node.name === local && (startOf(node) < startOf(statement) || startOf(node) >= endOf(statement)),

@@ -1,7 +1,7 @@
 import { type ParserPlugin, parse } from '@babel/parser'
 import type { Draft } from '../project/draft.js'
 import { refusal } from '../terminal/refusal.js'
-import { endOf, type Node, type Statement, startOf } from './syntax.js'
+import { endOf, type Node, type StatementNode, startOf } from './syntax.js'
 
 type Tree = ReturnType<typeof parse>
 
@@ -26,7 +26,7 @@ export class SourceFile {
     return this.path.endsWith('ts')
   }
 
-  get program(): Node & { body: Statement[] } {
+  get program(): Node & { body: StatementNode[] } {
     return this.#tree.program
   }
 
@@ -95,11 +95,6 @@ export class SourceFile {
     const double = JSON.stringify(value)
     if (/(?:from |require\()(["'])/.exec(this.text)?.[1] === '"') return double
     return `'${double.slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`
-  }
-
-  /** A name as an object's key. */
-  key(name: string): string {
-    return IDENTIFIER.test(name) ? name : this.quote(name)
   }
 
   member(object: string, name: string): string {

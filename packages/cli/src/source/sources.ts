@@ -1,4 +1,5 @@
 import { join, resolve, sep } from 'node:path'
+import { KeywrightError } from '@keywright/core'
 import type { Draft } from '../project/draft.js'
 import { filesUnder } from '../project/files.js'
 import type { Project } from '../project/project.js'
@@ -21,4 +22,17 @@ export function importTidier(files: readonly SourceFile[]): () => void {
   return () => {
     for (const { file, text, unused } of before) if (file.text !== text) dropUnusedImports(file, unused)
   }
+}
+
+/** Those of the files that can be parsed. `skip` hears of each of the others. */
+export function parsable(files: readonly SourceFile[], skip?: (error: Error) => void): SourceFile[] {
+  return files.filter((file) => {
+    try {
+      return file.program !== undefined
+    } catch (error) {
+      if (!(error instanceof KeywrightError)) throw error
+      skip?.(error)
+      return false
+    }
+  })
 }

@@ -2,16 +2,16 @@ import type { parse } from '@babel/parser'
 
 type Program = ReturnType<typeof parse>['program']
 
-export type Statement = Program['body'][number]
-export type Expression = Extract<Statement, { type: 'ExpressionStatement' }>['expression']
-export type Call = Extract<Expression, { type: 'CallExpression' }>
-type ObjectLiteral = Extract<Expression, { type: 'ObjectExpression' }>
-export type New = Extract<Expression, { type: 'NewExpression' }>
-export type Property = Extract<ObjectLiteral['properties'][number], { type: 'ObjectProperty' }>
-export type Class = Extract<Statement, { type: 'ClassDeclaration' }>
-type Field = Extract<Class['body']['body'][number], { type: 'ClassProperty' }>
-type Declarator = Extract<Statement, { type: 'VariableDeclaration' }>['declarations'][number]
-type Identifier = Extract<Expression, { type: 'Identifier' }>
+export type StatementNode = Program['body'][number]
+export type ExpressionNode = Extract<StatementNode, { type: 'ExpressionStatement' }>['expression']
+export type CallNode = Extract<ExpressionNode, { type: 'CallExpression' }>
+type ObjectLiteral = Extract<ExpressionNode, { type: 'ObjectExpression' }>
+export type NewNode = Extract<ExpressionNode, { type: 'NewExpression' }>
+export type PropertyNode = Extract<ObjectLiteral['properties'][number], { type: 'ObjectProperty' }>
+export type ClassNode = Extract<StatementNode, { type: 'ClassDeclaration' }>
+type FieldNode = Extract<ClassNode['body']['body'][number], { type: 'ClassProperty' }>
+type Declarator = Extract<StatementNode, { type: 'VariableDeclaration' }>['declarations'][number]
+type Identifier = Extract<ExpressionNode, { type: 'Identifier' }>
 
 export interface Node {
   readonly type: string
@@ -19,7 +19,7 @@ export interface Node {
   readonly end?: number | null
 }
 
-type Known = Expression | Statement | Property | Field
+type Known = ExpressionNode | StatementNode | PropertyNode | FieldNode
 type Maybe = Node | null | undefined
 
 export const startOf = (node: Node): number => node.start ?? 0
@@ -36,15 +36,15 @@ export function as<Type extends Known['type']>(
   return node?.type === type ? (node as Extract<Known, { type: Type }>) : undefined
 }
 
-/** Every node of a type at or under `root`, outermost first. */
+/** Every node of these types at or under `root`, outermost first. */
 export function findAll<Type extends Known['type']>(
   root: Node,
-  type: Type,
+  ...types: Type[]
 ): Extract<Known, { type: Type }>[] {
   const found: Node[] = []
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || value === null) return
-    if ((value as Node).type === type) found.push(value as Node)
+    if (types.includes((value as Node).type as Type)) found.push(value as Node)
     for (const [key, child] of Object.entries(value)) if (key !== 'loc' && key !== 'extra') visit(child)
   }
   visit(root)
@@ -89,13 +89,13 @@ export function nameOf(node: Maybe): string | undefined {
   return as(node, 'Identifier')?.name ?? stringOf(node)
 }
 
-export function propertiesOf(object: Maybe): Property[] {
+export function propertiesOf(object: Maybe): PropertyNode[] {
   return (as(object, 'ObjectExpression')?.properties ?? []).flatMap(
     (entry) => as(entry, 'ObjectProperty') ?? [],
   )
 }
 
-export function propertyOf(object: Maybe, name: string): Property | undefined {
+export function propertyOf(object: Maybe, name: string): PropertyNode | undefined {
   return propertiesOf(object).find((property) => !property.computed && nameOf(property.key) === name)
 }
 
@@ -117,11 +117,11 @@ export function resultOf(node: Maybe): Node | undefined {
 }
 
 /** The calls of `first(...).second(...)`, in that order. */
-export function chainOf(node: Maybe): Call[] {
+export function chainOf(node: Maybe): CallNode[] {
   const call = as(node, 'CallExpression')
   return call ? [...chainOf(as(call.callee, 'MemberExpression')?.object), call] : []
 }
 
-export function callsTo(root: Node, name: RegExp): Call[] {
+export function callsTo(root: Node, name: RegExp): CallNode[] {
   return findAll(root, 'CallExpression').filter((call) => name.test(nameOf(call.callee) ?? ''))
 }

@@ -23,6 +23,8 @@ export interface Capabilities {
   readonly foreignKeysFollowPrimaryKey: boolean
   /** Whether `on delete set null` can clear only some of its columns. */
   readonly foreignKeysCanClearSomeColumns: boolean
+  /** Set where the server adds an index for one that has none, under the foreign key's name. */
+  readonly indexesForeignKeys?: true
   /** Set where `restrict` and `no action` are one, and the server may report either. */
   readonly restrictIsNoAction?: true
 

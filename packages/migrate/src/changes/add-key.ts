@@ -28,6 +28,7 @@ export const addKey: Change<AddKeyRequest> = {
     columnFields: ['column', 'timeColumn'],
     request: (tables, flags) => ({ kind: 'add-key', table: onlyTable(tables), ...flags }),
   },
+  replay: (request) => request,
   namedTables: ({ table }) => [table],
   draft: draftAddKey,
 }

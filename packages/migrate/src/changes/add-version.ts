@@ -39,6 +39,8 @@ export const addVersion: Change<AddVersionRequest> = {
     columnFields: ['column'],
     request: (tables, { trigger = true, ...flags }) => ({ kind: 'add-version', tables, trigger, ...flags }),
   },
+  // Whether a column may be taken over was settled when the migration was written.
+  replay: (request) => ({ ...request, takeOver: true }),
   namedTables: ({ tables }) => tables,
   neverOnline: 'rewrites no row of yours',
   draft: draftAddVersion,

@@ -19,6 +19,13 @@ export interface Change<Request extends AnyRequest, Flags = FlagsOf<Request>> {
   readonly followsReferences?: boolean
   /** Whether every value and name stays. Then no link can break, and the application needs no change. */
   readonly onlyRetypes?: boolean
+  /** Whether rows get other keys, so that any text that spells the old ones out goes stale. */
+  readonly replacesKeys?: boolean
+  /**
+   * Present if it only adds to a table, so that the next change can be planned on top of a migration that has not
+   * run. Gives the request with which that migration is worked out again.
+   */
+  replay?(request: Request): Request
   /** The tables that the request names, as they were typed. Their schemas are read too. */
   namedTables(request: Request): readonly string[]
   /** Adds to the catalog what `draft` must know of the rows. */

@@ -76,6 +76,7 @@ export const keyMap: Change<KeyMapRequest, FlagsOf<KeyMapRequest> & { versionCol
     }),
   },
   followsReferences: true,
+  replacesKeys: true,
   namedTables: ({ table }) => [table],
   neverOnline: 'renumbers rows, so it needs a maintenance window',
   draft: draftKeyMap,

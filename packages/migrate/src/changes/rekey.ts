@@ -59,6 +59,7 @@ export const rekey: Change<RekeyRequest, FlagsOf<RekeyRequest> & { all?: boolean
     },
   },
   followsReferences: true,
+  replacesKeys: true,
   namedTables: ({ tables }) => (tables === 'all' ? [] : tables),
   readRows: async (connection, catalog, { tables }) =>
     tables === 'all' ? withKeyedByWords(connection, catalog) : catalog,

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import type { TableName } from '@keywright/sql/internal'
+import { Draft } from '../../project/draft.js'
 import { filesUnder } from '../../project/files.js'
 import type { Project } from '../../project/project.js'
 import { configPath, configValue } from '../../source/config.js'
@@ -10,6 +11,8 @@ import { sourcesMatching } from '../../source/sources.js'
 import { callsTo, elementsOf, findAll, optionOf, requiredBy, stringOf } from '../../source/syntax.js'
 import { refusal } from '../../terminal/refusal.js'
 import type { OrmContext } from '../orm.js'
+import type { ConnectionSource } from '../tooling.js'
+import { ANY_FAMILY, DIALECTS, FILE_KINDS, spellDialect } from './dialects.js'
 
 export interface DrizzleConfig {
   /** Absent where the project has no configuration, and so no migrations. */
@@ -24,29 +27,32 @@ export interface DrizzleConfig {
   covers(path: string): boolean
 }
 
-export function drizzleConfigPath({ root }: Project): string | undefined {
+const LEDGER = '__drizzle_migrations'
+
+function findConfig({ root }: Project): string | undefined {
   return ['ts', 'js'].map((ending) => join(root, `drizzle.config.${ending}`)).find(existsSync)
 }
 
+export function connections(project: Project): ConnectionSource[] {
+  const path = findConfig(project)
+  if (path === undefined) return []
+  const file = new SourceFile(new Draft(), path)
+  const settings = configValue(file, 'dbCredentials')
+  return [{ file, settings, kind: configValue(file, 'dialect'), fileKinds: FILE_KINDS }]
+}
+
 export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
-  const path = drizzleConfigPath(project)
+  const path = findConfig(project)
+  const usualFolder = join(project.root, 'drizzle')
   if (path === undefined) {
-    const files = sourcesMatching(project, draft, /\b(pg|mysql|sqlite)(Table|Schema)\(/)
-    const folder = join(project.root, 'drizzle')
-    return {
-      path,
-      folder,
-      entries: files,
-      files,
-      covers: () => false,
-      ledger: { name: '__drizzle_migrations' },
-    }
+    const files = sourcesMatching(project, draft, new RegExp(`\\b${ANY_FAMILY}(Table|Schema)\\(`))
+    return { path, folder: usualFolder, entries: files, files, covers: () => false, ledger: { name: LEDGER } }
   }
   const config = new SourceFile(draft, path)
-  const dialect = stringOf(configValue(config, 'dialect'))?.replace('turso', 'sqlite')
+  const dialect = spellDialect(stringOf(configValue(config, 'dialect')))
   if (dialect?.startsWith(catalog.dialect) === false)
     throw refusal(`${path} is for ${dialect}, and the database is ${catalog.dialect}. Check the URL.`)
-  const folder = configPath(config, configValue(config, 'out')) ?? join(project.root, 'drizzle')
+  const folder = configPath(config, configValue(config, 'out')) ?? usualFolder
   if (out !== undefined && out !== folder)
     throw refusal(
       `drizzle-kit keeps its migrations in ${folder}. Leave out --out, or change "out" in ${path}.`,
@@ -69,16 +75,10 @@ export function readConfig({ project, draft, catalog, out }: OrmContext): Drizzl
       if (!files.has(other)) files.set(other, new SourceFile(draft, other))
   }
   const migrations = configValue(config, 'migrations')
-  const schema =
-    catalog.dialect === 'postgres' ? (stringOf(optionOf(migrations, 'schema')) ?? 'drizzle') : undefined
-  return {
-    path,
-    folder,
-    entries,
-    files: [...files.values()],
-    covers,
-    ledger: { schema, name: stringOf(optionOf(migrations, 'table')) ?? '__drizzle_migrations' },
-  }
+  const { schemas } = DIALECTS[catalog.dialect]
+  const schema = schemas && (stringOf(optionOf(migrations, 'schema')) ?? schemas.ledger)
+  const ledger = { schema, name: stringOf(optionOf(migrations, 'table')) ?? LEDGER }
+  return { path, folder, entries, files: [...files.values()], covers, ledger }
 }
 
 function globOf(pattern: string): RegExp {
@@ -97,10 +97,7 @@ function globOf(pattern: string): RegExp {
 
 /** CommonJS does not show what it passes on, so there every file that is required counts. */
 function exportedFrom(file: SourceFile): string[] {
-  const exports = [
-    ...findAll(file.program, 'ExportAllDeclaration'),
-    ...findAll(file.program, 'ExportNamedDeclaration'),
-  ]
+  const exports = findAll(file.program, 'ExportAllDeclaration', 'ExportNamedDeclaration')
   const modules = isCommonJs(file)
     ? callsTo(file.program, /^require$/).map(requiredBy)
     : exports.map(({ source }) => source?.value)

@@ -1,4 +1,4 @@
-import type { OrmDetection } from '../detection.js'
+import type { OrmDetection } from '../tooling.js'
 
 export const drizzle: OrmDetection = {
   name: 'drizzle',
@@ -6,4 +6,5 @@ export const drizzle: OrmDetection = {
   files: ['drizzle.config.ts', 'drizzle.config.js'],
   packages: ['drizzle-orm', 'drizzle-kit'],
   release: { name: 'drizzle-orm', from: '0.45.0', belowMajor: 2 },
+  exactAdapter: 'keywright/drizzle',
 }

@@ -1,6 +1,7 @@
 import { allowsTopLevelAwait, emitsDeclarations } from '../../init/compiler.js'
 import { importsOf } from '../../init/imported.js'
 import {
+  type CodePlace,
   choiceAround,
   constantFor,
   exportAfter,
@@ -8,31 +9,40 @@ import {
   insertAfter,
   isFunction,
   mayBeAbsent,
-  type Place,
   placeOf,
 } from '../../init/statements.js'
-import { importType, type Wiring } from '../../init/wiring.js'
+import { type AppWiring, importType } from '../../init/wiring.js'
 import { bindingsOf, importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type Call, callsTo, endOf, findAll, type Node, nameOf, startOf } from '../../source/syntax.js'
+import {
+  as,
+  type CallNode,
+  callsTo,
+  endOf,
+  findAll,
+  type Node,
+  nameOf,
+  startOf,
+} from '../../source/syntax.js'
 import { CannotEdit } from '../orm.js'
 import { type DrizzleConfig, readConfig } from './config.js'
-import { provideHandle, providerOf } from './wiring/nest-provider.js'
-import { givenSchema, importSchema, schemaEntries } from './wiring/schema-option.js'
+import { SYNCHRONOUS_MIGRATOR } from './dialects.js'
+import { provideHandle, providerOf } from './wire/nest-provider.js'
+import { givenSchema, importSchema, schemaEntries } from './wire/schema-option.js'
 
 const MODULE = 'keywright/drizzle'
 const BY_HAND = `import { keywright } from '${MODULE}'\n\nconst kw = await keywright(db, { schema })`
 const ONCE = 'Add this once at start-up, after any migrations and before the first query'
 const MIGRATOR = /drizzle-orm\/[\w/-]+\/migrator/
 
-interface Site {
+interface DatabaseSite {
   readonly file: SourceFile
   /** The first call that makes the database, as it now stands: an edit makes nodes stale. */
-  call(): Call
+  call(): CallNode
   readonly hasSchema: boolean
 }
 
-export function wireDrizzle(wiring: Wiring): void {
+export function wire(wiring: AppWiring): void {
   const config = readConfig(wiring.context)
   const entries = schemaEntries(config)
   wiring.schemaFiles.push(...entries.map(({ path }) => wiring.shown(path)))
@@ -42,13 +52,14 @@ export function wireDrizzle(wiring: Wiring): void {
     .flatMap((file) =>
       databasesIn(file).map((calls, at) => ({
         file,
-        call: () => databasesIn(file)[at]?.[0] as Call,
+        call: () => databasesIn(file)[at]?.[0] as CallNode,
         hasSchema: calls.every((call) => givenSchema(file, call) !== undefined),
       })),
     )
     .filter((site) => !onlyMigrates(site))
   const shared = sites.filter(({ file, call }) => isExported(file, call()) || providerOf(file, call()))
-  const isMain = (site: Site): boolean => sites.length === 1 || (shared.length === 1 && shared[0] === site)
+  const isMain = (site: DatabaseSite): boolean =>
+    sites.length === 1 || (shared.length === 1 && shared[0] === site)
   for (const site of sites)
     wiring.attempt(site.file, BY_HAND, () => {
       const { hasSchema } = site
@@ -62,8 +73,8 @@ export function wireDrizzle(wiring: Wiring): void {
 }
 
 /** Each database with the calls that may make it: two in `local ? drizzle(a) : drizzle(b)`. */
-function databasesIn(file: SourceFile): Call[][] {
-  const calls = (name: string): Call[] => {
+function databasesIn(file: SourceFile): CallNode[][] {
+  const calls = (name: string): CallNode[] => {
     const locals = bindingsOf(file).filter(
       ({ module, imported }) => module.startsWith('drizzle-orm/') && imported === name,
     )
@@ -73,7 +84,7 @@ function databasesIn(file: SourceFile): Call[][] {
   }
   // Where there are replicas, the application uses what joins them.
   const joined = calls('withReplicas')
-  const databases = new Map<Node, Call[]>()
+  const databases = new Map<Node, CallNode[]>()
   for (const call of joined.length > 0 ? joined : calls('drizzle')) {
     const choice = choiceAround(file, call)
     databases.set(choice, [...(databases.get(choice) ?? []), call])
@@ -81,7 +92,7 @@ function databasesIn(file: SourceFile): Call[][] {
   return [...databases.values()]
 }
 
-function isExported(file: SourceFile, call: Call): boolean {
+function isExported(file: SourceFile, call: CallNode): boolean {
   const name = constantFor(file, call)?.replaceAll('$', '\\$')
   const listed = new RegExp(`(export\\s*\\{|export default |exports\\b)[^\\n(]*\\b${name}\\b`)
   return (
@@ -90,7 +101,7 @@ function isExported(file: SourceFile, call: Call): boolean {
 }
 
 /** A script that migrates must start on a database that lacks Keywright's tables. */
-function onlyMigrates({ file, call }: Site): boolean {
+function onlyMigrates({ file, call }: DatabaseSite): boolean {
   if (!MIGRATOR.test(file.text) || isExported(file, call()) || providerOf(file, call())) return false
   const name = constantFor(file, call())
   const members = new Set<Node>(
@@ -102,7 +113,12 @@ function onlyMigrates({ file, call }: Site): boolean {
   return uses.length <= 1 + callsTo(file.program, /^migrate$/).length
 }
 
-function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: readonly SourceFile[]): void {
+function wireSite(
+  wiring: AppWiring,
+  config: DrizzleConfig,
+  site: DatabaseSite,
+  entries: readonly SourceFile[],
+): void {
   const { project } = wiring.context
   const { file, call } = site
   const imports = (other: SourceFile): boolean => importsOf(other, file.path).length > 0
@@ -130,8 +146,8 @@ function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: re
   const { statement, siblings } = placeOf(file, call())
   const migrations = callsTo(file.program, /^migrate$/).map((each) => placeOf(file, each))
   const waits = isTopLevel ? allowsTopLevelAwait(project, file) : runsOnce(file, statement)
-  const hasEnded = ({ between }: Place): boolean =>
-    isSynchronous(file)
+  const hasEnded = ({ between }: CodePlace): boolean =>
+    SYNCHRONOUS_MIGRATOR.test(file.text)
       ? !between.some(isFunction)
       : between.length === 1 && between[0]?.type === 'AwaitExpression'
   if (migrations.some((place) => place.siblings !== siblings || !hasEnded(place)))
@@ -159,11 +175,8 @@ function wireSite(wiring: Wiring, config: DrizzleConfig, site: Site, entries: re
   }
 }
 
-const isSynchronous = ({ text }: SourceFile): boolean =>
-  /drizzle-orm\/(better-sqlite3|bun-sqlite)\/migrator/.test(text)
-
 /** The constant that holds the database. `export default drizzle()` is given one. */
-function nameDatabase(file: SourceFile, call: () => Call): string {
+function nameDatabase(file: SourceFile, call: () => CallNode): string {
   const known = constantFor(file, call())
   if (known !== undefined) return known
   const { statement, between } = placeOf(file, call())
@@ -178,11 +191,15 @@ function nameDatabase(file: SourceFile, call: () => Call): string {
 
 /** Whether a statement is directly in an asynchronous `main` that the file calls once, from its top level. */
 function runsOnce(file: SourceFile, statement: Node): boolean {
-  const owner = [
-    ...findAll(file.program, 'FunctionDeclaration'),
-    ...findAll(file.program, 'ArrowFunctionExpression'),
-    ...findAll(file.program, 'FunctionExpression'),
-  ].find(({ body }) => as(body, 'BlockStatement')?.body.some((each) => each === statement))
+  const functions = findAll(
+    file.program,
+    'FunctionDeclaration',
+    'ArrowFunctionExpression',
+    'FunctionExpression',
+  )
+  const owner = functions.find(({ body }) =>
+    as(body, 'BlockStatement')?.body.some((each) => each === statement),
+  )
   if (!owner?.async) return false
   const name = owner.type === 'FunctionDeclaration' ? owner.id?.name : constantFor(file, owner)
   const calls = findAll(file.program, 'CallExpression').filter(

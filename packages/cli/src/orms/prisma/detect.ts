@@ -1,5 +1,13 @@
-import type { OrmDetection } from '../detection.js'
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { type Project, readManifest } from '../../project/project.js'
+import type { OrmDetection } from '../tooling.js'
 import { DRIVER_HOSTS } from './dialects.js'
+
+export const CONFIG_FILES: readonly string[] = ['prisma.config', '.config/prisma'].flatMap((base) =>
+  ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].map((ending) => `${base}.${ending}`),
+)
+export const USUAL_SCHEMAS: readonly string[] = ['prisma/schema.prisma', 'schema.prisma', 'prisma/schema']
 
 export const prisma: OrmDetection = {
   name: 'prisma',
@@ -7,8 +15,19 @@ export const prisma: OrmDetection = {
   files: ['prisma.config.ts', 'prisma/schema.prisma', 'schema.prisma'],
   packages: ['prisma', '@prisma/client'],
   release: { name: '@prisma/client', from: '6.19.0', belowMajor: 8 },
+  lacksSchema: (project) =>
+    (firstIn(project, [...CONFIG_FILES, ...USUAL_SCHEMAS]) ?? schemaInManifest(project)) === undefined,
   driverHosts: DRIVER_HOSTS,
   // Before version 7, Prisma read both from the schema's folder.
   schemaFolder: 'prisma',
   proxyScheme: 'prisma',
+}
+
+export function firstIn({ root }: Project, places: readonly string[]): string | undefined {
+  return places.map((place) => resolve(root, place)).find(existsSync)
+}
+
+export function schemaInManifest(project: Project): string | undefined {
+  const path = firstIn(project, ['package.json'])
+  return path && (readManifest(path) as { prisma?: { schema?: string } }).prisma?.schema
 }

@@ -1,3 +1,46 @@
+import type { DialectName } from '@keywright/sql/internal'
+
+interface PrismaDialect {
+  readonly provider: string
+  /** A URL that Prisma accepts, and that leads nowhere. */
+  readonly unusedUrl: string
+  /** The code that makes the usual driver adapter. */
+  readonly adapter: string
+  /** Prisma cuts the name of a constraint to this length. */
+  readonly nameLimit: number
+  /** The kinds of constraint that take no `map` with a name. */
+  readonly unnamed: readonly string[]
+  /** The SQL types that a scalar gets without a native type. */
+  readonly usualTypes: RegExp
+}
+
+export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
+  postgres: {
+    provider: 'postgresql',
+    unusedUrl: 'postgresql://unused.invalid/unused',
+    adapter: 'new PrismaPg({ connectionString: process.env.DATABASE_URL })',
+    nameLimit: 63,
+    unnamed: [],
+    usualTypes: /^(int|bigint|text)$/,
+  },
+  mysql: {
+    provider: 'mysql',
+    unusedUrl: 'mysql://unused.invalid/unused',
+    adapter: 'new PrismaMariaDb(settings)',
+    nameLimit: 64,
+    unnamed: ['primary'],
+    usualTypes: /^(int|bigint)$/,
+  },
+  sqlite: {
+    provider: 'sqlite',
+    unusedUrl: 'file:unused.db',
+    adapter: 'new PrismaBetterSqlite3({ url: process.env.DATABASE_URL })',
+    nameLimit: 10_000,
+    unnamed: ['primary', 'foreign'],
+    usualTypes: /./,
+  },
+}
+
 /** By a driver's module: the adapter that depends on it. */
 export const DRIVER_HOSTS: Readonly<Record<string, string>> = {
   pg: '@prisma/adapter-pg',

@@ -1,124 +1,111 @@
-import type { Draft } from '../../project/draft.js'
+import { dirname, join } from 'node:path'
+import type { Reference } from '@keywright/migrate/internal'
+import type { TableName } from '@keywright/sql/internal'
+import { refusal } from '../../terminal/refusal.js'
+import { findTable } from '../names.js'
+import { CannotEdit, type ModelNames, type OrmContext } from '../orm.js'
+import { locateSchema } from './config.js'
+import type { Datasource } from './editor/types.js'
+import {
+  attribute,
+  blocksOf,
+  blockValue,
+  fieldsOf,
+  listIn,
+  type PrismaBlock,
+  stringIn,
+} from './schema/blocks.js'
 
-/** A field, a setting or a `@@` attribute. */
-export interface Line {
-  readonly start: number
-  readonly end: number
-  /** Without indentation or a closing comment. */
-  readonly text: string
+/** A model, under the name of its table. */
+export interface PrismaModel extends ModelNames {
+  readonly block: PrismaBlock
 }
 
-export interface Field extends Line {
-  readonly name: string
-  readonly type: string
-  readonly column: string
+/** A project's schema. Its functions read the files as they then stand. */
+export interface PrismaSchema {
+  readonly files: readonly string[]
+  /** The folder of migrations. */
+  readonly folder: string
+  readonly datasource: PrismaBlock
+  readonly source: Datasource
+  models(): PrismaModel[]
+  /** Throws `CannotEdit` if there is none. */
+  modelOf(table: TableName): PrismaBlock
+  isJoinTable(table: TableName): boolean
 }
 
-export interface Block {
-  readonly path: string
-  readonly kind: string
-  readonly name: string
-  readonly lines: readonly Line[]
-  /** Where the line of the closing brace starts. */
-  readonly close: number
-}
-
-const STRING = /"(?:[^"\\\n]|\\.)*"/g
-const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ')
-
-/** The text with the insides of its strings hidden, at the same length. */
-const masked = (text: string): string =>
-  text.replace(STRING, (string) => `"${'_'.repeat(string.length - 2)}"`)
-
-export function blocksOf(draft: Draft, path: string): Block[] {
-  const code = (draft.read(path) ?? '').replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
-    token.startsWith('"') ? token : blank(token),
-  )
-  const hidden = masked(code)
-  return [...hidden.matchAll(/^[^\S\r\n]*(\w+)[ \t]+([\w-]+)[ \t]*\{/gm)].map((match) => {
-    const lines: Line[] = []
-    let start = match.index + match[0].length
-    let at = start
-    // Brackets nest, as in the `where: { ... }` of a partial index, and a line goes on inside them.
-    for (let depth = 0; depth >= 0 && at < hidden.length; at++) {
-      const character = hidden.charAt(at)
-      depth += Number('{[('.includes(character)) - Number('}])'.includes(character))
-      if (depth > 0 || (depth === 0 && character !== '\n')) continue
-      const text = code.slice(start, at).trim()
-      const from = code.indexOf(text, start)
-      if (text) lines.push({ text, start: from, end: from + text.length })
-      start = at + 1
-    }
-    let close = at - 1
-    while (/[ \t]/.test(hidden.charAt(close - 1))) close--
-    return { path, kind: match[1] ?? '', name: match[2] ?? '', lines, close }
-  })
-}
-
-export function fieldsOf(model: Block): Field[] {
-  return model.lines.flatMap((line) => {
-    const [, name, type = ''] = /^([^\s@]+)\s+([^\s?[(]+)/.exec(line.text) ?? []
-    return name === undefined
-      ? []
-      : { ...line, name, type, column: stringIn(attribute(line.text, '@map')) ?? name }
-  })
-}
-
-/** A field's `///` comments, without the slashes: those on the lines above it, and the one behind it. */
-export function documentationOf(file: string, { start, end }: Line): Line[] {
-  const lines = file.slice(0, start).split('\n')
-  const first = lines.slice(0, -1).findLastIndex((line) => !/^\s*\/\//.test(line)) + 1
-  const above = start - lines.slice(first).join('\n').length
-  return [
-    { at: above, text: file.slice(above, start) },
-    { at: end, text: /^.*/.exec(file.slice(end))?.[0] ?? '' },
-  ].flatMap(({ at, text }) =>
-    [...text.matchAll(/(?<=^[ \t]*\/\/\/).*/gm)].map(({ 0: comment, index }) => ({
-      text: comment,
-      start: at + index,
-      end: at + index + comment.length,
-    })),
-  )
-}
-
-function attributeSpan(text: string, name: string): [number, number] | undefined {
-  const hidden = masked(text)
-  const match = new RegExp(`(?<![@\\w])${name}(?![\\w.])`).exec(hidden)
-  if (!match) return undefined
-  let end = match.index + match[0].length
-  for (let depth = 0; end < hidden.length && (depth > 0 || hidden[end] === '('); end++) {
-    depth += Number(hidden[end] === '(') - Number(hidden[end] === ')')
+export function readSchema(context: OrmContext): PrismaSchema {
+  const { draft, catalog } = context
+  const { files, migrations } = locateSchema(context)
+  const blocks = (): PrismaBlock[] => files.flatMap((path) => blocksOf(draft, path))
+  const datasource = blocks().find(({ kind }) => kind === 'datasource')
+  const provider = blockValue(datasource, 'provider')
+  if (!datasource || provider === undefined)
+    throw refusal(
+      'The Prisma schema has no datasource. Add one, or set "schema" in prisma.config.ts to its folder.',
+    )
+  if (!provider.startsWith(catalog.dialect))
+    throw refusal(
+      `The Prisma schema is for ${provider}, and the database is ${catalog.dialect}. Check the URL.`,
+    )
+  const models = (): PrismaModel[] => modelsOf(blocks())
+  return {
+    files,
+    folder: context.out ?? migrations ?? join(dirname(datasource.path), 'migrations'),
+    datasource,
+    source: { name: datasource.name, dialect: catalog.dialect },
+    models,
+    modelOf(table): PrismaBlock {
+      const model = findTable(catalog, models(), table)
+      if (!model) throw new CannotEdit('the Prisma schema has no model for the table')
+      return model.block
+    },
+    isJoinTable: (table) => table.name.startsWith('_') && !findTable(catalog, models(), table),
   }
-  return [match.index, end]
 }
 
-/** An attribute with its arguments. `name` is a regular expression. */
-export function attribute(text: string, name: string): string | undefined {
-  const span = attributeSpan(text, name)
-  return span && text.slice(...span)
+function modelsOf(blocks: readonly PrismaBlock[]): PrismaModel[] {
+  return blocks
+    .filter(({ kind }) => kind === 'model')
+    .map((block) => ({
+      block,
+      model: block.name,
+      fields: fieldsOf(block).map(({ name, column }) => ({ property: name, name: column })),
+      name: blockValue(block, '@@map') ?? block.name,
+      schema: blockValue(block, '@@schema'),
+    }))
 }
 
-/** Replaces, adds or (with `undefined`) removes an attribute of a line. */
-export function withAttribute(text: string, name: string, next: string | undefined): string {
-  const span = attributeSpan(text, name)
-  if (!span) return next === undefined ? text : `${text} ${next}`
-  return (
-    text.slice(0, span[0]) +
-    (next ?? '') +
-    (next === undefined ? text.slice(span[1]).trimStart() : text.slice(span[1]))
-  ).trimEnd()
+export function relationsOf(models: readonly PrismaModel[]): Reference[] {
+  const columnsOf = ({ fields }: PrismaModel, names: readonly string[]): string[] =>
+    names.map((name) => fields.find(({ property }) => property === name)?.name ?? name)
+  return models.flatMap((table) =>
+    fieldsOf(table.block).flatMap(({ type, text }) => {
+      const target = models.find(({ block }) => block.name === type)
+      const fields = listIn(text, 'fields')
+      if (!target || fields.length === 0) return []
+      return {
+        table,
+        target,
+        columns: columnsOf(table, fields),
+        targetColumns: columnsOf(target, listIn(text, 'references')),
+      }
+    }),
+  )
 }
 
-export function stringIn(text: string | undefined): string | undefined {
-  return text?.match(STRING)?.[0]?.slice(1, -1).replace(/\\(.)/g, '$1')
-}
-
-/** The field names in the first list, or in the list called `name`. */
-export function listIn(text: string | undefined, name?: string): string[] {
-  const list = new RegExp(`${name ? `\\b${name}\\s*:\\s*` : ''}\\[([^\\]]*)\\]`).exec(text ?? '')?.[1] ?? ''
-  return list.replace(/\([^)]*\)/g, '').match(/[^\s,]+/g) ?? []
-}
-
-export function blockValue(block: Block | undefined, name: string): string | undefined {
-  return stringIn(block?.lines.find((line) => new RegExp(`^${name}\\b`).test(line.text))?.text)
+/** The tables behind implicit many-to-many relations, which have no constraints under `relationMode = "prisma"`. */
+export function joinTablesOf(models: readonly PrismaModel[]): Reference[] {
+  return models.flatMap((model) =>
+    fieldsOf(model.block).flatMap(({ type, text }) => {
+      const other = models.find(({ block }) => block.name === type)
+      if (!other || !/^\S+\s+\w+\[\]/.test(text) || model.block.name > type) return []
+      const name = stringIn(attribute(text, '@relation')) ?? `${model.block.name}To${type}`
+      const table = { name: `_${name}`, schema: model.schema }
+      return [
+        { table, columns: ['A'], target: model, targetColumns: [] },
+        { table, columns: ['B'], target: other, targetColumns: [] },
+      ]
+    }),
+  )
 }

@@ -1,22 +1,17 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Wiring } from '../../init/wiring.js'
+import type { AppWiring } from '../../init/wiring.js'
 import { versionOf } from '../../project/modules.js'
 import { bindingsOf, importName, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { CannotEdit } from '../orm.js'
-import { locateSchema } from './locate.js'
-import { type Block, blocksOf, blockValue } from './schema.js'
-import { clientsIn, wireClient } from './wiring/client.js'
-import { addGenerator, prismaGenerate } from './wiring/generator.js'
+import { locateSchema } from './config.js'
+import { DIALECTS } from './dialects.js'
+import { blocksOf, blockValue, type PrismaBlock } from './schema/blocks.js'
+import { clientsIn, wireClient } from './wire/client.js'
+import { addGenerator, prismaGenerate } from './wire/generator.js'
 
-const ADAPTERS = {
-  postgres: 'new PrismaPg({ connectionString: process.env.DATABASE_URL })',
-  mysql: 'new PrismaMariaDb(settings)',
-  sqlite: 'new PrismaBetterSqlite3({ url: process.env.DATABASE_URL })',
-} as const
-
-export function wirePrisma(wiring: Wiring): void {
+export function wire(wiring: AppWiring): void {
   const { context } = wiring
   const { project, draft, catalog } = context
   const { files } = locateSchema(context)
@@ -36,7 +31,7 @@ export function wirePrisma(wiring: Wiring): void {
     [
       `import { keywright } from '${module}'`,
       '',
-      `const keys = keywright(${ADAPTERS[catalog.dialect]})`,
+      `const keys = keywright(${DIALECTS[catalog.dialect].adapter})`,
       'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
       'const kw = keys.bind(prisma)',
     ].join('\n')
@@ -73,7 +68,7 @@ function originsIn(file: SourceFile): string[] {
   )
 }
 
-function originsOf(blocks: readonly Block[]): string[] {
+function originsOf(blocks: readonly PrismaBlock[]): string[] {
   return blocks
     .filter((block) => /^prisma-client(-js)?$/.test(blockValue(block, 'provider') ?? ''))
     .map((block) => originOf(blockValue(block, 'output') ?? '@prisma/client'))

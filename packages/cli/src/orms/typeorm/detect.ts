@@ -1,4 +1,4 @@
-import type { OrmDetection } from '../detection.js'
+import type { OrmDetection } from '../tooling.js'
 
 export const typeorm: OrmDetection = {
   name: 'typeorm',
@@ -6,4 +6,5 @@ export const typeorm: OrmDetection = {
   files: [],
   packages: ['typeorm'],
   release: { name: 'typeorm', from: '0.3.31', belowMajor: 2 },
+  exactAdapter: 'keywright/typeorm',
 }

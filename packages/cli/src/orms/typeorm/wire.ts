@@ -8,15 +8,15 @@ import {
   isFunction,
   placeOf,
 } from '../../init/statements.js'
-import { importType, type Wiring } from '../../init/wiring.js'
+import { type AppWiring, importType } from '../../init/wiring.js'
 import { configValue } from '../../source/config.js'
 import { importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type Call, callsTo, endOf, nameOf } from '../../source/syntax.js'
+import { as, type CallNode, callsTo, endOf, nameOf } from '../../source/syntax.js'
 import { CannotEdit } from '../orm.js'
-import { ENTITY } from './entities.js'
-import { initializeCalls, listMigrations } from './wiring/data-sources.js'
-import { typeormModule, wireNest } from './wiring/nest-module.js'
+import { ENTITY } from './schema.js'
+import { initializeCalls, listMigrations } from './wire/data-sources.js'
+import { typeormModule, wireNest } from './wire/nest-module.js'
 
 const MODULE = 'keywright/typeorm'
 const BY_HAND = `import { keywright } from '${MODULE}'\n\nconst kw = await keywright(dataSource)`
@@ -24,7 +24,7 @@ const AFTER = 'Add this at start-up, after initialize() and any migrations'
 const REFUSED_DRIVER =
   /\btype:\s*['"`](mongodb|mssql|oracle|sap|spanner|cockroachdb|aurora-\w+|sqljs|capacitor|cordova|expo|nativescript|react-native)['"`]/
 
-export function wireTypeOrm(wiring: Wiring): void {
+export function wire(wiring: AppWiring): void {
   const entities = wiring.sources(ENTITY)
   wiring.schemaFiles.push(...entities.map(({ path }) => wiring.shown(path)))
   const declaring = wiring.sources(/new (\w+\.)?DataSource\(/)
@@ -58,7 +58,7 @@ export function wireTypeOrm(wiring: Wiring): void {
           `${wiring.shown(migrator.path)} runs migrations once the data source is started. ${AFTER}`,
         )
       const keywright = importName(file, MODULE, 'keywright')
-      wireCall(wiring, file, keywright, () => initializeCalls(file, declaring)[at] as Call)
+      wireCall(wiring, file, keywright, () => initializeCalls(file, declaring)[at] as CallNode)
     })
   if (roots.length + calls.length === 0)
     wiring.manual.push({
@@ -72,7 +72,7 @@ export function wireTypeOrm(wiring: Wiring): void {
     )
 }
 
-function wireCall(wiring: Wiring, file: SourceFile, keywright: string, find: () => Call): void {
+function wireCall(wiring: AppWiring, file: SourceFile, keywright: string, find: () => CallNode): void {
   const call = find()
   const { statement, siblings, between, isTopLevel } = placeOf(file, call)
   const receiver = as(call.callee, 'MemberExpression')?.object
@@ -127,7 +127,7 @@ function wireCall(wiring: Wiring, file: SourceFile, keywright: string, find: () 
 }
 
 /** Whether a statement is directly in the callback of `call.then(...)`. */
-function followsIn(file: SourceFile, call: Call, statement: { type: string }): boolean {
+function followsIn(file: SourceFile, call: CallNode, statement: { type: string }): boolean {
   const [, , then] = ancestorsOf(file, statement)
   const callee = as(as(then, 'CallExpression')?.callee, 'MemberExpression')
   return callee?.object === call && nameOf(callee) === 'then'

@@ -11,6 +11,7 @@ export const capabilities: Capabilities = {
   foreignKeysFreezeColumns: true,
   foreignKeysFollowPrimaryKey: false,
   foreignKeysCanClearSomeColumns: false,
+  indexesForeignKeys: true,
   restrictIsNoAction: true,
   generatorNeeds: 'start-of-index',
   generators,

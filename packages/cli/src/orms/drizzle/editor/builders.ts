@@ -1,0 +1,27 @@
+import type { DialectName } from '@keywright/sql/internal'
+import { CannotEdit } from '../../orm.js'
+import { sqlTypeOf } from '../../sql-type.js'
+import { DIALECTS } from '../dialects.js'
+
+export const coreModule = (dialect: DialectName): string => `drizzle-orm/${DIALECTS[dialect].family}-core`
+
+/** Drizzle's own builder for a SQL type, and its options. */
+export function builderOf(
+  type: string,
+  dialect: DialectName,
+  serial = false,
+  mode: 'number' | 'bigint' = 'number',
+): [builder: string, options: string] {
+  const { name, length, unsigned } = sqlTypeOf(type.replace(/ collate .*/, ''))
+  if (!/^((small|big)?int|uuid|(long)?text|(var)?(char|binary))$/.test(name))
+    throw new CannotEdit(`its type is ${type}`)
+  const { int, hasPlainTypes } = DIALECTS[dialect]
+  if (hasPlainTypes) return [name.endsWith('int') ? int : 'text', '']
+  const options = [
+    name === 'bigint' && `mode: '${mode}'`,
+    length && `length: ${length}`,
+    unsigned && 'unsigned: true',
+  ].filter(Boolean)
+  const builder = serial ? name.replace(/int$/, 'serial') : name.replace(/^int$/, int)
+  return [builder, options.length > 0 ? `{ ${options.join(', ')} }` : '']
+}

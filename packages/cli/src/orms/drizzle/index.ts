@@ -1,0 +1,31 @@
+import { readdirSync } from 'node:fs'
+import type { Orm, OrmContext } from '../orm.js'
+import type { OrmTooling } from '../tooling.js'
+import { connections } from './config.js'
+import { drizzle } from './detect.js'
+import { editorOf } from './editor.js'
+import { migrationsOf } from './migrations.js'
+import { declarationsOf, numberColumns } from './schema/declarations.js'
+import { renamedAsDrizzle } from './schema/default-names.js'
+import { foreignKeysOf, readSchema } from './schema.js'
+import { wire } from './wire.js'
+
+export const tooling: OrmTooling = {
+  ...drizzle,
+  holdsSchema: ({ root }) => readdirSync(root).some((name) => name.startsWith('drizzle.config.')),
+  connections,
+  wire,
+  open(context: OrmContext): Orm {
+    const schema = readSchema(context)
+    const { tables, relations } = schema
+    return {
+      naming: { uniqueAs: 'index', renamed: renamedAsDrizzle },
+      relations: () => [...relations(), ...foreignKeysOf(tables())],
+      models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
+      declarations: (strategies) => declarationsOf(tables(), strategies),
+      rounding: () => tables().flatMap((table) => numberColumns(context, table)),
+      schema: editorOf(context, schema),
+      ...migrationsOf(context, schema),
+    }
+  },
+}

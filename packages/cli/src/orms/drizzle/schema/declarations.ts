@@ -1,0 +1,46 @@
+import { label, type RoundingSetting } from '@keywright/migrate/internal'
+import { settingOf } from '../../../doctor/rounding.js'
+import { originalName } from '../../../source/imports.js'
+import { nameOf, propertyOf, stringOf } from '../../../source/syntax.js'
+import type { SourceColumn } from '../../declarations.js'
+import { storedColumn } from '../../names.js'
+import type { OrmContext } from '../../orm.js'
+import type { StrategyReader } from '../../strategies.js'
+import { builderNameOf, type DrizzleColumn, type DrizzleTable } from '../schema.js'
+
+export function declarationsOf(tables: readonly DrizzleTable[], strategies: StrategyReader): SourceColumn[] {
+  return tables.flatMap((table) =>
+    table.columns.flatMap((column) => {
+      const role = roleOf(table, column)
+      const strategy = role === 'key' ? strategies.fromHelper(table.file, column.chain[0]) : undefined
+      return role ? { table, column: column.name, role, strategy } : []
+    }),
+  )
+}
+
+function roleOf({ file }: DrizzleTable, column: DrizzleColumn): SourceColumn['role'] | undefined {
+  const builder = builderNameOf(file, column)
+  const has = (name: RegExp): boolean =>
+    column.chain.slice(1).some(({ callee }) => name.test(nameOf(callee) ?? ''))
+  const first = column.chain[0]
+  const name = builder ?? (first && originalName(file, first.callee))
+  if (name === 'key') return 'key'
+  if (builder === 'version') return 'version'
+  if (has(/^(\$default(Fn)?|defaultRandom)$/)) return 'unique'
+  if (builder?.endsWith('serial') || has(/^(autoincrement|generated(Always|ByDefault)AsIdentity)$/))
+    return 'counter'
+  const isOpen = has(/^(default(Now)?|\$onUpdate(Fn)?|generatedAlwaysAs)$/)
+  return builder === undefined || isOpen ? undefined : 'chosen'
+}
+
+/** `bigint({ mode: 'number' })` rounds whatever the driver does. */
+export function numberColumns({ project, catalog }: OrmContext, table: DrizzleTable): RoundingSetting[] {
+  return table.columns.flatMap(({ name, chain: [builder] }) => {
+    const node = propertyOf(builder?.arguments.at(-1), 'mode')
+    const only = stringOf(node?.value) === 'number' && storedColumn(catalog, table, name)
+    if (!node || !only) return []
+    const effect = `reads ${label(table, name)} as a number`
+    const replacement = `mode: ${table.file.quote('bigint')}`
+    return { ...settingOf(project, table.file, { node, effect, replacement }), only }
+  })
+}

@@ -1,0 +1,234 @@
+import {
+  type ForeignKey,
+  type Index,
+  label,
+  type NamedPart,
+  type PrimaryKey,
+  type Reference,
+} from '@keywright/migrate/internal'
+import type { TableName } from '@keywright/sql/internal'
+import type { Draft } from '../../../project/draft.js'
+import { refusal } from '../../../terminal/refusal.js'
+import { propertyFor, sameList } from '../../names.js'
+import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
+import { defaultOf, sameType } from '../../sql-type.js'
+import { DIALECTS } from '../dialects.js'
+import {
+  attribute,
+  documentationOf,
+  fieldsOf,
+  listIn,
+  type PrismaBlock,
+  type PrismaField,
+  type PrismaLine,
+  withAttribute,
+} from '../schema/blocks.js'
+import type { PrismaSchema } from '../schema.js'
+import { prismaNamer, prismaType } from './types.js'
+
+/** Edits one model line by line, so that everything else in its file stays as it is. */
+export class ModelEditor implements TableEditor {
+  constructor(
+    private readonly draft: Draft,
+    private readonly schema: PrismaSchema,
+    private readonly table: TableName,
+  ) {}
+
+  get #model(): PrismaBlock {
+    return this.schema.modelOf(this.table)
+  }
+
+  get #text(): string {
+    return this.draft.read(this.#model.path) ?? ''
+  }
+
+  setColumn(edit: ColumnEdit): void {
+    const { column, previous, role, strategy } = edit
+    const fields = fieldsOf(this.#model)
+    const field = fields.find((candidate) => candidate.column === column.name)
+    if (previous && !field) throw new CannotEdit('the model has no field for it')
+    const name =
+      field?.name ??
+      propertyFor(
+        column.name,
+        fields.filter(({ text }) => !/@relation|\[\]/.test(text)).map((other) => other.name),
+      )
+    const text = this.#declare(
+      field?.text ?? `${name.padEnd((/^\S+\s*/.exec(fields[0]?.text ?? '')?.[0].length ?? 1) - 1)} Int`,
+      edit,
+    )
+    if (field) this.#replace(field, text)
+    else
+      this.#insertAfter(
+        fields.at(-1),
+        name === column.name ? text : `${text} @map(${JSON.stringify(column.name)})`,
+      )
+    if (role === 'key') this.#annotate(column.name, `@key(${strategy?.code})`)
+    if (role === 'version') this.#annotate(column.name, '@version')
+    if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '')
+  }
+
+  #declare(line: string, { column, previous, role, primary, array }: ColumnEdit): string {
+    let text = line
+    if (
+      role !== 'plain' ||
+      !previous ||
+      !sameType(previous.type, column.type) ||
+      previous.nullable !== column.nullable
+    ) {
+      const [scalar, native] = prismaType(column.type, this.schema.source)
+      const type = scalar + (array ? '[]' : column.nullable ? '?' : '')
+      text = text
+        .replace(
+          /^(\S+\s+)(\S+\s*)/,
+          (_all, name: string, old: string) => `${name}${`${type} `.padEnd(old.length)}`,
+        )
+        .trimEnd()
+      text = withAttribute(text, `@${this.schema.source.name}\\.\\w+`, native)
+    }
+    if (primary !== 'whole') text = withAttribute(text, '@id', undefined)
+    if (column.generator) return text
+    if (role === 'key') return withAttribute(text, '@default', '@default(dbgenerated())')
+    if (previous && !previous.generator && previous.default === column.default) return text
+    const value = defaultOf(column)
+    return withAttribute(text, '@default', value === undefined ? undefined : `@default(${value})`)
+  }
+
+  /** Puts an annotation in place of one that the field has, else above it. An empty one removes `@version`. */
+  #annotate(column: string, annotation: string): void {
+    const field = this.#field(column)
+    const name = annotation.startsWith('@key') ? '@key' : '@version'
+    for (const comment of documentationOf(this.#text, field)) {
+      const old = attribute(comment.text, name)
+      if (old === undefined) continue
+      if (annotation !== '@version')
+        this.#replace(
+          comment,
+          comment.text.replace(old, () => annotation),
+        )
+      return
+    }
+    if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)
+  }
+
+  renameColumn({ from, to, final }: ColumnRename): void {
+    if (/^[AB]$/.test(final ? from : to) && this.schema.isJoinTable(this.table)) {
+      throw refusal(
+        `${label(this.table)} is an implicit many-to-many relation, whose columns Prisma cannot map to other names. Declare it as a model of its own first, or leave --online out.`,
+      )
+    }
+    const field = this.#field(from)
+    this.#replace(
+      field,
+      withAttribute(field.text, '@map', field.name === to ? undefined : `@map(${JSON.stringify(to)})`),
+    )
+  }
+
+  dropColumn(name: string): void {
+    const field = fieldsOf(this.#model).find(({ column }) => column === name)
+    if (field) this.#remove(field)
+  }
+
+  setPrimaryKey({ name, columns }: PrimaryKey): void {
+    const text = `@@id([${this.#names(columns)}]${this.#map('primary', columns, name)})`
+    const old = this.#model.lines.find((line) => attribute(line.text, '@@id'))
+    if (old) this.#replace(old, text)
+    else if (!this.#model.lines.some((line) => attribute(line.text, '@id'))) this.#addAttribute(text)
+  }
+
+  addIndex(index: Index): void {
+    const { name, columns, unique } = index
+    if (this.#declarationOf(index)) return
+    const map = this.#map(unique ? 'unique' : 'index', columns, name)
+    const field = unique && columns.length === 1 ? this.#field(columns[0] as string) : undefined
+    if (field) this.#replace(field, `${field.text} @unique${map && `(${map.slice(2)})`}`)
+    else this.#addAttribute(`@@${unique ? 'unique' : 'index'}([${this.#names(columns)}]${map})`)
+  }
+
+  dropIndex(index: Index): void {
+    const line = this.#declarationOf(index)
+    if (line?.text.startsWith('@@')) this.#remove(line)
+    else if (line) this.#replace(line, withAttribute(line.text, '@unique', undefined))
+  }
+
+  #declarationOf({ columns, unique }: Index): PrismaLine | undefined {
+    const fields = fieldsOf(this.#model)
+    const names = columns.map((name) => fields.find(({ column }) => column === name)?.name)
+    return (
+      this.#model.lines.find(
+        ({ text }) => attribute(text, unique ? '@@unique' : '@@index') && sameList(listIn(text), names),
+      ) ?? fields.find(({ name, text }) => unique && sameList([name], names) && attribute(text, '@unique'))
+    )
+  }
+
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
+    const target = this.schema.modelOf(after.target)
+    const spelled = [this.#names(before.columns), this.#names(after.columns)]
+    const field = fieldsOf(this.#model).find(
+      ({ type, text }) => type === target.name && spelled.includes(listIn(text, 'fields').join(', ')),
+    )
+    if (!field) throw new CannotEdit('the model has no such relation')
+    const map = /\bmap\s*:/.test(field.text) ? '' : this.#map('foreign', after.columns, constraint?.name)
+    const text = field.text
+      .replace(/(\bfields\s*:\s*)\[[^\]]*\]/, (_all, key: string) => `${key}[${this.#names(after.columns)}]`)
+      .replace(
+        /(\breferences\s*:\s*)\[[^\]]*\]/,
+        (_all, key: string) => `${key}[${this.#names(after.targetColumns, target)}]${map}`,
+      )
+    this.#replace(field, text)
+  }
+
+  /** The argument that names a constraint, unless Prisma would choose that name or allows none. */
+  #map(kind: NamedPart['kind'], columns: readonly string[], name: string | undefined): string {
+    if (DIALECTS[this.schema.source.dialect].unnamed.includes(kind)) return ''
+    const usual = prismaNamer(this.schema.source.dialect)(kind, this.table.name, columns)
+    return name === undefined || name === usual ? '' : `, map: ${JSON.stringify(name)}`
+  }
+
+  #field(column: string, model: PrismaBlock = this.#model): PrismaField {
+    const field = fieldsOf(model).find((candidate) => candidate.column === column)
+    if (!field) throw new CannotEdit(`the model ${model.name} has no field for ${column}`)
+    return field
+  }
+
+  #names(columns: readonly string[], model: PrismaBlock = this.#model): string {
+    return columns.map((column) => this.#field(column, model).name).join(', ')
+  }
+
+  get #indent(): string {
+    const before = this.#text.slice(0, this.#model.lines[0]?.start)
+    return before.slice(before.trimEnd().length).replace(/^\s*\n/, '')
+  }
+
+  #lineEnd({ end }: PrismaLine): number {
+    return end + this.#text.slice(end).search(/\r?\n|$/)
+  }
+
+  #replace({ start, end }: PrismaLine, text: string): void {
+    this.draft.splice(this.#model.path, start, end, text)
+  }
+
+  /** Its `///` comments go with it, or they would describe the next field. A plain comment behind it stays. */
+  #remove(line: PrismaLine): void {
+    const own = [
+      line,
+      ...documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 })),
+    ]
+    for (const { start, end } of own.sort((a, b) => b.start - a.start)) {
+      const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
+      const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
+      this.#replace({ start: start - gap, end, text: '' }, '')
+    }
+  }
+
+  #insertAfter(line: PrismaLine | undefined, text: string, gap = ''): void {
+    if (!line) throw new CannotEdit('the model is empty')
+    const at = this.#lineEnd(line)
+    this.draft.splice(this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
+  }
+
+  #addAttribute(text: string): void {
+    const last = this.#model.lines.at(-1)
+    this.#insertAfter(last, text, last?.text.startsWith('@@') ? '' : '\n')
+  }
+}

@@ -1,0 +1,31 @@
+import { namingBy } from '../names.js'
+import type { Orm, OrmContext } from '../orm.js'
+import type { OrmTooling } from '../tooling.js'
+import { connections } from './config.js'
+import { prisma } from './detect.js'
+import { prismaNamer } from './editor/types.js'
+import { editorOf } from './editor.js'
+import { migrationsOf } from './migrations.js'
+import { declarationsOf } from './schema/declarations.js'
+import { joinTablesOf, readSchema, relationsOf } from './schema.js'
+import { wire } from './wire.js'
+
+export const tooling: OrmTooling = {
+  ...prisma,
+  holdsSchema: (project) => !prisma.lacksSchema?.(project),
+  connections,
+  wire,
+  open(context: OrmContext): Orm {
+    const { draft, catalog } = context
+    const schema = readSchema(context)
+    const { models } = schema
+    return {
+      naming: { ...namingBy(catalog, prismaNamer(catalog.dialect)), uniqueRelations: true },
+      relations: () => [...relationsOf(models()), ...joinTablesOf(models())],
+      models,
+      declarations: (strategies) => declarationsOf(draft, models(), strategies),
+      schema: editorOf(context, schema),
+      ...migrationsOf(context, schema),
+    }
+  },
+}

@@ -1,0 +1,28 @@
+import type { Draft } from '../../../project/draft.js'
+import type { SourceColumn } from '../../declarations.js'
+import type { StrategyReader } from '../../strategies.js'
+import type { PrismaModel } from '../schema.js'
+import { attribute, documentationOf, fieldsOf } from './blocks.js'
+
+export function declarationsOf(
+  draft: Draft,
+  models: readonly PrismaModel[],
+  strategies: StrategyReader,
+): SourceColumn[] {
+  return models.flatMap(({ block, ...table }) =>
+    fieldsOf(block).flatMap((field): SourceColumn | [] => {
+      const place = { table, column: field.column }
+      const comments = documentationOf(draft.read(block.path) ?? '', field).map(({ text }) => text)
+      const annotations = comments.join(' ').replace(/@key\s+\(/, '@key(')
+      const key = attribute(annotations, '@key')
+      if (key)
+        return { ...place, role: 'key', strategy: strategies.fromAnnotation(key.slice('@key('.length, -1)) }
+      if (attribute(annotations, '@version')) return { ...place, role: 'version' }
+      const fallback = attribute(field.text, '@default')
+      if (fallback === undefined) return { ...place, role: 'chosen' }
+      const called = /^@default\(\s*(?:value\s*:\s*)?(\w+)\(/.exec(fallback)?.[1]
+      if (called === undefined) return []
+      return { ...place, role: called === 'autoincrement' ? 'counter' : 'unique' }
+    }),
+  )
+}

@@ -1,0 +1,21 @@
+import { type ExecFileOptions, execFile } from 'node:child_process'
+import { stripVTControlCharacters as plain } from 'node:util'
+
+interface ToolOutput {
+  readonly stdout: string
+  readonly stderr: string
+  /** What it said of its failure. Absent if it exited with 0. */
+  readonly failure: string | undefined
+}
+
+/** Runs an ORM's own command, which is a script for Node. It gets no input, so it cannot wait for an answer. */
+export function runTool(command: readonly string[], options: ExecFileOptions): Promise<ToolOutput> {
+  const settings = { ...options, maxBuffer: 2 ** 26, encoding: 'utf8' } as const
+  return new Promise((resolve) => {
+    const child = execFile(process.execPath, command, settings, (error, stdout, stderr) => {
+      const failure = error ? plain(stderr.trim() || error.message) : undefined
+      resolve({ stdout: plain(stdout), stderr: plain(stderr), failure })
+    })
+    child.stdin?.end()
+  })
+}

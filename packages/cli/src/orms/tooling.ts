@@ -1,0 +1,52 @@
+// What the commands need of an ORM. Each folder here has it in two parts: `detect.ts`, which every command loads,
+// and `index.ts`, which brings in the parsers and is only loaded for a project that uses the ORM.
+import type { AppWiring } from '../init/wiring.js'
+import type { Project } from '../project/project.js'
+import type { SourceFile } from '../source/source-file.js'
+import type { Node } from '../source/syntax.js'
+import type { Orm, OrmContext } from './orm.js'
+
+/** What is known of an ORM without loading a parser. */
+export interface OrmDetection {
+  /** As `--orm` takes it. */
+  readonly name: string
+  /** As messages show it. */
+  readonly title: string
+  /** Files at the top of a package that show that it uses the ORM. */
+  readonly files: readonly string[]
+  /** Dependencies that show the same, with less certainty. */
+  readonly packages: readonly string[]
+  /** The package whose version counts, its oldest supported release, and the first major that is too new. */
+  readonly release: { readonly name: string; readonly from: string; readonly belowMajor: number }
+  /** Whether a package that uses the ORM plainly has no schema to read. */
+  lacksSchema?(project: Project): boolean
+  /** The module of its adapter, if that makes the drivers read 64-bit integers exactly. */
+  readonly exactAdapter?: string
+  /** By a driver's module: the ORM's package that brings that driver along. */
+  readonly driverHosts?: Readonly<Record<string, string>>
+  /** A folder of the project from which the ORM reads `.env` and the paths of database files. */
+  readonly schemaFolder?: string
+  /** How the URLs of the ORM's own proxy start. No driver can open those. */
+  readonly proxyScheme?: string
+}
+
+export interface OrmTooling extends OrmDetection {
+  /** Whether the schema is in this package. One that only runs queries depends on the ORM too. */
+  holdsSchema(project: Project): boolean
+  /** The places in the source that may name the database, the likeliest first. */
+  connections(project: Project): Iterable<ConnectionSource>
+  /** Reads the project's configuration and schema. Throws if they do not suit the database. */
+  open(context: OrmContext): Orm
+  /** Edits the application's code so that it calls Keywright. */
+  wire(wiring: AppWiring): void
+}
+
+export interface ConnectionSource {
+  readonly file: SourceFile
+  /** The object with `url`, or with `host`, `database` and the like. */
+  readonly settings: Node | undefined
+  /** The setting that names the kind of database. */
+  readonly kind?: Node | undefined
+  /** The kinds whose database is a path. */
+  readonly fileKinds?: RegExp
+}

@@ -1,0 +1,54 @@
+import type { TableName } from '@keywright/sql/internal'
+import { importTidier } from '../../source/sources.js'
+import { findNamed, findTable } from '../names.js'
+import { CannotEdit, type OrmContext, type SchemaEditor } from '../orm.js'
+import type { TypeOrmConfig } from './config.js'
+import { type EntityContext, EntityEditor } from './editor/entity-editor.js'
+import { linkOf, referencesOf } from './schema/references.js'
+import { classesOf, type Entity, entitiesWithKin, withKin } from './schema.js'
+
+/** `known` are the entities before any edit. TypeORM leaves unknown tables alone, so Keywright's are not declared. */
+export function editorOf(
+  { catalog }: OrmContext,
+  config: TypeOrmConfig,
+  known: readonly Entity[],
+): SchemaEditor {
+  const references = referencesOf(known)
+  const entityOf = (table: TableName): Entity => {
+    const found = findTable(catalog, known, table)
+    if (!found) throw new CannotEdit('no single entity for the table is found')
+    const own = withKin(found).map(({ file }) => file)
+    return findTable(catalog, entitiesWithKin([...new Set(own)]), table) as Entity
+  }
+  const editing: EntityContext = {
+    dialect: catalog.dialect,
+    namer: config.files.some((file) => file.text.includes('namingStrategy')) ? undefined : config.namer,
+    entityOf,
+    columnsOf: (relation) => linkOf(relation, known)?.columns ?? relation.columns,
+    isJoinColumn: (table, column) =>
+      references.some((each) => findTable(catalog, [each.table], table) && findNamed(each.columns, column)),
+    editorOfKin(table, holder, alike): EntityEditor {
+      const isHolder = ({ file, entityName }: Entity): boolean =>
+        file === holder.file && entityName === holder.entityName
+      const others = known
+        .filter((entity) => withKin(entity).some(isHolder))
+        .filter((entity) => !alike.some((other) => findTable(catalog, [entity], other)))
+      if (others.length > 0) {
+        throw new CannotEdit(
+          `${holder.entityName} also declares it for ${others.map(({ entityName }) => entityName).join(', ')}: change them together, or move it out of that class`,
+        )
+      }
+      return new EntityEditor(
+        { ...editing, entityOf: () => classesOf(holder.file).find(isHolder) as Entity },
+        table,
+      )
+    },
+  }
+  return {
+    table: (table) => new EntityEditor(editing, table),
+    isJoinTable: (table) =>
+      !findTable(catalog, known, table) &&
+      findTable(catalog, catalog.tables, table)?.primaryKey?.columns.length !== 1,
+    finish: importTidier(config.entityFiles),
+  }
+}

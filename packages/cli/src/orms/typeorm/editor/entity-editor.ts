@@ -1,0 +1,279 @@
+import type { ForeignKey, Index, Reference } from '@keywright/migrate/internal'
+import type { DialectName, TableName } from '@keywright/sql/internal'
+import { importName, originalName } from '../../../source/imports.js'
+import { append, appendAfter, remove } from '../../../source/lists.js'
+import {
+  as,
+  booleanOf,
+  type CallNode,
+  elementsOf,
+  endOf,
+  type Node,
+  optionOf,
+  propertyOf,
+  startOf,
+  stringOf,
+} from '../../../source/syntax.js'
+import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../../names.js'
+import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
+import { allColumns } from '../schema/references.js'
+import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from '../schema.js'
+import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
+
+export interface EntityContext {
+  readonly dialect: DialectName
+  /** Absent under a project's own naming strategy: every name is then written out. */
+  readonly namer: ConstraintNamer | undefined
+  entityOf(table: TableName): Entity
+  columnsOf(relation: EntityRelation): readonly string[]
+  isJoinColumn(table: TableName, column: string): boolean
+  /** An editor for a class that the table's entity inherits from. Throws unless all its heirs are in `alike`. */
+  editorOfKin(table: TableName, holder: Entity, alike: readonly TableName[]): EntityEditor
+}
+
+export class EntityEditor implements TableEditor {
+  constructor(
+    private readonly context: EntityContext,
+    private readonly table: TableName,
+  ) {}
+
+  get #entity(): Entity {
+    return this.context.entityOf(this.table)
+  }
+
+  #column(name: string, entity: Entity = this.#entity): EntityColumn | undefined {
+    return findNamed(entity.columns, name)
+  }
+
+  #relation(columns: readonly string[], entity: Entity = this.#entity): EntityRelation | undefined {
+    return entity.relations.find((relation) =>
+      columns.every((name) => findNamed(this.context.columnsOf(relation), name)),
+    )
+  }
+
+  setColumn(edit: ColumnEdit): void {
+    const { column, previous, role } = edit
+    const { file, columns, kin = [] } = this.#entity
+    const old = this.#column(column.name)
+    const holder = old ? undefined : kin.find((other) => this.#column(column.name, other))
+    if (holder) {
+      this.context.editorOfKin(this.table, holder, edit.alike).setColumn(edit)
+      return
+    }
+    const joins = this.context.isJoinColumn(this.table, column.name)
+    // A join column takes the type of its target.
+    if (previous && !old && joins && role !== 'key' && edit.primary === 'no') return
+    if (previous && !old && !joins) throw new CannotEdit('it is embedded or not declared')
+    const options = old && optionsFor(file, old, edit)
+    if (options) {
+      for (const [name, code] of Object.entries(options)) this.#setOption(column.name, name, code)
+      return
+    }
+    const property =
+      old?.property ??
+      propertyFor(
+        column.name,
+        columns.map((other) => other.property),
+      )
+    const named = property !== column.name || !this.context.namer ? [`name: ${file.quote(column.name)}`] : []
+    const code = columnCode(this.#entity, edit, this.context.dialect, [
+      ...named,
+      ...keptOptions(file, old, edit),
+    ])
+    const type = propertyType(edit, this.context.dialect)
+    if (!old) {
+      this.#addColumn(property, code, type + (column.nullable ? ' | null' : ''))
+      return
+    }
+    const current = (): EntityColumn => this.#column(column.name) as EntityColumn
+    file.replace(current().declaration, code)
+    const annotation = as(current().node, 'ClassProperty')?.typeAnnotation
+    if (annotation && /int|char|text|uuid/i.test(column.type))
+      file.replace(annotation, file.textOf(annotation).replace(/\b(number|string|bigint)\b/, type))
+    const field = as(current().node, 'ClassProperty')
+    const generated = field?.decorators?.find(
+      (decorator) => decoratorsOf(file, { decorators: [decorator] }, /^Generated$/).length > 0,
+    )
+    if (generated && !column.generator) remove(file, generated)
+  }
+
+  #setOption(column: string, name: string, code: string): void {
+    const { file } = this.#entity
+    const { options, declaration } = this.#column(column) as EntityColumn
+    const [value, list] = [optionOf(options, name), as(options, 'ObjectExpression')]
+    const last = as(declaration, 'CallExpression')?.arguments.at(-1)
+    if (value) file.replace(value, code)
+    else if (list) append(file, list, `${name}: ${code}`)
+    else if (last) appendAfter(file, last, `{ ${name}: ${code} }`)
+    else file.splice(endOf(declaration) - 1, endOf(declaration) - 1, `{ ${name}: ${code} }`)
+  }
+
+  #addColumn(property: string, code: string, type: string): void {
+    const { file, columns, class: node, options } = this.#entity
+    if (!node) {
+      const list = as(optionOf(options, 'columns'), 'ObjectExpression')
+      if (!list) throw new CannotEdit('the columns are declared elsewhere')
+      append(file, list, `${property}: ${code}`)
+      return
+    }
+    const last = as(columns.at(-1)?.node, 'ClassProperty')
+    const at = file.afterComment(last ? endOf(last) : startOf(node.body) + 1)
+    const indent = last ? file.indentAt(startOf(last)) : file.indentUnit
+    const inline = last !== undefined && !file.textOf(last).includes('\n')
+    const declared = `${last?.declare ? 'declare ' : ''}${property}${file.isTypeScript ? `${last?.declare ? '' : '!'}: ${type}` : ''}`
+    const separator = last && !file.startsLine(last) && !file.textOf(last).endsWith(';') ? ';' : ''
+    file.splice(
+      at,
+      at,
+      `${separator}${inline ? '' : '\n'}\n${indent}@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`,
+    )
+  }
+
+  renameColumn(rename: ColumnRename): void {
+    const { from, to, alike } = rename
+    const { file, kin = [] } = this.#entity
+    const declares = (entity: Entity): boolean =>
+      this.#column(from, entity) !== undefined || this.#relation([from], entity) !== undefined
+    const holder = kin.find(declares)
+    if (holder) this.context.editorOfKin(this.table, holder, alike).renameColumn(rename)
+    // A class that several entities share is edited for the first of them.
+    else if (
+      !declares(this.#entity) &&
+      !kin.some((other) => this.#column(to, other) ?? this.#relation([to], other))
+    )
+      throw new CannotEdit('it is embedded or not declared')
+    if (this.#column(from)) this.#setOption(from, 'name', file.quote(to))
+    for (const { property } of this.#entity.relations) this.#renameJoin(property, from, to)
+  }
+
+  #renameJoin(property: string, from: string, to: string): void {
+    const { file } = this.#entity
+    const { columns, join } = this.#relationNamed(property)
+    const at = columns.findIndex((name) => findNamed([name], from))
+    if (at < 0) return
+    const part = as(join && elementsOf(join)[at], 'ObjectExpression')
+    const [old, option] = [optionOf(part, 'name'), `name: ${file.quote(to)}`]
+    if (old) file.replace(old, file.quote(to))
+    else if (part) append(file, part, option)
+    else this.#setJoin(property, `{ ${option} }`)
+  }
+
+  #relationNamed(property: string): EntityRelation {
+    return this.#entity.relations.find((each) => each.property === property) as EntityRelation
+  }
+
+  /** Sets the argument of a relation's `@JoinColumn`, or the value of its `joinColumn`. */
+  #setJoin(property: string, code: string): void {
+    const { file, class: isClass } = this.#entity
+    const decorator =
+      isClass && !this.#relationNamed(property).join ? importName(file, 'typeorm', 'JoinColumn') : ''
+    const { node, join, joinCall } = this.#relationNamed(property)
+    const last = as(node, 'ClassProperty')?.decorators?.at(-1)
+    if (join) file.replace(join, code)
+    else if (joinCall) file.replace(joinCall, `${decorator}(${code})`)
+    else if (last)
+      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}@${decorator}(${code})`)
+    else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: ${code}`)
+  }
+
+  dropColumn(name: string): void {
+    const column = this.#column(name)
+    if (column) remove(this.#entity.file, column.node)
+    else if (findNamed(allColumns(this.#entity), name)) throw new CannotEdit('another class declares it')
+  }
+
+  addIndex(index: Index): void {
+    const { name, columns, unique } = index
+    const { file, class: isClass } = this.#entity
+    if (this.#indexes(index).length > 0) return
+    const list = `[${this.#properties(columns)
+      .map((property) => file.quote(property))
+      .join(', ')}]`
+    const usual = name === undefined || name === this.context.namer?.('index', this.table.name, columns)
+    if (isClass) {
+      const decorator = importName(file, 'typeorm', 'Index')
+      const last = this.#entity.class?.decorators?.at(-1) as Node
+      const code = `@${decorator}(${usual ? '' : `${file.quote(name)}, `}${list}${unique ? ', { unique: true }' : ''})`
+      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}${code}`)
+      return
+    }
+    const entry = `{ ${usual ? '' : `name: ${file.quote(name)}, `}columns: ${list}${unique ? ', unique: true' : ''} }`
+    const options = this.#entity.options as Node
+    const indices = optionOf(options, 'indices')
+    if (indices && !as(indices, 'ArrayExpression')) throw new CannotEdit('the indices are declared elsewhere')
+    append(file, indices ?? options, indices ? entry : `indices: [${entry}]`)
+  }
+
+  dropIndex(index: Index): void {
+    const { file } = this.#entity
+    const [declared] = this.#indexes(index)
+    const single = index.columns.length === 1 ? this.#column(index.columns[0] as string) : undefined
+    const node = declared ?? (index.unique ? propertyOf(single?.options, 'unique') : undefined)
+    if (node) remove(file, node)
+    else if (index.columns.every((name) => this.#column(name)))
+      throw new CannotEdit('its declaration is not found')
+  }
+
+  /** The decorators or entries that declare an index on these columns. */
+  #indexes({ name, columns, unique }: Index): Node[] {
+    const { file, class: node, options } = this.#entity
+    const properties = columns.map((column) => this.#column(column)?.property)
+    const lists = (list: Node | undefined): boolean =>
+      sameList(elementsOf(as(list, 'ArrayExpression')).map(stringOf), properties)
+    const saysUnique = (settings: Node): boolean => booleanOf(optionOf(settings, 'unique')) === true
+    if (!node) {
+      return [
+        ...elementsOf(optionOf(options, 'indices')).filter((entry) => saysUnique(entry) === unique),
+        ...(unique ? elementsOf(optionOf(options, 'uniques')) : []),
+      ].filter((entry) => lists(optionOf(entry, 'columns')))
+    }
+    const isUnique = ({ callee, arguments: given }: CallNode): boolean =>
+      originalName(file, callee) === 'Unique' || given.some(saysUnique)
+    const field =
+      columns.length === 1 ? as(this.#column(columns[0] as string)?.node, 'ClassProperty') : undefined
+    return [node, field].flatMap((owner) =>
+      (owner?.decorators ?? []).filter((decorator) =>
+        decoratorsOf(file, { decorators: [decorator] }, /^(Index|Unique)$/)
+          .filter((call) => isUnique(call) === unique)
+          .some(
+            (call) =>
+              owner === field ||
+              call.arguments.some(
+                (argument) => lists(argument) || (name !== undefined && stringOf(argument) === name),
+              ),
+          ),
+      ),
+    )
+  }
+
+  #properties(columns: readonly string[], entity: Entity = this.#entity): string[] {
+    return columns.map((name) => {
+      const column = findNamed(allColumns(entity), name)
+      if (!column) throw new CannotEdit(`${entity.entityName} has no property for ${name}`)
+      return column.property
+    })
+  }
+
+  changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
+    const { file } = this.#entity
+    const found = this.#relation(before.columns)
+    if (!found || found.oneToOne)
+      throw new CannotEdit(
+        found
+          ? 'TypeORM names the unique key of a one-to-one relation itself'
+          : 'the entity has no such relation',
+      )
+    const targets = this.#properties(after.targetColumns, this.context.entityOf(after.target))
+    const name = constraint?.name
+    const pinned =
+      name === undefined || name === this.context.namer?.('foreign', this.table.name, after.columns)
+        ? ''
+        : `, foreignKeyConstraintName: ${file.quote(name)}`
+    const indent = file.indentAt(startOf(found.joinCall ?? found.join ?? found.node))
+    const parts = after.columns.map(
+      (column, at) =>
+        `\n${indent}${file.indentUnit}{ name: ${file.quote(column)}, referencedColumnName: ${file.quote(targets[at] as string)}${pinned} },`,
+    )
+    this.#setJoin(found.property, `[${parts.join('')}\n${indent}]`)
+  }
+}

@@ -1,0 +1,38 @@
+import { Draft } from '../../project/draft.js'
+import { sourcesMatching } from '../../source/sources.js'
+import { namingBy } from '../names.js'
+import type { Orm, OrmContext } from '../orm.js'
+import type { OrmTooling } from '../tooling.js'
+import { connections, readConfig } from './config.js'
+import { typeorm } from './detect.js'
+import { DIALECTS } from './dialects.js'
+import { editorOf } from './editor.js'
+import { migrationsOf } from './migrations.js'
+import { declarationsOf } from './schema/declarations.js'
+import { allColumns, referencesOf } from './schema/references.js'
+import { ENTITY, entitiesWithKin } from './schema.js'
+import { wire } from './wire.js'
+
+export const tooling: OrmTooling = {
+  ...typeorm,
+  holdsSchema: (project) => sourcesMatching(project, new Draft(), ENTITY).length > 0,
+  connections,
+  wire,
+  open(context: OrmContext): Orm {
+    const config = readConfig(context)
+    // Edits change neither which entities there are, nor their files.
+    const known = entitiesWithKin(config.entityFiles)
+    const { int, comparesSpelling } = DIALECTS[context.catalog.dialect]
+    return {
+      naming: {
+        ...namingBy(context.catalog, config.namer),
+        columnType: (type) => (comparesSpelling && type === 'int' ? int : undefined),
+      },
+      relations: () => referencesOf(known),
+      models: () => known.map((each) => ({ ...each, model: each.entityName, fields: allColumns(each) })),
+      declarations: (strategies) => declarationsOf(known, strategies),
+      schema: editorOf(context, config, known),
+      ...migrationsOf(context, config, known),
+    }
+  },
+}

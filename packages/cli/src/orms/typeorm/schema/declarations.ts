@@ -1,0 +1,38 @@
+import type { SourceFile } from '../../../source/source-file.js'
+import { as, booleanOf, optionOf, stringOf } from '../../../source/syntax.js'
+import type { SourceColumn } from '../../declarations.js'
+import type { StrategyReader } from '../../strategies.js'
+import { decoratorsOf, type Entity, type EntityColumn, withKin } from '../schema.js'
+
+export function declarationsOf(entities: readonly Entity[], strategies: StrategyReader): SourceColumn[] {
+  return entities.flatMap((table) =>
+    withKin(table).flatMap(({ file, columns }) =>
+      columns.flatMap((column) => {
+        const role = roleOf(file, column)
+        const strategy = role === 'key' ? strategies.fromHelper(file, column.declaration) : undefined
+        return role ? { table, column: column.name, role, strategy } : []
+      }),
+    ),
+  )
+}
+
+export function roleOf(file: SourceFile, column: EntityColumn): SourceColumn['role'] | undefined {
+  const { helper, options, declaration, node } = column
+  if (/^(Key|keyColumn)$/.test(helper)) return 'key'
+  if (/^(Version(Column)?|versionColumn)$/.test(helper) || booleanOf(optionOf(options, 'version')))
+    return 'version'
+  const given = as(declaration, 'CallExpression')?.arguments ?? []
+  const [marked] = decoratorsOf(file, as(node, 'ClassProperty') ?? {}, /^Generated$/)
+  const option = optionOf(options, 'generated')
+  if (helper === 'PrimaryGeneratedColumn' || marked || (option && booleanOf(option) !== false)) {
+    const how = helper === 'PrimaryGeneratedColumn' ? given[0] : (marked?.arguments[0] ?? option)
+    return stringOf(how) === 'uuid' ? 'unique' : 'counter'
+  }
+  if (/^(KeyRef|keyRefColumn)$/.test(helper)) return 'chosen'
+  // Options that come from elsewhere may hold a generator or a default.
+  const isPlain = /^((Primary)?Column)?$/.test(helper) && (helper !== '' || options !== undefined)
+  const isSpelledOut =
+    given.every((each) => each === options || stringOf(each) !== undefined) &&
+    !as(options, 'ObjectExpression')?.properties.some(({ type }) => type === 'SpreadElement')
+  return isPlain && isSpelledOut && !optionOf(options, 'default') ? 'chosen' : undefined
+}

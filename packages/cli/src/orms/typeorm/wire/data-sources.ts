@@ -1,0 +1,72 @@
+import { importsOf } from '../../../init/imported.js'
+import { constantFor, receiverOf } from '../../../init/statements.js'
+import type { AppWiring } from '../../../init/wiring.js'
+import { configValue } from '../../../source/config.js'
+import { constantOf } from '../../../source/constants.js'
+import { append } from '../../../source/lists.js'
+import { SourceFile } from '../../../source/source-file.js'
+import {
+  as,
+  type CallNode,
+  callsTo,
+  findAll,
+  type NewNode,
+  type Node,
+  nameOf,
+} from '../../../source/syntax.js'
+import { listMigration } from '../migrations.js'
+
+function dataSourcesIn(file: SourceFile): NewNode[] {
+  return findAll(file.program, 'NewExpression').filter(({ callee }) => nameOf(callee) === 'DataSource')
+}
+
+/** The calls of `initialize()` on a data source, and on nothing else that has such a method. */
+export function initializeCalls(file: SourceFile, declaring: readonly SourceFile[]): CallNode[] {
+  // A script that takes migrations back must start without Keywright's tables.
+  if (/\.(undoLastMigration|dropDatabase)\(/.test(file.text)) return []
+  const namesIn = (each: SourceFile): (string | undefined)[] =>
+    dataSourcesIn(each).map((node) => constantFor(each, node))
+  const declared = declaring.flatMap(namesIn)
+  const names = new Set([
+    ...namesIn(file),
+    ...declaring.flatMap((each) =>
+      importsOf(file, each.path).flatMap(({ imported, local }) =>
+        imported === 'default' || declared.includes(imported) ? local : [],
+      ),
+    ),
+  ])
+  const isNew = (node: Node | undefined): boolean =>
+    nameOf(as(node, 'NewExpression')?.callee) === 'DataSource'
+  return callsTo(file.program, /^initialize$/).filter((call) => {
+    const name = receiverOf(call)
+    return name === undefined
+      ? isNew(as(call.callee, 'MemberExpression')?.object)
+      : names.has(name) || /data_?source$/i.test(name)
+  })
+}
+
+/** A data source that lists no migrations would not run the new one. */
+export function listMigrations(wiring: AppWiring, declaring: readonly SourceFile[]): void {
+  const { project, draft } = wiring.context
+  if (wiring.sources(/\bmigrations\b/).some((file) => configValue(file, 'migrations'))) return
+  const [file, ...others] = declaring
+  const options = file && as(constantOf(file, dataSourcesIn(file)[0]?.arguments[0]), 'ObjectExpression')
+  if (
+    !file ||
+    !options ||
+    others.length > 0 ||
+    options.properties.some(({ type }) => type === 'SpreadElement')
+  ) {
+    wiring.notes.push(
+      'No data source is found that lists migrations. Add the new one to its "migrations", or run "npx keywright apply setup".',
+    )
+    return
+  }
+  append(file, options, 'migrations: []')
+  wiring.afterSave = async ([path]): Promise<void> => {
+    const name = path && /\bclass (\w+)/.exec(new SourceFile(draft, path).text)?.[1]
+    if (!path || !name) return
+    listMigration(project, file, path, name)
+    draft.save()
+  }
+}
