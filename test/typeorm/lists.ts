@@ -118,7 +118,7 @@ export function listTests(library: Library) {
 
   it('does not undo such a link from a lazy list', async () => {
     const { manager } = library.orm
-    const { id } = await manager.save(Shelf, {})
+    const { id } = await manager.save(Shelf, {} as Shelf)
     const shelf = await manager.findOneByOrFail(Shelf, { id })
     expect(await shelf.shelves).toEqual([])
     await manager.insert(Shelf, { parent: { id } })
