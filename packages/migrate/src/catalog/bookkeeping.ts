@@ -14,3 +14,8 @@ export function hasLedgerShape({ columns }: Table): boolean {
   const shape = columns.map((column) => `${column.name}${familyOf(column) === 'time' ? ':time' : ''}`).join()
   return shape === 'id,timestamp,name' || shape === 'id,hash,created_at'
 }
+
+/** Prisma owns the shape of the tables behind its implicit relations, and gives some of them a unique index only. */
+export function isImplicitJoinTable({ name, columns }: Table): boolean {
+  return name.startsWith('_') && columns.map((column) => column.name).join() === 'A,B'
+}

@@ -5,6 +5,7 @@ import type { Syntax } from '../catalog/syntax.js'
 import type { Edit, Reshape } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
+import type { Examining } from './examining.js'
 import type { CreateExecutor } from './executor.js'
 import type { Sampling } from './sampling.js'
 
@@ -19,6 +20,7 @@ export interface Database {
   syntax(catalog: CatalogData): Syntax
   capabilities(catalog: CatalogData): Capabilities
   sampling(catalog: Catalog): Sampling
+  examining(catalog: Catalog): Examining
   /** Completes an edited table with the database's own definitions of it. */
   define(before: Table, after: Table): Table
   /** A sentence on each thing that only this database could not keep through an edit. */

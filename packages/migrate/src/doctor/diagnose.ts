@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { familyOf } from '../catalog/types.js'
 import type { MigrationConnection } from '../connection.js'
-import { introspect } from '../run/read-catalog.js'
+import { catalogOf, databases } from '../databases/index.js'
 import { checkCollations } from './checks/collation.js'
 import { checkEpochs } from './checks/epochs.js'
 import { checkForeignKeyTypes } from './checks/foreign-key-type.js'
@@ -17,11 +17,8 @@ import { Examination } from './examination.js'
 import type { Diagnosis, ProjectFacts } from './model.js'
 import { sampleKeys, seekable } from './read/index-ends.js'
 import { readIntegerKeys } from './read/integer-keys.js'
-import { mysqlSchema } from './read/mysql-schema.js'
 import { readRecords } from './read/own-records.js'
-import { postgresSchema } from './read/postgres-schema.js'
-import { Reader } from './read/reader.js'
-import type { Schema } from './read/schema.js'
+import { ProbeReader } from './read/reader.js'
 
 interface DiagnoseOptions {
   /** Reads the project's source. Without it, only the database is examined. */
@@ -39,39 +36,28 @@ export async function diagnose(
   options: DiagnoseOptions = {},
 ): Promise<Diagnosis> {
   const nowMs = Date.now()
-  const schema = await readSchema(connection)
-  const { catalog } = schema
-  const reader = new Reader(connection)
+  const database = databases[connection.dialect]
+  const catalog = catalogOf(await database.introspect(connection, [], 'quick'))
+  const reader = new ProbeReader(connection, database.examining(catalog).beginReading)
   const records = await readRecords(reader, catalog)
   const exam = new Examination(catalog, reader, records, (await options.project?.(catalog)) ?? NO_PROJECT)
-  const integers = await readIntegerKeys(exam, schema)
+  const integers = await readIntegerKeys(exam)
   const textual = exam.keys().filter(({ column }) => ['text', 'uuid', 'binary'].includes(familyOf(column)))
-  const sampled = await sampleKeys(exam, seekable(exam, schema, textual))
+  const sampled = await sampleKeys(exam, seekable(exam, textual))
   const findings = [
     ...checkUnfinished(exam),
     ...checkSetUp(exam),
     ...(await checkHeadroom(exam, integers)),
     ...checkSequences(exam, integers),
     ...(await checkForeignKeyTypes(exam, integers)),
-    ...(await checkCollations(exam, schema, sampled)),
-    ...(await checkPrimaryKeys(exam, schema)),
+    ...(await checkCollations(exam, sampled)),
+    ...(await checkPrimaryKeys(exam)),
     ...checkVersions(exam),
     ...(await checkEpochs(exam, integers, nowMs)),
     ...checkRounding(exam, integers),
     ...checkUuidTypes(exam, sampled),
-    ...(await checkRandomKeys(exam, schema, sampled, nowMs)),
+    ...(await checkRandomKeys(exam, sampled, nowMs)),
     ...(await checkUndeclaredReferences(exam)),
   ]
   return { tables: exam.tables.length, findings, unchecked: reader.unchecked }
-}
-
-async function readSchema(connection: MigrationConnection): Promise<Schema> {
-  if (connection.dialect === 'postgres') return postgresSchema(connection)
-  if (connection.dialect === 'mysql') return mysqlSchema(connection)
-  return {
-    catalog: await introspect(connection),
-    storage: new Map(),
-    sequences: new Map(),
-    collations: new Map(),
-  }
 }

@@ -3,14 +3,16 @@ import { isBookkeeping } from '../catalog/bookkeeping.js'
 import type { Catalog } from '../catalog/catalog.js'
 import { label, tableAt } from '../catalog/lookup.js'
 import type { Column, Place, Table } from '../catalog/model.js'
-import { type Follower, followKey, type Link, linksOf } from '../catalog/references.js'
+import { type Follower, followKey, type Link, linksOf, placesOf } from '../catalog/references.js'
 import type { Syntax } from '../catalog/syntax.js'
+import type { Examining } from '../databases/examining.js'
+import { databases } from '../databases/index.js'
 import type { ColumnName, ProjectFacts } from './model.js'
 import type { Records } from './read/own-records.js'
-import type { Reader } from './read/reader.js'
+import type { ProbeReader } from './read/reader.js'
 
 /** A column that refers to another. */
-export interface Pair {
+export interface LinkedColumns {
   readonly from: Place
   readonly to: Place
 }
@@ -19,19 +21,21 @@ export interface Pair {
 export class Examination {
   readonly catalog: Catalog
   readonly syntax: Syntax
-  readonly reader: Reader
+  readonly database: Examining
+  readonly reader: ProbeReader
   readonly records: Records
   readonly project: ProjectFacts
   readonly links: readonly Link[]
   /** The user's own tables, but for partitions and those that an unfinished change is working on. */
   readonly tables: readonly Table[]
-  readonly pairs: readonly Pair[]
+  readonly pairs: readonly LinkedColumns[]
   readonly #referring: ReadonlySet<Column>
   readonly #declared: ReadonlyMap<Column | undefined, Strategy>
 
-  constructor(catalog: Catalog, reader: Reader, records: Records, project: ProjectFacts) {
+  constructor(catalog: Catalog, reader: ProbeReader, records: Records, project: ProjectFacts) {
     this.catalog = catalog
     this.syntax = catalog.syntax
+    this.database = databases[catalog.dialect].examining(catalog)
     this.reader = reader
     this.records = records
     this.project = project
@@ -73,14 +77,20 @@ export class Examination {
     )
   }
 
-  follow(place: Place): Follower {
-    return followKey(this.catalog, this.links, place)
+  /** A column and all that hold its values. */
+  holders(place: Place): Follower[] {
+    return placesOf(followKey(this.catalog, this.links, place))
   }
 }
 
 function isUsers(table: Table): boolean {
   const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
   return !isTools && table.obstacle?.kind !== 'partition'
+}
+
+/** Whether a command can change these columns. It refuses a partitioned table, for one. */
+export function areChangeable(places: readonly Place[]): boolean {
+  return places.every(({ table }) => !table.obstacle)
 }
 
 export function inPrimaryKey({ table, column }: Place): boolean {

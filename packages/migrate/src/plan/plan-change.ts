@@ -91,7 +91,7 @@ const MYSQL_NOTE =
   'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
 
 /** A foreign key that is put back checks its rows. Any orphan must show before the first change, not then. */
-function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {
+export function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {
   const { catalog, syntax } = draft
   for (const { table: name, drop } of foreignKeyWork(catalog, edits)) {
     const table = tableAt(catalog, name)

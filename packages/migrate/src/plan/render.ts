@@ -29,7 +29,10 @@ const OWN_TRANSACTION: Record<DialectName, readonly [open: string[], close: stri
 }
 
 /** The statements to run in order on one connection, stopping at the first error. */
-export function renderStatements(plan: Plan, options: RenderOptions): RenderedStatement[] {
+export function renderStatements(
+  plan: Pick<Plan, 'dialect' | 'steps' | 'down'>,
+  options: RenderOptions,
+): RenderedStatement[] {
   const steps = options.direction === 'down' ? plan.down : plan.steps
   if (steps.length === 0) return []
   const [open, close] = options.transaction === 'own' ? OWN_TRANSACTION[plan.dialect] : [[], []]

@@ -23,6 +23,17 @@ export function layoutText(layout: TimeLayout): string {
   return `epoch=${epochMs} unit=${unitMs} time=${timeBits}<<${timeShift} node=${nodeBits}<<${nodeShift} counter=${counterBits}<<${counterShift}`
 }
 
+/** The part of a layout that says how long it lasts. */
+export type LayoutTime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>
+
+/** Reads that part back from `layoutText`. Gives `undefined` for any other text. */
+export function readLayoutTime(text: string): LayoutTime | undefined {
+  const match = /^epoch=(\d+) unit=(\d+) time=(\d+)<<(\d+) /.exec(text)
+  if (!match) return undefined
+  const [, epochMs = 0, unitMs = 0, timeBits = 0, timeShift = 0] = match.map(Number)
+  return { epochMs, unitMs, timeBits, timeShift }
+}
+
 /** Records each column's layout, and refuses one that differs from the record: its keys could collide. */
 export function* checkLayouts(ledger: Ledger, names: readonly string[], layout: string): Task<void> {
   const { bytes, bytesIn, selectBytes, decodeBytes, skipDuplicates } = ledger.dialect

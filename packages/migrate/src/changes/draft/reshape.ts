@@ -15,6 +15,11 @@ export interface Reshape {
   readonly record: readonly Step[]
   /** They run on the tables as they have become. */
   readonly closing: readonly Step[]
+  /**
+   * Whether a person reads the SQL and runs it at once, as a fix of doctor's. It then leaves out what only a stored
+   * migration or a resumable run needs. Such a reshape keeps every value, and has no lookups.
+   */
+  readonly byHand?: boolean
 }
 
 /** A column, key, index or trigger that does not change is the same object on both sides. */

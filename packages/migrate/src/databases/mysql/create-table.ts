@@ -2,7 +2,8 @@ import type { TableName } from '@keywright/sql/internal'
 import type { Check, Column, ForeignKey, Index, PrimaryKey, Table } from '../../catalog/model.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
 import { firstGroup, is, itemsOf, namesIn, type Token } from '../../catalog/sql-text/tokens.js'
-import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+import { columnOf } from '../../changes/draft/reshape.js'
+import { type MigrationConnection, readRows } from '../../connection.js'
 import { inSchema, type Server } from './server.js'
 import { standard, tokenize } from './syntax.js'
 
@@ -11,15 +12,14 @@ export async function showCreate(connection: MigrationConnection, table: TableNa
   return row?.['Create Table'] ?? ''
 }
 
-type Parts = Pick<Table, 'columns' | 'primaryKey' | 'indexes' | 'foreignKeys' | 'checks'>
-
-/** Reads what `showCreate` gives under an empty `sql_mode`. `factsOf` has a column's row of `information_schema`. */
-export function parseCreateTable(
+/** Completes the outline of a table from `show create table`. The session's `sql_mode` must be empty. */
+export async function withDefinitions(
+  connection: MigrationConnection,
   server: Pick<Server, 'product' | 'schema'>,
-  schema: string,
-  sql: string,
-  factsOf: (column: string) => Row,
-): Parts {
+  outline: Table,
+): Promise<Table> {
+  const sql = await showCreate(connection, outline)
+  const schema = outline.schema ?? server.schema
   const columns: Column[] = []
   const indexes: Index[] = []
   const foreignKeys: ForeignKey[] = []
@@ -30,7 +30,7 @@ export function parseCreateTable(
     const [first] = tokens
     const name = tokens.find((token) => token.kind === 'name')?.text ?? ''
     const list = firstGroup(tokens)
-    if (first?.kind === 'name') columns.push(toColumn(definition, tokens, factsOf(name)))
+    if (first?.kind === 'name') columns.push(toColumn(definition, tokens, columnOf(outline, name)))
     else if (is(first, 'primary')) primaryKey = { name: 'PRIMARY', columns: namesIn(list), definition }
     else if (is(tokens[2], 'check')) checks.push({ name, definition })
     else if (is(tokens[2], 'foreign')) {
@@ -49,22 +49,18 @@ export function parseCreateTable(
       })
     }
   }
-  return { columns, primaryKey, indexes, foreignKeys, checks }
+  return { ...outline, columns, primaryKey, indexes, foreignKeys, checks }
 }
 
-function toColumn(definition: string, tokens: readonly Token[], facts: Row): Column {
+function toColumn(definition: string, tokens: readonly Token[], outline: Column | undefined): Column {
   const fallback = defaultClause(tokens)
     .slice(1)
     .map((token) => (token.kind === 'string' ? standard.literal(token.text) : token.text))
     .join('')
   return {
-    name: tokens[0]?.text ?? '',
-    type: facts.type ?? '',
-    nullable: facts.nullable === 'YES',
+    // A column that this account may not see has no outline.
+    ...(outline ?? { name: tokens[0]?.text ?? '', type: '', nullable: false }),
     default: fallback === '' || fallback === 'NULL' ? undefined : fallback,
-    generator: tokens.some((token) => is(token, 'auto_increment')) ? { kind: 'auto-increment' } : undefined,
-    computed: facts.computed || undefined,
-    collation: facts.collation ?? undefined,
     definition,
   }
 }

@@ -24,7 +24,8 @@ export function define(before: Table, after: Table): Table {
 
 function definition(column: Column): string {
   const fallback = column.default === undefined ? '' : ` default ${column.default}`
-  return `${standard.quote(column.name)} ${standard.typeOf(column)} ${column.nullable ? 'null' : 'not null'}${fallback}`
+  const counted = column.generator ? ' auto_increment' : ''
+  return `${standard.quote(column.name)} ${standard.typeOf(column)} ${column.nullable ? 'null' : 'not null'}${fallback}${counted}`
 }
 
 function redefine(old: Column, column: Column): string {

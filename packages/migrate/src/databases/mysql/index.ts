@@ -2,6 +2,7 @@ import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
 import { define } from './define.js'
+import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
@@ -19,6 +20,7 @@ export const mysql: Database = {
   obstacles,
   steps,
   capabilities: () => capabilities,
+  examining: examiningFor,
   sampling: samplingFor,
   executors: { locking: lockingExecutor },
   async lock(connection) {

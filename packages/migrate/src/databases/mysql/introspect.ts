@@ -1,87 +1,100 @@
 import type { TableName } from '@keywright/sql/internal'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
-import type { CatalogData, Dependent, Table, Trigger } from '../../catalog/model.js'
+import type { CatalogData, CatalogDepth, Dependent, Table, Trigger } from '../../catalog/model.js'
 import { bare, is } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
-import { parseCreateTable, showCreate } from './create-table.js'
+import { withDefinitions } from './create-table.js'
 import { readSequences } from './generators.js'
+import { readOutlines } from './outline.js'
 import { readTriggerObstacle } from './privileges.js'
-import { inSchema, listTables, readServer, type Server, tableFacts } from './server.js'
+import { inSchema, readServer, type Server } from './server.js'
 import { literal, standard, tokenize } from './syntax.js'
 
-/** Reads the default database, those named in `further`, and all that foreign keys tie to them. */
+/**
+ * A full catalog has the default database, those named in `further`, and all that foreign keys tie to them.
+ * A quick one has the outlines of the default database's tables, with Keywright's own triggers and no views or
+ * sequences. It leaves the session's settings as it needs them, so that `withDefinitions` can follow.
+ */
 export async function introspect(
   connection: MigrationConnection,
   further: readonly string[],
+  depth: CatalogDepth = 'full',
 ): Promise<CatalogData> {
   const server = await readServer(connection)
-  const { product, version } = server
+  const { product, version, schema } = server
   // Other modes change how definitions are quoted, and leave options out of them.
   await connection.execute("set session sql_mode = ''")
   try {
-    const ties = await readRows(
-      connection,
-      `select distinct constraint_schema as child, unique_constraint_schema as parent
-      from information_schema.referential_constraints where constraint_schema <> unique_constraint_schema`,
-    )
-    const schemas = new Set([server.schema, ...further])
-    const tables: Table[] = []
-    const dependents: Dependent[] = []
-    for (const schema of schemas) {
-      for (const { child, parent } of ties) {
-        if (child && parent && (child === schema || parent === schema)) schemas.add(child).add(parent)
-      }
-      tables.push(...(await readTables(connection, server, schema)))
-      dependents.push(...(await readViews(connection, server, schema)))
-    }
+    const parts =
+      depth === 'full' ? await readFull(connection, server, further) : await readQuick(connection, server)
     return {
       dialect: 'mysql',
       product,
       version,
-      schema: server.schema,
-      tables: resolveForeignKeys(tables, sameTable),
-      dependents,
-      sequences: await readSequences(connection, server, tables),
-      triggerObstacle: await readTriggerObstacle(connection, server.schema),
+      schema,
+      ...parts,
+      tables: resolveForeignKeys(parts.tables, sameTable),
+      triggerObstacle: await readTriggerObstacle(connection, schema),
     }
   } finally {
-    await connection.execute(`set session sql_mode = ${literal(server.sqlMode)}`)
+    if (depth === 'full') await connection.execute(`set session sql_mode = ${literal(server.sqlMode)}`)
   }
 }
 
-async function readTables(connection: MigrationConnection, server: Server, schema: string): Promise<Table[]> {
-  const read = (query: string): Promise<Row[]> => readRows(connection, query)
-  const found = await listTables(connection, schema)
-  const columns = await read(`select table_name as owner, column_name as name, column_type as type,
-      is_nullable as nullable, collation_name as collation, generation_expression as computed
-    from information_schema.columns where table_schema = ${literal(schema)}`)
-  const triggers =
-    await read(`select event_object_table as owner, trigger_name as name, action_timing as timing,
-      event_manipulation as event, action_statement as body, sql_mode as mode, definer as definer
-    from information_schema.triggers where event_object_schema = ${literal(schema)} order by action_order, trigger_name`)
-  const facts = new Map(columns.map((row) => [JSON.stringify([row.owner, row.name]), row]))
+type SchemaObjects = Pick<CatalogData, 'tables' | 'dependents' | 'sequences'>
+
+async function readQuick(connection: MigrationConnection, server: Server): Promise<SchemaObjects> {
+  // MySQL otherwise answers with the auto_increment of up to a day ago.
+  if (server.product === 'MySQL') await connection.execute('set session information_schema_stats_expiry = 0')
+  const outlines = await readOutlines(connection, server, server.schema, { keys: true })
+  const triggers = await listTriggers(connection, server.schema)
+  const tables = outlines.map((table) => ({
+    ...table,
+    triggers: triggers
+      .filter(({ owner, name }) => owner === table.name && name?.startsWith('keywright_'))
+      .map(({ name, body }) => ({ name: name as string, definition: body ?? '' })),
+  }))
+  return { tables, dependents: [] }
+}
+
+async function readFull(
+  connection: MigrationConnection,
+  server: Server,
+  further: readonly string[],
+): Promise<SchemaObjects> {
+  const ties = await readRows(
+    connection,
+    `select distinct constraint_schema as child, unique_constraint_schema as parent
+    from information_schema.referential_constraints where constraint_schema <> unique_constraint_schema`,
+  )
+  const schemas = new Set([server.schema, ...further])
   const tables: Table[] = []
-  for (const row of found) {
-    const name = inSchema(server, schema, row.name as string)
-    const sql = await showCreate(connection, name)
-    const own: Trigger[] = []
-    for (const each of triggers.filter(({ owner }) => owner === row.name))
-      own.push(await readTrigger(connection, server, name, each))
-    tables.push({
-      ...name,
-      ...parseCreateTable(
-        server,
-        schema,
-        sql,
-        (column) => facts.get(JSON.stringify([row.name, column])) ?? {},
-      ),
-      triggers: own,
-      ...tableFacts(row),
-    })
+  const dependents: Dependent[] = []
+  for (const schema of schemas) {
+    for (const { child, parent } of ties) {
+      if (child && parent && (child === schema || parent === schema)) schemas.add(child).add(parent)
+    }
+    const triggerRows = await listTriggers(connection, schema)
+    for (const outline of await readOutlines(connection, server, schema, { keys: false })) {
+      const triggers: Trigger[] = []
+      for (const row of triggerRows.filter(({ owner }) => owner === outline.name))
+        triggers.push(await readTrigger(connection, server, outline, row))
+      tables.push(await withDefinitions(connection, server, { ...outline, triggers }))
+    }
+    dependents.push(...(await readViews(connection, server, schema)))
   }
-  return tables
+  return { tables, dependents, sequences: await readSequences(connection, server, tables) }
+}
+
+function listTriggers(connection: MigrationConnection, schema: string): Promise<Row[]> {
+  return readRows(
+    connection,
+    `select event_object_table as owner, trigger_name as name, action_timing as timing,
+      event_manipulation as event, action_statement as body, sql_mode as mode, definer as definer
+    from information_schema.triggers where event_object_schema = ${literal(schema)} order by action_order, trigger_name`,
+  )
 }
 
 async function readTrigger(

@@ -24,9 +24,10 @@ import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
 
 /** Each schema change commits by itself. So all that can fail on data comes first, while nothing is lost yet. */
 export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[] {
-  const { edits, lookups } = reshape
+  const { edits, lookups, byHand } = reshape
   const foreignKeys = foreignKeyWork(catalog, edits)
-  const fenced = foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0)
+  // No journal would lift the fences after a script that was run by hand has failed.
+  const fenced = !byHand && (foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0))
   const changing = [
     ...recordedTables(reshape),
     ...edits.map(({ before }) => nameOf(before)),
@@ -72,7 +73,9 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
       'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
       `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
     ]),
-    ...edits.filter((edit) => !isLight(edit)).map((edit) => sameShape(syntax, catalog, edits, edit)),
+    ...edits
+      .filter((edit) => !byHand && !isLight(edit))
+      .map((edit) => sameShape(syntax, catalog, edits, edit)),
     ...reshape.guards,
     ...fences.map(({ raise }) => raise),
     ...body.map((step) => ({ ...step, frozen: fenced })),

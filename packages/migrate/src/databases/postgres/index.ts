@@ -1,6 +1,7 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
+import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
@@ -17,6 +18,7 @@ export const postgres: Database = {
   define: (_before, after) => after,
   steps,
   capabilities,
+  examining: examiningFor,
   sampling: () => sampling,
   executors: { locking: lockingExecutor, online: onlineExecutor },
   async lock(connection) {

@@ -28,12 +28,12 @@ const EXCLUSIVE = 'access exclusive'
 
 /** One transaction under exclusive locks. */
 export function steps(reshape: Reshape, catalog: Catalog): Step[] {
-  const { edits, lookups } = reshape
+  const { edits, lookups, byHand } = reshape
   const dependents = dependentsInTheWay(catalog, edits)
   const foreignKeys = foreignKeyWork(catalog, edits)
   const altered = edits.map(alterTable)
   const body: Step[] = [
-    ...edits.filter((edit) => !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
+    ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
     ...reshape.guards,
     ...lookups.map(createLookup),
     ...reshape.record,
@@ -55,7 +55,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ),
     ...dependents.map((each) => schemaStep(`Restores the ${dependentLabel(each)}.`, each.rebuild.create)),
     ...reshape.closing,
-    recompileRoutines(edits),
+    recompileRoutines(byHand ? [] : edits),
   ]
   if (edits.every(isLight)) return body
   const tables = [

@@ -10,6 +10,7 @@ const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? 
 const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
   a?.toLowerCase() === b?.toLowerCase()
 
+/** It takes a few statements, and so has no quicker depth. */
 export async function introspect(connection: MigrationConnection): Promise<CatalogData> {
   const objects = await readRows(
     connection,
@@ -29,13 +30,22 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
     connection,
     `select m.name from sqlite_master m cross join pragma_index_list(m.name) i where ${ordinary} and i.origin = 'pk'`,
   )
+  // The table of counters exists only once some table has been given `autoincrement`.
+  const hasCounters = await readValue(
+    connection,
+    "select 1 from sqlite_master where name = 'sqlite_sequence'",
+  )
+  const counters = hasCounters
+    ? await readRows(connection, 'select name, cast(seq as text) as last from sqlite_sequence')
+    : []
   const tables: Table[] = []
   for (const row of objects) {
     if (row.type !== 'table' || isVirtual(row) || shadows.some(({ name }) => name === row.name)) continue
     const facts = columns.filter(({ owner }) => owner === row.name)
     const keyHasIndex = indexedKeys.some(({ name }) => name === row.name)
     const own = objects.filter(({ owner }) => same(owner, row.name))
-    tables.push(toTable(row, facts, keyHasIndex, own))
+    const lastGenerated = counters.find(({ name }) => name === row.name)?.last ?? undefined
+    tables.push({ ...toTable(row, facts, keyHasIndex, own), lastGenerated })
   }
   const [major = 0, minor = 0] = ((await readValue(connection, 'select sqlite_version()')) ?? '')
     .split('.')

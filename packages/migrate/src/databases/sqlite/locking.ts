@@ -15,7 +15,7 @@ const { quote } = syntax
 
 /** Safe whether or not foreign keys are enforced, and whether or not a transaction is open. */
 export function steps(reshape: Reshape, catalog: Catalog): Step[] {
-  const { edits, lookups } = reshape
+  const { edits, lookups, byHand } = reshape
   if (edits.every(isLight))
     return [...reshape.guards, ...reshape.record, ...edits.map(alterInPlace), ...reshape.closing]
   const order = rebuildOrder(catalog, edits)
@@ -26,7 +26,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
     order.map(({ before }) => before),
   )
   const body = [
-    ...rebuilds.map((rebuild) => rebuild.sameShape()),
+    ...rebuilds.map((rebuild) => (byHand ? rebuild.sameDefinition() : rebuild.sameShape())),
     ...reshape.guards,
     ...lookups.map((lookup) => {
       const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} without rowid`
@@ -46,7 +46,7 @@ export function steps(reshape: Reshape, catalog: Catalog): Step[] {
       'Creates the new tables.',
       parentsFirst.flatMap((rebuild) => rebuild.create()),
     ),
-    ...parentsFirst.flatMap((rebuild) => [rebuild.copy(), rebuild.verify()]),
+    ...parentsFirst.flatMap((rebuild) => [rebuild.copy(byHand ? 'rollback' : 'abort'), rebuild.verify()]),
     step('Drops the old tables and the work tables.', [
       ...rebuilds.map(({ old }) => `drop table ${old}`),
       ...lookups.map(({ name }) => `drop table ${name}`),

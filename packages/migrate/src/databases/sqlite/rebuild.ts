@@ -54,6 +54,19 @@ export class Rebuild {
     )
   }
 
+  /** The same check for SQL that runs on the very database it was planned for, where the text itself must be equal. */
+  sameDefinition(): Step {
+    const { before } = this.#edit
+    const objects = `from sqlite_master where sql is not null and tbl_name = ${literal(before.name)} collate nocase`
+    const count = 1 + created(before).length + before.triggers.length
+    return guard(
+      syntax,
+      `Checks that ${before.name} is as it was when this was planned.`,
+      `${before.name} has changed since this was printed. Run doctor again.`,
+      `select 1 where (select count(*) <> ${count} or not max(sql = ${literal(before.definition ?? '')}) ${objects})`,
+    )
+  }
+
   get namesItself(): boolean {
     return namesItself(this.#edit.before)
   }
@@ -88,7 +101,8 @@ export class Rebuild {
     ]
   }
 
-  copy(): Step {
+  /** With `rollback`, a client that goes on after an error finds no old table to drop. */
+  copy(onConflict: 'abort' | 'rollback'): Step {
     const { before, after } = this.#edit
     const { joins, values } = joinValues(syntax, this.#edit)
     const copied = after.columns.filter(
@@ -96,8 +110,10 @@ export class Rebuild {
     )
     const pairs = copied.map(({ name }) => [quote(name), values.get(name) ?? `t.${quote(name)}`])
     const rowid = rowidOf(after)
-    // Where the key is the rowid, the old rowid would overwrite it.
-    if (rowid && rowid === rowidOf(before) && !keyIsRowid(after)) pairs.push([rowid, `t.${rowid}`])
+    // Where the key is the rowid, the old rowid would overwrite it. A new key without values takes the rowids.
+    const keyIsCopied = copied.some(({ name }) => name === after.primaryKey?.columns[0])
+    if (rowid && rowid === rowidOf(before) && !(keyIsRowid(after) && keyIsCopied))
+      pairs.push([rowid, `t.${rowid}`])
     const counts = (table: Table): boolean =>
       table.columns.some(({ generator }) => generator?.kind === 'auto-increment')
     const sql = [
@@ -106,8 +122,8 @@ export class Rebuild {
             `insert into sqlite_sequence (name, seq) select ${literal(after.name)}, seq from sqlite_sequence where name = '${this.old}'`,
           ]
         : []),
-      // `or abort` overrides a column's `on conflict replace`, which would drop rows.
-      `insert or abort into ${quote(after.name)} (${pairs.map(([name]) => name).join(', ')})
+      // Either overrides a column's `on conflict replace`, which would drop rows.
+      `insert or ${onConflict} into ${quote(after.name)} (${pairs.map(([name]) => name).join(', ')})
 select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joins}`,
     ]
     const reason = `Copies the rows. ${describeEdit(this.#edit, before.name)}`

@@ -1,51 +1,49 @@
-import type { Column, Place } from '../../catalog/model.js'
-import { placeLabel, placesOf } from '../../catalog/references.js'
+import type { Collation, Column, Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
 import { familyOf } from '../../catalog/types.js'
+import type { Retyping } from '../../changes/repairs.js'
 import type { Examination } from '../examination.js'
-import { type Retyping, retype } from '../fixes/retype.js'
+import { retype } from '../fixes.js'
 import type { Finding } from '../model.js'
 import type { SampledKey } from '../read/index-ends.js'
-import type { Schema } from '../read/schema.js'
 import { about } from '../wording.js'
 
-export async function checkCollations(
-  exam: Examination,
-  schema: Schema,
-  sampled: readonly SampledKey[],
-): Promise<Finding[]> {
+export async function checkCollations(exam: Examination, sampled: readonly SampledKey[]): Promise<Finding[]> {
+  const { catalog, database } = exam
   const findings: Finding[] = []
   const mended = new Set<Column>()
   const report = async (place: Place, message: string, parts: Retyping): Promise<void> => {
     if (mended.has(place.column)) return
-    const places = placesOf(exam.follow(place)).filter(({ column }) => familyOf(column) === 'text')
+    const places = exam.holders(place).filter(({ column }) => familyOf(column) === 'text')
     for (const { column } of places) mended.add(column)
     const fix = await retype(exam, places, parts)
     findings.push({ code: 'KEY_COLLATION', severity: 'warning', ...about(place), message, fix })
   }
+  const collationOf = (name = 'default'): Collation | undefined =>
+    catalog.collations?.find((each) => each.name === name)
   const nameOf = ({ collation }: Column): string =>
-    collation ?? `the database's collation ${schema.collations.get('default')?.locale}`
+    collation ?? `the database's collation ${collationOf()?.locale}`
 
   for (const key of sampled) {
-    if (!ignoresCase(exam, schema, key.column) || !areMixedCaseTokens(key.sample)) continue
-    const how = isCitext(key.column) ? 'the type citext' : nameOf(key.column)
+    if (!database.ignoresCase(key.column) || !areMixedCaseTokens(key.sample)) continue
+    const how = key.column.type === 'citext' ? 'the type citext' : nameOf(key.column)
     await report(
       key,
       `${placeLabel(key)} holds ids in which letter case counts, but ${how} ignores it. A look-up can find another id's row, and two different ids can collide.`,
-      bytewise(exam, key.column),
+      database.bytewise(key.column),
     )
   }
-  for (const key of exam.catalog.dialect === 'postgres' ? exam.keys() : []) {
+  for (const key of catalog.collations ? exam.keys() : []) {
     const { column } = key
     if (exam.declared(key)?.name !== 'derived' || familyOf(column) !== 'text') continue
-    if (schema.collations.get(column.collation ?? 'default')?.bytewise) continue
+    if (collationOf(column.collation)?.bytewise) continue
     await report(
       key,
       `${placeLabel(key)} holds derived keys under ${nameOf(column)}, which does not sort byte by byte. A prefix range can find the wrong rows.`,
-      bytewise(exam, column),
+      database.bytewise(column),
     )
   }
-  // SQLite compares a reference under its target's collation.
-  for (const { from, to } of exam.catalog.dialect === 'sqlite' ? [] : exam.pairs) {
+  for (const { from, to } of database.usesTargetCollation ? [] : exam.pairs) {
     if (![from, to].every(({ column }) => familyOf(column) === 'text')) continue
     if (from.column.collation === to.column.collation || mended.has(to.column)) continue
     await report(
@@ -55,21 +53,6 @@ export async function checkCollations(
     )
   }
   return findings
-}
-
-function isCitext({ type }: Column): boolean {
-  return type === 'citext'
-}
-
-function ignoresCase({ catalog }: Examination, schema: Schema, column: Column): boolean {
-  const { collation = '' } = column
-  if (catalog.dialect !== 'postgres') return /_ci$|^nocase$/i.test(collation)
-  return isCitext(column) || schema.collations.get(collation)?.deterministic === false
-}
-
-function bytewise({ catalog }: Examination, column: Column): Retyping {
-  if (catalog.dialect === 'mysql') return { collation: `${column.collation?.split('_')[0]}_bin` }
-  return { collation: '"C"', ...(isCitext(column) ? { type: 'text' } : {}) }
 }
 
 /**

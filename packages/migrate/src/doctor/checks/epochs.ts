@@ -1,13 +1,15 @@
+import { tsid } from '@keywright/core'
 import { definitionOf, endTickOf, type TimeLayout } from '@keywright/core/internal'
+import type { LayoutTime } from '@keywright/sql/internal'
 import { label } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { type Examination, isWholeKey } from '../examination.js'
-import type { Finding, Fix } from '../model.js'
+import { command } from '../fixes.js'
+import type { Finding } from '../model.js'
 import { indexEnd } from '../read/index-ends.js'
-import type { IntegerKey } from '../read/integer-keys.js'
-import type { Lifetime } from '../read/own-records.js'
+import type { MeasuredKey } from '../read/integer-keys.js'
 import { about, grouped } from '../wording.js'
 
 const YEAR_MS = 365.25 * 86_400_000
@@ -15,7 +17,7 @@ const WARNING_YEARS = 5
 const SIGN_BIT: bigint = 2n ** 63n
 
 /** The time layout of a column, as its project declares it or its leases have recorded it. */
-export function lifetimeOf(exam: Examination, key: Place): Lifetime | undefined {
+export function lifetimeOf(exam: Examination, key: Place): LayoutTime | undefined {
   const strategy = exam.declared(key)
   if (strategy) {
     const { source } = definitionOf(strategy)
@@ -33,7 +35,7 @@ export function lifetimeOf(exam: Examination, key: Place): Lifetime | undefined 
 
 export async function checkEpochs(
   exam: Examination,
-  keys: readonly IntegerKey[],
+  keys: readonly MeasuredKey[],
   nowMs: number,
 ): Promise<Finding[]> {
   const known = keys.flatMap((key): Finding[] => {
@@ -71,10 +73,9 @@ function finding(exam: Examination, key: Place, severity: Finding['severity'], e
   // Only `generate` edits the declaration too.
   const verb = exam.declared(key) ? 'generate' : 'apply'
   const table = typedTable(key.table)
-  const change = isWholeKey(key)
-    ? ['rekey', table]
-    : ['add-key', table, '--column', typedName(`${key.column.name}_next`)]
-  const fix: Fix = { kind: 'command', args: [verb, ...change, '--to', 'tsid'] }
+  const fix = isWholeKey(key)
+    ? command({ kind: 'rekey', tables: [table], to: tsid() }, verb)
+    : command({ kind: 'add-key', table, column: typedName(`${key.column.name}_next`), to: tsid() }, verb)
   const after = [
     ...(verb === 'generate' ? ['Run the migration that the fix writes.'] : []),
     ...(isWholeKey(key) ? [] : [`Then move ${label(key.table)} to the new column, and drop this one.`]),

@@ -1,20 +1,19 @@
 import type { Column, Place } from '../../catalog/model.js'
-import { placeLabel, placesOf } from '../../catalog/references.js'
+import { placeLabel } from '../../catalog/references.js'
+import { typedTable } from '../../catalog/typed-names.js'
 import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
-import { type Examination, inPrimaryKey, type Pair } from '../examination.js'
-import { apply } from '../fixes/command.js'
-import { retype } from '../fixes/retype.js'
+import { areChangeable, type Examination, inPrimaryKey, type LinkedColumns } from '../examination.js'
+import { command, retype } from '../fixes.js'
 import type { Finding, Fix } from '../model.js'
-import type { IntegerKey } from '../read/integer-keys.js'
+import type { MeasuredKey } from '../read/integer-keys.js'
 import { about, grouped } from '../wording.js'
 
 export async function checkForeignKeyTypes(
   exam: Examination,
-  keys: readonly IntegerKey[],
+  keys: readonly MeasuredKey[],
 ): Promise<Finding[]> {
   const findings = new Map<Column, Finding>()
-  // SQLite's types limit neither integers nor text.
-  for (const pair of exam.catalog.dialect === 'sqlite' ? [] : exam.pairs) {
+  for (const pair of exam.pairs) {
     const { from, to } = pair
     if (!isNarrower(exam, from.column, to.column) || findings.has(from.column)) continue
     const key = keys.find(({ column }) => column === to.column)
@@ -38,16 +37,20 @@ export async function checkForeignKeyTypes(
 function isNarrower({ catalog }: Examination, from: Column, to: Column): boolean {
   const family = familyOf(to)
   if (familyOf(from) !== family) return false
-  if (family === 'text') return textLength(from) < textLength(to)
+  if (family === 'text') return catalog.capabilities.enforcesTypes && textLength(from) < textLength(to)
   return (
     family === 'integer' && !isWide(from) && integerRange(from, catalog)[1] < integerRange(to, catalog)[1]
   )
 }
 
-async function widenReference(exam: Examination, { from, to }: Pair, toOwnKey: boolean): Promise<Fix> {
+async function widenReference(
+  exam: Examination,
+  { from, to }: LinkedColumns,
+  toOwnKey: boolean,
+): Promise<Fix> {
   const narrow = (place: Place): boolean => isNarrower(exam, place.column, to.column)
-  const places = placesOf(exam.follow(from)).filter(narrow)
-  const byCommand =
-    toOwnKey && isWide(to.column) && inPrimaryKey(to) && !places.some(({ table }) => table.obstacle)
-  return byCommand ? apply('widen', to.table) : retype(exam, places, { type: to.column.type })
+  const places = exam.holders(from).filter(narrow)
+  const byCommand = toOwnKey && isWide(to.column) && inPrimaryKey(to) && areChangeable(places)
+  if (byCommand) return command({ kind: 'widen', tables: [typedTable(to.table)] })
+  return retype(exam, places, { type: to.column.type })
 }

@@ -1,23 +1,24 @@
 import type { ChangeStatus } from '../../run/model.js'
 import type { Examination } from '../examination.js'
+import { command } from '../fixes.js'
 import type { Finding } from '../model.js'
 
 export function checkUnfinished({ records: { unfinished } }: Examination): Finding[] {
   if (!unfinished) return []
   const { title, startedAt, online } = unfinished
-  const [state, command] = stateOf(unfinished)
+  const [state, verb] = stateOf(unfinished)
   return [
     {
       code: 'UNFINISHED_CHANGE',
       // The application goes on working during an online change.
       severity: online ? 'warning' : 'error',
       message: `"${title}" began at ${startedAt.toISOString()} and ${state}. No other change can start until it ends, and its tables were not checked.`,
-      fix: { kind: 'command', args: [command] },
+      fix: { kind: 'command', args: [verb] },
     },
   ]
 }
 
-function stateOf({ title, stepsDone, steps, online }: ChangeStatus): [state: string, command: string] {
+function stateOf({ title, stepsDone, steps, online }: ChangeStatus): [state: string, verb: string] {
   const progress = `has done ${stepsDone} of ${steps} steps`
   // Only `widen` needs no new application, so `finish` can take it all the way.
   const needsDeploy = online !== undefined && !title.startsWith('widen ')
@@ -48,7 +49,7 @@ export function checkSetUp({ catalog, project }: Examination): Finding[] {
       code: 'NOT_SET_UP',
       severity: 'error',
       message: `${unmet[0].reason}, but the database lacks ${[...missing].join(', ')}.`,
-      fix: { kind: 'command', args: ['apply', 'setup'] },
+      fix: command({ kind: 'setup' }),
     },
   ]
 }

@@ -1,26 +1,24 @@
-import { label, matchColumn, uniqueColumns } from '../../catalog/lookup.js'
+import { isImplicitJoinTable } from '../../catalog/bookkeeping.js'
+import { label, uniqueColumns } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
-import { splice } from '../../catalog/sql-text/tokens.js'
-import { typedName } from '../../catalog/typed-names.js'
+import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { familyOf, textLength } from '../../catalog/types.js'
-import { parseCreateTable } from '../../databases/sqlite/create-table.js'
 import type { Examination } from '../examination.js'
-import { apply, runSql } from '../fixes/command.js'
-import { rebuildTables } from '../fixes/sqlite-rebuild.js'
-import type { Finding, Fix } from '../model.js'
-import type { Schema } from '../read/schema.js'
+import { addKey, command } from '../fixes.js'
+import type { Finding } from '../model.js'
+import { whyUnreadable } from '../read/index-ends.js'
 
 /** How many rows are tried for duplicates. The fix checks them all. */
 const TRIED_ROWS = 1000
 
-export async function checkPrimaryKeys(exam: Examination, schema: Schema): Promise<Finding[]> {
+export async function checkPrimaryKeys(exam: Examination): Promise<Finding[]> {
   const { syntax } = exam
   const tables = exam.tables.filter(
-    (table) => !table.primaryKey && !table.obstacle && !isPrismaJoinTable(table),
+    (table) => !table.primaryKey && !table.obstacle && !isImplicitJoinTable(table),
   )
   const guesses = tables.flatMap((table) => {
     const columns = uniqueColumns(table) ? undefined : likelyKey(exam, table)
-    return columns && !schema.storage.get(label(table))?.unreadable ? { table, columns } : []
+    return columns && !whyUnreadable(table) ? { table, columns } : []
   })
   const clashes = await exam.reader.probe(guesses, ({ table, columns }) => {
     const names = columns.map(({ name }) => syntax.quote(name))
@@ -33,31 +31,31 @@ export async function checkPrimaryKeys(exam: Examination, schema: Schema): Promi
   const guessed = new Map(
     [...clashes].flatMap(([{ table, columns }, found]) => (found.length === 0 ? [[table, columns]] : [])),
   )
-  return tables.map((table) => {
+  const findings: Finding[] = []
+  for (const table of tables) {
     const unique = uniqueColumns(table)
     const names = (unique ?? guessed.get(table))?.map(({ name }) => name)
     const remedy = names
       ? `(${names.join(', ')}) ${unique ? 'is unique and never null' : `has no duplicate or null in up to ${TRIED_ROWS} rows`}, and can be it.`
       : 'No column is known to be unique, so the fix adds one.'
-    return {
+    // A table has one `auto_increment` at most. The change names the rows that share a value of it.
+    const counted = table.columns.find(({ generator }) => generator?.kind === 'auto-increment')
+    const columns = (names ?? (counted && [counted.name]))?.map(typedName)
+    findings.push({
       code: 'NO_PRIMARY_KEY',
       severity: 'warning',
       table: label(table),
       message: `${label(table)} has no primary key, which ORMs and replication need to address a row. ${remedy}`,
-      fix: names
-        ? apply('composite-key', table, '--columns', names.map(typedName).join(','))
-        : addKey(exam, table),
-    }
-  })
-}
-
-/** Prisma owns the shape of these, and gives some of them a unique index only. */
-function isPrismaJoinTable({ name, columns }: Table): boolean {
-  return name.startsWith('_') && columns.map((column) => column.name).join() === 'A,B'
+      fix: columns
+        ? command({ kind: 'composite-key', table: typedTable(table), columns })
+        : await addKey(exam, table),
+    })
+  }
+  return findings
 }
 
 /** A generated column, one called `id`, or all the columns of a table that only links others. */
-function likelyKey({ catalog }: Examination, table: Table): readonly Column[] | undefined {
+function likelyKey({ database }: Examination, table: Table): readonly Column[] | undefined {
   const single =
     table.columns.find(({ generator }) => generator) ??
     table.columns.find(({ name }) => name.toLowerCase() === 'id')
@@ -66,26 +64,7 @@ function likelyKey({ catalog }: Examination, table: Table): readonly Column[] | 
   const columns = single ? [single] : onlyLinks ? table.columns : undefined
   const fits = (column: Column): boolean =>
     familyOf(column) === 'text'
-      ? catalog.dialect !== 'mysql' || textLength(column) <= 255
+      ? textLength(column) <= database.longestKeyText
       : ['integer', 'uuid', 'binary'].includes(familyOf(column))
   return columns?.every(fits) ? columns : undefined
-}
-
-function addKey({ catalog, syntax }: Examination, table: Table): Fix {
-  let name = 'id'
-  while (matchColumn(table, name)) name = `row_${name}`
-  const column = syntax.quote(name)
-  const add = `alter table ${syntax.table(table)} add column ${column} bigint`
-  if (catalog.dialect === 'postgres') return runSql([`${add} generated by default as identity primary key`])
-  if (catalog.dialect === 'mysql') {
-    // A table has one auto_increment at most. The change names the rows that share a value of it.
-    const counted = table.columns.find(({ generator }) => generator)
-    return counted
-      ? apply('composite-key', table, '--columns', typedName(counted.name))
-      : runSql([`${add} not null auto_increment primary key`])
-  }
-  const old = table.definition ?? ''
-  const end = parseCreateTable(old).columns.at(-1)?.tokens.at(-1)?.end ?? 0
-  const definition = splice(old, [{ start: end, end, text: `, ${column} integer primary key` }])
-  return runSql(rebuildTables([{ table, definition }]))
 }

@@ -1,5 +1,5 @@
 import { labels } from '../../catalog/lookup.js'
-import { placeLabel, placesOf } from '../../catalog/references.js'
+import { placeLabel } from '../../catalog/references.js'
 import { readRows } from '../../connection.js'
 import type { Candidate } from '../../plan/suspects/candidates.js'
 import { describe } from '../../plan/suspects/describe.js'
@@ -22,7 +22,7 @@ export async function checkUndeclaredReferences(exam: Examination): Promise<Find
     keys: exam
       .keys()
       .filter(isWholeKey)
-      .map((key) => ({ ...key, holders: placesOf(exam.follow(key)) })),
+      .map((key) => ({ ...key, holders: exam.holders(key) })),
     skips: ({ table }) => !own.has(table),
     canFollow: true,
     declaredWhole: new Map(),

@@ -1,14 +1,14 @@
 import { definitionOf } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
-import { placeLabel, placesOf } from '../../catalog/references.js'
+import { placeLabel } from '../../catalog/references.js'
 import type { Examination } from '../examination.js'
 import type { Finding } from '../model.js'
-import type { IntegerKey } from '../read/integer-keys.js'
+import type { MeasuredKey } from '../read/integer-keys.js'
 import { about, grouped } from '../wording.js'
 import { lifetimeOf } from './epochs.js'
 
 /** A setting that rounds does no harm while every key fits a number, as counted ones do for good. */
-export function checkRounding(exam: Examination, keys: readonly IntegerKey[]): Finding[] {
+export function checkRounding(exam: Examination, keys: readonly MeasuredKey[]): Finding[] {
   if (exam.project.rounding.length === 0) return []
   const wide = keys.flatMap((key) => {
     const evidence = beyondNumbers(exam, key)
@@ -17,7 +17,7 @@ export function checkRounding(exam: Examination, keys: readonly IntegerKey[]): F
   return exam.project.rounding.flatMap(({ problem, edit, only }): Finding[] => {
     const place = only && exam.placeAt(only)
     const [first, ...more] = only
-      ? wide.filter(({ key }) => placesOf(exam.follow(key)).some(({ column }) => column === place?.column))
+      ? wide.filter(({ key }) => exam.holders(key).some(({ column }) => column === place?.column))
       : wide
     if (!first) return []
     const others = more.length > 0 ? ` So do ${more.length} more.`.replace('do 1 ', 'does 1 ') : ''
@@ -33,7 +33,7 @@ export function checkRounding(exam: Examination, keys: readonly IntegerKey[]): F
   })
 }
 
-function beyondNumbers(exam: Examination, key: IntegerKey): string | undefined {
+function beyondNumbers(exam: Examination, key: MeasuredKey): string | undefined {
   if (key.highest !== undefined && key.highest > Number.MAX_SAFE_INTEGER)
     return `holds ${grouped(key.highest)}`
   const layout = lifetimeOf(exam, key)

@@ -1,13 +1,13 @@
 import { uuidv7 } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
-import { placeLabel, placesOf } from '../../catalog/references.js'
-import { familyOf, textLength } from '../../catalog/types.js'
-import { type Examination, isWholeKey } from '../examination.js'
-import { apply } from '../fixes/command.js'
+import { placeLabel } from '../../catalog/references.js'
+import { typedTable } from '../../catalog/typed-names.js'
+import { familyOf } from '../../catalog/types.js'
+import { areChangeable, type Examination, isWholeKey } from '../examination.js'
+import { command } from '../fixes.js'
 import type { Finding } from '../model.js'
 import { indexEnd, SAMPLE, type SampledKey } from '../read/index-ends.js'
-import type { Schema } from '../read/schema.js'
 import { about, grouped } from '../wording.js'
 
 const LARGE_ROWS = 100_000
@@ -19,36 +19,26 @@ const hasVersion = (key: string, version: number): boolean =>
 
 /** Keys that `adopt` and `rekey` can change. */
 function changeable(exam: Examination, keys: readonly SampledKey[]): SampledKey[] {
-  return keys.filter(
-    (key) => isWholeKey(key) && !placesOf(exam.follow(key)).some(({ table }) => table.obstacle),
-  )
+  return keys.filter((key) => isWholeKey(key) && areChangeable(exam.holders(key)))
 }
 
 export function checkUuidTypes(exam: Examination, keys: readonly SampledKey[]): Finding[] {
-  const { dialect } = exam.catalog
-  // SQLite has nothing but text, and on MySQL 36 characters are what Keywright would choose.
-  const wasteful = keys.filter(
+  const asText = keys.filter(
     ({ column, sample }) =>
-      familyOf(column) === 'text' &&
-      (dialect === 'postgres' || (dialect === 'mysql' && textLength(column) > 36)) &&
-      sample.length > 0 &&
-      sample.every((key) => UUID.test(key)),
+      familyOf(column) === 'text' && sample.length > 0 && sample.every((key) => UUID.test(key)),
   )
-  return changeable(exam, wasteful).flatMap((key): Finding[] => {
+  return changeable(exam, asText).flatMap((key): Finding[] => {
     const declared = exam.declared(key)
-    if (declared && definitionOf(declared).column.kind !== 'uuid') return []
-    const cost =
-      dialect === 'postgres'
-        ? 'Each takes 37 bytes in the table, its indexes and every reference, where uuid takes 16.'
-        : 'char(36) holds them too, and keeps longer text out.'
-    const strategy = /^uuidv[467]$/.test(declared?.name ?? '') ? (declared?.name as string) : 'uuidv7'
+    const cost = exam.database.uuidTextCost(key.column)
+    if (!cost || (declared && definitionOf(declared).column.kind !== 'uuid')) return []
+    const to = declared && /^uuidv[467]$/.test(declared.name) ? declared : uuidv7()
     return [
       {
         code: 'UUID_AS_TEXT',
         severity: 'info',
         ...about(key),
         message: `${placeLabel(key)} is ${key.column.type}, and all ${key.sample.length} keys that were read are UUIDs. ${cost}${losesDefault(key)}`,
-        fix: apply('adopt', key.table, '--to', strategy),
+        fix: command({ kind: 'adopt', tables: [typedTable(key.table)], to }),
       },
     ]
   })
@@ -62,7 +52,6 @@ function losesDefault({ column }: SampledKey): string {
 
 export async function checkRandomKeys(
   exam: Examination,
-  schema: Schema,
   keys: readonly SampledKey[],
   nowMs: number,
 ): Promise<Finding[]> {
@@ -82,19 +71,20 @@ export async function checkRandomKeys(
     .map((key) => {
       const rows = rowsOf(key)
       // SQLite can only measure an index by reading all of it.
-      const bytes =
-        schema.storage.get(label(key.table))?.keyIndexBytes ||
-        rows * (familyOf(key.column) === 'text' ? 50 : 40)
+      const bytes = key.table.keyIndexBytes || rows * (familyOf(key.column) === 'text' ? 50 : 40)
       const remedy =
         key.column.default === undefined
           ? ' The fix replaces the keys. Making only new ones with uuidv7() also ends this finding.'
           : losesDefault(key)
+      const request = { tables: [typedTable(key.table)], to: uuidv7() }
       return {
         code: 'RANDOM_KEY',
         severity: 'info',
         ...about(key),
         message: `${placeLabel(key)} keys about ${grouped(Number(rows.toPrecision(2)))} rows with random UUIDs, so each insert lands on any page of an index of about ${grouped(Math.ceil(bytes / 1e6))} MB. Time-ordered keys go to its end.${remedy}`,
-        fix: apply(key.column.default === undefined ? 'rekey' : 'adopt', key.table, '--to', 'uuidv7'),
+        fix: command(
+          key.column.default === undefined ? { kind: 'rekey', ...request } : { kind: 'adopt', ...request },
+        ),
       }
     })
 }

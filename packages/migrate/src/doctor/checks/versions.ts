@@ -1,11 +1,11 @@
 import { label } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
-import { typedName } from '../../catalog/typed-names.js'
+import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { isInKey } from '../../changes/add-version.js'
 import { keysComeAgain, raisingTrigger, startsVersions } from '../../changes/versions/version-trigger.js'
 import type { Examination } from '../examination.js'
-import { apply } from '../fixes/command.js'
+import { command } from '../fixes.js'
 import type { Finding } from '../model.js'
 import { about } from '../wording.js'
 
@@ -19,11 +19,8 @@ export function checkVersions(exam: Examination): Finding[] {
       const fault = faultOf(exam, place)
       if (!fault) return []
       const { name } = place.column
-      const fix = apply(
-        'add-version',
-        place.table,
-        ...(name === 'version' ? [] : ['--column', typedName(name)]),
-      )
+      const column = name === 'version' ? undefined : typedName(name)
+      const fix = command({ kind: 'add-version', tables: [typedTable(place.table)], column })
       return { code: 'VERSION_UNGUARDED', ...about(place), ...fault, fix } as const
     })
 }

@@ -1,16 +1,22 @@
 import { label } from '../../catalog/lookup.js'
 import type { Place, Table } from '../../catalog/model.js'
 import type { Examination } from '../examination.js'
-import type { Probe } from './reader.js'
-import type { Schema } from './schema.js'
+import type { RowProbe } from './reader.js'
 
 /** How many keys are read at each end of an index. */
 export const SAMPLE = 32
 
+/** Why a table's rows cannot be read, or not without a scan. */
+export function whyUnreadable({ forbidden, filtered, primaryKey }: Table): string | undefined {
+  if (forbidden) return 'this user may not select from it'
+  if (filtered) return 'row-level security hides rows from this user'
+  return primaryKey?.computed ? 'its primary key is a prefix or a hash, and has no order' : undefined
+}
+
 /** The places that start an ordered index, so that their lowest and highest values cost no scan. */
-export function seekable<P extends Place>(exam: Examination, schema: Schema, places: readonly P[]): P[] {
+export function seekable<P extends Place>(exam: Examination, places: readonly P[]): P[] {
   return places.filter(({ table, column }) => {
-    const unreadable = schema.storage.get(label(table))?.unreadable
+    const unreadable = whyUnreadable(table)
     if (unreadable) exam.reader.miss(label(table), unreadable)
     const ordered = table.indexes.filter(({ unique, computed, definition = '' }) => {
       return unique && !computed && !/\bcollate\b|_ops\b/i.test(definition)
@@ -30,7 +36,7 @@ export function indexEnd(
   { table, column }: Place,
   end: 'asc' | 'desc',
   where?: string,
-): Probe {
+): RowProbe {
   const { syntax } = exam
   const key = `t.${syntax.quote(column.name)}`
   const range = where ?? (column.nullable ? `${key} is not null` : undefined)

@@ -1,12 +1,13 @@
-import type { TimeLayout } from '@keywright/core/internal'
 import {
   counterTable,
   formatTable,
   journalTable,
+  type LayoutTime,
   Ledger,
   layoutTable,
   leaseStatus,
   type OwnTable,
+  readLayoutTime,
   runAsync,
 } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
@@ -14,20 +15,18 @@ import { inline } from '../../changes/draft/own-tables.js'
 import { readRows } from '../../connection.js'
 import { Journal, type JournalOverview } from '../../run/journal.js'
 import { checkFormat, hasOwnTable } from '../../run/read-catalog.js'
-import type { Reader } from './reader.js'
-
-export type Lifetime = Pick<TimeLayout, 'epochMs' | 'unitMs' | 'timeBits' | 'timeShift'>
+import type { ProbeReader } from './reader.js'
 
 /** What Keywright's own tables hold. All is empty in a database without them. */
 export interface Records extends JournalOverview {
   /** By counter: the highest key that it has given out. */
   readonly counted: ReadonlyMap<string, bigint>
   /** By column: the layout that its keys are leased under. */
-  readonly layouts: ReadonlyMap<string, Lifetime>
+  readonly layouts: ReadonlyMap<string, LayoutTime | undefined>
 }
 
 /** Throws `FORMAT_TOO_NEW`. */
-export async function readRecords(reader: Reader, catalog: Catalog): Promise<Records> {
+export async function readRecords(reader: ProbeReader, catalog: Catalog): Promise<Records> {
   const { connection } = reader
   const syntax = catalog.syntax
   const read = async <T>(table: OwnTable, work: () => Promise<T>): Promise<T | undefined> =>
@@ -50,12 +49,6 @@ export async function readRecords(reader: Reader, catalog: Catalog): Promise<Rec
   return {
     ...(overview ?? { unfinished: undefined, changing: new Set(), applied: new Map() }),
     counted: new Map(leases?.counters.map(({ name, next }) => [name, BigInt(next) - 1n])),
-    layouts: new Map(layouts?.flatMap(({ name, layout }) => lifetimeOf(name ?? '', layout ?? ''))),
+    layouts: new Map(layouts?.map(({ name, layout }) => [name ?? '', readLayoutTime(layout ?? '')])),
   }
-}
-
-function lifetimeOf(name: string, layout: string): [string, Lifetime][] {
-  const match = /^epoch=(\d+) unit=(\d+) time=(\d+)<<(\d+) /.exec(layout)
-  const [, epochMs = 0, unitMs = 0, timeBits = 0, timeShift = 0] = match?.map(Number) ?? []
-  return match ? [[name, { epochMs, unitMs, timeBits, timeShift }]] : []
 }

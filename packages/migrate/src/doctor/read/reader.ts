@@ -1,9 +1,8 @@
 import { KeywrightError } from '@keywright/core'
-import type { DialectName } from '@keywright/sql/internal'
 import { type MigrationConnection, type Row, readRows } from '../../connection.js'
 
 /** A look at a bounded number of rows. */
-export interface Probe {
+export interface RowProbe {
   /** What it reads, for the user. */
   readonly about: string
   /** Selects one column of text, called `found`. */
@@ -12,34 +11,17 @@ export interface Probe {
 
 /** Each table of a statement holds a lock until its end, and SQLite unites at most 500 selects. */
 const BATCH = 200
-const LOCK_WAIT_S = 1
-
-const BEGIN: Readonly<Record<DialectName, readonly string[]>> = {
-  postgres: [
-    'begin read only',
-    // Old statistics must not talk the planner into a scan. A policy would hide rows, and so raises an error.
-    `select ${Object.entries({
-      lock_timeout: `${LOCK_WAIT_S}s`,
-      enable_seqscan: 'off',
-      enable_sort: 'off',
-      jit: 'off',
-      row_security: 'off',
-    })
-      .map(([name, value]) => `set_config('${name}', '${value}', true)`)
-      .join(', ')}`,
-  ],
-  mysql: [`set session lock_wait_timeout = ${LOCK_WAIT_S}`, 'start transaction read only'],
-  sqlite: ['begin'],
-}
 
 /** Reads in read-only transactions, many tables to a statement. What it cannot read, it lists. */
-export class Reader {
+export class ProbeReader {
   readonly connection: MigrationConnection
+  readonly #begin: readonly string[]
   /** By reason: what was left out. */
   readonly #missed = new Map<string, Set<string>>()
 
-  constructor(connection: MigrationConnection) {
+  constructor(connection: MigrationConnection, begin: readonly string[]) {
     this.connection = connection
+    this.#begin = begin
   }
 
   get unchecked(): string[] {
@@ -62,7 +44,7 @@ export class Reader {
   }
 
   /** The values that each item's probe finds, in no order. An item whose probe is refused has no entry. */
-  async probe<Item>(items: readonly Item[], probeOf: (item: Item) => Probe): Promise<Map<Item, string[]>> {
+  async probe<Item>(items: readonly Item[], probeOf: (item: Item) => RowProbe): Promise<Map<Item, string[]>> {
     const found = new Map<Item, string[]>()
     const run = async (batch: readonly Item[]): Promise<void> => {
       const probes = batch.map(probeOf)
@@ -87,7 +69,7 @@ export class Reader {
 
   /** A lost connection fails the rollback too, and so is thrown. */
   async #transaction<T>(work: () => Promise<T>): Promise<{ value: T } | { failure: string }> {
-    for (const sql of BEGIN[this.connection.dialect]) await this.connection.execute(sql)
+    for (const sql of this.#begin) await this.connection.execute(sql)
     try {
       return { value: await work() }
     } catch (error) {
