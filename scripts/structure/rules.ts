@@ -4,6 +4,9 @@ import type { Source, Word } from './source.ts'
 /** The folders of `migrate/src`. Each imports only from itself, from those before it and from the files at the top. */
 const LAYERS: readonly string[] = ['catalog', 'changes', 'databases', 'plan', 'run', 'doctor', 'internal']
 
+/** Every adapter exports the type that users start from under this name. */
+const HANDLE_TYPE = 'Keywright'
+
 /** One member of a family, such as one database: what names it, and the files that may do so. */
 interface Member {
   readonly isNamedBy: (word: Word) => boolean
@@ -100,7 +103,8 @@ function repeatedTypes(sources: readonly Source[]): string[] {
   for (const { path, types } of sources) {
     for (const { text, line } of types) {
       const first = firstPlaces.get(text)
-      if (first) found.push(`${path}:${line} declares the type ${text}, and so does ${first}`)
+      if (first && text !== HANDLE_TYPE)
+        found.push(`${path}:${line} declares the type ${text}, and so does ${first}`)
       else firstPlaces.set(text, path)
     }
   }

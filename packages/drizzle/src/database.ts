@@ -31,15 +31,15 @@ export interface Query {
 }
 
 /** A Drizzle database or transaction of any dialect. */
-export interface Database {
+export interface DrizzleDb {
   readonly $client?: unknown
-  readonly $primary?: Database
-  readonly $replicas?: readonly Database[]
+  readonly $primary?: DrizzleDb
+  readonly $replicas?: readonly DrizzleDb[]
   select(fields?: Record<string, Column | SQL>): Query
   insert(table: Table): Query
   update(table: Table): Query
   delete(table: Table): Query
-  transaction<T>(work: (tx: Database) => Awaitable<T>, config?: object): Awaitable<T>
+  transaction<T>(work: (tx: DrizzleDb) => Awaitable<T>, config?: object): Awaitable<T>
   /** Not on SQLite. */
   execute(statement: SQL): PromiseLike<unknown>
   /** SQLite only. */

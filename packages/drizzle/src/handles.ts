@@ -6,14 +6,14 @@ import { processWide } from '@keywright/core/internal'
 import { type Engine, type EntityModel, isThenable, run, type Task, wait } from '@keywright/sql/internal'
 import { getTableName, type Table } from 'drizzle-orm'
 import { unaliased } from './columns/declaration.js'
-import type { Database } from './database.js'
+import type { DrizzleDb } from './database.js'
 import { sqlBuilderOf } from './hooks/database.js'
-import type { Place } from './hooks/write-builder.js'
+import type { WriteSession } from './hooks/write-builder.js'
 import type { Sessions } from './sessions/sessions.js'
 
 /** What one call of `keywright()` has opened. */
 export class OpenHandle {
-  readonly engine: Engine<Database>
+  readonly engine: Engine<DrizzleDb>
   readonly sessions: Sessions
   readonly tableNames: ReadonlySet<string>
   closed = false
@@ -24,7 +24,7 @@ export class OpenHandle {
   #starting: PromiseLike<void> | undefined
 
   constructor(
-    engine: Engine<Database>,
+    engine: Engine<DrizzleDb>,
     sessions: Sessions,
     tables: readonly Table[],
     start: () => Task<void>,
@@ -35,12 +35,12 @@ export class OpenHandle {
     this.#start = start
   }
 
-  model(table: Table): EntityModel<Database> {
+  model(table: Table): EntityModel<DrizzleDb> {
     return this.engine.host.entity(unaliased(table))
   }
 
   /** Whether a statement runs on this handle's database, rather than on one that `keywright()` has not seen. */
-  owns({ dialect }: Place): boolean {
+  owns({ dialect }: WriteSession): boolean {
     return dialect === sqlBuilderOf(this.sessions.db)
   }
 
@@ -87,7 +87,11 @@ function isLive(handle: OpenHandle): boolean {
   return !handle.closed && !handle.failure
 }
 
-export function register(handle: OpenHandle, databases: readonly Database[], tables: readonly Table[]): void {
+export function register(
+  handle: OpenHandle,
+  databases: readonly DrizzleDb[],
+  tables: readonly Table[],
+): void {
   const { byDatabase, byTable } = registry()
   for (const dialect of databases.map(sqlBuilderOf)) {
     const others = byDatabase.get(dialect)?.filter(isLive) ?? []
@@ -104,7 +108,7 @@ export function handlesOf(dialect: object): readonly OpenHandle[] {
 }
 
 /** The handle of a statement's database. On one that has none, any handle of the table can check its writes. */
-export function handleFor({ dialect }: Place, table: Table): OpenHandle | undefined {
+export function handleFor({ dialect }: WriteSession, table: Table): OpenHandle | undefined {
   const handles = handlesOf(dialect)
   if (handles.length < 2) return handles[0] ?? registry().byTable.get(unaliased(table))
   const name = getTableName(unaliased(table))

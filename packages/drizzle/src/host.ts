@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { DedicatedConnection, EntityModel, Host } from '@keywright/sql/internal'
 import { isTable, type Table } from 'drizzle-orm'
-import type { Database } from './database.js'
+import type { DrizzleDb } from './database.js'
 import { primaryOf } from './drivers/detect.js'
 import { sessionOf, sqlBuilderOf } from './hooks/database.js'
 import { modelOf } from './model.js'
@@ -11,9 +11,9 @@ export function hostOf(
   sessions: Sessions,
   tables: readonly Table[],
   leaseConnection: unknown,
-): Host<Database> {
-  const models = new Map<Table, EntityModel<Database>>()
-  const entity = (table: unknown): EntityModel<Database> => {
+): Host<DrizzleDb> {
+  const models = new Map<Table, EntityModel<DrizzleDb>>()
+  const entity = (table: unknown): EntityModel<DrizzleDb> => {
     if (!isTable(table)) {
       throw new KeywrightError(
         'INVALID_OPTION',

@@ -3,7 +3,7 @@ import { Engine, runAsync, type Task } from '@keywright/sql/internal'
 import { type Column, getTableColumns, isTable, type Table } from 'drizzle-orm'
 import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
-import type { Database } from './database.js'
+import type { DrizzleDb } from './database.js'
 import { primaryOf } from './drivers/detect.js'
 import { keepKeysExact } from './drivers/exact-integers.js'
 import { OpenHandle, register } from './handles.js'
@@ -28,7 +28,7 @@ export async function keywright<Db extends DrizzleDatabase>(
   const tables = tablesOf(options.schema ?? schemaOf(primary), options.schema === undefined)
   const sessions = new Sessions(primary)
   const engine = new Engine(hostOf(sessions, tables, options.leaseConnection))
-  const replicas = (db as unknown as Database).$replicas ?? []
+  const replicas = (db as unknown as DrizzleDb).$replicas ?? []
 
   let withdrawals: (() => void)[] = []
   const open = new OpenHandle(engine, sessions, tables, function* (): Task<void> {
@@ -70,7 +70,7 @@ function tablesOf(schema: Readonly<Record<string, unknown>>, implied: boolean): 
 
 /** Points the defaults of leased keys at this engine, and returns the functions that undo it. */
 function* supplyDefaults(
-  engine: Engine<Database>,
+  engine: Engine<DrizzleDb>,
   sessions: Sessions,
   tables: readonly Table[],
 ): Task<(() => void)[]> {

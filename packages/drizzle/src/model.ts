@@ -4,7 +4,7 @@ import type { EntityModel, Field, KeyColumn, KeyField } from '@keywright/sql/int
 import { type Column, getTableColumns, getTableName, is, SQL, type Table } from 'drizzle-orm'
 import { declarationOf, declaredAs } from './columns/declaration.js'
 import { wrongColumn } from './columns/options.js'
-import type { Database } from './database.js'
+import type { DrizzleDb } from './database.js'
 import { chunksOf } from './hooks/chunks.js'
 import { columnName } from './hooks/database.js'
 import { TableRows } from './rows/store.js'
@@ -47,7 +47,7 @@ function generatorOf(table: Table, property: string, column: Column): Field['gen
   return rowNumber ? 'counter' : undefined
 }
 
-function referencesOf(table: Table, db: Database): KeyField[] {
+function referencesOf(table: Table, db: DrizzleDb): KeyField[] {
   return declaredAs(table, 'keyRef').map(({ property, column, declaration }) => {
     const { strategy, valueType } = declaration.keyColumn
     const key = referredBy(table, property)
@@ -62,7 +62,7 @@ function referencesOf(table: Table, db: Database): KeyField[] {
 }
 
 /** Reads a table's declaration. Throws `INVALID_OPTION`, naming the column, for a wrong one. */
-export function modelOf(table: Table, sessions: Sessions): EntityModel<Database> {
+export function modelOf(table: Table, sessions: Sessions): EntityModel<DrizzleDb> {
   const name = getTableName(table)
   if (dialectOfTable(table) !== sessions.driver.dialect) {
     throw new KeywrightError(

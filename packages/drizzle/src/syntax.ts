@@ -2,7 +2,7 @@ import type { DialectName } from '@keywright/sql/internal'
 import { type SQL, sql } from 'drizzle-orm'
 
 /** What differs between databases in the statements that Keywright adds to Drizzle's. */
-export interface Syntax {
+export interface WriteSyntax {
   /** Has a select wait for other writers, read their result and keep its rows until the transaction ends. */
   readonly lockRows: SQL | undefined
   /** Below the limit of the database's usual drivers. */
@@ -19,7 +19,7 @@ export interface Syntax {
   failIf(condition: SQL, mark: SQL): SQL
 }
 
-const postgres: Syntax = {
+const postgres: WriteSyntax = {
   lockRows: sql` for update`,
   parametersPerStatement: 65_000,
   namesConflict: true,
@@ -28,7 +28,7 @@ const postgres: Syntax = {
   failIf: (condition, mark) => sql`cast(case when ${condition} then ${mark} else '0' end as integer)`,
 }
 
-export const syntaxes: Readonly<Record<DialectName, Syntax>> = {
+export const syntaxes: Readonly<Record<DialectName, WriteSyntax>> = {
   postgres,
   // No driver for MySQL has batches, which alone need the last three.
   mysql: { ...postgres, bytesPerStatement: 2 * 1024 * 1024, namesConflict: false },

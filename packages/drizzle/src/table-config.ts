@@ -7,7 +7,7 @@ import * as sqlite from 'drizzle-orm/sqlite-core'
 
 type Named = { readonly name?: string | undefined }
 
-interface Reference {
+interface DrizzleReference {
   readonly columns: readonly Named[]
   readonly foreignTable: Table
   readonly foreignColumns: readonly Column[]
@@ -24,7 +24,7 @@ export interface TableConfig {
       readonly columns: readonly object[]
     }
   }[]
-  readonly foreignKeys: readonly { reference(): Reference }[]
+  readonly foreignKeys: readonly { reference(): DrizzleReference }[]
 }
 
 export function dialectOfTable(table: Table): DialectName | undefined {

@@ -31,11 +31,12 @@ type Or<First, Second> = [First] extends [never] ? Second : First
 type Fields<T extends Table, P> = { [K in keyof InferSelectModel<T> as K & P]: InferSelectModel<T>[K] }
 
 type Primary<T extends Table> = Or<Marked<T, { keywrightPrimary: true }>, Having<T, { isPrimaryKey: true }>>
-type Keys<T extends Table> = Marked<T, { keywright: 'key' }>
+type MarkedKeys<T extends Table> = Marked<T, { keywright: 'key' }>
 
 /** Drizzle's types do not record a composite primary key, so there any column may be a part of it. */
 type Identified<T extends Table, Also> = [Primary<T>] extends [never]
-  ? Fields<T, Exclude<Keys<T>, Marked<T, { keywrightSecond: true }>> | Also> & Partial<InferSelectModel<T>>
+  ? Fields<T, Exclude<MarkedKeys<T>, Marked<T, { keywrightSecond: true }>> | Also> &
+      Partial<InferSelectModel<T>>
   : Fields<T, Primary<T> | Also>
 
 interface TableTypes<T extends Table> {
@@ -44,7 +45,7 @@ interface TableTypes<T extends Table> {
   changes: { [K in keyof InferInsertModel<T>]?: InferInsertModel<T>[K] | SQL | undefined }
   locator: Identified<T, never>
   written: Identified<T, Or<Marked<T, { keywright: 'version' }>, 'version'>>
-  key: InferSelectModel<T>[Or<Keys<T> & Primary<T>, Keys<T>> & keyof InferSelectModel<T>]
+  key: InferSelectModel<T>[Or<MarkedKeys<T> & Primary<T>, MarkedKeys<T>> & keyof InferSelectModel<T>]
 }
 
 type Of<Subject, Member extends keyof TableTypes<Table>> = Subject extends Table

@@ -91,7 +91,7 @@ export interface Keys<Adapter, S extends Shapes> {
   bind<Client extends Extended>(client: Client): Handle<PrismaTypes<Client, S>>
 }
 
-interface Options<Used extends string> {
+interface PrismaOptions<Used extends string> {
   /** The strategies that annotations name in `use("name")`. */
   readonly strategies?: { readonly [Name in Used]: Strategy } & { readonly [name: string]: Strategy }
   /** Another adapter for the same database, for when the first cannot open a connection outside its pool. */
@@ -102,6 +102,6 @@ interface Options<Used extends string> {
 export type Keywright<S extends Shapes, Used extends string = never> = <Adapter extends AdapterFactory>(
   adapter: Adapter,
   ...options: [Used] extends [never]
-    ? [options?: Options<Used>]
-    : [options: Options<Used> & Required<Pick<Options<Used>, 'strategies'>>]
+    ? [options?: PrismaOptions<Used>]
+    : [options: PrismaOptions<Used> & Required<Pick<PrismaOptions<Used>, 'strategies'>>]
 ) => Keys<Adapter, S>

@@ -22,7 +22,7 @@ import {
   suspectsJson,
 } from './suspects.js'
 
-export interface ChangeRequest extends OnlineFlags {
+export interface CommandRequest extends OnlineFlags {
   readonly change: Change
   readonly target: TargetStrategy | undefined
   /** From `--orm`, else the one that the project uses. */
@@ -38,7 +38,7 @@ interface ChangeCommand<Options> {
   readonly needsOrm?: boolean
   /** Further options, which may come before or after the change. */
   options(command: Command): Command
-  action(request: ChangeRequest, run: Run<Options>): Promise<void>
+  action(request: CommandRequest, run: Run<Options>): Promise<void>
 }
 
 /** Registers a command with each change as a subcommand. */

@@ -10,7 +10,7 @@ import type { Database } from '../databases/connect.js'
 import { createsOwnTables, markerOf } from '../orms/marker.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
-import type { ChangeRequest } from './change-command.js'
+import type { CommandRequest } from './change-command.js'
 import { prepare } from './online.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
 
@@ -32,7 +32,7 @@ interface Planned extends PreparedChange {
 export async function draftMigration(
   workspace: Workspace,
   database: Database,
-  request: ChangeRequest,
+  request: CommandRequest,
 ): Promise<DraftMigration> {
   const { orm, draft, change } = workspace
   const {
@@ -91,7 +91,7 @@ async function planAfterPending(workspace: Workspace, database: Database): Promi
 async function planOnline(
   workspace: Workspace,
   database: Database,
-  request: ChangeRequest,
+  request: CommandRequest,
 ): Promise<Planned> {
   const { orm, catalog } = workspace
   const { plan: online } = await prepare(workspace, database, request)

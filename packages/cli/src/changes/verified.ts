@@ -3,7 +3,7 @@ import { keyMapTable } from '@keywright/sql/internal'
 import { counted } from '../terminal/columns.js'
 import type { Colors } from '../terminal/terminal.js'
 
-type Check = Verification['checks'][number]
+type VerifiedCheck = Verification['checks'][number]
 
 /** Says what failed, or else which links were counted. Either way it names what was left unchecked. */
 export function verificationLines({ title, ok, checks, left }: Verification, colors: Colors): string[] {
@@ -31,7 +31,7 @@ function leftLabel({ table, column }: Verification['left'][number]): string {
   return table === keyMapTable.name ? column : `${table}.${column}`
 }
 
-function linkLine({ table, columns = [], where, target, before = 0, after = 0 }: Check): string {
+function linkLine({ table, columns = [], where, target, before = 0, after = 0 }: VerifiedCheck): string {
   const from = columns.length === 1 ? `${table}.${columns[0]}` : `${table} (${columns.join(', ')})`
   const rows = where ? ` where ${where.column}=${where.value}` : ''
   return `  ${from}${rows} to ${target}: ${counted(before, 'link')} before, ${after.toLocaleString('en-US')} after`

@@ -20,7 +20,7 @@ import { Draft } from '../project/draft.js'
 import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { redact } from '../terminal/redact.js'
-import type { ChangeRequest } from './change-command.js'
+import type { CommandRequest } from './change-command.js'
 import { inDatabaseNames } from './schema-names.js'
 
 export interface SchemaEdits {
@@ -43,7 +43,7 @@ export interface Workspace {
 export async function openWorkspace(
   project: Project,
   database: Database,
-  request: ChangeRequest,
+  request: CommandRequest,
   out?: string,
 ): Promise<Workspace> {
   const context = await contextOf(project, database, out)
@@ -67,7 +67,7 @@ export async function contextOf(project: Project, { session }: Database, out?: s
   }
 }
 
-export function workspaceOf(orm: Orm, context: OrmContext, request: ChangeRequest): Workspace {
+export function workspaceOf(orm: Orm, context: OrmContext, request: CommandRequest): Workspace {
   const { project, draft, catalog } = context
   const relations = orm
     .relations()

@@ -1,6 +1,6 @@
 import { applyChange, changeOf } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
+import { addChangeCommand, type CommandRequest } from '../changes/change-command.js'
 import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
 import { showProgress } from '../changes/progress.js'
 import { diffLines, manualLines, planLines } from '../changes/report.js'
@@ -26,7 +26,7 @@ export function addApply(program: Command): void {
 }
 
 async function apply(
-  request: ChangeRequest,
+  request: CommandRequest,
   database: Database,
   { project, options, terminal }: Run<ConfirmOptions & PaceFlags>,
 ): Promise<void> {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { changeOf, type Plan } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import { addChangeCommand, type ChangeRequest } from '../changes/change-command.js'
+import { addChangeCommand, type CommandRequest } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import { openWorkspace, type Workspace } from '../changes/workspace.js'
@@ -34,7 +34,7 @@ function readFolder(path: string): string {
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
 async function generate(
-  request: ChangeRequest,
+  request: CommandRequest,
   database: Database,
   { project, options, terminal }: Run<{ out?: string }>,
 ): Promise<void> {

@@ -9,9 +9,9 @@ export interface RatedReading extends Reading {
   readonly likely: boolean
 }
 
-type Reader = (text: string) => Reading[]
+type IdReader = (text: string) => Reading[]
 
-const READERS: readonly Reader[] = [
+const READERS: readonly IdReader[] = [
   readUuid,
   readUlid,
   readTypeId,
@@ -47,7 +47,7 @@ export function recognise(input: string, nowMs: number, as?: Strategy): RatedRea
     .toSorted((a, b) => Number(b.likely) - Number(a.likely))
 }
 
-function attempt(read: Reader, text: string): Reading[] {
+function attempt(read: IdReader, text: string): Reading[] {
   try {
     return read(text)
   } catch (error) {

@@ -22,31 +22,31 @@ export interface VersionDeclaration {
 }
 
 /** What one of our helpers declared about a column. */
-export type Declaration = KeyDeclaration | VersionDeclaration
+export type HelperDeclaration = KeyDeclaration | VersionDeclaration
 
 const DECLARATION: unique symbol = Symbol.for('keywright.drizzle.declaration')
 
-export function declare(column: Column, declaration: Declaration): void {
+export function declare(column: Column, declaration: HelperDeclaration): void {
   Object.defineProperty(column, DECLARATION, { value: declaration, configurable: true })
 }
 
-export function declarationOf(column: unknown): Declaration | undefined {
-  return (column as { [DECLARATION]?: Declaration } | undefined)?.[DECLARATION]
+export function declarationOf(column: unknown): HelperDeclaration | undefined {
+  return (column as { [DECLARATION]?: HelperDeclaration } | undefined)?.[DECLARATION]
 }
 
-export interface Declared<D extends Declaration> {
+export interface Declared<D extends HelperDeclaration> {
   readonly property: string
   readonly column: Column
   readonly declaration: D
 }
 
 /** Every write asks for these, and a table never changes. */
-const declared = new WeakMap<Table, readonly Declared<Declaration>[]>()
+const declared = new WeakMap<Table, readonly Declared<HelperDeclaration>[]>()
 
 /** A table's columns of one role. */
 export function declaredAs(table: Table, role: 'version'): Declared<VersionDeclaration>[]
 export function declaredAs(table: Table, role: 'key' | 'keyRef'): Declared<KeyDeclaration>[]
-export function declaredAs(table: Table, role: Declaration['role']): Declared<Declaration>[] {
+export function declaredAs(table: Table, role: HelperDeclaration['role']): Declared<HelperDeclaration>[] {
   return declaredIn(table).filter(({ declaration }) => declaration.role === role)
 }
 
@@ -64,7 +64,7 @@ export function unaliased(table: Table): Table {
   return declaredIn(table)[0]?.declaration.table ?? table
 }
 
-function declaredIn(table: Table): readonly Declared<Declaration>[] {
+function declaredIn(table: Table): readonly Declared<HelperDeclaration>[] {
   let all = declared.get(table)
   if (!all) {
     all = Object.entries(getTableColumns(table) ?? {}).flatMap(([property, column]) => {

@@ -36,7 +36,7 @@ export function unbuilt(): never {
   throw drizzleChanged('how columns are built')
 }
 
-interface Resolved extends Pick<KeyDeclaration, 'strategy' | 'storage'> {
+interface ResolvedKeyColumn extends Pick<KeyDeclaration, 'strategy' | 'storage'> {
   readonly definition: Definition
   readonly sqlType: string
 }
@@ -49,14 +49,14 @@ export function keyHelper(kit: ColumnKit, role: KeyDeclaration['role']): unknown
 /** A wrong declaration throws once its table gives it a name. */
 function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly unknown[]): object {
   const [name, strategy, options = {}] = splitName(args)
-  const resolve = (where: string): Resolved => {
+  const resolve = (where: string): ResolvedKeyColumn => {
     const definition = definitionOf(strategy as Strategy, where)
     assertOptions(options, { column: 'string', brand: 'string' }, where)
     const sqlType = (options as KeyOptions).column ?? dialects[kit.dialect].columnType(definition.column)
     const storage = storageOf(definition, sqlType, kit.dialect, where)
     return { strategy: strategy as Strategy, definition, sqlType, storage }
   }
-  let resolved: Resolved
+  let resolved: ResolvedKeyColumn
   try {
     resolved = resolve('A key')
   } catch {

@@ -1,21 +1,21 @@
 import { sessionOf } from '../hooks/database.js'
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 
-interface Statement {
+interface BetterSqliteStatement {
   readonly reader: boolean
-  safeIntegers(on: boolean): Statement
+  safeIntegers(on: boolean): BetterSqliteStatement
   all(...values: unknown[]): object[]
   get(...values: unknown[]): object | undefined
 }
 
-interface Client {
+interface BetterSqliteClient {
   readonly inTransaction: boolean
-  prepare(text: string): Statement
+  prepare(text: string): BetterSqliteStatement
   transaction(work: unknown): unknown
 }
 
-export function betterSqlite3(client: object): Driver {
-  const own = client as Client
+export function betterSqlite3(client: object): DrizzleDriver {
+  const own = client as BetterSqliteClient
   return {
     dialect: 'sqlite',
     beside: 'joins',
@@ -32,7 +32,7 @@ export function betterSqlite3(client: object): Driver {
  * Returns an integer as a bigint only where a number would round it. The driver's own switch would make
  * bigints of all, which Drizzle's integer and timestamp columns do not expect.
  */
-function exactClient(client: Client): Omit<Client, 'inTransaction'> {
+function exactClient(client: BetterSqliteClient): Omit<BetterSqliteClient, 'inTransaction'> {
   return {
     transaction: (work) => client.transaction(work),
     prepare: (text) => {

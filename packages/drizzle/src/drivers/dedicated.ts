@@ -2,7 +2,7 @@ import type { DedicatedConnection, Statement } from '@keywright/sql/internal'
 import { countOf, rowsOf } from '../sessions/results.js'
 
 /** One of a driver's own connections. */
-export interface Link {
+export interface OwnConnection {
   readonly dialect: 'postgres' | 'mysql'
   send(statement: Statement): PromiseLike<unknown>
   /** Whether the socket keeps the process alive. */
@@ -12,7 +12,7 @@ export interface Link {
 }
 
 /** A connection that keeps the process alive only while a statement is under way. */
-export function dedicated(link: Link): DedicatedConnection {
+export function dedicated(link: OwnConnection): DedicatedConnection {
   let running = 0
   const send = async (statement: Statement): Promise<unknown> => {
     running++

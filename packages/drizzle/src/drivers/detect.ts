@@ -1,16 +1,16 @@
 import { KeywrightError } from '@keywright/core'
 import type { DialectName } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { isSynchronous, kindsOf, sqlBuilderOf } from '../hooks/database.js'
 import { betterSqlite3 } from './better-sqlite3.js'
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 import { libsql } from './libsql.js'
 import { mysql2 } from './mysql2.js'
 import { nodePostgres } from './node-postgres.js'
 import { pglite } from './pglite.js'
 import { postgresJs } from './postgres-js.js'
 
-const DRIVERS: Readonly<Record<string, (client: object) => Driver>> = {
+const DRIVERS: Readonly<Record<string, (client: object) => DrizzleDriver>> = {
   NodePgDatabase: nodePostgres,
   NeonServerlessDatabase: nodePostgres,
   PostgresJsDatabase: postgresJs,
@@ -21,7 +21,7 @@ const DRIVERS: Readonly<Record<string, (client: object) => Driver>> = {
 }
 
 /** These send each statement as a request of its own, so none can join another caller's transaction. */
-const STATELESS: Readonly<Record<string, Partial<Driver>>> = {
+const STATELESS: Readonly<Record<string, Partial<DrizzleDriver>>> = {
   NeonHttpDatabase: { batches: true },
   PlanetScaleDatabase: {},
   TiDBServerlessDatabase: {},
@@ -29,27 +29,27 @@ const STATELESS: Readonly<Record<string, Partial<Driver>>> = {
 }
 
 /** What is known of some other drivers. */
-const TRAITS: Readonly<Record<string, Partial<Driver>>> = {
+const TRAITS: Readonly<Record<string, Partial<DrizzleDriver>>> = {
   BunSQLiteDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
   SQLiteBunDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
   DrizzleSqliteDODatabase: { parametersPerStatement: 100 },
 }
 
-export function isTransaction(value: unknown): value is Database {
+export function isTransaction(value: unknown): value is DrizzleDb {
   return kindsOf(value).some((kind) => kind.endsWith('Transaction'))
 }
 
 /** The database that takes the writes. `what` names the argument in the error. */
-export function primaryOf(value: unknown, what: string): Database {
-  const db = (value as Database | null | undefined)?.$primary ?? value
-  if (kindsOf(db).some((kind) => kind.endsWith('Database')) && !isTransaction(db)) return db as Database
+export function primaryOf(value: unknown, what: string): DrizzleDb {
+  const db = (value as DrizzleDb | null | undefined)?.$primary ?? value
+  if (kindsOf(db).some((kind) => kind.endsWith('Database')) && !isTransaction(db)) return db as DrizzleDb
   throw new KeywrightError(
     'INVALID_OPTION',
     `${what} must be the database that drizzle() returns, not its client or a transaction.`,
   )
 }
 
-export function driverOf(db: Database): Driver {
+export function driverOf(db: DrizzleDb): DrizzleDriver {
   const [kind = ''] = kindsOf(db)
   const client = db.$client as Record<string, unknown> | undefined
   const known = client && DRIVERS[kind]
@@ -64,7 +64,7 @@ export function driverOf(db: Database): Driver {
   return { dialect, beside: 'unknown', private: true, ...TRAITS[kind] }
 }
 
-function dialectOf(db: Database): DialectName {
+function dialectOf(db: DrizzleDb): DialectName {
   const kinds = kindsOf(sqlBuilderOf(db))
   if (kinds.includes('PgDialect')) return 'postgres'
   if (kinds.includes('MySqlDialect')) return 'mysql'

@@ -1,8 +1,8 @@
 import type { Awaitable, DedicatedConnection, DialectName, Statement, TextRow } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 
 /** What the adapter knows of the driver under one Drizzle database. */
-export interface Driver {
+export interface DrizzleDriver {
   readonly dialect: DialectName
   /**
    * What a statement outside a transaction does while another caller has one open.
@@ -27,5 +27,5 @@ export interface Driver {
   /** Undoes the client's renaming of columns. */
   restoreNames?(rows: readonly TextRow[], statement: Statement): readonly TextRow[]
   /** Has `db` return 64-bit integers exactly. */
-  keepIntegersExact?(db: Database): void
+  keepIntegersExact?(db: DrizzleDb): void
 }

@@ -3,7 +3,7 @@ import { definitionOf } from '@keywright/core/internal'
 import { causesOf, type Task } from '@keywright/sql/internal'
 import { sql, type Table } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { isMock } from '../hooks/database.js'
 import { rowsFrom, uncached } from '../rows/rows-from.js'
 import { ONE_ROW } from '../syntax.js'
@@ -22,8 +22,8 @@ function outgrowsNumbers(strategy: Strategy): boolean {
  * primary is then tried out: else a row would be stored, and could not be read. Throws `UNSAFE_NUMBER`.
  */
 export function* keepKeysExact(
-  primary: Database,
-  replicas: readonly Database[],
+  primary: DrizzleDb,
+  replicas: readonly DrizzleDb[],
   tables: readonly Table[],
 ): Task<void> {
   const wide = tables

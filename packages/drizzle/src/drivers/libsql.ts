@@ -1,12 +1,12 @@
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 
-interface Client {
+interface LibsqlClient {
   readonly protocol?: string
   execute(text: string): Promise<{ readonly rows: readonly ArrayLike<unknown>[] }>
 }
 
-export function libsql(client: object): Driver {
-  const own = client as Client
+export function libsql(client: object): DrizzleDriver {
+  const own = client as LibsqlClient
   const exactIntegersBy = "Create the client with intMode: 'bigint'"
   const common = { dialect: 'sqlite', batches: true, exactIntegersBy } as const
   if (own.protocol !== 'file') return { ...common, beside: 'apart', private: true }
@@ -15,7 +15,7 @@ export function libsql(client: object): Driver {
 }
 
 /** Older clients keep a bare `begin` open, and do not say so. Inside a transaction SQLite refuses this setting. */
-async function transactionOpen(client: Client): Promise<boolean> {
+async function transactionOpen(client: LibsqlClient): Promise<boolean> {
   const { rows } = await client.execute('pragma synchronous')
   try {
     await client.execute(`pragma synchronous = ${Number(rows[0]?.[0])}`)

@@ -1,12 +1,12 @@
 import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 
 interface Settings {
   supportBigNumbers?: boolean
 }
 
-interface Connection {
+interface Mysql2Connection {
   readonly config: Settings
   readonly serverStatus?: number
   readonly stream: { ref?(): void; unref?(): void; destroy(): void }
@@ -15,27 +15,27 @@ interface Connection {
   release?(): void
 }
 
-interface Pool {
+interface Mysql2Pool {
   readonly config: { readonly connectionConfig: Settings }
-  getConnection(done: (error: unknown, connection: Connection) => void): void
-  listeners(event: 'connection'): ((connection: Connection) => void)[]
-  on(event: 'acquire' | 'connection', listener: (connection: Connection) => void): void
+  getConnection(done: (error: unknown, connection: Mysql2Connection) => void): void
+  listeners(event: 'connection'): ((connection: Mysql2Connection) => void)[]
+  on(event: 'acquire' | 'connection', listener: (connection: Mysql2Connection) => void): void
   end(done: () => void): void
 }
 
-type Class<T> = new (options: { config: object }) => T
+type Mysql2Class<T> = new (options: { config: object }) => T
 
 const IN_TRANSACTION = 1
 
 /** mysql2's pools and connections, with callbacks or promises. */
-export function mysql2(client: object): Driver {
+export function mysql2(client: object): DrizzleDriver {
   const wrapper = client as { pool?: object; connection?: object }
   const core = wrapper.pool ?? wrapper.connection ?? client
   if (!('config' in core)) return { dialect: 'mysql', beside: 'unknown' }
-  return 'getConnection' in core ? ofPool(core as Pool) : ofConnection(core as Connection)
+  return 'getConnection' in core ? ofPool(core as Mysql2Pool) : ofConnection(core as Mysql2Connection)
 }
 
-function ofPool(pool: Pool): Driver {
+function ofPool(pool: Mysql2Pool): DrizzleDriver {
   return {
     dialect: 'mysql',
     beside: 'apart',
@@ -50,7 +50,7 @@ function ofPool(pool: Pool): Driver {
     },
     openLeaseConnection: async () => {
       const connectionConfig = copy(pool.config.connectionConfig)
-      const own = new (pool.constructor as Class<Pool>)({
+      const own = new (pool.constructor as Mysql2Class<Mysql2Pool>)({
         config: Object.assign(copy(pool.config), { connectionConfig, connectionLimit: 1, maxIdle: 1 }),
       })
       // The application's own set-up may choose the database.
@@ -61,13 +61,13 @@ function ofPool(pool: Pool): Driver {
   }
 }
 
-function connectionOf(pool: Pool): Promise<Connection> {
+function connectionOf(pool: Mysql2Pool): Promise<Mysql2Connection> {
   return new Promise((resolve, reject) =>
     pool.getConnection((error, connection) => (error ? reject(error) : resolve(connection))),
   )
 }
 
-function ofConnection(connection: Connection): Driver {
+function ofConnection(connection: Mysql2Connection): DrizzleDriver {
   // A connection that was taken from a pool has a constructor that wants the pool.
   const type =
     'release' in connection ? Object.getPrototypeOf(connection.constructor) : connection.constructor
@@ -77,7 +77,7 @@ function ofConnection(connection: Connection): Driver {
     transactionOpen: () => (isOpen(connection) ?? true) && askServer(connection),
     keepIntegersExact: () => exactIntegers(connection),
     openLeaseConnection: () => {
-      const own = new (type as Class<Connection>)({ config: copy(connection.config) })
+      const own = new (type as Mysql2Class<Mysql2Connection>)({ config: copy(connection.config) })
       return open(own, () => own.promise().end())
     },
   }
@@ -88,13 +88,13 @@ function isOpen({ serverStatus }: { readonly serverStatus?: number }): boolean |
 }
 
 /** Older connections keep no status, and that of a newer one may be about to change. Each answer has it. */
-async function askServer(connection: Connection): Promise<boolean> {
+async function askServer(connection: Mysql2Connection): Promise<boolean> {
   const [answer] = (await connection.promise().query('do 0')) as [{ serverStatus?: number }]
   return isOpen(answer) ?? true
 }
 
 /** With this option an integer beyond 2^53 comes as a string, not rounded. Smaller ones stay numbers. */
-function exactIntegers(connection: Connection): void {
+function exactIntegers(connection: Mysql2Connection): void {
   connection.config.supportBigNumbers = true
 }
 
@@ -102,7 +102,7 @@ function copy<T extends object>(settings: T): T {
   return Object.create(Object.getPrototypeOf(settings), Object.getOwnPropertyDescriptors(settings))
 }
 
-async function open(connection: Connection, end: () => Promise<void>): Promise<DedicatedConnection> {
+async function open(connection: Mysql2Connection, end: () => Promise<void>): Promise<DedicatedConnection> {
   // An idle connection that breaks must not end the process. Its next statement reports the error.
   connection.on('error', () => {})
   const client = connection.promise()

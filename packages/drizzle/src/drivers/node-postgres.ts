@@ -1,9 +1,9 @@
 import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 import { askServer } from './postgres-transaction.js'
 
-interface Client {
+interface NodePgClient {
   readonly connectionParameters: { readonly password?: unknown }
   connect(): Promise<unknown>
   query(text: string, values?: readonly unknown[]): Promise<{ readonly rows: unknown[] }>
@@ -14,22 +14,22 @@ interface Client {
   getTransactionStatus?(): string | null
 }
 
-type ClientClass = new (settings: object) => Client
+type ClientClass = new (settings: object) => NodePgClient
 
-interface Pool {
+interface NodePgPool {
   readonly Client: ClientClass
-  readonly options: { onConnect?(client: Client): unknown }
-  emit(event: 'connect', client: Client): void
+  readonly options: { onConnect?(client: NodePgClient): unknown }
+  emit(event: 'connect', client: NodePgClient): void
 }
 
 const exactIntegersBy = 'Remove the type parser that turns bigint (OID 20) into a number'
 
 /** node-postgres, and the drivers that copy its interface. */
-export function nodePostgres(client: object): Driver {
+export function nodePostgres(client: object): DrizzleDriver {
   if ('Client' in client && 'options' in client) {
-    const pool = client as Pool
+    const pool = client as NodePgPool
     // The application's own set-up may choose the schema or the role.
-    const setUp = async (own: Client): Promise<void> => {
+    const setUp = async (own: NodePgClient): Promise<void> => {
       await pool.options.onConnect?.(own)
       pool.emit('connect', own)
     }
@@ -37,7 +37,7 @@ export function nodePostgres(client: object): Driver {
     return { dialect: 'postgres', beside: 'apart', exactIntegersBy, openLeaseConnection }
   }
   if (!('connectionParameters' in client)) return { dialect: 'postgres', beside: 'unknown' }
-  const single = client as Client
+  const single = client as NodePgClient
   const settings = single.connectionParameters
   return {
     dialect: 'postgres',
@@ -52,7 +52,10 @@ export function nodePostgres(client: object): Driver {
   }
 }
 
-async function open(client: Client, setUp?: (client: Client) => Promise<void>): Promise<DedicatedConnection> {
+async function open(
+  client: NodePgClient,
+  setUp?: (client: NodePgClient) => Promise<void>,
+): Promise<DedicatedConnection> {
   // An idle connection that breaks must not end the process. Its next statement reports the error.
   client.on('error', () => {})
   try {

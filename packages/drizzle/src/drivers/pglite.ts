@@ -1,14 +1,14 @@
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 
-interface Client {
+interface PgliteClient {
   isInTransaction?(): boolean
   exec(text: string): Promise<unknown>
 }
 
 const NO_TRANSACTION = '25P01'
 
-export function pglite(client: object): Driver {
-  const own = client as Client
+export function pglite(client: object): DrizzleDriver {
+  const own = client as PgliteClient
   return {
     dialect: 'postgres',
     beside: 'blocks',
@@ -19,7 +19,7 @@ export function pglite(client: object): Driver {
 }
 
 /** For a worker, which cannot tell. It also waits behind a transaction of the client's own, which is no harm. */
-async function takesSavepoint(client: Client): Promise<boolean> {
+async function takesSavepoint(client: PgliteClient): Promise<boolean> {
   try {
     await client.exec('savepoint keywright_probe; release savepoint keywright_probe')
     return true

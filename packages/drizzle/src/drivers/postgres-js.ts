@@ -1,10 +1,10 @@
 import { KeywrightError } from '@keywright/core'
 import { type DedicatedConnection, dialects, type Statement, type TextRow } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
-import type { Driver } from './driver.js'
+import type { DrizzleDriver } from './driver.js'
 import { askServer } from './postgres-transaction.js'
 
-interface Client {
+interface PostgresJsClient {
   readonly options: {
     readonly max: number
     readonly transform: { readonly column: { from?(name: string): string } }
@@ -13,8 +13,8 @@ interface Client {
   end(options: { timeout: number }): Promise<void>
 }
 
-export function postgresJs(client: object): Driver {
-  const own = client as Client
+export function postgresJs(client: object): DrizzleDriver {
+  const own = client as PostgresJsClient
   const { options } = own
   // A transaction or a reserved connection has no options, and may be inside a transaction.
   if (!options || !('begin' in client)) return { dialect: 'postgres', beside: 'unknown' }
@@ -45,7 +45,7 @@ function restoreNames(
   )
 }
 
-async function open(options: Client['options']): Promise<DedicatedConnection> {
+async function open(options: PostgresJsClient['options']): Promise<DedicatedConnection> {
   const client = (await loadDriver())({
     ...options,
     max: 1,
@@ -67,7 +67,7 @@ async function open(options: Client['options']): Promise<DedicatedConnection> {
 }
 
 /** A client does not lead back to its factory. The name is a variable so that bundlers need not find it. */
-async function loadDriver(name = 'postgres'): Promise<(options: object) => Client> {
+async function loadDriver(name = 'postgres'): Promise<(options: object) => PostgresJsClient> {
   try {
     return (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)).default
   } catch (cause) {

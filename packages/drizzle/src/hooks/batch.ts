@@ -1,5 +1,5 @@
 import { runAsync, type Task, wait } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { wrapOnce } from './changed.js'
 import { sessionOf } from './database.js'
 import { type BatchPart, batchPartOf, hasPlan, joinParts, type Prepared } from './prepared.js'
@@ -9,12 +9,12 @@ interface Item {
   _prepare?(): Prepared
 }
 
-type Batch = (this: object, items: readonly Item[], ...rest: unknown[]) => Promise<unknown>
+type RunBatch = (this: object, items: readonly Item[], ...rest: unknown[]) => Promise<unknown>
 
 /** `db.batch` reads each statement's text and sends it by itself, so it has to follow the plans too. */
-export function guardBatches(db: Database): void {
+export function guardBatches(db: DrizzleDb): void {
   if (!('batch' in db)) return
-  wrapOnce<Batch>(
+  wrapOnce<RunBatch>(
     Object.getPrototypeOf(sessionOf(db)),
     'batch',
     (batch) =>

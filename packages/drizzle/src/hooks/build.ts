@@ -4,7 +4,7 @@ import { wrapOnce } from './changed.js'
 /** A column's settings, which Drizzle types as read-only or not at all. */
 export type BuiltColumn = { -readonly [K in keyof Column]: Column[K] } & { autoIncrement?: boolean }
 
-type Build = (this: object, table: Table) => Column
+type BuildColumn = (this: object, table: Table) => Column
 
 /**
  * Calls `finish` with each column that Drizzle builds from `builder`, and its name as `table.column`.
@@ -14,7 +14,7 @@ export function whenBuilt<Builder extends object>(
   builder: Builder,
   finish: (column: Column & BuiltColumn, where: string) => void,
 ): Builder {
-  wrapOnce<Build>(
+  wrapOnce<BuildColumn>(
     builder,
     'build',
     (build) =>

@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { SQL, Table } from 'drizzle-orm'
 import { isManaged, versionOf } from '../columns/declaration.js'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { handleFor } from '../handles.js'
 import { insertOutsidePlan, prepareInsert } from '../writes/insert.js'
 import { assertChecked, checksItself } from '../writes/required.js'
@@ -53,7 +53,7 @@ export function guardBuilders({ insert, update }: WriteBuilders): void {
 }
 
 /** A delete has no `$onUpdate`, and so would pass `version({ required: true })`. */
-export function guardDeletes(db: Database): void {
+export function guardDeletes(db: DrizzleDb): void {
   wrapOnce<BuildDelete>(
     sqlBuilderOf(db),
     'buildDeleteQuery',

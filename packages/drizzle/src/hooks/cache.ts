@@ -3,7 +3,7 @@
  * JSON. JSON has no bigint, which 64-bit keys need on several drivers, so this hides them from the cache.
  */
 import { isRecord } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { wrapOnce } from './changed.js'
 import { kindsOf, sessionOf } from './database.js'
 
@@ -15,7 +15,7 @@ interface Cached {
 
 type WithCache = (this: Cached, text: string, params: unknown[], query: () => Promise<unknown>) => unknown
 
-export function hideBigintsFromCache(db: Database): void {
+export function hideBigintsFromCache(db: DrizzleDb): void {
   const session = sessionOf(db)
   if (!isCache(session.cache)) return
   wrapOnce<WithCache>(

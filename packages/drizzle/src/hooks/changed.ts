@@ -9,13 +9,13 @@ export function drizzleChanged(part: string, cause?: unknown): KeywrightError {
   )
 }
 
-type Method = (this: never, ...args: never[]) => unknown
+type DrizzleMethod = (this: never, ...args: never[]) => unknown
 
 /**
  * Replaces a method once, however many handles or copies of this package ask.
  * `purpose` tells apart two wrappers of one method.
  */
-export function wrapOnce<M extends Method>(
+export function wrapOnce<M extends DrizzleMethod>(
   owner: object,
   name: string,
   wrap: (original: M) => M,

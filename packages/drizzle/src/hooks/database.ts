@@ -1,6 +1,6 @@
 import { isRecord } from '@keywright/sql/internal'
 import { type Column, entityKind, getTableColumns, type Table } from 'drizzle-orm'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { drizzleChanged } from './changed.js'
 import type { BuiltQuery, Prepared } from './prepared.js'
 
@@ -25,36 +25,36 @@ export function kindsOf(value: unknown): string[] {
 }
 
 /** The object that builds the SQL of a database and of all its transactions. */
-export function sqlBuilderOf(db: Database): NonNullable<Internals['dialect']> {
+export function sqlBuilderOf(db: DrizzleDb): NonNullable<Internals['dialect']> {
   const { dialect } = db as Internals
   if (!dialect) throw drizzleChanged('db.dialect')
   return dialect
 }
 
 /** The object through whose `client` a database runs its statements. */
-export function sessionOf(db: Database): NonNullable<Internals['session']> {
+export function sessionOf(db: DrizzleDb): NonNullable<Internals['session']> {
   const { session } = db as Internals
   if (!session) throw drizzleChanged('db.session')
   return session
 }
 
 /** What `drizzle()` was given: in 0.45 a schema, and in 1.0 the tables of its relations. */
-export function schemaOf(db: Database): Readonly<Record<string, unknown>> {
+export function schemaOf(db: DrizzleDb): Readonly<Record<string, unknown>> {
   const { fullSchema, relations = {} } = (db as Internals)._ ?? {}
   return fullSchema ?? Object.fromEntries(Object.entries(relations).map(([name, { table }]) => [name, table]))
 }
 
-export function isSynchronous(db: Database): boolean {
+export function isSynchronous(db: DrizzleDb): boolean {
   return (db as Internals).resultKind === 'sync'
 }
 
 /** Whether `db` comes from `drizzle.mock()`, and so reaches no database. */
-export function isMock({ $client }: Database): boolean {
+export function isMock({ $client }: DrizzleDb): boolean {
   return isRecord($client) && Object.keys($client).length === 0
 }
 
 /** A database like `db`, whose statements run on another session, such as a transaction's. */
-export function withSession(db: Database, session: object, dialect: object = sqlBuilderOf(db)): Database {
+export function withSession(db: DrizzleDb, session: object, dialect: object = sqlBuilderOf(db)): DrizzleDb {
   return Object.assign(Object.create(db), { session, dialect })
 }
 
@@ -71,6 +71,6 @@ export function isInserted(column: Column): boolean {
 }
 
 /** A column's name in the database, after the `casing` option. */
-export function columnName(db: Database, column: Column): string {
+export function columnName(db: DrizzleDb, column: Column): string {
   return sqlBuilderOf(db).casing?.getColumnCasing(column) ?? column.name
 }

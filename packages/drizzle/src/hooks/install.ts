@@ -1,5 +1,5 @@
 import { type Awaitable, type DialectName, runAsync } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { handlesOf } from '../handles.js'
 import { guardBatches } from './batch.js'
 import { guardBuilders, guardDeletes } from './builders.js'
@@ -11,7 +11,7 @@ import { assertHooksWork, sampleBuilders } from './self-check.js'
 import { spellKeys } from './spellings.js'
 
 /** Adapts Drizzle's own queries on a database that has a handle. Throws `UNSUPPORTED` if Drizzle has changed. */
-export function installHooks(primary: Database, replicas: readonly Database[], dialect: DialectName): void {
+export function installHooks(primary: DrizzleDb, replicas: readonly DrizzleDb[], dialect: DialectName): void {
   for (const db of [primary, ...replicas]) {
     // Under `require`, the application's Drizzle is another copy than the one that `key` has seen.
     guardBuilders(sampleBuilders(db, dialect))
@@ -26,12 +26,12 @@ export function installHooks(primary: Database, replicas: readonly Database[], d
 }
 
 /** An insert waits for start-up, which in turn could wait for the connection of the insert's transaction. */
-function beginAfterStartUp(db: Database): void {
-  wrapOnce<Database['transaction']>(
+function beginAfterStartUp(db: DrizzleDb): void {
+  wrapOnce<DrizzleDb['transaction']>(
     db,
     'transaction',
     (transaction) =>
-      function <T>(this: Database, work: (tx: Database) => Awaitable<T>, config?: object): Awaitable<T> {
+      function <T>(this: DrizzleDb, work: (tx: DrizzleDb) => Awaitable<T>, config?: object): Awaitable<T> {
         const begin = (): Awaitable<T> => (transaction<T>).call(this, work, config)
         const starting = handlesOf(sqlBuilderOf(db)).filter((handle) => !handle.started)
         if (starting.length === 0) return begin()

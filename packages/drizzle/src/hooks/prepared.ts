@@ -8,11 +8,11 @@ import { fillPlaceholders } from 'drizzle-orm'
 /** The values of a statement's placeholders, by name. */
 export type Values = Record<string, unknown>
 
-export type Method = 'execute' | 'run' | 'all' | 'get' | 'values' | 'iterator'
+export type RunMethod = 'execute' | 'run' | 'all' | 'get' | 'values' | 'iterator'
 
 /** One run of a prepared query. `rest` holds further arguments, such as a token. */
-export interface Call {
-  readonly method: Method
+export interface PreparedCall {
+  readonly method: RunMethod
   readonly values: Values
   readonly rest: readonly unknown[]
 }
@@ -24,9 +24,9 @@ export interface BuiltQuery {
 
 const PLAN: unique symbol = Symbol.for('keywright.drizzle.plan')
 
-export type Prepared = { [M in Method]?: (values?: Values, ...rest: unknown[]) => unknown } & {
+export type Prepared = { [M in RunMethod]?: (values?: Values, ...rest: unknown[]) => unknown } & {
   getQuery?: () => BuiltQuery
-  [PLAN]?: Plan
+  [PLAN]?: WritePlan
 }
 
 /** What one of the application's statements becomes inside `db.batch`. */
@@ -38,8 +38,8 @@ export interface BatchPart {
   explain?(error: unknown): Task<Error | undefined>
 }
 
-export interface Plan {
-  run(call: Call): Task<unknown>
+export interface WritePlan {
+  run(call: PreparedCall): Task<unknown>
   batch(values: Values): Task<BatchPart>
   /** The statement, for code that sends it by itself. */
   query(): BuiltQuery
@@ -47,14 +47,14 @@ export interface Plan {
   readonly streams?: boolean
 }
 
-const SQLITE_METHODS: readonly Method[] = ['run', 'all', 'get', 'values']
-const OTHER_METHODS: readonly Method[] = ['execute', 'all', 'values']
+const SQLITE_METHODS: readonly RunMethod[] = ['run', 'all', 'get', 'values']
+const OTHER_METHODS: readonly RunMethod[] = ['execute', 'all', 'values']
 
 /** The start of the names of Keywright's own placeholders. */
 export const OWN_PLACEHOLDER = 'keywright:'
 
 /** A prepared query like `base`, which runs by `plan`. */
-export function withPlan(base: Prepared, plan: Plan): Prepared {
+export function withPlan(base: Prepared, plan: WritePlan): Prepared {
   const { mode, resultKind } = base as { mode?: string; resultKind?: string }
   const finish = mode === 'sync' || resultKind === 'sync' ? runSync : runAsync
   const planned: Prepared = Object.create(base)
@@ -99,7 +99,7 @@ export function failing(error: Error): Prepared {
   return withPlan(base, { run: failed, batch: failed, query: fail })
 }
 
-export function send(prepared: Prepared, { method, values, rest }: Call): Task<unknown> {
+export function send(prepared: Prepared, { method, values, rest }: PreparedCall): Task<unknown> {
   return wait((prepared as Required<Prepared>)[method](values, ...rest))
 }
 

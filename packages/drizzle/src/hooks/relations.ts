@@ -1,18 +1,21 @@
 import type { DialectName } from '@keywright/sql/internal'
 import { type Column, is, SQL, type SQLChunk, StringChunk, sql } from 'drizzle-orm'
 import { declarationOf, type KeyDeclaration } from '../columns/declaration.js'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { wrapOnce } from './changed.js'
 import { sqlBuilderOf } from './database.js'
 
-type Storage = KeyDeclaration['storage']
+type KeyStorage = KeyDeclaration['storage']
 
-interface Built {
+interface RelationalQuery {
   readonly sql: SQL
   readonly selection: readonly { readonly field: unknown }[]
 }
 
-type Build = (this: object, query: { readonly nestedQueryRelation?: unknown }) => Built
+type BuildRelationalQuery = (
+  this: object,
+  query: { readonly nestedQueryRelation?: unknown },
+) => RelationalQuery
 
 const BUILDERS: readonly string[] = [
   'buildRelationalQuery',
@@ -24,14 +27,14 @@ const BUILDERS: readonly string[] = [
  * Drizzle 0.45 carries the rows of `with:` in JSON, which rounds 64-bit numbers and garbles bytes, so this
  * casts our columns to text there. Where it finds no such SQL, the columns refuse a damaged value instead.
  */
-export function keepNestedKeysExact(db: Database, dialect: DialectName): void {
+export function keepNestedKeysExact(db: DrizzleDb, dialect: DialectName): void {
   const builder = sqlBuilderOf(db)
   for (const name of BUILDERS.filter((name) => name in builder)) {
-    wrapOnce<Build>(
+    wrapOnce<BuildRelationalQuery>(
       builder,
       name,
       (build) =>
-        function (query: Parameters<Build>[0]): Built {
+        function (query: Parameters<BuildRelationalQuery>[0]): RelationalQuery {
           const built = build.call(this, query)
           if (query.nestedQueryRelation) castKeys(built, dialect)
           return built
@@ -40,7 +43,7 @@ export function keepNestedKeysExact(db: Database, dialect: DialectName): void {
   }
 }
 
-function castKeys({ sql: query, selection }: Built, dialect: DialectName): void {
+function castKeys({ sql: query, selection }: RelationalQuery, dialect: DialectName): void {
   // The list holds a comma between each two fields.
   const list = firstJsonArray(query)
   if (list?.length !== selection.length * 2 - 1) return
@@ -52,14 +55,14 @@ function castKeys({ sql: query, selection }: Built, dialect: DialectName): void 
 }
 
 /** Drizzle 1 asks a column how to put it into JSON, and its codec for SQLite's integers would round a key. */
-export function keepExactInJson(column: Column, storage: Storage, dialect: DialectName): void {
+export function keepExactInJson(column: Column, storage: KeyStorage, dialect: DialectName): void {
   Object.assign(column, {
     codec: undefined,
     jsonSelectIdentifier: (name: SQL): SQLChunk => asText(name, storage, dialect),
   })
 }
 
-function asText(value: SQLChunk, storage: Storage, dialect: DialectName): SQLChunk {
+function asText(value: SQLChunk, storage: KeyStorage, dialect: DialectName): SQLChunk {
   if (storage === 'uuid-bytes') return sql`hex(${value})`
   if (storage !== 'int64' && storage !== 'bytes') return value
   return sql`cast(${value} as ${sql.raw(dialect === 'mysql' ? 'char' : 'text')})`

@@ -8,7 +8,7 @@ import { and, type Column, eq, getTableColumns, is, Param, sql, type Table } fro
 import { mysqlTable, text as mysqlText } from 'drizzle-orm/mysql-core'
 import { pgTable, text as pgText } from 'drizzle-orm/pg-core'
 import { sqliteTable, text as sqliteText } from 'drizzle-orm/sqlite-core'
-import type { Database, Query } from '../database.js'
+import type { DrizzleDb, Query } from '../database.js'
 import * as mysql from '../mysql/columns.js'
 import * as pg from '../pg/columns.js'
 import * as sqlite from '../sqlite/columns.js'
@@ -49,7 +49,7 @@ function sampleTable(dialect: DialectName): Table {
 }
 
 /** The prototypes of the builders that `db` makes. */
-export function sampleBuilders(db: Database, dialect: DialectName): WriteBuilders {
+export function sampleBuilders(db: DrizzleDb, dialect: DialectName): WriteBuilders {
   const table = sampleTable(dialect)
   return {
     insert: Object.getPrototypeOf(db.insert(table).values([{}])),
@@ -58,7 +58,7 @@ export function sampleBuilders(db: Database, dialect: DialectName): WriteBuilder
 }
 
 /** Throws `UNSUPPORTED` unless each hook does its work on `db`, which must have its handle. Sends nothing. */
-export function assertHooksWork(db: Database, dialect: DialectName): void {
+export function assertHooksWork(db: DrizzleDb, dialect: DialectName): void {
   const table = sampleTable(dialect)
   const { id, name } = getTableColumns(table) as Record<'id' | 'name', Column>
   const row = { id: 'a', version: 7, name: 'b' }
@@ -110,7 +110,7 @@ function expectOf(part: string, works: () => boolean): void {
 }
 
 /** What a builder hands to its session, by each of the methods that run it. */
-function statementsOf(db: Database, query: Query): BuiltQuery[] {
+function statementsOf(db: DrizzleDb, query: Query): BuiltQuery[] {
   const builder = query as unknown as Record<string, unknown>
   if (builder.session !== sessionOf(db)) throw new Error('The builder has no session.')
   let statement: BuiltQuery | undefined

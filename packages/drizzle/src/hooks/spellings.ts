@@ -6,7 +6,7 @@
 import { type KeyColumn, keyColumnOf, type Task, wait } from '@keywright/sql/internal'
 import { is, Param, Placeholder, type SQL, sql } from 'drizzle-orm'
 import { declarationOf, type KeyDeclaration } from '../columns/declaration.js'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { handlesOf, type OpenHandle } from '../handles.js'
 import { sharedState } from '../shared-state.js'
 import { propertyOf } from '../table-config.js'
@@ -27,11 +27,15 @@ import { valueIn } from './write-builder.js'
 
 const SLOTS: unique symbol = Symbol.for('keywright.drizzle.slots')
 
-type Marked = BuiltQuery & { readonly [SLOTS]?: readonly KeySlot[] }
-type ToQuery = (this: object, statement: SQL, ...rest: unknown[]) => Marked
-type PrepareQuery = (this: { readonly dialect: object }, query: Marked, ...rest: unknown[]) => Prepared
+type QueryWithSlots = BuiltQuery & { readonly [SLOTS]?: readonly KeySlot[] }
+type ToQuery = (this: object, statement: SQL, ...rest: unknown[]) => QueryWithSlots
+type PrepareQuery = (
+  this: { readonly dialect: object },
+  query: QueryWithSlots,
+  ...rest: unknown[]
+) => Prepared
 
-export function spellKeys(db: Database): void {
+export function spellKeys(db: DrizzleDb): void {
   const builder = sqlBuilderOf(db)
   // Drizzle 1 has the second for drivers that take tagged templates.
   for (const name of '_sqlToQuery' in builder ? ['sqlToQuery', '_sqlToQuery'] : ['sqlToQuery']) {
@@ -46,7 +50,7 @@ export function spellKeys(db: Database): void {
 
 function markingSlots(toQuery: ToQuery): ToQuery {
   const state = sharedState()
-  return function (statement, ...rest): Marked {
+  return function (statement, ...rest): QueryWithSlots {
     state.sawOtherSpelling = false
     const query = toQuery.call(this, statement, ...rest)
     if (!state.sawOtherSpelling && !query.params.some(needsCallersValue)) return query

@@ -33,12 +33,12 @@ export interface WriteConfig {
 }
 
 /** Where a statement runs: Drizzle's session, and the SQL builder that all sessions of a database share. */
-export interface Place {
+export interface WriteSession {
   readonly session: object
   readonly dialect: object
 }
 
-export interface WriteBuilder extends Place {
+export interface WriteBuilder extends WriteSession {
   readonly config: WriteConfig
   returning(fields: Record<string, SQL>): WriteBuilder
 }

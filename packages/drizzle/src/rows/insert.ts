@@ -9,7 +9,7 @@ import {
   wait,
 } from '@keywright/sql/internal'
 import { type Column, getTableColumns, getTableName, is, SQL, type Table } from 'drizzle-orm'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { settled } from '../hooks/write-builder.js'
 import { unwrap } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
@@ -18,15 +18,15 @@ import { rowsFrom } from './rows-from.js'
 /** Below the limit of every driver on parameters in one statement. */
 const MAX_PARAMETERS = 30_000
 
-type PrimaryKey = Readonly<Record<string, Column>>
+type PrimaryColumns = Readonly<Record<string, Column>>
 
 /** Inserts all rows or none, and returns their primary keys. */
 export function insertRows(
   sessions: Sessions,
   table: Table,
-  primaryKey: PrimaryKey,
+  primaryKey: PrimaryColumns,
   rows: readonly Row[],
-  session: Session<Database>,
+  session: Session<DrizzleDb>,
 ): Awaitable<Row[]> {
   const { dialect } = sessions.driver
   const parts = Object.keys(primaryKey)
@@ -35,7 +35,7 @@ export function insertRows(
   const oneByOne = !complete && dialect === 'mysql'
   const size = oneByOne ? 1 : Math.floor(MAX_PARAMETERS / Object.keys(getTableColumns(table)).length)
 
-  function* insertAll(db: Database): Task<Row[]> {
+  function* insertAll(db: DrizzleDb): Task<Row[]> {
     const keys: Row[][] = []
     for (let start = 0; start < rows.length; start += size) {
       const batch = rows.slice(start, start + size)
@@ -65,7 +65,7 @@ function isUnknown(value: unknown): boolean {
 }
 
 /** MySQL has no `returning`, so each part of the key must be known beforehand or be an auto-increment. */
-function* insertOnMysql(db: Database, table: Table, primaryKey: PrimaryKey, row: Row): Task<Row> {
+function* insertOnMysql(db: DrizzleDb, table: Table, primaryKey: PrimaryColumns, row: Row): Task<Row> {
   const key: Row = {}
   let generated: [string, Column] | undefined
   for (const [property, column] of Object.entries(primaryKey)) {

@@ -24,7 +24,7 @@ import {
   type Table,
 } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
-import type { Database, Query } from '../database.js'
+import type { DrizzleDb, Query } from '../database.js'
 import { settled } from '../hooks/write-builder.js'
 import { countOf } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
@@ -33,7 +33,7 @@ import { insertRows } from './insert.js'
 import { rowsFrom, uncached } from './rows-from.js'
 
 /** One table's rows, through Drizzle's query builders. */
-export class TableRows implements RowStore<Database> {
+export class TableRows implements RowStore<DrizzleDb> {
   readonly #sessions: Sessions
   readonly #table: Table
   readonly #columns: Readonly<Record<string, Column>>
@@ -53,11 +53,11 @@ export class TableRows implements RowStore<Database> {
     )
   }
 
-  insert(rows: readonly Row[], session: Session<Database>): Awaitable<readonly Row[]> {
+  insert(rows: readonly Row[], session: Session<DrizzleDb>): Awaitable<readonly Row[]> {
     return insertRows(this.#sessions, this.#table, this.#primaryKey, rows, session)
   }
 
-  update(filter: Row, changes: Row, session: Session<Database>): Awaitable<number> {
+  update(filter: Row, changes: Row, session: Session<DrizzleDb>): Awaitable<number> {
     const values: Row = {}
     for (const property of Object.keys(changes)) {
       if (this.#writable.has(property)) values[property] = changes[property]
@@ -67,11 +67,11 @@ export class TableRows implements RowStore<Database> {
     return this.#write(session, (db) => db.update(this.#table).set(values).where(this.#matching(filter)))
   }
 
-  remove(filter: Row, session: Session<Database>): Awaitable<number> {
+  remove(filter: Row, session: Session<DrizzleDb>): Awaitable<number> {
     return this.#write(session, (db) => db.delete(this.#table).where(this.#matching(filter)))
   }
 
-  find(filter: Row, options: FindOptions, session: Session<Database>): Awaitable<readonly Row[]> {
+  find(filter: Row, options: FindOptions, session: Session<DrizzleDb>): Awaitable<readonly Row[]> {
     const { orderBy, limit, current } = options
     return this.#read(session, (db) => {
       let query = db.select().from(this.#table).where(this.#matching(filter))
@@ -86,7 +86,7 @@ export class TableRows implements RowStore<Database> {
     property: string,
     group: string,
     values: readonly unknown[],
-    session: Session<Database>,
+    session: Session<DrizzleDb>,
   ): Awaitable<readonly (readonly [unknown, number])[]> {
     const by = this.#column(group)
     const fields = { group: by, highest: max(this.#column(property)) }
@@ -99,12 +99,12 @@ export class TableRows implements RowStore<Database> {
     })
   }
 
-  #read(session: Session<Database>, build: (db: Database) => Query): Awaitable<Row[]> {
+  #read(session: Session<DrizzleDb>, build: (db: DrizzleDb) => Query): Awaitable<Row[]> {
     return this.#sessions.use(session, (db) => rowsFrom(uncached(build(db)), this.#sessions.driver.dialect))
   }
 
   /** Counts by `returning` on SQLite and on unknown drivers, where a count may be absent or include triggers. */
-  #write(session: Session<Database>, build: (db: Database) => Query): Awaitable<number> {
+  #write(session: Session<DrizzleDb>, build: (db: DrizzleDb) => Query): Awaitable<number> {
     const { dialect, beside } = this.#sessions.driver
     const counted = dialect === 'mysql' || (dialect === 'postgres' && beside !== 'unknown')
     return this.#sessions.use(session, (db) => changedRows(this.#table, build(db), dialect, counted))

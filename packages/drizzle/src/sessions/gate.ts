@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { type Awaitable, Lock, type Patience } from '@keywright/sql/internal'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { wrapOnce } from '../hooks/changed.js'
 
 const LONGEST_TURN_MS = 30_000
@@ -18,15 +18,15 @@ const PATIENCE: Patience = {
 const GATE: unique symbol = Symbol.for('keywright.drizzle.gate')
 
 /** The lock of a client that serves one transaction at a time. From now on `db.transaction` takes it too. */
-export function gateOf(db: Database): Lock {
+export function gateOf(db: DrizzleDb): Lock {
   const client = db.$client as { [GATE]?: Lock }
   const gate = client[GATE] ?? new Lock(PATIENCE)
   Object.defineProperty(client, GATE, { value: gate })
-  wrapOnce<Database['transaction']>(
+  wrapOnce<DrizzleDb['transaction']>(
     db,
     'transaction',
     (transaction) =>
-      <T>(work: (tx: Database) => Awaitable<T>, config?: object): Promise<T> =>
+      <T>(work: (tx: DrizzleDb) => Awaitable<T>, config?: object): Promise<T> =>
         gate.during(() => (transaction<T>).call(db, work, config)),
   )
   return gate

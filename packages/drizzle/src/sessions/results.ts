@@ -1,11 +1,11 @@
 import { KeywrightError } from '@keywright/core'
 import type { DialectName, Statement, TextRow } from '@keywright/sql/internal'
 
-type Fields = Readonly<Record<string, unknown>>
+type ResultFields = Readonly<Record<string, unknown>>
 
 /** mysql2 answers `[result, fields]`. */
-export function unwrap(result: unknown, dialect: DialectName): Fields {
-  return ((dialect === 'mysql' && Array.isArray(result) ? result[0] : result) ?? {}) as Fields
+export function unwrap(result: unknown, dialect: DialectName): ResultFields {
+  return ((dialect === 'mysql' && Array.isArray(result) ? result[0] : result) ?? {}) as ResultFields
 }
 
 export function rowsOf(result: unknown, dialect: DialectName, statement: Statement): readonly TextRow[] {
@@ -32,7 +32,7 @@ const COUNTS: readonly string[] = ['affectedRows', 'rowCount', 'rowsAffected', '
 /** The object in a result that holds its count, and the count's name, which differs by driver. */
 function countIn(result: unknown, dialect: DialectName): [Record<string, unknown>, string] | undefined {
   const answer = unwrap(result, dialect)
-  for (const fields of [answer, (answer.meta ?? {}) as Fields]) {
+  for (const fields of [answer, (answer.meta ?? {}) as ResultFields]) {
     const name = COUNTS.find((name) => fields[name] !== undefined)
     if (name) return [fields, name]
   }

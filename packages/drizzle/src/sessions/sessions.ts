@@ -12,12 +12,12 @@ import {
   wait,
 } from '@keywright/sql/internal'
 import { type SQL, sql } from 'drizzle-orm'
-import type { Database } from '../database.js'
+import type { DrizzleDb } from '../database.js'
 import { driverOf, isTransaction } from '../drivers/detect.js'
-import type { Driver } from '../drivers/driver.js'
+import type { DrizzleDriver } from '../drivers/driver.js'
 import { isSynchronous, sessionOf, sqlBuilderOf, withSession } from '../hooks/database.js'
-import type { Place } from '../hooks/write-builder.js'
-import { type Syntax, syntaxes } from '../syntax.js'
+import type { WriteSession } from '../hooks/write-builder.js'
+import { syntaxes, type WriteSyntax } from '../syntax.js'
 import { gateOf } from './gate.js'
 import { countOf, rowsOf } from './results.js'
 
@@ -26,21 +26,21 @@ const OWN_TABLES = 'keywright_'
 
 /** Runs work on one Drizzle database: in a transaction, or truly outside all of them. */
 export class Sessions {
-  readonly db: Database
-  readonly driver: Driver
+  readonly db: DrizzleDb
+  readonly driver: DrizzleDriver
   readonly dialect: Dialect
-  readonly syntax: Syntax
+  readonly syntax: WriteSyntax
   readonly synchronous: boolean
   /** Whether a write's result tells how many rows it changed. */
   readonly reportsCounts: boolean
   /** Whether a transaction of ours can take back nothing but its own writes. */
   readonly opensTransactions: boolean
-  readonly #beside = new WeakMap<object, Session<Database>>()
+  readonly #beside = new WeakMap<object, Session<DrizzleDb>>()
   readonly #gate: Lock | undefined
-  readonly #outside: Session<Database>
+  readonly #outside: Session<DrizzleDb>
 
   /** `exclusive` if the application opens no transaction on `db`, so that any driver commits at once. */
-  constructor(db: Database, { exclusive = false }: { exclusive?: boolean } = {}) {
+  constructor(db: DrizzleDb, { exclusive = false }: { exclusive?: boolean } = {}) {
     const driver = driverOf(db)
     this.db = db
     this.driver = exclusive && driver.beside === 'unknown' ? { ...driver, beside: 'apart' } : driver
@@ -56,7 +56,7 @@ export class Sessions {
     this.#outside = this.#open(undefined)
   }
 
-  session(tx: unknown): Session<Database> {
+  session(tx: unknown): Session<DrizzleDb> {
     if (tx === undefined) return this.#outside
     if (isTransaction(tx) && sqlBuilderOf(tx) === sqlBuilderOf(this.db)) return this.#open(tx)
     throw new KeywrightError(
@@ -66,34 +66,34 @@ export class Sessions {
   }
 
   /** Runs statements wherever one of the application's runs, without waiting for a turn. That may be a transaction. */
-  beside({ session, dialect }: Place): Session<Database> {
+  beside({ session, dialect }: WriteSession): Session<DrizzleDb> {
     const beside = this.#beside.get(session) ?? this.#open(withSession(this.db, session, dialect))
     this.#beside.set(session, beside)
     return beside
   }
 
   /** The session of one of the application's statements. Where that may be in a transaction, it counts as in one. */
-  at(place: Place): Session<Database> {
+  at(place: WriteSession): Session<DrizzleDb> {
     return place.session === sessionOf(this.db) && this.opensTransactions ? this.#outside : this.beside(place)
   }
 
-  databaseAt(place: Place): Database {
-    return this.beside(place).tx as Database
+  databaseAt(place: WriteSession): DrizzleDb {
+    return this.beside(place).tx as DrizzleDb
   }
 
   /** Whether one of the application's statements is known to run in a transaction. */
-  *transactionOpenAt({ session }: Place): Task<boolean> {
+  *transactionOpenAt({ session }: WriteSession): Task<boolean> {
     if (session !== sessionOf(this.db)) return true
     return this.driver.beside === 'joins' && (yield* wait(this.driver.transactionOpen?.() ?? false))
   }
 
   /** Runs `work` on the session's transaction, or on the database once it is our turn. */
-  use<T>({ tx }: Pick<Session<Database>, 'tx'>, work: (db: Database) => Task<T>): Awaitable<T> {
+  use<T>({ tx }: Pick<Session<DrizzleDb>, 'tx'>, work: (db: DrizzleDb) => Task<T>): Awaitable<T> {
     if (tx || !this.#gate) return run(work(tx ?? this.db))
     return this.#gate.during(() => run(work(this.db)))
   }
 
-  transaction<T>(work: (session: Session<Database>) => Awaitable<T>): Awaitable<T> {
+  transaction<T>(work: (session: Session<DrizzleDb>) => Awaitable<T>): Awaitable<T> {
     if (!this.opensTransactions) {
       throw new KeywrightError(
         'UNSUPPORTED',
@@ -104,7 +104,7 @@ export class Sessions {
     return this.db.transaction((tx) => work(this.#open(tx)), config)
   }
 
-  #open(tx: Database | undefined): Session<Database> {
+  #open(tx: DrizzleDb | undefined): Session<DrizzleDb> {
     const { driver, synchronous } = this
     return {
       tx,
@@ -117,16 +117,16 @@ export class Sessions {
     }
   }
 
-  *#query(db: Database, statement: Statement): Task<readonly TextRow[]> {
+  *#query(db: DrizzleDb, statement: Statement): Task<readonly TextRow[]> {
     const rows = rowsOf(yield* this.#send(db, statement, 'all'), this.driver.dialect, statement)
     return this.driver.restoreNames?.(rows, statement) ?? rows
   }
 
-  *#execute(db: Database, statement: Statement): Task<number> {
+  *#execute(db: DrizzleDb, statement: Statement): Task<number> {
     return countOf(yield* this.#send(db, statement, 'run'), this.driver.dialect)
   }
 
-  *#send(db: Database, statement: Statement, sqliteMethod: 'all' | 'run'): Task<unknown> {
+  *#send(db: DrizzleDb, statement: Statement, sqliteMethod: 'all' | 'run'): Task<unknown> {
     // A transaction may begin while the statement waits in the client's queue, so this asks again after it.
     const mustCommit = db === this.db && statement.chunks.some((chunk) => chunk.includes(OWN_TABLES))
     if (mustCommit) yield* this.#assertCommitsAlone()

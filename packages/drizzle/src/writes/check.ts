@@ -17,29 +17,29 @@ import type { OpenHandle } from '../handles.js'
 import {
   type BatchPart,
   batchPartOf,
-  type Call,
   joinParts,
   type Prepared,
+  type PreparedCall,
   send,
   type Values,
   withPlan,
 } from '../hooks/prepared.js'
 import {
   contentOf,
-  type Place,
   type Prepare,
   rewritten,
   valueIn,
   type WriteBuilder,
+  type WriteSession,
 } from '../hooks/write-builder.js'
 import { rowsFrom, uncached } from '../rows/rows-from.js'
 import { countOf } from '../sessions/results.js'
 import { ONE_ROW } from '../syntax.js'
 
 /** What a write expects to find. */
-export interface Check {
+export interface WriteCheck {
   readonly handle: OpenHandle
-  readonly place: Place
+  readonly place: WriteSession
   readonly table: Table
   readonly versionColumn: Column
   /** The cell with the expected version. */
@@ -57,7 +57,7 @@ export interface Check {
 }
 
 /** `filter`, and the condition that the row has the expected version. */
-export function isCurrent(check: Check, filter: SQL = check.filter): SQL {
+export function isCurrent(check: WriteCheck, filter: SQL = check.filter): SQL {
   const { handle, table, versionColumn, version } = check
   const checked = (value: unknown): number => expectedVersionOf(handle.model(table), value)
   const given = contentOf(version)
@@ -65,12 +65,12 @@ export function isCurrent(check: Check, filter: SQL = check.filter): SQL {
   return sql`(${filter}) and ${versionColumn} = ${expected}`
 }
 
-export function expectedIn({ handle, table, version }: Check, values: Values): number {
+export function expectedIn({ handle, table, version }: WriteCheck, values: Values): number {
   return expectedVersionOf(handle.model(table), valueIn(version, values))
 }
 
 /** Prepares a write that throws `STALE_VERSION` or `NOT_FOUND` if it changes no row. */
-export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: Check): Prepared {
+export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: WriteCheck): Prepared {
   const { sessions } = check.handle
   const counts = builder.config.returning ? false : sessions.reportsCounts
   const addsRows = !counts && !builder.config.returning
@@ -81,7 +81,7 @@ export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: C
     : (['execute', 'execute'] as const)
 
   /** Runs the write by a method whose result shows what it changed, and answers as the caller's method would. */
-  function* write(call: Call): Task<{ changed: boolean; result: unknown }> {
+  function* write(call: PreparedCall): Task<{ changed: boolean; result: unknown }> {
     const nothing = call.method === 'get' ? undefined : []
     if (counts || (call.method === 'run' && sessions.reportsCounts)) {
       const result = yield* send(prepared, { ...call, method: countMethod })
@@ -113,7 +113,7 @@ export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: C
 }
 
 /** For a write whose SQL is taken out of Keywright's hands. */
-export function unseenResult({ handle, table }: Check): Error {
+export function unseenResult({ handle, table }: WriteCheck): Error {
   return uncheckable(
     handle.model(table),
     'it is sent as a part of something else, where Keywright cannot see whether it changed its row',
@@ -122,7 +122,7 @@ export function unseenResult({ handle, table }: Check): Error {
 }
 
 /** The version of the row as the next write would find it, or `undefined` if it is gone. */
-export function* currentVersion(check: Check, values: Values): Task<number | undefined> {
+export function* currentVersion(check: WriteCheck, values: Values): Task<number | undefined> {
   const { sessions, engine } = check.handle
   const hidden = engine.host.dialect.snapshotHidesCommits && sessions.at(check.place).inTransaction
   const read = selectVersion(check, check.filter)
@@ -131,7 +131,12 @@ export function* currentVersion(check: Check, values: Values): Task<number | und
   return row && Number(row.version)
 }
 
-export function missOf(check: Check, values: Values, current: number | undefined, cause?: unknown): Error {
+export function missOf(
+  check: WriteCheck,
+  values: Values,
+  current: number | undefined,
+  cause?: unknown,
+): Error {
   const model = check.handle.model(check.table)
   const key = Object.fromEntries(
     Object.entries(check.key).map(([part, cell]) => [part, valueIn(cell, values)]),
@@ -142,7 +147,7 @@ export function missOf(check: Check, values: Values, current: number | undefined
   return staleVersion(model, key, expected, current === expected ? undefined : current, cause)
 }
 
-function selectVersion({ handle, place, table, versionColumn }: Check, where: SQL): Query {
+function selectVersion({ handle, place, table, versionColumn }: WriteCheck, where: SQL): Query {
   return handle.sessions.databaseAt(place).select({ version: versionColumn }).from(table).where(where)
 }
 
@@ -150,7 +155,7 @@ function selectVersion({ handle, place, table, versionColumn }: Check, where: SQ
  * A batch has committed by the time its results are seen. So a select goes along with the write and fails
  * if that misses, which takes the whole batch back.
  */
-function* inBatch(prepared: Prepared, check: Check, values: Values): Task<BatchPart> {
+function* inBatch(prepared: Prepared, check: WriteCheck, values: Values): Task<BatchPart> {
   const { sessions } = check.handle
   const { syntax } = sessions
   if (check.inFilter && expectedIn(check, values) === 0) return yield* batchPartOf(prepared, values)
@@ -174,7 +179,7 @@ function* inBatch(prepared: Prepared, check: Check, values: Values): Task<BatchP
 }
 
 /** The condition under which a write has to take its batch back. */
-function missInBatch(check: Check): SQL {
+function missInBatch(check: WriteCheck): SQL {
   const { syntax } = check.handle.sessions
   const find = (where: SQL): SQL => {
     const found = selectVersion(check, where)

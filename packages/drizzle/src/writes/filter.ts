@@ -18,12 +18,12 @@ export interface Filter {
 }
 
 /** A word or sign of the text, another chunk, or what stands between parentheses. */
-type Token = string | Chunk | Token[]
+type FilterPiece = string | Chunk | FilterPiece[]
 
 const WORDS = /'[^']*'|"[^"]*"|`[^`]*`|\w+|\|\||--|\/\*|[<>=!]+|\S/g
 
 /** After one of these, a part between two `and`s need not hold. */
-const WEAKENERS: ReadonlySet<Token> = new Set(['or', 'xor', '||', '--', '/*', '#'])
+const WEAKENERS: ReadonlySet<FilterPiece> = new Set(['or', 'xor', '||', '--', '/*', '#'])
 
 export function readFilter(table: Table, where: SQL | undefined): Filter {
   const declared = unaliased(table)
@@ -46,15 +46,15 @@ function isSameSource(one: Table, other: Table): boolean {
   return one === other || getTableUniqueName(one) === getTableUniqueName(other)
 }
 
-function tokensOf(where: SQL | undefined): Token[] {
-  const top: Token[] = []
-  const enclosing: Token[][] = []
+function tokensOf(where: SQL | undefined): FilterPiece[] {
+  const top: FilterPiece[] = []
+  const enclosing: FilterPiece[][] = []
   let current = top
   for (const chunk of chunksOf(where)) {
     for (const token of chunk.kind === 'text' ? (chunk.text.toLowerCase().match(WORDS) ?? []) : [chunk]) {
       if (token === '(' || token === 'case') {
         // The branches of a `case` are alternatives.
-        const group: Token[] = token === 'case' ? ['or'] : []
+        const group: FilterPiece[] = token === 'case' ? ['or'] : []
         current.push(group)
         enclosing.push(current)
         current = group
@@ -68,9 +68,9 @@ function tokensOf(where: SQL | undefined): Token[] {
   return top
 }
 
-function equalitiesIn(tokens: readonly Token[]): [Column, unknown][] {
+function equalitiesIn(tokens: readonly FilterPiece[]): [Column, unknown][] {
   if (tokens[0] === 'select' || tokens.some((token) => WEAKENERS.has(token))) return []
-  const parts: Token[][] = [[]]
+  const parts: FilterPiece[][] = [[]]
   for (const token of tokens) {
     if (token === 'and') parts.push([])
     else parts.at(-1)?.push(token)
@@ -83,7 +83,7 @@ function equalitiesIn(tokens: readonly Token[]): [Column, unknown][] {
   })
 }
 
-function equality(column: Token | undefined, value: Token | undefined): [Column, unknown][] {
+function equality(column: FilterPiece | undefined, value: FilterPiece | undefined): [Column, unknown][] {
   if (typeof column !== 'object' || Array.isArray(column) || column.kind !== 'column') return []
   if (typeof value === 'string') return /^\d+$/.test(value) ? [[column.column, value]] : []
   return value && !Array.isArray(value) && value.kind === 'value' ? [[column.column, value.value]] : []

@@ -3,7 +3,7 @@ import { canonicalKey, type Row, type Task } from '@keywright/sql/internal'
 import { getTableName } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
-import { batchPartOf, type Plan, type Prepared, queryOf, send, withPlan } from '../hooks/prepared.js'
+import { batchPartOf, type Prepared, queryOf, send, type WritePlan, withPlan } from '../hooks/prepared.js'
 import {
   isPlain,
   type Prepare,
@@ -71,7 +71,7 @@ export function insertOutsidePlan<T>(
 /** How the rows are sent. `base` is a prepared query of Drizzle's for some of them. */
 interface Sending {
   readonly base: Prepared
-  readonly steps: Pick<Plan, 'run' | 'batch'>
+  readonly steps: Pick<WritePlan, 'run' | 'batch'>
 }
 
 function inOne(base: Prepared): Sending {

@@ -3,7 +3,14 @@ import { allOrNone, bytesOf, Lock, type Row, run, type Task, wait } from '@keywr
 import { type Column, getTableColumns } from 'drizzle-orm'
 import { asItem } from '../hooks/batch.js'
 import { sessionOf } from '../hooks/database.js'
-import { type BatchPart, batchPartOf, type Call, joinParts, send, type Values } from '../hooks/prepared.js'
+import {
+  type BatchPart,
+  batchPartOf,
+  joinParts,
+  type PreparedCall,
+  send,
+  type Values,
+} from '../hooks/prepared.js'
 import {
   contentOf,
   type Prepare,
@@ -59,7 +66,7 @@ export class Pieces {
     this.#sessions = sessions
   }
 
-  *run(call: Call): Task<unknown> {
+  *run(call: PreparedCall): Task<unknown> {
     const sessions = this.#sessions
     const builder = this.#builder
     const sendAll = (session: object): Task<unknown> => this.#sendAll(session, call)
@@ -82,7 +89,7 @@ export class Pieces {
     return { ...whole, result: (results) => this.#merge(whole.result(results) as unknown[]) }
   }
 
-  *#inTransaction(call: Call): Task<unknown> {
+  *#inTransaction(call: PreparedCall): Task<unknown> {
     const sessions = this.#sessions
     const { session } = this.#builder
     const sendAll = (): Task<unknown> => this.#sendAll(session, call)
@@ -94,14 +101,14 @@ export class Pieces {
     return yield* wait(lock.during(() => run(guarded())))
   }
 
-  *#asBatch({ method, values }: Call): Task<unknown> {
+  *#asBatch({ method, values }: PreparedCall): Task<unknown> {
     const part = yield* this.batch(values)
     const session = this.#builder.session as { batch(items: readonly object[]): Promise<unknown[]> }
     const result = part.result(yield* wait(session.batch(part.statements.map(asItem))))
     return method === 'get' && Array.isArray(result) ? result[0] : result
   }
 
-  *#sendAll(session: object, call: Call): Task<unknown> {
+  *#sendAll(session: object, call: PreparedCall): Task<unknown> {
     const results: unknown[] = []
     for (const [at, values] of this.#pieces.entries()) {
       results.push(yield* send(this.#prepare(rewritten(this.#builder, { values }, session), `${at}`), call))

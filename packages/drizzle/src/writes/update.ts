@@ -13,14 +13,12 @@ import {
   type WriteBuilder,
 } from '../hooks/write-builder.js'
 import { whileChecked } from '../shared-state.js'
-import { type Check, isCurrent, prepareChecked, unseenResult } from './check.js'
+import { isCurrent, prepareChecked, unseenResult, type WriteCheck } from './check.js'
 import { readFilter } from './filter.js'
 import { notConnected, onceConnected } from './late.js'
 import { checksItself } from './required.js'
 
-type Version = Declared<VersionDeclaration>
-
-interface UpdateCheck extends Check {
+interface UpdateCheck extends WriteCheck {
   /** The update's own filter, narrowed to the row that its data was read from. */
   readonly where: SQL
 }
@@ -71,7 +69,7 @@ export function copiedKey(handle: OpenHandle, table: Table, data: Row, key: Row)
 }
 
 /** Whether an update has a version in its data, and none in its filter. */
-function expectsVersion({ config }: WriteBuilder, { property }: Version): boolean {
+function expectsVersion({ config }: WriteBuilder, { property }: Declared<VersionDeclaration>): boolean {
   if (versionIn(config.set?.[property]) === undefined) return false
   return readFilter(config.table, config.where).version === undefined
 }
@@ -79,7 +77,7 @@ function expectsVersion({ config }: WriteBuilder, { property }: Version): boolea
 /** Calls `build` with a builder that raises the version, and has the expected one in its condition. */
 function withRaisedVersion<T>(
   builder: WriteBuilder,
-  { declaration, property, column }: Version,
+  { declaration, property, column }: Declared<VersionDeclaration>,
   check: UpdateCheck | undefined,
   build: (raising: WriteBuilder) => T,
 ): T {
@@ -92,7 +90,11 @@ function withRaisedVersion<T>(
   return satisfied ? whileChecked(declaration.table, raise) : raise()
 }
 
-function checkOf(builder: WriteBuilder, { property, column }: Version, handle: OpenHandle): UpdateCheck {
+function checkOf(
+  builder: WriteBuilder,
+  { property, column }: Declared<VersionDeclaration>,
+  handle: OpenHandle,
+): UpdateCheck {
   const { table, set = {}, where, from, withList } = builder.config
   const { key } = readFilter(table, where)
   if (!key || !where) {

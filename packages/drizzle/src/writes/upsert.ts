@@ -35,18 +35,16 @@ import {
 } from '../hooks/write-builder.js'
 import { whileChecked } from '../shared-state.js'
 import { keysOf, propertyOf } from '../table-config.js'
-import { type Check, currentVersion, expectedIn, isCurrent, missOf, prepareChecked } from './check.js'
+import { currentVersion, expectedIn, isCurrent, missOf, prepareChecked, type WriteCheck } from './check.js'
 import { readFilter } from './filter.js'
 import { copiedKey, hasKey } from './update.js'
 
 export type OnConflict = (this: WriteBuilder, update: ConflictUpdate) => WriteBuilder
 
-type Version = Declared<VersionDeclaration>
-
 /** An upsert with the version that it expects. */
 export interface Upsert {
   readonly update: ConflictUpdate
-  readonly version: Version
+  readonly version: Declared<VersionDeclaration>
   readonly expected: unknown
   readonly inFilter: boolean
   /** The version's cell in the caller's values, to which the update half may refer as `excluded`. */
@@ -84,7 +82,7 @@ function withoutKeys(table: Table, given: Row): Row {
 function raising(
   table: Table,
   update: ConflictUpdate,
-  { property, column, declaration }: Version,
+  { property, column, declaration }: Declared<VersionDeclaration>,
 ): ConflictUpdate {
   return { ...update, set: { ...withoutKeys(table, update.set), [property]: declaration.raised(column) } }
 }
@@ -133,7 +131,7 @@ export function prepareUpsert(
 }
 
 /** The builder of the statement that a checked upsert sends. */
-export function shownUpsert(builder: WriteBuilder, upsert: Upsert, check: Check): WriteBuilder {
+export function shownUpsert(builder: WriteBuilder, upsert: Upsert, check: WriteCheck): WriteBuilder {
   const creates = !is(contentOf(upsert.expected), Placeholder) && expectedIn(check, {}) === 0
   return creates ? creating(builder, upsert, check) : replacing(builder, upsert, check)
 }
@@ -143,7 +141,7 @@ export function upsertCheck(
   given: Row | undefined,
   { update, version, expected, inFilter }: Upsert,
   handle: OpenHandle,
-): Check {
+): WriteCheck {
   const { table, onConflict } = builder.config
   const refuse = (why: string, remedy: string): never => {
     throw uncheckable(handle.model(table), why, `${remedy}, or leave "${version.property}" out.`)
@@ -184,7 +182,11 @@ export function upsertCheck(
 }
 
 /** The same insert with another update half, or none. */
-function withConflictUpdate(builder: WriteBuilder, version: Version, update?: ConflictUpdate): WriteBuilder {
+function withConflictUpdate(
+  builder: WriteBuilder,
+  version: Declared<VersionDeclaration>,
+  update?: ConflictUpdate,
+): WriteBuilder {
   const copy = rewritten(builder, { onConflict: undefined })
   if (!update) return copy
   const { onConflictDoUpdate, onDuplicateKeyUpdate } = copy as unknown as Record<
@@ -197,7 +199,11 @@ function withConflictUpdate(builder: WriteBuilder, version: Version, update?: Co
   )
 }
 
-function replacing(builder: WriteBuilder, { update, version, offered }: Upsert, check: Check): WriteBuilder {
+function replacing(
+  builder: WriteBuilder,
+  { update, version, offered }: Upsert,
+  check: WriteCheck,
+): WriteBuilder {
   const { table } = builder.config
   const row = { ...rowsOfInsert(builder.config)[0] }
   // This row is never stored, so it needs no first version.
@@ -240,7 +246,7 @@ function cellOrDefault(cell: unknown, column: Column): unknown {
   return isSQLWrapper(content) && !is(content, Placeholder) ? content : cellOf(content, column)
 }
 
-function creating(builder: WriteBuilder, { update, version }: Upsert, check: Check): WriteBuilder {
+function creating(builder: WriteBuilder, { update, version }: Upsert, check: WriteCheck): WriteBuilder {
   if (!check.handle.sessions.syntax.namesConflict) return withConflictUpdate(builder, version)
   const own = update.setWhere ?? update.where
   const atZero = eq(version.column, sql`0`)
@@ -252,7 +258,7 @@ function prepareCreation(
   builder: WriteBuilder,
   prepare: Prepare,
   upsert: Upsert,
-  given: Check,
+  given: WriteCheck,
   replace: () => Prepared,
 ): Prepared {
   const check = { ...given, foreseeable: false, optional: false }

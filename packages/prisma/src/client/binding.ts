@@ -1,23 +1,23 @@
 import { causesOf, Engine, runAsync } from '@keywright/sql/internal'
-import type { Driver } from '../driver/driver.js'
+import type { WatchedAdapter } from '../driver/driver.js'
 import { Refusal } from '../driver/refusal.js'
-import type { Client } from './client-types.js'
+import type { PrismaSession } from './client-types.js'
 import { PrismaHost } from './host.js'
 import type { Models } from './models.js'
 
-type Method = (...args: unknown[]) => unknown
-type Methods = Record<string, Method>
+type HandleMethod = (...args: unknown[]) => unknown
+type Methods = Record<string, HandleMethod>
 
 /** An engine on one client. `keys.bind` cannot wait, so the engine starts on first use. */
-export class Binding {
+export class BoundEngine {
   readonly host: PrismaHost
-  readonly engine: Engine<Client>
-  readonly #driver: Driver
-  readonly #sibling: Binding | undefined
+  readonly engine: Engine<PrismaSession>
+  readonly #driver: WatchedAdapter
+  readonly #sibling: BoundEngine | undefined
   #started: Promise<void> | undefined
 
   /** With a `sibling`, it shares that one's leases and caches. */
-  constructor(driver: Driver, models: Models, client: Client, sibling?: Binding) {
+  constructor(driver: WatchedAdapter, models: Models, client: PrismaSession, sibling?: BoundEngine) {
     this.host = new PrismaHost(driver, models, client)
     this.engine = new Engine(this.host, sibling?.engine)
     this.#sibling = sibling
@@ -40,9 +40,9 @@ export class Binding {
 
   handle(): object {
     const handle = this.engine.handle() as unknown as Methods
-    const direct = { ...handle } as Record<'close' | 'keyMap' | 'revisions', Method>
+    const direct = { ...handle } as Record<'close' | 'keyMap' | 'revisions', HandleMethod>
     const later =
-      (make: Method): Method =>
+      (make: HandleMethod): HandleMethod =>
       (...args) =>
         this.#whenReady(() => make(...args) as Methods)
     return Object.assign(
@@ -67,7 +67,7 @@ export class Binding {
     const first = make()
     let current = this.#driver.latest ? first : undefined
     const waiting =
-      (name: string): Method =>
+      (name: string): HandleMethod =>
       async (...args) => {
         try {
           await this.ready((args.at(-1) as { tx?: unknown } | undefined)?.tx !== undefined)

@@ -1,17 +1,17 @@
 import type { Row } from '@keywright/sql/internal'
 
 /** The parts of a Prisma client or transaction that Keywright calls. Models are properties of it. */
-export interface Client {
+export interface PrismaSession {
   readonly [property: string]: unknown
   $queryRawUnsafe(sql: string, ...values: unknown[]): PromiseLike<Row[]>
   $executeRawUnsafe(sql: string, ...values: unknown[]): PromiseLike<number>
-  $transaction<T>(work: (tx: Client) => Promise<T>, options: object): Promise<T>
+  $transaction<T>(work: (tx: PrismaSession) => Promise<T>, options: object): Promise<T>
   $connect?(): Promise<void>
-  $extends(extension: object): Client
+  $extends(extension: object): PrismaSession
   /** The client without its last extension. */
-  readonly $parent?: Client
+  readonly $parent?: PrismaSession
   /** Added by Prisma's read-replicas extension. */
-  $primary?(): Client
+  $primary?(): PrismaSession
   /** Added by our extension. */
   $keywright?(): Installation
 }
@@ -23,7 +23,7 @@ export interface Installation {
   /** Why this client cannot be served. Each call on a model, and `keys.bind`, throws it. */
   readonly refusal: Error | undefined
   /** What the extension's own reads go through: the client that it extended, until a final one is bound. */
-  client: Client
+  client: PrismaSession
   bound: boolean
 }
 

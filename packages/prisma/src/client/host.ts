@@ -1,8 +1,8 @@
 import { KeywrightError } from '@keywright/core'
 import type { Awaitable, DedicatedConnection, Dialect, Failure, Host, Session } from '@keywright/sql/internal'
-import type { Driver } from '../driver/driver.js'
-import type { Client } from './client-types.js'
-import type { Model, Models } from './models.js'
+import type { WatchedAdapter } from '../driver/driver.js'
+import type { PrismaSession } from './client-types.js'
+import type { BoundModel, Models } from './models.js'
 import { ClientSession, isTransaction } from './session.js'
 
 const FAILURES: ReadonlyMap<unknown, Failure> = new Map<unknown, Failure>([
@@ -12,17 +12,17 @@ const FAILURES: ReadonlyMap<unknown, Failure> = new Map<unknown, Failure>([
 ])
 
 /** One Prisma client as the engine sees it. */
-export class PrismaHost implements Host<Client> {
+export class PrismaHost implements Host<PrismaSession> {
   readonly synchronous: boolean = false
   readonly dialect: Dialect
-  readonly entities: readonly Model[]
+  readonly entities: readonly BoundModel[]
   readonly openLeaseConnection: (() => Promise<DedicatedConnection>) | undefined
   /** The client that was extended, until the final one is bound. */
-  client: Client
-  readonly #driver: Driver
+  client: PrismaSession
+  readonly #driver: WatchedAdapter
   readonly #models: Models
 
-  constructor(driver: Driver, models: Models, client: Client) {
+  constructor(driver: WatchedAdapter, models: Models, client: PrismaSession) {
     this.dialect = driver.dialect
     this.entities = models.managed
     this.openLeaseConnection = driver.openLeaseConnection
@@ -35,11 +35,11 @@ export class PrismaHost implements Host<Client> {
     return this.#driver.schema
   }
 
-  entity(reference: unknown): Model {
+  entity(reference: unknown): BoundModel {
     return this.#models.get(reference)
   }
 
-  session(tx: Client | undefined): ClientSession {
+  session(tx: PrismaSession | undefined): ClientSession {
     if (tx === undefined) return new ClientSession(this.#driver, this.client)
     const installation = tx?.$keywright?.()
     if (installation?.driver === this.#driver && !installation.refusal && isTransaction(tx))
@@ -50,7 +50,7 @@ export class PrismaHost implements Host<Client> {
     )
   }
 
-  transaction<T>(work: (session: Session<Client>) => Awaitable<T>): Promise<T> {
+  transaction<T>(work: (session: Session<PrismaSession>) => Awaitable<T>): Promise<T> {
     return this.session(undefined).atomically(async (session) => work(session))
   }
 

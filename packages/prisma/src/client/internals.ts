@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { Client, QueryHookParams } from './client-types.js'
+import type { PrismaSession, QueryHookParams } from './client-types.js'
 
 /*
  * Every use of Prisma's internals. Its public API tells an extension neither which adapter the client
@@ -36,7 +36,7 @@ export interface ClientFacts {
 }
 
 /** Also checks the internals that calls will need, as far as a client shows them. Throws `UNSUPPORTED`. */
-export function factsOf(client: Client): ClientFacts {
+export function factsOf(client: PrismaSession): ClientFacts {
   const config = client._engineConfig as { adapter?: unknown; inlineSchema?: unknown } | null | undefined
   if (!config || !('adapter' in config)) throw changed("a client's adapter")
   if (typeof config.inlineSchema !== 'string' || !config.inlineSchema) throw changed("a client's schema")
@@ -50,7 +50,7 @@ export function factsOf(client: Client): ClientFacts {
 }
 
 /** The version guards read the SQL and errors of Prisma's TypeScript engine, which in Prisma 6 is a choice. */
-function assertEngine(client: Client): void {
+function assertEngine(client: PrismaSession): void {
   const name = (client._engine as { name?: unknown } | undefined)?.name
   if (name === 'LibraryEngine') {
     throw new KeywrightError(
@@ -63,7 +63,7 @@ function assertEngine(client: Client): void {
 }
 
 /** Tries `argsMapper` with a request that it ends at once, before anything is sent. */
-function mapsArguments(client: Client): boolean {
+function mapsArguments(client: PrismaSession): boolean {
   let mapped = false
   const argsMapper = (): never => {
     mapped = true
@@ -74,7 +74,7 @@ function mapsArguments(client: Client): boolean {
   return mapped
 }
 
-function joinsRound({ _clientVersion: version, _previewFeatures: features }: Client): boolean {
+function joinsRound({ _clientVersion: version, _previewFeatures: features }: PrismaSession): boolean {
   const [major = Number.NaN, minor = Number.NaN] = String(version).split('.').map(Number)
   if (Number.isNaN(major + minor) || !Array.isArray(features))
     throw changed('its version and preview features')
@@ -121,7 +121,7 @@ export interface BatchHookParams {
 }
 
 /** Calls that Prisma sends together. */
-export interface Batch {
+export interface CallBatch {
   readonly size: number
   /** Whether they are in an interactive transaction, which outlives an error. */
   readonly interactive: boolean
@@ -129,7 +129,7 @@ export interface Batch {
   sendFrom(start: number): PromiseLike<unknown[]>
 }
 
-export function batchOf(params: BatchHookParams): Batch {
+export function batchOf(params: BatchHookParams): CallBatch {
   const internal = params.__internalParams
   const requests = internal?.requests
   if (!requests) throw changed('the calls of a batch')

@@ -9,12 +9,12 @@ import {
 } from '@keywright/sql/internal'
 import { checkKeyField } from '../declaration/key-field.js'
 import { delegateName, type KeyInfo, type ModelInfo, type RelationInfo } from '../declaration/schema-info.js'
-import type { Driver } from '../driver/driver.js'
+import type { WatchedAdapter } from '../driver/driver.js'
 import type { ClientSchema } from './client-schema.js'
-import type { Client } from './client-types.js'
+import type { PrismaSession } from './client-types.js'
 import { ModelRows } from './rows.js'
 
-export interface Model extends EntityModel<Client> {
+export interface BoundModel extends EntityModel<PrismaSession> {
   readonly info: ModelInfo
   /** The keys that Keywright fills in, and not the database. */
   readonly madeKeys: readonly KeyField[]
@@ -29,14 +29,19 @@ type Strategies = Readonly<Record<string, Strategy>>
 
 /** The schema's models, with their strategies made and checked. */
 export class Models {
-  readonly managed: readonly Model[]
+  readonly managed: readonly BoundModel[]
   /** The client's property for each model. */
   readonly delegates: readonly string[]
   /** The models whose calls can write a managed row: the managed ones, and all whose relations lead to one. */
-  readonly nearManaged: ReadonlySet<Model>
-  readonly #byName: ReadonlyMap<string, Model>
+  readonly nearManaged: ReadonlySet<BoundModel>
+  readonly #byName: ReadonlyMap<string, BoundModel>
 
-  constructor(infos: readonly ModelInfo[], strategies: Strategies, driver: Driver, schema: ClientSchema) {
+  constructor(
+    infos: readonly ModelInfo[],
+    strategies: Strategies,
+    driver: WatchedAdapter,
+    schema: ClientSchema,
+  ) {
     const models = infos.map((info) => modelOf(info, strategies, driver, schema))
     this.managed = models.filter((model) => model.keys.length > 0 || model.version)
     this.delegates = models.map((model) => delegateName(model.name))
@@ -48,11 +53,11 @@ export class Models {
     for (const model of models) this.#addKeyColumns(model)
   }
 
-  find(name: unknown): Model | undefined {
+  find(name: unknown): BoundModel | undefined {
     return this.#byName.get(name as string)
   }
 
-  get(name: unknown): Model {
+  get(name: unknown): BoundModel {
     const model = this.find(name)
     if (model) return model
     throw new KeywrightError(
@@ -64,13 +69,13 @@ export class Models {
   }
 
   /** The relation that a property of `model` names, if it names one. */
-  relation(model: Model, property: string): [RelationInfo, Model] | undefined {
+  relation(model: BoundModel, property: string): [RelationInfo, BoundModel] | undefined {
     const { relations } = model.info
     const relation = Object.hasOwn(relations, property) ? relations[property] : undefined
     return relation && [relation, this.get(relation.model)]
   }
 
-  #addKeyColumns(model: Model): void {
+  #addKeyColumns(model: BoundModel): void {
     for (const [property, column] of Object.entries(model.info.columns)) {
       const own = model.keys.find((key) => key.property === property)
       const target = this.#targetOf(model, property, new Set())
@@ -88,7 +93,7 @@ export class Models {
   }
 
   /** The key that a field refers to, through any chain of foreign keys. */
-  #targetOf(model: Model, property: string, seen: Set<RelationInfo>): KeyColumn | undefined {
+  #targetOf(model: BoundModel, property: string, seen: Set<RelationInfo>): KeyColumn | undefined {
     for (const relation of Object.values(model.info.relations)) {
       const there = relation.pairs.find(([here]) => here === property)?.[1]
       const other = this.find(relation.model)
@@ -103,7 +108,7 @@ export class Models {
   }
 
   /** A relation may be declared on one side only, where the other has `@ignore`. */
-  #withRelated(first: readonly Model[]): Set<Model> {
+  #withRelated(first: readonly BoundModel[]): Set<BoundModel> {
     const near = new Set(first)
     for (let size = 0; size < near.size; ) {
       size = near.size
@@ -116,7 +121,12 @@ export class Models {
   }
 }
 
-function modelOf(info: ModelInfo, strategies: Strategies, driver: Driver, schema: ClientSchema): Model {
+function modelOf(
+  info: ModelInfo,
+  strategies: Strategies,
+  driver: WatchedAdapter,
+  schema: ClientSchema,
+): BoundModel {
   const field = (property: string): Field => ({ property, column: info.columns[property] as string })
   const keyField = (key: KeyInfo): KeyField => {
     const strategy = strategyOf(info, key, strategies)

@@ -2,23 +2,23 @@ import { KeywrightError } from '@keywright/core'
 import { type FindOptions, isRecord, type Row, type RowStore, type Session } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import { LOCKING_ROWS, LOCKING_TAKE } from '../driver/marks.js'
-import type { Client } from './client-types.js'
+import type { PrismaSession } from './client-types.js'
 import type { ClientSession } from './session.js'
 
 const flags = (fields: readonly string[], value: boolean): Row =>
   Object.fromEntries(fields.map((field) => [field, value]))
 
 /** A model's rows through the session's client, so that every extension of that client applies. */
-export class ModelRows implements RowStore<Client> {
+export class ModelRows implements RowStore<PrismaSession> {
   readonly #model: ModelInfo
 
   constructor(model: ModelInfo) {
     this.#model = model
   }
 
-  async insert(rows: readonly Row[], session: Session<Client>): Promise<Row[]> {
+  async insert(rows: readonly Row[], session: Session<PrismaSession>): Promise<Row[]> {
     const { primaryKey } = this.#model
-    const create = (data: Row, inner: Session<Client>): Promise<Row> =>
+    const create = (data: Row, inner: Session<PrismaSession>): Promise<Row> =>
       this.#operate(inner, 'create', { data, select: flags(primaryKey, true) })
     if (rows.length === 1) return [await create(rows[0] as Row, session)]
     const keys = rows.map((row) => Object.fromEntries(primaryKey.map((field) => [field, row[field]])))
@@ -34,17 +34,21 @@ export class ModelRows implements RowStore<Client> {
   }
 
   /** The extension raises the version, and locks the row where Prisma would write it by id alone. */
-  async update(filter: Row, data: Row, session: Session<Client>): Promise<number> {
+  async update(filter: Row, data: Row, session: Session<PrismaSession>): Promise<number> {
     const where = this.#equalities(filter)
     return (await this.#operate<{ count: number }>(session, 'updateMany', { where, data })).count
   }
 
-  async remove(filter: Row, session: Session<Client>): Promise<number> {
+  async remove(filter: Row, session: Session<PrismaSession>): Promise<number> {
     const where = this.#equalities(filter)
     return (await this.#operate<{ count: number }>(session, 'deleteMany', { where })).count
   }
 
-  find(filter: Row, { orderBy, limit, current }: FindOptions, session: Session<Client>): Promise<Row[]> {
+  find(
+    filter: Row,
+    { orderBy, limit, current }: FindOptions,
+    session: Session<PrismaSession>,
+  ): Promise<Row[]> {
     const { primaryKey, version } = this.#model
     const take = current ? LOCKING_TAKE + (limit ?? LOCKING_ROWS) : limit
     return this.#operate(session, 'findMany', {
@@ -60,7 +64,7 @@ export class ModelRows implements RowStore<Client> {
     property: string,
     group: string,
     values: readonly unknown[],
-    session: Session<Client>,
+    session: Session<PrismaSession>,
   ): Promise<[unknown, number][]> {
     const args = { by: [group], where: { [group]: { in: values } }, _max: { [property]: true } }
     const groups = await this.#operate<(Row & { _max: Row })[]>(session, 'groupBy', args)
@@ -78,7 +82,7 @@ export class ModelRows implements RowStore<Client> {
     )
   }
 
-  #operate<T>(session: Session<Client>, operation: string, args: object): Promise<T> {
+  #operate<T>(session: Session<PrismaSession>, operation: string, args: object): Promise<T> {
     return (session as ClientSession).operate(this.#model.name, operation, args)
   }
 }

@@ -1,23 +1,23 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session, Statement, TextRow } from '@keywright/sql/internal'
 import { delegateName } from '../declaration/schema-info.js'
-import type { Driver } from '../driver/driver.js'
+import type { WatchedAdapter } from '../driver/driver.js'
 import { textRow } from '../driver/lease-connections.js'
-import type { Client } from './client-types.js'
+import type { PrismaSession } from './client-types.js'
 import { type OpenTransaction, sendIn } from './internals.js'
 
 type Delegate = Readonly<Record<string, (args: object) => PromiseLike<unknown>>>
 
 /** Runs Prisma's operations and our own SQL on a client, or in one of its transactions. */
-export class ClientSession implements Session<Client> {
-  readonly tx: Client | undefined
+export class ClientSession implements Session<PrismaSession> {
+  readonly tx: PrismaSession | undefined
   readonly inTransaction: boolean
-  readonly #driver: Driver
-  readonly #client: Client
+  readonly #driver: WatchedAdapter
+  readonly #client: PrismaSession
   readonly #joined: OpenTransaction | undefined
 
   /** `joined` is a transaction that a query hook finds itself in, and has no client for. */
-  constructor(driver: Driver, client: Client, joined?: OpenTransaction) {
+  constructor(driver: WatchedAdapter, client: PrismaSession, joined?: OpenTransaction) {
     this.tx = isTransaction(client) ? client : undefined
     this.inTransaction = this.tx !== undefined || joined !== undefined || driver.inStrayTransaction
     this.#driver = driver
@@ -66,6 +66,6 @@ export class ClientSession implements Session<Client> {
   }
 }
 
-export function isTransaction(client: Client): boolean {
+export function isTransaction(client: PrismaSession): boolean {
   return client.$connect === undefined
 }

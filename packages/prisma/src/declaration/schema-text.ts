@@ -3,7 +3,7 @@
  * already, so nothing here checks it.
  */
 
-export interface Block {
+export interface SchemaTextBlock {
   /** Such as `model`, `view` or `enum`. */
   readonly keyword: string
   readonly name: string
@@ -32,7 +32,7 @@ export interface Argument {
   readonly tokens: readonly string[]
 }
 
-interface Line {
+interface SchemaTextLine {
   readonly tokens: string[]
   documentation: string[]
 }
@@ -47,9 +47,9 @@ const DEPTHS: ReadonlyMap<string, number> = new Map([
   [']', -1],
 ])
 
-export function blocksOf(text: string): Block[] {
-  const blocks: Block[] = []
-  let block: Block | undefined
+export function blocksOf(text: string): SchemaTextBlock[] {
+  const blocks: SchemaTextBlock[] = []
+  let block: SchemaTextBlock | undefined
   for (const { tokens, documentation } of linesOf(text)) {
     const [first = '', second = '', third] = tokens
     if (!block) {
@@ -72,9 +72,9 @@ export function blocksOf(text: string): Block[] {
 }
 
 /** The lines that hold code, each with the doc comments above and behind it. */
-function linesOf(text: string): Line[] {
-  const lines: Line[] = []
-  let line: Line = { tokens: [], documentation: [] }
+function linesOf(text: string): SchemaTextLine[] {
+  const lines: SchemaTextLine[] = []
+  let line: SchemaTextLine = { tokens: [], documentation: [] }
   let depth = 0
   let afterBlankLine = false
   for (const [token] of `${text}\n`.matchAll(TOKEN)) {

@@ -16,7 +16,7 @@ import { StrayTransactions } from './stray-transactions.js'
 import { guardTransaction } from './transaction.js'
 
 /** The user's driver adapter, wrapped so that Keywright sees each statement and its count. */
-export class Driver {
+export class WatchedAdapter {
   readonly dialect: Dialect
   readonly marks: Marks = new Marks()
   /** What the Prisma client must be given. */

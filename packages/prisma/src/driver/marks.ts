@@ -22,7 +22,7 @@ export const LOCKING_TAKE = 2_146_000_000
 export const LOCKING_ROWS = 1_000_000
 
 /** One call of the Prisma client. */
-export interface Call {
+export interface MarkedCall {
   readonly marks: Mark[]
   /** The moment, by `Marks.now`, at which it began. */
   readonly startedAt: number
@@ -35,7 +35,7 @@ export interface Call {
 
 /** What the driver's wrapper must do for one filter, and what it saw. */
 export interface Mark {
-  readonly call: Call
+  readonly call: MarkedCall
   readonly model: ModelInfo
   readonly token: number
   /**
@@ -95,7 +95,7 @@ export class Marks {
   }
 
   /** A new mark, and the condition that carries it. Its parts must keep their order. */
-  add(call: Call, model: ModelInfo, kind: Mark['kind'], version?: number): [Mark, object] {
+  add(call: MarkedCall, model: ModelInfo, kind: Mark['kind'], version?: number): [Mark, object] {
     if (this.#live.size >= this.#sweepAtSize) this.#sweep()
     const mark: Mark = { call, model, kind, version, token: FIRST_TOKEN + (this.#issued++ % TOKENS) }
     call.marks.push(mark)
@@ -107,7 +107,7 @@ export class Marks {
     return [mark, { [model.version?.field as string]: condition }]
   }
 
-  end(call: Call): void {
+  end(call: MarkedCall): void {
     call.ended = true
     for (const { token } of call.marks) this.#live.delete(token)
   }

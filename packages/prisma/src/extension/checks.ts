@@ -1,15 +1,15 @@
 import { KeywrightError } from '@keywright/core'
 import { generatedKeyOf, isRecord, listOf, type Row, uncheckable } from '@keywright/sql/internal'
-import type { Model } from '../client/models.js'
+import type { BoundModel } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
-import type { Call, Mark, Marks } from '../driver/marks.js'
+import type { Mark, MarkedCall, Marks } from '../driver/marks.js'
 import { flatten, isAbsent, pinnedFields, plainValue } from './values.js'
 import { assertNoUndefinedKey, isMarked, takeVersion, versionInData } from './version-filter.js'
 
 /** A write to one row that must have a given version. */
-export interface Check {
+export interface RowCheck {
   readonly mark: Mark
-  readonly model: Model
+  readonly model: BoundModel
   readonly expected: number
   /** The rest of the caller's filter. */
   readonly filter: Row
@@ -33,8 +33,8 @@ export interface RowWrite {
 
 /** Edits one call's filters and data, so that each write checks the version that it names and raises it. */
 export class Checks {
-  readonly call: Call
-  readonly list: Check[] = []
+  readonly call: MarkedCall
+  readonly list: RowCheck[] = []
   /** The marks that the driver sees in any call that succeeds. */
   readonly certain: Mark[] = []
   /** Whether the call writes to a model that has a version. */
@@ -48,7 +48,7 @@ export class Checks {
   }
 
   /** Returns whether the write is checked. */
-  row(model: Model, where: Row, { upsert, through, relink, data, create }: RowWrite): boolean {
+  row(model: BoundModel, where: Row, { upsert, through, relink, data, create }: RowWrite): boolean {
     const field = model.version?.property
     if (field === undefined) return false
     if (isMarked(where, field)) {
@@ -83,7 +83,7 @@ export class Checks {
   }
 
   /** `updateMany` and `deleteMany`. A miss on the filter's version shows in their count; one on the data's throws. */
-  rows(model: Model, where: Row, { through, data }: RowWrite, limited: Row = {}): void {
+  rows(model: BoundModel, where: Row, { through, data }: RowWrite, limited: Row = {}): void {
     if (model.version || model.keys.length > 0) assertNoUndefinedKey(model, where)
     const field = model.version?.property
     if (field === undefined) return
@@ -124,7 +124,7 @@ export class Checks {
   }
 
   /** A write that names no version. */
-  unchecked(model: Model): void {
+  unchecked(model: BoundModel): void {
     if (!model.version?.required) return
     throw new KeywrightError(
       'VERSION_REQUIRED',
@@ -139,7 +139,13 @@ export class Checks {
     if (isRecord(data)) data[field] = { increment: 1 }
   }
 
-  #check(model: Model, where: Row, kind: Mark['kind'], expected: number, { through, data }: RowWrite): void {
+  #check(
+    model: BoundModel,
+    where: Row,
+    kind: Mark['kind'],
+    expected: number,
+    { through, data }: RowWrite,
+  ): void {
     const { [model.version?.property as string]: _version, ...filter } = flatten(model, where)
     const mark = this.#mark(model, where, kind, expected, through)
     mark.raises = data !== undefined
@@ -148,11 +154,11 @@ export class Checks {
   }
 
   /** Whether Prisma may set the row's foreign key in a second statement, which must not raise it again. */
-  #mayRelink({ info }: Model, data: unknown): boolean {
+  #mayRelink({ info }: BoundModel, data: unknown): boolean {
     return isRecord(data) && Object.keys(data).some((name) => info.relations[name]?.holder === 'this')
   }
 
-  #mark(model: Model, where: Row, kind: Mark['kind'], version?: number, through?: RelationInfo): Mark {
+  #mark(model: BoundModel, where: Row, kind: Mark['kind'], version?: number, through?: RelationInfo): Mark {
     const [mark, condition] = this.#marks.add(this.call, model.info, kind, version)
     // Prisma need not look for related rows where it knows that there are none.
     const certain = this.#branches === 0 && !(through && kind === 'rows')
@@ -173,7 +179,7 @@ function copyIn(field: string, data: unknown, create: unknown): unknown {
 }
 
 /** Lets a filter find only the row that `copy` was read from, if that has its generated key. */
-function narrowTo(model: Model, where: Row, copy: unknown): void {
+function narrowTo(model: BoundModel, where: Row, copy: unknown): void {
   if (!isRecord(copy)) return
   const pinned = pinnedFields(model, where)
   for (const part of generatedKeyOf(model)) {
@@ -183,13 +189,13 @@ function narrowTo(model: Model, where: Row, copy: unknown): void {
 }
 
 /** Whether a filter sets every field of some unique key. A parent sets the foreign key of its children. */
-function pinsOneRow(model: Model, where: Row, through?: RelationInfo): boolean {
+function pinsOneRow(model: BoundModel, where: Row, through?: RelationInfo): boolean {
   const ofParent = through?.pairs.map(([, there]) => there) ?? []
   const pinned = [...Object.keys(pinnedFields(model, where)), ...ofParent]
   return model.uniques.some((fields) => fields.every((field) => pinned.includes(field)))
 }
 
-function assertOneRow(model: Model, field: string, where: Row, through: RelationInfo | undefined): void {
+function assertOneRow(model: BoundModel, field: string, where: Row, through: RelationInfo | undefined): void {
   if (pinsOneRow(model, where, through)) return
   throw uncheckable(
     model,
@@ -198,7 +204,7 @@ function assertOneRow(model: Model, field: string, where: Row, through: Relation
   )
 }
 
-export function unsafe(model: Model, problem: string): KeywrightError {
+export function unsafe(model: BoundModel, problem: string): KeywrightError {
   return new KeywrightError('UNSAFE_WRITE', `This write to "${model.name}" ${problem}`, {
     entity: model.name,
   })

@@ -9,16 +9,16 @@ import {
   staleVersion,
   type Task,
 } from '@keywright/sql/internal'
-import type { Client } from '../client/client-types.js'
-import type { Check, Checks } from './checks.js'
+import type { PrismaSession } from '../client/client-types.js'
+import type { Checks, RowCheck } from './checks.js'
 import { pinnedFields } from './values.js'
 
 /** The error for a call that failed: ours if it lost a race, else the one that it threw. */
 export function* explain(
-  host: Host<Client>,
+  host: Host<PrismaSession>,
   checks: Checks,
   error: unknown,
-  session: Session<Client>,
+  session: Session<PrismaSession>,
 ): Task<unknown> {
   const missed = checks.list.filter(({ mark }) => mark.missed)
   let gone: unknown
@@ -44,10 +44,10 @@ export function* explain(
 
 /** Two checked upserts can both find no row. The one whose create fails has lost to the other. */
 function* explainDuplicate(
-  host: Host<Client>,
+  host: Host<PrismaSession>,
   checks: Checks,
   error: unknown,
-  session: Session<Client>,
+  session: Session<PrismaSession>,
 ): Task<unknown> {
   if (session.inTransaction && host.dialect.errorAbortsTransaction) return error
   for (const check of checks.list) {
@@ -59,15 +59,19 @@ function* explainDuplicate(
 }
 
 /** The row that a filter names. That of a to-one relation need not name any. */
-function* rowOf(host: Host<Client>, check: Check, session: Session<Client>): Task<Row | undefined> {
+function* rowOf(
+  host: Host<PrismaSession>,
+  check: RowCheck,
+  session: Session<PrismaSession>,
+): Task<Row | undefined> {
   return check.unique ? yield* readCurrent(host, check.model, { AND: [check.filter] }, session) : undefined
 }
 
-function versionOf({ model }: Check, row: Row | undefined): number | undefined {
+function versionOf({ model }: RowCheck, row: Row | undefined): number | undefined {
   return row && Number(row[model.version?.property as string])
 }
 
-function keyOf({ model, filter }: Check, row?: Row): Row {
+function keyOf({ model, filter }: RowCheck, row?: Row): Row {
   const known = row ?? pinnedFields(model, filter)
   const complete = model.primaryKey.length > 0 && model.primaryKey.every(({ property }) => property in known)
   if (!complete) return pinnedFields(model, filter)

@@ -1,6 +1,6 @@
 import type { Engine, Row, Session, Task } from '@keywright/sql/internal'
-import type { Client } from '../client/client-types.js'
-import type { Model } from '../client/models.js'
+import type { PrismaSession } from '../client/client-types.js'
+import type { BoundModel } from '../client/models.js'
 import { isAbsent } from './values.js'
 
 /** A row that a call may create. */
@@ -14,7 +14,7 @@ export interface NewRow {
 }
 
 export interface Insert {
-  readonly model: Model
+  readonly model: BoundModel
   readonly rows: readonly NewRow[]
 }
 
@@ -23,9 +23,9 @@ const UNKNOWN: unique symbol = Symbol('unknown')
 
 /** Gives every new row the keys that it lacks, and its first version. */
 export function* fillKeys(
-  engine: Engine<Client>,
+  engine: Engine<PrismaSession>,
   inserts: readonly Insert[],
-  session: Session<Client>,
+  session: Session<PrismaSession>,
 ): Task<void> {
   for (const { model, rows } of inserts) {
     const keys = model.madeKeys
@@ -45,7 +45,7 @@ export function* fillKeys(
 }
 
 /** Completes `values`, and returns the fields that come from related rows. */
-function gatherValues({ data, values, links }: NewRow, keys: Model['keys']): string[] {
+function gatherValues({ data, values, links }: NewRow, keys: BoundModel['keys']): string[] {
   for (const name in data) if (!isAbsent(data[name]) && data[name] !== null) values[name] = data[name]
   if (links.length === 0) return []
   return links.flatMap(({ pairs, to }) =>

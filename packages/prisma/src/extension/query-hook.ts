@@ -1,10 +1,10 @@
 import { isThenable, type Row, run } from '@keywright/sql/internal'
-import { type Binding, unwrapRefusal } from '../client/binding.js'
-import type { Client, QueryHookParams } from '../client/client-types.js'
+import { type BoundEngine, unwrapRefusal } from '../client/binding.js'
+import type { PrismaSession, QueryHookParams } from '../client/client-types.js'
 import { beforeSending, type OpenTransaction, transactionOf } from '../client/internals.js'
 import type { Models } from '../client/models.js'
 import { ClientSession } from '../client/session.js'
-import type { Driver } from '../driver/driver.js'
+import type { WatchedAdapter } from '../driver/driver.js'
 import { Checks } from './checks.js'
 import { explain } from './conflicts.js'
 import { fillKeys } from './new-rows.js'
@@ -14,10 +14,10 @@ import { Writes } from './writes.js'
 
 interface HookContext {
   readonly models: Models
-  readonly driver: Driver
-  readonly binding: Binding
+  readonly driver: WatchedAdapter
+  readonly binding: BoundEngine
   /** For the hook's own queries. */
-  readonly client: Client
+  readonly client: PrismaSession
 }
 
 /** Runs one operation of the Prisma client with its keys filled in and its versions checked and raised. */
@@ -66,7 +66,11 @@ export async function runOperation(
 const sessions: WeakMap<OpenTransaction, ClientSession> = new WeakMap()
 
 /** Calls in one transaction share a session, by which they take turns at leasing inside it. */
-function sessionOf(driver: Driver, client: Client, transaction: OpenTransaction | undefined): ClientSession {
+function sessionOf(
+  driver: WatchedAdapter,
+  client: PrismaSession,
+  transaction: OpenTransaction | undefined,
+): ClientSession {
   if (!transaction) return new ClientSession(driver, client)
   const session = sessions.get(transaction) ?? new ClientSession(driver, client, transaction)
   sessions.set(transaction, session)

@@ -11,7 +11,7 @@ import {
   type Row,
   type Spell,
 } from '@keywright/sql/internal'
-import type { Model, Models } from '../client/models.js'
+import type { BoundModel, Models } from '../client/models.js'
 import { isWrapped, JUNCTIONS } from './values.js'
 
 /** The operators whose operand is a key, or holds one. `contains` and its like take patterns. */
@@ -31,7 +31,7 @@ export class SpelledKeys {
   }
 
   /** The arguments of an operation, of a nested one, or of a relation that is read. */
-  args(model: Model, args: unknown, creates = false): unknown {
+  args(model: BoundModel, args: unknown, creates = false): unknown {
     return mapped(args, (name, value) => {
       switch (name) {
         case 'where':
@@ -52,7 +52,7 @@ export class SpelledKeys {
     })
   }
 
-  #filter(model: Model, filter: unknown): unknown {
+  #filter(model: BoundModel, filter: unknown): unknown {
     return mapped(filter, (name, value) => {
       const column = model.keyColumns.get(name)
       if (column) return this.#key(column, value, 'filter')
@@ -64,7 +64,7 @@ export class SpelledKeys {
     })
   }
 
-  #data(model: Model, data: unknown, creates: boolean): unknown {
+  #data(model: BoundModel, data: unknown, creates: boolean): unknown {
     return mapped(data, (name, value) => {
       const column = model.keyColumns.get(name)
       if (column) {
@@ -77,7 +77,7 @@ export class SpelledKeys {
     })
   }
 
-  #nestedWrites(model: Model, writes: unknown, list: boolean): unknown {
+  #nestedWrites(model: BoundModel, writes: unknown, list: boolean): unknown {
     return mapped(writes, (operation, value) => {
       switch (operation) {
         case 'create':
@@ -97,7 +97,7 @@ export class SpelledKeys {
     })
   }
 
-  #selection(model: Model, selection: unknown): unknown {
+  #selection(model: BoundModel, selection: unknown): unknown {
     return mapped(selection, (name, value) => {
       const related = name === '_count' ? model : this.#models.relation(model, name)?.[1]
       return related ? this.args(related, value) : value

@@ -1,5 +1,5 @@
 import { isRecord, listOf, type Row } from '@keywright/sql/internal'
-import type { Model } from '../client/models.js'
+import type { BoundModel } from '../client/models.js'
 
 export const JUNCTIONS: readonly string[] = ['AND', 'OR', 'NOT']
 
@@ -25,7 +25,7 @@ export function conjuncts(where: Row): Row[] {
 }
 
 /** A filter with its compound selectors, such as `tenantId_id`, spelled as their fields. */
-export function flatten(model: Model, where: Row): Row {
+export function flatten(model: BoundModel, where: Row): Row {
   const flat: Row = {}
   for (const [name, value] of Object.entries(where)) {
     if (model.info.compounds.includes(name)) Object.assign(flat, value)
@@ -35,7 +35,7 @@ export function flatten(model: Model, where: Row): Row {
 }
 
 /** The fields that a filter sets to one value each. */
-export function pinnedFields(model: Model, where: unknown): Row {
+export function pinnedFields(model: BoundModel, where: unknown): Row {
   const pinned: Row = {}
   const parts = isRecord(where) ? conjuncts(where) : []
   for (const [name, condition] of parts.flatMap((part) => Object.entries(flatten(model, part)))) {
@@ -50,7 +50,7 @@ function exactValue({ equals, mode }: Row): unknown {
 }
 
 /** A to-one update is `{ where, data }` or just the data, and a model may have a field named `data`. */
-export function isWrapped({ info }: Model, update: Row): boolean {
+export function isWrapped({ info }: BoundModel, update: Row): boolean {
   const isField = (name: string): boolean => name in info.columns || name in info.relations
   if (!isRecord(update.data) || Object.keys(update).some((name) => name !== 'data' && name !== 'where')) {
     return false

@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { expectedVersionOf, isRecord, type Row } from '@keywright/sql/internal'
-import type { Model } from '../client/models.js'
+import type { BoundModel } from '../client/models.js'
 import { Marks } from '../driver/marks.js'
 import { conjuncts, isAbsent, JUNCTIONS, plainValue, recordsOf } from './values.js'
 
@@ -21,7 +21,7 @@ export function isMarked(where: Row, field: string): boolean {
 }
 
 /** Removes a plain `version: n` from the filter, for the caller to put back. Throws `VERSION_REQUIRED`. */
-export function takeVersion(model: Model, field: string, where: Row): VersionFilter {
+export function takeVersion(model: BoundModel, field: string, where: Row): VersionFilter {
   let expected: number | undefined
   for (const part of conjuncts(where)) {
     if (!Object.hasOwn(part, field)) continue
@@ -42,12 +42,12 @@ export function takeVersion(model: Model, field: string, where: Row): VersionFil
 }
 
 /** The version that a write's data holds, as from a row that was spread into it. An expression holds none. */
-export function versionInData(model: Model, field: string, data: unknown): number | undefined {
+export function versionInData(model: BoundModel, field: string, data: unknown): number | undefined {
   const value = isRecord(data) ? plainValue(data[field]) : undefined
   return value === undefined ? undefined : expectedVersionOf(model, value)
 }
 
-export function mentions(model: Model, field: string, where: Row): boolean {
+export function mentions(model: BoundModel, field: string, where: Row): boolean {
   const nests = (name: string): boolean => JUNCTIONS.includes(name) || model.info.compounds.includes(name)
   return Object.keys(where).some(
     (name) =>
@@ -56,7 +56,7 @@ export function mentions(model: Model, field: string, where: Row): boolean {
 }
 
 /** Prisma drops an undefined condition, so that a bulk write meant for one row would hit them all. */
-export function assertNoUndefinedKey(model: Model, where: Row): void {
+export function assertNoUndefinedKey(model: BoundModel, where: Row): void {
   const lacking = [...model.primaryKey, ...model.keys].find(({ property }) =>
     [...conjuncts(where), ...recordsOf(where.OR).flatMap(conjuncts)].some(
       (part) => Object.hasOwn(part, property) && isUndefined(part[property]),

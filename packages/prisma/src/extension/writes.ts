@@ -1,5 +1,5 @@
 import { isRecord, type Row, uncheckable } from '@keywright/sql/internal'
-import type { Model, Models } from '../client/models.js'
+import type { BoundModel, Models } from '../client/models.js'
 import type { RelationInfo } from '../declaration/schema-info.js'
 import { type Checks, type RowWrite, unsafe } from './checks.js'
 import type { Insert, NewRow } from './new-rows.js'
@@ -28,7 +28,7 @@ export class Writes {
     this.#checks = checks
   }
 
-  visit(model: Model, operation: string, args: Row): void {
+  visit(model: BoundModel, operation: string, args: Row): void {
     switch (operation) {
       case 'create':
       case 'createMany':
@@ -52,7 +52,7 @@ export class Writes {
     }
   }
 
-  #create(model: Model, list: readonly Row[], parent?: Parent): NewRow[] {
+  #create(model: BoundModel, list: readonly Row[], parent?: Parent): NewRow[] {
     const rows = list.map((data): NewRow => ({ data, values: {}, links: [] }))
     for (const row of rows) {
       if (parent?.relation.holder === 'other') {
@@ -68,7 +68,7 @@ export class Writes {
     return rows
   }
 
-  #update(model: Model, where: unknown, write: RowWrite): void {
+  #update(model: BoundModel, where: unknown, write: RowWrite): void {
     if (!isRecord(where) || !isRecord(write.data)) return
     const values = pinnedFields(model, where)
     this.#checks.row(model, where, write)
@@ -77,14 +77,14 @@ export class Writes {
     else visit()
   }
 
-  #upsert(model: Model, args: Row, parent?: Parent): void {
+  #upsert(model: BoundModel, args: Row, parent?: Parent): void {
     const { where, create, update: data } = args
     this.#checks.perhaps(() => this.#create(model, recordsOf(create), parent))
     this.#update(model, where, { upsert: true, through: parent?.relation, data, create })
   }
 
   #nested(
-    model: Model,
+    model: BoundModel,
     data: Row,
     values: Row,
     newRow?: NewRow,
@@ -111,7 +111,7 @@ export class Writes {
     }
   }
 
-  #nestedCreates(model: Model, writes: Row, parent: Parent): NewRow[] {
+  #nestedCreates(model: BoundModel, writes: Row, parent: Parent): NewRow[] {
     const many = recordsOf(writes.createMany).flatMap((args) => recordsOf(args.data))
     for (const { where, create } of recordsOf(writes.connectOrCreate)) {
       assertNoVersion(model, where)
@@ -120,7 +120,7 @@ export class Writes {
     return this.#create(model, [...recordsOf(writes.create), ...many], parent)
   }
 
-  #toMany(model: Model, writes: Row, parent: Parent): void {
+  #toMany(model: BoundModel, writes: Row, parent: Parent): void {
     for (const { where, data } of recordsOf(writes.update)) {
       this.#update(model, where, { through: parent.relation, data })
     }
@@ -133,7 +133,7 @@ export class Writes {
       this.#checks.rows(model, where, { through: parent.relation })
   }
 
-  #toOne(model: Model, writes: Row, parent: Parent): void {
+  #toOne(model: BoundModel, writes: Row, parent: Parent): void {
     const write = { through: parent.relation }
     if (isRecord(writes.update)) {
       const args = isWrapped(model, writes.update) ? writes.update : { data: writes.update }
@@ -149,14 +149,14 @@ export class Writes {
   }
 
   /** Operations that change the foreign key of `model`'s rows. The driver's wrapper raises their versions. */
-  #relinks(model: Model, writes: Row, relation: RelationInfo): void {
+  #relinks(model: BoundModel, writes: Row, relation: RelationInfo): void {
     for (const name of ['connect', 'disconnect', 'set']) this.#together(model, name, writes, relation)
     const unnamed = writes.disconnect === true || !isAbsent(writes.set) || !isAbsent(writes.connectOrCreate)
     if (unnamed) this.#checks.unchecked(model)
   }
 
   /** Filters that Prisma joins into one statement, whose count must then equal their number. */
-  #together(model: Model, operation: string, writes: Row, relation: RelationInfo): void {
+  #together(model: BoundModel, operation: string, writes: Row, relation: RelationInfo): void {
     const write = { through: relation, relink: operation !== 'delete' }
     const checked = recordsOf(writes[operation]).map((where) => this.#checks.row(model, where, write))
     if (checked.includes(true) && checked.includes(false)) {
@@ -166,7 +166,7 @@ export class Writes {
 }
 
 /** Prisma would answer a miss on the version by creating the row, and so bring back one that was deleted. */
-function assertNoVersion(model: Model, where: unknown): void {
+function assertNoVersion(model: BoundModel, where: unknown): void {
   if (!model.version || !isRecord(where) || !mentions(model, model.version.property, where)) return
   throw uncheckable(model, 'connectOrCreate would create the row on a miss', 'Use connect.')
 }

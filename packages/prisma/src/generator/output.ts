@@ -4,12 +4,12 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { invalid } from './annotations.js'
 import type { GenerateRequest } from './dmmf.js'
-import { HEADER, type Target } from './render.js'
+import { HEADER, type ModuleTarget } from './render.js'
 
 const FILES: readonly string[] = ['index.js', 'index.ts', 'index.d.ts']
 const OWN_ENTRY: string = fileURLToPath(new URL('../index.js', import.meta.url))
 
-export function targetOf({ generator, datamodel }: GenerateRequest, folder: string): Target {
+export function targetOf({ generator, datamodel }: GenerateRequest, folder: string): ModuleTarget {
   const { moduleFormat = moduleFormatAt(folder), generatedFileExtension, ...unknown } = generator.config
   for (const name in unknown)
     throw invalid(
@@ -24,7 +24,7 @@ export function targetOf({ generator, datamodel }: GenerateRequest, folder: stri
 }
 
 /** How Node will load a .js file in this folder. */
-function moduleFormatAt(folder: string): Target['moduleFormat'] {
+function moduleFormatAt(folder: string): ModuleTarget['moduleFormat'] {
   const manifest = join(folder, 'package.json')
   if (!existsSync(manifest)) return dirname(folder) === folder ? 'cjs' : moduleFormatAt(dirname(folder))
   return JSON.parse(readFileSync(manifest, 'utf8').replace(/^\uFEFF/, '')).type === 'module' ? 'esm' : 'cjs'

@@ -1,4 +1,10 @@
-import { type Attribute, type Block, blocksOf, type FieldLine, itemsOf } from '../declaration/schema-text.js'
+import {
+  type Attribute,
+  blocksOf,
+  type FieldLine,
+  itemsOf,
+  type SchemaTextBlock,
+} from '../declaration/schema-text.js'
 import type { Compound, DmmfField, DmmfModel } from './dmmf.js'
 
 export interface ParsedModel extends DmmfModel {
@@ -15,7 +21,7 @@ export function parseModels(text: string): ParsedModel[] {
   return blocks.filter((block) => !find(block, 'ignore')).map((block) => modelOf(block, names))
 }
 
-function modelOf(block: Block, models: ReadonlySet<string>): ParsedModel {
+function modelOf(block: SchemaTextBlock, models: ReadonlySet<string>): ParsedModel {
   const fields = block.fields.filter((field) => field.type !== 'Unsupported' && !find(field, 'ignore'))
   const id = find(block, 'id')
   const constraints = block.attributes.filter(({ name }) => name === 'unique')

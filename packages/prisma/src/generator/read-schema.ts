@@ -12,7 +12,7 @@ export interface ReadModel {
   readonly brands: readonly (readonly [DmmfField, string])[]
 }
 
-interface Declared {
+interface AnnotatedField {
   readonly keys: KeyInfo[]
   readonly brands: Map<string, string>
   version?: NonNullable<ModelInfo['version']>
@@ -25,18 +25,18 @@ export function readSchema(models: readonly DmmfModel[]): ReadModel[] {
   if (problems.length > 0) throw invalid(problems.join('\n'))
 
   /** A field, and the fields that it refers to through any chain of foreign keys. */
-  function origins(model: DmmfModel, field: string, seen = new Set<string>()): [Declared, string][] {
+  function origins(model: DmmfModel, field: string, seen = new Set<string>()): [AnnotatedField, string][] {
     if (seen.has(`${model.name}.${field}`)) return []
     seen.add(`${model.name}.${field}`)
     const referenced = model.fields.flatMap(({ type, relationFromFields = [], relationToFields = [] }) => {
       const target = relationToFields[relationFromFields.indexOf(field)]
       return target ? origins(models.find(({ name }) => name === type) as DmmfModel, target, seen) : []
     })
-    return [[declared.get(model.name) as Declared, field], ...referenced]
+    return [[declared.get(model.name) as AnnotatedField, field], ...referenced]
   }
 
   return models.map((model): ReadModel => {
-    const { keys, version } = declared.get(model.name) as Declared
+    const { keys, version } = declared.get(model.name) as AnnotatedField
     const scalars = model.fields.filter((field) => field.kind !== 'object')
     const relations = model.fields.filter((field) => field.kind === 'object')
     const isWide = ({ name, type }: DmmfField): boolean =>
@@ -67,8 +67,8 @@ export function readSchema(models: readonly DmmfModel[]): ReadModel[] {
   })
 }
 
-function readModel(model: DmmfModel, problems: string[]): Declared {
-  const declared: Declared = { keys: [], brands: new Map() }
+function readModel(model: DmmfModel, problems: string[]): AnnotatedField {
+  const declared: AnnotatedField = { keys: [], brands: new Map() }
   const attempt = (where: string, read: () => void): void => {
     try {
       read()
@@ -87,7 +87,7 @@ function readModel(model: DmmfModel, problems: string[]): Declared {
   return declared
 }
 
-function readField(model: DmmfModel, field: DmmfField, declared: Declared): void {
+function readField(model: DmmfModel, field: DmmfField, declared: AnnotatedField): void {
   const { key, version, brand } = readAnnotations(field.documentation)
   if (brand !== undefined) {
     if (key === undefined)

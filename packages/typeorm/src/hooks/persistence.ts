@@ -12,7 +12,7 @@ import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
 import { throwTranslated } from '../host/errors.js'
 import { calledBy } from '../host/own-locks.js'
 import { around } from '../internals/around.js'
-import type { Executor, Subject } from '../internals/shapes.js'
+import type { Subject, TypeOrmExecutor } from '../internals/shapes.js'
 import { wiringOf } from '../wiring.js'
 import { loadSubjects } from '../writes/loaded.js'
 import { Save, type SaveStep } from '../writes/save.js'
@@ -28,7 +28,7 @@ interface PersistCall {
 
 const AFTER_WRITES = ['afterInsert', 'afterUpdate', 'afterRemove', 'afterSoftRemove', 'afterRecover'] as const
 
-const saves = new WeakMap<Executor, Save>()
+const saves = new WeakMap<TypeOrmExecutor, Save>()
 /** How many saves are reading their rows on each runner. */
 const loading = new WeakMap<QueryRunner, number>()
 
@@ -55,7 +55,7 @@ export function hookPersistence(): void {
       return proceed()
     },
   )
-  around(SubjectExecutor.prototype, 'execute', (self: Executor, execute: SaveStep) => {
+  around(SubjectExecutor.prototype, 'execute', (self: TypeOrmExecutor, execute: SaveStep) => {
     const wiring = wiringOf(self.queryRunner.connection)
     if (!wiring) return execute()
     const tracked = !wiring.host.gate && hasListeners(self)
@@ -74,7 +74,7 @@ export function hookPersistence(): void {
 }
 
 /** Whether a save may run the application's code while it holds locks. Only such a save pays for being tracked. */
-function hasListeners({ queryRunner, allSubjects }: Executor): boolean {
+function hasListeners({ queryRunner, allSubjects }: TypeOrmExecutor): boolean {
   return (
     allSubjects.some(({ metadata }) => metadata.listeners.length > 0) ||
     queryRunner.connection.subscribers.some((subscriber) => AFTER_WRITES.some((event) => subscriber[event]))
@@ -90,7 +90,7 @@ function uncached(runner: QueryRunner, load: SaveStep): Promise<void> {
 }
 
 function hookStep(name: string, handle: (save: Save, proceed: SaveStep) => Promise<void>): void {
-  around(SubjectExecutor.prototype, name, (self: Executor, proceed: SaveStep) => {
+  around(SubjectExecutor.prototype, name, (self: TypeOrmExecutor, proceed: SaveStep) => {
     const save = saves.get(self)
     return save ? handle(save, proceed) : proceed()
   })

@@ -10,7 +10,7 @@ export type Relation = EntityMetadata['relations'][number]
 export type EntityQueryBuilder = QueryBuilder<ObjectLiteral>
 
 /** The part of TypeORM that writes the entities of one `save`, `remove`, `softRemove` or `recover`. */
-export interface Executor {
+export interface TypeOrmExecutor {
   readonly queryRunner: QueryRunner
   readonly options: SaveOptions | undefined
   readonly allSubjects: readonly Subject[]

@@ -7,7 +7,7 @@ import { translated } from '../host/errors.js'
 import type { TypeOrmModel } from '../host/model.js'
 import { atomically } from '../host/session.js'
 import { unknownTypeOrm } from '../internals/around.js'
-import type { Executor, Subject } from '../internals/shapes.js'
+import type { Subject, TypeOrmExecutor } from '../internals/shapes.js'
 import type { DataSourceWiring } from '../wiring.js'
 import { rowWrites, type SavedRowCheck } from './change.js'
 import { versionRequired } from './filter.js'
@@ -28,7 +28,7 @@ type UpdateList = 'updateSubjects' | 'softRemoveSubjects' | 'recoverSubjects'
 /** One `save`, `remove`, `softRemove` or `recover`, whose statements check the versions of its entities. */
 export class Save {
   readonly #wiring: DataSourceWiring
-  readonly #executor: Executor
+  readonly #executor: TypeOrmExecutor
   /** The entities that were updated, since one may be listed twice. */
   readonly #updated = new Set<object>()
   /** The existing, versioned entities whose lists change. */
@@ -36,7 +36,7 @@ export class Save {
   #early: Subject[] = []
   #wrote: boolean
 
-  constructor(wiring: DataSourceWiring, executor: Executor) {
+  constructor(wiring: DataSourceWiring, executor: TypeOrmExecutor) {
     this.#wiring = wiring
     this.#executor = executor
     this.#wrote = Boolean(executor.options?.chunk)
