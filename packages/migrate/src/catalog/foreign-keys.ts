@@ -1,5 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
-import { nameOf } from './lookup.js'
+import { columnInSql, nameOf } from './lookup.js'
 import type { ForeignKey, Table } from './model.js'
 
 /**
@@ -23,11 +23,6 @@ export function resolveForeignKeys(
   }))
 }
 
-function spelled({ columns }: Table, names: readonly string[]): string[] {
-  return names.map((name) => {
-    const found =
-      columns.find((column) => column.name === name) ??
-      columns.find((column) => column.name.toLowerCase() === name.toLowerCase())
-    return found?.name ?? name
-  })
+function spelled(table: Table, names: readonly string[]): string[] {
+  return names.map((name) => columnInSql(table, name)?.name ?? name)
 }

@@ -1,3 +1,4 @@
+// Finds tables and columns in a catalog. `find...` and `match...` take a name as a user typed it, quoted or in any letter case.
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
 import type { Catalog } from './catalog.js'
@@ -71,6 +72,12 @@ export function findColumn(table: Table, typed: string): Column {
 
 export function findColumns(table: Table, typed: readonly string[]): Column[] {
   return typed.map((name) => findColumn(table, name))
+}
+
+/** The column that a name in SQL means: the one of exactly that name, or else one in another letter case. */
+export function columnInSql({ columns }: Table, name: string): Column | undefined {
+  const exact = columns.find((column) => column.name === name)
+  return exact ?? columns.find((column) => column.name.toLowerCase() === name.toLowerCase())
 }
 
 /** The column of a primary key that has only one. */

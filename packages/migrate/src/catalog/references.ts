@@ -1,3 +1,4 @@
+// The references between tables, with or without a constraint, and the tree of columns that hold one key's values.
 import type { Catalog } from './catalog.js'
 import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
 import type { Column, ForeignKey, Place, Reference, Table } from './model.js'

@@ -1,3 +1,4 @@
+// A slice is a few rows at one place of a large table. Evenly spaced slices sample it without a scan.
 import type { Column, Table } from '../catalog/model.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { familyOf } from '../catalog/types.js'

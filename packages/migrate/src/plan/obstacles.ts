@@ -1,3 +1,5 @@
+// Checks, indexes, views and triggers may use a column that changes. This file reads their SQL to find those that
+// would fail afterwards, or would silently mean something else.
 import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'

@@ -1,3 +1,4 @@
+// Reads what a check, an index or a view does with one column, to tell whether it survives other values or another type.
 import { flatten, is, isName, itemsOf, type Token } from './tokens.js'
 
 /** What an expression does with a column, as far as its text tells. */

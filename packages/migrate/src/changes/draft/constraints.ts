@@ -3,6 +3,11 @@ import type { Table } from '../../catalog/model.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import type { Draft } from './draft.js'
 
+/** Whether the primary key or a unique index has exactly these columns. */
+export function isUniqueKey(table: Table, columns: readonly string[]): boolean {
+  return [table.primaryKey, ...plainUniqueIndexes(table)].some((key) => key && sameSet(key.columns, columns))
+}
+
 export function addUnique(draft: Draft, table: Table, columns: readonly string[]): void {
   const current = draft.current(table)
   if (plainUniqueIndexes(current).some((index) => sameSet(index.columns, columns))) return

@@ -1,3 +1,4 @@
+// SQL for the work tables that hold a `Lookup` while a locking change runs.
 import { nameOf } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'

@@ -1,3 +1,5 @@
+// Makes a strategy's keys for existing rows in SQL, so that a migration file needs no JavaScript. The keys go into
+// a work table beside the old ones, and references then take them from there.
 import { append } from '../../catalog/lists.js'
 import { findColumn, label } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'

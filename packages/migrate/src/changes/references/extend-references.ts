@@ -1,18 +1,12 @@
-import {
-  findColumn,
-  findColumns,
-  label,
-  nameOf,
-  plainUniqueIndexes,
-  sameSet,
-  sameTable,
-  tableAt,
-} from '../../catalog/lookup.js'
+// When a primary key gains columns, each table that refers to it must gain them too. This file adds them, fills them
+// from the rows that are referred to, and extends the foreign keys.
+
+import { findColumn, findColumns, label, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Column, ForeignKey, Reference, Table } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, sameType } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
-import { addUnique } from '../draft/constraints.js'
+import { addUnique, isUniqueKey } from '../draft/constraints.js'
 import type { Draft } from '../draft/draft.js'
 import { noOrphans, parentExists, refersTo, rowGuard } from '../draft/guards.js'
 import { columnOf, type Lookup } from '../draft/reshape.js'
@@ -57,7 +51,7 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
       draft.up.guards.push(noOrphans(draft.syntax, child, link))
       relink(draft, child, link, columns, shared)
       warnOfNarrowKeys(draft, child, link, gained)
-      if (draft.naming.uniqueRelations && isOneToOne(child, link))
+      if (draft.naming.uniqueRelations && isUniqueKey(child, link.columns))
         addUnique(draft, child, draft.relinked.get(link)?.columns ?? link.columns)
     }
   }
@@ -68,11 +62,6 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
     children: [],
   }))
   draft.tree.push({ table: nameOf(table), columns, declared: false, children: nodes })
-}
-
-function isOneToOne(table: Table, link: Link): boolean {
-  const keys = [table.primaryKey, ...plainUniqueIndexes(table)]
-  return keys.some((key) => key && sameSet(key.columns, link.columns))
 }
 
 function parentLookup(draft: Draft, { table, constants }: GrownKey, gained: readonly Column[]): Lookup {

@@ -1,3 +1,5 @@
+// A follower is a column that holds a key's values: through a foreign key, a relation of the ORM or `--also`.
+// This file finds the followers of each key, and refuses or guards those that could not change together with it.
 import { declaredLink } from '../../catalog/declared.js'
 import { findColumn, label, nameOf, sameTable, soleKeyColumn, tableAt } from '../../catalog/lookup.js'
 import type { Place, Table } from '../../catalog/model.js'

@@ -7,19 +7,19 @@ import type { Syntax } from '../../catalog/syntax.js'
 import { elementOf, familyOf, isArray } from '../../catalog/types.js'
 
 /** Spells a column of the row in hand. */
-export type Row = (column: string) => string
+type SpellColumn = (column: string) => string
 
-export function rowAs(syntax: Syntax, alias: string): Row {
+export function rowAs(syntax: Syntax, alias: string): SpellColumn {
   return (column) => `${alias}.${syntax.quote(column)}`
 }
 
 /** Text compares by its column's collation, as in the application's own queries. Other types compare as their text. */
-export function meets(syntax: Syntax, { column, value }: RowCondition, row: Row): string {
+export function meets(syntax: Syntax, { column, value }: RowCondition, row: SpellColumn): string {
   const stored = row(column.name)
   return `${familyOf(column) === 'text' ? stored : syntax.toText(stored, column)} = ${syntax.literal(value)}`
 }
 
-export function meetsNone(syntax: Syntax, conditions: readonly RowCondition[], row: Row): string {
+export function meetsNone(syntax: Syntax, conditions: readonly RowCondition[], row: SpellColumn): string {
   return `(${conditions.map((each) => meets(syntax, each, row)).join(' or ')}) is not true`
 }
 
@@ -62,7 +62,7 @@ export interface Rewrite {
 }
 
 /** The new value of a referring column. A row that meets no condition keeps its value, if the new type can hold it. */
-export function rewritten(syntax: Syntax, rewrite: Rewrite, row: Row): string {
+export function rewritten(syntax: Syntax, rewrite: Rewrite, row: SpellColumn): string {
   const { from, to, changes } = rewrite
   const stored = row(from.name)
   const changed = (change: KeyChange): string => {

@@ -1,8 +1,7 @@
-import type { Table, Trigger } from '../../catalog/model.js'
 import { FIRST_VERSIONS, missingKeyMessage, type OwnTriggers } from '../../catalog/own-triggers.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import { literal, standard } from './syntax.js'
-import { createTriggers, dropTriggers } from './triggers.js'
+import { beforeEachRow, createTriggers, dropTriggers } from './triggers.js'
 
 const { quote } = standard
 const { lowest, end } = FIRST_VERSIONS
@@ -44,13 +43,4 @@ export const ownTriggers: OwnTriggers = {
 /** Outside the strict modes a column that an insert leaves out gets 0, an empty string or zero bytes. */
 function isGiven(key: string): string {
   return `length(trim(both char(0) from trim(both '0' from cast(${key} as binary)))) > 0`
-}
-
-function beforeEachRow(event: string, table: Table, name: string, statement: string): Trigger {
-  const trigger = standard.table({ schema: table.schema, name })
-  return {
-    name,
-    event,
-    definition: `create trigger ${trigger} before ${event} on ${standard.table(table)} for each row ${statement}`,
-  }
 }

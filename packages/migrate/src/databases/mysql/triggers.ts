@@ -3,6 +3,7 @@ import { label } from '../../catalog/lookup.js'
 import type { Trigger } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Step } from '../../changes/draft/step.js'
+import { metadataStep } from '../../changes/draft/step.js'
 import { failIf, literal, standard } from './syntax.js'
 
 /**
@@ -10,6 +11,15 @@ import { failIf, literal, standard } from './syntax.js'
  * such as 30 February that is stored already must not stop a table from being copied.
  */
 export const SQL_MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'"
+
+export function beforeEachRow(event: string, table: TableName, name: string, statement: string): Trigger {
+  const trigger = standard.table({ schema: table.schema, name })
+  return {
+    name,
+    event,
+    definition: `create trigger ${trigger} before ${event} on ${standard.table(table)} for each row ${statement}`,
+  }
+}
 
 export function dropTriggers({ schema }: TableName, triggers: readonly Trigger[]): string[] {
   return triggers.map(({ name }) => `drop trigger if exists ${standard.table({ schema, name })}`)
@@ -34,20 +44,15 @@ export function fence(table: TableName): { readonly raise: Step; readonly lift: 
     '@keywright_migrating is null',
     'Keywright is changing this table. Write again when it has finished.',
   )
-  const triggers = ['insert', 'update', 'delete'].map((event) => {
-    const name = `keywright_fence_${id}_${event}`
-    const head = `${standard.table({ schema: table.schema, name })} before ${event} on ${standard.table(table)}`
-    return { name, definition: `create trigger ${head} for each row ${body}` }
-  })
-  const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
+  const triggers = ['insert', 'update', 'delete'].map((event) =>
+    beforeEachRow(event, table, `keywright_fence_${id}_${event}`, body),
+  )
   const drop = dropTriggers(table, triggers)
   return {
     raise: {
-      ...step,
-      sql: createTriggers(table, triggers),
+      ...metadataStep(`Stops writes to ${label(table)}.`, createTriggers(table, triggers)),
       undo: drop,
-      reason: `Stops writes to ${label(table)}.`,
     },
-    lift: { ...step, sql: drop, reason: `Allows writes to ${label(table)} again.` },
+    lift: metadataStep(`Allows writes to ${label(table)} again.`, drop),
   }
 }

@@ -8,7 +8,7 @@ import { contentOf, isIntegerKey } from './holders.js'
 import type { NameReader } from './name-reader.js'
 import type { SampledRow, Sampler } from './sampler.js'
 import type { SoughtKey } from './search.js'
-import type { KeyAnswer, KeyQuestion, StoredKeys } from './stored-keys.js'
+import { type KeyAnswer, type KeyQuestion, StoredKeys } from './stored-keys.js'
 import { isLongKey, piecesOf, type ValuePiece } from './value-pieces.js'
 
 export interface Evidence {
@@ -40,9 +40,9 @@ export class EvidenceReader {
   readonly #stored: StoredKeys
   readonly #names: NameReader
 
-  constructor(sampler: Sampler, stored: StoredKeys, names: NameReader) {
+  constructor(sampler: Sampler, names: NameReader) {
     this.#sampler = sampler
-    this.#stored = stored
+    this.#stored = new StoredKeys(sampler)
     this.#names = names
   }
 
@@ -93,12 +93,12 @@ export class EvidenceReader {
   #guesser(candidate: Candidate): (value: string, row: SampledRow) => Guess[] {
     const { column, keys, named, discriminator } = candidate
     const byValue = contentOf(column) === 'number' ? [] : keys.filter((key) => !isIntegerKey(key.column))
-    const ofProperty = remembered((property): readonly SoughtKey[] => {
+    const ofProperty = memoized((property): readonly SoughtKey[] => {
       const meaning = this.#names.meaningOf(candidate, property)
       if (meaning.kind === 'sought') return meaning.keys.filter((key) => keys.includes(key))
       return meaning.kind === 'any' ? keys : []
     })
-    const ofKind = remembered((kind) =>
+    const ofKind = memoized((kind) =>
       (this.#names.keysNamedBy(kind) ?? []).filter((key) => keys.includes(key)),
     )
     return (value, row) => {
@@ -144,7 +144,7 @@ function confirmed(guesses: readonly Guess[], answer: KeyAnswer): Guess[] {
   })
 }
 
-function remembered<T>(compute: (text: string) => T): (text: string) => T {
+function memoized<T>(compute: (text: string) => T): (text: string) => T {
   const results = new Map<string, T>()
   return (text) => {
     const result = results.get(text) ?? compute(text)

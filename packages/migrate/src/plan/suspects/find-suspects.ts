@@ -15,7 +15,6 @@ import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
 import { NameReader } from './name-reader.js'
 import { Sampler, type TryQuery } from './sampler.js'
 import type { Search, SoughtKey } from './search.js'
-import { StoredKeys } from './stored-keys.js'
 import { type TriggerCopy, triggerCopies } from './trigger-copies.js'
 
 type Ground =
@@ -47,8 +46,7 @@ export async function findSuspicions(
 ): Promise<Suspicion[]> {
   if (search.keys.length === 0) return []
   const names = new NameReader(search)
-  const sampler = new Sampler(search.catalog, tryQuery)
-  const reader = new EvidenceReader(sampler, new StoredKeys(sampler), names)
+  const reader = new EvidenceReader(new Sampler(search.catalog, tryQuery), names)
   const copies = triggerCopies(search)
   const byTable = new Map<Table, Candidate[]>()
   for (const candidate of candidatesOf(search, names)) {

@@ -1,3 +1,4 @@
+// Guesses from a column's name which table it refers to, as `author_id` does to `authors`.
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
 import { soleKeyColumn } from '../../catalog/lookup.js'

@@ -1,3 +1,5 @@
+// Looks sampled values up among the keys. A small table's keys are read once and kept. A large table is asked through
+// its index, for a bounded number of values.
 import { append, chunksOf } from '../../catalog/lists.js'
 import { label, labels } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'

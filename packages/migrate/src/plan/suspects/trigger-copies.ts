@@ -3,7 +3,7 @@
 
 import type { Catalog } from '../../catalog/catalog.js'
 import { append } from '../../catalog/lists.js'
-import { label } from '../../catalog/lookup.js'
+import { columnInSql, label } from '../../catalog/lookup.js'
 import type { Column, Table, Trigger } from '../../catalog/model.js'
 import { flatten, is, isName, itemsOf, namesIn, splitAt, type Token } from '../../catalog/sql-text/tokens.js'
 import type { Search, SoughtKey } from './search.js'
@@ -18,7 +18,7 @@ type Tokens = readonly Token[]
 const CLAUSES = ['from', 'where', 'returning', 'on', 'into', 'union', 'order', 'limit']
 
 export function triggerCopies({ catalog, keys }: Search): Map<Column, TriggerCopy> {
-  const heldByTable = new Map<string, KeyColumn[]>()
+  const heldByTable = new Map<string, HoldingColumn[]>()
   for (const key of keys) {
     for (const { table, column } of key.holders) append(heldByTable, label(table), { name: column.name, key })
   }
@@ -37,7 +37,7 @@ export function triggerCopies({ catalog, keys }: Search): Map<Column, TriggerCop
 }
 
 /** A column of the trigger's own table that holds a key. */
-interface KeyColumn {
+interface HoldingColumn {
   readonly name: string
   readonly key: SoughtKey
 }
@@ -46,13 +46,13 @@ interface KeyColumn {
 class TriggerReader {
   readonly #catalog: Catalog
   readonly #table: Table
-  readonly #held: readonly KeyColumn[]
+  readonly #held: readonly HoldingColumn[]
   readonly #filled = new Map<Column, SoughtKey[]>()
   readonly #variables = new Map<string, readonly SoughtKey[]>()
   /** Whether the statement reads the changed rows as a table, whose columns then need no `new.`. */
   #readsRows = false
 
-  constructor(catalog: Catalog, table: Table, held: readonly KeyColumn[]) {
+  constructor(catalog: Catalog, table: Table, held: readonly HoldingColumn[]) {
     this.#catalog = catalog
     this.#table = table
     this.#held = held
@@ -158,8 +158,7 @@ class TriggerReader {
   }
 
   #fill(table: Table, name: string | undefined, keys: readonly SoughtKey[]): void {
-    const exact = table.columns.find((column) => column.name === name)
-    const column = exact ?? table.columns.find((each) => each.name.toLowerCase() === name?.toLowerCase())
+    const column = name && columnInSql(table, name)
     if (column) for (const key of keys) append(this.#filled, column, key)
   }
 
