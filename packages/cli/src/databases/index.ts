@@ -9,6 +9,10 @@ import { sqlite } from './sqlite/index.js'
 export const SERVERS: readonly ServerConnector[] = [postgres, mysql]
 export const FILES: readonly FileConnector[] = [sqlite, pglite]
 
+/** Matches every file that can hold a setting of a driver that rounds. */
+export const DRIVER_CODE: RegExp =
+  /TypeParser|parseInt8|BigNumbers|bigIntAsNumber|mysql2|libsql|better-sqlite3/i
+
 /** How each database's drivers can be set to round. These read source, so they are only loaded for doctor. */
 export const ROUNDING: Readonly<Record<DialectName, () => Promise<DriverRounding>>> = {
   postgres: () => import('./postgres/rounding.js'),

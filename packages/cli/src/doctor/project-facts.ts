@@ -2,7 +2,7 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { type Catalog, label, type ProjectFacts, type RoundingSetting } from '@keywright/migrate/internal'
 import { formatTable, keyMapTable, leaseTables, offlineTables } from '@keywright/sql/internal'
-import { ROUNDING } from '../databases/index.js'
+import { DRIVER_CODE, ROUNDING } from '../databases/index.js'
 import { resolveDeclarations, type SourceColumn } from '../orms/declarations.js'
 import { detectOrms, openOrm } from '../orms/detect.js'
 import { ORMS } from '../orms/index.js'
@@ -13,7 +13,6 @@ import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
 import { parsable, sourcesMatching } from '../source/sources.js'
-import { callsTo } from '../source/syntax.js'
 import { settingOf } from './rounding.js'
 
 const WITHOUT_LEASE = ['local', 'fixed-node', 'derived', 'database']
@@ -57,7 +56,7 @@ export async function readProject(
 
   const adapters = ORMS.flatMap(({ exactAdapter }) => exactAdapter ?? [])
   const adapted = users.some(({ text }) => adapters.some((module) => new RegExp(`${module}["']`).test(text)))
-  const { DRIVER_CODE, culpritsIn } = await ROUNDING[catalog.dialect]()
+  const { culpritsIn } = await ROUNDING[catalog.dialect]()
   for (const file of parsed(DRIVER_CODE))
     rounding.push(...culpritsIn(file, adapted).map((culprit) => settingOf(project, file, culprit)))
 
@@ -88,7 +87,7 @@ function needsOf(
     }))
   const calling = (name: RegExp, what: string, tables: typeof leaseTables): ProjectFacts['needs'] =>
     files
-      .filter((file) => callsTo(file.program, name).length > 0)
+      .filter((file) => file.callsTo(name).length > 0)
       .map(({ path }) => ({ reason: `${shown(project, path)} ${what}`, tables: [formatTable, ...tables] }))
   const usesKeywright = declarations.length > 0 || files.some(({ text }) => /keywright/.test(text))
   return [

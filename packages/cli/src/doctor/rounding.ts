@@ -3,11 +3,9 @@ import type { RoundingSetting } from '@keywright/migrate/internal'
 import { type Project, shown } from '../project/project.js'
 import { constantOf } from '../source/constants.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, findAll, type Node, nameOf, optionOf, propertiesOf, startOf } from '../source/syntax.js'
+import { as, type Node, nameOf, optionOf, propertiesOf, startOf } from '../source/syntax.js'
 
 export interface DriverRounding {
-  /** Matches every file that can hold a culprit. */
-  readonly DRIVER_CODE: RegExp
   /** `adapted` says that the project uses an adapter of Keywright's that makes some drivers exact by itself. */
   culpritsIn(file: SourceFile, adapted: boolean): Culprit[]
 }
@@ -31,7 +29,7 @@ export function settingOf(project: Project, file: SourceFile, culprit: Culprit):
 
 /** The properties and assignments that give an option a `bad` value. */
 export function setTo(file: SourceFile, option: string, bad: RegExp, good: string): Culprit[] {
-  return findAll(file.program, 'ObjectProperty', 'AssignmentExpression').flatMap((node) => {
+  return file.findAll('ObjectProperty', 'AssignmentExpression').flatMap((node) => {
     const [key, value] = node.type === 'ObjectProperty' ? [node.key, node.value] : [node.left, node.right]
     if (nameOf(key) !== option || !bad.test(file.textOf(value))) return []
     return { node, effect: ROUNDS, replacement: file.text.slice(startOf(node), startOf(value)) + good }

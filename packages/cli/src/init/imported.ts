@@ -1,7 +1,7 @@
 import { dirname, join, sep } from 'node:path'
 import { bindingsOf } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
-import { declaratorsIn, findAll, requiredBy } from '../source/syntax.js'
+import { requiredBy } from '../source/syntax.js'
 
 interface Imported {
   /** A name, `default`, or `*` for the whole module. */
@@ -20,14 +20,15 @@ function leadsTo(file: SourceFile, module: string, path: string): boolean {
 
 /** The values that `file` takes from the file at `path`. */
 export function importsOf(file: SourceFile, path: string): Imported[] {
-  const whole = findAll(file.program, 'ImportDeclaration')
+  const whole = file
+    .findAll('ImportDeclaration')
     .filter(({ source, importKind }) => importKind !== 'type' && leadsTo(file, source.value, path))
     .flatMap(({ specifiers }) => specifiers.filter(({ type }) => type !== 'ImportSpecifier'))
     .map(({ type, local }) => ({
       imported: type === 'ImportDefaultSpecifier' ? 'default' : '*',
       local: local.name,
     }))
-  const required = declaratorsIn(file.program).flatMap(({ id, init }) => {
+  const required = file.findAll('VariableDeclarator').flatMap(({ id, init }) => {
     const module = requiredBy(init)
     return id.type === 'Identifier' && module && leadsTo(file, module, path)
       ? { imported: 'default', local: id.name }

@@ -1,15 +1,15 @@
 import { append } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, callsTo, endOf, type Node, optionOf, startOf } from '../source/syntax.js'
+import { as, endOf, type Node, optionOf, startOf } from '../source/syntax.js'
 
 /** What Nest injects the handle by. */
 export const TOKEN = 'KEYWRIGHT'
 
 /** Exports the handle from the module whose metadata holds `position`, if that module exports anything. */
 export function exportToken(file: SourceFile, position: number): void {
-  const metadata = callsTo(file.program, /^Module$/).find(
-    (call: Node) => startOf(call) <= position && position < endOf(call),
-  )?.arguments[0]
+  const metadata = file
+    .callsTo(/^Module$/)
+    .find((call: Node) => startOf(call) <= position && position < endOf(call))?.arguments[0]
   const exported = as(optionOf(metadata, 'exports'), 'ArrayExpression')
   if (exported) append(file, exported, file.quote(TOKEN))
 }

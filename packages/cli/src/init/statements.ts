@@ -2,7 +2,7 @@ import { CannotEdit } from '../orms/orm.js'
 import { isCommonJs } from '../source/imports.js'
 import { append } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, endOf, findAll, type Node, nameOf, startOf, variablesIn } from '../source/syntax.js'
+import { as, endOf, type Node, nameOf, startOf, variablesIn } from '../source/syntax.js'
 
 /** The nodes around one, innermost first. */
 export function ancestorsOf(file: SourceFile, node: Node): Node[] {
@@ -88,14 +88,14 @@ export function freeName(file: SourceFile, wanted: string): string {
 export function insertAfter(file: SourceFile, statement: Node, code: string): void {
   const at = file.afterComment(endOf(statement))
   const closing = /^[ \t]*(\r?\n|$)/.test(file.text.slice(at)) ? file.semicolon : ';'
-  file.splice(at, at, `\n${file.indentAt(startOf(statement))}${code}${closing}`)
+  file.insert(at, `\n${file.indentOf(statement)}${code}${closing}`)
 }
 
 /** Adds a statement above the comments that belong to the old one. */
 export function insertBefore(file: SourceFile, statement: Node, code: string): void {
   const start = startOf(statement)
   if (!file.startsLine(statement)) {
-    file.splice(start, start, `${code}; `)
+    file.insert(start, `${code}; `)
     return
   }
   const line = file.lineStart(start)
@@ -103,7 +103,7 @@ export function insertBefore(file: SourceFile, statement: Node, code: string): v
     file.text.slice(0, line),
   )
   const at = comments?.index ?? line
-  file.splice(at, at, `${file.indentAt(start)}${code}${file.semicolon}\n`)
+  file.insert(at, `${file.indentOf(statement)}${code}${file.semicolon}\n`)
 }
 
 /** Declares a constant at the top level, and exports it in the way that the file exports others. */
@@ -118,9 +118,9 @@ export function exportAfter(file: SourceFile, statement: Node, name: string, res
   }
   insertAfter(file, statement, `const ${name}${rest}`)
   const last = file.program.body.at(-1) as Node
-  const whole = findAll(file.program, 'AssignmentExpression').findLast(
-    ({ left }) => file.textOf(left) === 'module.exports',
-  )
+  const whole = file
+    .findAll('AssignmentExpression')
+    .findLast(({ left }) => file.textOf(left) === 'module.exports')
   const object = as(whole?.right, 'ObjectExpression')
   if (object && startOf(object) > endOf(statement)) append(file, object, name)
   else insertAfter(file, last, `module.exports.${name} = ${name}`)

@@ -5,7 +5,7 @@ import { bindingsOf, importName } from '../source/imports.js'
 import { appendAfter } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
 import { sourcesMatching } from '../source/sources.js'
-import { callsTo, type Node, startOf } from '../source/syntax.js'
+import { type Node, startOf } from '../source/syntax.js'
 import { freeName } from './statements.js'
 
 /** Code that is left to the user. */
@@ -70,7 +70,7 @@ export class AppWiring {
 
 function keywrightCalls(file: SourceFile): Node[] {
   const local = bindingsOf(file).find(({ imported }) => imported === 'keywright')?.local
-  return callsTo(file.program, new RegExp(`^(keywright${local ? `|${local}` : ''})$`))
+  return file.callsTo(new RegExp(`^(keywright${local ? `|${local}` : ''})$`))
 }
 
 /** Imports a type beside `keywright`, and gives its name in the file. */

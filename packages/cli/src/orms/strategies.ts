@@ -7,7 +7,6 @@ import {
   as,
   booleanOf,
   elementsOf,
-  findAll,
   type Node,
   nameOf,
   optionOf,
@@ -57,7 +56,7 @@ export class StrategyReader {
       const call = parseStrategy(text)
       if (call.name !== 'use') return buildStrategy(call)
       const supplied = this.#files.flatMap((file) =>
-        findAll(file.program, 'ObjectExpression').flatMap((object) => {
+        file.findAll('ObjectExpression').flatMap((object) => {
           const [home, strategies] = this.#resolve(file, optionOf(object, 'strategies'))
           return this.#fromCode(home, optionOf(strategies, String(call.args[0]))) ?? []
         }),

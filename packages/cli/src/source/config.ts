@@ -2,11 +2,12 @@ import { dirname, resolve } from 'node:path'
 import { refusal } from '../terminal/refusal.js'
 import { constantOf, staticText } from './constants.js'
 import type { SourceFile } from './source-file.js'
-import { findAll, type Node, optionOf } from './syntax.js'
+import { type Node, optionOf } from './syntax.js'
 
 /** The value of the outermost property of that name in a configuration file. */
 export function configValue(file: SourceFile, name: string): Node | undefined {
-  const value = findAll(file.program, 'ObjectExpression')
+  const value = file
+    .findAll('ObjectExpression')
     .map((object) => optionOf(object, name))
     .find(Boolean)
   return constantOf(file, value)

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path'
 import type { SourceFile } from './source-file.js'
-import { as, declaratorsIn, type Node, nameOf, stringOf } from './syntax.js'
+import { as, type Node, nameOf, stringOf } from './syntax.js'
 
 /** Follows a name to the constant that the file declares under it. */
 export function constantOf(file: SourceFile, node: Node | undefined): Node | undefined {
   const name = as(node, 'Identifier')?.name
   if (name === undefined) return node
-  return declaratorsIn(file.program).find(({ id }) => nameOf(id) === name)?.init ?? node
+  return file.findAll('VariableDeclarator').find(({ id }) => nameOf(id) === name)?.init ?? node
 }
 
 /** The text of an expression made of strings, `__dirname`, `+` and `path.join`. */

@@ -5,8 +5,6 @@ import { appendAfter, remove } from './lists.js'
 import type { SourceFile } from './source-file.js'
 import {
   as,
-  callsTo,
-  declaratorsIn,
   endOf,
   findAll,
   type Node,
@@ -75,14 +73,14 @@ export function importName(file: SourceFile, module: string, name: string): stri
     file.program.body.findLast((statement) => statement.type === 'ImportDeclaration') ??
     bindings.at(-1)?.statement
   const at = previous ? file.afterComment(endOf(previous)) : startOf(file.program.body[0] ?? file.program)
-  file.splice(at, at, previous ? `\n${line}` : `${line}\n`)
+  file.insert(at, previous ? `\n${line}` : `${line}\n`)
   return local
 }
 
 export function isCommonJs(file: SourceFile): boolean {
   return (
     !file.program.body.some((statement) => /^(Import|Export)/.test(statement.type)) &&
-    callsTo(file.program, /^require$/).length > 0
+    file.callsTo(/^require$/).length > 0
   )
 }
 
@@ -94,7 +92,7 @@ function declaredNames(file: SourceFile): Set<string | undefined> {
   return new Set([
     ...bindingsOf(file).map(({ local }) => local),
     ...imports.map(({ local }) => local.name),
-    ...[...declaratorsIn(program), ...values, ...types].map(({ id }) => nameOf(id)),
+    ...[...findAll(program, 'VariableDeclarator'), ...values, ...types].map(({ id }) => nameOf(id)),
   ])
 }
 

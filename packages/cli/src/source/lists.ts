@@ -13,21 +13,20 @@ function itemsOf(list: Node): Node[] {
 export function append(file: SourceFile, list: Node, entry: string): void {
   const last = itemsOf(list).at(-1)
   if (last) appendAfter(file, last, entry)
-  else
-    file.splice(startOf(list) + 1, startOf(list) + 1, list.type === 'ObjectExpression' ? ` ${entry} ` : entry)
+  else file.insert(startOf(list) + 1, list.type === 'ObjectExpression' ? ` ${entry} ` : entry)
 }
 
 /** Adds an entry after the last of any comma-separated list. A comment stays on the line that it was on. */
 export function appendAfter(file: SourceFile, last: Node, entry: string): void {
   const end = endOf(last)
   if (!file.startsLine(last)) {
-    file.splice(end, end, `, ${entry}`)
+    file.insert(end, `, ${entry}`)
     return
   }
   const comma = /^\s*,/.exec(file.text.slice(end))?.[0]
   const at = file.afterComment(end + (comma?.length ?? 0))
-  file.splice(at, at, `\n${file.indentAt(startOf(last))}${entry}${comma ? ',' : ''}`)
-  if (!comma) file.splice(end, end, ',')
+  file.insert(at, `\n${file.indentOf(last)}${entry}${comma ? ',' : ''}`)
+  if (!comma) file.insert(end, ',')
 }
 
 /** Takes an entry and its comma out of a list, or a decorator or field out of a class. Comments stay. */

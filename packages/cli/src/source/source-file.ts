@@ -1,7 +1,16 @@
 import { type ParserPlugin, parse } from '@babel/parser'
 import type { Draft } from '../project/draft.js'
 import { refusal } from '../terminal/refusal.js'
-import { endOf, type Node, type StatementNode, startOf } from './syntax.js'
+import {
+  type CallNode,
+  callsTo,
+  endOf,
+  findAll,
+  type Node,
+  type NodeOf,
+  type NodeType,
+  startOf,
+} from './syntax.js'
 
 type Tree = ReturnType<typeof parse>
 
@@ -26,7 +35,7 @@ export class SourceFile {
     return this.path.endsWith('ts')
   }
 
-  get program(): Node & { body: StatementNode[] } {
+  get program(): Tree['program'] {
     return this.#tree.program
   }
 
@@ -45,12 +54,24 @@ export class SourceFile {
     }
   }
 
+  findAll<Type extends NodeType>(...types: Type[]): NodeOf<Type>[] {
+    return findAll(this.program, ...types)
+  }
+
+  callsTo(name: RegExp): CallNode[] {
+    return callsTo(this.program, name)
+  }
+
   textOf(node: Node): string {
     return this.text.slice(startOf(node), endOf(node))
   }
 
   splice(start: number, end: number, inserted: string): void {
     this.#draft.splice(this.path, start, end, inserted)
+  }
+
+  insert(position: number, inserted: string): void {
+    this.splice(position, position, inserted)
   }
 
   /** Comments inside the node that `inserted` lacks are kept behind it. */
@@ -73,8 +94,9 @@ export class SourceFile {
     return position + (rest?.[0].length ?? 0)
   }
 
-  indentAt(position: number): string {
-    return /^[ \t]*/.exec(this.text.slice(this.lineStart(position)))?.[0] ?? ''
+  /** The indentation of the line on which a node starts. */
+  indentOf(node: Node): string {
+    return /^[ \t]*/.exec(this.text.slice(this.lineStart(startOf(node))))?.[0] ?? ''
   }
 
   startsLine(node: Node): boolean {

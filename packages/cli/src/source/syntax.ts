@@ -1,17 +1,15 @@
 import type { parse } from '@babel/parser'
 
-type Program = ReturnType<typeof parse>['program']
+type Statements = ReturnType<typeof parse>['program']['body'][number]
+type Expressions = Extract<Statements, { type: 'ExpressionStatement' }>['expression']
+type Properties = Extract<Expressions, { type: 'ObjectExpression' }>['properties'][number]
+type Members = Extract<Statements, { type: 'ClassDeclaration' }>['body']['body'][number]
+type Declarators = Extract<Statements, { type: 'VariableDeclaration' }>['declarations'][number]
+type KnownNode = Statements | Expressions | Properties | Members | Declarators
 
-export type StatementNode = Program['body'][number]
-export type ExpressionNode = Extract<StatementNode, { type: 'ExpressionStatement' }>['expression']
-export type CallNode = Extract<ExpressionNode, { type: 'CallExpression' }>
-type ObjectLiteral = Extract<ExpressionNode, { type: 'ObjectExpression' }>
-export type NewNode = Extract<ExpressionNode, { type: 'NewExpression' }>
-export type PropertyNode = Extract<ObjectLiteral['properties'][number], { type: 'ObjectProperty' }>
-export type ClassNode = Extract<StatementNode, { type: 'ClassDeclaration' }>
-type FieldNode = Extract<ClassNode['body']['body'][number], { type: 'ClassProperty' }>
-type Declarator = Extract<StatementNode, { type: 'VariableDeclaration' }>['declarations'][number]
-type Identifier = Extract<ExpressionNode, { type: 'Identifier' }>
+export type NodeType = KnownNode['type']
+export type NodeOf<Type extends NodeType> = Extract<KnownNode, { type: Type }>
+export type CallNode = NodeOf<'CallExpression'>
 
 export interface Node {
   readonly type: string
@@ -19,28 +17,21 @@ export interface Node {
   readonly end?: number | null
 }
 
-type Known = ExpressionNode | StatementNode | PropertyNode | FieldNode
 type Maybe = Node | null | undefined
 
 export const startOf = (node: Node): number => node.start ?? 0
 export const endOf = (node: Node): number => node.end ?? 0
 
 /** The node, if it has the type once `as`, `satisfies` and `!` are taken off. */
-export function as<Type extends Known['type']>(
-  node: Maybe,
-  type: Type,
-): Extract<Known, { type: Type }> | undefined {
+export function as<Type extends NodeType>(node: Maybe, type: Type): NodeOf<Type> | undefined {
   if (node && /^TS(As|Satisfies|NonNull)Expression$/.test(node.type)) {
     return as((node as unknown as { expression: Node }).expression, type)
   }
-  return node?.type === type ? (node as Extract<Known, { type: Type }>) : undefined
+  return node?.type === type ? (node as NodeOf<Type>) : undefined
 }
 
 /** Every node of these types at or under `root`, outermost first. */
-export function findAll<Type extends Known['type']>(
-  root: Node,
-  ...types: Type[]
-): Extract<Known, { type: Type }>[] {
+export function findAll<Type extends NodeType>(root: Node, ...types: Type[]): NodeOf<Type>[] {
   const found: Node[] = []
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || value === null) return
@@ -48,16 +39,11 @@ export function findAll<Type extends Known['type']>(
     for (const [key, child] of Object.entries(value)) if (key !== 'loc' && key !== 'extra') visit(child)
   }
   visit(root)
-  return found as Extract<Known, { type: Type }>[]
-}
-
-/** Each `name = value` of a `const`, `let` or `var` at or under `root`. */
-export function declaratorsIn(root: Node): Declarator[] {
-  return findAll(root, 'VariableDeclaration').flatMap(({ declarations }) => declarations)
+  return found as NodeOf<Type>[]
 }
 
 /** The names at or under `root`, other than those of properties. */
-export function variablesIn(root: Node): Identifier[] {
+export function variablesIn(root: Node): NodeOf<'Identifier'>[] {
   const properties = new Set<Node>([
     ...findAll(root, 'ObjectProperty').flatMap((node) => (node.computed ? [] : node.key)),
     ...findAll(root, 'MemberExpression').flatMap((node) => (node.computed ? [] : node.property)),
@@ -89,13 +75,13 @@ export function nameOf(node: Maybe): string | undefined {
   return as(node, 'Identifier')?.name ?? stringOf(node)
 }
 
-export function propertiesOf(object: Maybe): PropertyNode[] {
+export function propertiesOf(object: Maybe): NodeOf<'ObjectProperty'>[] {
   return (as(object, 'ObjectExpression')?.properties ?? []).flatMap(
     (entry) => as(entry, 'ObjectProperty') ?? [],
   )
 }
 
-export function propertyOf(object: Maybe, name: string): PropertyNode | undefined {
+export function propertyOf(object: Maybe, name: string): NodeOf<'ObjectProperty'> | undefined {
   return propertiesOf(object).find((property) => !property.computed && nameOf(property.key) === name)
 }
 

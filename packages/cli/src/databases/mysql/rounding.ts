@@ -1,9 +1,6 @@
 import { type Culprit, lacking, ROUNDS, setTo, uses } from '../../doctor/rounding.js'
 import { constantOf } from '../../source/constants.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { callsTo } from '../../source/syntax.js'
-
-export const DRIVER_CODE: RegExp = /BigNumbers|bigIntAsNumber|mysql2/i
 
 export function culpritsIn(file: SourceFile, adapted: boolean): Culprit[] {
   return [
@@ -16,7 +13,7 @@ export function culpritsIn(file: SourceFile, adapted: boolean): Culprit[] {
 function mysql2Defaults(file: SourceFile): Culprit[] {
   if (!uses(file, 'mysql2') || /supportBigNumbers|typeCast/.test(file.text)) return []
   const effect = `opens mysql2 without supportBigNumbers, and so ${ROUNDS}`
-  return callsTo(file.program, /^create(Pool|Connection)$/).flatMap(({ arguments: [given] }) => {
+  return file.callsTo(/^create(Pool|Connection)$/).flatMap(({ arguments: [given] }) => {
     const settings = constantOf(file, given)
     if (!given || !settings) return []
     if (!/^(["'`]|process\.env\b)/.test(file.textOf(settings)))

@@ -1,16 +1,14 @@
 import { type Culprit, ROUNDS, setTo } from '../../doctor/rounding.js'
 import { constantOf } from '../../source/constants.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { callsTo, type Node, startOf } from '../../source/syntax.js'
-
-export const DRIVER_CODE: RegExp = /TypeParser|parseInt8/i
+import { type Node, startOf } from '../../source/syntax.js'
 
 export function culpritsIn(file: SourceFile): Culprit[] {
   return [...setTo(file, 'parseInt8', /^true$/, 'false'), ...typeParsers(file)]
 }
 
 function typeParsers(file: SourceFile): Culprit[] {
-  return callsTo(file.program, /^setTypeParser$/).flatMap((node) => {
+  return file.callsTo(/^setTypeParser$/).flatMap((node) => {
     const [type, parser] = [node.arguments[0], node.arguments.at(-1)].map((each) => constantOf(file, each))
     if (!type || !parser || !/^20$|\bINT8$/i.test(file.textOf(type))) return []
     const code = file.textOf(parser)

@@ -3,9 +3,7 @@ import { driverHosts } from '../../orms/index.js'
 import { constantOf } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { findAll, optionOf } from '../../source/syntax.js'
-
-export const DRIVER_CODE: RegExp = /libsql|better-sqlite3/i
+import { optionOf } from '../../source/syntax.js'
 
 export function culpritsIn(file: SourceFile, adapted: boolean): Culprit[] {
   const explicit = setTo(file, 'intMode', /^.number.$/, "'bigint'")
@@ -16,7 +14,8 @@ export function culpritsIn(file: SourceFile, adapted: boolean): Culprit[] {
 function libsqlDefaults(file: SourceFile): Culprit[] {
   if (!['@libsql/client', ...driverHosts('libsql')].some((module) => uses(file, module))) return []
   const effect = 'opens libsql without intMode, and so fails on any integer that a number cannot hold'
-  return findAll(file.program, 'CallExpression', 'NewExpression')
+  return file
+    .findAll('CallExpression', 'NewExpression')
     .filter(({ callee }) => /^(createClient|\w+LibSql)$/i.test(originalName(file, callee)))
     .filter((call) => optionOf(constantOf(file, call.arguments[0]), 'url'))
     .flatMap((call) => lacking(file, call.arguments[0], "intMode: 'bigint'", effect))
@@ -28,7 +27,8 @@ function betterSqlite3Defaults(file: SourceFile): Culprit[] {
       file.text,
     ) ?? []
   if (/safeIntegers/i.test(file.text)) return []
-  return findAll(file.program, 'NewExpression')
+  return file
+    .findAll('NewExpression')
     .filter(({ callee }) => file.textOf(callee) === (imported ?? required))
     .map((node) => ({
       node,

@@ -8,7 +8,7 @@ import { configPath, configValue } from '../../source/config.js'
 import { isCommonJs } from '../../source/imports.js'
 import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
-import { callsTo, elementsOf, findAll, optionOf, requiredBy, stringOf } from '../../source/syntax.js'
+import { elementsOf, optionOf, requiredBy, stringOf } from '../../source/syntax.js'
 import { refusal } from '../../terminal/refusal.js'
 import type { OrmContext } from '../orm.js'
 import type { ConnectionSource } from '../tooling.js'
@@ -97,9 +97,9 @@ function globOf(pattern: string): RegExp {
 
 /** CommonJS does not show what it passes on, so there every file that is required counts. */
 function exportedFrom(file: SourceFile): string[] {
-  const exports = findAll(file.program, 'ExportAllDeclaration', 'ExportNamedDeclaration')
+  const exports = file.findAll('ExportAllDeclaration', 'ExportNamedDeclaration')
   const modules = isCommonJs(file)
-    ? callsTo(file.program, /^require$/).map(requiredBy)
+    ? file.callsTo(/^require$/).map(requiredBy)
     : exports.map(({ source }) => source?.value)
   return modules.flatMap((module) => {
     if (!module?.startsWith('.')) return []

@@ -9,13 +9,11 @@ import {
   type CallNode,
   callsTo,
   chainOf,
-  declaratorsIn,
   elementsOf,
-  findAll,
   type Node,
+  type NodeOf,
   nameOf,
   optionOf,
-  type PropertyNode,
   propertiesOf,
   resultOf,
   stringOf,
@@ -38,7 +36,7 @@ export interface DrizzleTable extends TableName {
 export interface DrizzleColumn {
   readonly property: string
   readonly name: string
-  readonly node: PropertyNode
+  readonly node: NodeOf<'ObjectProperty'>
   /** The builder and then its modifiers. */
   readonly chain: readonly CallNode[]
 }
@@ -77,7 +75,7 @@ type TableCreators = ReadonlyMap<string | undefined, (name: string) => string>
 function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
   const creators = new Map<string | undefined, (name: string) => string>()
   for (const file of files) {
-    for (const { id, init } of declaratorsIn(file.program)) {
+    for (const { id, init } of file.findAll('VariableDeclarator')) {
       const call = as(init, 'CallExpression')
       if (!nameOf(call?.callee)?.endsWith('TableCreator')) continue
       const parameter = nameOf(as(call?.arguments[0], 'ArrowFunctionExpression')?.params[0])
@@ -96,7 +94,7 @@ function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
 
 /** The tables that a file declares with `pgTable` and its kin, with `schema.table`, or with one of `creators`. */
 function tablesOf(file: SourceFile, creators: TableCreators): DrizzleTable[] {
-  return declaratorsIn(file.program).flatMap(({ id, init }) => {
+  return file.findAll('VariableDeclarator').flatMap(({ id, init }) => {
     const call = chainOf(init).find(
       ({ callee }) => creators.has(nameOf(callee)) || TABLE_FUNCTION.test(originalName(file, callee)),
     )
@@ -167,7 +165,7 @@ export function foreignKeysOf(tables: readonly DrizzleTable[]): Reference[] {
 
 /** Each `one(...)` of `relations` and `defineRelations` that names its columns. */
 function relationsOf(file: SourceFile, tables: readonly DrizzleTable[]): DrizzleRelation[] {
-  return findAll(file.program, 'CallExpression').flatMap(({ callee, arguments: given }) => {
+  return file.findAll('CallExpression').flatMap(({ callee, arguments: given }) => {
     if (nameOf(callee) !== 'one' && nameOf(as(callee, 'MemberExpression')?.object) !== 'one') return []
     const from = optionOf(given.at(-1), 'fields') ?? optionOf(given.at(-1), 'from')
     const to = optionOf(given.at(-1), 'references') ?? optionOf(given.at(-1), 'to')

@@ -14,16 +14,7 @@ import {
 import { type AppWiring, importType } from '../../init/wiring.js'
 import { bindingsOf, importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import {
-  as,
-  type CallNode,
-  callsTo,
-  endOf,
-  findAll,
-  type Node,
-  nameOf,
-  startOf,
-} from '../../source/syntax.js'
+import { as, type CallNode, endOf, type Node, nameOf, startOf } from '../../source/syntax.js'
 import { CannotEdit } from '../orm.js'
 import { type DrizzleConfig, readConfig } from './config.js'
 import { SYNCHRONOUS_MIGRATOR } from './dialects.js'
@@ -78,9 +69,9 @@ function databasesIn(file: SourceFile): CallNode[][] {
     const locals = bindingsOf(file).filter(
       ({ module, imported }) => module.startsWith('drizzle-orm/') && imported === name,
     )
-    return findAll(file.program, 'CallExpression').filter(({ callee }) =>
-      locals.some(({ local }) => local === as(callee, 'Identifier')?.name),
-    )
+    return file
+      .findAll('CallExpression')
+      .filter(({ callee }) => locals.some(({ local }) => local === as(callee, 'Identifier')?.name))
   }
   // Where there are replicas, the application uses what joins them.
   const joined = calls('withReplicas')
@@ -105,12 +96,10 @@ function onlyMigrates({ file, call }: DatabaseSite): boolean {
   if (!MIGRATOR.test(file.text) || isExported(file, call()) || providerOf(file, call())) return false
   const name = constantFor(file, call())
   const members = new Set<Node>(
-    findAll(file.program, 'MemberExpression').flatMap((node) =>
-      nameOf(node) === '$client' ? node.object : [],
-    ),
+    file.findAll('MemberExpression').flatMap((node) => (nameOf(node) === '$client' ? node.object : [])),
   )
-  const uses = findAll(file.program, 'Identifier').filter((node) => node.name === name && !members.has(node))
-  return uses.length <= 1 + callsTo(file.program, /^migrate$/).length
+  const uses = file.findAll('Identifier').filter((node) => node.name === name && !members.has(node))
+  return uses.length <= 1 + file.callsTo(/^migrate$/).length
 }
 
 function wireSite(
@@ -144,7 +133,7 @@ function wireSite(
     isTopLevel && emitsDeclarations(project, file) ? importType(file, MODULE, 'Keywright') : undefined
   const db = nameDatabase(file, call)
   const { statement, siblings } = placeOf(file, call())
-  const migrations = callsTo(file.program, /^migrate$/).map((each) => placeOf(file, each))
+  const migrations = file.callsTo(/^migrate$/).map((each) => placeOf(file, each))
   const waits = isTopLevel ? allowsTopLevelAwait(project, file) : runsOnce(file, statement)
   const hasEnded = ({ between }: CodePlace): boolean =>
     SYNCHRONOUS_MIGRATOR.test(file.text)
@@ -191,20 +180,17 @@ function nameDatabase(file: SourceFile, call: () => CallNode): string {
 
 /** Whether a statement is directly in an asynchronous `main` that the file calls once, from its top level. */
 function runsOnce(file: SourceFile, statement: Node): boolean {
-  const functions = findAll(
-    file.program,
-    'FunctionDeclaration',
-    'ArrowFunctionExpression',
-    'FunctionExpression',
-  )
+  const functions = file.findAll('FunctionDeclaration', 'ArrowFunctionExpression', 'FunctionExpression')
   const owner = functions.find(({ body }) =>
     as(body, 'BlockStatement')?.body.some((each) => each === statement),
   )
   if (!owner?.async) return false
   const name = owner.type === 'FunctionDeclaration' ? owner.id?.name : constantFor(file, owner)
-  const calls = findAll(file.program, 'CallExpression').filter(
-    ({ callee }) => callee === owner || (name !== undefined && as(callee, 'Identifier')?.name === name),
-  )
+  const calls = file
+    .findAll('CallExpression')
+    .filter(
+      ({ callee }) => callee === owner || (name !== undefined && as(callee, 'Identifier')?.name === name),
+    )
   return (
     calls.length === 1 &&
     calls.every((each) => {

@@ -6,7 +6,7 @@ import type { Project } from '../../project/project.js'
 import { configValue } from '../../source/config.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
-import { findAll, optionOf } from '../../source/syntax.js'
+import { optionOf } from '../../source/syntax.js'
 import { refusal } from '../../terminal/refusal.js'
 import type { ConstraintNamer } from '../names.js'
 import type { OrmContext } from '../orm.js'
@@ -41,7 +41,7 @@ export function* connections(project: Project): Iterable<ConnectionSource> {
     new Draft(),
     /new (\w+\.)?DataSource\(|TypeOrmModule\.forRoot/,
   )) {
-    const settings = findAll(file.program, 'ObjectExpression').find((object) => optionOf(object, 'type'))
+    const settings = file.findAll('ObjectExpression').find((object) => optionOf(object, 'type'))
     yield { file, settings, kind: optionOf(settings, 'type'), fileKinds: FILE_KINDS }
   }
 }

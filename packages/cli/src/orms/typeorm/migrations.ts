@@ -8,7 +8,7 @@ import { staticText } from '../../source/constants.js'
 import { importName, relativeImport } from '../../source/imports.js'
 import { append } from '../../source/lists.js'
 import { SourceFile } from '../../source/source-file.js'
-import { as, elementsOf, findAll, type Node, nameOf, stringOf } from '../../source/syntax.js'
+import { as, elementsOf, type Node, nameOf, stringOf } from '../../source/syntax.js'
 import { readMigratorRecord } from '../history.js'
 import { camelCase, findTable } from '../names.js'
 import type { OrmContext, OrmMigrations, PastMigration } from '../orm.js'
@@ -78,7 +78,7 @@ function reviewTrees(catalog: Catalog, entities: readonly Entity[], plan: Plan):
 
 function migrationsIn(file: SourceFile): { name: string; stamp: number; path: string; text: string }[] {
   if (!/\bup\s*\(/.test(file.text)) return []
-  const classes = findAll(file.program, 'ClassDeclaration', 'ClassExpression')
+  const classes = file.findAll('ClassDeclaration', 'ClassExpression')
   return classes.flatMap(({ id }) => {
     const name = nameOf(id) ?? ''
     return /\d{13}$/.test(name)

@@ -6,10 +6,9 @@ import {
   as,
   booleanOf,
   type CallNode,
-  type ClassNode,
   elementsOf,
-  findAll,
   type Node,
+  type NodeOf,
   nameOf,
   optionOf,
   propertiesOf,
@@ -28,7 +27,7 @@ export const DECLARES: RegExp =
 export interface Entity extends TableName {
   readonly file: SourceFile
   readonly entityName: string
-  readonly class?: ClassNode
+  readonly class?: NodeOf<'ClassDeclaration'>
   /** The options of an `EntitySchema`. */
   readonly options?: Node | undefined
   readonly columns: readonly EntityColumn[]
@@ -103,12 +102,10 @@ export function entitiesWithKin(files: readonly SourceFile[]): Entity[] {
 export const withKin = (entity: Entity): Entity[] => [entity, ...(entity.kin ?? [])]
 
 function entitiesOf(file: SourceFile): Entity[] {
-  const schemas = findAll(file.program, 'NewExpression').filter(
-    (node) => nameOf(node.callee) === 'EntitySchema',
-  )
+  const schemas = file.findAll('NewExpression').filter((node) => nameOf(node.callee) === 'EntitySchema')
   return [
     ...classesOf(file).filter(
-      (entity) => decoratorsOf(file, entity.class as ClassNode, /^Entity$/).length > 0,
+      (entity) => decoratorsOf(file, entity.class as NodeOf<'ClassDeclaration'>, /^Entity$/).length > 0,
     ),
     ...schemas.map((node) => fromSchema(file, node.arguments[0])),
   ]
@@ -116,10 +113,10 @@ function entitiesOf(file: SourceFile): Entity[] {
 
 /** Every class of a file, as an entity may inherit its columns from any. */
 export function classesOf(file: SourceFile): Entity[] {
-  return findAll(file.program, 'ClassDeclaration').map((node) => decorated(file, node))
+  return file.findAll('ClassDeclaration').map((node) => decorated(file, node))
 }
 
-function decorated(file: SourceFile, node: ClassNode): Entity {
+function decorated(file: SourceFile, node: NodeOf<'ClassDeclaration'>): Entity {
   const [entity] = decoratorsOf(file, node, /^Entity$/)
   const entityName = nameOf(node.id) ?? ''
   const fields = node.body.body.flatMap((member) => as(member, 'ClassProperty') ?? [])

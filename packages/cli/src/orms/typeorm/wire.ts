@@ -12,7 +12,7 @@ import { type AppWiring, importType } from '../../init/wiring.js'
 import { configValue } from '../../source/config.js'
 import { importName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type CallNode, callsTo, endOf, nameOf } from '../../source/syntax.js'
+import { as, type CallNode, endOf, nameOf } from '../../source/syntax.js'
 import { CannotEdit } from '../orm.js'
 import { ENTITY } from './schema.js'
 import { initializeCalls, listMigrations } from './wire/data-sources.js'
@@ -81,7 +81,7 @@ function wireCall(wiring: AppWiring, file: SourceFile, keywright: string, find: 
   const named = receiver && /^[\w$.#]+$/.test(file.textOf(receiver)) ? file.textOf(receiver) : undefined
   const isDeclared = isAwaited && between.slice(1).every(({ type }) => type.startsWith('VariableDeclar'))
   const source = isStatement ? named : isDeclared ? constantFor(file, call) : undefined
-  const migrations = callsTo(file.program, /^(runMigrations|synchronize)$/)
+  const migrations = file.callsTo(/^(runMigrations|synchronize)$/)
   const later = migrations.map((each) => placeOf(file, each))
   if (isTopLevel && !isAwaited && configValue(file, 'migrations') && /\bexport/.test(file.text))
     throw new CannotEdit(
@@ -101,11 +101,7 @@ function wireCall(wiring: AppWiring, file: SourceFile, keywright: string, find: 
   if (source === undefined) {
     const name = freeName(file, 'source')
     const following = /^\s*\n[ \t]*(?=\.)/.exec(file.text.slice(endOf(call)))?.[0] ?? ''
-    file.splice(
-      endOf(call),
-      endOf(call),
-      `${following}.then((${name}) => ${keywright}(${name}).then(() => ${name}))`,
-    )
+    file.insert(endOf(call), `${following}.then((${name}) => ${keywright}(${name}).then(() => ${name}))`)
     return
   }
   const at = Math.max(

@@ -31,7 +31,7 @@ export function declareOwnTables(
   const source = entry.quote(relativeImport(project, entry, path))
   const line = usesRequire ? `Object.assign(module.exports, require(${source}))` : `export * from ${source}`
   const end = entry.text.trimEnd().length
-  entry.splice(end, end, `\n\n${line}${entry.semicolon}`)
+  entry.insert(end, `\n\n${line}${entry.semicolon}`)
 }
 
 function ownTablesFile(

@@ -115,7 +115,7 @@ export class DrizzleTableEditor implements TableEditor {
       value !== undefined && !has('default') && `.default(${value})`,
     ]
     const at = endOf(chain().at(-1) as CallNode)
-    file.splice(at, at, added.filter(Boolean).join(''))
+    file.insert(at, added.filter(Boolean).join(''))
   }
 
   #setType({ chain }: DrizzleColumn, type: string): void {
@@ -301,7 +301,7 @@ export class DrizzleTableEditor implements TableEditor {
     const { file, call } = this.#table
     const [, columns, extras] = call.arguments
     if (!extras) {
-      const indent = file.indentAt(call.start ?? 0)
+      const indent = file.indentOf(call)
       appendAfter(
         file,
         columns as Node,

@@ -9,7 +9,6 @@ import {
   as,
   type CallNode,
   elementsOf,
-  findAll,
   type Node,
   nameOf,
   optionOf,
@@ -50,7 +49,7 @@ export function provideHandle(
   const list = as(ancestorsOf(file, provider)[0], 'ArrayExpression')
   if (list) {
     const position = startOf(provider)
-    append(file, list, entry(file.indentAt(position)))
+    append(file, list, entry(file.indentOf(provider)))
     exportToken(file, position)
   } else provideByName(wiring, file, provider, entry(''))
   wiring.notes.push(`Inject the handle with @Inject('${TOKEN}').`)
@@ -60,7 +59,8 @@ export function provideHandle(
 function provideByName(wiring: AppWiring, file: SourceFile, provider: Node, entry: string): void {
   const constant = constantFor(file, provider)
   const listIn = (module: SourceFile): Node | undefined =>
-    findAll(module.program, 'ObjectExpression')
+    module
+      .findAll('ObjectExpression')
       .map((object) => as(optionOf(object, 'providers'), 'ArrayExpression'))
       .find((providers) => elementsOf(providers).some((element) => nameOf(element) === constant))
   const module = wiring

@@ -23,11 +23,10 @@ import {
   as,
   type CallNode,
   callsTo,
-  declaratorsIn,
   endOf,
   findAll,
-  type NewNode,
   type Node,
+  type NodeOf,
   nameOf,
   optionOf,
   propertyOf,
@@ -36,7 +35,7 @@ import {
 } from '../../../source/syntax.js'
 import { CannotEdit } from '../../orm.js'
 
-type ClientCall = CallNode | NewNode
+type ClientCall = CallNode | NodeOf<'NewExpression'>
 
 const LIKE_THIS = 'Make the client like this'
 
@@ -44,11 +43,9 @@ const LIKE_THIS = 'Make the client like this'
 export function clientsIn(file: SourceFile): Node[] {
   const isClient = (node: Node | null | undefined): boolean =>
     !!node && originalName(file, node) === 'PrismaClient'
-  const subclasses = findAll(file.program, 'ClassDeclaration').filter(({ superClass }) =>
-    isClient(superClass),
-  )
+  const subclasses = file.findAll('ClassDeclaration').filter(({ superClass }) => isClient(superClass))
   return [
-    ...findAll(file.program, 'NewExpression').filter(({ callee }) => isClient(callee)),
+    ...file.findAll('NewExpression').filter(({ callee }) => isClient(callee)),
     ...subclasses.map(
       (node) => findAll(node, 'CallExpression').find(({ callee }) => callee.type === 'Super') ?? node,
     ),
@@ -71,13 +68,12 @@ export function wireClient(wiring: AppWiring, file: SourceFile, at: number, keyw
   if (find().type === 'CallExpression') extendSubclass(wiring, file, find(), keys)
   else extendInstance(wiring, file, find, keys)
   const property = propertyOf(find().arguments[0], 'adapter') ?? adapter
-  const surplus =
-    file.indentAt(startOf(property)).length - file.indentAt(startOf(placeOf(file, find()).statement)).length
+  const surplus = file.indentOf(property).length - file.indentOf(placeOf(file, find()).statement).length
   const text = file.textOf(property.value)
   const value = text.includes('`')
     ? text
     : text.replace(new RegExp(`\\n[ \\t]{0,${Math.max(surplus, 0)}}`, 'g'), '\n')
-  if (property.shorthand) file.splice(endOf(property), endOf(property), `: ${keys}.adapter`)
+  if (property.shorthand) file.insert(endOf(property), `: ${keys}.adapter`)
   else file.splice(startOf(property.value), endOf(property.value), `${keys}.adapter`)
   insertBefore(file, placeOf(file, find()).statement, `const ${keys} = ${keywright}(${value})`)
 }
@@ -88,7 +84,7 @@ function fitsBefore(file: SourceFile, client: ClientCall): boolean {
   if (between.some((node) => isFunction(node) || node.type.startsWith('Class'))) return false
   const adapter = optionOf(client.arguments[0], 'adapter') as Node
   const used = new Set(variablesIn(adapter).map(({ name }) => name))
-  return declaratorsIn(statement)
+  return findAll(statement, 'VariableDeclarator')
     .filter((declarator) => endOf(declarator) <= startOf(client))
     .every(({ id }) => findAll(id, 'Identifier').every(({ name }) => !used.has(name)))
 }
@@ -112,7 +108,7 @@ function openArrow(file: SourceFile, client: Node): void {
   if (!arrow || arrow.body.extra?.parenthesized || startOf(client) < startOf(arrow.body)) return
   const head = file.text.slice(startOf(arrow), startOf(arrow.body))
   if (!head.trimEnd().endsWith('=>')) return
-  const indent = file.indentAt(startOf(arrow))
+  const indent = file.indentOf(arrow)
   const inner = indent + file.indentUnit
   const text = file.textOf(arrow.body)
   const body =
@@ -130,7 +126,7 @@ function assertNoListeners(wiring: AppWiring, own: SourceFile, allowed?: Node): 
   const listening = wiring
     .sources(/\.\$on\b/)
     .find((file) =>
-      callsTo(file.program, /^\$on$/).some((call) => file.path !== own.path || !inside.has(startOf(call))),
+      file.callsTo(/^\$on$/).some((call) => file.path !== own.path || !inside.has(startOf(call))),
     )
   if (listening)
     throw new CannotEdit(
@@ -165,7 +161,7 @@ function extendInstance(wiring: AppWiring, file: SourceFile, find: () => ClientC
   let links = 0
   while (nameOf(around[links * 2]) === '$extends' && around[links * 2 + 1]?.type === 'CallExpression') links++
   const chain = around[links * 2 - 1] ?? client
-  const extensions = wiring.sources(/\.\$extends\(/).flatMap((each) => callsTo(each.program, /^\$extends$/))
+  const extensions = wiring.sources(/\.\$extends\(/).flatMap((each) => each.callsTo(/^\$extends$/))
   const { statement, between, isTopLevel } = placeOf(file, chain)
   const name = constantFor(file, chain)
   const end = endOf(chain)
@@ -194,8 +190,8 @@ function extendInstance(wiring: AppWiring, file: SourceFile, find: () => ClientC
       `If another extension adds nested writes or replaces filters, move ${keys}.extension behind it.`,
     )
   const needsBrackets = keepsType && isOperand
-  file.splice(end, end, `${gap}.$extends(${keys}.extension)${cast}${needsBrackets ? ')' : ''}`)
-  if (needsBrackets) file.splice(startOf(client), startOf(client), '(')
+  file.insert(end, `${gap}.$extends(${keys}.extension)${cast}${needsBrackets ? ')' : ''}`)
+  if (needsBrackets) file.insert(startOf(client), '(')
 }
 
 /** An extended client's type fits neither `PrismaClient` nor `Prisma.TransactionClient`, which code may ask for. */

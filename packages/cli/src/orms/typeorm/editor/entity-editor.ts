@@ -105,7 +105,7 @@ export class EntityEditor implements TableEditor {
     if (value) file.replace(value, code)
     else if (list) append(file, list, `${name}: ${code}`)
     else if (last) appendAfter(file, last, `{ ${name}: ${code} }`)
-    else file.splice(endOf(declaration) - 1, endOf(declaration) - 1, `{ ${name}: ${code} }`)
+    else file.insert(endOf(declaration) - 1, `{ ${name}: ${code} }`)
   }
 
   #addColumn(property: string, code: string, type: string): void {
@@ -118,12 +118,11 @@ export class EntityEditor implements TableEditor {
     }
     const last = as(columns.at(-1)?.node, 'ClassProperty')
     const at = file.afterComment(last ? endOf(last) : startOf(node.body) + 1)
-    const indent = last ? file.indentAt(startOf(last)) : file.indentUnit
+    const indent = last ? file.indentOf(last) : file.indentUnit
     const inline = last !== undefined && !file.textOf(last).includes('\n')
     const declared = `${last?.declare ? 'declare ' : ''}${property}${file.isTypeScript ? `${last?.declare ? '' : '!'}: ${type}` : ''}`
     const separator = last && !file.startsLine(last) && !file.textOf(last).endsWith(';') ? ';' : ''
-    file.splice(
-      at,
+    file.insert(
       at,
       `${separator}${inline ? '' : '\n'}\n${indent}@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`,
     )
@@ -171,8 +170,7 @@ export class EntityEditor implements TableEditor {
     const last = as(node, 'ClassProperty')?.decorators?.at(-1)
     if (join) file.replace(join, code)
     else if (joinCall) file.replace(joinCall, `${decorator}(${code})`)
-    else if (last)
-      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}@${decorator}(${code})`)
+    else if (last) file.insert(endOf(last), `\n${file.indentOf(last)}@${decorator}(${code})`)
     else append(file, as(node, 'ObjectProperty')?.value as Node, `joinColumn: ${code}`)
   }
 
@@ -194,7 +192,7 @@ export class EntityEditor implements TableEditor {
       const decorator = importName(file, 'typeorm', 'Index')
       const last = this.#entity.class?.decorators?.at(-1) as Node
       const code = `@${decorator}(${usual ? '' : `${file.quote(name)}, `}${list}${unique ? ', { unique: true }' : ''})`
-      file.splice(endOf(last), endOf(last), `\n${file.indentAt(startOf(last))}${code}`)
+      file.insert(endOf(last), `\n${file.indentOf(last)}${code}`)
       return
     }
     const entry = `{ ${usual ? '' : `name: ${file.quote(name)}, `}columns: ${list}${unique ? ', unique: true' : ''} }`
@@ -269,7 +267,7 @@ export class EntityEditor implements TableEditor {
       name === undefined || name === this.context.namer?.('foreign', this.table.name, after.columns)
         ? ''
         : `, foreignKeyConstraintName: ${file.quote(name)}`
-    const indent = file.indentAt(startOf(found.joinCall ?? found.join ?? found.node))
+    const indent = file.indentOf(found.joinCall ?? found.join ?? found.node)
     const parts = after.columns.map(
       (column, at) =>
         `\n${indent}${file.indentUnit}{ name: ${file.quote(column)}, referencedColumnName: ${file.quote(targets[at] as string)}${pinned} },`,

@@ -2,7 +2,7 @@ import type { Plan } from '@keywright/migrate/internal'
 import { type Project, shown } from '../../../project/project.js'
 import { constantOf } from '../../../source/constants.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import { booleanOf, findAll, nameOf } from '../../../source/syntax.js'
+import { booleanOf, nameOf } from '../../../source/syntax.js'
 import { refusal } from '../../../terminal/refusal.js'
 
 const FOR_TESTS = /(^|[/._-])(tests?|e2e|specs?|fixtures?)[/._-]/
@@ -20,7 +20,8 @@ export function reviewSynchronize(project: Project, files: readonly SourceFile[]
   )
   return settingFiles.flatMap((file) => {
     const path = shown({ ...project, cwd: project.root }, file.path)
-    const settings = findAll(file.program, 'ObjectProperty')
+    const settings = file
+      .findAll('ObjectProperty')
       .filter(({ key }) => nameOf(key) === 'synchronize')
       .map(({ value }) => booleanOf(constantOf(file, value)))
     if (FOR_TESTS.test(path) || settings.every((value) => value === false)) return []

@@ -5,19 +5,11 @@ import { configValue } from '../../../source/config.js'
 import { constantOf } from '../../../source/constants.js'
 import { append } from '../../../source/lists.js'
 import { SourceFile } from '../../../source/source-file.js'
-import {
-  as,
-  type CallNode,
-  callsTo,
-  findAll,
-  type NewNode,
-  type Node,
-  nameOf,
-} from '../../../source/syntax.js'
+import { as, type CallNode, type Node, type NodeOf, nameOf } from '../../../source/syntax.js'
 import { listMigration } from '../migrations.js'
 
-function dataSourcesIn(file: SourceFile): NewNode[] {
-  return findAll(file.program, 'NewExpression').filter(({ callee }) => nameOf(callee) === 'DataSource')
+function dataSourcesIn(file: SourceFile): NodeOf<'NewExpression'>[] {
+  return file.findAll('NewExpression').filter(({ callee }) => nameOf(callee) === 'DataSource')
 }
 
 /** The calls of `initialize()` on a data source, and on nothing else that has such a method. */
@@ -37,7 +29,7 @@ export function initializeCalls(file: SourceFile, declaring: readonly SourceFile
   ])
   const isNew = (node: Node | undefined): boolean =>
     nameOf(as(node, 'NewExpression')?.callee) === 'DataSource'
-  return callsTo(file.program, /^initialize$/).filter((call) => {
+  return file.callsTo(/^initialize$/).filter((call) => {
     const name = receiverOf(call)
     return name === undefined
       ? isNew(as(call.callee, 'MemberExpression')?.object)

@@ -6,7 +6,7 @@ import { withLineEndsOf } from '../../../project/draft.js'
 import { importName, relativeImport } from '../../../source/imports.js'
 import { append } from '../../../source/lists.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import { type CallNode, callsTo, type Node, optionOf } from '../../../source/syntax.js'
+import { type CallNode, type Node, optionOf } from '../../../source/syntax.js'
 import { CannotEdit } from '../../orm.js'
 
 /** Writes a module beside the one that has `TypeOrmModule.forRoot`, and imports it there. */
@@ -14,7 +14,7 @@ export function wireNest(wiring: AppWiring, file: SourceFile, files: number): vo
   const { project, draft } = wiring.context
   const path = join(dirname(file.path), 'keywright.module.ts')
   const roots = (): CallNode[] =>
-    callsTo(file.program, /^forRoot(Async)?$/).filter((call) => file.textOf(call).startsWith('TypeOrmModule'))
+    file.callsTo(/^forRoot(Async)?$/).filter((call) => file.textOf(call).startsWith('TypeOrmModule'))
   const [root] = roots()
   const refuse = (why: string, change = ''): never => {
     throw new CannotEdit(`${why}. Import this module beside TypeOrmModule${change}`)
