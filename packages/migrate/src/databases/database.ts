@@ -7,6 +7,7 @@ import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Examining } from './examining.js'
 import type { CreateExecutor } from './executor.js'
+import type { OnlinePlanner } from './online.js'
 import type { Sampling } from './sampling.js'
 
 /** All that migrations need to know of one kind of database. */
@@ -27,6 +28,8 @@ export interface Database {
   obstacles?(edit: Edit, catalog: Catalog): string[]
   /** Puts a reshape into steps. */
   steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[]
+  /** Absent where no change can run online. */
+  readonly online?: OnlinePlanner
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
   /** How the steps of a locking change run here, and those of an online one where there is such a thing. */

@@ -1,7 +1,11 @@
 import type { TableName } from '@keywright/sql/internal'
+import type { Catalog } from '../catalog/catalog.js'
+import type { DraftedChange } from '../changes/change.js'
 import type { TableChange } from '../changes/draft/outcome.js'
+import type { Edit } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'
+import type { MigrationConnection } from '../connection.js'
 import type { Backfill } from '../journal-format.js'
 
 /** Holds the maps and the functions of the one unfinished change. Its triggers and mirrors carry this name too. */
@@ -9,6 +13,40 @@ export const WORK: string = 'keywright_online'
 
 /** A setting that is on while a batch runs, which fills the columns itself. */
 export const BACKFILLING: string = 'keywright.backfilling'
+
+/** How a database makes changes while the application writes. */
+export interface OnlinePlanner {
+  /** The database's name in messages. */
+  readonly product: string
+  /** Throws `MIGRATION_REFUSED` if this server is too old. */
+  checkServer(catalog: Catalog): void
+  /** `undefined` if no table changes. `suffix` ends the names of new columns. Throws `MIGRATION_REFUSED`. */
+  outline(
+    connection: MigrationConnection,
+    change: DraftedChange,
+    locking: LockingSteps,
+    suffix: string,
+  ): Promise<OnlineOutline | undefined>
+}
+
+/** The same change under locks, which an ORM's migration makes where it was not made online. */
+export interface LockingSteps {
+  readonly steps: readonly Step[]
+  readonly down: readonly Step[]
+  readonly includesSetup: boolean
+}
+
+/** An online change before it is tried against the rows. */
+export interface OnlineOutline {
+  readonly edits: readonly Edit[]
+  /** What the rows must pass besides the locking change's guards. */
+  readonly guards: readonly Step[]
+  readonly steps: readonly OnlineStep[]
+  readonly tables: readonly TableChange[]
+  readonly notes: readonly string[]
+  readonly warnings: readonly string[]
+  readonly online: OnlinePlan
+}
 
 /** What a plan for `--online` holds besides its steps. */
 export interface OnlinePlan {

@@ -5,6 +5,7 @@ import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { steps } from './locking.js'
+import { online } from './online/planner.js'
 import { onlineExecutor } from './online/run/executor.js'
 import { sampling } from './sampling.js'
 import { syntax } from './syntax.js'
@@ -17,6 +18,7 @@ export const postgres: Database = {
   syntax: () => syntax,
   define: (_before, after) => after,
   steps,
+  online,
   capabilities,
   examining: examiningFor,
   sampling: () => sampling,

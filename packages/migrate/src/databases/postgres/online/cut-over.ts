@@ -1,3 +1,5 @@
+import type { Strategy } from '@keywright/core'
+import { hasEffect } from '../../../changes/change.js'
 import { columnOf, droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
 import { keepHighMark } from '../../../changes/keys/generators.js'
 import { type Locks, type OnlineStep, WORK } from '../../online.js'
@@ -7,7 +9,7 @@ import { constantOf } from './filling.js'
 import { becomingRequired, type Mirror } from './mirrors.js'
 import { replaceColumn } from './old-columns.js'
 import { stillAsPlanned, unlessDropped } from './originals.js'
-import { addedIn, pairsIn, type Shape } from './shape.js'
+import { addedIn, pairsIn, replacingMaps, type Shape } from './shape.js'
 import { alterColumn, locking, transaction } from './step.js'
 import { dropTriggers } from './triggers.js'
 
@@ -30,19 +32,17 @@ export function allLocks({ edits }: Shape, mirrors: readonly Mirror[]): Locks {
  * it through `renames`.
  */
 export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: readonly string[]): OnlineStep {
-  const { change, draft, edits } = shape
-  // The other steps of a locking re-key are taken elsewhere.
-  const marks = shape.maps.flatMap(({ root }) =>
-    change.kind === 'rekey' ? (keepHighMark(syntax, root, change.to) ?? []) : [],
+  const { draft, edits } = shape
+  // Where keys get new values, earlier steps have recorded all but how far the old generator has got.
+  const marks = replacingMaps(shape).flatMap(
+    ({ root }) => keepHighMark(syntax, root, root.strategy as Strategy) ?? [],
   )
-  const seeds = change.kind === 'adopt' || change.kind === 'widen' ? draft.up : { record: marks, closing: [] }
+  const seeds = hasEffect(shape, 'retyped', 'handed-over') ? draft.up : { record: marks, closing: [] }
+  const originals = mirrors.flatMap(({ original }) => original ?? [])
   const swap = [
-    ...stillAsPlanned(
-      shape,
-      mirrors.flatMap(({ original }) => original ?? []),
-    ),
+    ...stillAsPlanned(shape, originals),
     ...dropTriggers(shape),
-    ...mirrors.toReversed().flatMap(({ retire }) => retire),
+    ...mirrors.toReversed().flatMap(({ retire = [] }) => retire),
     ...seeds.record.flatMap(({ sql }) => sql),
     ...edits.flatMap((edit) => settleColumns(shape, edit)),
     ...mirrors.flatMap(({ original, promote }) =>

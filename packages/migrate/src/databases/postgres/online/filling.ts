@@ -9,7 +9,7 @@ import { rewritten, rowAs } from '../../../changes/references/held-keys.js'
 import { syntax } from '../syntax.js'
 import { changed, eitherWay, type Filling } from './either-way.js'
 import { twoWayHeld } from './held-filling.js'
-import { mapped, reconcile, rowKey, toNew, toOld, unusedKey } from './maps.js'
+import { mapped, reconcile, toNew, toOld, unusedKey } from './maps.js'
 import { addedIn, type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
 
 const { quote } = syntax
@@ -22,7 +22,7 @@ export function fillingsOf(shape: Shape, edit: Edit): Filling[] {
       return pair.map ? twoWay(pair, pair.map) : copy(edit, pair)
     }),
     ...addedIn(edit).flatMap((column) => {
-      if (map) return secondKey(shape, map)
+      if (map) return secondKey(map)
       return constantOf(edit, column) === undefined ? fromParent(shape, edit, column) : []
     }),
   ]
@@ -75,10 +75,10 @@ function twoWay({ old, shadow }: Pair, map: KeyMap): Filling {
 }
 
 /** Only a row from before the trigger may take its key from the map: a later one may reuse a primary key. */
-function secondKey(shape: Shape, map: KeyMap): Filling {
+function secondKey(map: KeyMap): Filling {
   const key = quote(map.column.name)
   const of = (row: string): string => {
-    const by = rowKey(shape, map).map((name) => `${row}.${quote(name)}`)
+    const by = map.rowKey.map((name) => `${row}.${quote(name)}`)
     return `coalesce(${mapped(map, by)}, ${unusedKey(map)})`
   }
   return {

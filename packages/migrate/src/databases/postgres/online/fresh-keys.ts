@@ -22,13 +22,13 @@ export interface KeyMaker {
 
 /** New keys for the old application's rows. `$1` is the old key. */
 export function newKeyMaker(shape: Shape, map: KeyMap): KeyMaker {
-  const { change, facts } = shape
-  if (!map.lookup || !('to' in change)) return { prepare: [], key: '$1' }
-  const format = formatOf(syntax, change.to)
+  const { strategy, table } = map.root
+  if (!map.lookup || !strategy) return { prepare: [], key: '$1' }
+  const format = formatOf(syntax, strategy)
   if (format.kind === 'random') return { prepare: [], key: syntax.fromText(format.key, map.column) }
-  const sequence = quietSequence(facts, `counter_${map.number}`, 1)
+  const sequence = quietSequence(shape.facts, `counter_${map.number}`, 1)
   if (format.kind === 'counter') {
-    const counter = counterOf(change.to, { table: map.root.table, column: map.column }) as string
+    const counter = counterOf(strategy, { table, column: map.column }) as string
     return {
       prepare: [reserveKeys(shape, map, counter, sequence)],
       key: sequence.next,
@@ -48,15 +48,15 @@ export function newKeyMaker(shape: Shape, map: KeyMap): KeyMaker {
 
 /** A trigger that drew from the counter's row would make all writers queue, so it gets a range of its own. */
 function reserveKeys(
-  { change, draft }: Shape,
+  { draft }: Shape,
   { root, column, lookup }: KeyMap,
   counter: string,
   { name: sequence, create }: QuietSequence,
 ): OnlineStep {
   const spare = declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
-  const rekeys = change.kind === 'rekey'
-  const above = rekeys ? [new OldKeys(draft, root).highestInteger()] : []
-  if (rekeys && familyOf(root.column) === 'integer') {
+  const replacesKeys = root.effect === 'remapped'
+  const above = replacesKeys ? [new OldKeys(draft, root).highestInteger()] : []
+  if (replacesKeys && familyOf(root.column) === 'integer') {
     // The old keys go on rising until the cut-over, and none may be another row's new key.
     const issued = [highestStored(syntax, root), syntax.highestIssued(root.table, root.column)]
     above.push(`${highestOf(syntax, issued)} + ${spare}`)

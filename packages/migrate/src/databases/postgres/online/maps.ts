@@ -22,11 +22,6 @@ const ATTEMPTS = 10_000
  */
 const BY_INDEX = ' set enable_seqscan = off set jit = off'
 
-/** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
-export function mapTable({ number }: KeyMap): string {
-  return `${WORK}.map_${number}`
-}
-
 /** The new key of an old one. It is made if there is none yet. */
 export function toNew(map: KeyMap, old: string): string {
   return `${WORK}.to_new_${map.number}(${old}::${unsized(map.root.column)})`
@@ -44,29 +39,22 @@ export function reconcile(map: KeyMap, old: string, key: string, defaulted: bool
 /** The new key that the map holds for an old one, or null. */
 export function mapped(map: KeyMap, old: readonly string[]): string {
   const match = old.map((value, at) => `m.key_${at + 1} = ${value}`).join(' and ')
-  return `(select m.new_key from ${mapTable(map)} as m where ${match})`
+  return `(select m.new_key from ${map.workTable} as m where ${match})`
 }
 
-/** `add-key`: a key that no row has. */
+/** For an added column: a key that no row has. */
 export function unusedKey(map: KeyMap): string {
   return `${WORK}.unused_${map.number}()`
 }
 
-/** The columns that tell the rows of a map's table apart. */
-export function rowKey({ draft }: Shape, { root }: KeyMap): readonly string[] {
-  const value = draft.up.valuesOf(root.table).get(root.column.name)
-  return (value?.kind === 'lookup' && value.by[0]) || [root.column.name]
-}
-
 /** Makes the keys of the existing rows in one pass that only reads them, before any trigger needs the map. */
 export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
-  const { root, lookup } = map
-  const table = mapTable(map)
+  const { root, lookup, workTable: table } = map
   const keys = lookup?.keys ?? keyColumns([root.column])
   const columns = [...keys, { ...map.column, name: 'new_key' }]
-  const by = rowKey(shape, map).map(quote).join(', ')
+  const by = map.rowKey.map(quote).join(', ')
   const forth = newKeyMaker(shape, map)
-  const back = shape.change.kind === 'add-key' ? undefined : oldKeyMaker(shape, map)
+  const back = root.effect === 'added' ? undefined : oldKeyMaker(shape, map)
   const rows = `from ${syntax.table(root.table)}`
   const select = forth.keyOfExisting
     ? `select *, ${forth.keyOfExisting} from (select ${by} ${rows} order by ${by}) as ordered`
@@ -78,16 +66,8 @@ export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
     `analyze ${table}`,
     ...(back ? twoWayRoutines(shape, map, forth.key, back.key) : [unusedRoutine(shape, map, forth.key)]),
   ]
-  return [
-    ...forth.prepare,
-    ...(back?.prepare ?? []),
-    transaction(
-      'expand',
-      `Gives each row of ${label(root.table)} its new key, in a work table.`,
-      sql,
-      'none',
-    ),
-  ]
+  const reason = `Gives each row of ${label(root.table)} its new key, in a work table.`
+  return [...forth.prepare, ...(back?.prepare ?? []), transaction('expand', reason, sql, 'none')]
 }
 
 function attempts(map: KeyMap, type: Column, body: string): string {
@@ -104,7 +84,7 @@ end`
 
 function unusedRoutine({ facts }: Shape, map: KeyMap, key: string): string {
   const body = `made := ${key};
-    insert into ${mapTable(map)} (new_key) values (made) on conflict do nothing;
+    insert into ${map.workTable} (new_key) values (made) on conflict do nothing;
     if found then return made; end if;`
   return routine(facts, unusedKey(map), unsized(map.column), attempts(map, map.column, body))
 }
@@ -114,7 +94,7 @@ function unusedRoutine({ facts }: Shape, map: KeyMap, key: string): string {
  * above read committed it cannot see that row, and PostgreSQL fails it with a serialization error.
  */
 function twoWayRoutines({ facts }: Shape, map: KeyMap, newKey: string, oldKey: string): string[] {
-  const table = mapTable(map)
+  const table = map.workTable
   const name = (what: string): string => `${WORK}.${what}_${map.number}`
   const [oldType, newType] = [unsized(map.root.column), unsized(map.column)]
   const remember = `begin

@@ -5,15 +5,14 @@ import { oneLine } from '../../../catalog/standard-sql.js'
 import { forgetRun, setupSteps } from '../../../changes/draft/own-tables.js'
 import type { Step } from '../../../changes/draft/step.js'
 import { counterOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
-import type { Plan } from '../../../plan/model.js'
-import type { OnlinePlan } from '../../online.js'
+import type { LockingSteps, OnlinePlan } from '../../online.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
 import { sharedMapsOf } from './user-maps.js'
 
 /** Names a change by its outcome, which is the same on every database that has the schema. */
-export function idOf({ title }: Plan, { tables }: Renames): string {
+export function idOf({ title }: Shape, { tables }: Renames): string {
   const keys = tables.map(({ after, roles }) => [
     label(after),
     after.columns
@@ -27,14 +26,13 @@ export function idOf({ title }: Plan, { tables }: Renames): string {
     .slice(0, 16)
 }
 
-/** The offline change and its renames, as one statement that does nothing where the journal shows the online one. */
+/** The locking change and its renames, as one statement that does nothing where the journal shows the online one. */
 export function migrationOf(
   shape: Shape,
-  offline: Plan,
+  locking: LockingSteps,
   renames: Renames,
   id: string,
 ): OnlinePlan['migration'] {
-  const { change } = shape
   const step = (reason: string, sql: readonly string[]): Step => ({
     kind: 'schema',
     reason,
@@ -42,17 +40,16 @@ export function migrationOf(
     lock: 'access exclusive',
   })
   // A counter is named after its column.
-  const counters = shape.maps.flatMap(({ root: { table }, column }) => {
-    const counter = 'to' in change ? counterOf(change.to, { table, column }) : undefined
-    return counter === undefined
-      ? []
-      : raiseCounter(syntax, counter, highestStored(syntax, { table, column }))
+  const counters = shape.maps.flatMap(({ root: { table, strategy }, column }) => {
+    const key = { table, column }
+    const counter = strategy && counterOf(strategy, key)
+    return counter ? raiseCounter(syntax, counter, highestStored(syntax, key)) : []
   })
   const records = (direction: 'up' | 'down'): string[] =>
     sharedMapsOf(shape).flatMap((each) => each.renames(direction))
   const steps = [
-    ...(offline.includesSetup ? [] : setupSteps(syntax)),
-    ...offline.steps,
+    ...(locking.includesSetup ? [] : setupSteps(syntax)),
+    ...locking.steps,
     step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
     ...counters,
   ].filter(({ sql }) => sql.length > 0)
@@ -60,7 +57,7 @@ export function migrationOf(
     `-- ${oneLine(reason)}`,
     ...sql.map((statement) => `execute ${dollarQuoted(statement)};`),
   ])
-  const unready = `Keywright: "${offline.title}" is under way online. Let "keywright apply" or "keywright abort" end, and migrate again.`
+  const unready = `Keywright: "${shape.title}" is under way online. Let "keywright apply" or "keywright abort" end, and migrate again.`
   const body = `declare
   in_step boolean;
 begin
@@ -75,23 +72,15 @@ begin
 end`
   const down = [
     step('Gives the columns their old names.', [...renames.down, ...records('down')]),
-    ...offline.down,
-    ...(offline.includesSetup ? [] : [forgetRun(syntax, offline.title)]),
+    ...locking.down,
+    ...(locking.includesSetup ? [] : [forgetRun(syntax, shape.title)]),
   ]
   const unfinished = `select from ${journalTable.name} where state = 'unfinished'`
-  const refuse = syntax.guard(
-    unfinished,
-    'Keywright: a change is unfinished. Take it back with "keywright abort".',
-  )
+  const remedy = 'Keywright: a change is unfinished. Take it back with "keywright abort".'
+  const check = step('Checks that no change is unfinished.', [syntax.guard(unfinished, remedy)])
+  const reason = 'Makes the whole change under locks, unless "keywright apply --online" has made it here.'
   return {
-    steps: [
-      step('Makes the whole change under locks, unless "keywright apply --online" has made it here.', [
-        `do ${dollarQuoted(body)}`,
-      ]),
-    ],
-    down: [
-      step('Checks that no change is unfinished.', [refuse]),
-      ...down.filter(({ sql }) => sql.length > 0),
-    ],
+    steps: [step(reason, [`do ${dollarQuoted(body)}`])],
+    down: [check, ...down.filter(({ sql }) => sql.length > 0)],
   }
 }

@@ -16,7 +16,7 @@ import { type BuiltIndex, builtIndexes } from './facts.js'
 import { constantOf } from './filling.js'
 import type { Original } from './originals.js'
 import { pairsIn, physical, type Shape } from './shape.js'
-import { alter, beside, comment, locking, retired, transaction } from './step.js'
+import { alter, beside, comment, locking, renaming, retired, transaction } from './step.js'
 
 const { quote } = syntax
 
@@ -28,7 +28,7 @@ export interface Mirror {
   readonly build: readonly OnlineStep[]
   readonly original?: Original | undefined
   /** At the cut-over: what removes the original, and what puts the mirror in its place. */
-  readonly retire: readonly string[]
+  readonly retire?: readonly string[]
   readonly promote: readonly string[]
   readonly cleanup?: readonly OnlineStep[]
   readonly abort: readonly string[]
@@ -87,12 +87,8 @@ function indexes(shape: Shape, edit: Edit, name: (original: string) => string): 
     const old = existing.find(({ primary }) => primary)
     const template = old ? bodyOf(old) : ''
     const body = on(after.primaryKey.columns) + template.slice(firstGroup(tokenize(template))?.end)
-    mirrors.push(
-      mirror(
-        { name: after.primaryKey.name as string, unique: true, constraint: true, primary: true, body },
-        old,
-      ),
-    )
+    const key = { name: after.primaryKey.name as string, unique: true, constraint: true, primary: true, body }
+    mirrors.push(mirror(key, old))
   }
   for (const index of missingFrom(after.indexes, table.indexes)) {
     mirrors.push(mirror({ ...index, name: index.name as string, primary: false, body: on(index.columns) }))
@@ -119,11 +115,11 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Bui
       copy: index.primary ? undefined : mirror,
     },
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],
-    ...(old ? retirement(table, old) : { retire: [] }),
+    ...(old && retirement(table, old)),
     promote: [
       index.constraint
         ? alter(table, `add constraint ${name} ${kind} using index ${quote(mirror)}`)
-        : `alter index ${beside(table, mirror)} rename to ${name}`,
+        : renaming('index', table, mirror, index.name),
       ...comment(`index ${beside(table, index.name)}`, old?.indexComment),
       ...comment(`constraint ${name} on ${syntax.table(table)}`, old?.comment),
       ...(old?.clustered ? [alter(table, `cluster on ${name}`)] : []),
@@ -141,15 +137,11 @@ function retirement(
   table: TableName,
   { name, unique, computed, constraint }: BuiltIndex,
 ): Pick<Mirror, 'retire' | 'cleanup'> {
-  if (constraint) return { retire: [alter(table, `drop constraint if exists ${quote(name)}`)] }
+  if (constraint) return { retire: [dropConstraint(table, name)] }
   if (unique || computed) return { retire: [`drop index if exists ${beside(table, name)}`] }
   const drop = `drop index concurrently if exists ${beside(table, retired(name))}`
-  const step = transaction(
-    'cleanup',
-    `Drops the index that was ${name} of ${label(table)}.`,
-    [drop],
-    'share update exclusive',
-  )
+  const reason = `Drops the index that was ${name} of ${label(table)}.`
+  const step = transaction('cleanup', reason, [drop], 'share update exclusive')
   return {
     retire: [`alter index if exists ${beside(table, name)} rename to ${quote(retired(name))}`],
     cleanup: [{ ...step, action: { kind: 'drop-index' } }],
@@ -158,12 +150,8 @@ function retirement(
 
 function validation(phase: OnlineStep['phase'], table: TableName, name: string, what: string): OnlineStep {
   const sql = [alter(table, `validate constraint ${quote(name)}`)]
-  return transaction(
-    phase,
-    `Checks every row of ${label(table)} against ${what}.`,
-    sql,
-    'share update exclusive',
-  )
+  const reason = `Checks every row of ${label(table)} against ${what}.`
+  return transaction(phase, reason, sql, 'share update exclusive')
 }
 
 /** The columns, as they will be, that still allow nulls before the cut-over but not after it. */
@@ -176,13 +164,31 @@ export function becomingRequired(shape: Shape, edit: Edit): string[] {
   })
 }
 
-function originalOf(table: TableName, { name, definition }: Check | ForeignKey, copy?: string): Original {
-  return { kind: 'constraint', table, name: name as string, definition: definition as string, copy }
+function dropConstraint(table: TableName, name: string): string {
+  return alter(table, `drop constraint if exists ${quote(name)}`)
+}
+
+/** The parts of a mirror that replaces this constraint, by `copy` if it has one before the cut-over. */
+function replacing(
+  table: TableName,
+  old: Check | ForeignKey,
+  copy?: string,
+): Pick<Mirror, 'original' | 'retire' | 'abort'> {
+  const name = old.name as string
+  return {
+    original: { kind: 'constraint', table, name, definition: old.definition as string, copy },
+    retire: [dropConstraint(table, name)],
+    abort: copy === undefined ? [] : [dropConstraint(table, copy)],
+  }
+}
+
+function commentOn(table: TableName, { name, comment: text }: Check | ForeignKey): string[] {
+  return comment(`constraint ${quote(name as string)} on ${syntax.table(table)}`, text)
 }
 
 function checks(shape: Shape, edit: Edit, name: (original: string) => string): Mirror[] {
   const table = edit.before
-  const check = (mirror: string, what: string, definition: string): Omit<Mirror, 'retire' | 'promote'> => {
+  const check = (mirror: string, what: string, definition: string): Omit<Mirror, 'promote'> => {
     const unchecked = / NOT (VALID|ENFORCED)$/.test(definition)
     const add = alter(table, `add constraint ${quote(mirror)} ${definition}${unchecked ? '' : ' not valid'}`)
     const lock = locking('access exclusive', [table])
@@ -193,7 +199,7 @@ function checks(shape: Shape, edit: Edit, name: (original: string) => string): M
         transaction('validate', `Holds further writes to ${label(table)} to ${what}.`, [add], lock),
         ...(unchecked ? [] : [validation('validate', table, mirror, what)]),
       ],
-      abort: [alter(table, `drop constraint if exists ${quote(mirror)}`)],
+      abort: [dropConstraint(table, mirror)],
     }
   }
   // A validated check spares `set not null` its scan.
@@ -201,18 +207,14 @@ function checks(shape: Shape, edit: Edit, name: (original: string) => string): M
   const notNull =
     required.length > 0 && check(name('not_null'), 'the ban on nulls', `check (${required.join(' and ')})`)
   return [
-    ...(notNull ? [{ ...notNull, retire: [], promote: notNull.abort }] : []),
+    ...(notNull ? [{ ...notNull, promote: notNull.abort }] : []),
     ...table.checks.flatMap((old): Mirror[] => {
       const definition = shadowed(shape, table, old.definition)
       if (definition === old.definition) return []
-      const [mirror, own] = [name(old.name as string), quote(old.name as string)]
-      const promote = [
-        alter(table, `rename constraint ${quote(mirror)} to ${own}`),
-        ...comment(`constraint ${own} on ${syntax.table(table)}`, old.comment),
-      ]
-      const retire = [alter(table, `drop constraint if exists ${own}`)]
-      const original = originalOf(table, old, mirror)
-      return [{ ...check(mirror, `a copy of the check ${old.name}`, definition), original, retire, promote }]
+      const mirror = name(old.name as string)
+      const copy = check(mirror, `a copy of the check ${old.name}`, definition)
+      const promote = [renaming('constraint', table, mirror, old.name as string), ...commentOn(table, old)]
+      return [{ ...copy, ...replacing(table, old, mirror), promote }]
     }),
   ]
 }
@@ -224,29 +226,19 @@ function foreignKey(
   key: ForeignKey,
   mirror: string,
 ): Mirror {
-  const name = quote(key.name as string)
+  const name = key.name as string
   const here = (column: string): string => physical(shape, table, column)
   const unchecked = key.options?.includes('not valid')
   const add = (as: ForeignKey): string =>
     alter(table, `add ${foreignKeyClause(syntax, as)}${unchecked ? '' : ' not valid'}`)
   const what = `the foreign key ${key.name}`
-  const noted = comment(`constraint ${name} on ${syntax.table(table)}`, key.comment)
   const tables = [key.target, table]
-  const retire = [alter(table, `drop constraint if exists ${quote(old.name as string)}`)]
   const target = shape.edits.find(({ before }) => sameTable(before, key.target))
   // A mirror would rest on the index of the old primary key, which goes. The original guards the rows until then.
   if (target && keyChanges(target) && sameSet(key.targetColumns, target.before.primaryKey?.columns ?? [])) {
-    const cleanup = unchecked ? [] : [validation('cleanup', table, key.name as string, what)]
-    return {
-      kind: 'foreign key',
-      tables,
-      build: [],
-      original: originalOf(table, old),
-      retire,
-      promote: [add(key), ...noted],
-      cleanup,
-      abort: [],
-    }
+    const cleanup = unchecked ? [] : [validation('cleanup', table, name, what)]
+    const promote = [add(key), ...commentOn(table, key)]
+    return { kind: 'foreign key', tables, build: [], ...replacing(table, old), promote, cleanup }
   }
   // `set constraints` names only the original, so the copy of one that can be deferred always is.
   const defers = /^deferrable(?! initially)/.test(key.options ?? '')
@@ -266,13 +258,11 @@ function foreignKey(
       transaction('validate', reason, [copy], locking('share row exclusive', tables)),
       ...(unchecked ? [] : [validation('validate', table, mirror, `the copy of ${key.name}`)]),
     ],
-    original: originalOf(table, old, mirror),
-    retire,
+    ...replacing(table, old, mirror),
     promote: [
-      alter(table, `rename constraint ${quote(mirror)} to ${name}`),
-      ...(defers ? [alter(table, `alter constraint ${name} deferrable initially immediate`)] : []),
-      ...noted,
+      renaming('constraint', table, mirror, name),
+      ...(defers ? [alter(table, `alter constraint ${quote(name)} deferrable initially immediate`)] : []),
+      ...commentOn(table, key),
     ],
-    abort: [alter(table, `drop constraint if exists ${quote(mirror)}`)],
   }
 }

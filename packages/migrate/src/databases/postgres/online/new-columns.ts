@@ -36,7 +36,7 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
   return { ...transaction('expand', reason, sql, locking('access exclusive', [table])), undo }
 }
 
-/** `adopt`: where the new application writes its keys to the old column, `generated always` would refuse them. */
+/** Where the new application writes its keys to the old column, `generated always` would refuse them. */
 export function acceptKeys(shape: Shape, { before: table, after }: Edit): OnlineStep[] {
   return table.columns.flatMap(({ name, generator }) => {
     const refuses = generator?.kind === 'identity' && generator.always && !columnOf(after, name)?.generator

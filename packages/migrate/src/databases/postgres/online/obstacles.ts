@@ -1,4 +1,4 @@
-import { label, sameTable, tableAt } from '../../../catalog/lookup.js'
+import { label, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
 import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
@@ -12,10 +12,10 @@ import { reactionsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
-import { addedIn, newColumnsIn, pairsIn, physical, type Shape } from './shape.js'
+import { addedIn, newColumnsIn, pairsIn, physical, type Shape, usersOf } from './shape.js'
 import { copiesRows } from './trigger-source.js'
 
-/** Refuses, by name, what the offline change keeps safe and this one could not. */
+/** Refuses, by name, what the locking change keeps safe and this one could not. */
 export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): void {
   const problems = [
     ...accessProblems(shape),
@@ -99,9 +99,8 @@ function columnProblems(shape: Shape, edit: Edit): string[] {
         `The domain of ${where} has a rule or a default, and the old column must take nulls. Give the column its base type first.`,
       )
     if (!map) continue
-    for (const { kind, name, uses } of shape.draft.catalog.dependents) {
-      const used = uses.some((use) => sameTable(use.table, table) && use.column === old.name)
-      if (used && (kind === 'trigger' || kind === 'rule'))
+    for (const { kind, name } of usersOf(shape, { table, old })) {
+      if (kind === 'trigger' || kind === 'rule')
         problems.push(
           `The ${kind} ${name} watches ${where}, and would miss the new application's writes to it.`,
         )

@@ -5,7 +5,7 @@ import type { OnlineStep } from '../../online.js'
 import { dropGenerator } from '../alter-table.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import { type Pair, pairsIn, type Shape } from './shape.js'
-import { alter, alterColumn, beside, locking, RETIRED, retired, transaction } from './step.js'
+import { alter, alterColumn, beside, locking, RETIRED, renaming, retired, transaction } from './step.js'
 
 const { quote, literal } = syntax
 
@@ -16,15 +16,13 @@ const { quote, literal } = syntax
  */
 export function replaceColumn(pair: Pair): string[] {
   const { table, old, shadow } = pair
-  const rename = (from: string, to: string): string =>
-    alter(table, `rename column ${quote(from)} to ${quote(to)}`)
   return [
     ...dropGenerator(syntax.table(table), old, { ...shadow, default: undefined }),
     ...moveGenerator(pair),
     alterColumn(table, old.name, 'drop not null'),
     nothingElseUses(pair),
-    rename(old.name, retired(old.name)),
-    rename(shadow.name, old.name),
+    renaming('column', table, old.name, retired(old.name)),
+    renaming('column', table, shadow.name, old.name),
   ]
 }
 

@@ -20,11 +20,11 @@ function text(value: string): string {
 }
 
 /** Whether the mapping `k` is one that this change wrote from the work table. */
-function isOurs(table: string): string {
-  return `exists (select from ${table} as o where ${text('o.key_1')} = k.external_id and ${text('o.new_key')} = k.internal_key)`
+function isOurs({ workTable }: KeyMap): string {
+  return `exists (select from ${workTable} as o where ${text('o.key_1')} = k.external_id and ${text('o.new_key')} = k.internal_key)`
 }
 
-/** Ends in a `where` clause. `adopt` records only the rows whose two keys differ. */
+/** Ends in a `where` clause. Only the rows whose two keys differ are recorded. */
 function insertion(map: KeyMap, old: string, key: string, from: string): string {
   return `insert into ${MAPS} (map, external_id, internal_key, origin)
 select ${syntax.literal(nameOf(map))}, ${text(old)}, ${text(key)}, 1${from} where ${text(old)} <> ${text(key)}`
@@ -34,36 +34,32 @@ export function recordOldKey(map: KeyMap, old: string, key: string): string {
   return `${insertion(map, old, key, '')} on conflict do nothing`
 }
 
-export function copyOldKeys(map: KeyMap, table: string): OnlineStep {
+export function copyOldKeys(map: KeyMap): OnlineStep {
   const known = `select from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and k.external_id = ${text('t.key_1')}`
   // `offset 0` keeps this a look-up for each row, however stale the statistics of the growing table are.
-  const sql = `${insertion(map, 't.key_1', 't.new_key', ` from ${table} as t`)} and not exists (${known} offset 0)`
+  const sql = `${insertion(map, 't.key_1', 't.new_key', ` from ${map.workTable} as t`)} and not exists (${known} offset 0)`
   const reason = `Keeps the old keys of ${label(map.root.table)} in the key map ${nameOf(map)}.`
   return {
     ...transaction('backfill', reason, [sql], 'row locks'),
-    action: { kind: 'batches', source: table, mutesTriggers: false },
+    action: { kind: 'batches', source: map.workTable, mutesTriggers: false },
   }
 }
 
 /** Leads the keys of earlier re-keys on to the new ones. `origin` is negative on the way, so that no two meet. */
-export function redirectOldKeys(map: KeyMap, table: string): OnlineStep {
+export function redirectOldKeys(map: KeyMap): OnlineStep {
   const own = `k.map = ${syntax.literal(nameOf(map))}`
   const leads = `${text('w.key_1')} = k.internal_key`
   const sql = [
     HASH_JOINS,
-    `delete from ${MAPS} as k where ${own} and not ${isOurs(table)} and not exists (select from ${table} as w where ${leads})`,
+    `delete from ${MAPS} as k where ${own} and not ${isOurs(map)} and not exists (select from ${map.workTable} as w where ${leads})`,
     `update ${MAPS} as k set origin = -(origin + 1), internal_key = ${text('w.new_key')}
-from ${table} as w where ${own} and ${leads} and not ${isOurs(table)}`,
+from ${map.workTable} as w where ${own} and ${leads} and not ${isOurs(map)}`,
     `update ${MAPS} as k set origin = -origin where ${own} and origin < 0`,
   ]
-  return transaction(
-    'cleanup',
-    `Leads any earlier keys in ${nameOf(map)} on to the new ones.`,
-    sql,
-    'row locks',
-  )
+  const reason = `Leads any earlier keys in ${nameOf(map)} on to the new ones.`
+  return transaction('cleanup', reason, sql, 'row locks')
 }
 
-export function forgetOldKeys(map: KeyMap, table: string): string {
-  return `delete from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and ${isOurs(table)}`
+export function forgetOldKeys(map: KeyMap): string {
+  return `delete from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and ${isOurs(map)}`
 }

@@ -3,14 +3,11 @@ import { label, nameOf, sameList, sameTable } from '../../../catalog/lookup.js'
 import { elementOf, familyOf } from '../../../catalog/types.js'
 import type { TableChange } from '../../../changes/draft/outcome.js'
 import type { NamedPart } from '../../../changes/request.js'
-import { syntax } from '../syntax.js'
 import { type Part, unlessDropped } from './originals.js'
 import { pairsIn, type Shape } from './shape.js'
-import { alter, beside } from './step.js'
+import { renaming } from './step.js'
 
-const { quote } = syntax
-
-/** From the schema that the offline change leaves to the one in which new columns have names of their own. */
+/** From the schema that the locking change leaves to the one in which new columns have names of their own. */
 export interface Renames {
   readonly tables: readonly TableChange[]
   readonly formerNames: Readonly<Record<string, string>>
@@ -69,17 +66,11 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
   return { tables: renamed, formerNames, up, down }
 }
 
-function renaming(kind: Part['kind'] | 'column', table: TableName, from: string, to: string): string {
-  return kind === 'index'
-    ? `alter index ${beside(table, from)} rename to ${quote(to)}`
-    : alter(table, `rename ${kind} ${quote(from)} to ${quote(to)}`)
-}
-
-/** The plan's tables, and those that only get a column of another name. */
-export function allTables(shape: Shape, planned: readonly TableChange[]): TableChange[] {
+/** The tables that the change edits, and those that only get a column of another name. */
+export function allTables(shape: Shape): TableChange[] {
   return shape.edits.map(
     ({ before }) =>
-      planned.find((each) => sameTable(each.before, before)) ?? {
+      shape.draft.changes.find((each) => sameTable(each.before, before)) ?? {
         before,
         after: before,
         roles: Object.fromEntries(

@@ -1,44 +1,35 @@
-import { definitionOf } from '@keywright/core/internal'
+// Online, a column is not altered in place. A shadow is added beside it, a trigger keeps the two in step, and the
+// cut-over swaps them. This file pairs each column that the change wants different with its shadow.
 import type { TableName } from '@keywright/sql/internal'
-import { findColumn, label, matchColumn, nameOf, sameTable, tableAt } from '../../../catalog/lookup.js'
-import type { Column, Place, Table } from '../../../catalog/model.js'
-import {
-  type Follower,
-  followKey,
-  isPlain,
-  placesOf,
-  type RowCondition,
-} from '../../../catalog/references.js'
+import { label, matchColumn, sameTable } from '../../../catalog/lookup.js'
+import type { Column, Dependent, Place, Table } from '../../../catalog/model.js'
+import { followKey, isPlain, placesOf, type RowCondition } from '../../../catalog/references.js'
 import { fitName } from '../../../catalog/standard-sql.js'
-import { elementOf, textLength } from '../../../catalog/types.js'
-import type { Draft } from '../../../changes/draft/draft.js'
+import type { DraftedChange, WantedKey } from '../../../changes/change.js'
 import { columnOf, type Edit, type Lookup, type Value } from '../../../changes/draft/reshape.js'
-import type { ChangeRequest } from '../../../changes/index.js'
-import { holds } from '../../../changes/keys/key-type.js'
-import { lengthAsText } from '../../../changes/references/follow-keys.js'
+import { currentColumn } from '../../../changes/references/follow-keys.js'
 import {
   checkFollowers,
   refuseChangingConditions,
   refuseDefaults,
 } from '../../../changes/references/followers.js'
-import type { Plan } from '../../../plan/model.js'
 import { refusal } from '../../../refusal.js'
-import type { Shadow } from '../../online.js'
+import { WORK } from '../../online.js'
 import type { Facts } from './facts.js'
-
-type ChangeOf<Kind> = Extract<ChangeRequest, { kind: Kind }>
-export type OnlineChange = ChangeOf<'widen' | 'adopt' | 'rekey' | 'add-key' | 'composite-key'>
 
 /** A key whose two columns can hold different values in one row, so that a table must pair them. */
 export interface KeyMap {
   /** Counts from 1, and ends the names of its work objects. */
   readonly number: number
-  /** The key's old column; for `add-key`, the added one. */
-  readonly root: Place
+  /** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
+  readonly workTable: string
+  readonly root: WantedKey
   /** The column that takes the new keys, under its own name. */
   readonly column: Column
   /** Makes the keys of the existing rows. Absent where they keep theirs. */
   readonly lookup: Lookup | undefined
+  /** The columns that tell the rows of the key's table apart. */
+  readonly rowKey: readonly string[]
 }
 
 export interface Pair {
@@ -57,43 +48,47 @@ export interface HeldKeys {
   readonly where: RowCondition | undefined
 }
 
-/** The offline plan, read as columns that exist side by side. */
-export interface Shape {
-  readonly change: OnlineChange
-  readonly draft: Draft
+/** A change, as columns that exist side by side. */
+export interface Shape extends DraftedChange {
   readonly facts: Facts
   readonly edits: readonly Edit[]
   readonly pairs: readonly Pair[]
   readonly maps: readonly KeyMap[]
 }
 
-export function shapeOf(draft: Draft, plan: Plan, change: OnlineChange, facts: Facts, suffix: string): Shape {
-  const shadowOf = ({ table, column }: Place): Column => ({
-    ...(columnOf(draft.current(table), column.name) as Column),
-    name: shadowName(table, column, suffix),
+export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Shape {
+  const { draft } = change
+  const shadowOf = (place: Place): Column => ({
+    ...currentColumn(draft, place),
+    name: shadowName(place, suffix),
   })
-  const lookupOf = ({ table, column }: Place): Lookup | undefined => {
-    const value = draft.up.valuesOf(table).get(column.name)
-    return value?.kind === 'lookup' ? value.lookup : undefined
+  const maps: KeyMap[] = []
+  const addMap = (root: WantedKey, column: Column): KeyMap => {
+    const number = maps.length + 1
+    const value = draft.up.valuesOf(root.table).get(root.column.name)
+    const { lookup, by = [] } = value?.kind === 'lookup' ? value : {}
+    const map = {
+      number,
+      workTable: `${WORK}.map_${number}`,
+      root,
+      column,
+      lookup,
+      rowKey: by[0] ?? [root.column.name],
+    }
+    maps.push(map)
+    return map
   }
   const byColumn = new Map<Column, Pair>()
-  const maps: KeyMap[] = []
-  for (const node of change.kind === 'composite-key' ? [] : plan.tree) {
-    const table = tableAt(draft.catalog, node.table) as Table
-    const name = node.columns[0] as string
-    const number = maps.length + 1
-    if (change.kind === 'add-key') {
-      const root = { table, column: findColumn(draft.current(table), name) }
-      maps.push({ number, root, column: root.column, lookup: lookupOf(root) })
+  for (const key of change.keys) {
+    if (key.effect === 'added') {
+      addMap(key, key.column)
       continue
     }
-    const root = followKey(draft.catalog, draft.links, { table, column: findColumn(table, name) })
-    const mapped = change.kind === 'rekey' || (change.kind === 'adopt' && outgrows(draft, change, root))
-    const map = mapped ? { number, root, column: shadowOf(root), lookup: lookupOf(root) } : undefined
+    const root = followKey(draft.catalog, draft.links, key)
+    const map = key.effect === 'remapped' || key.outgrowsHolders ? addMap(key, shadowOf(key)) : undefined
     if (map) {
       checkFollowers(draft, root)
       refuseDefaults(root)
-      maps.push(map)
     }
     for (const place of placesOf(root)) {
       const { table: owner, column: old } = place
@@ -115,7 +110,7 @@ export function shapeOf(draft: Draft, plan: Plan, change: OnlineChange, facts: F
     const values = new Map([...replaced(kept), ...draft.up.valuesOf(table)])
     return { before: table, after: draft.current(table), values }
   })
-  return { change, draft, facts, edits, pairs, maps }
+  return { ...change, facts, edits, pairs, maps }
 }
 
 /** The values of an edit in which these columns are replaced by copies. */
@@ -123,23 +118,7 @@ export function replaced(columns: readonly string[]): Map<string, Value> {
   return new Map(columns.map((name) => [name, { kind: 'expression', sql: (column) => column(name) }]))
 }
 
-/** Whether the new application will make keys that an old column cannot hold. Counters stay within their column. */
-function outgrows(draft: Draft, change: ChangeOf<'adopt'>, root: Follower): boolean {
-  const { column: spec, source } = definitionOf(change.to)
-  if (source.kind === 'partitioned') {
-    throw refusal(
-      'Partitions would collide with the keys that the old application makes meanwhile. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.',
-    )
-  }
-  if (source.kind === 'hilo' || source.kind === 'pooled') return false
-  const length =
-    spec.kind === 'text' ? spec.length : lengthAsText(draft, { type: draft.syntax.dialect.columnType(spec) })
-  return placesOf(root).some(({ column, asText }) =>
-    asText ? textLength(column) < length : !holds(draft, elementOf(column), spec),
-  )
-}
-
-function shadowName(table: Table, column: Column, suffix: string): string {
+function shadowName({ table, column }: Place, suffix: string): string {
   const name = fitName(column.name + suffix)
   if (!matchColumn(table, name)) return name
   throw refusal(`${label(table)} already has a column "${name}". Choose another --suffix.`)
@@ -164,11 +143,19 @@ export function physical(shape: Shape, table: TableName, name: string): string {
   return pairsIn(shape, table).find(({ old }) => old.name === name)?.shadow.name ?? name
 }
 
-export function shadowsOf({ pairs }: Shape): Shadow[] {
-  return pairs.map(({ table, old, shadow, map }) => ({
-    table: nameOf(table),
-    column: old.name,
-    name: shadow.name,
-    keepsName: map !== undefined,
-  }))
+/** The views, policies, triggers and rules that use a pair's old column. */
+export function usersOf({ draft }: Shape, { table, old }: Pick<Pair, 'table' | 'old'>): Dependent[] {
+  return draft.catalog.dependents.filter(({ uses }) =>
+    uses.some((use) => sameTable(use.table, table) && use.column === old.name),
+  )
+}
+
+/** The maps that pair old keys with new ones. That of an added key has no old ones. */
+export function twoWayMaps({ maps }: Shape): KeyMap[] {
+  return maps.filter(({ root }) => root.effect !== 'added')
+}
+
+/** The maps in which every row gets a new key. */
+export function replacingMaps({ maps }: Shape): KeyMap[] {
+  return maps.filter(({ root }) => root.effect === 'remapped')
 }

@@ -36,6 +36,16 @@ export function alterColumn(table: TableName, column: string, action: string): s
   return alter(table, `alter column ${syntax.quote(column)} ${action}`)
 }
 
+export function renaming(
+  kind: 'column' | 'constraint' | 'index',
+  table: TableName,
+  from: string,
+  to: string,
+): string {
+  if (kind === 'index') return `alter index ${beside(table, from)} rename to ${syntax.quote(to)}`
+  return alter(table, `rename ${kind} ${syntax.quote(from)} to ${syntax.quote(to)}`)
+}
+
 /** The name of an index or a sequence in the schema of `table`, as SQL. */
 export function beside(table: TableName, name: string): string {
   return syntax.table({ ...nameOf(table), name })

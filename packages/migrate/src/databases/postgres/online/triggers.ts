@@ -6,7 +6,7 @@ import { syntax } from '../syntax.js'
 import { changed } from './either-way.js'
 import { fillingsOf, passingOn } from './filling.js'
 import { movedByShadow } from './held-filling.js'
-import { mapTable, toNew } from './maps.js'
+import { toNew } from './maps.js'
 import { routine } from './routine.js'
 import { type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
 import { alter, locking, transaction } from './step.js'
@@ -32,13 +32,9 @@ interface Trigger {
 function trigger(shape: Shape, table: Table, { name, job, event, when, body }: Trigger): string[] {
   const number = shape.edits.findIndex(({ before }) => before === table) + 1
   const head = `${WORK}.${job}_${number}()`
+  const source = `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`
   return [
-    routine(
-      shape.facts,
-      head,
-      'trigger',
-      `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`,
-    ),
+    routine(shape.facts, head, 'trigger', source),
     `create or replace trigger ${name} ${event} on ${syntax.table(table)} for each row when (${when}) execute function ${head}`,
     alter(table, `enable always trigger ${name}`),
   ]
@@ -66,15 +62,12 @@ export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
   const key = quote(column.name)
   const body = `if tg_op = 'INSERT' or ${changed(key)} then perform ${toNew(map, `new.${key}`)}; end if;`
   const missed = `select t.${key} as old_key from ${syntax.table(table)} as t
-  where not exists (select from ${mapTable(map)} as m where m.key_1 = t.${key}) order by 1`
+  where not exists (select from ${map.workTable} as m where m.key_1 = t.${key}) order by 1`
+  const catchUp = `select count(${toNew(map, 'old_key')}) from (${missed}) as missed`
+  const reason = `Does the same for the rows of ${label(table)} that came in between.`
   return [
     beforeWrites(shape, table, `Starts to give the new rows of ${label(table)} their new keys.`, body),
-    transaction(
-      'expand',
-      `Does the same for the rows of ${label(table)} that came in between.`,
-      [`select count(${toNew(map, 'old_key')}) from (${missed}) as missed`],
-      'row locks',
-    ),
+    transaction('expand', reason, [catchUp], 'row locks'),
   ]
 }
 

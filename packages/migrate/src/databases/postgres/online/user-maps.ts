@@ -4,18 +4,18 @@
 import { OWNER_PREFIX, REKEY_PREFIX, SHADOW_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import type { Column } from '../../../catalog/model.js'
-import { followKey } from '../../../catalog/references.js'
+import { hasEffect } from '../../../changes/change.js'
 import { keyColumns, workColumn } from '../../../changes/draft/work-tables.js'
 import { MAPS } from '../../../changes/keys/map-ids.js'
 import { NEW_KEY } from '../../../changes/keys/new-keys.js'
 import { isAmong, moveRecords, recordOf, renewTokens } from '../../../changes/user-maps/records.js'
 import { keyMapGuards } from '../../../changes/user-maps/suspect-maps.js'
-import { type UserMaps, userMapsOf, withHolders } from '../../../changes/user-maps/user-maps.js'
+import { type UserMaps, userMapsOf } from '../../../changes/user-maps/user-maps.js'
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
-import { mapTable, toNew, toOld } from './maps.js'
+import { toNew, toOld } from './maps.js'
 import { routine } from './routine.js'
-import { type KeyMap, physical, type Shape } from './shape.js'
+import { type KeyMap, physical, type Shape, twoWayMaps } from './shape.js'
 import { locking, transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -82,7 +82,7 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
   finish(): OnlineStep {
     const { root, column } = this.#pairs
     const lookup = {
-      name: mapTable(this.#pairs),
+      name: this.#pairs.workTable,
       keys: keyColumns([root.column]),
       fields: [workColumn(NEW_KEY, column)],
     }
@@ -148,19 +148,18 @@ end`
 }
 
 export function sharedMapsOf(shape: Shape): SharedMaps[] {
-  const { change, draft, maps } = shape
-  if (change.kind !== 'rekey' && change.kind !== 'adopt') return []
-  const keys = maps.map(({ root }) => withHolders(followKey(draft.catalog, draft.links, root)))
-  if (keys.length === 0) return []
-  return userMapsOf(draft.catalog, change, keys).map(
-    (each, at) => new SharedMaps(shape, maps[at] as KeyMap, each),
-  )
+  const maps = twoWayMaps(shape)
+  if (maps.length === 0) return []
+  const keys = maps.map(({ root }) => root)
+  const userMaps = userMapsOf(shape.draft.catalog, shape.request, keys)
+  return userMaps.map((each, at) => new SharedMaps(shape, maps[at] as KeyMap, each))
 }
 
 /** A change may have been ready for days, so `finish` looks once more for maps that would be left behind. */
-export function lastLookForMaps({ change, draft }: Shape, shared: readonly SharedMaps[]): OnlineStep[] {
-  if (change.kind !== 'rekey') return []
+export function lastLookForMaps(shape: Shape, shared: readonly SharedMaps[]): OnlineStep[] {
+  if (!hasEffect(shape, 'remapped')) return []
   const newRecords = new Map(shared.map((each) => [each.maps, each.newRecords]))
-  const guards = keyMapGuards(draft.catalog, [...newRecords.keys()], (maps) => newRecords.get(maps) ?? [])
+  const decisive = (maps: UserMaps): readonly string[] => newRecords.get(maps) ?? []
+  const guards = keyMapGuards(shape.draft.catalog, [...newRecords.keys()], decisive)
   return guards.map(({ reason, sql }) => transaction('cut-over', reason, sql, 'none'))
 }

@@ -1,0 +1,83 @@
+// What the online changes of every database share. The database says which steps reach the wanted shape while the
+// application writes. Here that is tried against the rows, and put together as a plan.
+import { KeywrightError } from '@keywright/core'
+import type { Catalog } from '../catalog/catalog.js'
+import { hasEffect } from '../changes/change.js'
+import { type ChangeRequest, changeOf, changes, draftChange } from '../changes/index.js'
+import type { MigrationConnection } from '../connection.js'
+import { databases } from '../databases/index.js'
+import { DEFAULT_SUFFIX, type OnlinePlanner, type OnlinePlanOptions } from '../databases/online.js'
+import { refusal } from '../refusal.js'
+import type { Plan } from './model.js'
+import { checkObstacles } from './obstacles.js'
+import { lockingPlan, planChange } from './plan-change.js'
+import { withSuspects } from './suspects/settle.js'
+import { refuseOffenders, withCounts } from './try-plan.js'
+
+/** Plans an online change and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`. */
+export async function planOnline(
+  connection: MigrationConnection,
+  catalog: Catalog,
+  request: ChangeRequest,
+  options: OnlinePlanOptions,
+): Promise<Plan> {
+  const planner = assertOnline(catalog, request, options)
+  const change = draftChange(catalog, request, options)
+  const locking = lockingPlan(change)
+  if (change.onlineRefusal) throw refusal(change.onlineRefusal)
+  const outline = await planner.outline(connection, change, locking, options.suffix ?? DEFAULT_SUFFIX)
+  // A column may be replaced online that the locking change leaves alone.
+  checkObstacles(change.draft, outline?.edits ?? [])
+  const settled = await withSuspects(connection, change, locking, options)
+  if (!outline) return { ...settled, steps: [] }
+  await refuseOffenders(connection, { ...settled, steps: [...settled.steps, ...outline.guards] })
+  const deployment = hasEffect(change, 'retyped')
+    ? 'The application needs no change before "keywright finish".'
+    : 'Deploy the new application once apply has returned, and stop the old one before "keywright finish".'
+  const notes = settled.notes.filter((note) => !/from now on|deploy the application/.test(note))
+  return {
+    ...settled,
+    steps: await withCounts(connection, catalog.syntax, outline.steps),
+    down: [],
+    includesSetup: true,
+    tables: outline.tables,
+    notes: [deployment, ...notes, ...outline.notes],
+    warnings: [...settled.warnings, ...outline.warnings],
+    online: outline.online,
+  }
+}
+
+/** Throws `MIGRATION_REFUSED` unless this change can run online on this database, and `INVALID_OPTION` for a bad suffix. */
+export function assertOnline(
+  catalog: Catalog,
+  request: ChangeRequest,
+  options: OnlinePlanOptions,
+): OnlinePlanner {
+  if (options.suffix !== undefined && !/^[\p{L}\p{N}_]{1,30}$/u.test(options.suffix))
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      '--suffix takes 1 to 30 letters, digits and underscores, as in _v2.',
+    )
+  const { kind, neverOnline } = changeOf(request)
+  if (neverOnline) {
+    const kinds = changes.filter((each) => !each.neverOnline).map((each) => each.kind)
+    const listed = new Intl.ListFormat('en-GB').format(kinds)
+    throw refusal(`--online is for ${listed}. ${kind} ${neverOnline}: run it without --online.`)
+  }
+  const planner = databases[catalog.dialect].online
+  if (!planner) throw noOnlineSteps(catalog, planChange(catalog, request, options))
+  planner.checkServer(catalog)
+  return planner
+}
+
+function noOnlineSteps({ product }: Catalog, { steps }: Plan): KeywrightError {
+  const able = Object.values(databases).flatMap(({ online }) => online?.product ?? [])
+  const blocking = steps.flatMap(({ frozen, kind, lock, reason }, at) =>
+    frozen || (kind !== 'session' && kind !== 'guard' && lock !== 'none') ? `\n  ${at + 1}. ${reason}` : [],
+  )
+  const which =
+    blocking.length > 0 ? `these steps block writes:${blocking.join('')}` : 'there is nothing to do.'
+  return refusal(
+    `--online needs ${able.join(' or ')}, and nothing was changed. On ${product}, ${which}\nRun it without --online, in a maintenance window.`,
+  )
+}
