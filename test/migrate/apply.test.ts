@@ -74,13 +74,14 @@ describe.each(kinds)('apply on %s', (kind) => {
   it('asks first, reports each step, and does nothing a second time', async () => {
     const session = await open(kind, ...SHOP)
     const { connection } = session
-    expect((await applyChange(connection, change, { confirm: () => false })).outcome).toBe('declined')
+    const confirm = () => Promise.reject(new Error('declined'))
+    await expect(applyChange(connection, change, { confirm })).rejects.toThrow('declined')
     expect([await changeStatus(connection), await verifyChange(connection)]).toEqual([[], undefined])
-    const done: number[] = []
+    const started: number[] = []
     const { plan } = await applyChange(connection, change, {
-      onProgress: ({ phase, index }) => phase === 'done' && done.push(index),
+      onProgress: ({ index }) => started.push(index),
     })
-    expect(done).toEqual(plan!.steps.map((_, index) => index))
+    expect(started).toEqual(plan!.steps.map((_, index) => index))
     expect((await session.apply(change)).outcome).toBe('unchanged')
     await session.migrate(plan!, 'down')
     expect((await session.apply(change)).outcome).toBe('applied')

@@ -60,7 +60,7 @@ export interface StoredPlan {
   readonly links: readonly { readonly before: StoredLink; readonly after: StoredLink }[]
   readonly left?: readonly { readonly table: string; readonly column: string }[]
   readonly tree: readonly StoredTreeNode[]
-  readonly suspects?: readonly StoredSuspect[]
+  readonly suspects?: readonly { table: string; column: string; reason: string }[]
   readonly warnings: readonly string[]
   readonly notes: readonly string[]
   readonly online?: StoredOnlinePlan
@@ -165,14 +165,4 @@ interface StoredTreeNode {
   readonly declared: boolean
   readonly where?: string
   readonly children: readonly StoredTreeNode[]
-}
-
-interface StoredSuspect {
-  readonly table: string
-  readonly column: string
-  readonly name: string
-  readonly reason: string
-  readonly choices: readonly string[]
-  readonly suggested: readonly string[]
-  readonly replaces?: readonly string[]
 }

@@ -16,7 +16,7 @@ export function addAbort(program: Command): void {
     return withDatabase(project, options, async (database) => {
       const aborted = await abortChange(database.session, {
         ...paceOf(options, terminal),
-        confirm({ title, online, kind }): Promise<void> {
+        confirm({ plan: { title, online, kind } }): Promise<void> {
           if (online && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
               'The new application must have stopped: its rows stay, but the new columns go.',

@@ -37,7 +37,7 @@ async function apply(
     ...paceOf(options, terminal),
     online: request.online,
     suffix: request.suffix,
-    async confirm(prepared, resumeAt): Promise<boolean> {
+    async confirm(prepared, resumeAt): Promise<void> {
       // A change that is half done has to go on.
       if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
       // The journal lives in Keywright's own tables, which the schema then has to declare.
@@ -52,7 +52,6 @@ async function apply(
         '',
       ])
       await confirm(`Apply this to ${database.description}?`, options)
-      return true
     },
     onProgress: (progress) => showProgress(terminal, progress),
   })

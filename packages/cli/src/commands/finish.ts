@@ -23,14 +23,13 @@ export function addFinish(program: Command): void {
         onCutOver(ms): void {
           cutOverMs = ms
         },
-        async confirm(prepared): Promise<boolean> {
+        async confirm(prepared): Promise<void> {
           const { online, kind } = prepared.plan
           if (online && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
               'The old application must have stopped: its writes fail after this, and "keywright abort" no longer works.',
             ])
           await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
-          return true
         },
         onProgress: (progress) => showProgress(terminal, progress),
       })

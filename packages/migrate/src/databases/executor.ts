@@ -7,7 +7,7 @@ import type { Pace } from './online.js'
  * How one database runs the steps of a locking change, or those of an online one. The runner does all else: the
  * order of steps, the journal, counting, verification and the wording of failures.
  */
-export interface Executor {
+export interface StepExecutor {
   /** Whether `enclose` is one transaction, so that a run that fails or dies leaves nothing behind. */
   readonly atomic: boolean
   /** Runs `work` in the transaction, or under the settings, that the steps need. `work` includes the journal's writes. */
@@ -27,7 +27,10 @@ export interface Executor {
   assertTablesExist?(run: ActiveRun): Promise<void>
 }
 
-export type CreateExecutor = (connection: MigrationConnection, pace: Pace) => Executor | Promise<Executor>
+export type CreateExecutor = (
+  connection: MigrationConnection,
+  pace: Pace,
+) => StepExecutor | Promise<StepExecutor>
 
 /** A run's entry in the journal. It gives statements, so that an executor can commit them with its own. */
 export interface ActiveRun {
@@ -47,7 +50,7 @@ export async function executeAll(
 }
 
 /** For a database whose schema changes can roll back. `begin` opens the one transaction of the run. */
-export function atomicExecutor(connection: MigrationConnection, begin: () => Promise<unknown>): Executor {
+export function atomicExecutor(connection: MigrationConnection, begin: () => Promise<unknown>): StepExecutor {
   return {
     atomic: true,
     execute: (statements) => executeAll(connection, statements),

@@ -1,15 +1,15 @@
 // The commands that change a database. Each takes the lock against a second run, finds out from the journal where
 // things stand, asks the user, and hands the steps to `run-steps.ts`.
-import type { Catalog } from '../catalog/catalog.js'
+
 import type { ChangeRequest } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
-import type { Executor } from '../databases/executor.js'
+import type { StepExecutor } from '../databases/executor.js'
 import { databases } from '../databases/index.js'
-import type { Pace } from '../databases/online.js'
+import type { Plan } from '../plan/model.js'
 import { refusal } from '../refusal.js'
 import { Journal, type JournalEntry } from './journal.js'
 import { earlierRun, signatureOf } from './last-run.js'
-import type { AbortOptions, ApplyOptions, ApplyResult, ChangeStatus, RunOptions } from './model.js'
+import type { ApplyOptions, ApplyResult, ChangeStatus, RunOptions } from './model.js'
 import { assertBeforeCutOver, assertNotAborting, awaitsApply, hasCutOver } from './phases.js'
 import { plannerFor } from './prepare.js'
 import { catalogFor } from './read-catalog.js'
@@ -35,7 +35,7 @@ export function applyChange(
   return locked(connection, async () => {
     const catalog = await catalogFor(connection, request, options)
     const prepare = plannerFor(connection, catalog, request, options)
-    const executor = await executorFor(connection, online, options)
+    const executor = await executorFor(connection, options)
     const journal = new Journal(connection, catalog)
     const last = await journal.latest()
     const signature = signatureOf(request, options)
@@ -47,7 +47,7 @@ export function applyChange(
       const plan = planOf(earlier, catalog)
       if (earlier.state === 'done') return { outcome: 'unchanged', plan }
       assertBeforeCutOver(earlier)
-      if ((await confirm?.({ plan }, earlier.progress.step)) === false) return { outcome: 'declined', plan }
+      await confirm?.({ plan }, earlier.progress.step)
       assertNotAborting(earlier)
       return { outcome: 'resumed', plan, verification: await executor.enclose(() => run(earlier), plan) }
     }
@@ -56,7 +56,7 @@ export function applyChange(
     const prepared = await (online ? executor.enclose(prepare) : prepare())
     const { plan } = prepared
     if (plan.steps.length === 0) return { outcome: 'unchanged', ...prepared }
-    if ((await confirm?.(prepared, undefined)) === false) return { outcome: 'declined', ...prepared }
+    await confirm?.(prepared)
     const record = {
       signature,
       plan: storedPlan(plan),
@@ -78,14 +78,12 @@ export async function finishChange(
   connection: MigrationConnection,
   options: RunOptions = {},
 ): Promise<ApplyResult> {
-  const result = await withUnfinished(connection, options, async (runner, catalog): Promise<ApplyResult> => {
+  const result = await withUnfinished(connection, options, async (runner, plan): Promise<ApplyResult> => {
     const { entry, executor } = runner
-    const plan = planOf(entry, catalog)
     assertNotAborting(entry)
     if (awaitsApply(entry))
       throw refusal(`"${plan.title}" is not ready. Run the same "keywright apply --online" again first.`)
-    if ((await options.confirm?.({ plan }, entry.progress.step)) === false)
-      return { outcome: 'declined', plan }
+    await options.confirm?.({ plan }, entry.progress.step)
     const verification = await executor.enclose(async () => {
       if (plan.online && !hasCutOver(entry)) {
         await executor.assertTablesExist?.(entry)
@@ -102,13 +100,12 @@ export async function finishChange(
 /** Takes the unfinished change back, if there is one. Throws `MIGRATION_REFUSED` once it can only be finished. */
 export function abortChange(
   connection: MigrationConnection,
-  options: AbortOptions = {},
+  options: RunOptions = {},
 ): Promise<ChangeStatus | undefined> {
-  return withUnfinished(connection, options, async (runner, catalog) => {
+  return withUnfinished(connection, options, async (runner, plan) => {
     const { entry, executor } = runner
-    const plan = planOf(entry, catalog)
     assertBeforeCutOver(entry)
-    await options.confirm?.(plan)
+    await options.confirm?.({ plan })
     if (!(await executor.enclose(() => takeBack(runner), plan))) {
       throw refusal(
         `"${plan.title}" has begun to replace the old columns, and can only go on. Run "keywright finish".`,
@@ -120,26 +117,22 @@ export function abortChange(
 
 function withUnfinished<T>(
   connection: MigrationConnection,
-  options: Omit<RunOptions, 'confirm'>,
-  work: (runner: Runner, catalog: Catalog) => Promise<T>,
+  options: RunOptions,
+  work: (runner: Runner, plan: Plan) => Promise<T>,
 ): Promise<T | undefined> {
   return locked(connection, async () => {
     const catalog = await catalogFor(connection)
     const entry = await new Journal(connection, catalog).latest()
     if (entry?.state !== 'unfinished') return undefined
-    const executor = await executorFor(connection, entry.plan.online !== undefined, options)
-    return work({ entry, executor, onProgress: options.onProgress }, catalog)
+    const executor = await executorFor(connection, { ...options, online: !!entry.plan.online })
+    return work({ entry, executor, onProgress: options.onProgress }, planOf(entry, catalog))
   })
 }
 
-async function executorFor(
-  connection: MigrationConnection,
-  online: boolean | undefined,
-  pace: Pace,
-): Promise<Executor> {
-  const create = databases[connection.dialect].executors[online ? 'online' : 'locking']
+async function executorFor(connection: MigrationConnection, options: ApplyOptions): Promise<StepExecutor> {
+  const create = databases[connection.dialect].executors[options.online ? 'online' : 'locking']
   if (!create) throw refusal('This release cannot run an online change on this database. Upgrade Keywright.')
-  return create(connection, pace)
+  return create(connection, options)
 }
 
 /** Runs `work` under the lock against a second run. Throws `MIGRATION_REFUSED` if another has it. */

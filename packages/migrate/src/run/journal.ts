@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
-import type { ActiveRun, Executor } from '../databases/executor.js'
+import type { ActiveRun, StepExecutor } from '../databases/executor.js'
 import {
   JOURNAL_FORMAT,
   type RunState,
@@ -41,7 +41,7 @@ export class Journal {
   }
 
   /** Creates those of Keywright's own tables that are missing. */
-  async create(executor: Executor): Promise<void> {
+  async create(executor: StepExecutor): Promise<void> {
     await executor.execute(setupStatements(this.syntax.dialect))
     await checkFormat(this.connection)
     this.#exists = true

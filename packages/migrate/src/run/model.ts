@@ -22,18 +22,13 @@ export interface PrepareOptions extends OnlinePlanOptions {
 export interface ApplyOptions extends PrepareOptions, RunOptions {}
 
 export interface RunOptions extends Pace {
-  /** Asked once, before anything changes. `resumeAt` is the index of the step at which an earlier run stopped. */
-  confirm?(prepared: PreparedChange, resumeAt: number | undefined): boolean | Promise<boolean>
+  /** Asked once, before anything changes, and declines by throwing. `resumeAt` is the step at which an earlier run stopped. */
+  confirm?(prepared: PreparedChange, resumeAt?: number): void | Promise<void>
+  /** Told of each step as it starts. */
   onProgress?(progress: Progress): void
 }
 
-export interface AbortOptions extends Omit<RunOptions, 'confirm'> {
-  /** Asked once, before anything changes. It declines by throwing. */
-  confirm?(plan: Plan): void | Promise<void>
-}
-
 export interface Progress {
-  readonly phase: 'start' | 'done'
   readonly step: Step
   /** Counts from 0. */
   readonly index: number
@@ -42,7 +37,7 @@ export interface Progress {
 
 export interface ApplyResult extends Partial<PreparedChange> {
   /** `unchanged`: there was nothing to do, or this very change is the last one that was applied. */
-  readonly outcome: 'applied' | 'resumed' | 'unchanged' | 'declined'
+  readonly outcome: 'applied' | 'resumed' | 'unchanged'
   readonly verification?: Verification
 }
 

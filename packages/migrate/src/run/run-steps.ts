@@ -1,8 +1,8 @@
 // The one loop over a change's steps, for locking and online changes on every database. It counts rows and links,
 // reports progress, verifies the result and ends the journal's entry. How a step runs, and how it commits with its
-// progress, is up to the database's `Executor`.
+// progress, is up to the database's `StepExecutor`.
 import { KeywrightError } from '@keywright/core'
-import type { Executor } from '../databases/executor.js'
+import type { StepExecutor } from '../databases/executor.js'
 import type { StoredOnlinePlan, StoredStep } from '../journal-format.js'
 import { countBothShapes, readSchemaAtCutOver } from './cut-over.js'
 import { AFTERMATH, abortFailure, findingsOf, onlineFailure, stepFailure } from './failures.js'
@@ -14,7 +14,7 @@ import { measure, verify } from './verify.js'
 /** One call of `apply`, `finish` or `abort`. It holds the lock against a second one. */
 export interface Runner extends Pick<RunOptions, 'onProgress'> {
   readonly entry: JournalEntry
-  readonly executor: Executor
+  readonly executor: StepExecutor
 }
 
 /**
@@ -22,7 +22,7 @@ export interface Runner extends Pick<RunOptions, 'onProgress'> {
  * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
 export async function runSteps(runner: Runner, end?: number): Promise<Verification | undefined> {
-  const { entry, executor } = runner
+  const { entry, executor, onProgress } = runner
   const { plan, progress } = entry
   const lastFrozen = plan.steps.findLastIndex((step) => step.frozen)
   let verification: Verification | undefined
@@ -32,10 +32,9 @@ export async function runSteps(runner: Runner, end?: number): Promise<Verificati
       await countBefore(entry, step)
       // The counts are exact only until writers are let in again.
       if (lastFrozen >= 0 && progress.step === lastFrozen + 1) verification = await verify(entry, true)
-      await reported(runner, plan.steps, progress.step, async () => {
-        await executor.runStep(step, entry, () => readSchemaAtCutOver(entry))
-        Object.assign(progress, entry.afterStep())
-      })
+      onProgress?.({ step, index: progress.step, total: plan.steps.length })
+      await executor.runStep(step, entry, () => readSchemaAtCutOver(entry))
+      Object.assign(progress, entry.afterStep())
     }
     if (end !== undefined) return undefined
     verification ??= await verify(entry, plan.online !== undefined)
@@ -85,34 +84,19 @@ async function recover(runner: Runner, cause: unknown): Promise<Error> {
 
 /** Each step commits with the note that the change is being taken back, so that it cannot be finished any more. */
 async function runAbortSteps(runner: Runner, { abort }: StoredOnlinePlan): Promise<void> {
-  const { entry, executor } = runner
+  const { entry, executor, onProgress } = runner
   const { plan, progress } = entry
   await executor.assertTablesExist?.(entry)
   // Only a column that this change has added may be dropped, and not another of that name.
   const undo = plan.steps.slice(0, progress.step).flatMap((step) => step.undo ?? [])
   for (const [index, step] of abort.entries()) {
     if (index === 0 && progress.online?.aborting) continue
-    const note = entry.saving(
-      { online: { aborting: true } },
-      index === abort.length - 1 ? 'aborted' : undefined,
-    )
+    onProgress?.({ step, index, total: abort.length })
+    const isLast = index === abort.length - 1
+    const note = entry.saving({ online: { aborting: true } }, isLast ? 'aborted' : undefined)
     const statements = [...step.sql, ...(index === 0 ? undo : []), note]
-    await reported(runner, abort, index, () =>
-      executor.execute(statements, step.locks).catch((cause: unknown) => {
-        throw abortFailure(step, cause)
-      }),
-    )
+    await executor.execute(statements, step.locks).catch((cause: unknown) => {
+      throw abortFailure(step, cause)
+    })
   }
-}
-
-async function reported(
-  { onProgress }: Runner,
-  steps: readonly StoredStep[],
-  index: number,
-  work: () => Promise<unknown>,
-): Promise<void> {
-  const place = { step: steps[index] as StoredStep, index, total: steps.length }
-  onProgress?.({ phase: 'start', ...place })
-  await work()
-  onProgress?.({ phase: 'done', ...place })
 }

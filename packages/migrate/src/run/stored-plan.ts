@@ -19,7 +19,8 @@ import { expectedTables } from './verify.js'
 export function storedPlan(plan: Plan): StoredPlan {
   const { online } = plan
   return {
-    ...pick(plan, 'kind', 'title', 'links', 'left', 'tree', 'warnings', 'notes', 'suspects'),
+    ...pick(plan, 'kind', 'title', 'links', 'left', 'tree', 'warnings', 'notes'),
+    suspects: plan.suspects?.map((each) => pick(each, 'table', 'column', 'reason')),
     steps: plan.steps.map(storedStep),
     tables: plan.tables.map(storedTableChange),
     online: online && {
@@ -41,7 +42,14 @@ export function storedStrategy(request: ChangeRequest, { tree }: Plan): StoredRe
 
 /** The plan of a run, to print and to edit an ORM's schema by. Only an online one has a way back, in its migration. */
 export function planOf(entry: JournalEntry, { dialect }: Catalog): Plan {
-  return { ...entry.plan, dialect, tables: expectedTables(entry), down: [], includesSetup: true }
+  // It is too late to settle a suspect, so none has choices.
+  const settled = { choices: [], suggested: [] }
+  const suspects = entry.plan.suspects?.map((each) => ({
+    ...each,
+    ...settled,
+    name: `${each.table}.${each.column}`,
+  }))
+  return { ...entry.plan, dialect, suspects, tables: expectedTables(entry), down: [], includesSetup: true }
 }
 
 function storedStep(step: StoredStep): StoredStep {

@@ -28,8 +28,8 @@ export async function until(condition: () => unknown) {
 
 /** Runs a command up to the first step that `stops` picks. */
 async function stopAt(stops: Stops, command: (options: ApplyOptions) => Promise<unknown>) {
-  const onProgress: ApplyOptions['onProgress'] = ({ phase, step, index }) => {
-    if (phase === 'start' && stops(step as OnlineStep, index)) throw new Stopped()
+  const onProgress: ApplyOptions['onProgress'] = ({ step, index }) => {
+    if (stops(step as OnlineStep, index)) throw new Stopped()
   }
   await command({ onProgress }).catch((error) => {
     if (!(error.cause instanceof Stopped)) throw error

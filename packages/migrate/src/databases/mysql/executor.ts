@@ -4,10 +4,10 @@
 import { createHash } from 'node:crypto'
 import type { MigrationConnection } from '../../connection.js'
 import type { StoredStep } from '../../journal-format.js'
-import { type ActiveRun, type Executor, executeAll } from '../executor.js'
+import { type ActiveRun, executeAll, type StepExecutor } from '../executor.js'
 import { showCreate } from './create-table.js'
 
-export function lockingExecutor(connection: MigrationConnection): Executor {
+export function lockingExecutor(connection: MigrationConnection): StepExecutor {
   return {
     atomic: false,
     enclose: (work) => work(),

@@ -1,8 +1,8 @@
 import { type MigrationConnection, readValue } from '../../connection.js'
 import { refusal } from '../../refusal.js'
-import { atomicExecutor, type Executor } from '../executor.js'
+import { atomicExecutor, type StepExecutor } from '../executor.js'
 
-export function lockingExecutor(connection: MigrationConnection): Executor {
+export function lockingExecutor(connection: MigrationConnection): StepExecutor {
   const executor = atomicExecutor(connection, () => begin(connection))
   return {
     ...executor,

@@ -6,7 +6,7 @@ import { label } from '../../../../catalog/lookup.js'
 import { type MigrationConnection, readValue } from '../../../../connection.js'
 import type { StoredOnlinePlan, StoredStep } from '../../../../journal-format.js'
 import { refusal } from '../../../../refusal.js'
-import type { ActiveRun, Executor } from '../../../executor.js'
+import type { ActiveRun, StepExecutor } from '../../../executor.js'
 import type { Pace } from '../../../online.js'
 import { syntax } from '../../syntax.js'
 import { runBatches } from './batches.js'
@@ -15,7 +15,7 @@ import { assertCanSeeLag } from './replicas.js'
 import { OnlineSession } from './session.js'
 
 /** Throws `MIGRATION_REFUSED` if the pace cannot be kept. */
-export async function onlineExecutor(connection: MigrationConnection, pace: Pace): Promise<Executor> {
+export async function onlineExecutor(connection: MigrationConnection, pace: Pace): Promise<StepExecutor> {
   const session = new OnlineSession(connection, pace)
   await assertCanSeeLag(session)
   return {
