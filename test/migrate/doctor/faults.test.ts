@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { applyChange, diagnose } from '@keywright/migrate/internal'
 import { hilo, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
-import { kinds, open } from '../support/session.ts'
+import { kinds, open, type Session } from '../support/session.ts'
 import { FAULTS } from './planted.ts'
 import { doctor, fillRandom, found, nameOf, project, runFix, uuidType } from './support.ts'
 
@@ -137,5 +137,87 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('doctor on %s', (kind
     expect(findings).toMatchObject([{ code: 'UNFINISHED_CHANGE', severity: 'warning' }])
     await runFix(cwd, session.database, findings[0]!)
     expect(await found(session)).toEqual([])
+  })
+})
+
+/** The text of each fix that is no command. */
+async function fixesOf({ connection }: Session) {
+  const { findings } = await diagnose(connection)
+  return findings.flatMap(({ fix }) => ('text' in fix ? fix : []))
+}
+
+describe.each(kinds.filter((kind) => kind === 'postgres'))('SQL that retypes a column on %s', (kind) => {
+  const TABLES = [
+    'create table skus (code varchar(20) collate "C" primary key)',
+    'create table stock (id SERIAL, sku varchar(5) references skus)',
+  ]
+
+  it('sets a view aside and restores it', async () => {
+    const session = await open(kind, ...TABLES, 'create view stocked as select sku from stock')
+    expect(await found(session)).toEqual(['FOREIGN_KEY_TYPE stock.sku', 'KEY_COLLATION stock.sku'])
+
+    // Each is planned from the column as it was, so the second is asked for once the first has run.
+    for (let round = 0; round < 2; round++) await session.database.exec((await fixesOf(session))[0]!.text)
+
+    expect(await found(session)).toEqual([])
+    await session.run(
+      "insert into skus values ('a-long-code')",
+      "insert into stock (sku) values ('a-long-code')",
+    )
+    expect(await session.rows('select sku from stocked')).toEqual([['a-long-code']])
+  })
+
+  it('gives way to advice where something cannot be restored', async () => {
+    const session = await open(
+      kind,
+      ...TABLES,
+      'create function first_sku() returns text return (select min(sku) from stock)',
+    )
+    expect((await fixesOf(session))[0]).toEqual({
+      kind: 'edit',
+      text: expect.stringMatching(/first_sku.*Drop it first/),
+    })
+  })
+})
+
+describe.each(kinds.filter((kind) => kind === 'sqlite'))('SQL that rebuilds a table on %s', (kind) => {
+  const TABLE = [
+    'create table audit (what text)',
+    "insert into audit (rowid, what) values (7, 'a'), (9, 'a')",
+  ]
+
+  it('makes the rowids the new keys', async () => {
+    const session = await open(kind, ...TABLE)
+    await session.database.exec((await fixesOf(session))[0]!.text)
+    expect(await session.rows('select id from audit order by id')).toEqual([['7'], ['9']])
+  })
+
+  it.each(['alter table audit add column who text', 'create index by_what on audit (what)'])(
+    'stops if it was printed before: %s',
+    async (sql) => {
+      const session = await open(kind, ...TABLE)
+      const [fix] = await fixesOf(session)
+      await session.run(sql)
+      const raw = await session.database.connect()
+      await expect(raw.exec(fix!.text)).rejects.toThrow(/audit has changed since this was printed/)
+      await raw.close()
+    },
+  )
+
+  it('loses no row in a client that goes on after a failed copy', async () => {
+    const session = await open(
+      kind,
+      'create table audit (what text check (what <> 1))',
+      'pragma ignore_check_constraints = on',
+      "insert into audit values ('a'), (1)",
+    )
+    const [fix] = await fixesOf(session)
+    const raw = await session.database.connect()
+    const errors: string[] = []
+    for (const sql of fix!.text.split(';\n')) await raw.exec(sql).catch((error) => errors.push(error.message))
+    await raw.close()
+
+    expect(errors[0]).toMatch(/CHECK constraint failed/)
+    expect(await session.rows('select * from audit')).toEqual([['a'], ['1']])
   })
 })

@@ -9,6 +9,12 @@ export function isBookkeeping(table: Table): boolean {
   return OF_TOOLS.test(table.name) || (/migration/i.test(table.name) && hasLedgerShape(table))
 }
 
+/** Whether a table is the user's own. A partition's rows are counted with its parent's. */
+export function holdsUsersRows(table: Table): boolean {
+  const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
+  return !isTools && table.obstacle?.kind !== 'partition'
+}
+
 /** The columns of TypeORM's or Drizzle's list of migrations, which a project may give any name. */
 export function hasLedgerShape({ columns }: Table): boolean {
   const shape = columns.map((column) => `${column.name}${familyOf(column) === 'time' ? ':time' : ''}`).join()

@@ -13,8 +13,12 @@ export interface Capabilities {
   readonly convertsArguments: boolean
   /** Whether a `binary(16)` column can hold UUIDs. */
   readonly hasBinaryUuids: boolean
+  /** Set where a column gets another collation only as its values are written anew. */
+  readonly collatesByRewrite?: true
 
   // Foreign keys
+  /** Set where a reference is compared under its target's collation, whatever its own is. */
+  readonly usesTargetCollation?: true
   /** Whether both ends must have one type and collation. */
   readonly foreignKeysNeedEqualTypes: boolean
   /** Whether one forbids any change to its columns, and not only that of their types or values. */

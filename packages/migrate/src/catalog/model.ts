@@ -145,6 +145,7 @@ export interface PrimaryKey extends TablePart {
   readonly build?: IndexBuild | undefined
 }
 
+/** It has all that a primary key has. */
 export interface Index extends PrimaryKey {
   readonly unique: boolean
   /** Whether it is a table constraint and not a `create index`. */

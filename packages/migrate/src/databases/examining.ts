@@ -23,10 +23,6 @@ export interface Examining {
   uuidTextCost(column: Column): string | undefined
   /** The longest text column that can surely be in a primary key. */
   readonly longestKeyText: number
-  /** Whether a reference is compared under its target's collation, whatever its own is. */
-  readonly usesTargetCollation: boolean
-  /** Whether a column gets another collation only as its values are written anew. */
-  readonly collatesByRewrite: boolean
 }
 
 export interface SequenceQueries {

@@ -1,5 +1,5 @@
 import type { Strategy } from '@keywright/core'
-import { isBookkeeping } from '../catalog/bookkeeping.js'
+import { holdsUsersRows } from '../catalog/bookkeeping.js'
 import type { Catalog } from '../catalog/catalog.js'
 import { label, tableAt } from '../catalog/lookup.js'
 import type { Column, Place, Table } from '../catalog/model.js'
@@ -48,7 +48,7 @@ export class Examination {
       }),
     )
     const own = new Set(
-      catalog.tables.filter((table) => isUsers(table) && !records.changing.has(label(table))),
+      catalog.tables.filter((table) => holdsUsersRows(table) && !records.changing.has(label(table))),
     )
     this.tables = [...own]
     this.pairs = pairs.filter(({ from, to }) => own.has(from.table) && own.has(to.table))
@@ -81,11 +81,6 @@ export class Examination {
   holders(place: Place): Follower[] {
     return placesOf(followKey(this.catalog, this.links, place))
   }
-}
-
-function isUsers(table: Table): boolean {
-  const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
-  return !isTools && table.obstacle?.kind !== 'partition'
 }
 
 /** Whether a command can change these columns. It refuses a partitioned table, for one. */

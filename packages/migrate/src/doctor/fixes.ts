@@ -1,12 +1,11 @@
 // A fix is a change: either the command that asks for it, or the SQL that the planner gives for a wanted shape.
 import { KeywrightError } from '@keywright/core'
 import type { TableName } from '@keywright/sql/internal'
-import { findColumn, sameTable, tableAt } from '../catalog/lookup.js'
+import { sameTable } from '../catalog/lookup.js'
 import type { Place, Table } from '../catalog/model.js'
 import { Draft } from '../changes/draft/draft.js'
 import type { ChangeRequest } from '../changes/index.js'
-import { widenSequence } from '../changes/keys/generators.js'
-import { addCountedKey, exactMatches, linksAt, type Retyping } from '../changes/repairs.js'
+import { addCountedKey, linksAt, type Retyping, retypeColumns } from '../changes/repairs.js'
 import { repairScript } from '../plan/plan-repair.js'
 import type { Examination } from './examination.js'
 import type { Fix } from './model.js'
@@ -28,29 +27,14 @@ export function runSql(statements: readonly string[]): Fix {
 
 /** SQL that gives columns another type or collation, and changes no value. */
 export function retype(exam: Examination, places: readonly Place[], parts: Retyping): Promise<Fix> {
-  const { collatesByRewrite, usesTargetCollation } = exam.database
   const links = linksAt(exam.links, places)
-  return repair(
-    exam,
-    [...places, ...links].map(({ table }) => table),
-    (draft) => {
-      for (const { table: name, column: old } of places) {
-        const table = tableAt(draft.catalog, name) as Table
-        const place = { table, column: findColumn(table, old.name) }
-        const column = draft.setColumn(place, parts)
-        if (column.type === 'bigint') widenSequence(draft, place)
-        if (collatesByRewrite && column.collation !== old.collation)
-          draft.up.valuesOf(table).set(old.name, { kind: 'expression', sql: (spell) => spell(old.name) })
-      }
-      if ('collation' in parts)
-        draft.up.guards.push(...links.flatMap((link) => exactMatches(draft, link, usesTargetCollation)))
-    },
-  )
+  const concerned = [...places, ...links].map(({ table }) => table)
+  return repair(exam, concerned, (draft) => retypeColumns(draft, places, parts, links))
 }
 
 /** SQL that gives a table a counted primary key. */
 export function addKey(exam: Examination, table: Table): Promise<Fix> {
-  return repair(exam, [table], (draft) => addCountedKey(draft, tableAt(draft.catalog, table) as Table))
+  return repair(exam, [table], (draft) => addCountedKey(draft, table))
 }
 
 /** Plans the shape that `want` drafts. `concerned` are the tables that it changes, or whose foreign keys make way. */

@@ -21,7 +21,7 @@ const JOURNAL: string = journalTable.name
 
 /** What the journal says of the schema as it is. */
 export interface JournalOverview {
-  readonly unfinished: ChangeStatus | undefined
+  readonly unfinished: (ChangeStatus & Pick<StoredPlan, 'kind'>) | undefined
   /** The labels of the tables that the unfinished change works on. */
   readonly changing: ReadonlySet<string>
   /** By table: the name of the strategy that `apply` last gave its key. */
@@ -67,7 +67,11 @@ export class Journal {
       for (const table of record.strategy.tables) applied.set(table, record.strategy.name)
     }
     const changing = new Set(unfinished?.plan.tables.map(({ before }) => label(before)))
-    return { unfinished: unfinished?.status(), changing, applied }
+    return {
+      unfinished: unfinished && { ...unfinished.status(), kind: unfinished.plan.kind },
+      changing,
+      applied,
+    }
   }
 
   async start(record: Omit<StoredRecord, 'format'>): Promise<JournalEntry> {

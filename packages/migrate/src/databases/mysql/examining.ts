@@ -22,7 +22,5 @@ export function examiningFor({ product }: Catalog): Examining {
     uuidTextCost: (column) =>
       textLength(column) > 36 ? 'char(36) holds them too, and keeps longer text out.' : undefined,
     longestKeyText: 255,
-    usesTargetCollation: false,
-    collatesByRewrite: false,
   }
 }

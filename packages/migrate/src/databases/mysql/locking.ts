@@ -69,10 +69,13 @@ export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[
     ...reshape.closing,
   ]
   return [
-    session('Makes this session strict, and the only one that may write to a stopped table.', [
-      'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
-      `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
-    ]),
+    session(
+      `Makes this session strict${byHand ? '' : ', and the only one that may write to a stopped table'}.`,
+      [
+        'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
+        `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
+      ],
+    ),
     ...edits
       .filter((edit) => !byHand && !isLight(edit))
       .map((edit) => sameShape(syntax, catalog, edits, edit)),

@@ -11,6 +11,7 @@ export function capabilities({ version: [major] }: CatalogData): Capabilities {
     integersHave64Bits: false,
     convertsArguments: false,
     hasBinaryUuids: false,
+    collatesByRewrite: true,
     foreignKeysNeedEqualTypes: false,
     foreignKeysFreezeColumns: false,
     foreignKeysFollowPrimaryKey: false,

@@ -35,7 +35,5 @@ export function examiningFor({ collations = [] }: Catalog): Examining {
     uuidTextCost: () =>
       'Each takes 37 bytes in the table, its indexes and every reference, where uuid takes 16.',
     longestKeyText: Number.POSITIVE_INFINITY,
-    usesTargetCollation: false,
-    collatesByRewrite: true,
   }
 }

@@ -7,6 +7,7 @@ export const capabilities: Capabilities = {
   integersHave64Bits: true,
   convertsArguments: true,
   hasBinaryUuids: false,
+  usesTargetCollation: true,
   foreignKeysNeedEqualTypes: false,
   foreignKeysFreezeColumns: false,
   foreignKeysFollowPrimaryKey: true,

@@ -6,6 +6,4 @@ export const examining: Examining = {
   bytewise: () => ({ collation: undefined }),
   uuidTextCost: () => undefined,
   longestKeyText: Number.POSITIVE_INFINITY,
-  usesTargetCollation: true,
-  collatesByRewrite: false,
 }

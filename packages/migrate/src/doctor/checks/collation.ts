@@ -43,7 +43,7 @@ export async function checkCollations(exam: Examination, sampled: readonly Sampl
       database.bytewise(column),
     )
   }
-  for (const { from, to } of database.usesTargetCollation ? [] : exam.pairs) {
+  for (const { from, to } of catalog.capabilities.usesTargetCollation ? [] : exam.pairs) {
     if (![from, to].every(({ column }) => familyOf(column) === 'text')) continue
     if (from.column.collation === to.column.collation || mended.has(to.column)) continue
     await report(

@@ -1,3 +1,4 @@
+import { changeOf } from '../../changes/index.js'
 import type { ChangeStatus } from '../../run/model.js'
 import type { Examination } from '../examination.js'
 import { command } from '../fixes.js'
@@ -6,7 +7,9 @@ import type { Finding } from '../model.js'
 export function checkUnfinished({ records: { unfinished } }: Examination): Finding[] {
   if (!unfinished) return []
   const { title, startedAt, online } = unfinished
-  const [state, verb] = stateOf(unfinished)
+  // A change that only retypes needs no new application, so `finish` can take it all the way.
+  const needsDeploy = online !== undefined && !changeOf(unfinished).onlyRetypes
+  const [state, verb] = stateOf(unfinished, needsDeploy)
   return [
     {
       code: 'UNFINISHED_CHANGE',
@@ -18,17 +21,18 @@ export function checkUnfinished({ records: { unfinished } }: Examination): Findi
   ]
 }
 
-function stateOf({ title, stepsDone, steps, online }: ChangeStatus): [state: string, verb: string] {
+function stateOf(
+  { stepsDone, steps, online }: ChangeStatus,
+  needsDeploy: boolean,
+): [state: string, verb: string] {
   const progress = `has done ${stepsDone} of ${steps} steps`
-  // Only `widen` needs no new application, so `finish` can take it all the way.
-  const needsDeploy = online !== undefined && !title.startsWith('widen ')
   if (online?.phase === 'aborting') return ['is partly taken back', 'abort']
   if (online?.phase === 'ready')
     return [
       `waits for its cut-over${needsDeploy ? ', which comes after you deploy the new application' : ''}`,
       'finish',
     ]
-  if (needsDeploy && online.phase !== 'cleanup')
+  if (needsDeploy && online?.phase !== 'cleanup')
     return [
       `${progress}. Unless it is still running, resume it with the same "apply --online", or take it back with the fix`,
       'abort',

@@ -1,10 +1,10 @@
 // The columns that could hold a sought key and that nothing explains. This takes the schema alone; their
 // values and the triggers then decide which are suspects.
 
-import { isBookkeeping } from '../../catalog/bookkeeping.js'
+import { holdsUsersRows } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
 import { label, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
-import type { Column, Place, Table } from '../../catalog/model.js'
+import type { Column, Place } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, isArray, textLength } from '../../catalog/types.js'
 import { discriminatorOf } from './discriminators.js'
@@ -94,10 +94,4 @@ export function isDeclaredFor({ declared }: Candidate, key: SoughtKey): boolean 
 export function isOwnKey({ table, column }: Place): boolean {
   const isGenerated = column.generator !== undefined && column.generator.kind !== 'rowid'
   return soleKeyColumn(table) === column && (isGenerated || column.default !== undefined)
-}
-
-/** A partition's rows are read through its parent. */
-function holdsUsersRows(table: Table): boolean {
-  const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
-  return !isTools && table.obstacle?.kind !== 'partition'
 }
