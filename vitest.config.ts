@@ -13,8 +13,8 @@ function testsIn(...folders: string[]): string[] {
 
 const UNIT_TESTS = isCompatPass ? testsIn('packages') : ['packages/*/test/**/*.test.ts']
 
-/** These alter an ORM's classes, or watch Keywright do so, and need a process in which nothing has yet. */
-const ISOLATED_TESTS = testsIn('test/drizzle', 'test/typeorm')
+/** These alter an ORM's classes or the timers, and need a process in which no other file has run. */
+const ISOLATED_TESTS = testsIn('test/drizzle', 'test/typeorm', 'test/sql/simulation')
 
 // A filter such as KEYWRIGHT_TEST_ORM can leave a file without tests.
 const passWithNoTests = !process.env.KEYWRIGHT_TEST_NO_SKIP

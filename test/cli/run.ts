@@ -54,6 +54,8 @@ export async function inProcess(cwd: string, args: string | string[]) {
   const home = process.cwd()
   process.chdir(cwd)
   vi.stubEnv('DATABASE_URL', undefined)
+  // PGlite sets this too, whenever an earlier test of this worker used it.
+  process.exitCode = undefined
   try {
     await runProgram(typeof args === 'string' ? args.split(' ').filter(Boolean) : args)
     return { ...output, status: process.exitCode ?? 0 }
