@@ -10,6 +10,8 @@ import { basename } from 'node:path'
 export const FULL_ONLY: readonly string[] = [
   'test/cli/chinook.test.ts',
   'test/docs/walk-through.test.ts',
+  'test/examples/consumer.test.ts',
+  'test/examples/drizzle.test.ts',
   'test/offline/browser.test.ts',
   'test/offline/page.test.ts',
   'test/packaging/fresh-projects.test.ts',
@@ -18,11 +20,18 @@ export const FULL_ONLY: readonly string[] = [
 
 /** Of a file's tests whose titles match, the quick run keeps only the first. */
 export const FIRST_ONLY: Readonly<Record<string, RegExp>> = {
+  'test/cli/init/apps.test.ts': /leaves an app/,
   'test/cli/versions.test.ts': /with (drizzle|prisma)/,
   'test/contract/imports-fleet.test.ts': /eight importers/,
   'test/contract/lease-fleet.test.ts': /eight processes/,
   'test/contract/versions.test.ts': /retrying increments/,
+  'test/drizzle/inserts.test.ts': /more rows than one statement/,
+  'test/harness/programs.test.ts': /a run that lacks programs/,
+  'test/migrate/online/history.test.ts': /under (drizzle|prisma)/,
+  'test/migrate/online/ledger.test.ts': /resumes after|aborts from/,
   'test/prisma/generator.test.ts': /compiles and runs/,
+  'test/prisma/writes.test.ts': /relationMode prisma/,
+  'test/sql/simulation/leases.test.ts': /seeds from/,
 }
 
 /** The words that follow "on" in the title of a test. */
