@@ -22,8 +22,3 @@ export interface Step {
   /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. Online: see `OnlinePlan.abort`. */
   readonly undo?: readonly string[]
 }
-
-/** A schema step that rewrites no rows and may run twice, such as one that creates a trigger. */
-export function metadataStep(reason: string, sql: readonly string[]): Step {
-  return { kind: 'schema', reason, sql, lock: 'metadata', repeatable: true }
-}

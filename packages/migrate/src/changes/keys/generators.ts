@@ -2,7 +2,6 @@
  * A database's generator holds more than its column shows: a ceiling of its own, the keys of deleted rows that it
  * must not give out again, and other columns that draw from it.
  */
-
 import type { Strategy } from '@keywright/core'
 import { counterName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
@@ -14,7 +13,6 @@ import { familyOf, integerRange, isWide } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
 import type { Step } from '../draft/step.js'
-import { metadataStep } from '../draft/step.js'
 import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
 
 const MAX_INT64: bigint = 2n ** 63n - 1n
@@ -52,7 +50,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
   }
   const statements = catalog.capabilities.generators.widen(sequence)
   if (!statements) return false
-  const up = metadataStep(`Lets the sequence ${name} count past ${sequence.end}.`, statements.up)
+  const up = generatorStep(`Lets the sequence ${name} count past ${sequence.end}.`, statements.up)
   if (draft.up.closing.some(({ sql }) => sql[0] === up.sql[0])) return true
   draft.up.closing.push(up)
   const { generator } = key.column
@@ -62,7 +60,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
     if (generator?.kind === 'identity') draft.down.closing.push(up)
   } else {
     draft.down.closing.push(
-      metadataStep(`Ends the sequence ${name} at ${sequence.end} again.`, statements.down),
+      generatorStep(`Ends the sequence ${name} at ${sequence.end} again.`, statements.down),
     )
   }
   return true
@@ -112,11 +110,17 @@ export function resumeGenerator(draft: Draft, place: Place, strategy: Strategy |
         `(select max(used) from (${used.join(' union all ')}) as all_used where used < ${ceiling})`,
       ])
   const sql = catalog.capabilities.generators.resume(place, last, sequence)
-  return [metadataStep(`Has the generator of ${placeLabel(place)} go on after every key that was used.`, sql)]
+  return [
+    generatorStep(`Has the generator of ${placeLabel(place)} go on after every key that was used.`, sql),
+  ]
 }
 
 /** The highest value that all the columns hold, and that passes none of `limits`. */
 function ceilingOf(catalog: Catalog, places: readonly Place[], limits: readonly bigint[] = []): bigint {
   const ends = [...places.map(({ column }) => integerRange(column, catalog)[1]), ...limits]
   return ends.reduce((lowest, end) => (end < lowest ? end : lowest), MAX_INT64)
+}
+
+function generatorStep(reason: string, sql: readonly string[]): Step {
+  return { kind: 'schema', reason, sql, lock: 'metadata', repeatable: true }
 }

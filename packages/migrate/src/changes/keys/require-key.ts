@@ -3,14 +3,12 @@
  * MySQL outside its strict modes stores 0, so that upserts merge rows, and SQLite numbers a rowid by itself. There
  * a trigger refuses the insert. The ORMs' migration tools see no triggers, so they find no difference.
  */
-
 import { KEY_REQUIRED_PREFIX } from '@keywright/sql/internal'
 import { label, nameOf } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Draft } from '../draft/draft.js'
 import { columnOf } from '../draft/reshape.js'
-import { metadataStep } from '../draft/step.js'
 
 function guardName(table: Table, column: string): string {
   return KEY_REQUIRED_PREFIX + shortHash(JSON.stringify([table.name, column]), 12)
@@ -56,6 +54,13 @@ function forgetDroppedColumns(draft: Draft, table: Table): void {
 export function tryTriggers(draft: Draft, table: Table): void {
   const sql = draft.catalog.capabilities.ownTriggers.trial?.(table)
   if (!sql) return
-  const step = metadataStep(`Checks that this account can create triggers on ${label(table)}.`, sql)
-  draft.up.guards.push({ ...step, table: nameOf(table), undo: sql.slice(-1) })
+  draft.up.guards.push({
+    kind: 'schema',
+    sql,
+    reason: `Checks that this account can create triggers on ${label(table)}.`,
+    lock: 'metadata',
+    table: nameOf(table),
+    repeatable: true,
+    undo: sql.slice(-1),
+  })
 }

@@ -5,7 +5,6 @@ import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
 import { columnOf, type Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
-import { metadataStep } from '../../changes/draft/step.js'
 import { joinValues } from '../../changes/draft/work-tables.js'
 import { tokenize } from './syntax.js'
 import { createTriggers, dropTriggers } from './triggers.js'
@@ -33,6 +32,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
   ]
   const triggers = before.triggers.filter(({ event }) => event === 'update')
   const [drop, create] = [dropTriggers(before, triggers), createTriggers(before, triggers)]
+  const triggerStep = { kind: 'schema', lock: 'metadata', repeatable: true } as const
   return [
     {
       kind: 'schema',
@@ -44,7 +44,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       ],
       undo: [`alter table ${table} ${columns.map((each) => `drop column ${shadow(each)}`).join(', ')}`],
     },
-    { ...metadataStep(`Sets the update triggers of ${name} aside.`, drop), undo: create },
+    { ...triggerStep, sql: drop, undo: create, reason: `Sets the update triggers of ${name} aside.` },
     {
       kind: 'data',
       table: nameOf(before),
@@ -54,7 +54,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       sql: [`update ${table} as t${joins}\nset ${assignments.join(', ')}`],
       undo: [],
     },
-    { ...metadataStep(`Restores the update triggers of ${name}.`, create), undo: drop },
+    { ...triggerStep, sql: create, undo: drop, reason: `Restores the update triggers of ${name}.` },
     guard(
       syntax,
       `Verifies the new values of ${name} before any old one is dropped.`,

@@ -3,7 +3,6 @@ import { label } from '../../catalog/lookup.js'
 import type { Trigger } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Step } from '../../changes/draft/step.js'
-import { metadataStep } from '../../changes/draft/step.js'
 import { failIf, literal, standard } from './syntax.js'
 
 /**
@@ -47,12 +46,11 @@ export function fence(table: TableName): { readonly raise: Step; readonly lift: 
   const triggers = ['insert', 'update', 'delete'].map((event) =>
     beforeEachRow(event, table, `keywright_fence_${id}_${event}`, body),
   )
+  const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
+  const create = createTriggers(table, triggers)
   const drop = dropTriggers(table, triggers)
   return {
-    raise: {
-      ...metadataStep(`Stops writes to ${label(table)}.`, createTriggers(table, triggers)),
-      undo: drop,
-    },
-    lift: metadataStep(`Allows writes to ${label(table)} again.`, drop),
+    raise: { ...step, sql: create, undo: drop, reason: `Stops writes to ${label(table)}.` },
+    lift: { ...step, sql: drop, reason: `Allows writes to ${label(table)} again.` },
   }
 }
