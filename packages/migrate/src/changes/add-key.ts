@@ -46,9 +46,7 @@ function draftAddKey(draft: Draft, request: AddKeyRequest): Wanted {
   requireKey(draft, table, name)
   draft.setRole(table, name, 'key')
   draft.addLeaf(table, [name])
-  draft.notes.push(
-    `${label(table, name)} has no default: from now on every insert must supply it, as Keywright does.`,
-  )
+  draft.notes.push(['supply-key', label(table, name)])
   return {
     title: `add-key ${label(table, name)} as ${request.to.name}`,
     keys: [{ table, column, holders: [], effect: 'added', strategy: request.to }],

@@ -78,7 +78,7 @@ function versionColumn(draft: Draft, table: Table, request: AddVersionRequest): 
     )
   }
   if (!/^\(?'?1'?\)?$/.test(column.default ?? '')) draft.setColumn(place, { default: '1' })
-  draft.notes.push(`${where} exists already, and keeps its values.`)
+  draft.notes.push(['keeps-values', where])
   return column.name
 }
 

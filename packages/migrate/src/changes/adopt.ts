@@ -92,9 +92,7 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
     handOver(draft, root, request.to)
     seed(draft, request, root)
     showFollowers(draft, root)
-    draft.notes.push(
-      `The database does not generate ${placeLabel(root)} after this: deploy the application that uses Keywright with it.`,
-    )
+    draft.notes.push(['deploy-application', placeLabel(root)])
   }
   refuseChangingConditions(draft, ({ table, column }) => draft.down.valuesOf(table).has(column.name))
   return {

@@ -71,7 +71,7 @@ function draftCompositeKey(draft: Draft, request: CompositeKeyRequest): Wanted {
   const title = `composite-key ${label(table)} (${columns.join(', ')})`
   const old = table.primaryKey?.columns ?? []
   if (sameList(old, columns)) {
-    draft.notes.push(`${label(table)} has that primary key already.`)
+    draft.notes.push(['has-key-already', label(table)])
     return { title, keys: [] }
   }
   const extended = old.length > 0 && old.every((name) => columns.includes(name))
@@ -82,9 +82,7 @@ function draftCompositeKey(draft: Draft, request: CompositeKeyRequest): Wanted {
   if (!extended) draft.up.guards.push(noDuplicates(syntax, table, existing))
   if (!extended && old.length > 0) {
     addUnique(draft, table, old)
-    draft.notes.push(
-      `The old key of ${label(table)} (${old.join(', ')}) stays unique, and keeps its references.`,
-    )
+    draft.notes.push(['old-key-stays-unique', label(table), old.join(', ')])
   }
   setPrimaryKey(draft, table, columns)
   refitVersionTriggers(draft, table)
@@ -130,7 +128,7 @@ function addFilledColumns(draft: Draft, table: Table, request: CompositeKeyReque
     const { sql, ...type } = constantOf(draft, table, name, given)
     draft.addColumn(table, { name, ...type, nullable: false })
     draft.up.valuesOf(table).set(name, { kind: 'expression', sql: () => sql })
-    draft.notes.push(`${label(table, name)} has no default: from now on every insert must supply it.`)
+    draft.notes.push(['supply-column', label(table, name)])
     constants.set(name, sql)
   }
   return constants

@@ -162,7 +162,7 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   restructure(draft, table, external, [id.name, version.name])
   draft.needsSetup = true
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
-  draft.notes.push(`This change has no way back. The external ids are then in the key map "${name}" only.`)
+  draft.notes.push(['no-way-back', name])
   const holders = [...new Set([oldId ?? external, external])].map((column) => ({ table, column }))
   return {
     title: `key-map ${label(table, external.name)} to ${request.to.name}`,
@@ -228,7 +228,7 @@ ${inline(syntax, syntax.dialect.skipDuplicates(sql`map`))}`,
   draft.merges = `select external_id, count(distinct old_id) as internal_ids
 from (select ${external} as external_id, ${value} as old_id from ${syntax.table(old.table)} as t) as ids
 group by external_id having count(distinct old_id) > 1`
-  draft.notes.push(`The old values of ${placeLabel(old)} stay resolvable through the key map "${name}".`)
+  draft.notes.push(['old-values-resolve', placeLabel(old), name])
 }
 
 function restructure(
@@ -246,7 +246,7 @@ function restructure(
       (index.unique && index.columns.includes(id) !== index.columns.includes(version)),
   )
   for (const index of obsolete)
-    draft.notes.push(`The index ${index.name ?? `on (${index.columns.join(', ')})`} is dropped.`)
+    draft.notes.push(['index-dropped', index.name ?? `on (${index.columns.join(', ')})`])
   draft.update(table, {
     columns: columns.filter(({ name }) => name !== dropped),
     indexes: indexes.filter((index) => !obsolete.includes(index)),

@@ -81,18 +81,13 @@ function draftRekey(draft: Draft, request: RekeyRequest): Wanted {
   const maps = userMapsOf(draft.catalog, request, roots.map(withHolders))
   for (const [at, root] of roots.entries()) {
     const untimed = timed.length > 0 && !timed.includes(root)
-    if (untimed)
-      draft.warnings.push(
-        `${label(root.table)} has no column ${request.timeColumn}, so its keys carry the time of the migration.`,
-      )
+    if (untimed) draft.warnings.push(['no-time-column', label(root.table), request.timeColumn as string])
     rekeyTable(draft, untimed ? { ...request, timeColumn: undefined } : request, root, maps[at] as UserMaps)
   }
   // Tables may share a counter, so every key is drawn from it before a high mark raises it.
   for (const root of roots) handOver(draft, root, request.to)
   refuseChangingConditions(draft, ({ table, column }) => draft.up.valuesOf(table).has(column.name))
-  draft.notes.push(
-    'Keys that are held outside these columns stay as they are: in JSON, in caches and in other systems.',
-  )
+  draft.notes.push(['outside-copies-stay'])
   return {
     title: `rekey ${labels(keys.map(({ table }) => table))} to ${request.to.name}`,
     keys: roots.map((root) => ({ ...withHolders(root), effect: 'remapped', strategy: request.to })),
@@ -106,16 +101,10 @@ function allKeys(draft: Draft): Place[] {
     const [name, ...more] = table.primaryKey?.columns ?? []
     if (name === undefined || more.length > 0 || isBookkeeping(table)) continue
     const key = { table, column: findColumn(table, name) }
-    if (table.schema !== undefined) {
-      draft.notes.push(
-        `--all leaves the keys of the schema ${table.schema} alone. Name its tables to re-key them.`,
-      )
-    } else if (hasLedgerShape(table)) {
-      draft.notes.push(
-        `--all leaves ${table.name} alone, as it looks like a list of migrations. Name it to re-key it.`,
-      )
-    } else if (isMappable(key)) keys.push(key)
-    else draft.notes.push(`--all leaves ${placeLabel(key)} alone, as it is ${key.column.type}.`)
+    if (table.schema !== undefined) draft.notes.push(['skips-schema', table.schema])
+    else if (hasLedgerShape(table)) draft.notes.push(['skips-ledger', table.name])
+    else if (isMappable(key)) keys.push(key)
+    else draft.notes.push(['skips-type', placeLabel(key), key.column.type])
   }
   return keys
 }
@@ -162,5 +151,5 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   for (const { record } of [up, down])
     record.push(recordStep(`Lets ${label(table)} take another bit layout.`, [forget]))
   showFollowers(draft, root)
-  draft.notes.push(`The old keys of ${label(table)} stay resolvable through the key map "${oldKeys.name}".`)
+  draft.notes.push(['old-keys-resolve', label(table), oldKeys.name])
 }

@@ -54,9 +54,7 @@ function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   const retyped: WantedKey[] = []
   for (const root of roots) {
     if (draft.catalog.capabilities.integersHave64Bits && root.column.generator) {
-      draft.notes.push(
-        `${placeLabel(root)} stays as it is: ${draft.catalog.product}'s integers have 64 bits already.`,
-      )
+      draft.notes.push(['integers-are-wide', placeLabel(root), draft.catalog.product])
       continue
     }
     const type = isWide(root.column) ? root.column.type : draft.spell('bigint', root.table, root.column.name)
@@ -69,7 +67,7 @@ function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   // Only now is it known which of a sequence's other users stay narrow.
   for (const root of roots) {
     if (!widenSequence(draft, root) && wide.includes(root))
-      draft.notes.push(`${placeLabel(root)} and all that refer to it are wide already.`)
+      draft.notes.push(['wide-already', placeLabel(root)])
   }
   const isOnlySequence = draft.changes.length === 0 && draft.up.record.length + draft.up.closing.length > 0
   return {
@@ -92,9 +90,13 @@ export function widenFollowers(
     if (place.asText) return textLength(column) < lengthAsText(draft, { type })
     if (familyOf(column) === 'integer') return needs({ ...place, column })
     if (enforcesTypes)
-      draft.warnings.push(
-        `${placeLabel(place)} stays ${place.column.type}. Check that it can hold every ${type} key of ${label(root.table)}.`,
-      )
+      draft.warnings.push([
+        'holder-keeps-type',
+        placeLabel(place),
+        place.column.type,
+        type,
+        label(root.table),
+      ])
     return false
   })
   if (places.length > 0 && foreignKeysNeedEqualTypes) checkFollowers(draft, root)

@@ -26,6 +26,8 @@ export interface Database {
   define(before: Table, after: Table): Table
   /** A sentence on each thing that only this database could not keep through an edit. */
   obstacles?(edit: Edit, catalog: Catalog): string[]
+  /** What the user has to know of how this database makes the edits under locks. */
+  notes?(edits: readonly Edit[]): string[]
   /** Puts a reshape into steps. */
   steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[]
   /** Absent where no change can run online. */

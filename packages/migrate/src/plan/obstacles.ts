@@ -71,13 +71,11 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
     if (!mentions(tokens, column.name)) continue
     const found = trouble(tokens)
     if (found && certain) problems.push(`The ${what} ${found}.`)
-    else if (found) draft.warnings.push(`The ${what} is kept as it is, but it seems that it ${found}.`)
+    else if (found) draft.warnings.push(['may-break', what, found])
   }
   if (remapped || retyped || !after) {
     for (const { name } of edit.after.triggers.filter((trigger) => !trigger.name.startsWith('keywright_'))) {
-      draft.warnings.push(
-        `The trigger ${name} is kept as it is. Check that it, and any table it writes to, suits the new ${where}.`,
-      )
+      draft.warnings.push(['check-trigger', name, where])
     }
   }
   return problems

@@ -3,8 +3,9 @@ import { tableAt } from '../catalog/lookup.js'
 import { type DraftedChange, hasEffect } from '../changes/change.js'
 import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
+import { inWords } from '../changes/draft/notes.js'
 import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
-import { type Edit, foreignKeyWork, isLight } from '../changes/draft/reshape.js'
+import { type Edit, foreignKeyWork } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
 import type { Step } from '../changes/draft/step.js'
 import { type ChangeRequest, draftChange } from '../changes/index.js'
@@ -77,18 +78,10 @@ export function lockingPlan(change: DraftedChange): Plan {
     tree: draft.tree,
     merges: draft.merges,
     left: readLeave(catalog, request).entries,
-    warnings: [...new Set(draft.warnings)],
-    notes: [
-      ...new Set([
-        ...draft.notes,
-        ...(catalog.dialect === 'mysql' && !up.every(isLight) ? [MYSQL_NOTE] : []),
-      ]),
-    ],
+    warnings: inWords(draft.warnings),
+    notes: [...inWords(draft.notes), ...(database.notes?.(up) ?? [])],
   }
 }
-
-const MYSQL_NOTE =
-  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
 
 /** A foreign key that is put back checks its rows. Any orphan must show before the first change, not then. */
 export function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {

@@ -3,6 +3,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Catalog } from '../catalog/catalog.js'
 import { hasEffect } from '../changes/change.js'
+import { appliesImmediately, inWords } from '../changes/draft/notes.js'
 import { type ChangeRequest, changeOf, changes, draftChange } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
 import { databases } from '../databases/index.js'
@@ -34,7 +35,7 @@ export async function planOnline(
   const deployment = hasEffect(change, 'retyped')
     ? 'The application needs no change before "keywright finish".'
     : 'Deploy the new application once apply has returned, and stop the old one before "keywright finish".'
-  const notes = settled.notes.filter((note) => !/from now on|deploy the application/.test(note))
+  const notes = inWords(change.draft.notes.filter((note) => !appliesImmediately(note)))
   return {
     ...settled,
     steps: await withCounts(connection, catalog.syntax, outline.steps),

@@ -36,7 +36,5 @@ export function setPrimaryKey(draft: Draft, table: Table, columns: readonly stri
   if (needsIndex && leads) return
   draft.setColumn({ table, column: counted }, { generator: undefined })
   const limit = needsIndex ? 'a column that starts no index' : 'anything but a whole primary key'
-  draft.notes.push(
-    `The application must now supply ${label(table, counted.name)}: this database cannot auto-increment ${limit}.`,
-  )
+  draft.notes.push(['no-auto-increment', label(table, counted.name), limit])
 }

@@ -5,6 +5,7 @@ import { type Link, linksOf } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
 import type { DeclaredColumn, Naming, PlanOptions } from '../request.js'
+import type { Note } from './notes.js'
 import type { TableChange, TreeNode } from './outcome.js'
 import { columnOf, type Lookup, type Value } from './reshape.js'
 import type { Step } from './step.js'
@@ -44,8 +45,8 @@ export class Draft {
   readonly up: Direction = new Direction()
   readonly down: Direction = new Direction()
   readonly tree: TreeNode[] = []
-  readonly warnings: string[] = []
-  readonly notes: string[] = []
+  readonly warnings: Note[] = []
+  readonly notes: Note[] = []
   needsSetup = false
   /** Why there is no way back. */
   irreversible: string | undefined

@@ -44,9 +44,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
   for (const other of others) {
     const column = columnOf(draft.current(other.table), other.column.name) as Column
     if (familyOf(column) !== 'integer' || isWide(column)) continue
-    draft.warnings.push(
-      `${placeLabel(other)} also takes its values from ${name}, and stays ${column.type}. Widen it too, or its inserts fail once the sequence has passed that type.`,
-    )
+    draft.warnings.push(['narrow-sequence-user', placeLabel(other), name, column.type])
   }
   const statements = catalog.capabilities.generators.widen(sequence)
   if (!statements) return false
@@ -55,7 +53,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
   draft.up.closing.push(up)
   const { generator } = key.column
   if (others.length > 0 || (generator && 'owned' in generator && !generator.owned)) {
-    draft.notes.push(`The way back leaves the sequence ${name} wide, as others may use it.`)
+    draft.notes.push(['sequence-stays-wide', name])
     // An identity's sequence shrinks with its column.
     if (generator?.kind === 'identity') draft.down.closing.push(up)
   } else {

@@ -39,7 +39,5 @@ function nameOtherUsers(draft: Draft, root: Follower): void {
     )
   }
   if (others === '') return
-  draft.notes.push(
-    `The sequence ${label(sequence)} stays, as it also serves ${others}. It no longer keeps their values apart from ${placeLabel(root)}.`,
-  )
+  draft.notes.push(['sequence-stays', label(sequence), others, placeLabel(root)])
 }

@@ -26,10 +26,7 @@ export function withoutNaturalKeys(draft: Draft, keys: readonly Place[]): Place[
       `--all leaves natural keys alone, and finds no others: ${natural.map(placeLabel).join(', ')}. Name a table to re-key it.`,
     )
   }
-  for (const key of natural)
-    draft.notes.push(
-      `--all leaves ${placeLabel(key)} alone, as it looks like a natural key. Name its table to re-key it.`,
-    )
+  for (const key of natural) draft.notes.push(['skips-natural-key', placeLabel(key)])
   return keys.filter((key) => !natural.includes(key))
 }
 

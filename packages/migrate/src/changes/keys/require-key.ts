@@ -34,9 +34,7 @@ export function requireKey(draft: Draft, table: Table, column: string): boolean 
     return true
   }
   draft.update(table, { checks: [...current.checks, check] })
-  draft.notes.push(
-    `This account cannot create triggers, so the check ${name} refuses an insert without ${label(table, column)}. Do not let a tool such as "drizzle-kit push" drop it.`,
-  )
+  draft.notes.push(['check-in-place-of-trigger', name, label(table, column)])
   return false
 }
 

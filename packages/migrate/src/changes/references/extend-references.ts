@@ -44,7 +44,7 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
         )
         draft.up.valuesOf(child).set(column.name, lookupValue(lookup, `value_${at + 1}`, ...by))
         if (!key.constants.has(column.name)) checkAgreement(draft, child, own, column)
-        draft.notes.push(`${label(child, column.name)} must be set with every reference to ${label(table)}.`)
+        draft.notes.push(['set-with-reference', label(child, column.name), label(table)])
       }
     }
     for (const link of own) {
@@ -135,9 +135,12 @@ function warnOfNarrowKeys(draft: Draft, child: Table, link: Link, gained: readon
     if (!key || !link.columns.every((name) => key.columns.includes(name))) continue
     const lacking = gained.map(({ name }) => name).filter((name) => !key.columns.includes(name))
     if (lacking.length === 0) continue
-    draft.warnings.push(
-      `${label(child)} (${key.columns.join(', ')}) stays unique without ${lacking.join(', ')}, so it refuses rows that differ only in that. Extend that key too.`,
-    )
+    draft.warnings.push([
+      'unique-without-new-columns',
+      label(child),
+      key.columns.join(', '),
+      lacking.join(', '),
+    ])
   }
 }
 

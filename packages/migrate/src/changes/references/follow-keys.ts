@@ -154,8 +154,7 @@ function guardOtherRows(
       where: `${row(to.name)} is not null and ${meetsNone(syntax, conditions, row)}`,
     }),
   )
-  if (direction === 'up')
-    draft.warnings.push(`${name} becomes ${to.type}, so it can then refer only to tables with such keys.`)
+  if (direction === 'up') draft.warnings.push(['refers-only-to-such-keys', name, to.type])
 }
 
 export function currentColumn(draft: Draft, { table, column }: Place): Column {

@@ -61,12 +61,9 @@ export function addVersionTriggers(draft: Draft, table: Table, column: string): 
   const first = ownTriggers.writeByUpdate ? kept.filter((trigger) => feedsVirtualTable(catalog, trigger)) : []
   const others = kept.filter((trigger) => !first.includes(trigger))
   draft.update(table, { triggers: [...others, ...added, ...first.map((trigger) => ({ ...trigger }))] })
-  if (addsStart)
-    draft.notes.push(`A key of ${label(table)} can come again, so new rows start at a random version.`)
+  if (addsStart) draft.notes.push(['random-first-version', label(table)])
   if (ownTriggers.writeByUpdate && kept.some(({ name }) => !name.startsWith('keywright_'))) {
-    draft.warnings.push(
-      `${catalog.product} sets a version with a second update, so the other update triggers of ${table.name} fire once more for a writer that does not set it.`,
-    )
+    draft.warnings.push(['triggers-fire-twice', catalog.product, table.name])
   }
 }
 
@@ -83,7 +80,7 @@ export function refitVersionTriggers(draft: Draft, table: Table, taken?: Declare
     const starts = startsVersions(trigger)
     if (trigger !== raising?.trigger && !starts) return [trigger]
     const drop = (why: string): Trigger[] => {
-      draft.notes.push(`The trigger ${trigger.name} is dropped, as ${why}.`)
+      draft.notes.push(['trigger-dropped', trigger.name, why])
       return []
     }
     if (!raising) return drop('no trigger raises a version')

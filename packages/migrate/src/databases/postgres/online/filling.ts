@@ -10,7 +10,7 @@ import { syntax } from '../syntax.js'
 import { changed, eitherWay, type Filling } from './either-way.js'
 import { twoWayHeld } from './held-filling.js'
 import { mapped, reconcile, toNew, toOld, unusedKey } from './maps.js'
-import { addedIn, type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
+import { addedIn, type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
 
 const { quote } = syntax
 
@@ -55,7 +55,7 @@ function copy({ values }: Edit, { old, shadow }: Pair): Filling {
 }
 
 /** Whichever column was written decides the other. */
-function twoWay({ old, shadow }: Pair, map: KeyMap): Filling {
+function twoWay({ old, shadow }: Pair, map: WorkMap): Filling {
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const forth = `new.${to} := ${toNew(map, `new.${from}`)};`
   const back = `new.${from} := ${toOld(map, `new.${to}`)};`
@@ -75,7 +75,7 @@ function twoWay({ old, shadow }: Pair, map: KeyMap): Filling {
 }
 
 /** Only a row from before the trigger may take its key from the map: a later one may reuse a primary key. */
-function secondKey(map: KeyMap): Filling {
+function secondKey(map: WorkMap): Filling {
   const key = quote(map.column.name)
   const of = (row: string): string => {
     const by = map.rowKey.map((name) => `${row}.${quote(name)}`)

@@ -8,7 +8,7 @@ import { freshText, OldKeys } from '../../../changes/keys/old-keys.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { type QuietSequence, quietSequence } from './quiet-sequence.js'
-import type { KeyMap, Shape } from './shape.js'
+import type { Shape, WorkMap } from './shape.js'
 import { transaction } from './step.js'
 
 /** How one column of a map gets a key for a row that came through the other. The map refuses one that is taken. */
@@ -21,7 +21,7 @@ export interface KeyMaker {
 }
 
 /** New keys for the old application's rows. `$1` is the old key. */
-export function newKeyMaker(shape: Shape, map: KeyMap): KeyMaker {
+export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   const { strategy, table } = map.root
   if (!map.lookup || !strategy) return { prepare: [], key: '$1' }
   const format = formatOf(syntax, strategy)
@@ -49,7 +49,7 @@ export function newKeyMaker(shape: Shape, map: KeyMap): KeyMaker {
 /** A trigger that drew from the counter's row would make all writers queue, so it gets a range of its own. */
 function reserveKeys(
   { draft }: Shape,
-  { root, column, lookup }: KeyMap,
+  { root, column, lookup }: WorkMap,
   counter: string,
   { name: sequence, create }: QuietSequence,
 ): OnlineStep {
@@ -85,7 +85,7 @@ export function countsDown(column: Column): boolean {
 }
 
 /** Old keys for the new application's rows: those that the database would have made, where it makes any. */
-export function oldKeyMaker({ facts }: Shape, { root: { table, column }, number }: KeyMap): KeyMaker {
+export function oldKeyMaker({ facts }: Shape, { root: { table, column }, number }: WorkMap): KeyMaker {
   if (column.default !== undefined) return { prepare: [], key: column.default }
   if (column.generator && 'sequence' in column.generator)
     return { prepare: [], key: `nextval(${syntax.literal(syntax.table(column.generator.sequence))})` }

@@ -7,11 +7,11 @@ import { keepsValues, meetsNone, rewritten, rowAs } from '../../../changes/refer
 import { syntax } from '../syntax.js'
 import { changed, eitherWay, type Filling } from './either-way.js'
 import { mapped, toNew, toOld } from './maps.js'
-import type { KeyMap, Pair } from './shape.js'
+import type { Pair, WorkMap } from './shape.js'
 
 const { quote, literal } = syntax
 
-type Convert = (map: KeyMap, key: string) => string
+type Convert = (map: WorkMap, key: string) => string
 
 export function twoWayHeld(pair: Pair): Filling {
   const { table, old, shadow, held } = pair

@@ -8,7 +8,7 @@ import { syntax } from '../syntax.js'
 import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'
 import { recordOldKey } from './old-key-map.js'
 import { routine } from './routine.js'
-import type { KeyMap, Shape } from './shape.js'
+import type { Shape, WorkMap } from './shape.js'
 import { transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -23,32 +23,32 @@ const ATTEMPTS = 10_000
 const BY_INDEX = ' set enable_seqscan = off set jit = off'
 
 /** The new key of an old one. It is made if there is none yet. */
-export function toNew(map: KeyMap, old: string): string {
+export function toNew(map: WorkMap, old: string): string {
   return `${WORK}.to_new_${map.number}(${old}::${unsized(map.root.column)})`
 }
 
-export function toOld(map: KeyMap, key: string): string {
+export function toOld(map: WorkMap, key: string): string {
   return `${WORK}.to_old_${map.number}(${key}::${unsized(map.column)})`
 }
 
 /** The old key of a row that came with both. Where `defaulted`, the given old key may be the column's default. */
-export function reconcile(map: KeyMap, old: string, key: string, defaulted: boolean): string {
+export function reconcile(map: WorkMap, old: string, key: string, defaulted: boolean): string {
   return `${WORK}.reconcile_${map.number}(${old}::${unsized(map.root.column)}, ${key}::${unsized(map.column)}, ${defaulted})`
 }
 
 /** The new key that the map holds for an old one, or null. */
-export function mapped(map: KeyMap, old: readonly string[]): string {
+export function mapped(map: WorkMap, old: readonly string[]): string {
   const match = old.map((value, at) => `m.key_${at + 1} = ${value}`).join(' and ')
   return `(select m.new_key from ${map.workTable} as m where ${match})`
 }
 
 /** For an added column: a key that no row has. */
-export function unusedKey(map: KeyMap): string {
+export function unusedKey(map: WorkMap): string {
   return `${WORK}.unused_${map.number}()`
 }
 
 /** Makes the keys of the existing rows in one pass that only reads them, before any trigger needs the map. */
-export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
+export function createMap(shape: Shape, map: WorkMap): OnlineStep[] {
   const { root, lookup, workTable: table } = map
   const keys = lookup?.keys ?? keyColumns([root.column])
   const columns = [...keys, { ...map.column, name: 'new_key' }]
@@ -70,7 +70,7 @@ export function createMap(shape: Shape, map: KeyMap): OnlineStep[] {
   return [...forth.prepare, ...(back?.prepare ?? []), transaction('expand', reason, sql, 'none')]
 }
 
-function attempts(map: KeyMap, type: Column, body: string): string {
+function attempts(map: WorkMap, type: Column, body: string): string {
   const message = `Keywright found no free key for ${placeLabel(map.root)}.`
   return `declare
   made ${unsized(type)};
@@ -82,7 +82,7 @@ begin
 end`
 }
 
-function unusedRoutine({ facts }: Shape, map: KeyMap, key: string): string {
+function unusedRoutine({ facts }: Shape, map: WorkMap, key: string): string {
   const body = `made := ${key};
     insert into ${map.workTable} (new_key) values (made) on conflict do nothing;
     if found then return made; end if;`
@@ -93,7 +93,7 @@ function unusedRoutine({ facts }: Shape, map: KeyMap, key: string): string {
  * Get-or-create in both directions. The loser of a race waits at the insert and then reads the winner's row;
  * above read committed it cannot see that row, and PostgreSQL fails it with a serialization error.
  */
-function twoWayRoutines({ facts }: Shape, map: KeyMap, newKey: string, oldKey: string): string[] {
+function twoWayRoutines({ facts }: Shape, map: WorkMap, newKey: string, oldKey: string): string[] {
   const table = map.workTable
   const name = (what: string): string => `${WORK}.${what}_${map.number}`
   const [oldType, newType] = [unsized(map.root.column), unsized(map.column)]

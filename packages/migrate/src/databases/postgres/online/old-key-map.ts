@@ -3,7 +3,7 @@ import { keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax } from '../syntax.js'
-import type { KeyMap } from './shape.js'
+import type { WorkMap } from './shape.js'
 import { transaction } from './step.js'
 
 const MAPS: string = keyMapTable.name
@@ -11,7 +11,7 @@ const MAPS: string = keyMapTable.name
 /** Keys compared as text have no index, and the statistics may still show an empty map. */
 export const HASH_JOINS = 'set local enable_nestloop = off'
 
-function nameOf({ root }: KeyMap): string {
+function nameOf({ root }: WorkMap): string {
   return REKEY_PREFIX + label(root.table)
 }
 
@@ -20,21 +20,21 @@ function text(value: string): string {
 }
 
 /** Whether the mapping `k` is one that this change wrote from the work table. */
-function isOurs({ workTable }: KeyMap): string {
+function isOurs({ workTable }: WorkMap): string {
   return `exists (select from ${workTable} as o where ${text('o.key_1')} = k.external_id and ${text('o.new_key')} = k.internal_key)`
 }
 
 /** Ends in a `where` clause. Only the rows whose two keys differ are recorded. */
-function insertion(map: KeyMap, old: string, key: string, from: string): string {
+function insertion(map: WorkMap, old: string, key: string, from: string): string {
   return `insert into ${MAPS} (map, external_id, internal_key, origin)
 select ${syntax.literal(nameOf(map))}, ${text(old)}, ${text(key)}, 1${from} where ${text(old)} <> ${text(key)}`
 }
 
-export function recordOldKey(map: KeyMap, old: string, key: string): string {
+export function recordOldKey(map: WorkMap, old: string, key: string): string {
   return `${insertion(map, old, key, '')} on conflict do nothing`
 }
 
-export function copyOldKeys(map: KeyMap): OnlineStep {
+export function copyOldKeys(map: WorkMap): OnlineStep {
   const known = `select from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and k.external_id = ${text('t.key_1')}`
   // `offset 0` keeps this a look-up for each row, however stale the statistics of the growing table are.
   const sql = `${insertion(map, 't.key_1', 't.new_key', ` from ${map.workTable} as t`)} and not exists (${known} offset 0)`
@@ -46,7 +46,7 @@ export function copyOldKeys(map: KeyMap): OnlineStep {
 }
 
 /** Leads the keys of earlier re-keys on to the new ones. `origin` is negative on the way, so that no two meet. */
-export function redirectOldKeys(map: KeyMap): OnlineStep {
+export function redirectOldKeys(map: WorkMap): OnlineStep {
   const own = `k.map = ${syntax.literal(nameOf(map))}`
   const leads = `${text('w.key_1')} = k.internal_key`
   const sql = [
@@ -60,6 +60,6 @@ from ${map.workTable} as w where ${own} and ${leads} and not ${isOurs(map)}`,
   return transaction('cleanup', reason, sql, 'row locks')
 }
 
-export function forgetOldKeys(map: KeyMap): string {
+export function forgetOldKeys(map: WorkMap): string {
   return `delete from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and ${isOurs(map)}`
 }

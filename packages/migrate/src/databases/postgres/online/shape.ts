@@ -18,7 +18,7 @@ import { WORK } from '../../online.js'
 import type { Facts } from './facts.js'
 
 /** A key whose two columns can hold different values in one row, so that a table must pair them. */
-export interface KeyMap {
+export interface WorkMap {
   /** Counts from 1, and ends the names of its work objects. */
   readonly number: number
   /** Pairs `key_1`, the old key, with `new_key`. Both are unique, and no row ever changes. */
@@ -38,13 +38,13 @@ export interface Pair {
   /** The column as it will be, under the name that it has until the cut-over. */
   readonly shadow: Column
   /** Absent where the shadow is a copy of the old column. */
-  readonly map: KeyMap | undefined
+  readonly map: WorkMap | undefined
   /** Where it holds mapped keys as text, in an array or in some rows: the map of each kind of row. Otherwise empty. */
   readonly held: readonly HeldKeys[]
 }
 
 export interface HeldKeys {
-  readonly map: KeyMap
+  readonly map: WorkMap
   readonly where: RowCondition | undefined
 }
 
@@ -53,7 +53,7 @@ export interface Shape extends DraftedChange {
   readonly facts: Facts
   readonly edits: readonly Edit[]
   readonly pairs: readonly Pair[]
-  readonly maps: readonly KeyMap[]
+  readonly maps: readonly WorkMap[]
 }
 
 export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Shape {
@@ -62,8 +62,8 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Sh
     ...currentColumn(draft, place),
     name: shadowName(place, suffix),
   })
-  const maps: KeyMap[] = []
-  const addMap = (root: WantedKey, column: Column): KeyMap => {
+  const maps: WorkMap[] = []
+  const addMap = (root: WantedKey, column: Column): WorkMap => {
     const number = maps.length + 1
     const value = draft.up.valuesOf(root.table).get(root.column.name)
     const { lookup, by = [] } = value?.kind === 'lookup' ? value : {}
@@ -151,11 +151,11 @@ export function usersOf({ draft }: Shape, { table, old }: Pick<Pair, 'table' | '
 }
 
 /** The maps that pair old keys with new ones. That of an added key has no old ones. */
-export function twoWayMaps({ maps }: Shape): KeyMap[] {
+export function twoWayMaps({ maps }: Shape): WorkMap[] {
   return maps.filter(({ root }) => root.effect !== 'added')
 }
 
 /** The maps in which every row gets a new key. */
-export function replacingMaps({ maps }: Shape): KeyMap[] {
+export function replacingMaps({ maps }: Shape): WorkMap[] {
   return maps.filter(({ root }) => root.effect === 'remapped')
 }

@@ -8,7 +8,7 @@ import { fillingsOf, passingOn } from './filling.js'
 import { movedByShadow } from './held-filling.js'
 import { toNew } from './maps.js'
 import { routine } from './routine.js'
-import { type KeyMap, type Pair, pairsIn, type Shape } from './shape.js'
+import { type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
 import { alter, locking, transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -18,7 +18,7 @@ const LAST = quote(`~${WORK}`)
 /** And this one before those that check foreign keys. */
 const FIRST = quote(`!${WORK}`)
 
-interface Trigger {
+interface WorkTrigger {
   /** As SQL. */
   readonly name: string
   /** Begins the name of its function. */
@@ -29,7 +29,7 @@ interface Trigger {
 }
 
 /** Replacing the trigger waits for the transactions that ran its earlier form. */
-function trigger(shape: Shape, table: Table, { name, job, event, when, body }: Trigger): string[] {
+function trigger(shape: Shape, table: Table, { name, job, event, when, body }: WorkTrigger): string[] {
   const number = shape.edits.findIndex(({ before }) => before === table) + 1
   const head = `${WORK}.${job}_${number}()`
   const source = `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`
@@ -45,7 +45,7 @@ function beforeWrites(
   table: Table,
   reason: string,
   body: string,
-  others: readonly Trigger[] = [],
+  others: readonly WorkTrigger[] = [],
 ): OnlineStep {
   const when = `current_setting('${BACKFILLING}', true) is distinct from 'on'`
   const fill = { name: LAST, job: 'fill', event: 'before insert or update', when, body }
@@ -57,7 +57,7 @@ function beforeWrites(
  * Completes a map before any referring row asks it. If those made the missing mappings, two transactions that
  * share no row could wait for each other.
  */
-export function completeMap(shape: Shape, map: KeyMap): OnlineStep[] {
+export function completeMap(shape: Shape, map: WorkMap): OnlineStep[] {
   const { table, column } = map.root
   const key = quote(column.name)
   const body = `if tg_op = 'INSERT' or ${changed(key)} then perform ${toNew(map, `new.${key}`)}; end if;`
@@ -79,8 +79,8 @@ export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
 }
 
 /** The triggers that have to know which columns an update names. */
-function columnTriggers(shape: Shape, table: Table): Trigger[] {
-  const moves = pairsIn(shape, table).flatMap((pair, at): Trigger[] => {
+function columnTriggers(shape: Shape, table: Table): WorkTrigger[] {
+  const moves = pairsIn(shape, table).flatMap((pair, at): WorkTrigger[] => {
     const moved = movedByShadow(pair)
     const [name, job] = [quote(`!${WORK}_move_${at + 1}`), `move_${at + 1}`]
     return moved ? [{ ...moved, name, job, event: `before update of ${quote(pair.shadow.name)}` }] : []
@@ -92,7 +92,7 @@ function columnTriggers(shape: Shape, table: Table): Trigger[] {
  * A row that was read before its backfill and is written back whole has a null in the new column, which would
  * clear the old one too. An update that means to clear it does not also write the old key.
  */
-function writeBackGuards(shape: Shape, table: Table): Trigger[] {
+function writeBackGuards(shape: Shape, table: Table): WorkTrigger[] {
   const clearable = ({ map, old }: Pair): boolean => map !== undefined && old.nullable
   return pairsIn(shape, table)
     .filter(clearable)

@@ -15,7 +15,7 @@ import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { toNew, toOld } from './maps.js'
 import { routine } from './routine.js'
-import { type KeyMap, physical, type Shape, twoWayMaps } from './shape.js'
+import { physical, type Shape, twoWayMaps, type WorkMap } from './shape.js'
 import { locking, transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -27,12 +27,12 @@ export class SharedMaps {
   /** The records that only the new application writes. A map that it has written follows, whatever else is known. */
   readonly newRecords: readonly string[]
   readonly #shape: Shape
-  readonly #pairs: KeyMap
+  readonly #pairs: WorkMap
   /** The table as an application may name it. */
   readonly #entities: readonly string[]
   readonly #renamed: readonly (readonly [old: string, now: string])[]
 
-  constructor(shape: Shape, pairs: KeyMap, maps: UserMaps) {
+  constructor(shape: Shape, pairs: WorkMap, maps: UserMaps) {
     const { table } = pairs.root
     this.maps = maps
     this.#shape = shape
@@ -152,7 +152,7 @@ export function sharedMapsOf(shape: Shape): SharedMaps[] {
   if (maps.length === 0) return []
   const keys = maps.map(({ root }) => root)
   const userMaps = userMapsOf(shape.draft.catalog, shape.request, keys)
-  return userMaps.map((each, at) => new SharedMaps(shape, maps[at] as KeyMap, each))
+  return userMaps.map((each, at) => new SharedMaps(shape, maps[at] as WorkMap, each))
 }
 
 /** A change may have been ready for days, so `finish` looks once more for maps that would be left behind. */

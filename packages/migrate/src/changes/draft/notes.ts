@@ -1,0 +1,84 @@
+// What a plan tells its reader. A draft holds each note as a kind and its parts, so that code can tell notes apart
+// without reading English. They are put into words last.
+
+const SENTENCES = {
+  // What the user has to know or do.
+  'supply-key': (column: string): string =>
+    `${column} has no default: from now on every insert must supply it, as Keywright does.`,
+  'keeps-values': (column: string): string => `${column} exists already, and keeps its values.`,
+  'deploy-application': (key: string): string =>
+    `The database does not generate ${key} after this: deploy the application that uses Keywright with it.`,
+  'has-key-already': (table: string): string => `${table} has that primary key already.`,
+  'old-key-stays-unique': (table: string, columns: string): string =>
+    `The old key of ${table} (${columns}) stays unique, and keeps its references.`,
+  'supply-column': (column: string): string =>
+    `${column} has no default: from now on every insert must supply it.`,
+  'no-auto-increment': (column: string, limit: string): string =>
+    `The application must now supply ${column}: this database cannot auto-increment ${limit}.`,
+  'no-way-back': (map: string): string =>
+    `This change has no way back. The external ids are then in the key map "${map}" only.`,
+  'old-values-resolve': (column: string, map: string): string =>
+    `The old values of ${column} stay resolvable through the key map "${map}".`,
+  'index-dropped': (index: string): string => `The index ${index} is dropped.`,
+  'sequence-stays-wide': (sequence: string): string =>
+    `The way back leaves the sequence ${sequence} wide, as others may use it.`,
+  'sequence-stays': (sequence: string, others: string, key: string): string =>
+    `The sequence ${sequence} stays, as it also serves ${others}. It no longer keeps their values apart from ${key}.`,
+  'skips-natural-key': (key: string): string =>
+    `--all leaves ${key} alone, as it looks like a natural key. Name its table to re-key it.`,
+  'check-in-place-of-trigger': (check: string, key: string): string =>
+    `This account cannot create triggers, so the check ${check} refuses an insert without ${key}. Do not let a tool such as "drizzle-kit push" drop it.`,
+  'set-with-reference': (column: string, table: string): string =>
+    `${column} must be set with every reference to ${table}.`,
+  'outside-copies-stay': (): string =>
+    'Keys that are held outside these columns stay as they are: in JSON, in caches and in other systems.',
+  'skips-schema': (schema: string): string =>
+    `--all leaves the keys of the schema ${schema} alone. Name its tables to re-key them.`,
+  'skips-ledger': (table: string): string =>
+    `--all leaves ${table} alone, as it looks like a list of migrations. Name it to re-key it.`,
+  'skips-type': (key: string, type: string): string => `--all leaves ${key} alone, as it is ${type}.`,
+  'old-keys-resolve': (table: string, map: string): string =>
+    `The old keys of ${table} stay resolvable through the key map "${map}".`,
+  'random-first-version': (table: string): string =>
+    `A key of ${table} can come again, so new rows start at a random version.`,
+  'trigger-dropped': (trigger: string, why: string): string =>
+    `The trigger ${trigger} is dropped, as ${why}.`,
+  'integers-are-wide': (key: string, product: string): string =>
+    `${key} stays as it is: ${product}'s integers have 64 bits already.`,
+  'wide-already': (key: string): string => `${key} and all that refer to it are wide already.`,
+
+  // What may go wrong.
+  'narrow-sequence-user': (column: string, sequence: string, type: string): string =>
+    `${column} also takes its values from ${sequence}, and stays ${type}. Widen it too, or its inserts fail once the sequence has passed that type.`,
+  'unique-without-new-columns': (table: string, columns: string, lacking: string): string =>
+    `${table} (${columns}) stays unique without ${lacking}, so it refuses rows that differ only in that. Extend that key too.`,
+  'refers-only-to-such-keys': (column: string, type: string): string =>
+    `${column} becomes ${type}, so it can then refer only to tables with such keys.`,
+  'no-time-column': (table: string, column: string): string =>
+    `${table} has no column ${column}, so its keys carry the time of the migration.`,
+  'triggers-fire-twice': (product: string, table: string): string =>
+    `${product} sets a version with a second update, so the other update triggers of ${table} fire once more for a writer that does not set it.`,
+  'holder-keeps-type': (column: string, type: string, keyType: string, table: string): string =>
+    `${column} stays ${type}. Check that it can hold every ${keyType} key of ${table}.`,
+  'may-break': (what: string, trouble: string): string =>
+    `The ${what} is kept as it is, but it seems that it ${trouble}.`,
+  'check-trigger': (trigger: string, column: string): string =>
+    `The trigger ${trigger} is kept as it is. Check that it, and any table it writes to, suits the new ${column}.`,
+}
+
+type Sentences = typeof SENTENCES
+
+export type Note = {
+  [Kind in keyof Sentences]: [kind: Kind, ...parts: Parameters<Sentences[Kind]>]
+}[keyof Sentences]
+
+/** Whether it holds as soon as the change has run. Online it holds only after `finish`. */
+export function appliesImmediately([kind]: Note): boolean {
+  return kind === 'supply-key' || kind === 'supply-column' || kind === 'deploy-application'
+}
+
+/** Each distinct note as a sentence. */
+export function inWords(notes: readonly Note[]): string[] {
+  const sentences: Record<Note[0], (...parts: string[]) => string> = SENTENCES
+  return [...new Set(notes.map(([kind, ...parts]) => sentences[kind](...parts)))]
+}
