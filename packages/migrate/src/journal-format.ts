@@ -66,17 +66,27 @@ export interface StoredPlan {
   readonly online?: StoredOnlinePlan
 }
 
+/** What a plan for `--online` holds besides its steps. */
 export interface StoredOnlinePlan {
+  /** Tells a generated migration whether this is the change that it holds. */
   readonly id: string
-  readonly finishAt: number
+  /** The schemas in which the SQL's unqualified names are found, as SQL. */
   readonly searchPath: string
+  /** The index of the first step that `finish` runs. */
+  readonly finishAt: number
+  /** The tables as they would be if every column kept its name. */
   readonly unrenamed: readonly StoredTableChange[]
+  /** By `table.name`: what the columns, indexes and constraints that get new names were called. */
   readonly formerNames: Readonly<Record<string, string>>
+  /** The new columns, each kept in step with `column`. Unless it `keepsName`, it takes that column's at the cut-over. */
   readonly shadows: readonly { table: StoredName; column: string; name: string; keepsName: boolean }[]
-  readonly abort: readonly (StoredStep & Required<Pick<StoredStep, 'phase' | 'action'>>)[]
+  /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
+  readonly abort: readonly StoredOnlineStep[]
+  /** For an ORM's history: the whole change at once, unless it was made online. */
   readonly migration: { readonly steps: readonly StoredStep[]; readonly down: readonly StoredStep[] }
 }
 
+/** `Step` says what the fields mean. */
 export interface StoredStep {
   readonly kind: 'session' | 'guard' | 'schema' | 'data'
   readonly sql: readonly string[]
@@ -90,13 +100,23 @@ export interface StoredStep {
   readonly undo?: readonly string[]
   /** Only online steps have the rest. */
   readonly phase?: 'expand' | 'backfill' | 'validate' | 'cut-over' | 'cleanup'
+  /** The locks that would hold the application up, with the tables as SQL. They are taken first, under one timeout. */
   readonly locks?: { mode: 'access exclusive' | 'share row exclusive'; tables: readonly string[] }
-  readonly action?:
-    | { kind: 'transaction' | 'drop-index' | 'verify' }
-    | { kind: 'batches'; source: string; mutesTriggers: boolean }
-    | { kind: 'index'; index: string }
-    | { kind: 'cut-over'; restoreAt: number }
+  readonly action?: /** The statements commit together, and with their note in the journal. */
+    | { readonly kind: 'transaction' }
+    /** The statement ends in a condition on the rows `t` of `source`, and runs for one range of pages after another. */
+    | { readonly kind: 'batches'; readonly source: string; readonly mutesTriggers: boolean }
+    /** The statement builds this index concurrently. */
+    | { readonly kind: 'index'; readonly index: string }
+    /** The statement drops an index concurrently. */
+    | { readonly kind: 'drop-index' }
+    /** The statement counts rows whose two shapes differ. */
+    | { readonly kind: 'verify' }
+    /** A transaction. Views and the like are set aside before it, and restored before the statement at `restoreAt`. */
+    | { readonly kind: 'cut-over'; readonly restoreAt: number }
 }
+
+export type StoredOnlineStep = StoredStep & Required<Pick<StoredStep, 'phase' | 'action'>>
 
 export interface StoredTableChange {
   readonly before: StoredTable

@@ -1,4 +1,3 @@
-import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import type { DraftedChange } from '../changes/change.js'
 import type { TableChange } from '../changes/draft/outcome.js'
@@ -6,7 +5,7 @@ import type { Edit } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'
 import type { MigrationConnection } from '../connection.js'
-import type { Backfill } from '../journal-format.js'
+import type { Backfill, StoredOnlinePlan, StoredOnlineStep, StoredStep } from '../journal-format.js'
 
 /** Holds the maps and the functions of the one unfinished change. Its triggers and mirrors carry this name too. */
 export const WORK: string = 'keywright_online'
@@ -48,60 +47,11 @@ export interface OnlineOutline {
   readonly online: OnlinePlan
 }
 
-/** What a plan for `--online` holds besides its steps. */
-export interface OnlinePlan {
-  /** Tells a generated migration whether this is the change that it holds. */
-  readonly id: string
-  /** The schemas in which the SQL's unqualified names are found, as SQL. */
-  readonly searchPath: string
-  /** The index of the first step that `finish` runs. */
-  readonly finishAt: number
-  /** The tables as they would be if every column kept its name. */
-  readonly unrenamed: readonly TableChange[]
-  /** By `table.name`: what the columns, indexes and constraints that get new names were called. */
-  readonly formerNames: Readonly<Record<string, string>>
-  readonly shadows: readonly Shadow[]
-  /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
-  readonly abort: readonly OnlineStep[]
-  /** For an ORM's history: the whole change at once, unless it was made online. */
-  readonly migration: { readonly steps: readonly Step[]; readonly down: readonly Step[] }
-}
-
-/** A new column that is kept in step with the one that it will replace. */
-export interface Shadow {
-  readonly table: TableName
-  readonly column: string
-  readonly name: string
-  /** Whether it keeps its own name for good. Otherwise it takes the old column's. */
-  readonly keepsName: boolean
-}
-
-export interface Locks {
-  readonly mode: 'access exclusive' | 'share row exclusive'
-  /** As SQL. */
-  readonly tables: readonly string[]
-}
-
-export type Action =
-  /** The statements commit together, and with their note in the journal. */
-  | { readonly kind: 'transaction' }
-  /** The statement ends in a condition on the rows `t` of `source`, and runs for one range of pages after another. */
-  | { readonly kind: 'batches'; readonly source: string; readonly mutesTriggers: boolean }
-  /** The statement builds this index concurrently. */
-  | { readonly kind: 'index'; readonly index: string }
-  /** The statement drops an index concurrently. */
-  | { readonly kind: 'drop-index' }
-  /** The statement counts rows whose two shapes differ. */
-  | { readonly kind: 'verify' }
-  /** A transaction. Views and the like are set aside before it, and restored before the statement at `restoreAt`. */
-  | { readonly kind: 'cut-over'; readonly restoreAt: number }
-
-export interface OnlineStep extends Step {
-  readonly phase: 'expand' | 'backfill' | 'validate' | 'cut-over' | 'cleanup'
-  readonly action: Action
-  /** The locks that would hold the application up. They are taken first, under one timeout. */
-  readonly locks?: Locks | undefined
-}
+// These exist only for the runner, which takes them from the journal. So its format defines them.
+export type OnlinePlan = StoredOnlinePlan
+export type Shadow = OnlinePlan['shadows'][number]
+export type Locks = NonNullable<StoredStep['locks']>
+export type OnlineStep = Step & StoredOnlineStep
 
 export interface OnlineStatus {
   /** `ready`: both shapes are in step, and the change waits for `finish`. */

@@ -1,7 +1,7 @@
 import { readRows } from '../../../../connection.js'
-import type { BatchCursor } from '../../../../journal-format.js'
+import type { BatchCursor, StoredStep } from '../../../../journal-format.js'
 import type { ActiveRun } from '../../../executor.js'
-import { type Action, BACKFILLING, estimateBackfill } from '../../../online.js'
+import { BACKFILLING, estimateBackfill } from '../../../online.js'
 import { syntax } from '../../syntax.js'
 import { awaitReplicas } from './replicas.js'
 import { asOne, codeOf, type OnlineSession } from './session.js'
@@ -19,7 +19,7 @@ export async function runBatches(
   session: OnlineSession,
   run: ActiveRun,
   statement: string,
-  { source, mutesTriggers }: Extract<Action, { kind: 'batches' }>,
+  { source, mutesTriggers }: Extract<StoredStep['action'], { kind: 'batches' }>,
 ): Promise<void> {
   const later = await pagesOfLaterSteps(session, run)
   let size = FIRST_PAGES
