@@ -1,4 +1,4 @@
-import type { Change } from '@keywright/migrate/internal'
+import type { ChangeRequest } from '@keywright/migrate/internal'
 import { tsid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { isCompatPass } from '../harness/selection.ts'
@@ -7,7 +7,7 @@ import { openOnline, postgres } from '../migrate/online/support/online.ts'
 /** PostgreSQL knows `not enforced` from 18, which the compat pass runs. */
 const STATES = isCompatPass ? ['NOT VALID', 'NOT ENFORCED'] : ['NOT VALID']
 
-const CHANGES: Change[] = [
+const CHANGES: ChangeRequest[] = [
   { kind: 'composite-key', table: 'users', columns: ['app', 'id'], fill: { app: '0' } },
   { kind: 'widen', tables: ['users'] },
   { kind: 'rekey', tables: ['users'], to: tsid() },

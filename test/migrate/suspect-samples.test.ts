@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { type Change, type MigrationConnection, prepareChange } from '@keywright/migrate/internal'
+import { type ChangeRequest, type MigrationConnection, prepareChange } from '@keywright/migrate/internal'
 import { tsid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { numbers } from './doctor/support.ts'
 import { kinds, open, type Session } from './support/session.ts'
 
-const rekey: Change = { kind: 'rekey', tables: ['sites'], to: tsid() }
+const rekey: ChangeRequest = { kind: 'rekey', tables: ['sites'], to: tsid() }
 const KEY = randomUUID()
 const SITES = ['create table sites (id char(36) primary key)', `insert into sites values ('${KEY}')`]
 

@@ -1,4 +1,4 @@
-import type { Change } from '@keywright/migrate/internal'
+import type { ChangeRequest } from '@keywright/migrate/internal'
 import { hilo, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { databaseKinds } from '../../harness/index.ts'
@@ -18,7 +18,7 @@ describe.each(databaseKinds)('Chinook on %s', needs('shared'), (kind) => {
       'create table shipments (id SERIAL, legacy varchar(20) not null)',
       "insert into shipments (legacy) values ('a'), ('a'), ('b')",
     )
-    const changes: Change[] = [
+    const changes: ChangeRequest[] = [
       { kind: 'setup' },
       { kind: 'add-version', tables: ['artist'] },
       { kind: 'add-key', table: 'artist', column: 'uid', to: uuidv7() },

@@ -1,4 +1,4 @@
-import { type Change, finishChange } from '@keywright/migrate/internal'
+import { type ChangeRequest, finishChange } from '@keywright/migrate/internal'
 import { hilo, tsid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { connectionOf } from '../support/session.ts'
@@ -6,7 +6,7 @@ import { refused } from '../support/shop.ts'
 import { openOnline, postgres } from './support/online.ts'
 
 const tables = ['users']
-const widen: Change = { kind: 'widen', tables }
+const widen: ChangeRequest = { kind: 'widen', tables }
 const users = (key = 'serial') =>
   `create table users (id ${key} primary key, tag text); insert into users (tag) values ('ada'), ('bob')`
 
@@ -29,7 +29,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
     async (to) => {
       const db = await openOnline(users('bigint generated always as identity'))
       const before = await db.schema()
-      const change: Change = { kind: 'adopt', tables, to }
+      const change: ChangeRequest = { kind: 'adopt', tables, to }
       await db.online(change)
       await db.run('insert into users (id) values (70)', 'insert into users default values')
       await db.abort()
@@ -48,7 +48,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
     await db.finish()
   })
 
-  it.each<[string, Change]>([
+  it.each<[string, ChangeRequest]>([
     ['rekey to uuidv7', { kind: 'rekey', tables, to: uuidv7() }],
     ['add-key to hilo', { kind: 'add-key', table: 'users', column: 'uid', to: hilo() }],
   ])(
@@ -89,7 +89,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
     const db = await openOnline(`${users()};
       create table friends (a integer references users, "B" integer references users, n integer,
         constraint ordered check (a < "B"), constraint apart check (a <> "B" and n > 0))`)
-    const change: Change = { kind: 'rekey', tables, to: uuidv4() }
+    const change: ChangeRequest = { kind: 'rekey', tables, to: uuidv4() }
     await expect(db.online(change)).rejects.toMatchObject(refused(/The check ordered /))
     await db.run('alter table friends drop constraint ordered')
     expect(await db.online(change)).toMatchObject({ outcome: 'applied' })

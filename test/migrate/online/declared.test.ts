@@ -1,4 +1,4 @@
-import type { Change } from '@keywright/migrate/internal'
+import type { ChangeRequest } from '@keywright/migrate/internal'
 import { hilo, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { isCompatPass } from '../../harness/selection.ts'
@@ -19,7 +19,7 @@ const CHANGES = {
   },
   adopt: { kind: 'adopt', ...users, to: tsid() },
   widen: { kind: 'widen', ...users },
-} satisfies Record<string, Change>
+} satisfies Record<string, ChangeRequest>
 
 /** Adds a user with a row of each kind that refers to it and to Ada, through the columns that end in `end`. */
 function addUser(db: Online, n: number, end = '', key?: unknown) {

@@ -1,11 +1,11 @@
-import type { Change } from '@keywright/migrate/internal'
+import type { ChangeRequest } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
 import { openOnline, postgres } from './support/online.ts'
 
 const tables = ['users']
-const rekey: Change = { kind: 'rekey', tables, to: uuidv7() }
+const rekey: ChangeRequest = { kind: 'rekey', tables, to: uuidv7() }
 const BLOG = `
   create table users (id integer generated always as identity primary key); insert into users values (default), (default);
   create table posts (user_id integer constraint author references users on delete cascade, n integer,

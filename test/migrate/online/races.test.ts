@@ -1,4 +1,4 @@
-import { applyChange, type Change, type Pace } from '@keywright/migrate/internal'
+import { applyChange, type ChangeRequest, type Pace } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { inProcess, testProject } from '../../cli/run.ts'
@@ -7,9 +7,9 @@ import { SHOP as PORTABLE_SHOP, refused } from '../support/shop.ts'
 import { openOnline, postgres, until } from './support/online.ts'
 
 const SHOP = PORTABLE_SHOP.join(';\n').replaceAll('SERIAL', 'serial primary key')
-const rekey: Change = { kind: 'rekey', tables: ['users'], to: uuidv7() }
-const widen: Change = { kind: 'widen', tables: ['users'] }
-const composite: Change = { kind: 'composite-key', table: 'users', columns: ['tenant', 'id'] }
+const rekey: ChangeRequest = { kind: 'rekey', tables: ['users'], to: uuidv7() }
+const widen: ChangeRequest = { kind: 'widen', tables: ['users'] }
+const composite: ChangeRequest = { kind: 'composite-key', table: 'users', columns: ['tenant', 'id'] }
 const [A, B] = [uuidv7().next(), uuidv7().next()]
 const AUTHORS = (key: string, reference: string) =>
   `select p.tag, u.tag as author from posts p left join users u on u.${key} = p.${reference} order by 1`
@@ -77,7 +77,7 @@ describe.each(postgres)('races with an online change on %s', () => {
 
   it('gives two transactions that race for one old key the same new key', async () => {
     const db = await openOnline(`${SHOP}; create table audit (user_id integer)`)
-    await db.online({ ...rekey, also: ['audit.user_id'] } as Change)
+    await db.online({ ...rekey, also: ['audit.user_id'] } as ChangeRequest)
     const [first, second] = [await db.database.connect(), await db.database.connect()]
     await first.exec("begin; insert into users (id, tag) values (80, 'eve')")
     const racing = second.exec('insert into audit values (80)')
@@ -152,7 +152,7 @@ describe.each(postgres)('races with an online change on %s', () => {
 
   it('gives a row that reuses a primary key a second key of its own', async () => {
     const db = await openOnline(SHOP)
-    const change: Change = { kind: 'add-key', table: 'posts', column: 'uid', to: tsid() }
+    const change: ChangeRequest = { kind: 'add-key', table: 'posts', column: 'uid', to: tsid() }
     await db.upTo(change, isBackfill)
     await db.run(
       'update posts set id = 9 where id = 1',

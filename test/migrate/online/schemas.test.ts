@@ -1,6 +1,6 @@
 import {
   applyChange,
-  type Change,
+  type ChangeRequest,
   finishChange,
   type Plan,
   prepareChange,
@@ -35,7 +35,7 @@ const RICH = `
   insert into "o'ther"."po$$ts" (tag, user_id) values ('a1', 1), ('a2', 1), ('b1', 2); insert into profiles values (2, 'of bob')`
 
 const tables = ['users']
-const CASES: [string, Change][] = [
+const CASES: [string, ChangeRequest][] = [
   ['widen', { kind: 'widen', tables }],
   ['adopt to a counter', { kind: 'adopt', tables, to: hilo() }],
   ['adopt to tsid', { kind: 'adopt', tables, to: tsid() }],
@@ -196,7 +196,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
 
   it('finishes only what is ready, aborts only what has not cut over, and runs one change at a time', async () => {
     const db = await openOnline(small())
-    const change: Change = { kind: 'rekey', tables, to: tsid() }
+    const change: ChangeRequest = { kind: 'rekey', tables, to: tsid() }
     await db.upTo(change, ({ phase }) => phase === 'backfill')
     await expect(db.finish()).rejects.toMatchObject(refused(/is not ready/))
     await expect(db.apply(change)).rejects.toMatchObject(refused(/is unfinished/))
@@ -243,7 +243,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
 
   it('leaves no index behind that rows have made fail, and goes on once they are mended', async () => {
     const db = await openOnline(`${small()}; insert into users (tag) values ('ada')`)
-    const change: Change = { kind: 'composite-key', table: 'users', columns: ['tag'] }
+    const change: ChangeRequest = { kind: 'composite-key', table: 'users', columns: ['tag'] }
     await db.upTo(change, (_, index) => index === 1)
     await db.run("insert into users (tag) values ('ada')")
     await expect(db.online(change)).rejects.toThrow(/Key \(tag\)=\(ada\) is duplicated/)
@@ -289,7 +289,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       create publication feed for table sent;
       create table hub (id serial primary key); create table parts (hub_id bigint references hub) partition by hash (hub_id)`)
     const before = await db.schema()
-    const refusal = (change: Change) =>
+    const refusal = (change: ChangeRequest) =>
       db.online(change).then(String, (error) => `${error.code} ${error.message}`)
     const problems = await refusal({ kind: 'rekey', tables, to: tsid(), leave: ['log.id', 'taken.id_new'] })
     for (const part of [

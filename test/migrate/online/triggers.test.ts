@@ -1,10 +1,10 @@
-import { type Change, prepareChange } from '@keywright/migrate/internal'
+import { type ChangeRequest, prepareChange } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
 import { openOnline, postgres } from './support/online.ts'
 
-const rekey: Change = { kind: 'rekey', tables: ['users'], to: uuidv7(), leave: ['log.id'] }
+const rekey: ChangeRequest = { kind: 'rekey', tables: ['users'], to: uuidv7(), leave: ['log.id'] }
 
 const audit = (body: string) =>
   `create or replace function audit() returns trigger language plpgsql as $$ declare r record; u users; begin ${body}; return null; end $$`

@@ -1,4 +1,4 @@
-import { applyChange, type Change, type Plan, renderStatements } from '@keywright/migrate/internal'
+import { applyChange, type ChangeRequest, type Plan, renderStatements } from '@keywright/migrate/internal'
 import { onTestFinished } from 'vitest'
 import { connectTo } from '../../harness/databases/database.ts'
 import { connectionOf, type Session } from './session.ts'
@@ -16,7 +16,7 @@ export async function asLimitedAccount({ database }: Session, privileges = ALL_B
   return {
     url,
     connection,
-    apply: (change: Change) => applyChange(connection, change),
+    apply: (change: ChangeRequest) => applyChange(connection, change),
     async migrate(plan: Plan) {
       for (const { sql } of renderStatements(plan, { transaction: 'inherited' })) await raw.query(sql)
     },

@@ -1,6 +1,6 @@
 import {
   applyChange,
-  type Change,
+  type ChangeRequest,
   type MigrationConnection,
   type Plan,
   type PlanOptions,
@@ -55,8 +55,8 @@ export async function open(kind: DatabaseKind, ...statements: string[]) {
     run,
     rows: async (sql: string) =>
       (await database.query(portable(sql))).map((row) => Object.values(row).map(text)),
-    apply: (change: Change, options?: PlanOptions) => applyChange(connection, change, options),
-    plan: async (change: Change, options?: PlanOptions) =>
+    apply: (change: ChangeRequest, options?: PlanOptions) => applyChange(connection, change, options),
+    plan: async (change: ChangeRequest, options?: PlanOptions) =>
       (await prepareChange(connection, change, options)).plan,
     /** As Drizzle's and TypeORM's migrators do: statement by statement, in a transaction, with foreign keys enforced. */
     async migrate(plan: Plan, direction: 'up' | 'down' = 'up') {

@@ -1,6 +1,6 @@
 import {
   type AnyChange,
-  type Change,
+  type ChangeRequest,
   changes,
   type Flag,
   isSuspectsRefusal,
@@ -23,7 +23,7 @@ import {
 } from './suspects.js'
 
 export interface CommandRequest extends OnlineFlags {
-  readonly change: Change
+  readonly change: ChangeRequest
   readonly target: TargetStrategy | undefined
   /** From `--orm`, else the one that the project uses. */
   readonly orm: string | undefined

@@ -1,11 +1,15 @@
-import { type Catalog, type Change, changeOf, label, type Table } from '@keywright/migrate/internal'
+import { type Catalog, type ChangeRequest, changeOf, label, type Table } from '@keywright/migrate/internal'
 import { findNamed, findTable } from '../orms/names.js'
 import type { ModelNames } from '../orms/orm.js'
 
 const same = (a: string, b: string): boolean => a.toLowerCase() === b.trim().toLowerCase()
 
 /** Lets a change name models and fields as the ORM's schema does. A name that the database has always wins. */
-export function inDatabaseNames(change: Change, catalog: Catalog, models: readonly ModelNames[]): Change {
+export function inDatabaseNames(
+  change: ChangeRequest,
+  catalog: Catalog,
+  models: readonly ModelNames[],
+): ChangeRequest {
   const known = (typed: string): Table | undefined =>
     catalog.tables.find((table) => same(table.name, typed) || same(label(table), typed))
   const tableFor = (typed: string): string => {
@@ -32,5 +36,5 @@ export function inDatabaseNames(change: Change, catalog: Catalog, models: readon
     if (!spell || value === undefined || (option === 'tables' && value === 'all')) return [option, value]
     return [option, Array.isArray(value) ? value.map((name) => spell(name)) : spell(String(value))]
   })
-  return Object.fromEntries(entries) as Change
+  return Object.fromEntries(entries) as ChangeRequest
 }

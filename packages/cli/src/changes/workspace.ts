@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { KeywrightError } from '@keywright/core'
 import {
   type Catalog,
-  type Change,
+  type ChangeRequest,
   DEFAULT_SUFFIX,
   introspect,
   type Plan,
@@ -34,7 +34,7 @@ export interface Workspace {
   readonly draft: Draft
   readonly catalog: Catalog
   /** The change that was asked for, with tables and columns in place of the ORM's models and fields. */
-  readonly change: Change
+  readonly change: ChangeRequest
   readonly planOptions: PlanOptions
   /** Makes the plan's edits in the draft. Nothing is saved. */
   edit(plan: Plan): SchemaEdits

@@ -4,6 +4,9 @@ import { familyOf } from './types.js'
 const OF_TOOLS =
   /^(keywright_.*|_prisma_migrations|__drizzle_migrations|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
 
+/** An ORM's command that drops the checks which its schema does not declare. */
+export const DROPS_UNKNOWN_CHECKS: string = 'drizzle-kit push'
+
 /** The tables of Keywright and other tools, whose keys are not the user's to choose. */
 export function isBookkeeping(table: Table): boolean {
   return OF_TOOLS.test(table.name) || (/migration/i.test(table.name) && hasLedgerShape(table))

@@ -3,7 +3,7 @@ import {
   type ApplyOptions,
   abortChange,
   applyChange,
-  type Change,
+  type ChangeRequest,
   changeStatus,
   finishChange,
   type OnlineStep,
@@ -45,7 +45,7 @@ export async function openOnline(script: string) {
   await database.exec(script)
   const migrator = await database.connect()
   const connection = connectionOf(database, migrator)
-  const online = (change: Change, options?: ApplyOptions) =>
+  const online = (change: ChangeRequest, options?: ApplyOptions) =>
     applyChange(connection, change, { ...options, online: true })
   const finish = (options?: ApplyOptions) => finishChange(connection, options)
   /** With whatever is left in the work schema. */
@@ -64,7 +64,7 @@ export async function openOnline(script: string) {
     /** Without the order of columns: one that is replaced moves to the end of its table. */
     unordered: async () => (await schema()).map((line) => line.replace(/^(column \S+) \d+/, '$1')).sort(),
     value: async (sql: string) => (await rows(sql))[0]?.[0],
-    upTo: (change: Change, stops: Stops) => stopAt(stops, (options) => online(change, options)),
+    upTo: (change: ChangeRequest, stops: Stops) => stopAt(stops, (options) => online(change, options)),
     upToCleanup: () => stopAt(({ phase }) => phase === 'cleanup', finish),
     /** Resolves once a statement of this database waits for a lock. */
     blocked: (pattern = '') =>

@@ -1,5 +1,6 @@
 // What a plan tells its reader. A draft holds each note as a kind and its parts, so that code can tell notes apart
 // without reading English. They are put into words last.
+import { DROPS_UNKNOWN_CHECKS } from '../../catalog/bookkeeping.js'
 
 const SENTENCES = {
   // What the user has to know or do.
@@ -27,7 +28,7 @@ const SENTENCES = {
   'skips-natural-key': (key: string): string =>
     `--all leaves ${key} alone, as it looks like a natural key. Name its table to re-key it.`,
   'check-in-place-of-trigger': (check: string, key: string): string =>
-    `This account cannot create triggers, so the check ${check} refuses an insert without ${key}. Do not let a tool such as "drizzle-kit push" drop it.`,
+    `This account cannot create triggers, so the check ${check} refuses an insert without ${key}. Do not let a tool such as "${DROPS_UNKNOWN_CHECKS}" drop it.`,
   'set-with-reference': (column: string, table: string): string =>
     `${column} must be set with every reference to ${table}.`,
   'outside-copies-stay': (): string =>
