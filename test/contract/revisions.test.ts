@@ -119,6 +119,30 @@ describe.each(targets)('revisions on $name', (target) => {
     },
   )
 
+  if (target.kind !== 'postgres' && target.kind !== 'pglite') {
+    it('takes back only its own rows, and not those written beside it', async () => {
+      await log.append({ waybill: 'taken' })
+      const rows = upTo(600).map((at) => ({ route: 'failed', ...(at === 600 && { waybill: 'taken' }) }))
+      await app.inTransaction(function* (tx, kw) {
+        const map = kw.keyMap('beside', uuidv7())
+        const append = () => kw.revisions(app.entity('Shipment')).appendMany(rows, { tx })
+        // The calls overlap: each statement of the append is followed by one of the map's.
+        const resolveAll = async () => {
+          for (const at of upTo(20)) await map.resolve(`id-${at}`, { tx })
+        }
+        if (kw === app.kw) yield Promise.all([expect(append()).rejects.toBeInstanceOf(Error), resolveAll()])
+        else {
+          // A synchronous driver has no overlapping calls.
+          expect(append).toThrow(/unique/i)
+          for (const at of upTo(20)) map.resolve(`id-${at}`, { tx })
+        }
+      })
+      expect(await app.find('Shipment', { route: 'failed' })).toEqual([])
+      const map = app.kw.keyMap('beside', uuidv7())
+      for (const at of upTo(20)) expect(await map.find(`id-${at}`)).toBeDefined()
+    })
+  }
+
   if (target.kind === 'mariadb') {
     it('appends more bytes than the server takes in one statement', async () => {
       await started.database.exec('alter table shipment modify route mediumtext')

@@ -21,15 +21,20 @@ type Atomically = <T>(work: () => Task<T>) => Task<T>
 /** For work that something around it takes back. */
 const directly: Atomically = (work) => work()
 
-function inSteps<Part, T>(
+/** One call of `appendMany`. */
+interface Appending<Tx> {
+  readonly session: Session<Tx>
+  /** The keys of the rows that it has stored so far, in the order of their inserts. */
+  readonly stored: Row[]
+}
+
+function inSteps<Part>(
   parts: readonly Part[],
   atomically: Atomically,
-  write: (part: Part) => Task<T>,
-): Task<T[]> {
+  write: (part: Part) => Task<unknown>,
+): Task<void> {
   return (parts.length > 1 ? atomically : directly)(function* () {
-    const results: T[] = []
-    for (const part of parts) results.push(yield* write(part))
-    return results
+    for (const part of parts) yield* write(part)
   })
 }
 
@@ -71,8 +76,12 @@ export class RevisionTasks<Tx> {
   appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
     return this.inTurn([...given], session, (rows) =>
       session.inTransaction || rows.length === 0
-        ? this.appendAll(rows, session, (work) => allOrNone(session, work))
-        : wait(this.#host.transaction((own) => run(this.appendAll(rows, own, directly)))),
+        ? this.appendInCallersTransaction(rows, session)
+        : wait(
+            this.#host.transaction((own) =>
+              run(this.appendAll(rows, { session: own, stored: [] }, directly)),
+            ),
+          ),
     )
   }
 
@@ -135,7 +144,19 @@ export class RevisionTasks<Tx> {
     throw retryTransaction(undefined)
   }
 
-  private *appendAll(rows: readonly Row[], session: Session<Tx>, atomically: Atomically): Task<Row[]> {
+  private appendInCallersTransaction(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+    const stored: Row[] = []
+    const store = this.#model.rows
+    function* removeStored(): Task<void> {
+      for (const key of stored.toReversed()) yield* wait(store.remove(key, session))
+    }
+    // Where a failed statement aborts its transaction, only the savepoint can save any of it.
+    const undo = this.#aborted(session) ? undefined : removeStored
+    return this.appendAll(rows, { session, stored }, (work) => allOrNone(session, work, undo))
+  }
+
+  private *appendAll(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically): Task<Row[]> {
+    const { session, stored } = call
     yield* this.#queues.lock(this.#model, this.#namesOf(rows), session)
     // One order for all callers avoids deadlocks; the sort is stable, so an id's rows keep theirs.
     const entries = rows
@@ -143,13 +164,14 @@ export class RevisionTasks<Tx> {
       .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)))
     const batches = insertBatches(entries).map((batch) => batch.map((entry) => entry.row))
     const withinBatch = batches.length > 1 ? directly : atomically
-    const keys = yield* inSteps(batches, atomically, (batch) => this.appendBatch(batch, session, withinBatch))
+    yield* inSteps(batches, atomically, (batch) => this.appendBatch(batch, call, withinBatch))
     const written: Row[] = new Array(rows.length)
-    for (const [at, key] of keys.flat().entries()) written[entries[at]?.index as number] = key
+    for (const [at, key] of stored.entries()) written[entries[at]?.index as number] = key
     return written
   }
 
-  private *appendBatch(rows: readonly Row[], session: Session<Tx>, atomically: Atomically): Task<Row[]> {
+  private *appendBatch(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically): Task<void> {
+    const { session, stored } = call
     const latest = yield* this.latestVersions(rows, session)
     const keys = rows.map((row): Row => {
       const name = this.#nameOf(row)
@@ -164,7 +186,8 @@ export class RevisionTasks<Tx> {
           session,
         ),
       )
-      return keys
+      stored.push(...keys)
+      return
     } catch (error) {
       if (classify(this.#host, error) !== 'duplicate') throw error
       if (this.#aborted(session)) {
@@ -173,7 +196,10 @@ export class RevisionTasks<Tx> {
       }
     }
     // Some id has a revision that the read did not show. Single appends find out which.
-    return yield* inSteps(rows, atomically, (row) => this.appendOne(row, undefined, session))
+    const appendOne = (row: Row): Task<Row> => this.appendOne(row, undefined, session)
+    yield* inSteps(rows, atomically, function* (row) {
+      stored.push(yield* appendOne(row))
+    })
   }
 
   private *latestVersions(rows: readonly Row[], session: Session<Tx>): Task<Map<string, number>> {
