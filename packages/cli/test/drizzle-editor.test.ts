@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { CHANGES, changedLines, edit, itKeepsTheRest, type SchemaFile } from './editing.ts'
+import { CHANGES, changedLines, edit, itKeepsTheRest, renamed, type SchemaFile } from './editing.ts'
 
 const source = `import { relations } from 'drizzle-orm'
 import { index, integer, pgTable, serial, text } from 'drizzle-orm/pg-core'
@@ -137,6 +137,10 @@ describe('the editor of Drizzle schemas', () => {
       +}, (t) => [primaryKey({ name: 'revisions_pkey', columns: [t.uid, t.version] }), uniqueIndex('revisions_id_key').on(t.id)])
       "
     `)
+  })
+
+  it('maps a property to a renamed column', async () => {
+    expect(await renamed(schema, 'posts', 'user_id')).toBe(source.replace('user_id', 'user_id_new'))
   })
 
   itKeepsTheRest(schema)

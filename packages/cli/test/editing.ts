@@ -1,8 +1,9 @@
 // Source in, source out: plans a change for the shop, and has an ORM's editor follow it.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { type ChangeRequest, planChange } from '@keywright/migrate/internal'
+import { type Catalog, type ChangeRequest, planChange } from '@keywright/migrate/internal'
 import type { DialectName } from '@keywright/sql/internal'
 import { diffLines } from 'diff'
 import { expect, it } from 'vitest'
@@ -10,6 +11,7 @@ import { readStrategy } from '../dist/changes/strategy.js'
 import { openOrm } from '../dist/orms/detect.js'
 import { editSchema } from '../dist/orms/edit-schema.js'
 import { resolveReferences } from '../dist/orms/names.js'
+import type { ManualEdit, Orm, SchemaEditor } from '../dist/orms/orm.js'
 import { Draft } from '../dist/project/draft.js'
 import { findProject } from '../dist/project/project.js'
 import { shop } from './shop.ts'
@@ -34,35 +36,43 @@ export interface SchemaFile {
   readonly dialect?: DialectName
 }
 
-/** Gives the text of each file that the change edits or adds, by name, and the edits that are left to the user. */
-export async function edit(
-  { orm: name, file, source, dialect = 'postgres' }: SchemaFile,
-  change: TypedChange,
-) {
+/** Opens a project of one file, and gives the text of each file that `work` edits or adds, by name. */
+async function inProject(schema: SchemaFile, work: (orm: Orm, catalog: Catalog) => void) {
   const root = mkdtempSync(join(tmpdir(), 'keywright-editor-'))
   try {
     writeFileSync(join(root, 'package.json'), '{}')
-    writeFileSync(join(root, file), source)
-    const context = {
-      project: findProject(root),
-      draft: new Draft(),
-      catalog: shop(dialect),
-      environment: () => ({}),
-    }
-    const { catalog, draft } = context
-    const orm = await openOrm(name, context)
+    writeFileSync(join(root, schema.file), schema.source)
+    const draft = new Draft()
+    const catalog = shop(schema.dialect ?? 'postgres')
+    const context = { project: findProject(root), draft, catalog, environment: () => ({}) }
+    work(await openOrm(schema.orm, context), catalog)
+    return Object.fromEntries(draft.changes().map(({ path, after }) => [basename(path), after]))
+  } finally {
+    rmSync(root, { recursive: true })
+  }
+}
 
+/** Gives the edited files, and the edits that are left to the user. */
+export async function edit(schema: SchemaFile, change: TypedChange) {
+  const manual: ManualEdit[] = []
+  const files = await inProject(schema, (orm, catalog) => {
     const target = change.to === undefined ? undefined : readStrategy(change.to)
     const references = resolveReferences(catalog, orm.relations())
     const request = { ...change, to: target?.strategy } as ChangeRequest
     const plan = planChange(catalog, request, { naming: orm.naming, references })
+    manual.push(...editSchema(orm.schema as SchemaEditor, catalog, plan, target, references))
+  })
+  return { files, manual }
+}
 
-    const manual = editSchema(orm.schema, catalog, plan, target, references)
-    const files = Object.fromEntries(draft.changes().map(({ path, after }) => [basename(path), after]))
-    return { files, manual }
-  } finally {
-    rmSync(root, { recursive: true })
-  }
+/** The source once a column has the name that an online change gives to its successor. */
+export async function renamed(schema: SchemaFile, table: string, column: string): Promise<string> {
+  const files = await inProject(schema, (orm) => {
+    const name = { name: table }
+    orm.schema?.table(name).renameColumn({ from: column, to: `${column}_new`, final: true, alike: [name] })
+    orm.schema?.finish?.()
+  })
+  return files[schema.file] as string
 }
 
 /** The lines that go and come, without Keywright's own tables. No edit may be left to the user. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { CHANGES, changedLines, edit, itKeepsTheRest, type SchemaFile } from './editing.ts'
+import { CHANGES, changedLines, edit, itKeepsTheRest, renamed, type SchemaFile } from './editing.ts'
 
 const source = `datasource db {
   provider = "postgresql"
@@ -118,7 +118,16 @@ describe('the editor of Prisma schemas', () => {
     `)
   })
 
+  it('maps a property to a renamed column', async () => {
+    expect(await renamed(schema, 'posts', 'user_id')).toBe(source.replace('user_id', 'user_id_new'))
+    expect(await renamed(schema, 'users', 'id')).toBe(source.replace('autoincrement())', '$& @map("id_new")'))
+  })
+
   itKeepsTheRest(schema)
+
+  it('refuses to rename a column of an implicit many-to-many relation', async () => {
+    await expect(renamed(schema, '_PostToUser', 'A')).rejects.toThrow(/implicit many-to-many relation/)
+  })
 
   it('uses the types of MySQL', async () => {
     expect(await changedLines(on('mysql'), CHANGES.widen)).toMatchInlineSnapshot(`

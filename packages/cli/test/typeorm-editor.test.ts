@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { CHANGES, changedLines, edit, itKeepsTheRest, type SchemaFile } from './editing.ts'
+import { CHANGES, changedLines, edit, itKeepsTheRest, renamed, type SchemaFile } from './editing.ts'
 
 const source = `import { Column, Entity, Index, JoinColumn, ManyToOne, PrimaryGeneratedColumn } from 'typeorm'
 
@@ -158,6 +158,13 @@ describe('the editor of TypeORM classes', () => {
       +  @PrimaryColumn({ type: 'integer' }) version!: number
       "
     `)
+  })
+
+  it('maps a property to a renamed column', async () => {
+    expect(await renamed(classes, 'posts', 'user_id')).toBe(source.replaceAll('user_id', 'user_id_new'))
+    expect(await renamed(classes, 'users', 'id')).toBe(
+      source.replace('Column()', "Column({ name: 'id_new' })"),
+    )
   })
 
   itKeepsTheRest(classes)
@@ -338,6 +345,11 @@ describe('the editor of EntitySchema objects', () => {
       +  indices: [{ columns: ['id'], unique: true }],
       "
     `)
+  })
+
+  it('maps a property to a renamed column', async () => {
+    const expected = objects.source.replaceAll('user_id', 'user_id_new')
+    expect(await renamed(objects, 'posts', 'user_id')).toBe(expected)
   })
 
   itKeepsTheRest(objects)

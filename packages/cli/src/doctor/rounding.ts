@@ -3,7 +3,8 @@ import type { RoundingSetting } from '@keywright/migrate/internal'
 import { type Project, shown } from '../project/project.js'
 import { constantOf } from '../source/constants.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, type Node, nameOf, optionOf, propertiesOf, startOf } from '../source/syntax.js'
+import { as, type Node, startOf } from '../source/syntax.js'
+import { nameOf, optionOf, propertiesOf } from '../source/values.js'
 
 export interface DriverRounding {
   /** `adapted` says that the project uses an adapter of Keywright's that makes some drivers exact by itself. */

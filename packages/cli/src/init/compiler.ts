@@ -4,7 +4,8 @@ import { parseExpression } from '@babel/parser'
 import { resolveModule } from '../project/modules.js'
 import { foldersUp, type Project } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
-import { booleanOf, elementsOf, type Node, optionOf, stringOf } from '../source/syntax.js'
+import type { Node } from '../source/syntax.js'
+import { booleanOf, elementsOf, optionOf, stringOf } from '../source/values.js'
 
 /** Whether a file may use `await` outside a function. In doubt it may not. */
 export function allowsTopLevelAwait(project: Project, file: SourceFile): boolean {

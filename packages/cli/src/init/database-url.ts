@@ -3,7 +3,8 @@ import { readSetting, type Setting } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { constantOf, staticText } from '../source/constants.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, type Node, nameOf, optionOf, stringOf } from '../source/syntax.js'
+import { as, type Node } from '../source/syntax.js'
+import { nameOf, optionOf, stringOf } from '../source/values.js'
 
 /** The database that the ORM's own configuration names, as far as reading it shows. */
 export function configuredUrl(project: Project, orm: OrmTooling): Setting | undefined {

@@ -1,7 +1,7 @@
 import { dirname, join, sep } from 'node:path'
 import { bindingsOf } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
-import { requiredBy } from '../source/syntax.js'
+import { requiredBy } from '../source/values.js'
 
 interface Imported {
   /** A name, `default`, or `*` for the whole module. */

@@ -1,6 +1,7 @@
 import { append } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
-import { as, endOf, type Node, optionOf, startOf } from '../source/syntax.js'
+import { as, endOf, type Node, startOf } from '../source/syntax.js'
+import { optionOf } from '../source/values.js'
 
 /** What Nest injects the handle by. */
 export const TOKEN = 'KEYWRIGHT'

@@ -21,7 +21,6 @@ const NOT_APPLICATION =
 
 /** What one run of `init` does to the application's code. The edits themselves are in the draft. */
 export class AppWiring {
-  readonly context: OrmContext
   /** As messages show them. */
   readonly schemaFiles: string[] = []
   readonly manual: HandEdit[] = []
@@ -29,9 +28,7 @@ export class AppWiring {
   /** What has to run once the edits and the migration's files are saved. */
   afterSave: ((migrationFiles: readonly string[]) => Promise<void>) | undefined
 
-  constructor(context: OrmContext) {
-    this.context = context
-  }
+  constructor(readonly context: OrmContext) {}
 
   shown(path: string): string {
     return shown(this.context.project, path)
@@ -50,6 +47,11 @@ export class AppWiring {
     return this.sources(/\bkeywright\b/).some((file) => keywrightCalls(file).length > 0)
   }
 
+  /** Hands `code` to the user. */
+  leave(reason: string, code: string, file?: string): void {
+    this.manual.push({ file, reason, code })
+  }
+
   /** Edits a file wholly, or leaves it as it was and hands `code` to the user. */
   attempt(file: SourceFile, code: string, edit: () => void): void {
     const { text } = file
@@ -63,7 +65,7 @@ export class AppWiring {
       if (!(error instanceof CannotEdit)) throw error
       this.context.draft.write(file.path, text)
       this.notes.length = notes
-      this.manual.push({ file: this.shown(file.path), reason: error.message, code })
+      this.leave(error.message, code, this.shown(file.path))
     }
   }
 }

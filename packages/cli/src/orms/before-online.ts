@@ -17,9 +17,6 @@ export function beforeOnline(catalog: Catalog, relation: Reference, suffix: stri
   if (key.length === 0 || !key.every((name) => targetColumns.includes(name)))
     return { ...relation, columns, targetColumns }
   // It may already have the further columns of a composite key.
-  return {
-    ...relation,
-    columns: key.map((name) => columns[targetColumns.indexOf(name)] ?? name),
-    targetColumns: key,
-  }
+  const keyColumns = key.map((name) => columns[targetColumns.indexOf(name)] ?? name)
+  return { ...relation, columns: keyColumns, targetColumns: key }
 }

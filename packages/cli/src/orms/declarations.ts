@@ -19,12 +19,8 @@ export function resolveDeclarations(
   declarations: readonly SourceColumn[],
 ): (DeclaredColumn & Pick<SourceColumn, 'strategy'>)[] {
   // Finding a table goes through all of them, so each is looked for once.
-  const tables = new Map(
-    [...new Set(declarations.map(({ table }) => table))].map((name) => [
-      name,
-      findTable(catalog, catalog.tables, name),
-    ]),
-  )
+  const names = new Set(declarations.map(({ table }) => table))
+  const tables = new Map([...names].map((name) => [name, findTable(catalog, catalog.tables, name)]))
   return declarations.flatMap(({ table: given, column: name, role, strategy }) => {
     const table = tables.get(given)
     const column = table && findNamed(table.columns, name)

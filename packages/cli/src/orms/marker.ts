@@ -23,21 +23,21 @@ const MARKER = /keywright-shapes v(\d+):( setup\b)?([^{\r\n]*)(\{.*\})?/
 const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8)
 
-export const shapeOf = ({ columns, primaryKey }: Table): string =>
-  digest([
-    columns.map(({ name, type, generator }) => [name, sqlTypeOf(type), generator !== undefined]),
-    primaryKey?.columns,
-  ])
+export function shapeOf({ columns, primaryKey }: Table): string {
+  const types = columns.map(({ name, type, generator }) => [name, sqlTypeOf(type), generator !== undefined])
+  return digest([types, primaryKey?.columns])
+}
+
+/** JSON may hold these, but they would end a comment or a statement. */
+const UNSAFE = /[\u2028\u2029;]/g
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
 
 export function markerOf(plan: Plan, change: ChangeRequest, target: TargetStrategy | undefined): string {
-  const shapes = plan.tables.map(
-    ({ before, after }) =>
-      `${digest(label(before))}=${shapeOf(before) === shapeOf(after) ? '' : shapeOf(before)}`,
-  )
-  const json = JSON.stringify({ ...change, to: target && strategyCode(target.call) }).replace(
-    /[\u2028\u2029;]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+  const shapes = plan.tables.map(({ before, after }) => {
+    const shape = shapeOf(before) === shapeOf(after) ? '' : shapeOf(before)
+    return `${digest(label(before))}=${shape}`
+  })
+  const json = JSON.stringify({ ...change, to: target && strategyCode(target.call) }).replace(UNSAFE, escaped)
   const start = `keywright-shapes v${FORMAT}:${plan.includesSetup ? ' setup' : ''}`
   return [start, ...shapes, ...(changeOf(change).replay ? [json] : [])].join(' ')
 }

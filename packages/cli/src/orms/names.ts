@@ -28,14 +28,12 @@ export function findNamed<Item extends string | { readonly name: string }>(
 
 /** Finds a table among those of its schema, where an absent schema is the connection's. */
 export function findTable<Item extends TableName>(
-  catalog: Catalog,
+  { schema: usual }: Catalog,
   items: readonly Item[],
-  table: TableName,
+  { schema = usual, name }: TableName,
 ): Item | undefined {
-  const inSchema = items.filter(
-    (item) => (item.schema ?? catalog.schema) === (table.schema ?? catalog.schema),
-  )
-  return findNamed(inSchema, table.name)
+  const inSchema = items.filter((item) => (item.schema ?? usual) === schema)
+  return findNamed(inSchema, name)
 }
 
 /** The column of the database that the schema means, in the database's own spelling. */
@@ -66,22 +64,21 @@ export type ConstraintNamer = (kind: NamedPart['kind'], table: string, columns: 
 
 /** Names follow the ORM's pattern, but a constraint that the user named keeps its name. */
 export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
+  const renamed = ({ kind, table, name, columns }: NamedPart, after: Pick<NamedPart, 'columns'>) =>
+    name === namer(kind, table.name, columns) ? namer(kind, table.name, after.columns) : undefined
   return {
     uniqueAs: 'index',
     unique: (table, columns) => namer('unique', table.name, columns),
-    renamed: ({ kind, table, name, columns }, after) =>
-      name === namer(kind, table.name, columns) ? namer(kind, table.name, after.columns) : undefined,
-    primaryKey(table, columns, current) {
+    renamed,
+    primaryKey(table, columns, name) {
+      if (name === undefined) return namer('primary', table.name, columns)
       const old = tableAt(catalog, table)?.primaryKey?.columns ?? []
-      return current === undefined || current === namer('primary', table.name, old)
-        ? namer('primary', table.name, columns)
-        : current
+      return renamed({ kind: 'primary', table, name, columns: old }, { columns }) ?? name
     },
-    foreignKey({ table, columns }, current) {
-      const old = tableAt(catalog, table)?.foreignKeys.find((key) => key.name === current)?.columns ?? []
-      return current === undefined || current === namer('foreign', table.name, old)
-        ? namer('foreign', table.name, columns)
-        : current
+    foreignKey({ table, columns }, name) {
+      if (name === undefined) return namer('foreign', table.name, columns)
+      const old = tableAt(catalog, table)?.foreignKeys.find((key) => key.name === name)?.columns ?? []
+      return renamed({ kind: 'foreign', table, name, columns: old }, { columns }) ?? name
     },
   }
 }
@@ -90,7 +87,8 @@ export const camelCase = (name: string): string =>
   name.replace(/_+([A-Za-z0-9])/g, (_all, letter: string) => letter.toUpperCase())
 
 /** A property name for a new column, in the style of its neighbours. */
-export function propertyFor(column: string, neighbours: readonly string[]): string {
+export function propertyFor(column: string, columns: readonly { readonly property: string }[]): string {
+  const neighbours = columns.map(({ property }) => property)
   const plain = column.replace(/[^A-Za-z0-9]+/g, '_').replace(/^(?![A-Za-z])_?/, 'c')
   const name = neighbours.some((neighbour) => neighbour.includes('_')) ? plain : camelCase(plain)
   return neighbours.includes(name) ? `${name}Column` : name

@@ -1,5 +1,7 @@
 import { type ExecFileOptions, execFile } from 'node:child_process'
+import { join } from 'node:path'
 import { stripVTControlCharacters as plain } from 'node:util'
+import { readManifest } from '../project/project.js'
 
 interface ToolOutput {
   readonly stdout: string
@@ -18,4 +20,9 @@ export function runTool(command: readonly string[], options: ExecFileOptions): P
     })
     child.stdin?.end()
   })
+}
+
+/** The script behind a package's command. */
+export function binOf(folder: string, command: string, usual: string): string {
+  return join(folder, readManifest(join(folder, 'package.json')).bin?.[command] ?? usual)
 }

@@ -3,16 +3,17 @@ import { buildStrategy, type Literal, parseStrategy } from '@keywright/core/inte
 import { constantOf } from '../source/constants.js'
 import { originalName } from '../source/imports.js'
 import type { SourceFile } from '../source/source-file.js'
+import { as, type Node } from '../source/syntax.js'
 import {
-  as,
   booleanOf,
   elementsOf,
-  type Node,
+  hasSpread,
   nameOf,
   optionOf,
+  ownerOf,
   propertiesOf,
   stringOf,
-} from '../source/syntax.js'
+} from '../source/values.js'
 
 /** Marks the files in which a strategy may be declared. */
 export const USES_KEYWRIGHT: RegExp = /(?:from|require\(|import\()\s*["'][^"'\n]*keywright|\.keyMap\(/
@@ -90,7 +91,7 @@ function literalOf(file: SourceFile, given: Node | undefined): Literal | undefin
   if (as(node, 'ArrayExpression')) return whole(elementsOf(node).map((element) => literalOf(file, element)))
   const object = as(node, 'ObjectExpression')
   if (object) {
-    if (object.properties.some(({ type }) => type === 'SpreadElement')) return undefined
+    if (hasSpread(object)) return undefined
     const entries: [string, Literal][] = []
     for (const { key, value } of propertiesOf(object)) {
       const name = nameOf(key) ?? ''
@@ -104,7 +105,7 @@ function literalOf(file: SourceFile, given: Node | undefined): Literal | undefin
   const call = as(node, 'CallExpression')
   if (!call) return stringOf(node) ?? booleanOf(node) ?? as(node, 'NumericLiteral')?.value
   // The usual ways to write an epoch.
-  const date = as(as(call.callee, 'MemberExpression')?.object, 'NewExpression')
+  const date = as(ownerOf(call.callee), 'NewExpression')
   const args = whole((date ?? call).arguments.map((argument) => literalOf(file, argument)))
   const callee = date ? `new ${nameOf(date.callee)}.${nameOf(call.callee)}` : file.textOf(call.callee)
   if (args && callee === 'Date.UTC') return Date.UTC(...(args as [number]))

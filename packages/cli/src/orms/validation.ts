@@ -1,17 +1,11 @@
-import type { KeywrightError } from '@keywright/core'
 import { refusal } from '../terminal/refusal.js'
 import type { ManualEdit } from './orm.js'
 
+const MEND = 'Mend the schema, then generate again. "keywright plan" shows the edits.'
+
 /** The refusal of a schema that its ORM does not accept after the edits. `said` is the validator's own text. */
-export function invalidSchema(
-  validator: string,
-  said: string,
-  manual: readonly ManualEdit[],
-): KeywrightError {
-  const remedy =
-    manual.length > 0
-      ? askFor(manual)
-      : 'Mend the schema, then generate again. "keywright plan" shows the edits.'
+export function invalidSchema(validator: string, said: string, manual: readonly ManualEdit[]): Error {
+  const remedy = manual.length > 0 ? askFor(manual) : MEND
   return refusal(
     `${validator} does not accept the edited schema, so nothing was written. It said:\n${said.replace(/^/gm, '  ')}\n${remedy}`,
   )

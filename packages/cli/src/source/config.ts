@@ -2,7 +2,8 @@ import { dirname, resolve } from 'node:path'
 import { refusal } from '../terminal/refusal.js'
 import { constantOf, staticText } from './constants.js'
 import type { SourceFile } from './source-file.js'
-import { type Node, optionOf } from './syntax.js'
+import type { Node } from './syntax.js'
+import { optionOf } from './values.js'
 
 /** The value of the outermost property of that name in a configuration file. */
 export function configValue(file: SourceFile, name: string): Node | undefined {

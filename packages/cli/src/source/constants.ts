@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path'
 import type { SourceFile } from './source-file.js'
-import { as, type Node, nameOf, stringOf } from './syntax.js'
+import { as, type Node } from './syntax.js'
+import { nameOf, stringOf } from './values.js'
 
 /** Follows a name to the constant that the file declares under it. */
 export function constantOf(file: SourceFile, node: Node | undefined): Node | undefined {

@@ -3,17 +3,8 @@ import { dirname, join, relative, sep } from 'node:path'
 import type { Project } from '../project/project.js'
 import { appendAfter, remove } from './lists.js'
 import type { SourceFile } from './source-file.js'
-import {
-  as,
-  endOf,
-  findAll,
-  type Node,
-  nameOf,
-  propertiesOf,
-  requiredBy,
-  startOf,
-  variablesIn,
-} from './syntax.js'
+import { as, endOf, findAll, type Node, startOf, variablesIn } from './syntax.js'
+import { nameOf, propertiesOf, requiredBy } from './values.js'
 
 interface NamedImport {
   readonly module: string

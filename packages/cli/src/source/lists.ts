@@ -1,17 +1,10 @@
 import type { SourceFile } from './source-file.js'
 import { as, endOf, type Node, startOf } from './syntax.js'
-
-function itemsOf(list: Node): Node[] {
-  return (
-    as(list, 'ObjectExpression')?.properties ??
-    as(list, 'ArrayExpression')?.elements.flatMap((item) => item ?? []) ??
-    []
-  )
-}
+import { elementsOf, optionOf, optionsIn } from './values.js'
 
 /** Adds a last entry to an object or array literal, laid out as the others are. */
 export function append(file: SourceFile, list: Node, entry: string): void {
-  const last = itemsOf(list).at(-1)
+  const last = (as(list, 'ObjectExpression')?.properties ?? elementsOf(as(list, 'ArrayExpression'))).at(-1)
   if (last) appendAfter(file, last, entry)
   else file.insert(startOf(list) + 1, list.type === 'ObjectExpression' ? ` ${entry} ` : entry)
 }
@@ -39,4 +32,15 @@ export function remove(file: SourceFile, item: Node): void {
   if (file.startsLine(item) && lineEnd) file.splice(file.lineStart(startOf(item)), end + lineEnd.length, '')
   else if (!following[1] && leading) file.splice(startOf(item) - leading.length, endOf(item), '')
   else file.splice(startOf(item), end, '')
+}
+
+/** Sets an option in an object literal, or in the one among a call's arguments. A call without one is given one. */
+export function setOption(file: SourceFile, owner: Node, name: string, code: string): void {
+  const options = as(optionsIn(owner), 'ObjectExpression')
+  const old = optionOf(options, name)
+  const last = as(owner, 'CallExpression')?.arguments.at(-1)
+  if (old) file.replace(old, code)
+  else if (options) append(file, options, `${name}: ${code}`)
+  else if (last) appendAfter(file, last, `{ ${name}: ${code} }`)
+  else file.insert(endOf(owner) - 1, `{ ${name}: ${code} }`)
 }

@@ -1,16 +1,8 @@
 import { type ParserPlugin, parse } from '@babel/parser'
 import type { Draft } from '../project/draft.js'
 import { refusal } from '../terminal/refusal.js'
-import {
-  type CallNode,
-  callsTo,
-  endOf,
-  findAll,
-  type Node,
-  type NodeOf,
-  type NodeType,
-  startOf,
-} from './syntax.js'
+import { type CallNode, endOf, findAll, type Node, type NodeOf, type NodeType, startOf } from './syntax.js'
+import { callsTo } from './values.js'
 
 type Tree = ReturnType<typeof parse>
 

@@ -3,7 +3,7 @@ import { driverHosts } from '../../orms/index.js'
 import { constantOf } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { optionOf } from '../../source/syntax.js'
+import { optionOf } from '../../source/values.js'
 
 export function culpritsIn(file: SourceFile, adapted: boolean): Culprit[] {
   const explicit = setTo(file, 'intMode', /^.number.$/, "'bigint'")

@@ -8,6 +8,9 @@ import { latestSnapshot, migrationsIn, openKit } from './migrations/kit.js'
 import { assertInDatabase, assertSnapshotMatches } from './migrations/snapshots.js'
 import type { DrizzleSchema } from './schema.js'
 
+/** drizzle-kit 1.0 keeps none. */
+type KitJournal = { readonly entries?: readonly { tag: string; when: number }[] }
+
 const BASELINE = '-- The tables in this snapshot were there before the first migration.\nselect 1;\n'
 const CATCH_UP =
   '-- The migration before this one dropped the columns. This one brings the snapshot up to date.\nselect 1;\n'
@@ -30,18 +33,13 @@ export function migrationsOf(context: OrmContext, schema: DrizzleSchema): OrmMig
     async history(database): Promise<PastMigration[]> {
       // The migrator runs whatever is newer than its last record, so the first ones are those that ran.
       const done = await readMigratorRecord(database, catalog, config.ledger, 'created_at')
-      const journal = JSON.parse(draft.read(join(config.folder, 'meta/_journal.json')) ?? '{}') as {
-        entries?: { tag: string; when: number }[]
-      }
+      const journal: KitJournal = JSON.parse(draft.read(join(config.folder, 'meta/_journal.json')) ?? '{}')
       return migrationsIn(config.folder).map((path, at) => {
         const name = basename(path) === 'migration.sql' ? basename(dirname(path)) : basename(path, '.sql')
         const when = journal.entries?.find(({ tag }) => tag === name)?.when
-        return {
-          name,
-          text: draft.read(path) ?? '',
-          applied:
-            done && (when === undefined ? at < done.length : done.some((time) => Number(time) >= when)),
-        }
+        const applied =
+          done && (when === undefined ? at < done.length : done.some((time) => Number(time) >= when))
+        return { name, text: draft.read(path) ?? '', applied }
       })
     },
     writeMigration: (migration) => writeMigration(context, schema, migration),

@@ -4,24 +4,24 @@ import { constantOf, staticText } from '../../source/constants.js'
 import { bindingsOf, originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
+import { as, type CallNode, type Node, type NodeOf } from '../../source/syntax.js'
 import {
-  as,
-  type CallNode,
   callsTo,
   chainOf,
   elementsOf,
-  type Node,
-  type NodeOf,
   nameOf,
   optionOf,
+  ownerOf,
   propertiesOf,
   resultOf,
   stringOf,
-} from '../../source/syntax.js'
+} from '../../source/values.js'
 import type { OrmContext } from '../orm.js'
 import { type DrizzleConfig, readConfig } from './config.js'
 import { ANY_FAMILY } from './dialects.js'
 
+/** The modifiers that have the database count a column up. */
+export const GENERATOR: RegExp = /^(autoincrement|generated(Always|ByDefault)AsIdentity)$/
 const TABLE_FUNCTION = new RegExp(`^(table|${ANY_FAMILY}Table|withRLS)$`)
 
 export interface DrizzleTable extends TableName {
@@ -47,6 +47,11 @@ export function builderNameOf(file: SourceFile, { chain }: DrizzleColumn): strin
   if (as(callee, 'MemberExpression')) return nameOf(callee)
   const binding = bindingsOf(file).find(({ local }) => local === nameOf(callee))
   return /^(drizzle-orm|@?keywright)\b/.test(binding?.module ?? '') ? binding?.imported : undefined
+}
+
+/** The first of a column's modifiers whose name matches, as `.notNull()` does in `text().notNull()`. */
+export function modifierOf(column: DrizzleColumn | undefined, name: RegExp): CallNode | undefined {
+  return column?.chain.slice(1).find(({ callee }) => name.test(nameOf(callee) ?? ''))
 }
 
 /** A project's schema. Its functions read the files as they then stand. */
@@ -94,29 +99,22 @@ function tableCreatorsIn(files: readonly SourceFile[]): TableCreators {
 
 /** The tables that a file declares with `pgTable` and its kin, with `schema.table`, or with one of `creators`. */
 function tablesOf(file: SourceFile, creators: TableCreators): DrizzleTable[] {
+  const makesTable = ({ callee }: CallNode): boolean =>
+    creators.has(nameOf(callee)) || TABLE_FUNCTION.test(originalName(file, callee))
   return file.findAll('VariableDeclarator').flatMap(({ id, init }) => {
-    const call = chainOf(init).find(
-      ({ callee }) => creators.has(nameOf(callee)) || TABLE_FUNCTION.test(originalName(file, callee)),
-    )
+    const call = chainOf(init).find(makesTable)
     const given = stringOf(constantOf(file, call?.arguments[0]))
     const name = given && (creators.get(nameOf(call?.callee))?.(given) ?? given)
     const list = as(resultOf(call?.arguments[1]) ?? call?.arguments[1], 'ObjectExpression')
     if (!call || name === undefined || !list) return []
-    const owner = constantOf(file, as(call.callee, 'MemberExpression')?.object)
+    const owner = constantOf(file, ownerOf(call.callee))
     const columns = propertiesOf(list).map((node) => {
       const chain = chainOf(node.value)
       const property = nameOf(node.key) ?? ''
       return { property, name: stringOf(chain[0]?.arguments[0]) ?? property, node, chain }
     })
-    return {
-      file,
-      call,
-      list,
-      columns,
-      name,
-      schema: stringOf(as(owner, 'CallExpression')?.arguments[0]),
-      variable: nameOf(id) ?? '',
-    }
+    const schema = stringOf(as(owner, 'CallExpression')?.arguments[0])
+    return { file, call, list, columns, name, schema, variable: nameOf(id) ?? '' }
   })
 }
 
@@ -127,38 +125,32 @@ export interface DrizzleRelation extends Reference {
   readonly to: Node
 }
 
-/** The table and columns that a list such as `[users.id]` names. `own` stands in for any other owner. */
-function sideOf(
-  list: Node | undefined,
-  tables: readonly DrizzleTable[],
-  own?: DrizzleTable,
-): { table: DrizzleTable; columns: string[] } | undefined {
-  const members = elementsOf(list)
-  const owner = nameOf(as(members[0], 'MemberExpression')?.object)
-  const table = tables.find(({ variable }) => variable === owner) ?? own
-  const columnFor = (property = ''): string =>
-    table?.columns.find((column) => column.property === property)?.name ?? property
-  return table && { table, columns: members.map((member) => columnFor(nameOf(member))) }
+/** The table that owns the columns in a list such as `[users.id]`. */
+function tableIn(list: Node | undefined, tables: readonly DrizzleTable[]): DrizzleTable | undefined {
+  return tables.find(({ variable }) => variable === nameOf(ownerOf(elementsOf(list)[0])))
+}
+
+/** The names in the database of the columns in such a list. */
+function columnsIn(list: Node | undefined, table: DrizzleTable): string[] {
+  const properties = elementsOf(list).map((member) => nameOf(member) ?? '')
+  return properties.map((each) => table.columns.find(({ property }) => property === each)?.name ?? each)
 }
 
 /** Each `.references()` and `foreignKey()`, which a database such as Vitess does not hold as a constraint. */
 export function foreignKeysOf(tables: readonly DrizzleTable[]): Reference[] {
   return tables.flatMap((table) => {
-    const inline = table.columns.map(({ name, chain }) => ({
-      columns: [name],
-      to: sideOf(resultOf(chain.find(({ callee }) => nameOf(callee) === 'references')?.arguments[0]), tables),
-    }))
-    const listed = callsTo(table.call, /^foreignKey$/).map(({ arguments: [options] }) => {
-      const targets = optionOf(options, 'foreignColumns')
-      const parameter = nameOf(as(table.call.arguments[2], 'ArrowFunctionExpression')?.params[0])
-      const isOwn = nameOf(as(elementsOf(targets)[0], 'MemberExpression')?.object) === parameter
-      return {
-        columns: sideOf(optionOf(options, 'columns'), [], table)?.columns ?? [],
-        to: isOwn ? sideOf(targets, [], table) : sideOf(targets, tables),
-      }
+    const inline = table.columns.map((column) => {
+      const to = resultOf(modifierOf(column, /^references$/)?.arguments[0])
+      return { columns: [column.name], to, target: tableIn(to, tables) }
     })
-    return [...inline, ...listed].flatMap(({ columns, to }) =>
-      to ? { table, columns, target: to.table, targetColumns: to.columns } : [],
+    const parameter = nameOf(as(table.call.arguments[2], 'ArrowFunctionExpression')?.params[0])
+    const listed = callsTo(table.call, /^foreignKey$/).map(({ arguments: [options] }) => {
+      const to = optionOf(options, 'foreignColumns')
+      const target = nameOf(ownerOf(elementsOf(to)[0])) === parameter ? table : tableIn(to, tables)
+      return { columns: columnsIn(optionOf(options, 'columns'), table), to, target }
+    })
+    return [...inline, ...listed].flatMap(({ columns, to, target }) =>
+      target ? { table, columns, target, targetColumns: columnsIn(to, target) } : [],
     )
   })
 }
@@ -166,12 +158,12 @@ export function foreignKeysOf(tables: readonly DrizzleTable[]): Reference[] {
 /** Each `one(...)` of `relations` and `defineRelations` that names its columns. */
 function relationsOf(file: SourceFile, tables: readonly DrizzleTable[]): DrizzleRelation[] {
   return file.findAll('CallExpression').flatMap(({ callee, arguments: given }) => {
-    if (nameOf(callee) !== 'one' && nameOf(as(callee, 'MemberExpression')?.object) !== 'one') return []
+    if (nameOf(callee) !== 'one' && nameOf(ownerOf(callee)) !== 'one') return []
     const from = optionOf(given.at(-1), 'fields') ?? optionOf(given.at(-1), 'from')
     const to = optionOf(given.at(-1), 'references') ?? optionOf(given.at(-1), 'to')
-    const [source, target] = [sideOf(from, tables), sideOf(to, tables)]
-    return from && to && source && target
-      ? { file, from, to, ...source, target: target.table, targetColumns: target.columns }
-      : []
+    const [table, target] = [tableIn(from, tables), tableIn(to, tables)]
+    if (!from || !to || !table || !target) return []
+    const columns = columnsIn(from, table)
+    return { file, from, to, table, columns, target, targetColumns: columnsIn(to, target) }
   })
 }

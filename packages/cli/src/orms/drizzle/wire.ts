@@ -1,20 +1,19 @@
 import { allowsTopLevelAwait, emitsDeclarations } from '../../init/compiler.js'
 import { importsOf } from '../../init/imported.js'
+import { exportAfter, freeName, insertAfter } from '../../init/statements.js'
+import { type AppWiring, importType } from '../../init/wiring.js'
+import { bindingsOf, importName } from '../../source/imports.js'
 import {
   type CodePlace,
   choiceAround,
   constantFor,
-  exportAfter,
-  freeName,
-  insertAfter,
   isFunction,
   mayBeAbsent,
   placeOf,
-} from '../../init/statements.js'
-import { type AppWiring, importType } from '../../init/wiring.js'
-import { bindingsOf, importName } from '../../source/imports.js'
+} from '../../source/places.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type CallNode, endOf, type Node, nameOf, startOf } from '../../source/syntax.js'
+import { as, type CallNode, endOf, type Node, startOf } from '../../source/syntax.js'
+import { nameOf } from '../../source/values.js'
 import { CannotEdit } from '../orm.js'
 import { type DrizzleConfig, readConfig } from './config.js'
 import { SYNCHRONOUS_MIGRATOR } from './dialects.js'
@@ -59,8 +58,7 @@ export function wire(wiring: AppWiring): void {
       if (!hasSchema && entries.length === 0) throw new CannotEdit(`No schema file is found. ${ONCE}`)
       wireSite(wiring, config, site, hasSchema ? [] : entries)
     })
-  if (sites.length === 0)
-    wiring.manual.push({ file: undefined, reason: `No call of drizzle() is found. ${ONCE}`, code: BY_HAND })
+  if (sites.length === 0) wiring.leave(`No call of drizzle() is found. ${ONCE}`, BY_HAND)
 }
 
 /** Each database with the calls that may make it: two in `local ? drizzle(a) : drizzle(b)`. */
@@ -147,17 +145,11 @@ function wireSite(
   const handle = `${keywright}(${db}${options})`
   if (!isTopLevel && !waits)
     throw new CannotEdit(`The database is made in a function that may run many times. ${ONCE}`)
+  const handleType = type && `${type}<typeof ${db}>`
   if (!isTopLevel) insertAfter(file, last, `await ${handle}`)
-  else if (waits)
-    exportAfter(
-      file,
-      last,
-      freeName(file, 'kw'),
-      `${type ? `: ${type}<typeof ${db}>` : ''} = await ${handle}`,
-    )
+  else if (waits) exportAfter(file, last, 'kw', `await ${handle}`, handleType)
   else {
-    const name = freeName(file, 'kwReady')
-    exportAfter(file, last, name, `${type ? `: Promise<${type}<typeof ${db}>>` : ''} = ${handle}`)
+    const name = exportAfter(file, last, 'kwReady', handle, handleType && `Promise<${handleType}>`)
     wiring.notes.push(
       `${wiring.shown(file.path)} cannot use a top-level await. Before the first query, write: const kw = await ${name}`,
     )
@@ -186,16 +178,11 @@ function runsOnce(file: SourceFile, statement: Node): boolean {
   )
   if (!owner?.async) return false
   const name = owner.type === 'FunctionDeclaration' ? owner.id?.name : constantFor(file, owner)
-  const calls = file
+  const [call, ...others] = file
     .findAll('CallExpression')
     .filter(
       ({ callee }) => callee === owner || (name !== undefined && as(callee, 'Identifier')?.name === name),
     )
-  return (
-    calls.length === 1 &&
-    calls.every((each) => {
-      const { isTopLevel, between } = placeOf(file, each)
-      return isTopLevel && !between.some(({ type }) => type.includes('Function'))
-    })
-  )
+  const place = call && others.length === 0 ? placeOf(file, call) : undefined
+  return place?.isTopLevel === true && !place.between.some(({ type }) => type.includes('Function'))
 }

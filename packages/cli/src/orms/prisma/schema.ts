@@ -70,7 +70,7 @@ function modelsOf(blocks: readonly PrismaBlock[]): PrismaModel[] {
     .map((block) => ({
       block,
       model: block.name,
-      fields: fieldsOf(block).map(({ name, column }) => ({ property: name, name: column })),
+      fields: fieldsOf(block),
       name: blockValue(block, '@@map') ?? block.name,
       schema: blockValue(block, '@@schema'),
     }))
@@ -84,12 +84,8 @@ export function relationsOf(models: readonly PrismaModel[]): Reference[] {
       const target = models.find(({ block }) => block.name === type)
       const fields = listIn(text, 'fields')
       if (!target || fields.length === 0) return []
-      return {
-        table,
-        target,
-        columns: columnsOf(table, fields),
-        targetColumns: columnsOf(target, listIn(text, 'references')),
-      }
+      const targetColumns = columnsOf(target, listIn(text, 'references'))
+      return { table, target, columns: columnsOf(table, fields), targetColumns }
     }),
   )
 }

@@ -11,6 +11,8 @@ import { blocksOf, blockValue, type PrismaBlock } from './schema/blocks.js'
 import { clientsIn, wireClient } from './wire/client.js'
 import { addGenerator, prismaGenerate } from './wire/generator.js'
 
+const NOT_FOUND = 'No "new PrismaClient" is found in this package. Make the client like this'
+
 export function wire(wiring: AppWiring): void {
   const { context } = wiring
   const { project, draft, catalog } = context
@@ -50,12 +52,7 @@ export function wire(wiring: AppWiring): void {
         )
       wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright'))
     })
-  if (sites.length === 0)
-    wiring.manual.push({
-      file: undefined,
-      reason: 'No "new PrismaClient" is found in this package. Make the client like this',
-      code: byHand(`./${wiring.shown(output)}/index.js`),
-    })
+  if (sites.length === 0) wiring.leave(NOT_FOUND, byHand(`./${wiring.shown(output)}/index.js`))
 }
 
 /** The folder that names a generated client, however a path or an alias leads to it. */

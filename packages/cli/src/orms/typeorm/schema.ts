@@ -2,19 +2,17 @@ import type { TableName } from '@keywright/sql/internal'
 import { constantOf } from '../../source/constants.js'
 import { originalName } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
+import { as, type CallNode, type Node, type NodeOf } from '../../source/syntax.js'
 import {
-  as,
   booleanOf,
-  type CallNode,
   elementsOf,
-  type Node,
-  type NodeOf,
   nameOf,
   optionOf,
+  optionsIn,
   propertiesOf,
   resultOf,
   stringOf,
-} from '../../source/syntax.js'
+} from '../../source/values.js'
 
 /** Marks a file with an entity. */
 export const ENTITY: RegExp = /@Entity\(|new (\w+\.)?EntitySchema\b/
@@ -67,17 +65,16 @@ export interface EntityRelation {
   readonly columns: readonly string[]
 }
 
-export function decoratorsOf(
-  file: SourceFile,
-  node: { decorators?: readonly { expression: Node }[] | null },
-  name: RegExp,
-): CallNode[] {
-  const calls = (node.decorators ?? []).flatMap(({ expression }) => as(expression, 'CallExpression') ?? [])
-  return calls.filter((call) => name.test(originalName(file, call.callee)))
-}
+type DecoratorCall = CallNode & { readonly decorator: Node }
 
-const objectIn = (call: CallNode | undefined): Node | undefined =>
-  call?.arguments.findLast((argument) => as(argument, 'ObjectExpression'))
+/** The decorators of a class or a field whose name matches, each as its call. `decorator` has the `@` too. */
+export function decoratorsOf(file: SourceFile, node: Node | undefined, name: RegExp): DecoratorCall[] {
+  const owner = as(node, 'ClassDeclaration') ?? as(node, 'ClassProperty')
+  return (owner?.decorators ?? []).flatMap((decorator) => {
+    const call = as(decorator.expression, 'CallExpression')
+    return call && name.test(originalName(file, call.callee)) ? { ...call, decorator } : []
+  })
+}
 
 /** The entities of these files, each with the classes that it extends and the `@ChildEntity` classes in its table. */
 export function entitiesWithKin(files: readonly SourceFile[]): Entity[] {
@@ -104,9 +101,7 @@ export const withKin = (entity: Entity): Entity[] => [entity, ...(entity.kin ?? 
 function entitiesOf(file: SourceFile): Entity[] {
   const schemas = file.findAll('NewExpression').filter((node) => nameOf(node.callee) === 'EntitySchema')
   return [
-    ...classesOf(file).filter(
-      (entity) => decoratorsOf(file, entity.class as NodeOf<'ClassDeclaration'>, /^Entity$/).length > 0,
-    ),
+    ...classesOf(file).filter((entity) => decoratorsOf(file, entity.class, /^Entity$/).length > 0),
     ...schemas.map((node) => fromSchema(file, node.arguments[0])),
   ]
 }
@@ -128,30 +123,26 @@ function decorated(file: SourceFile, node: NodeOf<'ClassDeclaration'>): Entity {
     isChild: decoratorsOf(file, node, /^ChildEntity$/).length > 0,
     name:
       stringOf(constantOf(file, entity?.arguments[0])) ??
-      stringOf(optionOf(objectIn(entity), 'name')) ??
+      stringOf(optionOf(optionsIn(entity), 'name')) ??
       entityName,
-    schema: stringOf(optionOf(objectIn(entity), 'schema')),
+    schema: stringOf(optionOf(optionsIn(entity), 'schema')),
     columns: fields.flatMap((field) => {
       const [call] = decoratorsOf(file, field, /^((?!Join).*Column|Key|KeyRef|Version)$/)
-      return call ? column(file, nameOf(field.key), field, call, objectIn(call)) : []
+      return call ? column(file, field, call) : []
     }),
     relations: fields.flatMap((field) => {
       const [call] = decoratorsOf(file, field, /^(ManyToOne|OneToOne|TreeParent)$/)
       const [joinCall] = decoratorsOf(file, field, /^JoinColumn$/)
       const oneToOne = nameOf(call?.callee) === 'OneToOne'
       if (!call || (oneToOne && !joinCall)) return []
-      return {
-        ...relation(nameOf(field.key), field, joinCall?.arguments[0]),
-        target: nameOf(call.callee) === 'TreeParent' ? entityName : targetIn(call.arguments[0]),
-        oneToOne,
-        joinCall,
-      }
+      const target = nameOf(call.callee) === 'TreeParent' ? entityName : targetIn(call.arguments[0])
+      return { ...relation(field, joinCall?.arguments[0]), target, oneToOne, joinCall }
     }),
     joinTables: fields.flatMap((field) => {
       const [call] = decoratorsOf(file, field, /^ManyToMany$/)
       const [join] = decoratorsOf(file, field, /^JoinTable$/)
       return call && join
-        ? { property: nameOf(field.key) ?? '', target: targetIn(call.arguments[0]), options: objectIn(join) }
+        ? { property: nameOf(field.key) ?? '', target: targetIn(call.arguments[0]), options: optionsIn(join) }
         : []
     }),
   }
@@ -159,49 +150,36 @@ function decorated(file: SourceFile, node: NodeOf<'ClassDeclaration'>): Entity {
 
 function fromSchema(file: SourceFile, options: Node | undefined): Entity {
   const entityName = nameOf(optionOf(options, 'name')) ?? ''
+  const entries = propertiesOf(optionOf(options, 'relations'))
   return {
     file,
     entityName,
     options,
     name: stringOf(optionOf(options, 'tableName')) ?? entityName,
     schema: stringOf(optionOf(options, 'schema')),
-    columns: propertiesOf(optionOf(options, 'columns')).map((entry) =>
-      column(
-        file,
-        nameOf(entry.key),
-        entry,
-        entry.value,
-        as(entry.value, 'ObjectExpression') ?? objectIn(as(entry.value, 'CallExpression')),
-      ),
-    ),
-    relations: propertiesOf(optionOf(options, 'relations')).flatMap((entry) => {
+    columns: propertiesOf(optionOf(options, 'columns')).map((entry) => column(file, entry, entry.value)),
+    relations: entries.flatMap((entry) => {
       const type = stringOf(optionOf(entry.value, 'type'))
       const join = optionOf(entry.value, 'joinColumn')
-      if (type !== 'many-to-one' && !(type === 'one-to-one' && join)) return []
-      return {
-        ...relation(nameOf(entry.key), entry, join),
-        target: targetIn(optionOf(entry.value, 'target')),
-        oneToOne: type === 'one-to-one',
-      }
+      const oneToOne = type === 'one-to-one'
+      if (type !== 'many-to-one' && !(oneToOne && join)) return []
+      return { ...relation(entry, join), target: targetIn(optionOf(entry.value, 'target')), oneToOne }
     }),
-    joinTables: propertiesOf(optionOf(options, 'relations')).flatMap(({ key, value }) => {
+    joinTables: entries.flatMap(({ key, value }) => {
       const join = optionOf(value, 'joinTable')
-      return join
-        ? { property: nameOf(key) ?? '', target: targetIn(optionOf(value, 'target')), options: join }
-        : []
+      if (!join) return []
+      return { property: nameOf(key) ?? '', target: targetIn(optionOf(value, 'target')), options: join }
     }),
   }
 }
 
 const targetIn = (node: Node | undefined): string | undefined => nameOf(resultOf(node) ?? node)
 
-function column(
-  file: SourceFile,
-  property: string | undefined = '',
-  node: Node,
-  declaration: Node,
-  options: Node | undefined,
-): EntityColumn {
+type MemberNode = NodeOf<'ClassProperty' | 'ObjectProperty'>
+
+function column(file: SourceFile, node: MemberNode, declaration: Node): EntityColumn {
+  const property = nameOf(node.key) ?? ''
+  const options = optionsIn(declaration)
   const callee = as(declaration, 'CallExpression')?.callee
   const helper = callee ? originalName(file, callee) : ''
   return {
@@ -211,15 +189,11 @@ function column(
   }
 }
 
-function relation(
-  property: string | undefined = '',
-  node: Node,
-  join: Node | undefined,
-): Omit<EntityRelation, 'oneToOne' | 'target'> {
-  const columns = (join ? elementsOf(join) : [undefined]).map(
-    (part) =>
-      stringOf(optionOf(part, 'name')) ??
-      `${property}_${stringOf(optionOf(part, 'referencedColumnName')) ?? 'id'}`,
-  )
+function relation(node: MemberNode, join: Node | undefined): Omit<EntityRelation, 'oneToOne' | 'target'> {
+  const property = nameOf(node.key) ?? ''
+  const columns = (join ? elementsOf(join) : [undefined]).map((part) => {
+    const referenced = stringOf(optionOf(part, 'referencedColumnName')) ?? 'id'
+    return stringOf(optionOf(part, 'name')) ?? `${property}_${referenced}`
+  })
   return { property, node, join, columns }
 }

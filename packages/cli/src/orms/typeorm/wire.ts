@@ -1,18 +1,12 @@
 import { emitsDeclarations } from '../../init/compiler.js'
-import {
-  ancestorsOf,
-  constantFor,
-  exportAfter,
-  freeName,
-  insertAfter,
-  isFunction,
-  placeOf,
-} from '../../init/statements.js'
+import { exportAfter, freeName, insertAfter } from '../../init/statements.js'
 import { type AppWiring, importType } from '../../init/wiring.js'
 import { configValue } from '../../source/config.js'
 import { importName } from '../../source/imports.js'
+import { ancestorsOf, constantFor, isFunction, placeOf } from '../../source/places.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type CallNode, endOf, nameOf } from '../../source/syntax.js'
+import { as, type CallNode, endOf } from '../../source/syntax.js'
+import { nameOf, ownerOf } from '../../source/values.js'
 import { CannotEdit } from '../orm.js'
 import { ENTITY } from './schema.js'
 import { initializeCalls, listMigrations } from './wire/data-sources.js'
@@ -60,12 +54,7 @@ export function wire(wiring: AppWiring): void {
       const keywright = importName(file, MODULE, 'keywright')
       wireCall(wiring, file, keywright, () => initializeCalls(file, declaring)[at] as CallNode)
     })
-  if (roots.length + calls.length === 0)
-    wiring.manual.push({
-      file: undefined,
-      reason: `No call of initialize() is found. ${AFTER}`,
-      code: BY_HAND,
-    })
+  if (roots.length + calls.length === 0) wiring.leave(`No call of initialize() is found. ${AFTER}`, BY_HAND)
   if (entities.some(({ text }) => /@VersionColumn\b|\bversion:\s*true/.test(text)))
     wiring.notes.push(
       'Saves of entities with a version column are now checked, and a stale one throws STALE_VERSION.',
@@ -75,7 +64,7 @@ export function wire(wiring: AppWiring): void {
 function wireCall(wiring: AppWiring, file: SourceFile, keywright: string, find: () => CallNode): void {
   const call = find()
   const { statement, siblings, between, isTopLevel } = placeOf(file, call)
-  const receiver = as(call.callee, 'MemberExpression')?.object
+  const receiver = ownerOf(call.callee)
   const isAwaited = between[0]?.type === 'AwaitExpression'
   const isStatement = isAwaited && between.length === 1 && statement.type === 'ExpressionStatement'
   const named = receiver && /^[\w$.#]+$/.test(file.textOf(receiver)) ? file.textOf(receiver) : undefined
@@ -111,15 +100,8 @@ function wireCall(wiring: AppWiring, file: SourceFile, keywright: string, find: 
     insertAfter(file, siblings[at] ?? statement, `await ${keywright}(${source})`)
     return
   }
-  const type = emitsDeclarations(wiring.context.project, file)
-    ? `: ${importType(file, MODULE, 'Keywright')}`
-    : ''
-  exportAfter(
-    file,
-    file.program.body[at] ?? statement,
-    freeName(file, 'kw'),
-    `${type} = await ${keywright}(${source})`,
-  )
+  const type = emitsDeclarations(wiring.context.project, file) ? importType(file, MODULE, 'Keywright') : ''
+  exportAfter(file, file.program.body[at] ?? statement, 'kw', `await ${keywright}(${source})`, type)
 }
 
 /** Whether a statement is directly in the callback of `call.then(...)`. */

@@ -1,3 +1,4 @@
+import type { Column } from '@keywright/migrate/internal'
 import type { DialectName } from '@keywright/sql/internal'
 import { CannotEdit } from '../../orm.js'
 import { sqlTypeOf } from '../../sql-type.js'
@@ -7,10 +8,9 @@ export const coreModule = (dialect: DialectName): string => `drizzle-orm/${DIALE
 
 /** Drizzle's own builder for a SQL type, and its options. */
 export function builderOf(
-  type: string,
+  { type, generator }: Pick<Column, 'type' | 'generator'>,
   dialect: DialectName,
-  serial = false,
-  mode: 'number' | 'bigint' = 'number',
+  mode: 'number' | 'bigint',
 ): [builder: string, options: string] {
   const { name, length, unsigned } = sqlTypeOf(type.replace(/ collate .*/, ''))
   if (!/^((small|big)?int|uuid|(long)?text|(var)?(char|binary))$/.test(name))
@@ -22,6 +22,6 @@ export function builderOf(
     length && `length: ${length}`,
     unsigned && 'unsigned: true',
   ].filter(Boolean)
-  const builder = serial ? name.replace(/int$/, 'serial') : name.replace(/^int$/, int)
+  const builder = generator?.kind === 'serial' ? name.replace(/int$/, 'serial') : name.replace(/^int$/, int)
   return [builder, options.length > 0 ? `{ ${options.join(', ')} }` : '']
 }

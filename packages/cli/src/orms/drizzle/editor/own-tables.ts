@@ -53,8 +53,9 @@ function ownTablesFile(
   const members = (columns: readonly string[]): string => columns.map((column) => `t.${column}`).join(', ')
   const declarations = tables.map(({ name, columns, primaryKey, indexes = [] }) => {
     const fields = columns.map((column) => {
-      const [builder, options] = builderOf(dialects[dialect].ownColumnType(column), dialect)
-      return `    ${column.name}: ${use(builder)}('${column.name}'${options && `, ${options.replace('number', 'bigint')}`})${column.nullable ? '' : '.notNull()'},\n`
+      const type = dialects[dialect].ownColumnType(column)
+      const [builder, options] = builderOf({ type }, dialect, 'bigint')
+      return `    ${column.name}: ${use(builder)}('${column.name}'${options && `, ${options}`})${column.nullable ? '' : '.notNull()'},\n`
     })
     const extras = [
       `${use('primaryKey')}({ ${namesPrimaryKeys ? `name: '${name}_pkey', ` : ''}columns: [${members(primaryKey)}] })`,
@@ -66,11 +67,7 @@ function ownTablesFile(
     return `${usesRequire ? '' : 'export '}const ${camelCase(name)} = ${declare}(\n  '${name}',\n  {\n${fields.join('')}  },\n  (t) => [${extras.join(', ')}],\n)\n`
   })
   const [names, module] = [`{ ${[...used].sort().join(', ')} }`, `'${coreModule(dialect)}'`]
-  return [
-    `${HEADER}\n${usesRequire ? `const ${names} = require(${module})` : `import ${names} from ${module}`}\n`,
-    ...declarations,
-    ...(usesRequire
-      ? [`module.exports = { ${tables.map(({ name }) => camelCase(name)).join(', ')} }\n`]
-      : []),
-  ].join('\n')
+  const imports = usesRequire ? `const ${names} = require(${module})` : `import ${names} from ${module}`
+  const exported = `module.exports = { ${tables.map(({ name }) => camelCase(name)).join(', ')} }\n`
+  return [`${HEADER}\n${imports}\n`, ...declarations, ...(usesRequire ? [exported] : [])].join('\n')
 }

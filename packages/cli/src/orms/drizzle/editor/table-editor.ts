@@ -1,24 +1,30 @@
 import type { ForeignKey, Index, PrimaryKey, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import { importName, originalName } from '../../../source/imports.js'
-import { append, appendAfter, remove } from '../../../source/lists.js'
+import { append, appendAfter, remove, setOption } from '../../../source/lists.js'
+import type { SourceFile } from '../../../source/source-file.js'
+import { as, type CallNode, endOf, type Node } from '../../../source/syntax.js'
 import {
-  as,
-  type CallNode,
   chainOf,
   elementsOf,
-  endOf,
-  type Node,
   nameOf,
   optionOf,
+  ownerOf,
   propertiesOf,
   resultOf,
-} from '../../../source/syntax.js'
+} from '../../../source/values.js'
 import { findNamed, propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
 import { defaultOf, sameType } from '../../sql-type.js'
 import { DIALECTS } from '../dialects.js'
-import { builderNameOf, type DrizzleColumn, type DrizzleRelation, type DrizzleTable } from '../schema.js'
+import {
+  builderNameOf,
+  type DrizzleColumn,
+  type DrizzleRelation,
+  type DrizzleTable,
+  GENERATOR,
+  modifierOf,
+} from '../schema.js'
 import { builderOf, coreModule } from './builders.js'
 
 export interface TableContext {
@@ -33,12 +39,17 @@ export interface TableContext {
   relationOf(reference: Reference): DrizzleRelation | undefined
 }
 
-const GENERATOR = /^(autoincrement|generated(Always|ByDefault)AsIdentity)$/
 const DEFAULT = /^(\$?default(Fn|Random)?|\$onUpdate(Fn)?)$/
 
 /** Whether an array holds integer keys that a JavaScript number would round. */
 function needsBigint({ array, column }: ColumnEdit): boolean {
   return array?.valueType !== undefined && array.valueType !== 'number' && sameType(column.type, 'bigint')
+}
+
+/** The `users` of `[users.id]`, as the file writes it. */
+function ownerIn(file: SourceFile, list: Node | undefined): string | undefined {
+  const owner = ownerOf(elementsOf(list)[0])
+  return owner && file.textOf(owner)
 }
 
 export class DrizzleTableEditor implements TableEditor {
@@ -63,74 +74,56 @@ export class DrizzleTableEditor implements TableEditor {
     const { column, previous, role, primary } = edit
     const { file, columns } = this.#table
     const old = this.#column(column.name)
-    if (old ? old.chain.length === 0 : previous)
-      throw new CannotEdit('it is not declared in the table itself')
+    const [oldBuilder] = old?.chain ?? []
+    if (!oldBuilder && (old || previous)) throw new CannotEdit('it is not declared in the table itself')
     const helper = old && builderNameOf(file, old)
     if (role === 'version' && helper === 'version') return
-    if (
-      role === 'plain' &&
-      previous &&
-      /^key(Ref)?$/.test(helper ?? '') &&
-      !sameType(previous.type, column.type)
-    )
-      this.#setType(old as DrizzleColumn, column.type)
-    const stays =
-      old &&
-      !needsBigint(edit) &&
-      role === 'plain' &&
-      previous &&
-      helper !== 'version' &&
-      (sameType(previous.type, column.type) || /^key(Ref)?$/.test(helper ?? '')) &&
-      (column.generator || !/serial/.test(helper ?? ''))
-    if (old && helper === undefined && (!stays || primary !== 'no'))
-      throw new CannotEdit(`${file.textOf(old.chain[0] as CallNode)} hides what the column is`)
+
+    // Keywright's own builders take the SQL type as an option, so they can stay and keep their strategy.
+    const isOurs = helper === 'key' || helper === 'keyRef'
+    const isPlain = role === 'plain' && previous !== undefined
+    const retyped = isPlain && !sameType(previous.type, column.type)
+    if (oldBuilder && isOurs && retyped) setOption(file, oldBuilder, 'column', file.quote(column.type))
+    const losesHelper = helper === 'version' || (/serial/.test(helper ?? '') && !column.generator)
+    const stays = isPlain && !losesHelper && (isOurs || !retyped) && !needsBigint(edit)
+    if (oldBuilder && helper === undefined && (!stays || primary !== 'no'))
+      throw new CannotEdit(`${file.textOf(oldBuilder)} hides what the column is`)
+
     const value = role === 'plain' && (!previous || helper === 'version') ? defaultOf(column) : undefined
-    const builder = stays ? undefined : this.#builder(edit)
-    const chain = (): readonly CallNode[] => this.#column(column.name)?.chain ?? []
-    if (!old)
-      append(
-        file,
-        this.#table.list,
-        `${propertyFor(
-          column.name,
-          columns.map(({ property }) => property),
-        )}: ${builder}`,
-      )
-    else if (builder) file.replace(chain()[0] as CallNode, builder)
-    if (!column.generator) this.#dropModifiers(column.name, GENERATOR)
-    if (role !== 'plain') this.#dropModifiers(column.name, DEFAULT)
-    if (role === 'key' || role === 'reference' || edit.array?.valueType)
-      this.#dropModifiers(column.name, /^\$type$/)
-    if (edit.array && builder) this.#recastDefault(column.name, column.type)
-    const wasKey = chain().find(({ callee }) => nameOf(callee) === 'primaryKey')
-    const dropsKey =
-      wasKey !== undefined && (primary !== 'whole' || (!column.generator && wasKey.arguments.length > 0))
-    if (dropsKey) this.#dropModifiers(column.name, /^primaryKey$/)
-    const has = (name: string): boolean => chain().some(({ callee }) => nameOf(callee) === name)
-    const needsNotNull =
-      !column.nullable && role !== 'key' && role !== 'version' && !has('notNull') && primary !== 'whole'
-    const added = [
-      dropsKey && primary === 'whole' && '.primaryKey()',
-      needsNotNull && '.notNull()',
-      value !== undefined && !has('default') && `.default(${value})`,
-    ]
-    const at = endOf(chain().at(-1) as CallNode)
-    file.insert(at, added.filter(Boolean).join(''))
+    if (!stays) {
+      const builder = this.#builder(edit)
+      if (old) file.replace(this.#column(column.name)?.chain[0] as CallNode, builder)
+      else append(file, this.#table.list, `${propertyFor(column.name, columns)}: ${builder}`)
+    }
+    this.#setModifiers(edit, value)
+    if (edit.array && !stays) this.#recastDefault(column.name, column.type)
   }
 
-  #setType({ chain }: DrizzleColumn, type: string): void {
-    const { file } = this.#table
-    const last = chain[0]?.arguments.at(-1) as Node
-    const old = optionOf(last, 'column')
-    if (old) file.replace(old, file.quote(type))
-    else if (last.type === 'ObjectExpression') append(file, last, `column: ${file.quote(type)}`)
-    else appendAfter(file, last, `{ column: ${file.quote(type)} }`)
+  /** `value` is the default that the column needs, unless it has one. */
+  #setModifiers({ column, role, primary, array }: ColumnEdit, value: string | undefined): void {
+    const { name, generator, nullable } = column
+    if (!generator) this.#dropModifiers(name, GENERATOR)
+    if (role !== 'plain') this.#dropModifiers(name, DEFAULT)
+    if (role === 'key' || role === 'reference' || array?.valueType) this.#dropModifiers(name, /^\$type$/)
+    // The only option of `.primaryKey()` asks for a generator.
+    const key = modifierOf(this.#column(name), /^primaryKey$/)
+    const dropsKey = key && (primary !== 'whole' || (!generator && key.arguments.length > 0))
+    if (dropsKey) this.#dropModifiers(name, /^primaryKey$/)
+
+    const current = this.#column(name) as DrizzleColumn
+    const impliesNotNull = role === 'key' || role === 'version' || primary === 'whole'
+    const added = [
+      dropsKey && primary === 'whole' && '.primaryKey()',
+      !nullable && !impliesNotNull && !modifierOf(current, /^notNull$/) && '.notNull()',
+      value !== undefined && !modifierOf(current, /^default$/) && `.default(${value})`,
+    ]
+    this.#table.file.insert(endOf(current.chain.at(-1) as CallNode), added.filter(Boolean).join(''))
   }
 
   /** An empty array as a default names its type, as in `'{}'::integer[]`. */
   #recastDefault(column: string, type: string): void {
     const { file } = this.#table
-    const value = this.#column(column)?.chain.find(({ callee }) => nameOf(callee) === 'default')?.arguments[0]
+    const value = modifierOf(this.#column(column), /^default$/)?.arguments[0]
     if (value) file.replace(value, file.textOf(value).replace(/::[\w ()]+\[\]/, `::${type}[]`))
   }
 
@@ -143,12 +136,8 @@ export class DrizzleTableEditor implements TableEditor {
     const name = file.quote(column.name)
     if (role === 'version') return `${ours('version')}(${name})`
     if (!strategy) {
-      const [builder, options] = builderOf(
-        column.type,
-        dialect,
-        column.generator?.kind === 'serial',
-        needsBigint(edit) ? 'bigint' : 'number',
-      )
+      const mode = needsBigint(edit) ? 'bigint' : 'number'
+      const [builder, options] = builderOf(column, dialect, mode)
       return `${this.#core(builder)}(${name}${options && `, ${options}`})`
     }
     const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)
@@ -216,65 +205,57 @@ export class DrizzleTableEditor implements TableEditor {
   }
 
   #declarationOf({ columns, unique }: Index): Node | undefined {
-    const properties = columns.map((name) => this.#column(name)?.property)
-    const first = (node: Node): string | undefined =>
-      nameOf(as(chainOf(node)[0]?.callee, 'MemberExpression')?.object ?? node)
-    return this.#extras(unique ? /^unique(Index)?$/ : /^index$/).find(({ chain }) =>
-      sameList(
-        chain[1]?.arguments.slice(-columns.length - Number(nameOf(chain[1].callee) === 'on')).map(first) ??
-          [],
-        properties,
-      ),
-    )?.entry
+    // An entry may have modifiers of its own, as in `t.name.desc()`.
+    const propertyIn = (node: Node): string | undefined => nameOf(ownerOf(chainOf(node)[0]?.callee) ?? node)
+    const found = this.#extras(unique ? /^unique(Index)?$/ : /^index$/).find(({ chain: [, list] }) => {
+      // `.using('gin', ...)` has the method before its columns.
+      const listed = nameOf(list?.callee) === 'on' ? list?.arguments : list?.arguments.slice(-columns.length)
+      return this.#areColumns(listed?.map(propertyIn) ?? [], columns)
+    })
+    return found?.entry
+  }
+
+  #areColumns(properties: readonly unknown[], columns: readonly string[]): boolean {
+    const wanted = columns.map((name) => this.#column(name)?.property)
+    return sameList(properties, wanted)
   }
 
   changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
-    const ownerIn = (node: Node | undefined, table: DrizzleTable): string | undefined => {
-      const owner = as(elementsOf(node)[0], 'MemberExpression')?.object
-      return owner && table.file.textOf(owner)
-    }
-    const target = (): DrizzleTable => this.context.tableOf(after.target)
+    // The later list goes first, and the relation is read again after each edit.
     for (const side of ['to', 'from'] as const) {
       const relation = this.context.relationOf(before)
       if (!relation) break
-      const table = side === 'to' ? target() : this.#table
-      const owner = ownerIn(relation[side], { ...table, file: relation.file }) ?? ''
-      relation.file.replace(
-        relation[side],
-        `[${this.#members(side === 'to' ? after.targetColumns : after.columns, owner, table)}]`,
-      )
+      const table = side === 'to' ? this.context.tableOf(after.target) : this.#table
+      const columns = side === 'to' ? after.targetColumns : after.columns
+      const owner = ownerIn(relation.file, relation[side]) ?? ''
+      relation.file.replace(relation[side], `[${this.#members(columns, owner, table)}]`)
     }
-    if (!constraint) return
-    const { file } = this.#table
-    const spellings = [before, after].map(({ columns }) =>
-      columns.map((name) => this.#column(name)?.property),
-    )
-    const extra = this.#extras(/^foreignKey$/).find(({ chain }) =>
-      spellings.some((names) =>
-        sameList(elementsOf(optionOf(chain[0]?.arguments[0], 'columns')).map(nameOf), names),
-      ),
-    )
-    const column = before.columns[0] as string
-    const inline = this.#column(column)?.chain.find(({ callee }) => nameOf(callee) === 'references')
-    const owner = ownerIn(
-      extra ? optionOf(extra.chain[0]?.arguments[0], 'foreignColumns') : resultOf(inline?.arguments[0]),
-      this.#table,
-    )
+    if (constraint) this.#replaceForeignKey(before.columns, constraint)
+  }
+
+  #replaceForeignKey(oldColumns: readonly string[], key: ForeignKey): void {
+    const { file, variable } = this.#table
+    const extra = this.#extras(/^foreignKey$/).find(({ chain }) => {
+      const listed = elementsOf(optionOf(chain[0]?.arguments[0], 'columns')).map(nameOf)
+      return this.#areColumns(listed, oldColumns) || this.#areColumns(listed, key.columns)
+    })
+    const column = oldColumns[0] as string
+    const inline = resultOf(modifierOf(this.#column(column), /^references$/)?.arguments[0])
+    const owner = ownerIn(file, extra ? optionOf(extra.chain[0]?.arguments[0], 'foreignColumns') : inline)
     if (owner === undefined) throw new CannotEdit('the table declares no such foreign key')
     const targets = (t: string): string =>
-      this.#members(after.targetColumns, owner === this.#table.variable ? t : owner, target())
+      this.#members(key.targetColumns, owner === variable ? t : owner, this.context.tableOf(key.target))
+    // This throws, before anything is removed, if a column is not found.
     targets('t')
     if (extra) remove(file, extra.entry)
     else this.#dropModifiers(column, /^references$/)
-    const named = constraint.name ? `name: ${file.quote(constraint.name)}, ` : ''
-    const actions = (['onDelete', 'onUpdate'] as const).map((event) =>
-      constraint[event] === 'no action' ? '' : `.${event}(${file.quote(constraint[event])})`,
-    )
-    this.#addExtra(
-      'foreignKey',
-      (t) =>
-        `({ ${named}columns: [${this.#members(after.columns, t)}], foreignColumns: [${targets(t)}] })${actions.join('')}`,
-    )
+
+    const named = key.name ? `name: ${file.quote(key.name)}, ` : ''
+    const events = (['onDelete', 'onUpdate'] as const).filter((event) => key[event] !== 'no action')
+    const actions = events.map((event) => `.${event}(${file.quote(key[event])})`).join('')
+    this.#addExtra('foreignKey', (t) => {
+      return `({ ${named}columns: [${this.#members(key.columns, t)}], foreignColumns: [${targets(t)}] })${actions}`
+    })
   }
 
   #members(columns: readonly string[], owner: string, table: DrizzleTable = this.#table): string {
@@ -302,11 +283,8 @@ export class DrizzleTableEditor implements TableEditor {
     const [, columns, extras] = call.arguments
     if (!extras) {
       const indent = file.indentOf(call)
-      appendAfter(
-        file,
-        columns as Node,
-        `(t) => [\n${indent}${file.indentUnit}${local}${rest('t')},\n${indent}]`,
-      )
+      const entry = `${indent}${file.indentUnit}${local}${rest('t')}`
+      appendAfter(file, columns as Node, `(t) => [\n${entry},\n${indent}]`)
       return
     }
     const parameter = nameOf(as(extras, 'ArrowFunctionExpression')?.params[0])

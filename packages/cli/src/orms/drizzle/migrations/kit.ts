@@ -2,10 +2,9 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } 
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { filesUnder } from '../../../project/files.js'
 import { resolveModule } from '../../../project/modules.js'
-import { readManifest } from '../../../project/project.js'
 import { refusal } from '../../../terminal/refusal.js'
 import type { OrmContext } from '../../orm.js'
-import { runTool } from '../../run-tool.js'
+import { binOf, runTool } from '../../run-tool.js'
 import type { DrizzleConfig } from '../config.js'
 
 export const migrationsIn = (folder: string): string[] => filesUnder(folder, /(?<!\bdown)\.sql$/)
@@ -80,10 +79,7 @@ async function kitGenerate(
   const { project, environment } = context
   const main = resolveModule(project, 'drizzle-kit')
   if (main === undefined) throw refusal('drizzle-kit is not installed. Install it first.')
-  const bin = join(
-    dirname(main),
-    readManifest(join(dirname(main), 'package.json')).bin?.['drizzle-kit'] ?? 'bin.cjs',
-  )
+  const bin = binOf(dirname(main), 'drizzle-kit', 'bin.cjs')
   const before = new Set(migrationsIn(folder))
   const answers = hints.length > 0 ? ['--hints', `[${hints.join(',')}]`] : []
   const command = [bin, 'generate', ...options, ...answers]

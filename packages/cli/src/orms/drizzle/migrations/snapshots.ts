@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import type { Catalog, Plan } from '@keywright/migrate/internal'
+import type { Catalog, Plan, Table } from '@keywright/migrate/internal'
 import { refusal } from '../../../terminal/refusal.js'
 import type { ManualEdit } from '../../orm.js'
 import { askFor } from '../../validation.js'
@@ -28,12 +28,10 @@ function entriesOf(path: string | undefined): SnapshotEntry[] {
   const rows =
     path !== undefined && snapshot.deltas ? replayUpTo(path) : (snapshot.ddl as SnapshotRow[] | undefined)
   if (rows) {
-    return rows.map((value) => ({
-      table: value.entityType === 'tables' ? value.name : value.table,
-      kind: value.entityType,
-      name: value.name,
-      value,
-    }))
+    return rows.map((value) => {
+      const { entityType: kind, name } = value
+      return { table: kind === 'tables' ? name : value.table, kind, name, value }
+    })
   }
   const inside = (owner: JsonFields, table?: string): SnapshotEntry[] =>
     groupsOf(owner).flatMap(([kind, group]) =>
@@ -57,14 +55,11 @@ export function assertSnapshotMatches(
   manual: readonly ManualEdit[],
 ): void {
   const [old, next] = [entriesOf(before), entriesOf(after)]
+  // The names are compared first only because that is quick.
+  const same = (a: SnapshotEntry, b: SnapshotEntry): boolean =>
+    a.name === b.name && a.table === b.table && isDeepStrictEqual(a, b)
   const only = (entries: SnapshotEntry[], others: SnapshotEntry[]): SnapshotEntry[] =>
-    entries.filter(
-      (entry) =>
-        !others.some(
-          (other) =>
-            other.name === entry.name && other.table === entry.table && isDeepStrictEqual(other, entry),
-        ),
-    )
+    entries.filter((entry) => !others.some((other) => same(entry, other)))
   const changed = [...only(next, old), ...only(old, next)]
   const stray = changed.find((entry) => !entry.table?.startsWith('keywright_') && !isPlanned(entry, plan))
   if (stray) {
@@ -72,26 +67,19 @@ export function assertSnapshotMatches(
       `The Drizzle schema has a change that no migration holds (${[stray.table, stray.name].filter(Boolean).join('.')}). Run "drizzle-kit generate" and migrate first.`,
     )
   }
-  const concerns = ({ table, column }: ManualEdit, entry: SnapshotEntry): boolean =>
-    entry.table === table.split('.').at(-1) &&
-    (column === undefined ? entry.kind !== 'columns' : entry.name === column)
-  const left = manual.filter(
-    (edit) =>
-      next.some(({ table }) => table === edit.table.split('.').at(-1)) &&
-      !changed.some((entry) => concerns(edit, entry)),
-  )
+  const left = manual.filter(({ table: label, column }) => {
+    const isInTable = ({ table }: SnapshotEntry): boolean => table === label.split('.').at(-1)
+    const isMade = ({ kind, name }: SnapshotEntry): boolean => (column ? name === column : kind !== 'columns')
+    return next.some(isInTable) && !changed.filter(isInTable).some(isMade)
+  })
   if (left.length > 0) throw refusal(`drizzle-kit has to see the whole change. ${askFor(left)}`)
 }
 
 /** A first snapshot stands for what the database has already: anything more would never be created. */
 export function assertInDatabase(snapshot: string | undefined, catalog: Catalog): void {
-  const missing = entriesOf(snapshot).find(
-    ({ table, kind, name }) =>
-      kind === 'columns' &&
-      !catalog.tables.some(
-        (each) => each.name === table && each.columns.some((column) => column.name === name),
-      ),
-  )
+  const isStored = ({ table, name }: SnapshotEntry): boolean =>
+    catalog.tables.some((each) => each.name === table && each.columns.some((column) => column.name === name))
+  const missing = entriesOf(snapshot).find((entry) => entry.kind === 'columns' && !isStored(entry))
   if (!missing) return
   throw refusal(
     `The Drizzle schema has ${missing.table}.${missing.name}, which is in no migration and not in the database. Run "drizzle-kit generate" and migrate first.`,
@@ -101,19 +89,18 @@ export function assertInDatabase(snapshot: string | undefined, catalog: Catalog)
 function isPlanned({ table, kind, name, value }: SnapshotEntry, plan: Plan): boolean {
   return plan.tables.some(({ before, after, roles }) => {
     if (after.name !== table) return false
+    const differs = (column: string): boolean =>
+      !isDeepStrictEqual(useOf(before, column), useOf(after, column))
     const touched = [...before.columns, ...after.columns]
       .map((column) => column.name)
-      .filter((column) => {
-        const [a, b] = [before, after].map((side) => [
-          side.columns.find((candidate) => candidate.name === column),
-          ...[side.primaryKey, ...side.foreignKeys, ...side.indexes]
-            .filter((key) => key?.columns.includes(column))
-            .map((key) => key?.columns),
-        ])
-        return Object.hasOwn(roles, column) || !isDeepStrictEqual(a, b)
-      })
-    return kind === 'columns'
-      ? touched.includes(name)
-      : touched.some((column) => JSON.stringify(value).includes(JSON.stringify(column)))
+      .filter((each) => Object.hasOwn(roles, each) || differs(each))
+    if (kind === 'columns') return touched.includes(name)
+    return touched.some((column) => JSON.stringify(value).includes(JSON.stringify(column)))
   })
+}
+
+/** A column, and the columns of each key and index that it is in. */
+function useOf({ columns, primaryKey, foreignKeys, indexes }: Table, name: string): unknown[] {
+  const lists = [primaryKey, ...foreignKeys, ...indexes].map((key) => key?.columns)
+  return [columns.find((column) => column.name === name), ...lists.filter((list) => list?.includes(name))]
 }

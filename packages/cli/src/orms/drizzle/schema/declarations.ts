@@ -1,12 +1,12 @@
 import { label, type RoundingSetting } from '@keywright/migrate/internal'
 import { settingOf } from '../../../doctor/rounding.js'
 import { originalName } from '../../../source/imports.js'
-import { nameOf, propertyOf, stringOf } from '../../../source/syntax.js'
+import { propertyOf, stringOf } from '../../../source/values.js'
 import type { SourceColumn } from '../../declarations.js'
 import { storedColumn } from '../../names.js'
 import type { OrmContext } from '../../orm.js'
 import type { StrategyReader } from '../../strategies.js'
-import { builderNameOf, type DrizzleColumn, type DrizzleTable } from '../schema.js'
+import { builderNameOf, type DrizzleColumn, type DrizzleTable, GENERATOR, modifierOf } from '../schema.js'
 
 export function declarationsOf(tables: readonly DrizzleTable[], strategies: StrategyReader): SourceColumn[] {
   return tables.flatMap((table) =>
@@ -20,16 +20,13 @@ export function declarationsOf(tables: readonly DrizzleTable[], strategies: Stra
 
 function roleOf({ file }: DrizzleTable, column: DrizzleColumn): SourceColumn['role'] | undefined {
   const builder = builderNameOf(file, column)
-  const has = (name: RegExp): boolean =>
-    column.chain.slice(1).some(({ callee }) => name.test(nameOf(callee) ?? ''))
   const first = column.chain[0]
   const name = builder ?? (first && originalName(file, first.callee))
   if (name === 'key') return 'key'
   if (builder === 'version') return 'version'
-  if (has(/^(\$default(Fn)?|defaultRandom)$/)) return 'unique'
-  if (builder?.endsWith('serial') || has(/^(autoincrement|generated(Always|ByDefault)AsIdentity)$/))
-    return 'counter'
-  const isOpen = has(/^(default(Now)?|\$onUpdate(Fn)?|generatedAlwaysAs)$/)
+  if (modifierOf(column, /^(\$default(Fn)?|defaultRandom)$/)) return 'unique'
+  if (builder?.endsWith('serial') || modifierOf(column, GENERATOR)) return 'counter'
+  const isOpen = modifierOf(column, /^(default(Now)?|\$onUpdate(Fn)?|generatedAlwaysAs)$/)
   return builder === undefined || isOpen ? undefined : 'chosen'
 }
 

@@ -1,19 +1,13 @@
 import { importsOf } from '../../../init/imported.js'
 import { exportToken, TOKEN } from '../../../init/nest.js'
-import { ancestorsOf, constantFor, exportAfter, freeName, placeOf } from '../../../init/statements.js'
+import { exportAfter } from '../../../init/statements.js'
 import type { AppWiring } from '../../../init/wiring.js'
 import { bindingsOf, importName } from '../../../source/imports.js'
 import { append } from '../../../source/lists.js'
+import { ancestorsOf, constantFor, placeOf } from '../../../source/places.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import {
-  as,
-  type CallNode,
-  elementsOf,
-  type Node,
-  nameOf,
-  optionOf,
-  startOf,
-} from '../../../source/syntax.js'
+import { as, type CallNode, type Node, startOf } from '../../../source/syntax.js'
+import { elementsOf, nameOf, optionOf } from '../../../source/values.js'
 import { CannotEdit } from '../../orm.js'
 
 /** The Nest provider whose value is the database that `call` makes. */
@@ -71,8 +65,7 @@ function provideByName(wiring: AppWiring, file: SourceFile, provider: Node, entr
     throw new CannotEdit(
       "The module of the database's provider is not found. Add a provider that injects it and runs this",
     )
-  const name = freeName(file, 'keywrightProvider')
-  exportAfter(file, placeOf(file, provider).statement, name, ` = ${entry}`)
+  const name = exportAfter(file, placeOf(file, provider).statement, 'keywrightProvider', entry)
   const local = importName(module, source, name)
   const position = startOf(listIn(module) as Node)
   append(module, listIn(module) as Node, local)

@@ -44,46 +44,35 @@ export class ModelEditor implements TableEditor {
 
   setColumn(edit: ColumnEdit): void {
     const { column, previous, role, strategy } = edit
-    const fields = fieldsOf(this.#model)
-    const field = fields.find((candidate) => candidate.column === column.name)
+    const field = fieldsOf(this.#model).find((candidate) => candidate.name === column.name)
     if (previous && !field) throw new CannotEdit('the model has no field for it')
-    const name =
-      field?.name ??
-      propertyFor(
-        column.name,
-        fields.filter(({ text }) => !/@relation|\[\]/.test(text)).map((other) => other.name),
-      )
-    const text = this.#declare(
-      field?.text ?? `${name.padEnd((/^\S+\s*/.exec(fields[0]?.text ?? '')?.[0].length ?? 1) - 1)} Int`,
-      edit,
-    )
-    if (field) this.#replace(field, text)
-    else
-      this.#insertAfter(
-        fields.at(-1),
-        name === column.name ? text : `${text} @map(${JSON.stringify(column.name)})`,
-      )
+    if (field) this.#replace(field, this.#declare(field.text, edit))
+    else this.#addField(edit)
     if (role === 'key') this.#annotate(column.name, `@key(${strategy?.code})`)
     if (role === 'version') this.#annotate(column.name, '@version')
     if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '')
   }
 
+  #addField(edit: ColumnEdit): void {
+    const column = edit.column.name
+    const fields = fieldsOf(this.#model)
+    const scalars = fields.filter(({ text }) => !/@relation|\[\]/.test(text))
+    const name = propertyFor(column, scalars)
+    // Its type lines up with that of the first field.
+    const width = /^\S+\s*/.exec(fields[0]?.text ?? '')?.[0].length ?? 1
+    const text = this.#declare(`${name.padEnd(width - 1)} Int`, edit)
+    this.#insertAfter(fields.at(-1), name === column ? text : `${text} @map(${JSON.stringify(column)})`)
+  }
+
+  /** A field's line, with the type, the `@id` and the default that the edit asks for. */
   #declare(line: string, { column, previous, role, primary, array }: ColumnEdit): string {
     let text = line
-    if (
-      role !== 'plain' ||
-      !previous ||
-      !sameType(previous.type, column.type) ||
-      previous.nullable !== column.nullable
-    ) {
+    const keepsType =
+      previous && sameType(previous.type, column.type) && previous.nullable === column.nullable
+    if (role !== 'plain' || !keepsType) {
       const [scalar, native] = prismaType(column.type, this.schema.source)
       const type = scalar + (array ? '[]' : column.nullable ? '?' : '')
-      text = text
-        .replace(
-          /^(\S+\s+)(\S+\s*)/,
-          (_all, name: string, old: string) => `${name}${`${type} `.padEnd(old.length)}`,
-        )
-        .trimEnd()
+      text = text.replace(/(?<=^\S+\s+)\S+\s*/, (old) => `${type} `.padEnd(old.length)).trimEnd()
       text = withAttribute(text, `@${this.schema.source.name}\\.\\w+`, native)
     }
     if (primary !== 'whole') text = withAttribute(text, '@id', undefined)
@@ -101,11 +90,8 @@ export class ModelEditor implements TableEditor {
     for (const comment of documentationOf(this.#text, field)) {
       const old = attribute(comment.text, name)
       if (old === undefined) continue
-      if (annotation !== '@version')
-        this.#replace(
-          comment,
-          comment.text.replace(old, () => annotation),
-        )
+      const text = comment.text.replace(old, () => annotation)
+      if (annotation !== '@version') this.#replace(comment, text)
       return
     }
     if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)
@@ -118,14 +104,12 @@ export class ModelEditor implements TableEditor {
       )
     }
     const field = this.#field(from)
-    this.#replace(
-      field,
-      withAttribute(field.text, '@map', field.name === to ? undefined : `@map(${JSON.stringify(to)})`),
-    )
+    const map = field.property === to ? undefined : `@map(${JSON.stringify(to)})`
+    this.#replace(field, withAttribute(field.text, '@map', map))
   }
 
   dropColumn(name: string): void {
-    const field = fieldsOf(this.#model).find(({ column }) => column === name)
+    const field = fieldsOf(this.#model).find((each) => each.name === name)
     if (field) this.#remove(field)
   }
 
@@ -153,11 +137,12 @@ export class ModelEditor implements TableEditor {
 
   #declarationOf({ columns, unique }: Index): PrismaLine | undefined {
     const fields = fieldsOf(this.#model)
-    const names = columns.map((name) => fields.find(({ column }) => column === name)?.name)
+    const names = columns.map((name) => fields.find((field) => field.name === name)?.property)
     return (
       this.#model.lines.find(
         ({ text }) => attribute(text, unique ? '@@unique' : '@@index') && sameList(listIn(text), names),
-      ) ?? fields.find(({ name, text }) => unique && sameList([name], names) && attribute(text, '@unique'))
+      ) ??
+      fields.find(({ property, text }) => unique && sameList([property], names) && attribute(text, '@unique'))
     )
   }
 
@@ -169,12 +154,10 @@ export class ModelEditor implements TableEditor {
     )
     if (!field) throw new CannotEdit('the model has no such relation')
     const map = /\bmap\s*:/.test(field.text) ? '' : this.#map('foreign', after.columns, constraint?.name)
+    const references = `[${this.#names(after.targetColumns, target)}]${map}`
     const text = field.text
-      .replace(/(\bfields\s*:\s*)\[[^\]]*\]/, (_all, key: string) => `${key}[${this.#names(after.columns)}]`)
-      .replace(
-        /(\breferences\s*:\s*)\[[^\]]*\]/,
-        (_all, key: string) => `${key}[${this.#names(after.targetColumns, target)}]${map}`,
-      )
+      .replace(/(?<=\bfields\s*:\s*)\[[^\]]*\]/, () => `[${this.#names(after.columns)}]`)
+      .replace(/(?<=\breferences\s*:\s*)\[[^\]]*\]/, () => references)
     this.#replace(field, text)
   }
 
@@ -186,22 +169,18 @@ export class ModelEditor implements TableEditor {
   }
 
   #field(column: string, model: PrismaBlock = this.#model): PrismaField {
-    const field = fieldsOf(model).find((candidate) => candidate.column === column)
+    const field = fieldsOf(model).find((candidate) => candidate.name === column)
     if (!field) throw new CannotEdit(`the model ${model.name} has no field for ${column}`)
     return field
   }
 
   #names(columns: readonly string[], model: PrismaBlock = this.#model): string {
-    return columns.map((column) => this.#field(column, model).name).join(', ')
+    return columns.map((column) => this.#field(column, model).property).join(', ')
   }
 
   get #indent(): string {
     const before = this.#text.slice(0, this.#model.lines[0]?.start)
     return before.slice(before.trimEnd().length).replace(/^\s*\n/, '')
-  }
-
-  #lineEnd({ end }: PrismaLine): number {
-    return end + this.#text.slice(end).search(/\r?\n|$/)
   }
 
   #replace({ start, end }: PrismaLine, text: string): void {
@@ -210,11 +189,8 @@ export class ModelEditor implements TableEditor {
 
   /** Its `///` comments go with it, or they would describe the next field. A plain comment behind it stays. */
   #remove(line: PrismaLine): void {
-    const own = [
-      line,
-      ...documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 })),
-    ]
-    for (const { start, end } of own.sort((a, b) => b.start - a.start)) {
+    const comments = documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 }))
+    for (const { start, end } of [line, ...comments].sort((a, b) => b.start - a.start)) {
       const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
       const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
       this.#replace({ start: start - gap, end, text: '' }, '')
@@ -223,7 +199,7 @@ export class ModelEditor implements TableEditor {
 
   #insertAfter(line: PrismaLine | undefined, text: string, gap = ''): void {
     if (!line) throw new CannotEdit('the model is empty')
-    const at = this.#lineEnd(line)
+    const at = line.end + this.#text.slice(line.end).search(/\r?\n|$/)
     this.draft.splice(this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
   }
 

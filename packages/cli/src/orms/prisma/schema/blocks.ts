@@ -1,3 +1,5 @@
+// Reads a Prisma schema as blocks of lines, each with its place in the file, so that an edit can replace one line and
+// leave every other byte alone. It checks no grammar: `prisma validate` does that, also for syntax that is newer.
 import type { Draft } from '../../../project/draft.js'
 
 /** A field, a setting or a `@@` attribute. */
@@ -9,9 +11,10 @@ export interface PrismaLine {
 }
 
 export interface PrismaField extends PrismaLine {
-  readonly name: string
+  readonly property: string
   readonly type: string
-  readonly column: string
+  /** Its column's. */
+  readonly name: string
 }
 
 export interface PrismaBlock {
@@ -57,10 +60,9 @@ export function blocksOf(draft: Draft, path: string): PrismaBlock[] {
 
 export function fieldsOf(model: PrismaBlock): PrismaField[] {
   return model.lines.flatMap((line) => {
-    const [, name, type = ''] = /^([^\s@]+)\s+([^\s?[(]+)/.exec(line.text) ?? []
-    return name === undefined
-      ? []
-      : { ...line, name, type, column: stringIn(attribute(line.text, '@map')) ?? name }
+    const [, property, type = ''] = /^([^\s@]+)\s+([^\s?[(]+)/.exec(line.text) ?? []
+    if (property === undefined) return []
+    return { ...line, property, type, name: stringIn(attribute(line.text, '@map')) ?? property }
   })
 }
 
@@ -102,11 +104,8 @@ export function attribute(text: string, name: string): string | undefined {
 export function withAttribute(text: string, name: string, next: string | undefined): string {
   const span = attributeSpan(text, name)
   if (!span) return next === undefined ? text : `${text} ${next}`
-  return (
-    text.slice(0, span[0]) +
-    (next ?? '') +
-    (next === undefined ? text.slice(span[1]).trimStart() : text.slice(span[1]))
-  ).trimEnd()
+  const rest = text.slice(span[1])
+  return (text.slice(0, span[0]) + (next === undefined ? rest.trimStart() : next + rest)).trimEnd()
 }
 
 export function stringIn(text: string | undefined): string | undefined {

@@ -11,7 +11,7 @@ export function declarationsOf(
 ): SourceColumn[] {
   return models.flatMap(({ block, ...table }) =>
     fieldsOf(block).flatMap((field): SourceColumn | [] => {
-      const place = { table, column: field.column }
+      const place = { table, column: field.name }
       const comments = documentationOf(draft.read(block.path) ?? '', field).map(({ text }) => text)
       const annotations = comments.join(' ').replace(/@key\s+\(/, '@key(')
       const key = attribute(annotations, '@key')

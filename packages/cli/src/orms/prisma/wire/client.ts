@@ -2,37 +2,30 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { emitsDeclarations } from '../../../init/compiler.js'
 import {
-  ancestorsOf,
-  constantFor,
   exportAfter,
   freeName,
   hasFixedExports,
   insertAfter,
   insertBefore,
-  isFunction,
-  mayBeAbsent,
-  placeOf,
 } from '../../../init/statements.js'
 import type { AppWiring } from '../../../init/wiring.js'
 import { filesUnder } from '../../../project/files.js'
 import { foldersUp } from '../../../project/project.js'
 import { constantOf } from '../../../source/constants.js'
 import { originalName } from '../../../source/imports.js'
+import { ancestorsOf, constantFor, isFunction, mayBeAbsent, placeOf } from '../../../source/places.js'
 import type { SourceFile } from '../../../source/source-file.js'
 import {
   as,
   type CallNode,
-  callsTo,
   endOf,
   findAll,
   type Node,
   type NodeOf,
-  nameOf,
-  optionOf,
-  propertyOf,
   startOf,
   variablesIn,
 } from '../../../source/syntax.js'
+import { callsTo, nameOf, optionOf, propertyOf } from '../../../source/values.js'
 import { CannotEdit } from '../../orm.js'
 
 type ClientCall = CallNode | NodeOf<'NewExpression'>
@@ -180,7 +173,7 @@ function extendInstance(wiring: AppWiring, file: SourceFile, find: () => ClientC
   const isFinal =
     between.every(({ type }) => type.startsWith('VariableDeclar')) && extensions.length === links
   if (name !== undefined && isTopLevel && isFinal && !declares && !hasFixedExports(file))
-    exportAfter(file, statement, freeName(file, 'kw'), ` = ${keys}.bind(${name})`)
+    exportAfter(file, statement, 'kw', `${keys}.bind(${name})`)
   else
     wiring.notes.push(
       `For kw.put, key maps and the rest of the handle, call ${keys}.bind(client) in ${wiring.shown(file.path)} with the final client.`,

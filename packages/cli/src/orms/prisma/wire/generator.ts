@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs'
 import { delimiter, dirname, join, relative, resolve, sep } from 'node:path'
 import { packageFolder } from '../../../project/modules.js'
-import { foldersUp, type Project, readManifest } from '../../../project/project.js'
+import { foldersUp, type Project } from '../../../project/project.js'
 import type { SourceFile } from '../../../source/source-file.js'
 import { refusal } from '../../../terminal/refusal.js'
 import type { OrmContext } from '../../orm.js'
-import { runTool } from '../../run-tool.js'
+import { binOf, runTool } from '../../run-tool.js'
 import { blockValue, type PrismaBlock } from '../schema/blocks.js'
 
 const PROVIDER = 'keywright-prisma'
@@ -68,7 +68,7 @@ export async function prismaGenerate(context: OrmContext, output: string): Promi
   const folder = packageFolder(project, 'prisma')
   if (folder === undefined)
     throw refusal('prisma is not installed, so nothing was changed. Install it first.')
-  const bin = join(folder, readManifest(join(folder, 'package.json')).bin?.prisma ?? 'build/index.js')
+  const bin = binOf(folder, 'prisma', 'build/index.js')
   if (!existsSync(output)) draft.onRevert(() => rmSync(output, { recursive: true, force: true }))
   const env = generateEnvironment(project, environment())
   const { failure } = await runTool([bin, 'generate'], { cwd: project.root, env })

@@ -1,7 +1,8 @@
 import type { DialectName } from '@keywright/sql/internal'
 import { importName } from '../../../source/imports.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import { as, nameOf, optionOf, propertiesOf, stringOf } from '../../../source/syntax.js'
+import { as } from '../../../source/syntax.js'
+import { nameOf, optionOf, propertiesOf, stringOf } from '../../../source/values.js'
 import { CannotEdit, type ColumnEdit } from '../../orm.js'
 import { defaultOf, sameType, sqlTypeOf } from '../../sql-type.js'
 import { DIALECTS } from '../dialects.js'
@@ -60,11 +61,9 @@ export function keptOptions(
   const generated = /^PrimaryGeneratedColumn$/.test(old?.helper ?? '')
     ? as(old?.declaration, 'CallExpression')?.arguments[0]
     : optionOf(old?.options, 'generated')
-  const staysUuid = role === 'plain' && stringOf(generated) === 'uuid'
-  return [
-    ...kept.map((property) => file.textOf(property)),
-    ...(staysUuid ? [`generated: ${file.quote('uuid')}`] : []),
-  ]
+  const options = kept.map((property) => file.textOf(property))
+  if (role === 'plain' && stringOf(generated) === 'uuid') options.push(`generated: ${file.quote('uuid')}`)
+  return options
 }
 
 /** A column's decorator without the `@`, or its entry in an `EntitySchema`. It adds the imports. */
@@ -85,11 +84,9 @@ export function columnCode(
     if (!sameType(column.type, strategy.sqlType)) options.push(`column: ${file.quote(column.type)}`)
     if (role === 'reference' && primary !== 'no') options.push('primary: true')
     // The unique index is declared beside the column, under its name in the database.
-    if (role === 'key' && primary === 'no')
-      options.push(
-        'primary: false',
-        ...(given.some((option) => option.startsWith('unique')) ? [] : ['unique: false']),
-      )
+    const isSecondKey = role === 'key' && primary === 'no'
+    if (isSecondKey) options.push('primary: false')
+    if (isSecondKey && !given.some((option) => option.startsWith('unique'))) options.push('unique: false')
     const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)
     const helper = role === 'key' ? ours('Key', 'keyColumn') : ours('KeyRef', 'keyRefColumn')
     return `${helper}(${[call, object()].filter(Boolean).join(', ')})`
@@ -116,8 +113,7 @@ export function columnCode(
 /** The property's TypeScript type. TypeORM holds 64-bit integers as strings. */
 export function propertyType({ column, strategy }: ColumnEdit, dialect: DialectName): string {
   const { name } = sqlTypeOf(column.type)
-  const isNumber = strategy
-    ? strategy.valueType === 'number'
-    : name.endsWith('int') && (name !== 'bigint' || DIALECTS[dialect].readsBigintAsNumber)
+  if (strategy) return strategy.valueType === 'number' ? 'number' : 'string'
+  const isNumber = name === 'bigint' ? DIALECTS[dialect].readsBigintAsNumber : name.endsWith('int')
   return isNumber ? 'number' : 'string'
 }

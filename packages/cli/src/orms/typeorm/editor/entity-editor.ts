@@ -1,19 +1,9 @@
 import type { ForeignKey, Index, Reference } from '@keywright/migrate/internal'
 import type { DialectName, TableName } from '@keywright/sql/internal'
 import { importName, originalName } from '../../../source/imports.js'
-import { append, appendAfter, remove } from '../../../source/lists.js'
-import {
-  as,
-  booleanOf,
-  type CallNode,
-  elementsOf,
-  endOf,
-  type Node,
-  optionOf,
-  propertyOf,
-  startOf,
-  stringOf,
-} from '../../../source/syntax.js'
+import { append, remove, setOption } from '../../../source/lists.js'
+import { as, type CallNode, endOf, type Node, startOf } from '../../../source/syntax.js'
+import { booleanOf, elementsOf, optionOf, propertyOf, stringOf } from '../../../source/values.js'
 import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
 import { allColumns } from '../schema/references.js'
@@ -69,17 +59,10 @@ export class EntityEditor implements TableEditor {
       for (const [name, code] of Object.entries(options)) this.#setOption(column.name, name, code)
       return
     }
-    const property =
-      old?.property ??
-      propertyFor(
-        column.name,
-        columns.map((other) => other.property),
-      )
+    const property = old?.property ?? propertyFor(column.name, columns)
     const named = property !== column.name || !this.context.namer ? [`name: ${file.quote(column.name)}`] : []
-    const code = columnCode(this.#entity, edit, this.context.dialect, [
-      ...named,
-      ...keptOptions(file, old, edit),
-    ])
+    const given = [...named, ...keptOptions(file, old, edit)]
+    const code = columnCode(this.#entity, edit, this.context.dialect, given)
     const type = propertyType(edit, this.context.dialect)
     if (!old) {
       this.#addColumn(property, code, type + (column.nullable ? ' | null' : ''))
@@ -90,22 +73,12 @@ export class EntityEditor implements TableEditor {
     const annotation = as(current().node, 'ClassProperty')?.typeAnnotation
     if (annotation && /int|char|text|uuid/i.test(column.type))
       file.replace(annotation, file.textOf(annotation).replace(/\b(number|string|bigint)\b/, type))
-    const field = as(current().node, 'ClassProperty')
-    const generated = field?.decorators?.find(
-      (decorator) => decoratorsOf(file, { decorators: [decorator] }, /^Generated$/).length > 0,
-    )
-    if (generated && !column.generator) remove(file, generated)
+    const [generated] = decoratorsOf(file, current().node, /^Generated$/)
+    if (generated && !column.generator) remove(file, generated.decorator)
   }
 
   #setOption(column: string, name: string, code: string): void {
-    const { file } = this.#entity
-    const { options, declaration } = this.#column(column) as EntityColumn
-    const [value, list] = [optionOf(options, name), as(options, 'ObjectExpression')]
-    const last = as(declaration, 'CallExpression')?.arguments.at(-1)
-    if (value) file.replace(value, code)
-    else if (list) append(file, list, `${name}: ${code}`)
-    else if (last) appendAfter(file, last, `{ ${name}: ${code} }`)
-    else file.insert(endOf(declaration) - 1, `{ ${name}: ${code} }`)
+    setOption(this.#entity.file, (this.#column(column) as EntityColumn).declaration, name, code)
   }
 
   #addColumn(property: string, code: string, type: string): void {
@@ -122,24 +95,20 @@ export class EntityEditor implements TableEditor {
     const inline = last !== undefined && !file.textOf(last).includes('\n')
     const declared = `${last?.declare ? 'declare ' : ''}${property}${file.isTypeScript ? `${last?.declare ? '' : '!'}: ${type}` : ''}`
     const separator = last && !file.startsLine(last) && !file.textOf(last).endsWith(';') ? ';' : ''
-    file.insert(
-      at,
-      `${separator}${inline ? '' : '\n'}\n${indent}@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`,
-    )
+    const field = `@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`
+    file.insert(at, `${separator}${inline ? '' : '\n'}\n${indent}${field}`)
   }
 
   renameColumn(rename: ColumnRename): void {
     const { from, to, alike } = rename
     const { file, kin = [] } = this.#entity
-    const declares = (entity: Entity): boolean =>
-      this.#column(from, entity) !== undefined || this.#relation([from], entity) !== undefined
-    const holder = kin.find(declares)
-    if (holder) this.context.editorOfKin(this.table, holder, alike).renameColumn(rename)
+    const declares = (entity: Entity, name: string): boolean =>
+      (this.#column(name, entity) ?? this.#relation([name], entity)) !== undefined
+    const holder = kin.find((other) => declares(other, from))
     // A class that several entities share is edited for the first of them.
-    else if (
-      !declares(this.#entity) &&
-      !kin.some((other) => this.#column(to, other) ?? this.#relation([to], other))
-    )
+    const isRenamed = kin.some((other) => declares(other, to))
+    if (holder) this.context.editorOfKin(this.table, holder, alike).renameColumn(rename)
+    else if (!declares(this.#entity, from) && !isRenamed)
       throw new CannotEdit('it is embedded or not declared')
     if (this.#column(from)) this.#setOption(from, 'name', file.quote(to))
     for (const { property } of this.#entity.relations) this.#renameJoin(property, from, to)
@@ -151,10 +120,8 @@ export class EntityEditor implements TableEditor {
     const at = columns.findIndex((name) => findNamed([name], from))
     if (at < 0) return
     const part = as(join && elementsOf(join)[at], 'ObjectExpression')
-    const [old, option] = [optionOf(part, 'name'), `name: ${file.quote(to)}`]
-    if (old) file.replace(old, file.quote(to))
-    else if (part) append(file, part, option)
-    else this.#setJoin(property, `{ ${option} }`)
+    if (part) setOption(file, part, 'name', file.quote(to))
+    else this.#setJoin(property, `{ name: ${file.quote(to)} }`)
   }
 
   #relationNamed(property: string): EntityRelation {
@@ -184,9 +151,8 @@ export class EntityEditor implements TableEditor {
     const { name, columns, unique } = index
     const { file, class: isClass } = this.#entity
     if (this.#indexes(index).length > 0) return
-    const list = `[${this.#properties(columns)
-      .map((property) => file.quote(property))
-      .join(', ')}]`
+    const properties = this.#properties(columns).map((property) => file.quote(property))
+    const list = `[${properties.join(', ')}]`
     const usual = name === undefined || name === this.context.namer?.('index', this.table.name, columns)
     if (isClass) {
       const decorator = importName(file, 'typeorm', 'Index')
@@ -227,21 +193,14 @@ export class EntityEditor implements TableEditor {
     }
     const isUnique = ({ callee, arguments: given }: CallNode): boolean =>
       originalName(file, callee) === 'Unique' || given.some(saysUnique)
-    const field =
-      columns.length === 1 ? as(this.#column(columns[0] as string)?.node, 'ClassProperty') : undefined
-    return [node, field].flatMap((owner) =>
-      (owner?.decorators ?? []).filter((decorator) =>
-        decoratorsOf(file, { decorators: [decorator] }, /^(Index|Unique)$/)
-          .filter((call) => isUnique(call) === unique)
-          .some(
-            (call) =>
-              owner === field ||
-              call.arguments.some(
-                (argument) => lists(argument) || (name !== undefined && stringOf(argument) === name),
-              ),
-          ),
-      ),
+    const namesIt = (argument: Node): boolean =>
+      lists(argument) || (name !== undefined && stringOf(argument) === name)
+    const field = columns.length === 1 ? this.#column(columns[0] as string)?.node : undefined
+    const onClass = decoratorsOf(file, node, /^(Index|Unique)$/).filter((call) =>
+      call.arguments.some(namesIt),
     )
+    const all = [...onClass, ...decoratorsOf(file, field, /^(Index|Unique)$/)]
+    return all.filter((call) => isUnique(call) === unique).map(({ decorator }) => decorator)
   }
 
   #properties(columns: readonly string[], entity: Entity = this.#entity): string[] {
@@ -255,18 +214,13 @@ export class EntityEditor implements TableEditor {
   changeRelation(before: Reference, after: Reference, constraint: ForeignKey | undefined): void {
     const { file } = this.#entity
     const found = this.#relation(before.columns)
-    if (!found || found.oneToOne)
-      throw new CannotEdit(
-        found
-          ? 'TypeORM names the unique key of a one-to-one relation itself'
-          : 'the entity has no such relation',
-      )
+    if (!found) throw new CannotEdit('the entity has no such relation')
+    if (found.oneToOne) throw new CannotEdit('TypeORM names the unique key of a one-to-one relation itself')
     const targets = this.#properties(after.targetColumns, this.context.entityOf(after.target))
     const name = constraint?.name
-    const pinned =
+    const usual =
       name === undefined || name === this.context.namer?.('foreign', this.table.name, after.columns)
-        ? ''
-        : `, foreignKeyConstraintName: ${file.quote(name)}`
+    const pinned = usual ? '' : `, foreignKeyConstraintName: ${file.quote(name)}`
     const indent = file.indentOf(found.joinCall ?? found.join ?? found.node)
     const parts = after.columns.map(
       (column, at) =>

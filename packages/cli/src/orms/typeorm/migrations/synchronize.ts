@@ -2,7 +2,7 @@ import type { Plan } from '@keywright/migrate/internal'
 import { type Project, shown } from '../../../project/project.js'
 import { constantOf } from '../../../source/constants.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import { booleanOf, nameOf } from '../../../source/syntax.js'
+import { booleanOf, nameOf } from '../../../source/values.js'
 import { refusal } from '../../../terminal/refusal.js'
 
 const FOR_TESTS = /(^|[/._-])(tests?|e2e|specs?|fixtures?)[/._-]/

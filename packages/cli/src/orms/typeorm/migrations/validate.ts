@@ -5,7 +5,8 @@
  */
 
 import { loadModule, resolveModule } from '../../../project/modules.js'
-import { as, booleanOf, elementsOf, type Node, optionOf, stringOf } from '../../../source/syntax.js'
+import { as, type Node } from '../../../source/syntax.js'
+import { booleanOf, elementsOf, optionOf, stringOf } from '../../../source/values.js'
 import type { ManualEdit, OrmContext } from '../../orm.js'
 import { invalidSchema } from '../../validation.js'
 import { DIALECTS } from '../dialects.js'

@@ -1,5 +1,6 @@
 import type { SourceFile } from '../../../source/source-file.js'
-import { as, booleanOf, optionOf, stringOf } from '../../../source/syntax.js'
+import { as } from '../../../source/syntax.js'
+import { booleanOf, hasSpread, optionOf, stringOf } from '../../../source/values.js'
 import type { SourceColumn } from '../../declarations.js'
 import type { StrategyReader } from '../../strategies.js'
 import { decoratorsOf, type Entity, type EntityColumn, withKin } from '../schema.js'
@@ -22,7 +23,7 @@ export function roleOf(file: SourceFile, column: EntityColumn): SourceColumn['ro
   if (/^(Version(Column)?|versionColumn)$/.test(helper) || booleanOf(optionOf(options, 'version')))
     return 'version'
   const given = as(declaration, 'CallExpression')?.arguments ?? []
-  const [marked] = decoratorsOf(file, as(node, 'ClassProperty') ?? {}, /^Generated$/)
+  const [marked] = decoratorsOf(file, node, /^Generated$/)
   const option = optionOf(options, 'generated')
   if (helper === 'PrimaryGeneratedColumn' || marked || (option && booleanOf(option) !== false)) {
     const how = helper === 'PrimaryGeneratedColumn' ? given[0] : (marked?.arguments[0] ?? option)
@@ -31,8 +32,8 @@ export function roleOf(file: SourceFile, column: EntityColumn): SourceColumn['ro
   if (/^(KeyRef|keyRefColumn)$/.test(helper)) return 'chosen'
   // Options that come from elsewhere may hold a generator or a default.
   const isPlain = /^((Primary)?Column)?$/.test(helper) && (helper !== '' || options !== undefined)
-  const isSpelledOut =
-    given.every((each) => each === options || stringOf(each) !== undefined) &&
-    !as(options, 'ObjectExpression')?.properties.some(({ type }) => type === 'SpreadElement')
-  return isPlain && isSpelledOut && !optionOf(options, 'default') ? 'chosen' : undefined
+  const isSpelledOut = given.every((each) => each === options || stringOf(each) !== undefined)
+  return isPlain && isSpelledOut && !hasSpread(options) && !optionOf(options, 'default')
+    ? 'chosen'
+    : undefined
 }

@@ -1,5 +1,6 @@
 import type { Reference } from '@keywright/migrate/internal'
-import { elementsOf, type Node, optionOf, stringOf } from '../../../source/syntax.js'
+import type { Node } from '../../../source/syntax.js'
+import { elementsOf, optionOf, stringOf } from '../../../source/values.js'
 import { type Entity, type EntityColumn, type EntityRelation, withKin } from '../schema.js'
 
 /** An entity's own columns, and those that it inherits or shares its table with. */
@@ -37,11 +38,8 @@ export function referencesOf(entities: readonly Entity[]): Reference[] {
           const option = at === 0 ? 'joinColumn' : 'inverseJoinColumn'
           const join = optionOf(options, option) ?? optionOf(options, `${option}s`)
           const suffix = table === target ? `_${at + 1}` : ''
-          return {
-            table: between,
-            target: side,
-            ...joined(join, side, (key) => `${side.name}_${key.name}${suffix}`),
-          }
+          const columns = joined(join, side, (key) => `${side.name}_${key.name}${suffix}`)
+          return { table: between, target: side, ...columns }
         })
       }),
     ]),
@@ -57,12 +55,10 @@ function joined(
   const parts = elementsOf(join)
   const option = (at: number, name: string): string | undefined => stringOf(optionOf(parts[at], name))
   const referenced = parts.flatMap((_part, at) => option(at, 'referencedColumnName') ?? [])
-  const keys =
-    referenced.length > 0
-      ? referenced.map(
-          (name) => columns.find(({ property }) => property === name) ?? { property: name, name },
-        )
-      : columns.filter(({ primary }) => primary)
+  const named = referenced.map(
+    (name) => columns.find(({ property }) => property === name) ?? { property: name, name },
+  )
+  const keys = named.length > 0 ? named : columns.filter(({ primary }) => primary)
   const found = keys.length > 0 ? keys : [{ property: 'id', name: 'id' }]
   return {
     columns: found.map((key, at) => option(at, 'name') ?? usualName(key)),

@@ -1,11 +1,12 @@
 import { importsOf } from '../../../init/imported.js'
-import { constantFor, receiverOf } from '../../../init/statements.js'
 import type { AppWiring } from '../../../init/wiring.js'
 import { configValue } from '../../../source/config.js'
 import { constantOf } from '../../../source/constants.js'
 import { append } from '../../../source/lists.js'
+import { constantFor } from '../../../source/places.js'
 import { SourceFile } from '../../../source/source-file.js'
-import { as, type CallNode, type Node, type NodeOf, nameOf } from '../../../source/syntax.js'
+import { as, type CallNode, type NodeOf } from '../../../source/syntax.js'
+import { hasSpread, nameOf, ownerOf } from '../../../source/values.js'
 import { listMigration } from '../migrations.js'
 
 function dataSourcesIn(file: SourceFile): NodeOf<'NewExpression'>[] {
@@ -27,13 +28,10 @@ export function initializeCalls(file: SourceFile, declaring: readonly SourceFile
       ),
     ),
   ])
-  const isNew = (node: Node | undefined): boolean =>
-    nameOf(as(node, 'NewExpression')?.callee) === 'DataSource'
-  return file.callsTo(/^initialize$/).filter((call) => {
-    const name = receiverOf(call)
-    return name === undefined
-      ? isNew(as(call.callee, 'MemberExpression')?.object)
-      : names.has(name) || /data_?source$/i.test(name)
+  return file.callsTo(/^initialize$/).filter(({ callee }) => {
+    const name = nameOf(ownerOf(callee))
+    if (name !== undefined) return names.has(name) || /data_?source$/i.test(name)
+    return nameOf(as(ownerOf(callee), 'NewExpression')?.callee) === 'DataSource'
   })
 }
 
@@ -43,12 +41,7 @@ export function listMigrations(wiring: AppWiring, declaring: readonly SourceFile
   if (wiring.sources(/\bmigrations\b/).some((file) => configValue(file, 'migrations'))) return
   const [file, ...others] = declaring
   const options = file && as(constantOf(file, dataSourcesIn(file)[0]?.arguments[0]), 'ObjectExpression')
-  if (
-    !file ||
-    !options ||
-    others.length > 0 ||
-    options.properties.some(({ type }) => type === 'SpreadElement')
-  ) {
+  if (!file || !options || others.length > 0 || hasSpread(options)) {
     wiring.notes.push(
       'No data source is found that lists migrations. Add the new one to its "migrations", or run "npx keywright apply setup".',
     )

@@ -1,12 +1,13 @@
 import { dirname, join } from 'node:path'
 import { TOKEN } from '../../../init/nest.js'
-import { ancestorsOf } from '../../../init/statements.js'
 import type { AppWiring } from '../../../init/wiring.js'
 import { withLineEndsOf } from '../../../project/draft.js'
 import { importName, relativeImport } from '../../../source/imports.js'
 import { append } from '../../../source/lists.js'
+import { ancestorsOf } from '../../../source/places.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import { type CallNode, type Node, optionOf } from '../../../source/syntax.js'
+import type { CallNode, Node } from '../../../source/syntax.js'
+import { optionOf } from '../../../source/values.js'
 import { CannotEdit } from '../../orm.js'
 
 /** Writes a module beside the one that has `TypeOrmModule.forRoot`, and imports it there. */
