@@ -1,4 +1,4 @@
-import type { DialectName } from '@keywright/sql/internal'
+import type { DialectName, TextRow } from '@keywright/sql/internal'
 
 /**
  * One database session: never a pool, as transactions, locks and session settings span calls.
@@ -12,10 +12,8 @@ export interface MigrationConnection {
   execute(sql: string): Promise<unknown>
 }
 
-export type Row = Readonly<Record<string, string | null>>
-
 /** Rows with every value as text, whichever types the driver chose. */
-export async function readRows(connection: MigrationConnection, sql: string): Promise<Row[]> {
+export async function readRows(connection: MigrationConnection, sql: string): Promise<TextRow[]> {
   const rows = await connection.query(sql)
   return rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, text(cell)])))
 }

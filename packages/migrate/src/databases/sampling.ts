@@ -1,8 +1,8 @@
+import type { TextRow } from '@keywright/sql/internal'
 import type { Column, Table } from '../catalog/model.js'
-import type { Row } from '../connection.js'
 
 /** Runs a query, and gives `undefined` if the database refuses it. */
-export type Read = (sql: string) => Promise<readonly Row[] | undefined>
+export type Read = (sql: string) => Promise<readonly TextRow[] | undefined>
 
 /** What the search for undeclared references needs of one kind of database. Arguments are SQL. */
 export interface Sampling {

@@ -53,7 +53,7 @@ export function lockingPlan(change: DraftedChange): Plan {
   const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
     const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
     if (edits.length === 0) return [...distinct, ...record, ...closing]
-    return database.steps({ edits, guards: distinct, lookups, record, closing }, catalog, syntax)
+    return database.locking.steps({ edits, guards: distinct, lookups, record, closing }, catalog)
   }
   const finish = (steps: readonly Step[]): Step[] =>
     steps
@@ -79,7 +79,7 @@ export function lockingPlan(change: DraftedChange): Plan {
     merges: draft.merges,
     left: readLeave(catalog, request).entries,
     warnings: inWords(draft.warnings),
-    notes: [...inWords(draft.notes), ...(database.notes?.(up) ?? [])],
+    notes: [...inWords(draft.notes), ...(database.locking.notes?.(up) ?? [])],
   }
 }
 

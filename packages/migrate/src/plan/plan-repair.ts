@@ -8,7 +8,7 @@ import { renderStatements } from './render.js'
  * leaves it to the database to refuse a table that no command would change. Throws `MIGRATION_REFUSED`.
  */
 export function repairScript(draft: Draft): string {
-  const { catalog, syntax, up } = draft
+  const { catalog, up } = draft
   const { dialect } = catalog
   const database = databases[dialect]
   const edits = draft.changes.map(({ before, after }) => ({
@@ -17,7 +17,7 @@ export function repairScript(draft: Draft): string {
     values: up.valuesOf(before),
   }))
   guardForeignKeys(draft, edits)
-  const steps = database.steps({ ...up, edits, byHand: true }, catalog, syntax)
+  const steps = database.locking.steps({ ...up, edits, byHand: true }, catalog)
   return renderStatements({ dialect, steps, down: [] }, { transaction: 'own' })
     .map(({ sql, comment }) => (comment ? `-- ${comment}\n${sql};` : `${sql};`))
     .join('\n')

@@ -1,6 +1,6 @@
-import type { DialectName } from '@keywright/sql/internal'
 import { oneLine } from '../catalog/standard-sql.js'
 import type { Step } from '../changes/draft/step.js'
+import { databases } from '../databases/index.js'
 import type { Plan } from './model.js'
 
 interface RenderOptions {
@@ -19,15 +19,6 @@ interface RenderedStatement {
   readonly comment?: string
 }
 
-const OWN_TRANSACTION: Record<DialectName, readonly [open: string[], close: string[]]> = {
-  postgres: [['begin'], ['commit']],
-  mysql: [[], []],
-  sqlite: [
-    ['pragma foreign_keys = off', 'begin immediate'],
-    ['commit', 'pragma foreign_keys = on'],
-  ],
-}
-
 /** The statements to run in order on one connection, stopping at the first error. */
 export function renderStatements(
   plan: Pick<Plan, 'dialect' | 'steps' | 'down'>,
@@ -35,7 +26,8 @@ export function renderStatements(
 ): RenderedStatement[] {
   const steps = options.direction === 'down' ? plan.down : plan.steps
   if (steps.length === 0) return []
-  const [open, close] = options.transaction === 'own' ? OWN_TRANSACTION[plan.dialect] : [[], []]
+  const own = options.transaction === 'own' ? databases[plan.dialect].locking.transaction : undefined
+  const { open = [], close = [] } = own ?? {}
   const bare = (sql: string): RenderedStatement => ({ sql })
   return [...open.map(bare), ...steps.flatMap(commented), ...close.map(bare)]
 }

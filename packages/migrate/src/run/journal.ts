@@ -1,9 +1,9 @@
 // The journal has a row for each run of `keywright apply`: a record of what is to be done, and the progress so far.
-import { journalTable, setupStatements } from '@keywright/sql/internal'
+import { journalTable, setupStatements, type TextRow } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
-import { type MigrationConnection, type Row, readRows, readValue } from '../connection.js'
+import { type MigrationConnection, readRows, readValue } from '../connection.js'
 import type { ActiveRun, StepExecutor } from '../databases/executor.js'
 import {
   JOURNAL_FORMAT,
@@ -106,9 +106,9 @@ export class JournalEntry implements ActiveRun {
   readonly record: StoredRecord
   readonly plan: StoredPlan
   readonly progress: StoredProgress
-  readonly #row: Row
+  readonly #row: TextRow
 
-  constructor(journal: Journal, row: Row) {
+  constructor(journal: Journal, row: TextRow) {
     this.journal = journal
     this.id = Number(row.id)
     this.state = row.state as RunState

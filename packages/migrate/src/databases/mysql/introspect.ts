@@ -1,9 +1,9 @@
-import type { TableName } from '@keywright/sql/internal'
+import type { TableName, TextRow } from '@keywright/sql/internal'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { CatalogData, CatalogDepth, Dependent, Table, Trigger } from '../../catalog/model.js'
 import { bare, is } from '../../catalog/sql-text/tokens.js'
-import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import { withDefinitions } from './create-table.js'
 import { readSequences } from './generators.js'
@@ -88,7 +88,7 @@ async function readFull(
   return { tables, dependents, sequences: await readSequences(connection, server, tables) }
 }
 
-function listTriggers(connection: MigrationConnection, schema: string): Promise<Row[]> {
+function listTriggers(connection: MigrationConnection, schema: string): Promise<TextRow[]> {
   return readRows(
     connection,
     `select event_object_table as owner, trigger_name as name, action_timing as timing,
@@ -101,7 +101,7 @@ async function readTrigger(
   connection: MigrationConnection,
   server: Server,
   table: TableName,
-  row: Row,
+  row: TextRow,
 ): Promise<Trigger> {
   const { quote } = standard
   const [name, definer, event] = [row.name as string, row.definer ?? '', (row.event ?? '').toLowerCase()]

@@ -17,13 +17,23 @@ import {
 } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
+import type { LockingPlanner } from '../locking.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
 
+const COMMITS_AT_ONCE =
+  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
+
+export const locking: LockingPlanner = {
+  steps,
+  notes: (edits) => (edits.every(isLight) ? [] : [COMMITS_AT_ONCE]),
+}
+
 /** Each schema change commits by itself. So all that can fail on data comes first, while nothing is lost yet. */
-export function steps(reshape: Reshape, catalog: Catalog, syntax: Syntax): Step[] {
+function steps(reshape: Reshape, catalog: Catalog): Step[] {
+  const { syntax } = catalog
   const { edits, lookups, byHand } = reshape
   const foreignKeys = foreignKeyWork(catalog, edits)
   // No journal would lift the fences after a script that was run by hand has failed.

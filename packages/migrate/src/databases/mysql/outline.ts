@@ -1,7 +1,8 @@
 // The tables of a database as `information_schema` describes them, in a few statements however many there are.
 // An outline has no definitions, checks or referential actions. Only `show create table` tells those.
+import type { TextRow } from '@keywright/sql/internal'
 import type { Column, ForeignKey, Index, Table } from '../../catalog/model.js'
-import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+import { type MigrationConnection, readRows } from '../../connection.js'
 import { inSchema, type Server } from './server.js'
 import { literal } from './syntax.js'
 
@@ -24,7 +25,7 @@ export async function readOutlines(
   schema: string,
   { keys }: { readonly keys: boolean },
 ): Promise<Table[]> {
-  const read = (source: string, rest: string): Promise<Row[]> =>
+  const read = (source: string, rest: string): Promise<TextRow[]> =>
     readRows(
       connection,
       `select table_name as owner, ${source} where table_schema = ${literal(schema)} ${rest}`,
@@ -70,8 +71,8 @@ export async function readOutlines(
   })
 }
 
-function groupBy(rows: readonly Row[] | undefined, field: string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>()
+function groupBy(rows: readonly TextRow[] | undefined, field: string): Map<string, TextRow[]> {
+  const groups = new Map<string, TextRow[]>()
   for (const row of rows ?? []) {
     const value = row[field] ?? ''
     groups.set(value, [...(groups.get(value) ?? []), row])
@@ -79,7 +80,7 @@ function groupBy(rows: readonly Row[] | undefined, field: string): Map<string, R
   return groups
 }
 
-function toColumn({ name, type, nullable, collation, fallback, computed, extra }: Row): Column {
+function toColumn({ name, type, nullable, collation, fallback, computed, extra }: TextRow): Column {
   return {
     name: name as string,
     type: type ?? '',
@@ -91,7 +92,7 @@ function toColumn({ name, type, nullable, collation, fallback, computed, extra }
   }
 }
 
-function toIndex(parts: readonly Row[]): Index {
+function toIndex(parts: readonly TextRow[]): Index {
   return {
     name: parts[0]?.name as string,
     columns: parts.flatMap(({ part }) => part ?? []),
@@ -103,8 +104,8 @@ function toIndex(parts: readonly Row[]): Index {
   }
 }
 
-function toForeignKey(server: Server, parts: readonly Row[]): ForeignKey {
-  const { name, home, target } = parts[0] as Row
+function toForeignKey(server: Server, parts: readonly TextRow[]): ForeignKey {
+  const { name, home, target } = parts[0] as TextRow
   return {
     name: name as string,
     columns: parts.map(({ part }) => part as string),

@@ -8,13 +8,7 @@ import { syntax } from './syntax.js'
 export function capabilities({ version: [major] }: CatalogData): Capabilities {
   return {
     enforcesTypes: true,
-    integersHave64Bits: false,
-    convertsArguments: false,
-    hasBinaryUuids: false,
     collatesByRewrite: true,
-    foreignKeysNeedEqualTypes: false,
-    foreignKeysFreezeColumns: false,
-    foreignKeysFollowPrimaryKey: false,
     foreignKeysCanClearSomeColumns: major >= 15,
     generatorNeeds: 'nothing',
     generators,

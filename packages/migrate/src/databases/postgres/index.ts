@@ -4,7 +4,7 @@ import { capabilities } from './capabilities.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
-import { steps } from './locking.js'
+import { locking } from './locking.js'
 import { online } from './online/planner.js'
 import { onlineExecutor } from './online/run/executor.js'
 import { sampling } from './sampling.js'
@@ -15,13 +15,13 @@ const LOCK = '7738725075799402344'
 
 export const postgres: Database = {
   introspect,
+  sampling: () => sampling,
+  examining: examiningFor,
+  capabilities,
   syntax: () => syntax,
   define: (_before, after) => after,
-  steps,
+  locking,
   online,
-  capabilities,
-  examining: examiningFor,
-  sampling: () => sampling,
   executors: { locking: lockingExecutor, online: onlineExecutor },
   async lock(connection) {
     // A killed run holds the lock until its server process notices.

@@ -19,6 +19,7 @@ import {
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { refusal } from '../../refusal.js'
+import type { LockingPlanner } from '../locking.js'
 import { alterTable, lookupFunction } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'
 import { dollarQuoted, syntax } from './syntax.js'
@@ -26,8 +27,10 @@ import { dollarQuoted, syntax } from './syntax.js'
 const { quote, literal } = syntax
 const EXCLUSIVE = 'access exclusive'
 
+export const locking: LockingPlanner = { steps, transaction: { open: ['begin'], close: ['commit'] } }
+
 /** One transaction under exclusive locks. */
-export function steps(reshape: Reshape, catalog: Catalog): Step[] {
+function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { edits, lookups, byHand } = reshape
   const dependents = dependentsInTheWay(catalog, edits)
   const foreignKeys = foreignKeyWork(catalog, edits)

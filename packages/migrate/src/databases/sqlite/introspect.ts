@@ -1,12 +1,13 @@
+import type { TextRow } from '@keywright/sql/internal'
 import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import type { CatalogData, Column, Dependent, Index, Table } from '../../catalog/model.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
 import { bare, firstGroup, flatten, is, itemsOf } from '../../catalog/sql-text/tokens.js'
-import { type MigrationConnection, type Row, readRows, readValue } from '../../connection.js'
+import { type MigrationConnection, readRows, readValue } from '../../connection.js'
 import { allClauses, type Clause, type CreateTable, parseCreateTable } from './create-table.js'
 import { tokenize } from './syntax.js'
 
-const isVirtual = (row: Row): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
+const isVirtual = (row: TextRow): boolean => /^create\s+virtual\b/i.test(row.sql ?? '')
 const same = (a: string | null | undefined, b: string | null | undefined): boolean =>
   a?.toLowerCase() === b?.toLowerCase()
 
@@ -62,7 +63,12 @@ export async function introspect(connection: MigrationConnection): Promise<Catal
   }
 }
 
-function toTable(row: Row, facts: readonly Row[], keyHasIndex: boolean, objects: readonly Row[]): Table {
+function toTable(
+  row: TextRow,
+  facts: readonly TextRow[],
+  keyHasIndex: boolean,
+  objects: readonly TextRow[],
+): Table {
   const definition = row.sql as string
   const parsed = parseCreateTable(definition)
   const spelled = (name: string): string => facts.find((column) => same(column.name, name))?.name ?? name
@@ -74,7 +80,7 @@ function toTable(row: Row, facts: readonly Row[], keyHasIndex: boolean, objects:
   })
   const [key] = clauses('primary')
   const counts = flatten(key?.tokens ?? []).some((token) => is(token, 'autoincrement'))
-  const ofType = (type: string): Row[] => objects.filter((object) => object.type === type)
+  const ofType = (type: string): TextRow[] => objects.filter((object) => object.type === type)
   return {
     name: row.name as string,
     definition,
@@ -107,7 +113,7 @@ function toTable(row: Row, facts: readonly Row[], keyHasIndex: boolean, objects:
   }
 }
 
-function toColumn(parsed: CreateTable, facts: Row, generator: Column['generator']): Column {
+function toColumn(parsed: CreateTable, facts: TextRow, generator: Column['generator']): Column {
   const clauses = parsed.columns.find((item) => same(item.name.text, facts.name))?.clauses ?? []
   const clause = (...kinds: string[]): Clause['tokens'] =>
     clauses.find(({ kind }) => kinds.includes(kind))?.tokens ?? []
@@ -122,7 +128,7 @@ function toColumn(parsed: CreateTable, facts: Row, generator: Column['generator'
   }
 }
 
-function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
+function toIndex({ name, sql }: TextRow, facts: readonly TextRow[]): Index {
   const tokens = tokenize(sql as string)
   const list = firstGroup(tokens)
   const parts = itemsOf(list)
@@ -140,7 +146,7 @@ function toIndex({ name, sql }: Row, facts: readonly Row[]): Index {
   }
 }
 
-function toDependent(row: Row): Dependent {
+function toDependent(row: TextRow): Dependent {
   const name = row.name as string
   const kind = isVirtual(row) ? 'virtual table' : (row.type as string)
   const needs = kind === 'trigger' ? [`view:${row.owner?.toLowerCase()}`] : []

@@ -5,6 +5,7 @@ import { type Edit, isLight, missingFrom, type Reshape } from '../../changes/dra
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { describeEdit } from '../describe-edit.js'
+import type { LockingPlanner } from '../locking.js'
 import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
 import { rebuildOrder } from './rebuild-order.js'
@@ -13,8 +14,16 @@ import { syntax } from './syntax.js'
 
 const { quote } = syntax
 
+export const locking: LockingPlanner = {
+  steps,
+  transaction: {
+    open: ['pragma foreign_keys = off', 'begin immediate'],
+    close: ['commit', 'pragma foreign_keys = on'],
+  },
+}
+
 /** Safe whether or not foreign keys are enforced, and whether or not a transaction is open. */
-export function steps(reshape: Reshape, catalog: Catalog): Step[] {
+function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { edits, lookups, byHand } = reshape
   if (edits.every(isLight))
     return [...reshape.guards, ...reshape.record, ...edits.map(alterInPlace), ...reshape.closing]

@@ -1,5 +1,6 @@
 import { KeywrightError } from '@keywright/core'
-import { type MigrationConnection, type Row, readRows } from '../../connection.js'
+import type { TextRow } from '@keywright/sql/internal'
+import { type MigrationConnection, readRows } from '../../connection.js'
 
 /** A look at a bounded number of rows. */
 export interface RowProbe {
@@ -51,7 +52,7 @@ export class ProbeReader {
       const sql = probes
         .map(({ select }, at) => `select ${at} as probe, found from (${select}) as probed`)
         .join('\nunion all ')
-      const outcome = await this.#transaction<Row[]>(() => readRows(this.connection, sql))
+      const outcome = await this.#transaction<TextRow[]>(() => readRows(this.connection, sql))
       if ('value' in outcome) {
         for (const item of batch) found.set(item, [])
         for (const { probe, found: value } of outcome.value)

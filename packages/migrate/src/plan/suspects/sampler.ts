@@ -1,16 +1,16 @@
 // Reads a bounded sample of a table. A small table is read whole. A large one is read at its start, at its end
 // and at evenly spaced places, so that keys in only the newest rows, or in one stretch of them, still show.
 
+import type { TextRow } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
-import type { Row } from '../../connection.js'
 import { databases } from '../../databases/index.js'
 import type { Sampling } from '../../databases/sampling.js'
 
 /** Runs a query on the tables that `about` names, and gives `undefined` if the database refuses it. */
-export type TryQuery = (about: string, sql: string) => Promise<readonly Row[] | undefined>
+export type TryQuery = (about: string, sql: string) => Promise<readonly TextRow[] | undefined>
 
 /** Values as text. A column that cannot be read has no entry. */
 export type SampledRow = ReadonlyMap<Column, string | null>
