@@ -20,12 +20,8 @@ export const ownTriggers: OwnTriggers = {
     // and quotes its expression.
     const message = literal(missingKeyMessage(table, column).replace(/[^ -[\]-~]/g, '?'))
     const fail = `~0 + length(concat(${message}, ${key} is null))`
-    return beforeEachRow(
-      'insert',
-      table,
-      name,
-      `set ${key} = if(if(${isGiven(key)}, 0, ${fail}), ${key}, ${key})`,
-    )
+    const failUnlessGiven = `if(${isGiven(key)}, 0, ${fail})`
+    return beforeEachRow('insert', table, name, `set ${key} = if(${failUnlessGiven}, ${key}, ${key})`)
   },
   requireKeyByCheck: (column, name) => ({
     name,

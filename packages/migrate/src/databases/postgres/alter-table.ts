@@ -107,11 +107,10 @@ function retype({ before, values }: Edit, column: Column): string[] {
 
 function expression(value: Value): string {
   if (value.kind === 'expression') return value.sql(quote)
-  if (value.kind === 'keys')
-    return `${rewriterOf(value)}(${columnList(
-      syntax,
-      inputsOf(value).map(({ name }) => name),
-    )})`
+  if (value.kind === 'keys') {
+    const inputs = inputsOf(value).map(({ name }) => name)
+    return `${rewriterOf(value)}(${columnList(syntax, inputs)})`
+  }
   const { lookup, field } = value
   const args = (by: readonly string[]): string[] =>
     lookup.keys.map((key, at) => `${quote(by[at] as string)}::${key.type}`)

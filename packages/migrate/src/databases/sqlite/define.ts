@@ -50,10 +50,8 @@ export function define(before: Table, after: Table): Table {
     }
   }
   const added = after.columns.filter(({ name }) => !columnOf(before, name))
-  append(
-    keptColumns.at(-1),
-    added.map((column) => columnDefinition(column, strict)),
-  )
+  const addedDefinitions = added.map((column) => columnDefinition(column, strict))
+  append(keptColumns.at(-1), addedDefinitions)
   append(keptConstraints.at(-1) ?? keptColumns.at(-1), newConstraints(before, after))
   return { ...after, definition: splice(source, splices) }
 }

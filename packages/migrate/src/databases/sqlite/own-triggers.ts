@@ -17,13 +17,8 @@ export const ownTriggers: OwnTriggers = {
   },
   startVersion(table, column, name) {
     const random = `${lowest} + ${syntax.randomBits} % ${end - lowest}`
-    return forEachRow(
-      'after insert',
-      table,
-      name,
-      `new.${quote(column)} = 1`,
-      setInRow(table, column, random),
-    )
+    const isFirst = `new.${quote(column)} = 1`
+    return forEachRow('after insert', table, name, isFirst, setInRow(table, column, random))
   },
   requireKey(table, column, name) {
     // SQLite numbers a key that is the rowid whatever its declaration says, and most other keys may be null.

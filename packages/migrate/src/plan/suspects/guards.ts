@@ -31,7 +31,8 @@ interface Test {
 export function suspectGuards(search: Search): Step[] {
   if (search.keys.length === 0) return []
   const { catalog } = search
-  const [syntax, sampling] = [catalog.syntax, databases[catalog.dialect].sampling(catalog)]
+  const { syntax } = catalog
+  const sampling = databases[catalog.dialect].sampling(catalog)
   const candidates = candidatesOf(search, new NameReader(search)).filter(({ whole }) => !whole)
   // The columns that could hold the keys of several tables share one test, which keeps the SQL short.
   const tests = new Map<string, Test>()

@@ -79,12 +79,10 @@ export class StoredKeys {
     const select = `${this.#select(key, 0, 'is not null')} limit ${FEW_KEYS + 1}`
     const rows = key.table.filtered ? undefined : await this.#sampler.read(label(key.table), select)
     if (!rows) this.#sizes.set(key.column, 'unreadable')
-    else if (rows.length > FEW_KEYS)
-      this.#sizes.set(
-        key.column,
-        rows.every(({ found }) => isLongKey(found ?? '')) ? 'many and long' : 'many',
-      )
-    else {
+    else if (rows.length > FEW_KEYS) {
+      const areLong = rows.every(({ found }) => isLongKey(found ?? ''))
+      this.#sizes.set(key.column, areLong ? 'many and long' : 'many')
+    } else {
       this.#sizes.set(key.column, 'few')
       for (const { found } of rows) append(this.#few, canonical(found ?? ''), key.column)
     }
