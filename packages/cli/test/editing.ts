@@ -7,6 +7,7 @@ import { type Catalog, type ChangeRequest, planChange } from '@keywright/migrate
 import type { DialectName } from '@keywright/sql/internal'
 import { diffLines } from 'diff'
 import { expect, it } from 'vitest'
+import { shop } from '../../migrate/test/shop.ts'
 import { readStrategy } from '../dist/changes/strategy.js'
 import { openOrm } from '../dist/orms/detect.js'
 import { editSchema } from '../dist/orms/edit-schema.js'
@@ -14,7 +15,6 @@ import { resolveReferences } from '../dist/orms/names.js'
 import type { ManualEdit, Orm, SchemaEditor } from '../dist/orms/orm.js'
 import { Draft } from '../dist/project/draft.js'
 import { findProject } from '../dist/project/project.js'
-import { shop } from './shop.ts'
 
 /** A change whose strategy is as it is typed after `--to`. */
 type TypedChange = { readonly kind: ChangeRequest['kind']; readonly to?: string } & Record<string, unknown>

@@ -1,4 +1,4 @@
-// The database behind the editors' tests, as a catalog. No server is involved.
+// The database behind the tests of the planner and the schema editors, as a catalog. No server is involved.
 import { type Catalog, type Column, catalogOf, type Table } from '@keywright/migrate/internal'
 import type { DialectName } from '@keywright/sql/internal'
 
