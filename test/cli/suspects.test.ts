@@ -80,6 +80,22 @@ describe.each(databaseKinds.filter((kind) => kind === 'postgres'))('the command 
   })
 })
 
+describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('the command to paste for %s', (kind) => {
+  it('makes no choice that nothing points to, and does not run until the user has made it', async () => {
+    const database = await openShop(kind)
+    await database.exec(`
+      create table tickets (status_id integer, parent_id integer, tax_id text, created_by integer, owner_id integer);
+      insert into tickets values (1, 1, null, 0, null), (2, null, null, 2, null), (90, null, null, 1, null)`)
+    const folder = testProject()
+    const { stderr } = await inProcess(folder, `apply ${CHANGE} --url ${database.url} --yes`)
+    const open = ['status_id', 'parent_id', 'tax_id'].map((name) => `'--<also|leave>' tickets.${name}`)
+    expect(stderr).toContain(`--yes --also tickets.created_by --also tickets.owner_id ${open.join(' ')}`)
+
+    const pasted = `apply ${CHANGE} --url ${database.url} --yes --leave tickets.* --<also|leave> tickets.status_id`
+    expect((await inProcess(folder, pasted)).status).toBe(2)
+  })
+})
+
 describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('suspects on a terminal, on %s', (kind) => {
   it('asks about each in spite of --yes, with the number of its values that match', async () => {
     const { database, links, before } = await messyShop(kind)

@@ -111,6 +111,29 @@ describe.each(kinds)('suspects on %s', (kind) => {
     })
   })
 
+  it('suspects the id of a table that extends or copies the changing one', async () => {
+    const session = await open(
+      kind,
+      ...USERS,
+      'create table user_settings (id integer primary key)',
+      'create table archived_users (id integer)',
+      'create table users_history (id integer, rev integer, primary key (id, rev))',
+      'create table user_notes (id integer primary key, user_id integer)',
+      'create table user_groups (id integer primary key)',
+      'create table grants (g integer, foreign key (g) references user_groups (id))',
+      'insert into user_settings values (2)',
+    )
+    const also = ['user_notes.user_id']
+    const suspects = await suspectsOf(session, rekey('users', { also }))
+    const names = ['archived_users.id', 'user_settings.id', 'users_history.id']
+    expect(suspects.map(({ name }) => name).sort()).toEqual(names)
+    expect(suspects.filter(({ isUndecided }) => !isUndecided)).toEqual([])
+
+    await session.apply(rekey('users', { also: [...also, ...names] }))
+
+    expect(await session.rows('select tag from users join user_settings using (id)')).toEqual([['bob']])
+  })
+
   it('finds UUIDs by their values, in any spelling and whatever the name', async () => {
     const digits = A.replaceAll('-', '')
     const [bytes, blob] =

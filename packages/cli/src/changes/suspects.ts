@@ -19,6 +19,8 @@ export interface Invocation extends Settlement {
 }
 
 const LEAVE = ''
+/** Stands for the flag of a suspect that only the user can settle. No command runs while it is there. */
+const EITHER_FLAG = '--<also|leave>'
 
 /** As `--json` shows them. */
 export function suspectsJson(
@@ -39,7 +41,11 @@ function settled(
 }
 
 /** The typed command with other entries of `--also` and `--leave`, and a note if it hides a password. */
-export function commandLines({ args, url }: Invocation, { also = [], leave = [] }: Settlement): string[] {
+export function commandLines(
+  { args, url }: Invocation,
+  { also = [], leave = [] }: Settlement,
+  undecided: readonly Suspect[] = [],
+): string[] {
   const operandsAt = args.includes('--') ? args.indexOf('--') : args.length
   const others = args
     .slice(0, operandsAt)
@@ -47,6 +53,7 @@ export function commandLines({ args, url }: Invocation, { also = [], leave = [] 
   const flags = [
     ...also.flatMap((entry) => ['--also', entry]),
     ...leave.flatMap((entry) => ['--leave', entry]),
+    ...undecided.flatMap(({ name }) => [EITHER_FLAG, name]),
   ]
   const command = commandLine([...others, ...flags, ...args.slice(operandsAt)], url)
   return [`  ${command}`, ...(command.includes(SECRET_URL) ? [SECRET_URL_NOTE] : [])]
@@ -55,11 +62,14 @@ export function commandLines({ args, url }: Invocation, { also = [], leave = [] 
 /** The whole command, with what the evidence suggests for each suspect. */
 export function adviceLines(invocation: Invocation, suspects: readonly Suspect[]): string[] {
   let settlement: Settlement = invocation
-  for (const suspect of suspects) settlement = settled(settlement, suspect, suspect.suggested)
-  const hasGaps = settlement.also?.some((entry) => /<(table|value)>/.test(entry))
+  for (const suspect of suspects) {
+    if (!suspect.isUndecided) settlement = settled(settlement, suspect, suspect.suggested)
+  }
+  const undecided = suspects.filter(({ isUndecided }) => isUndecided)
+  const hasGaps = undecided.length > 0 || settlement.also?.some((entry) => /<(table|value)>/.test(entry))
   return [
     `This command settles them as the evidence suggests. Check each choice${hasGaps ? ', and fill in what stands in <>' : ''}:`,
-    ...commandLines(invocation, settlement),
+    ...commandLines(invocation, settlement, undecided),
   ]
 }
 

@@ -1,5 +1,6 @@
 // Takes a column's name apart, without knowing any table. `lastAuthorIds` has the stem "last author" and says
 // by itself that it is a reference. `customer` or `order_no` is one only if its stem is the name of a table.
+import type { Place, Table } from '../../catalog/model.js'
 import { formsOf, wordsOf } from './words.js'
 
 export interface NameParts {
@@ -22,6 +23,9 @@ const ROLE =
 /** `created_by`, `assigned_to` and `duplicate_of`, also without the separator. */
 const RELATION =
   /^(.+ by|.+(ed|en)by|(.+ed|reports|belongs|reply|refers|sent|sold|bill|ship) ?(to|from|for)|.+ of)$/
+/** The roles and relations that lead to another row of the same table. */
+const SAME_TABLE = /(parent|ancestor|child|children|reply ?to| of)s?$/
+const PEOPLE = /^(user|account|person|member|employee|staff|customer|profile|admin)$/
 /** Flags, amounts and settings, such as `is_owner`, `max_users` and `sort_order`. */
 const NO_REFERENCE = /^((is|has|can|max|min|total|count|sort|display) .+|(order|group) by|as of|.+ as of)$/
 
@@ -41,8 +45,22 @@ export function readColumnName(name: string): NameParts {
   const isPlural = /[^su]s$|children$|people$/.test(last)
   if (words.length > 1 && NUMBER_WORD.test(last))
     return { stem: words.slice(0, -1), isReference: false, isMarked: true, isPlural }
-  const isReference = RELATION.test(phrase) || formsOf(last).some((form) => ROLE.test(form))
-  return { stem: words, isReference, isMarked: false, isPlural }
+  return { stem: words, isReference: isRole(words), isMarked: false, isPlural }
+}
+
+/** Whether a name that names no table still suits this one, as `created_by` suits `users` and `status_id` does not. */
+export function suits({ table, column }: Place, target: Table): boolean {
+  const { stem } = readColumnName(column.name)
+  if (SAME_TABLE.test(stem.join(' '))) return table === target
+  return isRole(stem) && endsIn(wordsOf(target.name), PEOPLE)
+}
+
+function isRole(words: readonly string[]): boolean {
+  return RELATION.test(words.join(' ')) || endsIn(words, ROLE)
+}
+
+function endsIn(words: readonly string[], noun: RegExp): boolean {
+  return formsOf(words.at(-1) ?? '').some((form) => noun.test(form))
 }
 
 /** As `id_type` and `user_id_hash`, which describe a key and hold none. */

@@ -5,6 +5,7 @@ import { append } from '../../catalog/lists.js'
 import { label, labels } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import { typedName, typedTable } from '../../catalog/typed-names.js'
+import { readColumnName, suits } from './column-names.js'
 import { kindColumnsOf } from './discriminators.js'
 import type { EvidenceRow } from './evidence.js'
 import type { Suspicion } from './find-suspects.js'
@@ -12,7 +13,7 @@ import { contentOf, isIntegerKey } from './holders.js'
 import { ANY_VALUE, type Suspect } from './model.js'
 import type { Search, SoughtKey } from './search.js'
 
-type Choices = Pick<Suspect, 'choices' | 'suggested'>
+type Choices = Pick<Suspect, 'choices' | 'suggested' | 'isUndecided'>
 
 const TABLES_NAMED = 4
 /** A column with more different values than this is no discriminator. */
@@ -101,21 +102,35 @@ function byKind(rows: readonly EvidenceRow[], discriminator: Column): Map<string
   return kinds
 }
 
+/**
+ * Following a column that is no reference overwrites its values, and small numbers equal keys by chance. So
+ * `--also` is suggested only for a key that the name, a trigger or values other than integers point to.
+ */
 function wholeChoices(
   { candidate, ground, keys, rows }: Suspicion,
   name: string,
   target: (key: SoughtKey) => string,
 ): Choices {
-  const complete = keys.filter((key) => rows.every((row) => row.keys.includes(key)))
-  const likely = complete.length > 0 ? complete : keys
-  const isByChance =
-    candidate.meaning.kind !== 'sought' &&
-    complete.length === 0 &&
-    keys.every((key) => isIntegerKey(key.column))
-  const isUnfounded =
-    ground.kind === 'unreadable' ? candidate.named.length === 0 : ground.kind === 'values' && isByChance
-  const best = likely.length === 1 ? likely.map(target) : [`${name}=<table>`]
-  return { choices: keys.map(target), suggested: isUnfounded ? [] : best }
+  const choices = keys.map(target)
+  const fillsAll = (key: SoughtKey): boolean => rows.every((row) => row.keys.includes(key))
+  const namesTable =
+    candidate.meaning.kind === 'sought' && readColumnName(candidate.column.name).stem.length > 0
+  const founded = keys.filter(
+    (key) =>
+      namesTable ||
+      suits(candidate, key.table) ||
+      ground.kind === 'trigger' ||
+      (ground.kind === 'values' && !isIntegerKey(key.column)),
+  )
+  if (founded.length === 0) {
+    // With most values no key, it is hardly a reference. Some may be none, as those of deleted rows.
+    const matches = rows.filter((row) => row.keys.length > 0)
+    const mayRefer = candidate.named.length > 0 && (rows.length === 0 || matches.length > rows.length / 2)
+    const isUndecided = mayRefer || candidate.meaning.kind === 'sought'
+    return { choices, suggested: [], isUndecided }
+  }
+  const likely = founded.some(fillsAll) ? founded.filter(fillsAll) : founded
+  return { choices, suggested: likely.length === 1 ? likely.map(target) : [`${name}=<table>`] }
 }
 
 /** A value that names a table is believed. Otherwise the keys in its rows tell, where those leave no doubt. */

@@ -14,6 +14,8 @@ export interface Suspect {
   readonly choices: readonly string[]
   /** The choices that the evidence points to. If there is none, it points to `--leave`. */
   readonly suggested: readonly string[]
+  /** Whether the evidence points neither way, so that only the user can choose. */
+  readonly isUndecided?: boolean
   /** The entries of `--also` that name it without settling it, and that an answer replaces. */
   readonly replaces?: readonly string[] | undefined
 }

@@ -1,12 +1,12 @@
 // Guesses from a column's name which table it refers to, as `author_id` does to `authors`.
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
-import { soleKeyColumn } from '../../catalog/lookup.js'
+import { sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
 import { columnOf } from '../../changes/draft/reshape.js'
 import { type NameParts, readColumnName } from './column-names.js'
-import { contentOf, couldHold } from './holders.js'
+import { contentOf, couldHold, isIntegerKey } from './holders.js'
 import type { Search, SoughtKey } from './search.js'
 import { prefixOf, TableNames } from './table-names.js'
 import { formsOf, wordsOf } from './words.js'
@@ -31,8 +31,10 @@ export class NameReader {
   /** By the names of the columns that are known to hold them, such as `emp_no`. */
   readonly #keysByColumnName = new Map<string, SoughtKey[]>()
   readonly #prefixes: ReadonlySet<string | undefined>
+  readonly #links: Search['links']
 
-  constructor({ catalog, keys }: Search) {
+  constructor({ catalog, keys, links }: Search) {
+    this.#links = links
     this.#tables = new TableNames(catalog.tables.filter((table) => !isBookkeeping(table)))
     this.#prefixes = new Set(keys.map(({ table }) => prefixOf(table)))
     for (const key of keys) {
@@ -50,7 +52,8 @@ export class NameReader {
     // `users int` counts them, where `users int[]` lists them.
     const isAmount = parts.isPlural && !parts.isMarked && contentOf(place.column) === 'number'
     if (isAmount && !isArray(place.column)) return { kind: 'nothing' }
-    const tables = this.#tablesNamed(place, parts)
+    const isBareId = name === place.column.name && /^id$/i.test(name)
+    const tables = isBareId ? this.#tablesExtended(place) : this.#tablesNamed(place, parts)
     const sought = tables.flatMap((table) => this.#keysByTable.get(table) ?? [])
     if (sought.length > 0) return { kind: 'sought', keys: [...new Set(sought)] }
     const namesakes = this.#keysByColumnName.get(wordsOf(name).join(''))
@@ -67,6 +70,28 @@ export class NameReader {
     const tables = this.#tables.namedByValue(value)
     if (tables.length === 0) return undefined
     return [...new Set(tables.flatMap((table) => this.#keysByTable.get(table) ?? []))]
+  }
+
+  /**
+   * The `id` of `user_settings` or `archived_users` may be that of `users`. It is the table's own if it is
+   * generated, or is a key that others refer to or that stands beside a `user_id`. Keys other than integers
+   * need no such guess, as their values show them.
+   */
+  #tablesExtended({ table: owner, column }: Place): Table[] {
+    if (column.generator && column.generator.kind !== 'rowid') return []
+    const words = wordsOf(owner.name)
+    const extended = words
+      .flatMap((_, at) => this.#tables.named(words.slice(0, at + 1), () => false))
+      .concat(this.#tables.named(words.slice(1), () => false))
+      .filter((table) => table !== owner)
+      .filter((table) => this.#keysByTable.get(table)?.some((key) => isIntegerKey(key.column)))
+    if (extended.length === 0 || !owner.primaryKey?.columns.includes(column.name)) return extended
+    if (this.#links.some(({ target }) => sameTable(target, owner))) return []
+    const referred = [
+      ...this.#links.filter(({ table }) => sameTable(table, owner)).map(({ target }) => target),
+      ...owner.columns.flatMap(({ name }) => this.#tables.named(readColumnName(name).stem)),
+    ]
+    return extended.filter((table) => !referred.some((other) => sameTable(other, table)))
   }
 
   #tablesNamed({ table: owner, column }: Place, { stem, isReference }: NameParts): Table[] {
