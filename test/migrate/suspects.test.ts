@@ -199,6 +199,20 @@ describe.each(kinds)('suspects on %s', (kind) => {
     })
   })
 
+  it('advises a where only if that would help', async () => {
+    const session = await open(
+      kind,
+      'create table users (id int primary key)',
+      'insert into users values (1)',
+      'create table comments (owner_type varchar(20), owner_id int, author_id integer)',
+      "insert into comments values ('User', 1, 90)",
+    )
+    const { warnings } = await session.plan({ kind: 'widen', tables: ['users'] })
+    expect(warnings).toEqual([expect.stringMatching(/keys of users. If it refers to them, add --also/)])
+    const change = rekey('users', { also: ['comments.author_id'], leave: ['comments.owner_id'] })
+    await expect(session.apply(change)).rejects.toThrow(/author_id has orphans.*add a where/)
+  })
+
   it('takes back what it suggests, whatever the names and values hold', async () => {
     const table = '"a, ""b"" where c=d"'
     const session = await open(

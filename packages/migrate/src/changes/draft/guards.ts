@@ -49,11 +49,11 @@ export function noDuplicates(syntax: Syntax, table: Table, columns: readonly str
   )
 }
 
-export function noOrphans(syntax: Syntax, table: Table, link: Reference): Step {
+export function noOrphans(syntax: Syntax, table: Table, link: Reference, advice = ''): Step {
   const what = label(table, link.columns.join(', '))
   return rowGuard(syntax, table, link.columns, {
     expected: `Checks that every ${what} finds its row in ${label(link.target)}.`,
-    problem: `${what} has orphans: rows that refer to no row of ${label(link.target)}. Fix or delete them first.`,
+    problem: `${what} has orphans: rows that refer to no row of ${label(link.target)}. Fix or delete them first.${advice}`,
     where: `${isSet(syntax, link)} and not ${parentExists(syntax, link)}`,
   })
 }

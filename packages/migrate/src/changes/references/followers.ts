@@ -22,7 +22,7 @@ import { noOrphans } from '../draft/guards.js'
 import type { TreeNode } from '../draft/outcome.js'
 import { MAP_ENTRY } from '../user-maps/choices.js'
 import { currentColumn } from './follow-keys.js'
-import { conditionIsMet, noStrays, onlyLists } from './held-key-guards.js'
+import { conditionIsMet, NARROWING, noStrays, onlyLists } from './held-key-guards.js'
 
 /** The one column of a table's primary key. */
 export function singleKey(table: Table): Place {
@@ -122,7 +122,7 @@ export function checkFollowers(draft: Draft, root: Follower): void {
     const fits = familyOf(element) === (place.asText ? 'text' : familyOf(root.column))
     if (!place.link?.constraint && !fits) {
       throw refusal(
-        `${placeLabel(place)} is ${place.column.type} and ${placeLabel(root)} is ${root.column.type}. Give them one type first.`,
+        `${placeLabel(place)} is ${place.column.type || 'untyped'} and ${placeLabel(root)} is ${root.column.type || 'untyped'}. Give them one type first.`,
       )
     }
     const [dependent] = place.link?.where ? place.followers : []
@@ -162,7 +162,7 @@ export function guardFollowers(draft: Draft, root: Follower, direction: 'up' | '
         target: root.table,
         targetColumns: [root.column.name],
       }
-      guards.push(noOrphans(syntax, holder.table, link))
+      guards.push(noOrphans(syntax, holder.table, link, place.link?.constraint ? '' : NARROWING))
       continue
     }
     guards.push(noStrays(syntax, holder, key, where), ...onlyLists(syntax, holder))

@@ -18,6 +18,9 @@ import { meets, meetsNone, readKey, rowAs, valuesIn } from './held-keys.js'
 
 const ANY_TEXT: Column = { name: '', type: 'text', nullable: true }
 
+/** Without a constraint, what looks like an orphan may refer to another table, and must not be deleted. */
+export const NARROWING = ' If only some rows refer to it, add a where to its --also.'
+
 /** Whether the row `t` holds a value that is a key of a row, or with `not` one that is none. */
 function holdsValue(syntax: Syntax, holder: Place, key: Place, test: 'exists' | 'not exists'): string {
   const { value, rows } = valuesIn(syntax, holder.column)
@@ -28,7 +31,7 @@ function holdsValue(syntax: Syntax, holder: Place, key: Place, test: 'exists' | 
 
 export function noStrays(syntax: Syntax, holder: Place, key: Place, where: RowCondition | undefined): Step {
   const what = placeLabel(holder) + conditionLabel(where)
-  const narrowing = where ? '' : ' If only some rows refer to it, add a where to its --also.'
+  const narrowing = where ? '' : NARROWING
   const rows = where ? `${meets(syntax, where, rowAs(syntax, 't'))} and ` : ''
   return rowGuard(syntax, holder.table, [holder.column.name], {
     expected: `Checks that every ${what} finds its row in ${label(key.table)}.`,

@@ -32,12 +32,14 @@ export async function withSuspects(
   const search = { ...planned, skips }
   const failures = new Map<string, string>()
   const found = await findSuspicions(search, tryQueryOn(connection, failures))
+  const isRetyped = hasEffect(change, 'retyped')
   const suspects = found.map((suspicion) => {
-    const suspect = describe(suspicion, search)
+    // A column is widened whole, so advice on which of its rows follow would be wrong.
+    const suspect = describe(suspicion, isRetyped ? { ...search, canFollow: false } : search)
     const failure = suspicion.ground.kind === 'unreadable' && failures.get(suspect.table)
     return failure ? { ...suspect, reason: `${suspect.reason} The database said: ${failure}` } : suspect
   })
-  if (hasEffect(change, 'retyped')) {
+  if (isRetyped) {
     const narrow = suspects.map(
       ({ name, reason }, at) =>
         `${name} stays ${found[at]?.candidate.column.type}, too narrow for the keys to come. ${reason} If it refers to them, add --also ${name}.`,
