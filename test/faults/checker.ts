@@ -39,20 +39,24 @@ function* keys(history: readonly Event[], stored: Stored): Iterable<Violation> {
   }
 }
 
-/** A document starts at version 1 with an empty log, so the write that made version n is at place n - 2. */
+/**
+ * A document starts with an empty log, and at a random version, as its key is a natural one. Each write adds one to
+ * both, so a write is as far from the end of the log as its version is from the stored one.
+ */
 function* updates(history: readonly Event[], stored: Stored): Iterable<Violation> {
   const logs = new Map(stored.docs.map(({ doc, tokens }) => [doc, tokens]))
+  const firstVersions = new Map(stored.docs.map(({ doc, version, tokens }) => [doc, version - tokens.length]))
   for (const { doc, version, token } of ofType(history, 'update')) {
     const place = logs.get(doc)?.indexOf(token) ?? -1
     if (place < 0) yield { kind: 'lost update', at: `${doc} ${token}` }
-    else if (place !== version - 2) yield { kind: 'wrong version', at: `${doc} ${token}` }
+    else if (version !== firstVersions.get(doc)! + place + 1)
+      yield { kind: 'wrong version', at: `${doc} ${token}` }
   }
   for (const { doc, token } of ofType(history, 'refusal')) {
     if (logs.get(doc)?.includes(token)) yield { kind: 'refused update applied', at: `${doc} ${token}` }
   }
-  for (const { doc, version, tokens } of stored.docs) {
+  for (const { doc, tokens } of stored.docs) {
     for (const token of repeated(tokens)) yield { kind: 'update applied twice', at: `${doc} ${token}` }
-    if (version !== tokens.length + 1) yield { kind: 'wrong version', at: String(doc) }
   }
 }
 

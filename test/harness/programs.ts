@@ -59,6 +59,7 @@ const debian = (name: string, find: Program['find']): Program => ({ remedy: `Deb
 const PROGRAMS = {
   initdb: debian('postgresql', () => besidePostgres('initdb')),
   postgres: debian('postgresql', () => besidePostgres('postgres')),
+  pg_receivewal: debian('postgresql', () => besidePostgres('pg_receivewal')),
   pg_basebackup: debian('postgresql', () => besidePostgres('pg_basebackup')),
   psql: debian('postgresql-client', () => search('psql')[0]),
   pgbouncer: debian('pgbouncer', () => search('pgbouncer', SBIN)[0]),

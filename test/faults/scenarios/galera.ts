@@ -27,7 +27,7 @@ async function writeThroughLaggingNode(fresh: MariaDb, lagging: MariaDb) {
     kw.modify(app.entity('Doc'), { id: 0 }, ({ log }: any) => ({ log: `${log} ${token}` }))
   const draw = async ({ app, kw }: typeof first) =>
     (await kw.withKeys(app.entity('Hilo'), new Array(50).fill({}))).map(({ id }: any) => id)
-  await second.kw.put(second.app.entity('Doc'), { id: 0, log: '' })
+  const { version } = await second.kw.put(second.app.entity('Doc'), { id: 0, log: '' })
   await until(async () => (await first.app.find('Doc', { id: 0 })).length)
   const lock = await connectTo(lagging.database)
   onTestFinished(lock.close)
@@ -41,7 +41,7 @@ async function writeThroughLaggingNode(fresh: MariaDb, lagging: MariaDb) {
   await lock.exec('unlock tables')
   const [resolved, written, laterKeys] = await late
   expect(resolved).toEqual({ key, created: false })
-  expect(written).toEqual({ id: 0, version: 3 })
+  expect(written).toEqual({ id: 0, version: version + 2 })
   expect(new Set([...keys, ...laterKeys]).size).toBe(100)
   await Promise.all([first.app.close(), second.app.close()])
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { bin, start, testProject } from '../../cli/run.ts'
-import { Daemon, installed } from '../servers/daemon.ts'
+import { need } from '../../harness/needs.ts'
+import { Daemon } from '../servers/daemon.ts'
 import { Postgres } from '../servers/postgres.ts'
 import { until } from '../until.ts'
 
@@ -11,7 +12,7 @@ describe('apply --online --max-lag', () => {
     await primary.ask('alter table users add primary key (id)')
     const standby = await primary.standby()
     const backup = new Daemon()
-    const receive = [installed('pg_receivewal', 'postgresql'), '--synchronous', '-D', backup.folder]
+    const receive = [need('pg_receivewal'), '--synchronous', '-D', backup.folder]
     await backup.start([...receive, '-d', primary.database.url], async () => true)
     await standby.ask('select pg_wal_replay_pause()')
     await until(async () => {

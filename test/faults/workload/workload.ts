@@ -150,7 +150,7 @@ export class Workload {
     this.#events.push(await this.#revise(resolved.key))
   }
 
-  /** What a transaction resolves is not cached, so the `find` after it has to read the database. */
+  /** The `find` after the commit must see the mapping, whichever server the ORM reads from. */
   async #importInTransaction() {
     const id = this.#externalId()
     const { feed } = this.#maps
