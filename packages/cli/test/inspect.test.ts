@@ -14,7 +14,7 @@ import {
   uuidv6,
   uuidv7,
   uuidv8,
-} from 'keywright'
+} from '@keywright/core'
 import { describe, expect, it } from 'vitest'
 import { inProcess } from '../../../test/cli/run.ts'
 import { root, sharedFolder } from '../../../test/harness/index.ts'

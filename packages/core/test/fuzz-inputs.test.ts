@@ -1,6 +1,7 @@
 // The parsers that fuzz.test.ts leaves out.
+
+import * as keywright from '@keywright/core'
 import fc from 'fast-check'
-import * as keywright from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { anything, expectOurOutcomes, mutated, soup } from './fuzzing.ts'
 import { codeOf } from './support.ts'

@@ -1,8 +1,8 @@
+import { ulid } from '@keywright/core'
+import { keywright } from '@keywright/drizzle'
+import { key, version } from '@keywright/drizzle/pg'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import { pgTable, text } from 'drizzle-orm/pg-core'
-import { ulid } from 'keywright'
-import { keywright } from 'keywright/drizzle'
-import { key, version } from 'keywright/drizzle/pg'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { failure } from '../../../test/drizzle/drivers.ts'
 

@@ -1,6 +1,6 @@
 // Counts the records that a client reads and writes, for a job and for one twice as large.
 import { randomUUID } from 'node:crypto'
-import { type OfflineStore, offlineClient } from 'keywright/offline'
+import { type OfflineStore, offlineClient } from '@keywright/offline'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { entities } from '../../../test/offline/spec.ts'
 
