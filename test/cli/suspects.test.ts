@@ -96,6 +96,27 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('the command to
   })
 })
 
+describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('--also and --leave on %s', (kind) => {
+  it("take the names of the ORM's schema", async () => {
+    const { database } = await messyShop(kind)
+    const folder = testProject({
+      'prisma/schema.prisma': `datasource db {\n provider = "sqlite"\n}
+        model Person {\n id Int @id\n @@map("users")\n}
+        model Remark {\n id Int @id\n sort String @map("owner_type")\n about Int @map("owner_id")\n @@map("comments")\n}`,
+    })
+    const plan = (...flags: string[]) =>
+      inProcess(folder, [...`plan ${CHANGE} --orm prisma --url ${database.url}`.split(' '), ...flags])
+
+    expect((await plan('--also', 'Remark.about=Person where sort=User')).stdout).toContain(
+      'where owner_type=User',
+    )
+    expect((await plan('--leave', '*.about')).stdout).toMatch(/--leave '\*.about'(?!.*owner_id)/)
+    const { stderr } = await plan('--also', 'Remark.about')
+    expect(stderr).toContain("--also 'comments.owner_id where owner_type=User'")
+    expect(stderr).not.toContain('Remark.about')
+  })
+})
+
 describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('suspects on a terminal, on %s', (kind) => {
   it('asks about each in spite of --yes, with the number of its values that match', async () => {
     const { database, links, before } = await messyShop(kind)

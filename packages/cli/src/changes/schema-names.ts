@@ -1,8 +1,19 @@
-import { type Catalog, type ChangeRequest, changeOf, label, type Table } from '@keywright/migrate/internal'
+import {
+  type Catalog,
+  type ChangeRequest,
+  changeOf,
+  label,
+  type Table,
+  typedName,
+  typedTable,
+} from '@keywright/migrate/internal'
 import { findNamed, findTable } from '../orms/names.js'
 import type { ModelNames } from '../orms/orm.js'
 
 const same = (a: string, b: string): boolean => a.toLowerCase() === b.trim().toLowerCase()
+
+/** The names at the head of an entry of `--also` or `--leave`: `table.column=parent where other`. */
+const ENTRY = /^(\w+|\*)\.(\w+|\*)(?:=(\w+))?(?:\s+where\s+(\w+))?(?=$|[=\s])/i
 
 /** Lets a change name models and fields as the ORM's schema does. A name that the database has always wins. */
 export function inDatabaseNames(
@@ -18,8 +29,10 @@ export function inDatabaseNames(
     return table ? label(table) : typed
   }
   const names = 'table' in change ? [change.table] : 'tables' in change ? change.tables : 'all'
-  const tables = names === 'all' ? catalog.tables : names.flatMap((name) => known(tableFor(name)) ?? [])
-  const columnFor = (typed: string): string => {
+  const tablesFor = (typed: readonly string[]): Table[] =>
+    typed.flatMap((name) => known(tableFor(name)) ?? [])
+  const changing = names === 'all' ? catalog.tables : tablesFor(names)
+  const columnFor = (typed: string, tables: readonly Table[] = changing): string => {
     if (tables.some(({ columns }) => columns.some(({ name }) => same(name, typed)))) return typed
     const found = tables.flatMap((table) => {
       const field = findTable(catalog, models, table)?.fields.find(({ property }) => same(property, typed))
@@ -27,12 +40,24 @@ export function inDatabaseNames(
     })
     return new Set(found).size === 1 ? (found[0] as string) : typed
   }
+  const entryFor = (typed: string): string =>
+    typed.replace(ENTRY, (_, table: string, column: string, parent?: string, condition?: string) => {
+      const owners = table === '*' ? catalog.tables : tablesFor([table])
+      const tableText = (name: string): string =>
+        known(name) ? name : (tablesFor([name]).map(typedTable)[0] ?? name)
+      const columnText = (name: string): string => (name === '*' ? name : typedName(columnFor(name, owners)))
+      const target = parent === undefined ? '' : `=${tableText(parent)}`
+      const where = condition === undefined ? '' : ` where ${columnText(condition)}`
+      return `${tableText(table)}.${columnText(column)}${target}${where}`
+    })
+  const spellers: Record<string, (typed: string) => string> = {
+    table: tableFor,
+    tables: tableFor,
+    also: entryFor,
+    leave: entryFor,
+  }
   const entries = Object.entries(change).map(([option, value]: [string, unknown]) => {
-    const spell = /^tables?$/.test(option)
-      ? tableFor
-      : changeOf(change).usage.columnFields?.includes(option)
-        ? columnFor
-        : undefined
+    const spell = changeOf(change).usage.columnFields?.includes(option) ? columnFor : spellers[option]
     if (!spell || value === undefined || (option === 'tables' && value === 'all')) return [option, value]
     return [option, Array.isArray(value) ? value.map((name) => spell(name)) : spell(String(value))]
   })

@@ -73,9 +73,11 @@ export function workspaceOf(orm: Orm, context: OrmContext, request: CommandReque
     .relations()
     .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? DEFAULT_SUFFIX) : each))
   const references = resolveReferences(catalog, relations)
+  const change = inDatabaseNames(request.change, catalog, orm.models?.() ?? [])
+  // A suspect names the entries that an answer replaces, so the command to paste must spell them the same way.
+  if (request.invocation && 'also' in change) Object.assign(request.invocation, { also: change.also })
   return {
-    ...{ orm, draft, catalog },
-    change: inDatabaseNames(request.change, catalog, orm.models?.() ?? []),
+    ...{ orm, draft, catalog, change },
     planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context) },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, catalog, plan, request.target, references) : []

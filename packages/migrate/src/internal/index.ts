@@ -1,6 +1,7 @@
 export type { Catalog } from '../catalog/catalog.js'
 export { findColumn, findTable, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
 export type * from '../catalog/model.js'
+export { typedName, typedTable } from '../catalog/typed-names.js'
 export { elementOf, familyOf, integerRange, isArray, sameType } from '../catalog/types.js'
 export type * from '../changes/draft/outcome.js'
 export type { Step } from '../changes/draft/step.js'
