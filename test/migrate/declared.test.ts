@@ -1,4 +1,4 @@
-import { type Change, verifyChange } from '@keywright/migrate/internal'
+import { type ChangeRequest, verifyChange } from '@keywright/migrate/internal'
 import { hilo, tsid, ulid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import type { DatabaseKind } from '../harness/index.ts'
@@ -42,7 +42,7 @@ describe.each(kinds)('references without a constraint on %s', (kind) => {
       const db = await openBlog(kind)
       const [links, state] = [await db.links(), await db.state()]
       const also = [...db.ofUsers, ...(tables.length > 1 ? db.ofPosts : [])]
-      const change: Change = { kind: 'rekey', tables, to, also }
+      const change: ChangeRequest = { kind: 'rekey', tables, to, also }
 
       const plan = await db.plan(change)
       await (runner === 'apply' ? db.apply(change) : db[runner](plan))

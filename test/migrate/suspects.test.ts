@@ -1,4 +1,4 @@
-import { type Change, prepareChange } from '@keywright/migrate/internal'
+import { type ChangeRequest, prepareChange } from '@keywright/migrate/internal'
 import { hilo, tsid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { kinds, open, type Session } from './support/session.ts'
@@ -17,18 +17,18 @@ const sites = (kind: string) => [
   `insert into sites values ('${A}'), ('${B}')`,
 ]
 const uuidType = (kind: string) => (kind === 'postgres' ? 'uuid' : 'char(36)')
-const rekey = (table: string, more: object = {}): Change => ({
+const rekey = (table: string, more: object = {}): ChangeRequest => ({
   kind: 'rekey',
   tables: [table],
   to: tsid(),
   ...more,
 })
 
-async function suspectsOf({ connection }: Pick<Session, 'connection'>, change: Change) {
+async function suspectsOf({ connection }: Pick<Session, 'connection'>, change: ChangeRequest) {
   return (await prepareChange(connection, change, { listSuspects: true })).plan.suspects ?? []
 }
 
-const namesOf = async (session: Pick<Session, 'connection'>, change: Change) =>
+const namesOf = async (session: Pick<Session, 'connection'>, change: ChangeRequest) =>
   (await suspectsOf(session, change)).map(({ table, column }) => `${table}.${column}`).sort()
 
 const refusedFor = (...names: string[]) => ({
@@ -226,7 +226,7 @@ describe.each(kinds)('suspects on %s', (kind) => {
     const change = rekey('users', { tables: ['users', table] })
     const also = (await suspectsOf(session, change)).flatMap(({ suggested }) => suggested)
 
-    await session.apply({ ...change, also } as Change)
+    await session.apply({ ...change, also } as ChangeRequest)
 
     const [key] = await session.rows(`select id from ${table}`)
     expect(key).not.toEqual([A])
@@ -251,7 +251,7 @@ describe.each(kinds)('suspects on %s', (kind) => {
         : [`create trigger copies after insert on users for each row begin ${body} end`]),
       'insert into feed (n) values (90)',
     )
-    const adopt: Change = { kind: 'adopt', tables: ['users'], to: tsid() }
+    const adopt: ChangeRequest = { kind: 'adopt', tables: ['users'], to: tsid() }
     await expect(session.apply(adopt)).rejects.toMatchObject(refusedFor('feed.n', 'feed.owner_id'))
     expect(await namesOf(session, rekey('users'))).toEqual([
       'feed.n',
@@ -278,7 +278,7 @@ describe.each(kinds)('suspects on %s', (kind) => {
     expect(warnings).toEqual([
       expect.stringMatching(/^scans.shipment_id stays int.*--also scans.shipment_id/i),
     ])
-    const keyMap: Change = { kind: 'key-map', table: 'shipments', external: 'legacy', to: hilo() }
+    const keyMap: ChangeRequest = { kind: 'key-map', table: 'shipments', external: 'legacy', to: hilo() }
     await expect(session.apply(keyMap)).rejects.toMatchObject(
       refusedFor('scans.shipment_id', 'scans.barcode', 'scans.last_shipment_id'),
     )
