@@ -64,19 +64,16 @@ function reserveKeys(
   const size = "current_setting('keywright.size')::bigint"
   const row = `name = ${syntax.literal(counter)}`
   const end = `(select next_value from ${counterTable.name} where ${row})`
-  return transaction(
-    'expand',
-    `Reserves keys of the counter ${counter} for ${label(root.table)} and the old application's further rows.`,
-    [
-      `select set_config('keywright.size', (count(*) + ${spare})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
-      ...create,
-      ...raiseCounter(syntax, counter, highestOf(syntax, above)).sql,
-      `update ${counterTable.name} set next_value = next_value + ${size} where ${row}`,
-      `select setval('${sequence}', ${end} - ${size}, false)`,
-      `do $$ begin execute format('alter sequence ${sequence} maxvalue %s', (select last_value from ${sequence}) + ${size} - 1); end $$`,
-    ],
-    'row locks',
-  )
+  const sql = [
+    `select set_config('keywright.size', (count(*) + ${spare})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
+    ...create,
+    ...raiseCounter(syntax, counter, highestOf(syntax, above)).sql,
+    `update ${counterTable.name} set next_value = next_value + ${size} where ${row}`,
+    `select setval('${sequence}', ${end} - ${size}, false)`,
+    `do $$ begin execute format('alter sequence ${sequence} maxvalue %s', (select last_value from ${sequence}) + ${size} - 1); end $$`,
+  ]
+  const reason = `Reserves keys of the counter ${counter} for ${label(root.table)} and the old application's further rows.`
+  return transaction('expand', reason, sql, 'row locks')
 }
 
 /** Whether nothing but Keywright can give the new application's rows an old integer key. */

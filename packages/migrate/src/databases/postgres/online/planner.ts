@@ -19,7 +19,7 @@ import { acceptKeys, addColumns, pauseFirstVersions } from './new-columns.js'
 import { checkOnlineObstacles } from './obstacles.js'
 import { dropOldColumns } from './old-columns.js'
 import { copyOldKeys, redirectOldKeys } from './old-key-map.js'
-import { remarksOf } from './remarks.js'
+import { notesOn, warningsOn } from './remarks.js'
 import { allTables, type Renames, renamesOf } from './renames.js'
 import { replacingMaps, type Shape, shapeOf, twoWayMaps } from './shape.js'
 import { DROP_WORK, transaction } from './step.js'
@@ -49,7 +49,8 @@ export const online: OnlinePlanner = {
       keepsName: map !== undefined,
     }))
     return {
-      ...remarksOf(shape, mirrors),
+      notes: [...notesOn(shape)],
+      warnings: [...warningsOn(shape, mirrors)],
       edits: shape.edits,
       guards: shape.edits.flatMap((edit) => uncheckedRows(shape, edit)),
       steps: [...apply, ...finish],

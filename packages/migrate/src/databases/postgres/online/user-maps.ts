@@ -57,18 +57,15 @@ export class SharedMaps {
         (id) => `(${[marker, id, REKEY_PREFIX + label(root.table)].map(literal).join(', ')})`,
       ),
     )
-    return transaction(
-      'expand',
-      `Starts to pair the keys of ${label(root.table)} in your key maps with new ones.`,
-      [
-        routine(this.#shape.facts, head, 'trigger', this.#triggerBody()),
-        `create trigger ${quote(`${WORK}_${number}`)} before insert on ${MAPS} for each row
+    const sql = [
+      routine(this.#shape.facts, head, 'trigger', this.#triggerBody()),
+      `create trigger ${quote(`${WORK}_${number}`)} before insert on ${MAPS} for each row
 when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${head}`,
-        `insert into ${MAPS} (map, external_id, internal_key) values ${markers.join(', ')}`,
-        renewTokens(syntax, this.newRecords),
-      ],
-      STOPS_WRITERS,
-    )
+      `insert into ${MAPS} (map, external_id, internal_key) values ${markers.join(', ')}`,
+      renewTokens(syntax, this.newRecords),
+    ]
+    const reason = `Starts to pair the keys of ${label(root.table)} in your key maps with new ones.`
+    return transaction('expand', reason, sql, STOPS_WRITERS)
   }
 
   /** Comes once every row has its new key. */
@@ -92,12 +89,9 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
       this.maps.follows(MAPS, this.newRecords),
       ...this.maps.belongsElsewhere(MAPS).map((elsewhere) => `(${hasRow} or not ${elsewhere})`),
     ]
-    return transaction(
-      'cleanup',
-      `Gives your key maps the new keys of ${label(root.table)}.`,
-      [...this.maps.rewrite(lookup, where.join(' and '), 'distinct'), ...this.#end(), ...this.renames('up')],
-      STOPS_WRITERS,
-    )
+    const rewrite = this.maps.rewrite(lookup, where.join(' and '), 'distinct')
+    const reason = `Gives your key maps the new keys of ${label(root.table)}.`
+    return transaction('cleanup', reason, [...rewrite, ...this.#end(), ...this.renames('up')], STOPS_WRITERS)
   }
 
   /** The maps hold old keys, also for the new application's rows, so only the markers and records are left to undo. */
