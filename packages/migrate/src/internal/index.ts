@@ -8,7 +8,6 @@ export type { Step } from '../changes/draft/step.js'
 export {
   type AnyChange,
   type ChangeRequest,
-  type ChangeRequest as Change,
   changeOf,
   changes,
 } from '../changes/index.js'
