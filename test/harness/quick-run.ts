@@ -9,6 +9,8 @@ import { basename } from 'node:path'
 /** Files of which the quick run has no test. */
 export const FULL_ONLY: readonly string[] = [
   'test/cli/chinook.test.ts',
+  'test/cli/drizzle-project.test.ts',
+  'test/contract/imports-fleet.test.ts',
   'test/docs/walk-through.test.ts',
   'test/examples/consumer.test.ts',
   'test/examples/drizzle.test.ts',
@@ -20,9 +22,9 @@ export const FULL_ONLY: readonly string[] = [
 
 /** Of a file's tests whose titles match, the quick run keeps only the first. */
 export const FIRST_ONLY: Readonly<Record<string, RegExp>> = {
+  'test/cli/connections.test.ts': /another driver/,
   'test/cli/init/apps.test.ts': /leaves an app/,
   'test/cli/versions.test.ts': /with (drizzle|prisma)/,
-  'test/contract/imports-fleet.test.ts': /eight importers/,
   'test/contract/lease-fleet.test.ts': /eight processes/,
   'test/contract/versions.test.ts': /retrying increments/,
   'test/drizzle/inserts.test.ts': /more rows than one statement/,
@@ -30,6 +32,7 @@ export const FIRST_ONLY: Readonly<Record<string, RegExp>> = {
   'test/migrate/online/history.test.ts': /under (drizzle|prisma)/,
   'test/migrate/online/ledger.test.ts': /resumes after|aborts from/,
   'test/prisma/generator.test.ts': /compiles and runs/,
+  'test/prisma/hooks.test.ts': /does not manage/,
   'test/prisma/writes.test.ts': /relationMode prisma/,
   'test/sql/simulation/leases.test.ts': /seeds from/,
 }
