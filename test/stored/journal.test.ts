@@ -11,7 +11,7 @@ import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { readRecord } from '../../packages/migrate/dist/run/read-record.js'
 import type { Database } from '../harness/index.ts'
-import { connectionOf } from '../migrate/support/session.ts'
+import { connectionOf, open as openEmpty } from '../migrate/support/session.ts'
 import { restore, storedKinds } from './fixtures.ts'
 
 const rekey = { kind: 'rekey', tables: ['users'], to: uuidv7() } as const
@@ -35,6 +35,20 @@ describe('a record of format 1', () => {
       ...kept,
       strategy,
     })
+  })
+})
+
+describe.each(storedKinds.filter((kind) => kind === 'sqlite'))('a new record on %s', (kind) => {
+  it('gives the strategy to the tables that format 1 had in its title, one that follows another included', async () => {
+    const { apply, database } = await openEmpty(
+      kind,
+      'create table users (id SERIAL)',
+      'create table profiles (id integer not null primary key references users (id))',
+    )
+    await apply({ ...rekey, tables: ['USERS', 'profiles'] })
+    const { strategy, plan } = JSON.parse((await records(database))[0]!)
+    expect(strategy).toEqual({ name: 'uuidv7', tables: ['users', 'profiles'] })
+    expect(readRecord(JSON.stringify({ format: 1, plan }), plan.title).strategy).toEqual(strategy)
   })
 })
 

@@ -61,7 +61,7 @@ export function applyChange(
       signature,
       plan: storedPlan(plan),
       dependents: dependentsOf(catalog, plan),
-      strategy: storedStrategy(request, plan),
+      strategy: storedStrategy(request, plan, catalog),
     }
     const verification = await executor.enclose(async () => {
       await journal.create(executor)

@@ -1,7 +1,7 @@
 // Converts between a plan and what the journal stores of it. Fields are copied by name, so that one which is added
 // to a plan, a step or a table stays out of the journal until `journal-format.ts` asks for it.
 import type { Catalog } from '../catalog/catalog.js'
-import { label } from '../catalog/lookup.js'
+import { findTables, label } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import type { TableChange } from '../changes/draft/outcome.js'
 import type { ChangeRequest } from '../changes/index.js'
@@ -34,10 +34,16 @@ export function storedPlan(plan: Plan): StoredPlan {
   }
 }
 
-/** Only a change that takes a list of tables and a strategy gives it to their keys. They are the roots of its tree. */
-export function storedStrategy(request: ChangeRequest, { tree }: Plan): StoredRecord['strategy'] {
+/** Only a change that takes a list of tables and a strategy gives it to their keys. */
+export function storedStrategy(
+  request: ChangeRequest,
+  plan: Plan,
+  catalog: Catalog,
+): StoredRecord['strategy'] {
   if (!('tables' in request && 'to' in request)) return undefined
-  return { name: request.to.name, tables: tree.map(({ table }) => label(table)) }
+  const roots = plan.tree.map(({ table }) => table)
+  const tables = request.tables === 'all' ? roots : findTables(catalog, request.tables)
+  return { name: request.to.name, tables: tables.map((table) => label(table)) }
 }
 
 /** The plan of a run, to print and to edit an ORM's schema by. Only an online one has a way back, in its migration. */

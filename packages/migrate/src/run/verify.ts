@@ -12,9 +12,9 @@ import { countLinks, isCountable, linkCheck } from './link-counts.js'
 import type { Verification } from './model.js'
 import { introspect } from './read-catalog.js'
 
-type VerifiedCheck = Verification['checks'][number]
+type CheckOutcome = Verification['checks'][number]
 
-const UNCOUNTABLE: VerifiedCheck = {
+const UNCOUNTABLE: CheckOutcome = {
   kind: 'links',
   table: '',
   ok: false,
@@ -91,7 +91,7 @@ export async function verify(entry: JournalEntry, exact: boolean): Promise<Verif
   return { title: plan.title, ok: checks.every((check) => check.ok), checks, left: plan.left ?? [] }
 }
 
-export function constraintChecks(catalog: Catalog, entry: JournalEntry): VerifiedCheck[] {
+export function constraintChecks(catalog: Catalog, entry: JournalEntry): CheckOutcome[] {
   return expectedTables(entry).map(({ after }) => {
     const actual = tableAt(catalog, after)
     const present = actual ? partsOf(catalog, actual) : []
@@ -131,7 +131,7 @@ function partsOf(catalog: Catalog, table: Table): string[] {
   ]
 }
 
-async function countChecks(catalog: Catalog, entry: JournalEntry, exact: boolean): Promise<VerifiedCheck[]> {
+async function countChecks(catalog: Catalog, entry: JournalEntry, exact: boolean): Promise<CheckOutcome[]> {
   const { plan } = entry
   const { baseline } = entry.progress
   if (!baseline) return []
@@ -143,7 +143,7 @@ async function countChecks(catalog: Catalog, entry: JournalEntry, exact: boolean
   // Where writers were never locked out, they may have deleted rows between the two counts.
   const stopsWriters = plan.steps.some(({ frozen }) => frozen)
   const kept = (was: number, is: number): boolean => !stopsWriters || (exact ? is === was : is >= was)
-  const rows = plan.tables.map(({ after }, at): VerifiedCheck => {
+  const rows = plan.tables.map(({ after }, at): CheckOutcome => {
     const [was = 0, is = 0] = [baseline.rows[at], now.rows[at]]
     const message = `${label(after)} had ${was} rows before the change, and has ${is}.`
     return { kind: 'rows', table: label(after), ok: kept(was, is), message, before: was, after: is }
@@ -159,8 +159,8 @@ async function onlineLinkChecks(
   catalog: Catalog,
   { journal, progress }: JournalEntry,
   exact: boolean,
-): Promise<VerifiedCheck[]> {
-  const checks: VerifiedCheck[] = []
+): Promise<CheckOutcome[]> {
+  const checks: CheckOutcome[] = []
   for (const { link, before, after } of progress.linksAtCutOver ?? []) {
     if (exact) checks.push(linkCheck(link, before, after, (was, is) => was === is))
     else if (!isCountable(catalog, link)) checks.push(UNCOUNTABLE)
