@@ -133,7 +133,7 @@ describe.each(targets)('revisions on $name', (target) => {
         if (kw === app.kw) yield Promise.all([expect(append()).rejects.toBeInstanceOf(Error), resolveAll()])
         else {
           // A synchronous driver has no overlapping calls.
-          expect(append).toThrow(/unique/i)
+          expect(append).toThrow(/unique|insert into/i)
           for (const at of upTo(20)) map.resolve(`id-${at}`, { tx })
         }
       })

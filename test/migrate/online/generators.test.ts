@@ -28,6 +28,13 @@ describe.each(postgres)('generators in an online change on %s', () => {
     await expect(db.online({ kind: 'widen', tables })).rejects.toMatchObject(refused(/without --online/))
   })
 
+  it('adopt that only starts a counter is sent there too, and not called done', async () => {
+    const db = await openOnline('create table users (id bigint primary key)')
+    await expect(db.online({ kind: 'adopt', tables, to: hilo() })).rejects.toMatchObject(
+      refused(/without --online/),
+    )
+  })
+
   it.each(['adopt', 'rekey'] as const)('the way back from %s goes on above deleted rows', async (kind) => {
     const db = await openOnline(`create table users (id serial primary key, tag text);
       insert into users (tag) select 'old' from generate_series(1, 100); delete from users where id > 90`)

@@ -33,8 +33,6 @@ export const widen: Change<WidenRequest> = {
   draft: draftWiden,
 }
 
-const ONLY_SEQUENCE = 'Only a sequence has to be widened, which rewrites no row. Run this without --online.'
-
 function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   const tables = findTables(draft.catalog, request.tables)
   const keys = tables.flatMap((table) => {
@@ -69,12 +67,7 @@ function draftWiden(draft: Draft, request: WidenRequest): Wanted {
     if (!widenSequence(draft, root) && wide.includes(root))
       draft.notes.push(['wide-already', placeLabel(root)])
   }
-  const isOnlySequence = draft.changes.length === 0 && draft.up.record.length + draft.up.closing.length > 0
-  return {
-    title: `widen ${labels(tables)}`,
-    keys: retyped,
-    onlineRefusal: isOnlySequence ? ONLY_SEQUENCE : undefined,
-  }
+  return { title: `widen ${labels(tables)}`, keys: retyped }
 }
 
 /** Gives the type to those of a key's integer columns that `needs` picks, lets its text columns grow, and returns all these. */

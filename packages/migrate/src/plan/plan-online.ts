@@ -30,6 +30,10 @@ export async function planOnline(
   // A column may be replaced online that the locking change leaves alone.
   checkObstacles(change.draft, outline?.edits ?? [])
   const settled = await withSuspects(connection, change, locking, options)
+  if (!outline && locking.steps.some(({ kind }) => kind !== 'guard'))
+    throw refusal(
+      `"${change.title}" changes only a sequence or a counter, and rewrites no row. Run it without --online.`,
+    )
   if (!outline) return { ...settled, steps: [] }
   await refuseOffenders(connection, { ...settled, steps: [...settled.steps, ...outline.guards] })
   const deployment = hasEffect(change, 'retyped')
