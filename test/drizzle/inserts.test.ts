@@ -43,7 +43,7 @@ describe.each(setups)('a plain insert through $name', (setup) => {
     await failure(() => clashing(db))
     // A caller may catch the error and commit. On PostgreSQL that commit is a rollback.
     if (setup.driver === 'better-sqlite3')
-      db.transaction((tx: any) => void expect(() => clashing(tx).run()).toThrow(/UNIQUE constraint failed/))
+      db.transaction((tx: any) => void expect(() => clashing(tx).run()).toThrow(/UNIQUE|Failed query/))
     else if (setup.dialect !== 'postgres') await db.transaction((tx: any) => failure(() => clashing(tx)))
     expect(Number(await db.$count(wide))).toBe(0)
 

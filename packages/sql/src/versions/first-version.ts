@@ -2,7 +2,6 @@
  * A copy of a deleted row must not pass the check of a later row with the same key. Nothing is kept of a
  * deleted row, so where a key can come again, each row starts at a random version instead of 1.
  */
-import { randomInt } from 'node:crypto'
 import { definitionOf } from '@keywright/core/internal'
 import type { EntityModel, Field } from '../host.js'
 
@@ -10,8 +9,10 @@ import type { EntityModel, Field } from '../host.js'
 const LOWEST = 2 ** 20
 const END = 2 ** 30
 
+/** It uses Web Crypto, as a browser may load this file with a schema. */
 export function freshVersion(): number {
-  return randomInt(LOWEST, END)
+  const [random = 0] = crypto.getRandomValues(new Uint32Array(1))
+  return LOWEST + (random % (END - LOWEST))
 }
 
 /** What makes a part of the primary key. `undefined` if the application chooses it, or it is derived. */
