@@ -1,8 +1,9 @@
 // Finds tables and columns in a catalog. `find...` and `match...` take a name as a user typed it, quoted or in any letter case.
+
 import type { TableName } from '@keywright/sql/internal'
 import { refusal } from '../refusal.js'
 import type { Catalog } from './catalog.js'
-import type { Column, Dependent, Index, Table } from './model.js'
+import type { Column, Dependent, Index, Place, Table } from './model.js'
 import { is, tokenizeAnyQuotes } from './sql-text/tokens.js'
 
 export function sameTable(a: TableName, b: TableName): boolean {
@@ -122,4 +123,13 @@ function pick<T>(all: readonly T[], typed: string, spell: (item: T) => string): 
 function choices(all: readonly string[]): string {
   if (all.length === 0) return 'The database has none: check its URL.'
   return `Choose from ${all.slice(0, 20).join(', ')}${all.length > 20 ? ', ...' : '.'}`
+}
+
+export function usesColumn({ uses }: Dependent, table: TableName, column: string): boolean {
+  return uses.some((use) => sameTable(use.table, table) && use.column === column)
+}
+
+/** Every column of these tables. */
+export function placesIn(tables: readonly Table[]): Place[] {
+  return tables.flatMap((table) => table.columns.map((column) => ({ table, column })))
 }

@@ -49,7 +49,7 @@ export interface Syntax {
   toText(value: string, column: Column): string
   fromText(value: string, column: Column): string
   /** The value of the type of `key` that a text column's value spells, or null. It never fails, and suits the key's index. */
-  parseKey(value: string, column: Column, key: Column): string
+  parseKey(value: string, key: Column): string
   /** Absent where the database has no arrays. */
   readonly arrays?: ArraySyntax
   /** Whether text is a UUID with hyphens. */

@@ -6,19 +6,16 @@ import { elementOf, familyOf, integerRange, isWide, sameType, textLength } from 
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
-import { dataGuard, rowGuard } from './draft/guards.js'
-import type { Value } from './draft/reshape.js'
+import { MAPS } from './draft/own-tables.js'
+import { keyColumns, type Value, workColumn } from './draft/reshape.js'
 import { seeAllRows } from './draft/row-security.js'
-import { keyColumns, workColumn } from './draft/work-tables.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from './keys/counters.js'
 import { highMarks } from './keys/generators.js'
 import { handOver } from './keys/hand-over.js'
 import { holds, keyType } from './keys/key-type.js'
-import { MAPS } from './keys/map-ids.js'
 import { NEW_KEY } from './keys/new-keys.js'
 import { OldKeys } from './keys/old-keys.js'
 import {
-  currentColumn,
   fitFollower,
   guardNarrowing,
   lengthAsText,
@@ -78,7 +75,7 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
   for (const [at, root] of roots.entries()) {
     const maps = allMaps[at] as UserMaps
     const family = familyOf(root.column)
-    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, request, root, spec, maps)
+    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, request, root, maps)
     else if (spec.kind === 'uuid' && ['uuid', 'text', 'binary'].includes(family))
       adoptUuids(draft, request, root, maps)
     else if (spec.kind === 'text' && family === 'text') adoptText(draft, request, root, spec)
@@ -110,15 +107,14 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
 
 /** A UUID as bytes no longer equals its own text, so a copy of it stops matching. */
 function turnsToOrFromBytes(draft: Draft, key: Place): boolean {
-  return (familyOf(currentColumn(draft, key)) === 'binary') !== (familyOf(key.column) === 'binary')
+  return (familyOf(draft.currentColumn(key)) === 'binary') !== (familyOf(key.column) === 'binary')
 }
 
 function outgrowsHolders(draft: Draft, request: AdoptRequest, root: Follower): boolean {
   const { column: spec, source } = definitionOf(request.to)
   // Counters stay within their column.
   if (source.kind === 'hilo' || source.kind === 'pooled') return false
-  const length =
-    spec.kind === 'text' ? spec.length : lengthAsText(draft, { type: draft.syntax.dialect.columnType(spec) })
+  const length = lengthAsText(draft, { type: draft.syntax.dialect.columnType(spec) }, spec)
   return placesOf(root).some(({ column, asText }) =>
     asText ? textLength(column) < length : !holds(draft, elementOf(column), spec),
   )
@@ -133,13 +129,8 @@ function seed(draft: Draft, request: AdoptRequest, root: Place): void {
   draft.up.closing.push(raiseCounter(syntax, counter, highestStored(syntax, root)))
 }
 
-function adoptIntegers(
-  draft: Draft,
-  request: AdoptRequest,
-  root: Follower,
-  spec: ColumnSpec,
-  maps: UserMaps,
-): void {
+function adoptIntegers(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
+  const spec = definitionOf(request.to).column
   const { integersHave64Bits, generatorNeeds } = draft.catalog.capabilities
   const enough = ({ column }: Place): boolean => {
     // ORMs go by the name of a type, whatever it holds.
@@ -157,14 +148,14 @@ function adoptIntegers(
 /** Keys that the old type can hold stay, and the others take the numbers after all that were ever used. */
 function renumberOnTheWayBack(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
   const { syntax } = draft
-  const [table, key] = [`${maps.allKeys(currentColumn(draft, root))} as t`, syntax.quote(root.column.name)]
+  const [table, key] = [`${maps.allKeys(draft.currentColumn(root))} as t`, syntax.quote(root.column.name)]
   const fits = `${key} between ${integerRange(root.column, draft.catalog).join(' and ')}`
   const highest = highestOf(syntax, [
     `(select max(${key}) from ${table} where ${fits})`,
     ...highMarks(draft, root, request.to),
   ])
   const lookup = draft.down.addLookup({
-    keys: keyColumns([currentColumn(draft, root)]),
+    keys: keyColumns([draft.currentColumn(root)]),
     fields: [workColumn(NEW_KEY, root.column)],
     select: `select ${key}, ${key} from ${table} where ${fits}
 union all select ${key}, ${highest} + row_number() over (order by ${key}) from ${table} where not (${fits})`,
@@ -182,17 +173,15 @@ function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: U
   const { syntax } = draft
   const native = familyOf(root.column) !== 'text' && request.type === undefined
   const type = native ? root.column : keyType(draft, request, root.table, root.column.name)
-  if (familyOf(root.column) === 'text') guardUuids(draft, root, familyOf(type) !== 'text')
+  const wasText = familyOf(root.column) === 'text'
+  const losesCase = wasText && familyOf(type) !== 'text'
+  if (wasText) guardUuids(draft, root, losesCase)
   if (sameType(type.type, root.column.type)) return
   checkFollowers(draft, root)
   refuseDefaults(root)
   guardFollowers(draft, root, 'up')
   // Without Keywright's tables there is no key map, and a strategy that needs none should not bring them.
-  if (
-    familyOf(root.column) === 'text' &&
-    familyOf(type) !== 'text' &&
-    tableAt(draft.catalog, { name: MAPS })
-  ) {
+  if (losesCase && tableAt(draft.catalog, { name: MAPS })) {
     draft.needsSetup = true
     draft.up.record.push(maps.lowerUuids())
   }
@@ -205,7 +194,7 @@ function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: U
   for (const place of placesOf(root)) {
     const column = fitFollower(draft, place, type)
     if (!isPlain(place)) {
-      const key = currentColumn(draft, root)
+      const key = draft.currentColumn(root)
       rewriteFollower(draft, 'up', root, place, (value) => cast(value, root.column, key))
       rewriteFollower(draft, 'down', root, place, (value) => cast(value, key, root.column))
       continue
@@ -219,21 +208,16 @@ function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: U
 
 function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): void {
   const [key, where] = [`t.${syntax.quote(root.column.name)}`, placeLabel(root)]
-  up.guards.push(
-    rowGuard(syntax, root.table, [], {
-      expected: `Checks that every ${where} is a UUID.`,
-      problem: `${where} holds values that are no UUIDs. Use rekey to replace them.`,
-      where: `not (${syntax.isUuid(key)})`,
-    }),
-  )
+  up.guardRows(root.table, [], {
+    expected: `Checks that every ${where} is a UUID.`,
+    problem: `${where} holds values that are no UUIDs. Use rekey to replace them.`,
+    where: `not (${syntax.isUuid(key)})`,
+  })
   if (!losesCase) return
-  up.guards.push(
-    dataGuard(
-      syntax,
-      `Checks that no two of ${where} differ only in letter case.`,
-      `${where} holds UUIDs that differ only in letter case. Give one of each pair another key first.`,
-      `select lower(${key}) as uuid from ${syntax.table(root.table)} as t group by lower(${key}) having count(*) > 1`,
-    ),
+  up.guardData(
+    `Checks that no two of ${where} differ only in letter case.`,
+    `${where} holds UUIDs that differ only in letter case. Give one of each pair another key first.`,
+    `select lower(${key}) as uuid from ${syntax.table(root.table)} as t group by lower(${key}) having count(*) > 1`,
   )
 }
 
@@ -244,12 +228,7 @@ function adoptText(draft: Draft, request: AdoptRequest, root: Follower, spec: Co
   for (const place of placesOf(root)) {
     const column = elementOf(place.column)
     if (familyOf(column) !== 'text' || holds(draft, column, spec)) continue
-    fitFollower(
-      draft,
-      place,
-      { type, collation: column.collation },
-      spec.kind === 'text' ? spec.length : undefined,
-    )
+    fitFollower(draft, place, { type, collation: column.collation }, spec)
     guardNarrowing(draft, place)
   }
 }

@@ -10,14 +10,14 @@ import {
   tableAt,
   unquoted,
 } from '../catalog/lookup.js'
-import type { Column, Table } from '../catalog/model.js'
+import type { Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
-import { addUnique, setPrimaryKey } from './draft/constraints.js'
+import { addUnique, guardNulls, setPrimaryKey } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
 import { noDuplicates } from './draft/guards.js'
-import { guardNulls } from './keys/row-identity.js'
+import type { KeyType } from './keys/key-type.js'
 import { extendReferences } from './references/extend-references.js'
 import { onlyTable } from './usage.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
@@ -134,12 +134,7 @@ function addFilledColumns(draft: Draft, table: Table, request: CompositeKeyReque
   return constants
 }
 
-function constantOf(
-  draft: Draft,
-  table: Table,
-  name: string,
-  given: string,
-): Pick<Column, 'type' | 'collation'> & { sql: string } {
+function constantOf(draft: Draft, table: Table, name: string, given: string): KeyType & { sql: string } {
   const { syntax } = draft
   if (/^-?\d{1,18}$/.test(given.trim())) {
     const value = BigInt(given.trim())

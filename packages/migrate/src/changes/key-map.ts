@@ -16,26 +16,21 @@ import {
   unquoted,
 } from '../catalog/lookup.js'
 import type { Column, Place, Table } from '../catalog/model.js'
-import { placeLabel } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
-import { addUnique, setPrimaryKey } from './draft/constraints.js'
+import { addUnique, guardedIdentity, guardNulls, rowIdentity, setPrimaryKey } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
-import { guard, rowGuard } from './draft/guards.js'
-import { bytes, inline, recordStep } from './draft/own-tables.js'
-import type { Lookup } from './draft/reshape.js'
-import { keyColumns, lookupValue, workColumn } from './draft/work-tables.js'
+import { bytes, inline, MAPS, UNSTORABLE, unstorable } from './draft/own-tables.js'
+import { keyColumns, type Lookup, lookupValue, workColumn } from './draft/reshape.js'
 import { highestStored } from './keys/counters.js'
 import { keyType } from './keys/key-type.js'
-import { MAPS, UNSTORABLE, unstorable } from './keys/map-ids.js'
 import { NEW_KEY, newKeys } from './keys/new-keys.js'
 import { requireKey } from './keys/require-key.js'
-import { guardedIdentity, guardNulls, rowIdentity } from './keys/row-identity.js'
-import { followMergedKeys } from './references/key-map-followers.js'
-import type { Followed, Target } from './request.js'
+import type { AnyRequest, Followed, Target } from './request.js'
 import { type FlagsOf, LEAVE, onlyTable, TO } from './usage.js'
-import { addRecord } from './user-maps/records.js'
+import { addRecord, moveRecords, recordOf } from './user-maps/records.js'
+import { isMappable, userMapsOf } from './user-maps/user-maps.js'
 import { refitVersionTriggers } from './versions/version-trigger.js'
 
 export interface KeyMapRequest extends Target, Pick<Followed, 'leave'> {
@@ -80,6 +75,19 @@ export const keyMap: Change<KeyMapRequest, FlagsOf<KeyMapRequest> & { versionCol
   namedTables: ({ table }) => [table],
   neverOnline: 'renumbers rows, so it needs a maintenance window',
   draft: draftKeyMap,
+}
+
+/** The table whose ids are replaced, of which several may become one. */
+interface Merge {
+  readonly table: Table
+  readonly oldId: Column | undefined
+  readonly external: Column
+  /** The column of the new keys. */
+  readonly id: Column
+  /** The external id of the row `t`, as a key map stores it. */
+  readonly text: string
+  /** A `from` clause with each row as `t`, and its new key in `m`. */
+  readonly joined: string
 }
 
 function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
@@ -156,14 +164,15 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   up.valuesOf(table)
     .set(id.name, lookupValue(rows, NEW_KEY, identity))
     .set(version.name, lookupValue(rows, 'new_version', identity))
-  followMergedKeys(draft, request, { table, oldId, external, id, joined })
-  fillMap(draft, { table, column: external }, name, keys, id)
-  if (oldId && oldId !== external) rememberOldIds(draft, { table, column: oldId }, id, joined, text)
-  restructure(draft, table, external, [id.name, version.name])
+  const merge = { table, oldId, external, id, text, joined }
+  const holders = [...new Set([oldId ?? external, external])].map((column) => ({ table, column }))
+  followMergedKeys(draft, request, merge, holders)
+  fillMap(draft, merge, name, keys)
+  if (oldId && oldId !== external) rememberOldIds(draft, merge, oldId)
+  restructure(draft, merge, version.name)
   draft.needsSetup = true
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
   draft.notes.push(['no-way-back', name])
-  const holders = [...new Set([oldId ?? external, external])].map((column) => ({ table, column }))
   return {
     title: `key-map ${label(table, external.name)} to ${request.to.name}`,
     keys: holders.map((place) => ({ ...place, holders, effect: 'merged', strategy: request.to })),
@@ -186,58 +195,47 @@ function refuseReferences(draft: Draft, table: Table, replaced: readonly string[
   )
 }
 
-function fillMap({ syntax, up }: Draft, external: Place, name: string, keys: Lookup, id: Column): void {
-  const { table, column } = external
-  const text = syntax.toText(`t.${syntax.quote(column.name)}`, column)
+function fillMap({ syntax, up }: Draft, merge: Merge, name: string, keys: Lookup): void {
+  const { table, external, id, text } = merge
   const map = bytes(syntax, name)
-  up.guards.push(
-    rowGuard(syntax, table, [column.name], {
-      expected: `Checks that a key map can hold every ${placeLabel(external)}.`,
-      problem: `${placeLabel(external)} holds ids that are null or empty or ${UNSTORABLE}. Correct them first.`,
-      where: `${text} is null or ${syntax.byteLength(text)} = 0 or ${unstorable(syntax, text)}`,
-    }),
-    guard(
-      syntax,
-      `Checks that the key map ${name} is new.`,
-      `the key map ${name} has entries already. Choose another with --name.`,
-      `select 1 from ${MAPS} where map = ${map}`,
-    ),
+  up.guardRows(table, [external.name], {
+    expected: `Checks that a key map can hold every ${label(table, external.name)}.`,
+    problem: `${label(table, external.name)} holds ids that are null or empty or ${UNSTORABLE}. Correct them first.`,
+    where: `${text} is null or ${syntax.byteLength(text)} = 0 or ${unstorable(syntax, text)}`,
+  })
+  up.guard(
+    `Checks that the key map ${name} is new.`,
+    `the key map ${name} has entries already. Choose another with --name.`,
+    `select 1 from ${MAPS} where map = ${map}`,
   )
-  up.record.push(
-    recordStep(`Fills the key map ${name}.`, [
-      `insert into ${MAPS} (map, external_id, internal_key, origin)
+  up.write(`Fills the key map ${name}.`, [
+    `insert into ${MAPS} (map, external_id, internal_key, origin)
 select ${map}, key_1, ${syntax.toText(NEW_KEY, keys.fields[0] as Column)}, 1 from ${keys.name}`,
-      addRecord(syntax, { table, column: id }, name),
-    ]),
-  )
+    addRecord(syntax, { table, column: id }, name),
+  ])
 }
 
 /** Old internal ids lead to the new keys, as after a re-key; one that several external ids shared leads nowhere. */
-function rememberOldIds(draft: Draft, old: Place, id: Column, joined: string, external: string): void {
+function rememberOldIds(draft: Draft, { table, id, text, joined }: Merge, old: Column): void {
   const { syntax } = draft
-  const name = REKEY_PREFIX + label(old.table)
-  const value = `t.${syntax.quote(old.column.name)}`
-  const pairs = `select distinct ${syntax.toText(value, old.column)} as old_id, ${syntax.toText(`m.${NEW_KEY}`, id)} as new_id ${joined} where ${value} is not null`
-  draft.up.record.push(
-    recordStep(`Keeps the old ids of ${label(old.table)} in the key map ${name}.`, [
-      `insert into ${MAPS} (map, external_id, internal_key)
+  const name = REKEY_PREFIX + label(table)
+  const value = `t.${syntax.quote(old.name)}`
+  const pairs = `select distinct ${syntax.toText(value, old)} as old_id, ${syntax.toText(`m.${NEW_KEY}`, id)} as new_id ${joined} where ${value} is not null`
+  draft.up.write(`Keeps the old ids of ${label(table)} in the key map ${name}.`, [
+    `insert into ${MAPS} (map, external_id, internal_key)
 select * from (select ${bytes(syntax, name)} as name, old_id, min(new_id) as new_id from (${pairs}) as pairs group by old_id having count(*) = 1) as single where true
 ${inline(syntax, syntax.dialect.skipDuplicates(sql`map`))}`,
-    ]),
-  )
+  ])
   draft.merges = `select external_id, count(distinct old_id) as internal_ids
-from (select ${external} as external_id, ${value} as old_id from ${syntax.table(old.table)} as t) as ids
+from (select ${text} as external_id, ${value} as old_id from ${syntax.table(table)} as t) as ids
 group by external_id having count(distinct old_id) > 1`
-  draft.notes.push(['old-values-resolve', placeLabel(old), name])
+  draft.notes.push(['old-values-resolve', label(table, old.name), name])
 }
 
-function restructure(
-  draft: Draft,
-  table: Table,
-  external: Column,
-  key: readonly [id: string, version: string],
-): void {
-  const [id, version] = key
+function restructure(draft: Draft, merge: Merge, version: string): void {
+  const { table, external } = merge
+  const id = merge.id.name
+  const key = [id, version]
   const { columns, indexes } = draft.current(table)
   const dropped = external.name === id ? undefined : external.name
   const obsolete = indexes.filter(
@@ -259,4 +257,34 @@ function restructure(
   requireKey(draft, table, id)
   draft.setRole(table, id, 'key')
   draft.addLeaf(table, key)
+}
+
+/** Has the table's earlier key maps follow. `replaced` are the columns whose values they may hold. */
+function followMergedKeys(draft: Draft, request: AnyRequest, merge: Merge, replaced: readonly Place[]): void {
+  const { syntax, up } = draft
+  const { table, id, text, joined } = merge
+  const keys = replaced.filter(isMappable).map((place) => ({ ...place, holders: [place] }))
+  for (const maps of userMapsOf(draft.catalog, request, keys)) {
+    const { column } = maps.key
+    const old = `t.${syntax.quote(column.name)}`
+    const mapped = `select ${maps.keyOf('k')} from ${MAPS} as k where ${maps.follows('k')}`
+
+    up.guard(
+      `Checks that each mapped ${label(table, column.name)} gets one new key.`,
+      `a key map holds a ${label(table, column.name)} that no row has or that several external ids share. Delete those mappings or add --leave map:<name>.`,
+      `select 1 from (${maps.rowless()}) as rowless
+union all select 1 from ${syntax.table(table)} as t where ${old} in (${mapped}) group by ${old} having count(distinct ${text}) > 1`,
+    )
+    const lookup = up.addLookup({
+      keys: keyColumns([column]),
+      fields: [workColumn(NEW_KEY, id)],
+      select: `select distinct ${old}, m.${NEW_KEY} ${joined} where ${old} in (${mapped})`,
+      source: table,
+      reason: `Finds the new key of each ${label(table, column.name)} in your key maps.`,
+    })
+    up.record.push(maps.follow(lookup, 'merged'))
+    if (column.name === id.name) continue
+    const move = moveRecords(syntax, recordOf(maps.key), recordOf({ table, column: id }))
+    up.write(`Records that those maps now hold ${label(table, id.name)}.`, [move])
+  }
 }

@@ -2,15 +2,15 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { forgetLayout } from '@keywright/sql/internal'
 import { hasLedgerShape, isBookkeeping } from '../catalog/bookkeeping.js'
-import { findColumn, findTables, label, labels, matchColumn } from '../catalog/lookup.js'
+import { findTables, label, labels, matchColumn, soleKeyColumn } from '../catalog/lookup.js'
 import type { Place } from '../catalog/model.js'
 import { type Follower, isPlain, linksFrom, placeLabel, placesOf } from '../catalog/references.js'
 import { familyOf } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
+import { guardNulls } from './draft/constraints.js'
 import type { Draft } from './draft/draft.js'
-import { noNulls } from './draft/guards.js'
-import { inline, recordStep } from './draft/own-tables.js'
+import { inline } from './draft/own-tables.js'
 import { highestStored } from './keys/counters.js'
 import { handOver } from './keys/hand-over.js'
 import { keyType } from './keys/key-type.js'
@@ -98,13 +98,13 @@ function draftRekey(draft: Draft, request: RekeyRequest): Wanted {
 function allKeys(draft: Draft): Place[] {
   const keys: Place[] = []
   for (const table of draft.catalog.tables) {
-    const [name, ...more] = table.primaryKey?.columns ?? []
-    if (name === undefined || more.length > 0 || isBookkeeping(table)) continue
-    const key = { table, column: findColumn(table, name) }
+    const column = soleKeyColumn(table)
+    if (!column || isBookkeeping(table)) continue
+    const key = { table, column }
     if (table.schema !== undefined) draft.notes.push(['skips-schema', table.schema])
     else if (hasLedgerShape(table)) draft.notes.push(['skips-ledger', table.name])
     else if (isMappable(key)) keys.push(key)
-    else draft.notes.push(['skips-type', placeLabel(key), key.column.type])
+    else draft.notes.push(['skips-type', placeLabel(key), column.type])
   }
   return keys
 }
@@ -116,7 +116,7 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
     throw refusal(`${placeLabel(root)} is ${old.type}. Keywright re-keys integers, UUIDs and text.`)
   checkFollowers(draft, root)
   refuseDefaults(root)
-  if (old.nullable) up.guards.push(noNulls(syntax, table, old.name))
+  guardNulls(draft, table, [old])
   const type = { ...keyType(draft, request, table, old.name), default: undefined, generator: undefined }
   const column = draft.setColumn(root, { ...type, nullable: false })
   const oldKeys = new OldKeys(draft, root)
@@ -140,7 +140,7 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   const spec = definitionOf(request.to).column
   for (const place of placesOf(root)) {
     if (isPlain(place)) draft.setColumn(place, type)
-    else fitFollower(draft, place, type, spec.kind === 'text' ? spec.length : undefined)
+    else fitFollower(draft, place, type, spec)
   }
   setRoles(draft, root)
   remap(draft, 'up', root, forth)
@@ -148,8 +148,8 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   guardFollowers(draft, root, 'up')
   guardFollowers(draft, root, 'down')
   const forget = inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, table, old.name))
-  for (const { record } of [up, down])
-    record.push(recordStep(`Lets ${label(table)} take another bit layout.`, [forget]))
+  for (const direction of [up, down])
+    direction.write(`Lets ${label(table)} take another bit layout.`, [forget])
   showFollowers(draft, root)
   draft.notes.push(['old-keys-resolve', label(table), oldKeys.name])
 }

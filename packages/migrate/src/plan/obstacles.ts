@@ -1,6 +1,6 @@
 // Checks, indexes, views and triggers may use a column that changes. This file reads their SQL to find those that
 // would fail afterwards, or would silently mean something else.
-import { dependentLabel, label, sameTable } from '../catalog/lookup.js'
+import { dependentLabel, label, sameTable, usesColumn } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
 import { mentions, type Token } from '../catalog/sql-text/tokens.js'
@@ -9,7 +9,7 @@ import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { columnOf, disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
 import { databases } from '../databases/index.js'
-import { refusal } from '../refusal.js'
+import { refuseAny } from '../refusal.js'
 
 /** Something whose SQL may use a column. Where it is not `certain`, the name may be another table's column. */
 interface Use {
@@ -24,11 +24,9 @@ export function checkObstacles(draft: Draft, edits: readonly Edit[]): void {
     ...tableProblems(draft, edit),
     ...disturbed(edit).flatMap((column) => columnProblems(draft, edit, column)),
   ])
-  if (problems.length === 0) return
-  const list = [...new Set(problems)].map((problem) => `\n- ${problem}`).join('')
-  throw refusal(
-    `Keywright cannot reproduce the following, and has changed nothing. Drop or rewrite each first.${list}`,
-  )
+  const outcome =
+    'Keywright cannot reproduce the following, and has changed nothing. Drop or rewrite each first.'
+  refuseAny(outcome, problems)
 }
 
 function tableProblems({ catalog }: Draft, edit: Edit): string[] {
@@ -95,8 +93,7 @@ function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Us
       certain: true,
     }
   }
-  const tracked = ({ uses }: Dependent): boolean =>
-    uses.some((use) => sameTable(use.table, before) && use.column === column.name)
+  const tracked = (dependent: Dependent): boolean => usesColumn(dependent, before, column.name)
   const others = catalog.dependents.filter((dependent) =>
     tracksDependencies ? tracked(dependent) : mentions(read(dependent.text), before.name),
   )

@@ -42,7 +42,7 @@ export function lockingPlan(change: DraftedChange): Plan {
   // A retyped key keeps every value, so a column that is missed loses no link.
   if (!hasEffect(change, 'retyped') && tables.length > 0) {
     const search = searchFor(change)
-    draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(catalog, replacedKeyMaps(change)))
+    draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(replacedKeyMaps(change)))
   }
   guardRowSecurity(draft)
   const includesSetup = draft.needsSetup

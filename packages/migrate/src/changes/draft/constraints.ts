@@ -1,7 +1,16 @@
-import { findColumn, label, nameOf, plainUniqueIndexes, sameSet } from '../../catalog/lookup.js'
-import type { Table } from '../../catalog/model.js'
+import {
+  findColumn,
+  findColumns,
+  label,
+  nameOf,
+  plainUniqueIndexes,
+  sameSet,
+  uniqueColumns,
+} from '../../catalog/lookup.js'
+import type { Column, Table } from '../../catalog/model.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import type { Draft } from './draft.js'
+import { noDuplicates, noNulls } from './guards.js'
 
 /** Whether the primary key or a unique index has exactly these columns. */
 export function isUniqueKey(table: Table, columns: readonly string[]): boolean {
@@ -37,4 +46,25 @@ export function setPrimaryKey(draft: Draft, table: Table, columns: readonly stri
   draft.setColumn({ table, column: counted }, { generator: undefined })
   const limit = needsIndex ? 'a column that starts no index' : 'anything but a whole primary key'
   draft.notes.push(['no-auto-increment', label(table, counted.name), limit])
+}
+
+/** The columns that tell a table's rows apart: its primary key, or else a unique key without nulls. */
+export function rowIdentity(draft: Draft, table: Table): Column[] | undefined {
+  const columns = table.primaryKey ? findColumns(table, table.primaryKey.columns) : uniqueColumns(table)
+  // SQLite allows nulls in most primary keys.
+  guardNulls(draft, table, columns ?? [])
+  return columns
+}
+
+/** For a table without a key: columns that must tell its rows apart, with the guards that see to it. */
+export function guardedIdentity(draft: Draft, table: Table, candidates: readonly Column[]): Column[] {
+  const columns = [...new Set(candidates)]
+  const names = columns.map(({ name }) => name)
+  guardNulls(draft, table, columns)
+  draft.up.guards.push(noDuplicates(draft.syntax, table, names))
+  return columns
+}
+
+export function guardNulls({ syntax, up }: Draft, table: Table, columns: readonly Column[]): void {
+  for (const { name, nullable } of columns) if (nullable) up.guards.push(noNulls(syntax, table, name))
 }

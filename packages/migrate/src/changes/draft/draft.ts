@@ -5,8 +5,10 @@ import { type Link, linksOf } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
 import type { DeclaredColumn, Naming, PlanOptions } from '../request.js'
+import { dataGuard, guard, type RowGuard, rowGuard } from './guards.js'
 import type { Note } from './notes.js'
 import type { TableChange, TreeNode } from './outcome.js'
+import { recordStep } from './own-tables.js'
 import { columnOf, type Lookup, type Value } from './reshape.js'
 import type { Step } from './step.js'
 
@@ -17,6 +19,31 @@ export class Direction {
   readonly record: Step[] = []
   readonly closing: Step[] = []
   readonly #values = new Map<Table, Map<string, Value>>()
+  readonly #syntax: Syntax
+
+  constructor(syntax: Syntax) {
+    this.#syntax = syntax
+  }
+
+  /** Stops the change if `query` finds a row. `expected` says what holds if it finds none. */
+  guard(expected: string, problem: string, query: string): void {
+    this.guards.push(guard(this.#syntax, expected, problem, query))
+  }
+
+  /** The same for a query that reads only what exists before the change, and so is tried while planning too. */
+  guardData(expected: string, problem: string, query: string): void {
+    this.guards.push(dataGuard(this.#syntax, expected, problem, query))
+  }
+
+  /** Stops the change at the rows of `table` that fail a check. Examples show their key and `columns`. */
+  guardRows(table: Table, columns: readonly string[], check: RowGuard): void {
+    this.guards.push(rowGuard(this.#syntax, table, columns, check))
+  }
+
+  /** Adds a step that changes rows of Keywright's own tables. */
+  write(reason: string, sql: readonly string[]): void {
+    this.record.push(recordStep(reason, sql))
+  }
 
   valuesOf(table: Table): Map<string, Value> {
     const values = this.#values.get(table) ?? new Map<string, Value>()
@@ -42,8 +69,8 @@ export class Draft {
   readonly relinked: Map<Link, Reference> = new Map()
   /** By counter: the lookups that have drawn keys from it, as tables may share one. */
   readonly counted: Map<string, string[]> = new Map()
-  readonly up: Direction = new Direction()
-  readonly down: Direction = new Direction()
+  readonly up: Direction
+  readonly down: Direction
   readonly tree: TreeNode[] = []
   readonly warnings: Note[] = []
   readonly notes: Note[] = []
@@ -59,6 +86,8 @@ export class Draft {
     this.naming = options.naming ?? {}
     this.declared = options.declared ?? []
     this.links = linksOf(catalog, options)
+    this.up = new Direction(catalog.syntax)
+    this.down = new Direction(catalog.syntax)
   }
 
   get changes(): TableChange[] {
@@ -68,6 +97,11 @@ export class Draft {
   /** The table as the change leaves it, so far. */
   current(table: Table): Table {
     return this.#changes.get(table)?.after ?? table
+  }
+
+  /** A column as the change leaves it, so far. */
+  currentColumn({ table, column }: Place): Column {
+    return columnOf(this.current(table), column.name) as Column
   }
 
   update(table: Table, parts: Partial<Table>): void {
@@ -85,7 +119,7 @@ export class Draft {
   /** Changes a column where `parts` differ from it, and returns it as it then is. */
   setColumn({ table, column }: Place, parts: Partial<Column>): Column {
     const { columns } = this.current(table)
-    const old = columnOf(this.current(table), column.name) as Column
+    const old = this.currentColumn({ table, column })
     if (Object.entries(parts).every(([part, value]) => old[part as keyof Column] === value)) return old
     const changed = { ...old, ...parts }
     this.update(table, { columns: columns.map((each) => (each === old ? changed : each)) })

@@ -18,13 +18,15 @@ export function dataGuard(syntax: Syntax, expected: string, problem: string, que
   return { ...guard(syntax, expected, problem, query), offenders: { query, problem } }
 }
 
-/** Stops at rows of `table`, as `t`, for which `where` holds. Examples show their key and `columns`. */
-export function rowGuard(
-  syntax: Syntax,
-  table: Table,
-  columns: readonly string[],
-  check: { readonly expected: string; readonly problem: string; readonly where: string },
-): Step {
+/** A test of each row of a table, which its SQL calls `t`. A row for which `where` holds fails it. */
+export interface RowGuard {
+  readonly expected: string
+  readonly problem: string
+  readonly where: string
+}
+
+/** Stops at the rows of `table` that fail a check. Examples show their key and `columns`. */
+export function rowGuard(syntax: Syntax, table: Table, columns: readonly string[], check: RowGuard): Step {
   const shown = [...new Set([...(table.primaryKey?.columns ?? []), ...columns])]
   const query = `select ${asText(syntax, table, shown)} from ${syntax.table(table)} as t where ${check.where}`
   return { ...dataGuard(syntax, check.expected, check.problem, query), table: nameOf(table) }

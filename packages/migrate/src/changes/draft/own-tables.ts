@@ -1,7 +1,10 @@
 import {
+  ESCAPE,
+  EXTERNAL_ID_BYTES,
   FORMAT_VERSION,
   formatTable,
   journalTable,
+  keyMapTable,
   type Statement,
   setupStatements,
 } from '@keywright/sql/internal'
@@ -56,4 +59,18 @@ export function inline(syntax: Syntax, statement: Statement): string {
 /** A value for a column of Keywright's tables that compares byte for byte. */
 export function bytes(syntax: Syntax, text: string): string {
   return syntax.asBytes(syntax.literal(text))
+}
+
+export const MAPS: string = keyMapTable.name
+
+/** What `unstorable` finds, to follow "ids that are". It has no comma, which MySQL's guards would drop. */
+export const UNSTORABLE = `over ${EXTERNAL_ID_BYTES} bytes or hold NUL or start with U+001F or U+FEFF`
+
+/** Whether an id is too long for a key map, or one that it stores in an escaped form, which SQL does not write. */
+export function unstorable(syntax: Syntax, text: string): string {
+  const tooLong = `${syntax.byteLength(text)} > ${EXTERNAL_ID_BYTES}`
+  const startsWith = (first: string): string =>
+    `${syntax.bytesInHex(text)} like '${Buffer.from(first).toString('hex')}%'`
+  const tests = [tooLong, startsWith(ESCAPE), startsWith('\ufeff'), syntax.holdsNul?.(text)]
+  return tests.filter(Boolean).join(' or ')
 }

@@ -92,6 +92,8 @@ export function allEdits(catalog: Catalog, edits: readonly Edit[]): Edit[] {
 
 interface ForeignKeyWork {
   readonly table: TableName
+  /** The table as it will be. */
+  readonly after: Table
   readonly drop: readonly ForeignKey[]
   readonly add: readonly ForeignKey[]
 }
@@ -120,11 +122,24 @@ export function foreignKeyWork(catalog: Catalog, edits: readonly Edit[]): Foreig
     }
     const drop = before.foreignKeys.filter((key) => !after.foreignKeys.includes(key) || inTheWay(key))
     const add = after.foreignKeys.filter((key) => !before.foreignKeys.includes(key) || inTheWay(key))
-    return drop.length + add.length > 0 ? { table: nameOf(before), drop, add } : []
+    return drop.length + add.length > 0 ? { table: nameOf(before), after, drop, add } : []
   })
 }
 
 /** Those of Keywright's own tables that nobody else may write during the change. An import locks them first, so they go first. */
 export function recordedTables({ record }: Reshape): TableName[] {
   return record.flatMap(({ table }) => table ?? [])
+}
+
+/** A column of a work table, of the same type as `like`. */
+export function workColumn(name: string, like: Column): Column {
+  return { name, type: like.type, collation: like.collation, nullable: false }
+}
+
+export function keyColumns(like: readonly Column[]): Column[] {
+  return like.map((column, index) => workColumn(`key_${index + 1}`, column))
+}
+
+export function lookupValue(lookup: Lookup, field: string, ...by: readonly (readonly string[])[]): Value {
+  return { kind: 'lookup', lookup, field, by }
 }

@@ -13,16 +13,12 @@ export function guardRowSecurity(draft: Draft): void {
   }
 }
 
-export function seeAllRows(
-  { catalog, syntax }: Draft,
-  direction: Direction,
-  tables: readonly TableName[],
-): void {
+export function seeAllRows({ catalog }: Draft, direction: Direction, tables: readonly TableName[]): void {
   const query = catalog.capabilities.hiddenRows?.(tables)
   if (query === undefined) return
   direction.guards.unshift(
     dataGuard(
-      syntax,
+      catalog.syntax,
       'Checks that no policy hides a row from this change.',
       'row-level security hides rows from this role. Use a role with BYPASSRLS, or have the owner run "alter table ... no force row level security" for the time of the change.',
       query,

@@ -1,23 +1,9 @@
 // SQL for the work tables that hold a `Lookup` while a locking change runs.
 import { nameOf } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { rewritten } from '../references/held-keys.js'
-import type { Edit, Lookup, Value } from './reshape.js'
+import type { Edit, Lookup } from './reshape.js'
 import type { Step } from './step.js'
-
-/** A column of a work table, of the same type as `like`. */
-export function workColumn(name: string, like: Column): Column {
-  return { name, type: like.type, collation: like.collation, nullable: false }
-}
-
-export function keyColumns(like: readonly Column[]): Column[] {
-  return like.map((column, index) => workColumn(`key_${index + 1}`, column))
-}
-
-export function lookupValue(lookup: Lookup, field: string, ...by: readonly (readonly string[])[]): Value {
-  return { kind: 'lookup', lookup, field, by }
-}
 
 /** The parenthesised part of a work table's `create table`. */
 export function lookupBody(syntax: Syntax, { keys, fields }: Lookup, keyed = true): string {

@@ -2,16 +2,16 @@
  * A database's generator holds more than its column shows: a ceiling of its own, the keys of deleted rows that it
  * must not give out again, and other columns that draw from it.
  */
+
 import type { Strategy } from '@keywright/core'
 import { counterName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { label, sameTable } from '../../catalog/lookup.js'
+import { label, placesIn, sameTable } from '../../catalog/lookup.js'
 import type { Column, Place, Sequence } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, isWide } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
-import { columnOf } from '../draft/reshape.js'
 import type { Step } from '../draft/step.js'
 import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
 
@@ -27,11 +27,11 @@ export function otherUsers(catalog: Catalog, place: Place): Place[] {
   const { generators } = catalog.capabilities
   const own = generators.sequenceOf(place.column, catalog)
   if (!own) return []
-  const shares = (column: Column): boolean => {
+  const shares = ({ column }: Place): boolean => {
     const other = generators.sequenceOf(column, catalog)
     return column !== place.column && other !== undefined && sameTable(other, own)
   }
-  return catalog.tables.flatMap((table) => table.columns.filter(shares).map((column) => ({ table, column })))
+  return placesIn(catalog.tables).filter(shares)
 }
 
 /** Lifts the ceiling of a key's sequence, and names its users that stay narrow. Returns whether there was one. */
@@ -42,7 +42,7 @@ export function widenSequence(draft: Draft, key: Place): boolean {
   const name = label(sequence)
   const others = otherUsers(catalog, key)
   for (const other of others) {
-    const column = columnOf(draft.current(other.table), other.column.name) as Column
+    const column = draft.currentColumn(other)
     if (familyOf(column) !== 'integer' || isWide(column)) continue
     draft.warnings.push(['narrow-sequence-user', placeLabel(other), name, column.type])
   }

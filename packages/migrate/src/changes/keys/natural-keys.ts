@@ -12,7 +12,6 @@ import { familyOf } from '../../catalog/types.js'
 import { type MigrationConnection, readValue } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { dataGuard } from '../draft/guards.js'
 import { declaredRole } from '../versions/column-roles.js'
 import { requiresKey } from './require-key.js'
 
@@ -39,13 +38,10 @@ function isSurrogate(draft: Draft, key: Place): boolean {
   if (familyOf(key.column) !== 'text') return true
   if (catalog.keyedByWords?.some((table) => sameTable(table, key.table))) return false
   // The migration may run where the table has other rows.
-  draft.up.guards.push(
-    dataGuard(
-      syntax,
-      `Checks that ${placeLabel(key)} is no natural key.`,
-      `${placeLabel(key)} holds words, and looks like a natural key. Name the tables to re-key in place of --all.`,
-      holdsWords(syntax, key),
-    ),
+  draft.up.guardData(
+    `Checks that ${placeLabel(key)} is no natural key.`,
+    `${placeLabel(key)} holds words, and looks like a natural key. Name the tables to re-key in place of --all.`,
+    holdsWords(syntax, key),
   )
   return true
 }

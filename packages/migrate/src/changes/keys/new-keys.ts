@@ -2,14 +2,12 @@
 // a work table beside the old ones, and references then take them from there.
 import { append } from '../../catalog/lists.js'
 import { findColumn, label } from '../../catalog/lookup.js'
-import type { Column, Place, Table } from '../../catalog/model.js'
+import type { Column, Place } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { dataGuard, rowGuard } from '../draft/guards.js'
-import type { Lookup } from '../draft/reshape.js'
-import { keyColumns, workColumn } from '../draft/work-tables.js'
+import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
 import type { Target } from '../request.js'
 import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
 import { formatOf, type TimeFormat } from './formats.js'
@@ -75,25 +73,28 @@ interface KeylessRows {
   /** The columns that tell them apart, each `as` its name in the lookup; and those names alone. */
   readonly carried: string
   readonly names: string
+  /** The column of `--time-column`. */
+  readonly time: Column | undefined
   /** A row's place, from 1, in the order of `first` and then of the request. */
   rank(first: readonly string[]): string
 }
 
 function rowsOf(syntax: Syntax, request: KeyRequest, keys: readonly Column[]): KeylessRows {
-  const { by, order } = request
+  const { target, place, by, order } = request
+  const time = target.timeColumn === undefined ? undefined : findColumn(place.table, target.timeColumn)
   const sorted = (order ?? by.map(({ name }) => name)).map((name) => `t.${syntax.quote(name)}`)
   return {
-    from: `${sourceOf(syntax, request)} as t`,
+    time,
+    from: `${sourceOf(syntax, request, time)} as t`,
     carried: by.map(({ name }, at) => `t.${syntax.quote(name)} as ${keys[at]?.name}`).join(', '),
     names: keys.map(({ name }) => name).join(', '),
     rank: (first) => syntax.int64(`row_number() over (order by ${[...first, ...sorted].join(', ')})`),
   }
 }
 
-function sourceOf(syntax: Syntax, { target, place, from, further, by }: KeyRequest): string {
+function sourceOf(syntax: Syntax, { place, from, further, by }: KeyRequest, time?: Column): string {
   const own = from ?? syntax.table(place.table)
   if (further === undefined) return own
-  const time = target.timeColumn === undefined ? undefined : findColumn(place.table, target.timeColumn)
   const extra = time && !by.some(({ name }) => name === time.name) ? [time] : []
   const columns = [...by, ...extra].map(({ name }) => syntax.quote(name)).join(', ')
   const nulls = extra.map(() => ', null').join('')
@@ -115,8 +116,7 @@ function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format:
   const { syntax } = draft
   const { from, carried, names, rank } = rows
   const { perTick } = format
-  const time =
-    target.timeColumn === undefined ? undefined : timeOf(draft, place.table, target.timeColumn, format)
+  const time = rows.time && timeOf(draft, { table: place.table, column: rows.time }, format)
   const tick = (ms: string): string => syntax.divide(`${syntax.int64(ms)} - ${format.epochMs}`, format.unitMs)
   const now = tick(nowMs(syntax))
   const total = `(select count(*) from ${from})`
@@ -125,13 +125,10 @@ function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format:
     `(select count(*) from ${request.from ?? syntax.table(place.table)} as t)`,
     perTick,
   )
-  draft.up.guards.push(
-    dataGuard(
-      syntax,
-      `Checks that ${target.to.name} keys can hold the present time.`,
-      `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
-      `select 1 as clock from (select 1 as one) as one where ${now} <= ${ticks} or ${now} + ${ticks} >= ${format.endTick - 1}`,
-    ),
+  draft.up.guardData(
+    `Checks that ${target.to.name} keys can hold the present time.`,
+    `the database's clock lies outside the years that these ${target.to.name} keys can hold. Check it and the epoch.`,
+    `select 1 as clock from (select 1 as one) as one where ${now} <= ${ticks} or ${now} + ${ticks} >= ${format.endTick - 1}`,
   )
   const noise = format.noisy ? `, ${syntax.randomBits} as noise` : ''
   // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
@@ -149,14 +146,9 @@ function nowMs(syntax: Syntax): string {
   return `(select ${syntax.dialect.nowMs.text(syntax.dialect)})`
 }
 
-function timeOf(
-  draft: Draft,
-  table: Table,
-  typed: string,
-  format: TimeFormat,
-): { ms: string; order: string[] } {
+/** A row's time in Unix milliseconds, and the order of the rows by it. It adds the guards for those times. */
+function timeOf(draft: Draft, { table, column }: Place, format: TimeFormat): { ms: string; order: string[] } {
   const { syntax, catalog } = draft
-  const column = findColumn(table, typed)
   const where = label(table, column.name)
   if (catalog.capabilities.enforcesTypes && !['time', 'integer'].includes(familyOf(column))) {
     throw refusal(`${where} is ${column.type}. --time-column takes a date, a timestamp or a Unix time.`)
@@ -172,11 +164,11 @@ function timeOf(
     ],
   ] as const
   for (const [condition, what] of checks) {
-    const check = {
+    draft.up.guardRows(table, [column.name], {
       expected: `Checks that ${where} holds no ${what}.`,
       problem: `${where} holds ${what}. Correct them first.`,
-    }
-    draft.up.guards.push(rowGuard(syntax, table, [column.name], { ...check, where: condition }))
+      where: condition,
+    })
   }
   // What has no row has no time, and counts as new.
   const known = `coalesce(${ms}, ${nowMs(syntax)})`

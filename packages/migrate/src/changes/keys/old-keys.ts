@@ -7,13 +7,10 @@ import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
-import { guard, rowGuard } from '../draft/guards.js'
-import { bytes, recordStep } from '../draft/own-tables.js'
-import type { Lookup } from '../draft/reshape.js'
-import { keyColumns, workColumn } from '../draft/work-tables.js'
+import { bytes, MAPS, UNSTORABLE, unstorable } from '../draft/own-tables.js'
+import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
 import { highMarks } from './generators.js'
-import { MAPS, UNSTORABLE, unstorable } from './map-ids.js'
 import { NEW_KEY } from './new-keys.js'
 
 /**
@@ -51,31 +48,24 @@ export class OldKeys {
     const old = syntax.toText(`t.${syntax.quote(column.name)}`, column)
     if (familyOf(column) === 'text') {
       const where = placeLabel(this.#key)
-      up.guards.push(
-        rowGuard(syntax, table, [], {
-          expected: `Checks that the key map can hold every ${where}.`,
-          problem: `${where} holds keys that are ${UNSTORABLE}. They would not stay resolvable. Correct them first.`,
-          where: unstorable(syntax, old),
-        }),
-      )
+      up.guardRows(table, [], {
+        expected: `Checks that the key map can hold every ${where}.`,
+        problem: `${where} holds keys that are ${UNSTORABLE}. They would not stay resolvable. Correct them first.`,
+        where: unstorable(syntax, old),
+      })
     }
-    up.guards.push(
-      guard(
-        syntax,
-        `Checks that no key of ${label(table)} was another row's before an earlier re-key.`,
-        `a key of ${label(table)} is in the key map ${this.name} as the old key of another row. Delete that mapping first.`,
-        `select 1 from ${syntax.table(table)} as t join ${MAPS} as m on m.map = ${this.#map} and m.external_id = ${old} where m.internal_key <> m.external_id`,
-      ),
+    up.guard(
+      `Checks that no key of ${label(table)} was another row's before an earlier re-key.`,
+      `a key of ${label(table)} is in the key map ${this.name} as the old key of another row. Delete that mapping first.`,
+      `select 1 from ${syntax.table(table)} as t join ${MAPS} as m on m.map = ${this.#map} and m.external_id = ${old} where m.internal_key <> m.external_id`,
     )
     const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
-    up.record.push(
-      recordStep(`Keeps the old keys of ${label(table)} in the key map ${this.name}.`, [
-        `delete from ${MAPS} where map = ${this.#map} and external_id = internal_key`,
-        ...this.#redirect(lookup, '+'),
-        `insert into ${MAPS} (map, external_id, internal_key, origin)
+    up.write(`Keeps the old keys of ${label(table)} in the key map ${this.name}.`, [
+      `delete from ${MAPS} where map = ${this.#map} and external_id = internal_key`,
+      ...this.#redirect(lookup, '+'),
+      `insert into ${MAPS} (map, external_id, internal_key, origin)
 select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name, to)}, 1 from ${lookup.name}`,
-      ]),
-    )
+    ])
   }
 
   /**
@@ -92,13 +82,10 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
       counter === undefined
         ? hasShape(syntax, text, strategy)
         : `${highestCounted(syntax, counter)} is not null`
-    this.#draft.down.guards.push(
-      guard(
-        syntax,
-        `Checks that ${label(table)} was re-keyed.`,
-        `${label(table)} has not been re-keyed to ${strategy.name} here. Run the way back only once and after its migration.`,
-        `${rows} where not exists (select 1 from ${MAPS} where map = ${this.#map} and origin = 1) and not exists (${rows} where ${made})`,
-      ),
+    this.#draft.down.guard(
+      `Checks that ${label(table)} was re-keyed.`,
+      `${label(table)} has not been re-keyed to ${strategy.name} here. Run the way back only once and after its migration.`,
+      `${rows} where not exists (select 1 from ${MAPS} where map = ${this.#map} and origin = 1) and not exists (${rows} where ${made})`,
     )
   }
 
@@ -127,14 +114,12 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       source: table,
       reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,
     })
-    this.#draft.down.record.push(
-      recordStep(`Has the key map ${this.name} lead to the restored keys.`, [
-        `delete from ${MAPS} where ${last}`,
-        ...this.#redirect(lookup, '-'),
-        ...this.#link(lookup),
-        ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
-      ]),
-    )
+    this.#draft.down.write(`Has the key map ${this.name} lead to the restored keys.`, [
+      `delete from ${MAPS} where ${last}`,
+      ...this.#redirect(lookup, '-'),
+      ...this.#link(lookup),
+      ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
+    ])
     return lookup
   }
 
@@ -142,12 +127,10 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
   rememberRenumbered(lookup: Lookup): void {
     const { from, to } = this.#textsOf(lookup)
     const row = `from ${lookup.name} as w where w.${lookup.keys[0]?.name} = ${this.#syntax.fromText(`${MAPS}.internal_key`, lookup.keys[0] as Column)} and ${from} <> ${to}`
-    this.#draft.down.record.push(
-      recordStep(`Keeps the keys of the renumbered rows in the key map ${this.name}.`, [
-        `update ${MAPS} set internal_key = (select ${to} ${row}) where map = ${this.#map} and exists (select 1 ${row})`,
-        ...this.#link(lookup),
-      ]),
-    )
+    this.#draft.down.write(`Keeps the keys of the renumbered rows in the key map ${this.name}.`, [
+      `update ${MAPS} set internal_key = (select ${to} ${row}) where map = ${this.#map} and exists (select 1 ${row})`,
+      ...this.#link(lookup),
+    ])
   }
 
   /** Leads from the keys that a way back replaces. A key that is in use again stands for its row alone. */

@@ -8,15 +8,21 @@ import { familyOf, sameType } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
 import { addUnique, isUniqueKey } from '../draft/constraints.js'
 import type { Draft } from '../draft/draft.js'
-import { noOrphans, parentExists, refersTo, rowGuard } from '../draft/guards.js'
-import { columnOf, type Lookup } from '../draft/reshape.js'
-import { keyColumns, lookupValue, workColumn } from '../draft/work-tables.js'
+import { noOrphans, parentExists, refersTo } from '../draft/guards.js'
+import { columnOf, keyColumns, type Lookup, lookupValue, workColumn } from '../draft/reshape.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
 interface GrownKey {
   readonly table: Table
   readonly columns: readonly string[]
   readonly constants: ReadonlyMap<string, string>
+}
+
+/** A table with its references to that key. `shared` are the gained columns that have more than one use in it. */
+interface Referrer {
+  readonly child: Table
+  readonly links: readonly Link[]
+  readonly shared: Set<string>
 }
 
 /** Gives each referring table the key's new columns, filled from the row it refers to, and widens its foreign keys. */
@@ -30,11 +36,11 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
   let lookup: Lookup | undefined
   for (const child of children) {
     const own = links.filter((link) => sameTable(link.table, child))
-    const shared = new Set<string>()
+    const referrer: Referrer = { child, links: own, shared: new Set() }
     for (const [at, column] of gained.entries()) {
       const existing = columnOf(draft.current(child), column.name)
-      if (existing || own.length > 1) shared.add(column.name)
-      if (existing) checkExisting(draft, key, child, own, column)
+      if (existing || own.length > 1) referrer.shared.add(column.name)
+      if (existing) checkExisting(draft, key, referrer, column)
       else {
         lookup ??= parentLookup(draft, key, gained)
         const nullable = own.every((link) => link.columns.some((name) => findColumn(child, name).nullable))
@@ -43,13 +49,13 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
           old.map((name) => link.columns[link.targetColumns.indexOf(name)] as string),
         )
         draft.up.valuesOf(child).set(column.name, lookupValue(lookup, `value_${at + 1}`, ...by))
-        if (!key.constants.has(column.name)) checkAgreement(draft, child, own, column)
+        if (!key.constants.has(column.name)) checkAgreement(draft, referrer, column)
         draft.notes.push(['set-with-reference', label(child, column.name), label(table)])
       }
     }
     for (const link of own) {
       draft.up.guards.push(noOrphans(draft.syntax, child, link))
-      relink(draft, child, link, columns, shared)
+      relink(draft, referrer, link, columns)
       warnOfNarrowKeys(draft, child, link, gained)
       if (draft.naming.uniqueRelations && isUniqueKey(child, link.columns))
         addUnique(draft, child, draft.relinked.get(link)?.columns ?? link.columns)
@@ -78,13 +84,7 @@ function parentLookup(draft: Draft, { table, constants }: GrownKey, gained: read
 }
 
 /** A column that the referring table has already must hold what the row that it refers to holds. */
-function checkExisting(
-  draft: Draft,
-  key: GrownKey,
-  child: Table,
-  links: readonly Link[],
-  column: Column,
-): void {
+function checkExisting(draft: Draft, key: GrownKey, { child, links }: Referrer, column: Column): void {
   const { syntax } = draft
   const existing = columnOf(child, column.name)
   if (!existing) return
@@ -100,30 +100,26 @@ function checkExisting(
   const quoted = syntax.quote(column.name)
   const differs = syntax.differ(key.constants.get(column.name) ?? `p.${quoted}`, `t.${quoted}`)
   for (const link of links) {
-    draft.up.guards.push(
-      rowGuard(syntax, child, [...link.columns, column.name], {
-        expected: `Checks that ${where} agrees with ${parent}.`,
-        problem: `${where} differs from ${parent} in the row that it refers to. Make them agree first.`,
-        where: parentExists(syntax, link, ` and ${differs}`),
-      }),
-    )
+    draft.up.guardRows(child, [...link.columns, column.name], {
+      expected: `Checks that ${where} agrees with ${parent}.`,
+      problem: `${where} differs from ${parent} in the row that it refers to. Make them agree first.`,
+      where: parentExists(syntax, link, ` and ${differs}`),
+    })
   }
 }
 
 /** Several references from one row share the new column, so the rows that they refer to must agree on it. */
-function checkAgreement(draft: Draft, child: Table, links: readonly Link[], column: Column): void {
+function checkAgreement(draft: Draft, { child, links }: Referrer, column: Column): void {
   const { syntax } = draft
   const quoted = syntax.quote(column.name)
   for (const [at, link] of links.entries()) {
     for (const other of links.slice(at + 1)) {
       const second = `exists (select 1 from ${syntax.table(other.target)} as q where ${refersTo(syntax, other, 'q')} and q.${quoted} <> p.${quoted})`
-      draft.up.guards.push(
-        rowGuard(syntax, child, [...link.columns, ...other.columns], {
-          expected: `Checks that each row of ${label(child)} has one ${column.name}.`,
-          problem: `rows of ${label(child)} refer to rows of ${label(link.target)} that differ in ${column.name}. One column cannot hold both.`,
-          where: parentExists(syntax, link, ` and ${second}`),
-        }),
-      )
+      draft.up.guardRows(child, [...link.columns, ...other.columns], {
+        expected: `Checks that each row of ${label(child)} has one ${column.name}.`,
+        problem: `rows of ${label(child)} refer to rows of ${label(link.target)} that differ in ${column.name}. One column cannot hold both.`,
+        where: parentExists(syntax, link, ` and ${second}`),
+      })
     }
   }
 }
@@ -144,13 +140,8 @@ function warnOfNarrowKeys(draft: Draft, child: Table, link: Link, gained: readon
   }
 }
 
-function relink(
-  draft: Draft,
-  child: Table,
-  link: Link,
-  key: readonly string[],
-  shared: ReadonlySet<string>,
-): void {
+function relink(draft: Draft, referrer: Referrer, link: Link, key: readonly string[]): void {
+  const { child } = referrer
   const columns = key.map((name) => link.columns[link.targetColumns.indexOf(name)] ?? name)
   const reference: Reference = { table: link.table, columns, target: link.target, targetColumns: key }
   draft.relinked.set(link, reference)
@@ -162,19 +153,14 @@ function relink(
     columns,
     targetColumns: key,
     definition: undefined,
-    clears: clearedColumns(draft, child, constraint, shared),
+    clears: clearedColumns(draft, referrer, constraint),
   }
   const foreignKeys = draft.current(child).foreignKeys.map((each) => (each === constraint ? widened : each))
   draft.update(child, { foreignKeys })
 }
 
 /** `set null` and `set default` write to all of a foreign key's columns, and must spare one that has other uses. */
-function clearedColumns(
-  draft: Draft,
-  child: Table,
-  key: ForeignKey,
-  shared: ReadonlySet<string>,
-): ForeignKey['clears'] {
+function clearedColumns(draft: Draft, { child, shared }: Referrer, key: ForeignKey): ForeignKey['clears'] {
   const { foreignKeysCanClearSomeColumns } = draft.catalog.capabilities
   const [onDelete, onUpdate] = [key.onDelete.startsWith('set'), key.onUpdate.startsWith('set')]
   const partlyNull = key.matchFull && key.columns.some((name) => findColumn(child, name).nullable)

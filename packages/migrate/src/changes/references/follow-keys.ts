@@ -1,5 +1,6 @@
 // Gives the columns that refer to a key their new types and values, whichever way they hold it.
 
+import type { ColumnSpec } from '@keywright/core/internal'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import {
@@ -20,9 +21,7 @@ import {
   unsized,
 } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
-import { rowGuard } from '../draft/guards.js'
-import { columnOf, type Lookup } from '../draft/reshape.js'
-import { lookupValue } from '../draft/work-tables.js'
+import { type Lookup, lookupValue } from '../draft/reshape.js'
 import type { KeyType } from '../keys/key-type.js'
 import { NEW_KEY } from '../keys/new-keys.js'
 import { type KeyChange, keepsValues, meetsNone, rowAs, valuesIn } from './held-keys.js'
@@ -30,16 +29,16 @@ import { type KeyChange, keepsValues, meetsNone, rowAs, valuesIn } from './held-
 const UUID_LENGTH = 36
 
 /**
- * Gives a follower the type in which it can hold keys of the type `key`, and returns it as it then is. `length` is
- * that of the longest key as text.
+ * Gives a follower the type in which it can hold keys of the type `key`, and returns it as it then is. `spec` is
+ * that of the strategy that makes them.
  */
-export function fitFollower(draft: Draft, place: Follower, key: KeyType, length?: number): Column {
-  const column = currentColumn(draft, place)
+export function fitFollower(draft: Draft, place: Follower, key: KeyType, spec?: ColumnSpec): Column {
+  const column = draft.currentColumn(place)
   const element = elementOf(column)
   const keep = { type: element.type, collation: element.collation }
   let fitting = { type: key.type, collation: key.collation }
   if (place.asText) {
-    const needed = length ?? lengthAsText(draft, key)
+    const needed = lengthAsText(draft, key, spec)
     const grown = { ...keep, type: element.type.replace(/\(\d+\)/, `(${needed})`) }
     fitting = textLength(element) < needed ? grown : keep
   } else if (place.link?.where && isAsLarge(draft, element, key)) fitting = keep
@@ -50,7 +49,9 @@ export function fitFollower(draft: Draft, place: Follower, key: KeyType, length?
   return draft.setColumn(place, { ...fitting, type, default: fallback })
 }
 
-export function lengthAsText({ catalog }: Draft, key: KeyType): number {
+/** The length of the longest key as text. */
+export function lengthAsText({ catalog }: Draft, key: KeyType, spec?: ColumnSpec): number {
+  if (spec?.kind === 'text') return spec.length
   if (familyOf(key) === 'integer') return String(integerRange(key, catalog)[1]).length
   return familyOf(key) === 'text' ? Math.min(textLength(key), UUID_LENGTH) : UUID_LENGTH
 }
@@ -91,7 +92,7 @@ export function rewriteFollower(
   convert: KeyChange['convert'],
 ): void {
   const sides = (each: Follower): { from: Column; to: Column } => {
-    const [old, now] = [each.column, currentColumn(draft, each)]
+    const [old, now] = [each.column, draft.currentColumn(each)]
     return direction === 'up' ? { from: old, to: now } : { from: now, to: old }
   }
   const { from, to } = sides(place)
@@ -121,13 +122,11 @@ export function guardNarrowing(draft: Draft, place: Place, except: readonly RowC
     ? `${syntax.charLength(value)} > ${textLength(element)}`
     : `${value} not between ${integerRange(element, catalog).join(' and ')}`
   const others = except.length > 0 ? ` and ${meetsNone(syntax, except, rowAs(syntax, 't'))}` : ''
-  draft.down.guards.push(
-    rowGuard(syntax, draft.current(table), [column.name], {
-      expected: `Checks that every ${placeLabel(place)} fits ${column.type}.`,
-      problem: `${placeLabel(place)} holds values that ${column.type} cannot.`,
-      where: (rows ? `exists (select 1 from ${rows} where ${unfit})` : unfit) + others,
-    }),
-  )
+  draft.down.guardRows(draft.current(table), [column.name], {
+    expected: `Checks that every ${placeLabel(place)} fits ${column.type}.`,
+    problem: `${placeLabel(place)} holds values that ${column.type} cannot.`,
+    where: (rows ? `exists (select 1 from ${rows} where ${unfit})` : unfit) + others,
+  })
 }
 
 /** A column that takes another kind of type has no place for the values of the rows that meet no condition. */
@@ -147,16 +146,14 @@ function guardOtherRows(
     direction === 'up'
       ? `Make the column text first, or change their tables in the same command with an --also for each ${other}, or choose a strategy whose keys are ${familyOf(elementOf(place.column))}s, or move those rows to a column of their own.`
       : 'Delete those rows or move them to a column of their own first.'
-  draft[direction].guards.push(
-    rowGuard(syntax, direction === 'up' ? place.table : draft.current(place.table), [other, to.name], {
+  draft[direction].guardRows(
+    direction === 'up' ? place.table : draft.current(place.table),
+    [other, to.name],
+    {
       expected: `Checks that ${name} holds no keys but those that change.`,
       problem: `${name} would have to hold keys of two types: ${elementOf(to).type} for ${label(root.table)}, and what it has for other rows. ${waysOut}`,
       where: `${row(to.name)} is not null and ${meetsNone(syntax, conditions, row)}`,
-    }),
+    },
   )
   if (direction === 'up') draft.warnings.push(['refers-only-to-such-keys', name, to.type])
-}
-
-export function currentColumn(draft: Draft, { table, column }: Place): Column {
-  return columnOf(draft.current(table), column.name) as Column
 }

@@ -21,8 +21,7 @@ import type { Draft } from '../draft/draft.js'
 import { noOrphans } from '../draft/guards.js'
 import type { TreeNode } from '../draft/outcome.js'
 import { MAP_ENTRY } from '../user-maps/choices.js'
-import { currentColumn } from './follow-keys.js'
-import { conditionIsMet, NARROWING, noStrays, onlyLists } from './held-key-guards.js'
+import { ADD_A_WHERE, conditionIsMet, guardLists, noHeldOrphans } from './held-key-guards.js'
 
 /** The one column of a table's primary key. */
 export function singleKey(table: Table): Place {
@@ -151,7 +150,7 @@ export function guardFollowers(draft: Draft, root: Follower, direction: 'up' | '
   const side = ({ table, column }: Place): Place =>
     direction === 'up'
       ? { table, column }
-      : { table: draft.current(table), column: currentColumn(draft, { table, column }) }
+      : { table: draft.current(table), column: draft.currentColumn({ table, column }) }
   for (const place of placesOf(root).slice(1)) {
     const [holder, key, where] = [side(place), side(root), place.link?.where]
     const { guards } = draft[direction]
@@ -162,10 +161,11 @@ export function guardFollowers(draft: Draft, root: Follower, direction: 'up' | '
         target: root.table,
         targetColumns: [root.column.name],
       }
-      guards.push(noOrphans(syntax, holder.table, link, place.link?.constraint ? '' : NARROWING))
+      guards.push(noOrphans(syntax, holder.table, link, place.link?.constraint ? '' : ADD_A_WHERE))
       continue
     }
-    guards.push(noStrays(syntax, holder, key, where), ...onlyLists(syntax, holder))
+    guards.push(noHeldOrphans(syntax, holder, key, where))
+    guardLists(syntax, draft[direction], holder)
     if (where && direction === 'up') guards.push(conditionIsMet(draft, holder, key, where))
   }
 }

@@ -1,4 +1,5 @@
 // The guards of references that hold their keys as text, in arrays, or in only some rows.
+
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { label } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
@@ -11,7 +12,7 @@ import {
 } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { isArray } from '../../catalog/types.js'
-import type { Draft } from '../draft/draft.js'
+import type { Direction, Draft } from '../draft/draft.js'
 import { rowGuard } from '../draft/guards.js'
 import type { Step } from '../draft/step.js'
 import { meets, meetsNone, readKey, rowAs, valuesIn } from './held-keys.js'
@@ -19,7 +20,7 @@ import { meets, meetsNone, readKey, rowAs, valuesIn } from './held-keys.js'
 const ANY_TEXT: Column = { name: '', type: 'text', nullable: true }
 
 /** Without a constraint, what looks like an orphan may refer to another table, and must not be deleted. */
-export const NARROWING = ' If only some rows refer to it, add a where to its --also.'
+export const ADD_A_WHERE = ' If only some rows refer to it, add a where to its --also.'
 
 /** Whether the row `t` holds a value that is a key of a row, or with `not` one that is none. */
 function holdsValue(syntax: Syntax, holder: Place, key: Place, test: 'exists' | 'not exists'): string {
@@ -29,9 +30,14 @@ function holdsValue(syntax: Syntax, holder: Place, key: Place, test: 'exists' | 
   return rows ? `exists (select 1 from ${rows} where ${found})` : found
 }
 
-export function noStrays(syntax: Syntax, holder: Place, key: Place, where: RowCondition | undefined): Step {
+export function noHeldOrphans(
+  syntax: Syntax,
+  holder: Place,
+  key: Place,
+  where: RowCondition | undefined,
+): Step {
   const what = placeLabel(holder) + conditionLabel(where)
-  const narrowing = where ? '' : NARROWING
+  const narrowing = where ? '' : ADD_A_WHERE
   const rows = where ? `${meets(syntax, where, rowAs(syntax, 't'))} and ` : ''
   return rowGuard(syntax, holder.table, [holder.column.name], {
     expected: `Checks that every ${what} finds its row in ${label(key.table)}.`,
@@ -41,16 +47,14 @@ export function noStrays(syntax: Syntax, holder: Place, key: Place, where: RowCo
 }
 
 /** Keys are replaced element by element, which keeps the shape of plain lists only. */
-export function onlyLists(syntax: Syntax, { table, column }: Place): Step[] {
-  if (!syntax.arrays || !isArray(column)) return []
+export function guardLists(syntax: Syntax, direction: Direction, { table, column }: Place): void {
+  if (!syntax.arrays || !isArray(column)) return
   const what = label(table, column.name)
-  return [
-    rowGuard(syntax, table, [column.name], {
-      expected: `Checks that every ${what} is a plain list.`,
-      problem: `${what} holds arrays that have several dimensions or do not start at 1. Make them plain lists first.`,
-      where: syntax.arrays.isNoList(rowAs(syntax, 't')(column.name)),
-    }),
-  ]
+  direction.guardRows(table, [column.name], {
+    expected: `Checks that every ${what} is a plain list.`,
+    problem: `${what} holds arrays that have several dimensions or do not start at 1. Make them plain lists first.`,
+    where: syntax.arrays.isNoList(rowAs(syntax, 't')(column.name)),
+  })
 }
 
 /** A mistyped value would pick no row, and leave every link behind. Rows that name another table are no sign of one. */

@@ -25,8 +25,7 @@ export function meetsNone(syntax: Syntax, conditions: readonly RowCondition[], r
 
 /** One value or element of `holder`, as a value of `key`. Text that spells no such value gives null. */
 export function readKey(syntax: Syntax, value: string, holder: Column, key: Column): string {
-  const element = elementOf(holder)
-  return familyOf(element) === 'text' ? syntax.parseKey(value, element, key) : value
+  return familyOf(elementOf(holder)) === 'text' ? syntax.parseKey(value, key) : value
 }
 
 /** A value of `key`, as one value or element of `holder`. */

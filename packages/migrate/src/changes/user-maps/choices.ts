@@ -24,7 +24,7 @@ export function readMapChoices(catalog: Catalog, request: AnyRequest, tables: re
     if (left.includes(name))
       throw refusal(`The key map ${name} is named by both --also and --leave. Choose one.`)
     if ((declared.get(name) ?? table) !== table)
-      throw refusal(`The key map ${name} holds the keys of several tables. AnyRequest those one at a time.`)
+      throw refusal(`The key map ${name} holds the keys of several tables. Change those one at a time.`)
     declared.set(name, table)
   }
   return { declared, left }

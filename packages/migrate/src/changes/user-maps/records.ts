@@ -3,8 +3,7 @@ import { OWNER_PREFIX, prefixEnd, RESERVED_PREFIXES } from '@keywright/sql/inter
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
-import { bytes } from '../draft/own-tables.js'
-import { MAPS } from '../keys/map-ids.js'
+import { bytes, MAPS } from '../draft/own-tables.js'
 
 /** The name under which the maps of a key column are listed. */
 export function recordOf(key: Place): string {

@@ -1,16 +1,16 @@
 // The user's key maps that hold one table's keys. They are found by SQL, so a generated migration finds those of
 // the database where it runs. A map follows if every record of it names this key, or if `--also` names the map.
+
 import { REKEY_PREFIX } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { label } from '../../catalog/lookup.js'
-import type { Column, Place, Table } from '../../catalog/model.js'
+import { label, placesIn } from '../../catalog/lookup.js'
+import type { Column, Place } from '../../catalog/model.js'
 import { type Follower, placesOf } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
-import { bytes, recordStep } from '../draft/own-tables.js'
+import { bytes, MAPS, recordStep } from '../draft/own-tables.js'
 import type { Lookup } from '../draft/reshape.js'
 import type { Step } from '../draft/step.js'
-import { MAPS } from '../keys/map-ids.js'
 import type { AnyRequest } from '../request.js'
 import { type MapChoices, readMapChoices } from './choices.js'
 import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf, renewTokens } from './records.js'
@@ -41,7 +41,7 @@ export class UserMaps {
   readonly key: ChangingKey
   readonly choices: MapChoices
   readonly records: readonly string[]
-  readonly #catalog: Catalog
+  readonly catalog: Catalog
   readonly #syntax: Syntax
   readonly #changing: ReadonlySet<Column>
   readonly #declared: readonly string[]
@@ -50,7 +50,7 @@ export class UserMaps {
     this.key = key
     this.choices = choices
     this.records = key.holders.map(recordOf)
-    this.#catalog = catalog
+    this.catalog = catalog
     this.#syntax = catalog.syntax
     this.#changing = changing
     this.#declared = [...choices.declared].flatMap(([name, table]) => (table === key.table ? name : []))
@@ -80,7 +80,7 @@ export class UserMaps {
 
   /** A mapping's key as a value of `column`, or null if it is none. */
   keyOf(mapping: string, column: Column = this.key.column): string {
-    return this.#syntax.parseKey(`${mapping}.internal_key`, STORED_KEY, column)
+    return this.#syntax.parseKey(`${mapping}.internal_key`, column)
   }
 
   hasRow(mapping: string, { table, column }: Place = this.key): string {
@@ -120,16 +120,13 @@ export class UserMaps {
   /** A declared map may serve other tables too. This tells their mappings, and is empty if there can be none. */
   belongsElsewhere(mapping: string, column: Column = this.key.column): string[] {
     if (this.#declared.length === 0) return []
-    const isCandidate = (table: Table, other: Column): boolean =>
+    const isCandidate = ({ table, column: other }: Place): boolean =>
       table.schema === this.key.table.schema &&
       table.primaryKey?.columns[0] === other.name &&
       sameType(other.type, column.type) &&
       !this.#changing.has(other)
-    const rows = this.#catalog.tables.flatMap((table) =>
-      table.columns.flatMap((other) =>
-        isCandidate(table, other) ? this.hasRow(mapping, { table, column: other }) : [],
-      ),
-    )
+    const others = placesIn(this.catalog.tables).filter(isCandidate)
+    const rows = others.map((other) => this.hasRow(mapping, other))
     if (rows.length === 0) return []
     return [`(${isDistinctive(this.#syntax, `${mapping}.internal_key`)} and (${rows.join(' or ')}))`]
   }
@@ -190,7 +187,7 @@ where ${where} and exists (select 1 ${pair})`,
 
   #fits(key: string, column: Column): string {
     if (familyOf(column) === 'integer')
-      return `${key} between ${integerRange(column, this.#catalog).join(' and ')}`
+      return `${key} between ${integerRange(column, this.catalog).join(' and ')}`
     const isSized = familyOf(column) === 'text' && Number.isFinite(textLength(column))
     return isSized
       ? `${this.#syntax.byteLength('k.internal_key')} <= ${textLength(column)}`

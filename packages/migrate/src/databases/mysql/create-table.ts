@@ -30,23 +30,17 @@ export async function withDefinitions(
     const [first] = tokens
     const name = tokens.find((token) => token.kind === 'name')?.text ?? ''
     const list = firstGroup(tokens)
+    const part = { name, definition, columns: namesIn(list) }
     if (first?.kind === 'name') columns.push(toColumn(definition, tokens, columnOf(outline, name)))
     else if (is(first, 'primary')) primaryKey = { name: 'PRIMARY', columns: namesIn(list), definition }
     else if (is(tokens[2], 'check')) checks.push({ name, definition })
     else if (is(tokens[2], 'foreign')) {
       const clause = readReferences(tokens, server.product === 'MariaDB' ? 'restrict' : 'no action')
       const target = inSchema(server, clause.target.schema ?? schema, clause.target.name)
-      foreignKeys.push({ name, definition, columns: namesIn(list), ...clause, target })
+      foreignKeys.push({ ...part, ...clause, target })
     } else if (!is(first, 'period')) {
-      const computed = namesIn(list).length < itemsOf(list).length
-      indexes.push({
-        name,
-        definition,
-        columns: namesIn(list),
-        unique: is(first, 'unique'),
-        constraint: false,
-        computed,
-      })
+      const computed = part.columns.length < itemsOf(list).length
+      indexes.push({ ...part, unique: is(first, 'unique'), constraint: false, computed })
     }
   }
   return { ...outline, columns, primaryKey, indexes, foreignKeys, checks }

@@ -1,8 +1,7 @@
-import type { Catalog } from '../../catalog/catalog.js'
 import type { Generators } from '../../catalog/generators.js'
 import type { Sequence, Table } from '../../catalog/model.js'
-import { type MigrationConnection, readRows } from '../../connection.js'
-import { inSchema } from './server.js'
+import { readRows } from '../../connection.js'
+import { inSchema, type Server } from './server.js'
 import { literal, sequenceIn, standard } from './syntax.js'
 
 /** MariaDB's sequences stop one short of the ends of their type. */
@@ -40,24 +39,19 @@ export const generators: Generators = {
 }
 
 /** MariaDB: the sequences that are the defaults of columns, as far as this account may read them. */
-export async function readSequences(
-  connection: MigrationConnection,
-  server: Pick<Catalog, 'schema'>,
-  tables: readonly Table[],
-): Promise<Sequence[]> {
+export async function readSequences(server: Server, tables: readonly Table[]): Promise<Sequence[]> {
   const used = tables.flatMap(({ columns }) => columns.flatMap((column) => sequenceIn(column.default) ?? []))
   const sequences: Sequence[] = []
-  for (const [quoted, { schema = server.schema, name }] of new Map(
-    used.map((each) => [standard.table(each), each]),
-  )) {
+  const distinct = new Map(used.map((each) => [standard.table(each), each]))
+  for (const [quoted, { schema = server.schema, name }] of distinct) {
     const [column] = await readRows(
-      connection,
+      server.connection,
       `select data_type as type from information_schema.columns where table_schema = ${literal(schema)}
         and table_name = ${literal(name)} and column_name = 'maximum_value' and find_in_set('select', privileges)`,
     )
     if (!column?.type) continue
     const [state] = await readRows(
-      connection,
+      server.connection,
       `select increment < 0 as falls, cast(if(increment < 0, minimum_value, maximum_value) as char) as last from ${quoted}`,
     )
     const facts = { type: column.type, falls: state?.falls === '1', end: state?.last ?? '0' }

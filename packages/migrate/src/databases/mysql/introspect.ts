@@ -27,8 +27,7 @@ export async function introspect(
   // Other modes change how definitions are quoted, and leave options out of them.
   await connection.execute("set session sql_mode = ''")
   try {
-    const parts =
-      depth === 'full' ? await readFull(connection, server, further) : await readQuick(connection, server)
+    const parts = depth === 'full' ? await readFull(server, further) : await readQuick(server)
     return {
       dialect: 'mysql',
       product,
@@ -36,7 +35,7 @@ export async function introspect(
       schema,
       ...parts,
       tables: resolveForeignKeys(parts.tables, sameTable),
-      triggerObstacle: await readTriggerObstacle(connection, schema),
+      triggerObstacle: await readTriggerObstacle(server),
     }
   } finally {
     if (depth === 'full') await connection.execute(`set session sql_mode = ${literal(server.sqlMode)}`)
@@ -45,11 +44,12 @@ export async function introspect(
 
 type SchemaObjects = Pick<CatalogData, 'tables' | 'dependents' | 'sequences'>
 
-async function readQuick(connection: MigrationConnection, server: Server): Promise<SchemaObjects> {
+async function readQuick(server: Server): Promise<SchemaObjects> {
   // MySQL otherwise answers with the auto_increment of up to a day ago.
-  if (server.product === 'MySQL') await connection.execute('set session information_schema_stats_expiry = 0')
-  const outlines = await readOutlines(connection, server, server.schema, { keys: true })
-  const triggers = await listTriggers(connection, server.schema)
+  if (server.product === 'MySQL')
+    await server.connection.execute('set session information_schema_stats_expiry = 0')
+  const outlines = await readOutlines(server, server.schema, 'quick')
+  const triggers = await listTriggers(server, server.schema)
   const tables = outlines.map((table) => ({
     ...table,
     triggers: triggers
@@ -59,13 +59,9 @@ async function readQuick(connection: MigrationConnection, server: Server): Promi
   return { tables, dependents: [] }
 }
 
-async function readFull(
-  connection: MigrationConnection,
-  server: Server,
-  further: readonly string[],
-): Promise<SchemaObjects> {
+async function readFull(server: Server, further: readonly string[]): Promise<SchemaObjects> {
   const ties = await readRows(
-    connection,
+    server.connection,
     `select distinct constraint_schema as child, unique_constraint_schema as parent
     from information_schema.referential_constraints where constraint_schema <> unique_constraint_schema`,
   )
@@ -76,19 +72,19 @@ async function readFull(
     for (const { child, parent } of ties) {
       if (child && parent && (child === schema || parent === schema)) schemas.add(child).add(parent)
     }
-    const triggerRows = await listTriggers(connection, schema)
-    for (const outline of await readOutlines(connection, server, schema, { keys: false })) {
+    const triggerRows = await listTriggers(server, schema)
+    for (const outline of await readOutlines(server, schema, 'full')) {
       const triggers: Trigger[] = []
       for (const row of triggerRows.filter(({ owner }) => owner === outline.name))
-        triggers.push(await readTrigger(connection, server, outline, row))
-      tables.push(await withDefinitions(connection, server, { ...outline, triggers }))
+        triggers.push(await readTrigger(server, outline, row))
+      tables.push(await withDefinitions(server.connection, server, { ...outline, triggers }))
     }
-    dependents.push(...(await readViews(connection, server, schema)))
+    dependents.push(...(await readViews(server, schema)))
   }
-  return { tables, dependents, sequences: await readSequences(connection, server, tables) }
+  return { tables, dependents, sequences: await readSequences(server, tables) }
 }
 
-function listTriggers(connection: MigrationConnection, schema: string): Promise<TextRow[]> {
+function listTriggers({ connection }: Server, schema: string): Promise<TextRow[]> {
   return readRows(
     connection,
     `select event_object_table as owner, trigger_name as name, action_timing as timing,
@@ -97,12 +93,7 @@ function listTriggers(connection: MigrationConnection, schema: string): Promise<
   )
 }
 
-async function readTrigger(
-  connection: MigrationConnection,
-  server: Server,
-  table: TableName,
-  row: TextRow,
-): Promise<Trigger> {
+async function readTrigger(server: Server, table: TableName, row: TextRow): Promise<Trigger> {
   const { quote } = standard
   const [name, definer, event] = [row.name as string, row.definer ?? '', (row.event ?? '').toLowerCase()]
   const at = definer.lastIndexOf('@')
@@ -111,18 +102,14 @@ async function readTrigger(
   const owner = definer === server.user ? '' : `definer = ${account} `
   const trigger = standard.table({ schema: table.schema, name })
   // MariaDB lists a trigger without its body to a user who may not read that.
-  const body = row.body ? await readTriggerBody(connection, trigger, row.mode ?? '') : ''
+  const body = row.body ? await readTriggerBody(server, trigger, row.mode ?? '') : ''
   const head = `${trigger} ${row.timing?.toLowerCase()} ${event}`
   const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${body}`
   return { name, event, sqlMode: row.mode ?? '', definition }
 }
 
 /** The body as it was written. In `information_schema` its strings have lost their escapes, and any emoji. */
-async function readTriggerBody(
-  connection: MigrationConnection,
-  trigger: string,
-  mode: string,
-): Promise<string> {
+async function readTriggerBody({ connection }: Server, trigger: string, mode: string): Promise<string> {
   const [row] = await readRows(connection, `show create trigger ${trigger}`)
   const sql = row?.['SQL Original Statement'] ?? ''
   // Under this mode a backslash escapes nothing, so the tokenizer is shown a space in its place.
@@ -135,13 +122,9 @@ async function readTriggerBody(
   return sql.slice(tokens[last]?.end, bare(masked, tokenize).length).trimStart()
 }
 
-async function readViews(
-  connection: MigrationConnection,
-  server: Server,
-  schema: string,
-): Promise<Dependent[]> {
+async function readViews(server: Server, schema: string): Promise<Dependent[]> {
   const views = await readRows(
-    connection,
+    server.connection,
     `select table_name as name, view_definition as body from information_schema.views where table_schema = ${literal(schema)}`,
   )
   return views.map(({ name, body }) => ({

@@ -1,10 +1,9 @@
 import { KEY_REQUIRED_PREFIX, type TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { label, nameOf, sameList, sameTable, tableAt } from '../../catalog/lookup.js'
-import type { ForeignKey } from '../../catalog/model.js'
+import type { ForeignKey, Table } from '../../catalog/model.js'
 import { foreignKeysTo } from '../../catalog/references.js'
 import { foreignKeyClause } from '../../catalog/standard-sql.js'
-import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
 import {
   allEdits,
@@ -64,17 +63,12 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       return alter(table, `Sets the foreign keys of ${label(table)} aside.`, actions, 'metadata')
     }),
     ...edits.flatMap(reshapeTable),
-    ...foreignKeys.map(({ table, add }) => {
+    ...foreignKeys.map(({ table, after, add }) => {
       const actions = add.map(
         (key) => `add ${key.definition ?? foreignKeyClause(syntax, qualified(key, table, catalog))}`,
       )
       const reason = `Restores the foreign keys of ${label(table)}, which checks every link.`
-      return alter(
-        table,
-        reason,
-        [...keepIndexNames(catalog, edits, table, add), ...actions],
-        'shared (blocks writes)',
-      )
+      return alter(table, reason, [...keepIndexNames(after, add), ...actions], 'shared (blocks writes)')
     }),
     ...reshape.closing,
   ]
@@ -86,9 +80,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
         `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
       ],
     ),
-    ...edits
-      .filter((edit) => !byHand && !isLight(edit))
-      .map((edit) => sameShape(syntax, catalog, edits, edit)),
+    ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameShape(catalog, edits, edit)),
     ...reshape.guards,
     ...fences.map(({ raise }) => raise),
     ...body.map((step) => ({ ...step, frozen: fenced })),
@@ -142,13 +134,7 @@ function qualified(key: ForeignKey, table: TableName, catalog: Catalog): Foreign
 }
 
 /** Adding a foreign key renames an index that MySQL once made for it, unless that index is added with it. */
-function keepIndexNames(
-  catalog: Catalog,
-  edits: readonly Edit[],
-  table: TableName,
-  keys: readonly ForeignKey[],
-): string[] {
-  const indexes = allEdits(catalog, edits).find(({ after }) => sameTable(after, table))?.after.indexes ?? []
+function keepIndexNames({ indexes }: Table, keys: readonly ForeignKey[]): string[] {
   return indexes
     .filter(
       ({ name, unique, columns }) =>
@@ -173,7 +159,8 @@ function reshapeTable(edit: Edit): Step[] {
  * A column, key or trigger that the plan has not seen would stop the change half-way, or fire on the rewrite.
  * Such an index would silently lose the columns that are replaced.
  */
-function sameShape(syntax: Syntax, catalog: Catalog, edits: readonly Edit[], edit: Edit): Step {
+function sameShape(catalog: Catalog, edits: readonly Edit[], edit: Edit): Step {
+  const { syntax } = catalog
   const { before } = edit
   const schema = before.schema === undefined ? 'database()' : syntax.literal(before.schema)
   const count = (view: string, schemaColumn: string, tableColumn: string, further = ''): string =>

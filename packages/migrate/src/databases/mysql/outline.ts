@@ -1,8 +1,10 @@
 // The tables of a database as `information_schema` describes them, in a few statements however many there are.
 // An outline has no definitions, checks or referential actions. Only `show create table` tells those.
+
 import type { TextRow } from '@keywright/sql/internal'
-import type { Column, ForeignKey, Index, Table } from '../../catalog/model.js'
-import { type MigrationConnection, readRows } from '../../connection.js'
+import { append } from '../../catalog/lists.js'
+import type { CatalogDepth, Column, ForeignKey, Index, Table } from '../../catalog/model.js'
+import { readRows } from '../../connection.js'
 import { inSchema, type Server } from './server.js'
 import { literal } from './syntax.js'
 
@@ -18,35 +20,25 @@ const INDEX_PARTS = `index_name as name, column_name as part, non_unique as repe
 const KEY_PARTS = `constraint_name as name, column_name as part, referenced_table_schema as home,
   referenced_table_name as target, referenced_column_name as referred from information_schema.key_column_usage`
 
-/** Without `keys`, the tables have only their columns. */
-export async function readOutlines(
-  connection: MigrationConnection,
-  server: Server,
-  schema: string,
-  { keys }: { readonly keys: boolean },
-): Promise<Table[]> {
+/** For a full catalog the tables have only their columns, as their definitions will give the keys. */
+export async function readOutlines(server: Server, schema: string, depth: CatalogDepth): Promise<Table[]> {
+  const keys = depth === 'quick'
+  const where = `where table_schema = ${literal(schema)}`
   const read = (source: string, rest: string): Promise<TextRow[]> =>
-    readRows(
-      connection,
-      `select table_name as owner, ${source} where table_schema = ${literal(schema)} ${rest}`,
-    )
+    readRows(server.connection, `select table_name as owner, ${source} ${where} ${rest}`)
   const tables = await read(
     TABLES,
     "and table_type in ('BASE TABLE', 'SYSTEM VERSIONED') order by table_name",
   )
-  const columnRows = await read(COLUMNS, 'order by ordinal_position')
-  const indexRows = keys ? await read(INDEX_PARTS, 'order by seq_in_index') : []
-  const keyRows = keys
-    ? await read(KEY_PARTS, 'and referenced_table_name is not null order by ordinal_position')
-    : []
-  const [columnsOf, indexesOf, keysOf] = [columnRows, indexRows, keyRows].map((rows) =>
-    groupBy(rows, 'owner'),
-  )
+  const columnsOf = groupBy(await read(COLUMNS, 'order by ordinal_position'), 'owner')
+  const indexesOf = groupBy(keys ? await read(INDEX_PARTS, 'order by seq_in_index') : [], 'owner')
+  const referring = 'and referenced_table_name is not null order by ordinal_position'
+  const keysOf = groupBy(keys ? await read(KEY_PARTS, referring) : [], 'owner')
 
   return tables.map((row) => {
     const name = row.owner as string
-    const columns = (columnsOf?.get(name) ?? []).map(toColumn)
-    const indexes = [...groupBy(indexesOf?.get(name), 'name').values()].map(toIndex)
+    const columns = (columnsOf.get(name) ?? []).map(toColumn)
+    const indexes = [...groupBy(indexesOf.get(name), 'name').values()].map(toIndex)
     const primary = indexes.find((index) => index.name === 'PRIMARY')
     // A system-versioned table's key ends in a hidden column.
     const isVisible = (part: string): boolean => columns.some((column) => column.name === part)
@@ -57,7 +49,7 @@ export async function readOutlines(
       columns,
       primaryKey: primary && { ...primary, columns: primary.columns.filter(isVisible) },
       indexes: indexes.filter((index) => index !== primary && index.columns.every(isVisible)),
-      foreignKeys: [...groupBy(keysOf?.get(name), 'name').values()].map((parts) =>
+      foreignKeys: [...groupBy(keysOf.get(name), 'name').values()].map((parts) =>
         toForeignKey(server, parts),
       ),
       checks: [],
@@ -73,10 +65,7 @@ export async function readOutlines(
 
 function groupBy(rows: readonly TextRow[] | undefined, field: string): Map<string, TextRow[]> {
   const groups = new Map<string, TextRow[]>()
-  for (const row of rows ?? []) {
-    const value = row[field] ?? ''
-    groups.set(value, [...(groups.get(value) ?? []), row])
-  }
+  for (const row of rows ?? []) append(groups, row[field] ?? '', row)
   return groups
 }
 

@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { is, type Token } from '../../catalog/sql-text/tokens.js'
-import { type MigrationConnection, readRows, readValue } from '../../connection.js'
+import { readRows, readValue } from '../../connection.js'
+import type { Server } from './server.js'
 import { tokenize } from './syntax.js'
 
 interface Grant {
@@ -11,10 +12,10 @@ interface Grant {
 }
 
 /** Why the account surely cannot create triggers in a database. `show grants` includes its active roles. */
-export async function readTriggerObstacle(
-  connection: MigrationConnection,
-  schema: string,
-): Promise<Catalog['triggerObstacle']> {
+export async function readTriggerObstacle({
+  connection,
+  schema,
+}: Server): Promise<Catalog['triggerObstacle']> {
   // A server that runs without accounts has no grants to show.
   const rows = await readRows(connection, 'show grants').catch(() => undefined)
   if (!rows) return undefined

@@ -1,8 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn, plainUniqueIndexes } from '../../catalog/lookup.js'
 import { familyOf } from '../../catalog/types.js'
-import type { Sampling } from '../sampling.js'
-import { slicesAlong, VALUE_LENGTH } from '../slices.js'
+import { type Sampling, slicesAlong, VALUE_LENGTH } from '../sampling.js'
 
 /** Longer text would be a blob, on which MySQL builds no index for a join. */
 const COMPARED_BYTES = 191
@@ -25,7 +24,7 @@ export function samplingFor({ syntax }: Catalog): Sampling {
         .flatMap((index) => index?.columns[0] ?? [])
         .map((name) => findColumn(table, name))
         .find((each) => familyOf(each) !== 'other')
-      return column ? slicesAlong(syntax, table, column, read) : []
+      return column ? slicesAlong(syntax, { table, column }, read) : []
     },
   }
 }

@@ -4,6 +4,7 @@ import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 
 export interface Server extends Pick<Catalog, 'product' | 'version' | 'schema'> {
+  readonly connection: MigrationConnection
   readonly user: string
   readonly sqlMode: string
 }
@@ -17,7 +18,8 @@ export async function readServer(connection: MigrationConnection): Promise<Serve
   if (!row?.db) throw refusal('The URL names no database. End it with one, as in mysql://host/shop.')
   const [major = 0, minor = 0] = (row.version ?? '').split('.').map(Number)
   const product = /mariadb/i.test(row.version ?? '') ? 'MariaDB' : 'MySQL'
-  return { schema: row.db, product, version: [major, minor], user: row.user ?? '', sqlMode: row.mode ?? '' }
+  const [user, sqlMode] = [row.user ?? '', row.mode ?? '']
+  return { connection, schema: row.db, product, version: [major, minor], user, sqlMode }
 }
 
 /** A name as the catalog holds it: without the default database. */

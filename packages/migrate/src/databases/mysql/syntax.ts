@@ -87,7 +87,7 @@ export function syntaxFor({ product, version: [major, minor], schema: home }: Ca
       if (!column.collation) return text
       return `(convert(${text} using ${column.collation.split('_')[0]}) collate ${column.collation})`
     },
-    parseKey(value, _column, key) {
+    parseKey(value, key) {
       const text = `convert(${value} using utf8mb4)`
       if (familyOf(key) === 'text') return syntax.fromText(value, key)
       return familyOf(key) === 'integer'

@@ -59,14 +59,7 @@ export function alterTable(edit: Edit): Step {
     ]),
   ]
   const reason = describeEdit(edit, label(before))
-  return {
-    kind: 'schema',
-    sql,
-    reason,
-    lock: 'access exclusive',
-    table: nameOf(before),
-    rewrites: retyped.length > 0,
-  }
+  return { ...schemaStep(reason, sql), table: nameOf(before), rewrites: retyped.length > 0 }
 }
 
 export function dropTrigger(table: Table, { name, routine }: Trigger): string[] {
@@ -191,4 +184,9 @@ function addIndex(table: Table, index: Index): string {
   return index.constraint
     ? `alter table ${syntax.table(table)} add constraint ${name} ${index.definition ?? `unique (${columns})`}`
     : (index.definition ?? `create unique index ${name} on ${syntax.table(table)} (${columns})`)
+}
+
+/** A step that holds `access exclusive` locks. */
+export function schemaStep(reason: string, sql: readonly string[]): Step {
+  return { kind: 'schema', sql, reason, lock: 'access exclusive' }
 }

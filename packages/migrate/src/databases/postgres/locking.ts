@@ -20,12 +20,11 @@ import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { refusal } from '../../refusal.js'
 import type { LockingPlanner } from '../locking.js'
-import { alterTable, lookupFunction } from './alter-table.js'
+import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'
 import { dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
-const EXCLUSIVE = 'access exclusive'
 
 export const locking: LockingPlanner = { steps, transaction: { open: ['begin'], close: ['commit'] } }
 
@@ -82,10 +81,6 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   ]
 }
 
-function schemaStep(reason: string, sql: readonly string[]): Step {
-  return { kind: 'schema', sql, reason, lock: EXCLUSIVE }
-}
-
 /** A foreign key that the plan has not seen would not follow. */
 function sameReferences(catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
   const tables = allEdits(catalog, edits).map((edit) => edit.before)
@@ -135,7 +130,7 @@ language sql stable strict as ${dollarQuoted(`select ${field.name} from ${name} 
     `analyze ${name}`,
     ...fields.map(reader),
   ]
-  return lookupStep(lookup, sql, EXCLUSIVE)
+  return lookupStep(lookup, sql, 'access exclusive')
 }
 
 function dropLookup(lookup: Lookup): string[] {

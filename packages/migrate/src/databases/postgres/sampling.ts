@@ -1,5 +1,4 @@
-import type { Sampling } from '../sampling.js'
-import { SLICE_ROWS, SLICES, VALUE_LENGTH } from '../slices.js'
+import { type Sampling, SLICE_ROWS, SLICES, VALUE_LENGTH } from '../sampling.js'
 import { syntax } from './syntax.js'
 
 /** No page of 8 kB holds more rows. */

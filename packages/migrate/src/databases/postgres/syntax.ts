@@ -51,7 +51,7 @@ export const syntax: Syntax = {
 }
 
 /** A cast fails at a value that it cannot read, so each comes after a test. */
-function parseKey(value: string, _column: Column, key: Column): string {
+function parseKey(value: string, key: Column): string {
   const text = syntax.toText(value, key)
   if (familyOf(key) === 'text') return `(${value}::${unsized(key)} collate ${key.collation ?? '"default"'})`
   if (familyOf(key) !== 'integer') return `(case when ${syntax.isUuid(text)} then ${text}::${key.type} end)`

@@ -1,14 +1,15 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { label, nameOf } from '../../catalog/lookup.js'
+import type { ForeignKey } from '../../catalog/model.js'
+import { foreignKeysTo } from '../../catalog/references.js'
 import { guard } from '../../changes/draft/guards.js'
-import { type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
+import { allEdits, type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { describeEdit } from '../describe-edit.js'
 import type { LockingPlanner } from '../locking.js'
 import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
-import { rebuildOrder } from './rebuild-order.js'
 import { redirected } from './redirected.js'
 import { syntax } from './syntax.js'
 
@@ -30,10 +31,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const order = rebuildOrder(catalog, edits)
   const rebuilds = order.map((edit, at) => new Rebuild(edit, at + 1, order))
   const parentsFirst = rebuilds.toReversed()
-  const others = redirected(
-    catalog,
-    order.map(({ before }) => before),
-  )
+  const others = redirected(catalog, order)
   const body = [
     ...rebuilds.map((rebuild) => (byHand ? rebuild.sameDefinition() : rebuild.sameShape())),
     ...reshape.guards,
@@ -98,4 +96,31 @@ function alterInPlace(edit: Edit): Step {
     ...missingFrom(after.triggers, before.triggers).map(({ definition }) => definition),
   ]
   return { ...step(describeEdit(edit, label(before)), sql), table: nameOf(before) }
+}
+
+/**
+ * The tables to rebuild, referring ones first. Inside a migrator's transaction foreign keys cannot be switched
+ * off, and dropping a table would then delete its children's rows. So all that refer to a rebuilt table,
+ * however indirectly, are rebuilt with it: only old copies are ever left for a drop to cascade into.
+ */
+function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
+  const all = allEdits(catalog, edits)
+  const left = new Set(edits)
+  for (const parent of left) {
+    for (const child of all) if (foreignKeysTo(parent.before, [child.before]).length > 0) left.add(child)
+  }
+  const order: Edit[] = []
+  while (left.size > 0) {
+    const rest = [...left]
+    const incoming = (parent: Edit): ForeignKey[] =>
+      rest.flatMap((child) => (child === parent ? [] : foreignKeysTo(parent.before, [child.before])))
+    // In a cycle, a cascade must not reach a table whose own parents are gone already.
+    const next =
+      rest.find((edit) => incoming(edit).length === 0) ??
+      rest.find((edit) => incoming(edit).every((key) => key.onDelete !== 'cascade')) ??
+      (rest.at(-1) as Edit)
+    order.push(next)
+    left.delete(next)
+  }
+  return order
 }

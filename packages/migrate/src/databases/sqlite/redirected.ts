@@ -2,6 +2,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { bare, flatten, is, isName, mentions } from '../../catalog/sql-text/tokens.js'
+import type { Edit } from '../../changes/draft/reshape.js'
 import { syntax, tokenize } from './syntax.js'
 
 /**
@@ -15,10 +16,8 @@ export function namesItself(table: Table): boolean {
 }
 
 /** The statements that drop and restore what such renames redirect, apart from the rebuilt tables' own triggers. */
-export function redirected(
-  catalog: Catalog,
-  rebuilt: readonly Table[],
-): { drop: string[]; create: string[] } {
+export function redirected(catalog: Catalog, edits: readonly Edit[]): { drop: string[]; create: string[] } {
+  const rebuilt = edits.map(({ before }) => before)
   const renamed = rebuilt.filter(namesItself)
   const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql), name))
   const views = catalog.dependents.filter(({ kind, text }) => kind === 'view' && uses(text))

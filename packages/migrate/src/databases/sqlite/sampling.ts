@@ -1,7 +1,6 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { findColumn } from '../../catalog/lookup.js'
-import type { Sampling } from '../sampling.js'
-import { slicesAlong, VALUE_LENGTH } from '../slices.js'
+import { type Sampling, slicesAlong, VALUE_LENGTH } from '../sampling.js'
 import { rowidOf } from './create-table.js'
 
 export function samplingFor({ syntax }: Catalog): Sampling {
@@ -17,8 +16,9 @@ export function samplingFor({ syntax }: Catalog): Sampling {
     async slices(table, read) {
       const rowid = rowidOf(table)
       const [first] = table.primaryKey?.columns ?? []
-      if (rowid) return slicesAlong(syntax, table, { name: rowid, type: 'integer', nullable: false }, read)
-      return first === undefined ? [] : slicesAlong(syntax, table, findColumn(table, first), read)
+      const key = first === undefined ? undefined : findColumn(table, first)
+      const column = rowid ? { name: rowid, type: 'integer', nullable: false } : key
+      return column ? slicesAlong(syntax, { table, column }, read) : []
     },
   }
 }

@@ -32,7 +32,7 @@ export const syntax: Syntax = {
     `(case when typeof(${value}) = 'integer' or (typeof(${value}) = 'real' and ${value} > 10000000) then ${integerMs(value)} else round((julianday(${value}) - 2440587.5) * 86400000) end)`,
   toText: (value) => `(cast(${value} as text) collate binary)`,
   fromText: (value, column) => (familyOf(column) === 'integer' ? `cast(${value} as integer)` : value),
-  parseKey: (value, _column, key) =>
+  parseKey: (value, key) =>
     familyOf(key) === 'integer'
       ? `(case when cast(cast(${value} as integer) as text) = ${value} collate binary then cast(${value} as integer) end)`
       : value,

@@ -3,7 +3,7 @@
 
 import { holdsUsersRows } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
-import { label, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
+import { label, placesIn, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, isArray, textLength } from '../../catalog/types.js'
@@ -44,32 +44,31 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
   }
   const keyColumns = new Set(search.keys.map(({ column }) => column))
   const candidates: Candidate[] = []
-  for (const table of catalog.tables.filter(holdsUsersRows)) {
-    for (const column of table.columns) {
-      const place = { table, column }
-      const declared = linked.get(label(table, column.name)) ?? []
-      const whole = declared.some((link) => link.constraint) ? undefined : search.declaredWhole.get(column)
-      const isExplained =
-        declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
-      if (isExplained && !whole) continue
-      let keys = keysFor(column)
-      if (keyColumns.has(column)) keys = keys.filter((key) => key.table !== table)
-      // One `where` makes room in the whole column.
-      if (declared.length > 0 && !whole) keys = keys.filter((key) => !key.needs)
-      if (keys.length === 0) continue
-      const discriminator = declared[0]?.where?.column ?? discriminatorOf(place)
-      if (whole && !discriminator) continue
-      const meaning = names.meaningOf(place)
-      const named = namedKeys(place, meaning, keys)
-      candidates.push({ ...place, meaning, keys, named, discriminator, declared, whole })
-    }
+  for (const place of placesIn(catalog.tables.filter(holdsUsersRows))) {
+    const { table, column } = place
+    const declared = linked.get(label(table, column.name)) ?? []
+    const whole = declared.some((link) => link.constraint) ? undefined : search.declaredWhole.get(column)
+    const isExplained =
+      declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
+    if (isExplained && !whole) continue
+    let keys = keysFor(column)
+    if (keyColumns.has(column)) keys = keys.filter((key) => key.table !== table)
+    // One `where` makes room in the whole column.
+    if (declared.length > 0 && !whole) keys = keys.filter((key) => !key.needs)
+    if (keys.length === 0) continue
+    const discriminator = declared[0]?.where?.column ?? discriminatorOf(place)
+    if (whole && !discriminator) continue
+    const meaning = names.meaningOf(place)
+    const named = meaning.kind === 'any' && isOwnKey(place) ? [] : keysMeant(meaning, keys)
+    candidates.push({ ...place, meaning, keys, named, discriminator, declared, whole })
   }
   return candidates
 }
 
-function namedKeys(place: Place, meaning: Meaning, keys: readonly SoughtKey[]): readonly SoughtKey[] {
+/** Those of `keys` that a name with this meaning may refer to. */
+export function keysMeant(meaning: Meaning, keys: readonly SoughtKey[]): readonly SoughtKey[] {
   if (meaning.kind === 'sought') return meaning.keys.filter((key) => keys.includes(key))
-  return meaning.kind === 'any' && !isOwnKey(place) ? keys : []
+  return meaning.kind === 'any' ? keys : []
 }
 
 /** Whether the values of a candidate can show that it holds keys, whatever its name. */

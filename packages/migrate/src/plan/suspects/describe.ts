@@ -79,10 +79,10 @@ function reasonOf(
 }
 
 /** One that the names show, or else a column whose values part the rows that hold keys from the others. */
-function discriminatorIn({ candidate, ground, rows, keysNamedBy, keys }: Suspicion): Column | undefined {
+function discriminatorIn({ candidate, ground, rows, names, keys }: Suspicion): Column | undefined {
   const { discriminator, meaning } = candidate
   if (discriminator && (meaning.kind !== 'sought' || candidate.declared.length > 0)) return discriminator
-  const namesOther = (kind: string): boolean => keysNamedBy(kind)?.some((key) => keys.includes(key)) === false
+  const namesOther = (kind: string): boolean => names.namesOther(kind, keys)
   if (discriminator && [...byKind(rows, discriminator).keys()].some(namesOther)) return discriminator
   if (ground.kind !== 'values' || rows.every((row) => row.keys.length > 0)) return undefined
   return kindColumnsOf(candidate).find((column) => {
@@ -139,14 +139,14 @@ function choicesByKind(
   discriminator: Column,
   target: (key: SoughtKey) => string,
 ): Choices {
-  const { keys, rows, keysNamedBy } = suspicion
+  const { keys, rows, names } = suspicion
   const entry = (key: SoughtKey, value: string): string =>
     `${target(key)} where ${typedName(discriminator.name)}=${typedValue(value)}`
   const choices: string[] = []
   const suggested: string[] = []
   let isOpen = rows.length === 0
   for (const [kind, ofKind] of [...byKind(rows, discriminator)].slice(0, MOST_KINDS)) {
-    const named = keysNamedBy(kind)?.filter((key) => keys.includes(key))
+    const named = names.keysNamedBy(kind)?.filter((key) => keys.includes(key))
     const held = keys.filter((key) => ofKind.some((row) => row.keys.includes(key)))
     const certain = named ?? held.filter((key) => !isIntegerKey(key.column))
     choices.push(...[...new Set([...certain, ...held])].map((key) => entry(key, kind)))

@@ -2,7 +2,7 @@
 
 import type { Column, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
-import type { Candidate } from './candidates.js'
+import { type Candidate, keysMeant } from './candidates.js'
 import { kindColumnsOf } from './discriminators.js'
 import { contentOf, isIntegerKey } from './holders.js'
 import type { NameReader } from './name-reader.js'
@@ -12,6 +12,7 @@ import { type KeyAnswer, type KeyQuestion, StoredKeys } from './stored-keys.js'
 import { isLongKey, piecesOf, type ValuePiece } from './value-pieces.js'
 
 export interface Evidence {
+  readonly candidate: Candidate
   /** The sampled rows in which it holds a value that no `where` accounts for. */
   readonly rows: readonly EvidenceRow[]
   /** Whether its values, or the keys that its name suggests, cannot all be seen. */
@@ -47,17 +48,17 @@ export class EvidenceReader {
   }
 
   /** One sample serves all the candidates of a table. */
-  async read(table: Table, candidates: readonly Candidate[]): Promise<Map<Candidate, Evidence>> {
+  async read(table: Table, candidates: readonly Candidate[]): Promise<Evidence[]> {
     const beside = candidates.flatMap((each) => [...kindColumnsOf(each), ...conditionColumnsOf(each)])
     const own = candidates.map(({ column }) => column)
     const sample = await this.#sampler.sample(table, [...new Set([...own, ...beside])], own)
-    const evidence = new Map<Candidate, Evidence>()
+    const evidence: Evidence[] = []
     for (const candidate of candidates) {
       const rows = await this.#compare(candidate, sample.rows)
       const isUnreadable =
         sample.unreadable.has(candidate.column) ||
         candidate.named.some((key) => this.#stored.isUnreadable(key))
-      evidence.set(candidate, { rows, isUnreadable })
+      evidence.push({ candidate, rows, isUnreadable })
     }
     return evidence
   }
@@ -93,11 +94,7 @@ export class EvidenceReader {
   #guesser(candidate: Candidate): (value: string, row: SampledRow) => Guess[] {
     const { column, keys, named, discriminator } = candidate
     const byValue = contentOf(column) === 'number' ? [] : keys.filter((key) => !isIntegerKey(key.column))
-    const ofProperty = memoized((property): readonly SoughtKey[] => {
-      const meaning = this.#names.meaningOf(candidate, property)
-      if (meaning.kind === 'sought') return meaning.keys.filter((key) => keys.includes(key))
-      return meaning.kind === 'any' ? keys : []
-    })
+    const ofProperty = memoized((property) => keysMeant(this.#names.meaningOf(candidate, property), keys))
     const ofKind = memoized((kind) =>
       (this.#names.keysNamedBy(kind) ?? []).filter((key) => keys.includes(key)),
     )

@@ -10,7 +10,7 @@ import {
   isPlausible,
   valuesCanTell,
 } from './candidates.js'
-import { type Evidence, EvidenceReader, type EvidenceRow } from './evidence.js'
+import { type Evidence, EvidenceReader } from './evidence.js'
 import { contentOf, isIntegerKey, isUuidShaped } from './holders.js'
 import { NameReader } from './name-reader.js'
 import { Sampler, type TryQuery } from './sampler.js'
@@ -28,14 +28,12 @@ type Ground =
   | { readonly kind: 'name' }
   | { readonly kind: 'unreadable' }
 
-export interface Suspicion {
-  readonly candidate: Candidate
+export interface Suspicion extends Evidence {
   readonly ground: Ground
   /** The keys that it may hold. */
   readonly keys: readonly SoughtKey[]
-  readonly rows: readonly EvidenceRow[]
-  /** The sought keys that a discriminator's value names; `undefined` if it names no table. */
-  keysNamedBy(value: string): readonly SoughtKey[] | undefined
+
+  readonly names: NameReader
 }
 
 /** `reads` picks the columns whose values are worth a look although their names suggest no sought key. */
@@ -55,12 +53,12 @@ export async function findSuspicions(
     if (named.length > 0 || declared.length > 0 || mayBePair || copies.has(column) || reads(candidate))
       append(byTable, table, candidate)
   }
-  const keysNamedBy = (value: string): SoughtKey[] | undefined => names.keysNamedBy(value)
+
   const suspicions: Suspicion[] = []
   for (const [table, candidates] of byTable) {
-    for (const [candidate, evidence] of await reader.read(table, candidates)) {
-      const verdict = judge(candidate, evidence, copies.get(candidate.column), names)
-      if (verdict) suspicions.push({ candidate, rows: evidence.rows, keysNamedBy, ...verdict })
+    for (const evidence of await reader.read(table, candidates)) {
+      const verdict = judge(evidence, copies.get(evidence.candidate.column), names)
+      if (verdict) suspicions.push({ ...evidence, names, ...verdict })
     }
   }
   return suspicions
@@ -68,14 +66,10 @@ export async function findSuspicions(
 
 type Verdict = Pick<Suspicion, 'ground' | 'keys'> | undefined
 
-function judge(
-  candidate: Candidate,
-  evidence: Evidence,
-  copy: TriggerCopy | undefined,
-  names: NameReader,
-): Verdict {
-  if (candidate.whole) return judgeWhole(candidate, evidence, names)
-  if (candidate.declared.length > 0) return judgeRest(candidate, evidence, names)
+function judge(evidence: Evidence, copy: TriggerCopy | undefined, names: NameReader): Verdict {
+  const { candidate } = evidence
+  if (candidate.whole) return judgeWhole(evidence, names)
+  if (candidate.declared.length > 0) return judgeRest(evidence, names)
   const copied = copy?.keys.filter((key) => candidate.keys.includes(key)) ?? []
   if (copy && copied.length > 0) return { ground: { kind: 'trigger', trigger: copy.trigger }, keys: copied }
   const held = [...new Set(evidence.rows.flatMap((row) => row.keys))]
@@ -98,16 +92,15 @@ function keysOnlyValuesShow({ table, column, meaning, keys }: Candidate): Sought
 }
 
 /** `user_type` beside `user_id` may only say what sort of user it is. Its values tell. */
-function judgeWhole(candidate: Candidate, { rows, isUnreadable }: Evidence, names: NameReader): Verdict {
+function judgeWhole({ candidate, rows, isUnreadable }: Evidence, names: NameReader): Verdict {
   const { meaning, declared, discriminator } = candidate
   const keys = candidate.keys.filter((key) => isDeclaredFor(candidate, key))
-  const namesOther = (kind: string): boolean =>
-    names.keysNamedBy(kind)?.some((key) => keys.includes(key)) === false
+
   const kinds = new Set(rows.map(({ row }) => (discriminator && row.get(discriminator)) ?? ''))
   const isPair =
     meaning.kind !== 'sought' ||
     isUnreadable ||
-    [...kinds].some(namesOther) ||
+    [...kinds].some((kind) => names.namesOther(kind, keys)) ||
     declared.some(({ where }) => where)
   return isPair
     ? { ground: { kind: 'needs-where' }, keys: keys.length > 0 ? keys : candidate.keys }
@@ -115,7 +108,7 @@ function judgeWhole(candidate: Candidate, { rows, isUnreadable }: Evidence, name
 }
 
 /** The user has said which rows refer to a table, so a number in another row is no sign by itself. */
-function judgeRest(candidate: Candidate, { rows, isUnreadable }: Evidence, names: NameReader): Verdict {
+function judgeRest({ candidate, rows, isUnreadable }: Evidence, names: NameReader): Verdict {
   const { discriminator } = candidate
   const open = candidate.keys.filter((key) => !isDeclaredFor(candidate, key))
   if (isUnreadable && open.length > 0) return { ground: { kind: 'unreadable' }, keys: open }

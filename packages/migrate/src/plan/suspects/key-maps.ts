@@ -3,7 +3,7 @@ import { label } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
 import { typedTable } from '../../catalog/typed-names.js'
 import { type DraftedChange, hasEffect } from '../../changes/change.js'
-import { MAPS } from '../../changes/keys/map-ids.js'
+import { MAPS } from '../../changes/draft/own-tables.js'
 import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
 import { mappingsWithMatches } from '../../changes/user-maps/suspect-maps.js'
 import { isMappable, type UserMaps, userMapsOf } from '../../changes/user-maps/user-maps.js'
@@ -28,7 +28,7 @@ export async function findSuspectMaps(
   const rows = await readRows(
     connection,
     `select ${name} as name, min(held) as held, count(*) as mappings, count(held) as found
-    from (${mappingsWithMatches(catalog, sought)}) as matches group by map having count(held) > 0 order by map`,
+    from (${mappingsWithMatches(sought)}) as matches group by map having count(held) > 0 order by map`,
   )
   return rows.map((row): Suspect => {
     const entry = MAP_ENTRY + dialect.decodeBytes(row.name as string)

@@ -72,6 +72,11 @@ export class NameReader {
     return [...new Set(tables.flatMap((table) => this.#keysByTable.get(table) ?? []))]
   }
 
+  /** Whether a discriminator's value names a table, and none that has one of these keys. */
+  namesOther(value: string, keys: readonly SoughtKey[]): boolean {
+    return this.keysNamedBy(value)?.some((key) => keys.includes(key)) === false
+  }
+
   /**
    * The `id` of `user_settings` or `archived_users` may be that of `users`. It is the table's own if it is
    * generated, or is a key that others refer to or that stands beside a `user_id`. Keys other than integers

@@ -30,27 +30,24 @@ export function searchFor(change: DraftedChange): Search {
   const { catalog, links } = change.draft
   const { covers } = readLeave(catalog, change.request)
   const keys = change.keys.filter(({ effect }) => effect !== 'added')
-  // Where only a type changes, a column may be taken whole whatever its rows refer to.
-  const also = hasEffect(change, 'remapped', 'handed-over') ? change.request.also : []
+
   return {
     catalog,
     links,
     keys,
     skips: covers,
     canFollow: !hasEffect(change, 'merged'),
-    declaredWhole: declaredWhole(catalog, keys, also),
+    declaredWhole: declaredWhole(change),
   }
 }
 
-function declaredWhole(
-  catalog: Catalog,
-  keys: readonly Place[],
-  also: readonly string[] = [],
-): Map<Column, string[]> {
+function declaredWhole(change: DraftedChange): Map<Column, string[]> {
   const entries = new Map<Column, string[]>()
-  for (const typed of also) {
+  // Where only a type changes, a column may be taken whole whatever its rows refer to.
+  if (!hasEffect(change, 'remapped', 'handed-over')) return entries
+  for (const typed of change.request.also ?? []) {
     if (typed.startsWith(MAP_ENTRY)) continue
-    const { column, where } = readEntry(catalog, typed, keys)
+    const { column, where } = readEntry(change.draft.catalog, typed, change.keys)
     if (where && where.value !== ANY_VALUE) continue
     append(entries, column, typed)
   }

@@ -1,9 +1,9 @@
 import type { Catalog } from '../../catalog/catalog.js'
-import { label } from '../../catalog/lookup.js'
+import { placesIn } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import { type DraftedChange, hasEffect } from '../../changes/change.js'
-import { MAPS } from '../../changes/keys/map-ids.js'
+import { MAPS } from '../../changes/draft/own-tables.js'
 import type { PlanOptions } from '../../changes/request.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import type { Plan } from '../model.js'
@@ -25,9 +25,7 @@ export async function withSuspects(
   { listSuspects, present = change.draft.catalog }: PlanOptions & { readonly present?: Catalog },
 ): Promise<Plan> {
   const planned = searchFor(change)
-  const stored = new Set(
-    present.tables.flatMap((table) => table.columns.map(({ name }) => label(table, name))),
-  )
+  const stored = new Set(placesIn(present.tables).map(placeLabel))
   const skips = (place: Place): boolean => planned.skips(place) || !stored.has(placeLabel(place))
   const search = { ...planned, skips }
   const failures = new Map<string, string>()

@@ -5,11 +5,11 @@ import { declaredRange, familyOf } from '../../../catalog/types.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
 import { formatOf } from '../../../changes/keys/formats.js'
 import { freshText, OldKeys } from '../../../changes/keys/old-keys.js'
-import type { OnlineStep } from '../../online.js'
+import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
-import { type QuietSequence, quietSequence } from './quiet-sequence.js'
+import type { Facts } from './facts.js'
 import type { Shape, WorkMap } from './shape.js'
-import { transaction } from './step.js'
+import { routine, transaction } from './step.js'
 
 /** How one column of a map gets a key for a row that came through the other. The map refuses one that is taken. */
 export interface KeyMaker {
@@ -26,7 +26,7 @@ export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   if (!map.lookup || !strategy) return { prepare: [], key: '$1' }
   const format = formatOf(syntax, strategy)
   if (format.kind === 'random') return { prepare: [], key: syntax.fromText(format.key, map.column) }
-  const sequence = quietSequence(shape.facts, `counter_${map.number}`, 1)
+  const sequence = triggerSequence(shape.facts, `counter_${map.number}`, 1)
   if (format.kind === 'counter') {
     const counter = counterOf(strategy, { table, column: map.column }) as string
     return {
@@ -51,7 +51,7 @@ function reserveKeys(
   { draft }: Shape,
   { root, column, lookup }: WorkMap,
   counter: string,
-  { name: sequence, create }: QuietSequence,
+  { name: sequence, create }: TriggerSequence,
 ): OnlineStep {
   const spare = declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
   const replacesKeys = root.effect === 'remapped'
@@ -88,11 +88,46 @@ export function oldKeyMaker({ facts }: Shape, { root: { table, column }, number 
     return { prepare: [], key: `nextval(${syntax.literal(syntax.table(column.generator.sequence))})` }
   if (!countsDown(column)) return { prepare: [], key: syntax.fromText(freshText(syntax, column), column) }
   // Whatever makes the old application's keys makes no negative ones.
-  const { name, create, next } = quietSequence(facts, `countdown_${number}`, -1)
+  const { name, create, next } = triggerSequence(facts, `countdown_${number}`, -1)
   const sql = [
     ...create,
     `select setval('${name}', least(min(${syntax.quote(column.name)}), 0) - 1, false) from ${syntax.table(table)}`,
   ]
   const reason = `Starts a countdown for the old keys of the new application's ${label(table)}.`
   return { prepare: [transaction('expand', reason, sql, 'none')], key: next }
+}
+
+/** The bytes of "keyw", as the first half of an advisory lock. */
+const LOCK = 1_801_812_343
+
+interface TriggerSequence {
+  /** As SQL, in the work schema. */
+  readonly name: string
+  readonly create: readonly string[]
+  /** Its next value, for a trigger. */
+  readonly next: string
+}
+
+/**
+ * A sequence that a trigger can draw from without changing the application's `lastval()`, as `nextval` would.
+ * `setval` leaves that alone, but needs a lock around its read and its write. Rolling the block back releases
+ * the lock at once and keeps the value, so that no writer waits for another's commit.
+ */
+function triggerSequence(facts: Facts, what: string, increment: 1 | -1): TriggerSequence {
+  const name = `${WORK}.${what}`
+  const next = `${WORK}.next_of_${what}()`
+  const body = `declare
+  drawn bigint;
+begin
+  perform pg_advisory_xact_lock(${LOCK}, '${name}'::regclass::integer);
+  select setval('${name}', last_value + ${increment} * is_called::integer) into drawn from ${name};
+  raise sqlstate 'KW001';
+exception when sqlstate 'KW001' then
+  return drawn;
+end`
+  return {
+    name,
+    next,
+    create: [`create sequence ${name} increment ${increment}`, routine(facts, next, 'bigint', body)],
+  }
 }

@@ -2,14 +2,13 @@ import { label } from '../../../catalog/lookup.js'
 import type { Column } from '../../../catalog/model.js'
 import { placeLabel } from '../../../catalog/references.js'
 import { unsized } from '../../../catalog/types.js'
-import { keyColumns } from '../../../changes/draft/work-tables.js'
+import { keyColumns } from '../../../changes/draft/reshape.js'
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'
 import { recordOldKey } from './old-key-map.js'
-import { routine } from './routine.js'
 import type { Shape, WorkMap } from './shape.js'
-import { transaction } from './step.js'
+import { routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
 

@@ -27,12 +27,8 @@ export function idOf({ title }: Shape, { tables }: Renames): string {
 }
 
 /** The locking change and its renames, as one statement that does nothing where the journal shows the online one. */
-export function migrationOf(
-  shape: Shape,
-  locking: LockingSteps,
-  renames: Renames,
-  id: string,
-): OnlinePlan['migration'] {
+export function migrationOf(shape: Shape, locking: LockingSteps, renames: Renames): OnlinePlan['migration'] {
+  const id = idOf(shape, renames)
   const step = (reason: string, sql: readonly string[]): Step => ({
     kind: 'schema',
     reason,

@@ -3,7 +3,7 @@ import type { Dependent } from '../../../catalog/model.js'
 import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
 import { columnOf, type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
-import { refusal } from '../../../refusal.js'
+import { refuseAny } from '../../../refusal.js'
 import { WORK } from '../../online.js'
 import { dependentsInTheWay } from '../locking.js'
 import { syntax, tokenize } from '../syntax.js'
@@ -25,11 +25,6 @@ export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): 
     ...refillProblems(dependentsInTheWay(shape.draft.catalog, shape.edits)),
   ]
   refuseAny('Keywright cannot make this change safely online, and has changed nothing.', problems)
-}
-
-/** Throws `MIGRATION_REFUSED` with a list of the problems, if there are any. */
-export function refuseAny(outcome: string, problems: readonly string[]): void {
-  if (problems.length > 0) throw refusal([outcome, ...new Set(problems)].join('\n- '))
 }
 
 export function* refillProblems(dependents: readonly Dependent[]): Iterable<string> {

@@ -1,12 +1,12 @@
 // The key map `rekey:<table>` is written while the change runs, as the new application resolves old keys from its start.
-import { keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
+
+import { REKEY_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
+import { MAPS } from '../../../changes/draft/own-tables.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax } from '../syntax.js'
 import type { WorkMap } from './shape.js'
 import { transaction } from './step.js'
-
-const MAPS: string = keyMapTable.name
 
 /** Keys compared as text have no index, and the statistics may still show an empty map. */
 export const HASH_JOINS = 'set local enable_nestloop = off'

@@ -1,5 +1,6 @@
 // The order of an online change's steps. `apply` expands the tables, backfills them and validates the new shape,
 // while triggers keep both shapes in step. `finish` cuts over in one short transaction, and cleans up.
+
 import { forgetLayout } from '@keywright/sql/internal'
 import { nameOf } from '../../../catalog/lookup.js'
 import { inline } from '../../../changes/draft/own-tables.js'
@@ -7,10 +8,9 @@ import { keyChanges } from '../../../changes/draft/reshape.js'
 import { refusal } from '../../../refusal.js'
 import { type OnlinePlanner, type OnlineStep, WORK } from '../../online.js'
 import { recompileRoutines } from '../recompile.js'
-import { syntax } from '../syntax.js'
-import { abortSteps } from './abort.js'
+import { dollarQuoted, syntax } from '../syntax.js'
 import { analyze, backfill, compare, uncheckedRows } from './backfill.js'
-import { cutOver } from './cut-over.js'
+import { allLocks, cutOver } from './cut-over.js'
 import { readFacts } from './facts.js'
 import { createMap } from './maps.js'
 import { idOf, migrationOf } from './migration.js'
@@ -18,12 +18,12 @@ import { type Mirror, mirrorsOf } from './mirrors.js'
 import { acceptKeys, addColumns, pauseFirstVersions } from './new-columns.js'
 import { checkOnlineObstacles } from './obstacles.js'
 import { dropOldColumns } from './old-columns.js'
-import { copyOldKeys, redirectOldKeys } from './old-key-map.js'
+import { copyOldKeys, forgetOldKeys, HASH_JOINS, redirectOldKeys } from './old-key-map.js'
 import { notesOn, warningsOn } from './remarks.js'
 import { allTables, type Renames, renamesOf } from './renames.js'
 import { replacingMaps, type Shape, shapeOf, twoWayMaps } from './shape.js'
 import { DROP_WORK, transaction } from './step.js'
-import { completeMap, keepInStep, passOn } from './triggers.js'
+import { completeMap, dropTriggers, keepInStep, passOn } from './triggers.js'
 import { lastLookForMaps, sharedMapsOf } from './user-maps.js'
 
 export const online: OnlinePlanner = {
@@ -41,7 +41,7 @@ export const online: OnlinePlanner = {
     const renames = renamesOf(shape, unrenamed)
     const apply = withSql(stepsUntilReady(shape, mirrors))
     const finish = withSql(stepsOfFinish(shape, mirrors, renames))
-    const id = idOf(shape, renames)
+
     const shadows = shape.pairs.map(({ table, old, shadow, map }) => ({
       table: nameOf(table),
       column: old.name,
@@ -56,14 +56,14 @@ export const online: OnlinePlanner = {
       steps: [...apply, ...finish],
       tables: renames.tables,
       online: {
-        id,
+        id: idOf(shape, renames),
         searchPath: shape.facts.searchPath,
         finishAt: apply.length,
         unrenamed,
         formerNames: renames.formerNames,
         shadows,
         abort: abortSteps(shape, mirrors),
-        migration: migrationOf(shape, locking, renames, id),
+        migration: migrationOf(shape, locking, renames),
       },
     }
   },
@@ -125,5 +125,24 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
     ...edits.map((edit) => dropOldColumns(shape, edit)),
     ...replacingMaps(shape).map(redirectOldKeys),
     transaction('cleanup', 'Drops the work tables and functions.', [DROP_WORK], 'none'),
+  ]
+}
+
+/** One transaction, as a writer of the new shape must fail from the moment that its triggers are gone. */
+function abortSteps(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {
+  const remove = [
+    ...dropTriggers(shape),
+    ...mirrors.toReversed().flatMap(({ abort }) => abort),
+    ...sharedMapsOf(shape).flatMap((each) => each.abort()),
+  ]
+  const forget = twoWayMaps(shape).map(
+    (map) =>
+      `do ${dollarQuoted(`begin if to_regclass('${map.workTable}') is not null then ${forgetOldKeys(map)}; end if; end`)}`,
+  )
+  const removing = 'Drops the triggers, and the new columns with their indexes and constraints.'
+  const forgetting = 'Forgets the new keys, and drops the work tables.'
+  return [
+    transaction('cleanup', removing, remove, allLocks(shape, mirrors)),
+    transaction('cleanup', forgetting, [HASH_JOINS, ...forget, DROP_WORK], 'row locks'),
   ]
 }

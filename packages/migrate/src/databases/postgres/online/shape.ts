@@ -1,13 +1,13 @@
 // Online, a column is not altered in place. A shadow is added beside it, a trigger keeps the two in step, and the
 // cut-over swaps them. This file pairs each column that the change wants different with its shadow.
+
 import type { TableName } from '@keywright/sql/internal'
-import { label, matchColumn, sameTable } from '../../../catalog/lookup.js'
+import { label, matchColumn, sameTable, usesColumn } from '../../../catalog/lookup.js'
 import type { Column, Dependent, Place, Table } from '../../../catalog/model.js'
 import { followKey, isPlain, placesOf, type RowCondition } from '../../../catalog/references.js'
 import { fitName } from '../../../catalog/standard-sql.js'
 import type { DraftedChange, WantedKey } from '../../../changes/change.js'
 import { columnOf, type Edit, type Lookup, type Value } from '../../../changes/draft/reshape.js'
-import { currentColumn } from '../../../changes/references/follow-keys.js'
 import {
   checkFollowers,
   refuseChangingConditions,
@@ -59,7 +59,7 @@ export interface Shape extends DraftedChange {
 export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Shape {
   const { draft } = change
   const shadowOf = (place: Place): Column => ({
-    ...currentColumn(draft, place),
+    ...draft.currentColumn(place),
     name: shadowName(place, suffix),
   })
   const maps: WorkMap[] = []
@@ -145,9 +145,7 @@ export function physical(shape: Shape, table: TableName, name: string): string {
 
 /** The views, policies, triggers and rules that use a pair's old column. */
 export function usersOf({ draft }: Shape, { table, old }: Pick<Pair, 'table' | 'old'>): Dependent[] {
-  return draft.catalog.dependents.filter(({ uses }) =>
-    uses.some((use) => sameTable(use.table, table) && use.column === old.name),
-  )
+  return draft.catalog.dependents.filter((dependent) => usesColumn(dependent, table, old.name))
 }
 
 /** The maps that pair old keys with new ones. That of an added key has no old ones. */

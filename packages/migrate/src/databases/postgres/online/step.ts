@@ -2,7 +2,8 @@ import type { TableName } from '@keywright/sql/internal'
 import { nameOf } from '../../../catalog/lookup.js'
 import { fitName } from '../../../catalog/standard-sql.js'
 import { type Locks, type OnlineStep, WORK } from '../../online.js'
-import { syntax } from '../syntax.js'
+import { dollarQuoted, syntax } from '../syntax.js'
+import type { Facts } from './facts.js'
 
 /** Begins the name of what the cut-over has put out of use, and the cleanup drops. */
 export const RETIRED: string = `${WORK}_old_`
@@ -53,4 +54,13 @@ export function beside(table: TableName, name: string): string {
 
 export function comment(what: string, text: string | undefined): string[] {
   return text === undefined ? [] : [`comment on ${what} is ${syntax.literal(text)}`]
+}
+
+/**
+ * A function that runs as the one who migrates, so that the application's roles need no new grants, and
+ * that finds the same tables whatever the caller's `search_path` is.
+ */
+export function routine(facts: Facts, head: string, returns: string, body: string, settings = ''): string {
+  return `create or replace function ${head} returns ${returns} language plpgsql security definer
+set search_path = pg_catalog, ${facts.searchPath}, pg_temp${settings} as ${dollarQuoted(`\n${body}\n`)}`
 }

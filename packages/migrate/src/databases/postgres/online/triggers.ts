@@ -7,9 +7,8 @@ import { changed } from './either-way.js'
 import { fillingsOf, passingOn } from './filling.js'
 import { movedByShadow } from './held-filling.js'
 import { toNew } from './maps.js'
-import { routine } from './routine.js'
 import { type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
-import { alter, locking, transaction } from './step.js'
+import { alter, locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
 

@@ -3,10 +3,9 @@
 // own mappings under a name at which the trigger turns them into old keys. Then one step rewrites them all.
 import { OWNER_PREFIX, REKEY_PREFIX, SHADOW_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
-import type { Column } from '../../../catalog/model.js'
 import { hasEffect } from '../../../changes/change.js'
-import { keyColumns, workColumn } from '../../../changes/draft/work-tables.js'
-import { MAPS } from '../../../changes/keys/map-ids.js'
+import { MAPS } from '../../../changes/draft/own-tables.js'
+import { keyColumns, workColumn } from '../../../changes/draft/reshape.js'
 import { NEW_KEY } from '../../../changes/keys/new-keys.js'
 import { isAmong, moveRecords, recordOf, renewTokens } from '../../../changes/user-maps/records.js'
 import { keyMapGuards } from '../../../changes/user-maps/suspect-maps.js'
@@ -14,9 +13,8 @@ import { type UserMaps, userMapsOf } from '../../../changes/user-maps/user-maps.
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { toNew, toOld } from './maps.js'
-import { routine } from './routine.js'
 import { physical, type Shape, twoWayMaps, type WorkMap } from './shape.js'
-import { locking, transaction } from './step.js'
+import { locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
 const STOPS_WRITERS = locking('share row exclusive', [{ name: MAPS }])
@@ -28,8 +26,8 @@ export class SharedMaps {
   readonly newRecords: readonly string[]
   readonly #shape: Shape
   readonly #pairs: WorkMap
-  /** The table as an application may name it. */
-  readonly #entities: readonly string[]
+  /** One for each name that an application may give the table. */
+  readonly #markers: readonly string[]
   readonly #renamed: readonly (readonly [old: string, now: string])[]
 
   constructor(shape: Shape, pairs: WorkMap, maps: UserMaps) {
@@ -37,14 +35,15 @@ export class SharedMaps {
     this.maps = maps
     this.#shape = shape
     this.#pairs = pairs
-    this.#entities = [
+    const entities = [
       ...new Set([label(table), `${table.schema ?? shape.draft.catalog.schema}.${table.name}`]),
     ]
+    this.#markers = entities.map((entity) => SHADOW_PREFIX + entity)
     this.#renamed = maps.key.holders.map((place) => {
       const name = physical(shape, place.table, place.column.name)
       return [recordOf(place), recordOf({ ...place, column: { ...place.column, name } })]
     })
-    this.newRecords = this.#entities.map((entity) => `${OWNER_PREFIX}${entity}.${pairs.column.name}`)
+    this.newRecords = entities.map((entity) => `${OWNER_PREFIX}${entity}.${pairs.column.name}`)
   }
 
   /** Comes before the new column exists, and so before the new application can run. */
@@ -52,7 +51,7 @@ export class SharedMaps {
     const { number, root, column } = this.#pairs
     const head = `${WORK}.share_maps_${number}()`
     const ids = [`column:${column.name}`, ...this.maps.choices.left.map((name) => `left:${name}`)]
-    const markers = this.#markers().flatMap((marker) =>
+    const markers = this.#markers.flatMap((marker) =>
       [...new Set(ids)].map(
         (id) => `(${[marker, id, REKEY_PREFIX + label(root.table)].map(literal).join(', ')})`,
       ),
@@ -106,32 +105,28 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
     )
   }
 
-  #markers(): string[] {
-    return this.#entities.map((entity) => SHADOW_PREFIX + entity)
-  }
-
   /** Without its marker the trigger does nothing. It goes with the work schema. */
   #end(): string[] {
     return [
-      `delete from ${MAPS} where ${isAmong(syntax, 'map', this.#markers())}`,
+      `delete from ${MAPS} where ${isAmong(syntax, 'map', this.#markers)}`,
       renewTokens(syntax, this.newRecords),
     ]
   }
 
   #triggerBody(): string {
     const pairs = this.#pairs
-    const asText = (key: string, column: Column): string => syntax.toText(key, column)
-    const fromNew = this.#markers().map((marker) => {
+
+    const fromNew = this.#markers.map((marker) => {
       const prefix = literal(`${marker}:`)
       const old = toOld(pairs, syntax.fromText('new.internal_key', pairs.column))
       return `if starts_with(new.map, ${prefix}) then
     new.map := substr(new.map, length(${prefix}) + 1);
-    new.internal_key := ${asText(old, pairs.root.column)};
+    new.internal_key := ${syntax.toText(old, pairs.root.column)};
     return new;
   end if;`
     })
     return `begin
-  if not exists (select from ${MAPS} where ${isAmong(syntax, 'map', this.#markers())}) then return new; end if;
+  if not exists (select from ${MAPS} where ${isAmong(syntax, 'map', this.#markers)}) then return new; end if;
   ${fromNew.join('\n  ')}
   if exists (select from (${this.maps.names(this.newRecords)}) as names where name = new.map) then
     perform ${toNew(pairs, this.maps.keyOf('new'))};
@@ -154,6 +149,6 @@ export function lastLookForMaps(shape: Shape, shared: readonly SharedMaps[]): On
   if (!hasEffect(shape, 'remapped')) return []
   const newRecords = new Map(shared.map((each) => [each.maps, each.newRecords]))
   const decisive = (maps: UserMaps): readonly string[] => newRecords.get(maps) ?? []
-  const guards = keyMapGuards(shape.draft.catalog, [...newRecords.keys()], decisive)
+  const guards = keyMapGuards([...newRecords.keys()], decisive)
   return guards.map(({ reason, sql }) => transaction('cut-over', reason, sql, 'none'))
 }

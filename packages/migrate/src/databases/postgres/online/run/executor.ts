@@ -55,7 +55,7 @@ async function runStep(
   if (action?.kind === 'batches') await runBatches(session, run, statement, action)
   if (action?.kind === 'index') await buildIndex(session, action.index, statement)
   if (action?.kind === 'drop-index') await session.retry(() => session.connection.execute(statement))
-  if (action?.kind === 'verify') await assertInStep(session, step, statement)
+  if (action?.kind === 'verify') await assertInStep(session, step)
   await commit(action?.kind === 'transaction' ? sql : [])
 }
 
@@ -77,12 +77,8 @@ async function buildIndex(session: OnlineSession, index: string, create: string)
   })
 }
 
-async function assertInStep(
-  { connection }: OnlineSession,
-  { table }: StoredStep,
-  count: string,
-): Promise<void> {
-  const wrong = Number(await readValue(connection, count))
+async function assertInStep({ connection }: OnlineSession, { table, sql }: StoredStep): Promise<void> {
+  const wrong = Number(await readValue(connection, sql[0] as string))
   if (wrong === 0) return
   throw new KeywrightError(
     'MIGRATION_FAILED',
