@@ -32,17 +32,6 @@ function change(kind: string): Member {
   }
 }
 
-const CHANGES: readonly string[] = [
-  'setup',
-  'add-version',
-  'add-key',
-  'composite-key',
-  'widen',
-  'adopt',
-  'rekey',
-  'key-map',
-]
-
 const FAMILIES: readonly Family[] = [
   {
     name: 'a database',
@@ -64,17 +53,30 @@ const FAMILIES: readonly Family[] = [
     // `bookkeeping.ts` lists the tables of any tool that may have been used on a database.
     registries: /\/src\/(orms\/index|catalog\/bookkeeping)\.ts$/,
   },
-  {
-    name: 'a kind of change',
-    members: CHANGES.map(change),
-    registries: /^migrate\/src\/changes\/index\.ts$/,
-  },
 ]
+
+/** A change is a file of `changes/` that declares the kind of its own name. */
+function familyOfChanges(sources: readonly Source[]): Family {
+  const kinds = sources.flatMap(({ path, words }) => {
+    const name = /^migrate\/src\/changes\/([\w-]+)\.ts$/.exec(path)?.[1]
+    return words.find(({ text, isKindProperty }) => isKindProperty && text === name)?.text ?? []
+  })
+  return {
+    name: 'a kind of change',
+    members: kinds.map(change),
+    registries: /^migrate\/src\/changes\/index\.ts$/,
+  }
+}
 
 /** One line for each breach, starting with its file and line. */
 export function findViolations(sources: readonly Source[]): string[] {
   const tooling = sources.filter(({ path }) => /^(migrate|cli)\//.test(path))
-  return [...tooling.flatMap(upwardImports), ...tooling.flatMap(strayNames), ...repeatedTypes(sources)]
+  const families = [...FAMILIES, familyOfChanges(sources)]
+  return [
+    ...tooling.flatMap(upwardImports),
+    ...tooling.flatMap((source) => strayNames(source, families)),
+    ...repeatedTypes(sources),
+  ]
 }
 
 function upwardImports({ path, imports }: Source): string[] {
@@ -87,13 +89,15 @@ function upwardImports({ path, imports }: Source): string[] {
     .map(({ text, line }) => `${path}:${line} imports from a later layer: ${text}`)
 }
 
-function strayNames({ path, words }: Source): string[] {
-  const found = FAMILIES.filter(({ registries }) => !registries.test(path)).flatMap(({ name, members }) =>
-    members
-      .filter(({ home }) => !home.test(path))
-      .flatMap(({ isNamedBy }) => words.filter(isNamedBy))
-      .map(({ line }) => `${path}:${line} names ${name} outside its folder and registry`),
-  )
+function strayNames({ path, words }: Source, families: readonly Family[]): string[] {
+  const found = families
+    .filter(({ registries }) => !registries.test(path))
+    .flatMap(({ name, members }) =>
+      members
+        .filter(({ home }) => !home.test(path))
+        .flatMap(({ isNamedBy }) => words.filter(isNamedBy))
+        .map(({ line }) => `${path}:${line} names ${name} outside its folder and registry`),
+    )
   return [...new Set(found)]
 }
 

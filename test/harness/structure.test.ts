@@ -2,8 +2,10 @@ import { describe, expect, it } from 'vitest'
 import { findViolations } from '../../scripts/structure/rules.ts'
 import { readSource } from '../../scripts/structure/source.ts'
 
+const WIDEN = { 'migrate/src/changes/widen.ts': "export const widen = { kind: 'widen' }" }
+
 const check = (files: Record<string, string>) =>
-  findViolations(Object.entries(files).map(([path, text]) => readSource(path, text)))
+  findViolations(Object.entries({ ...WIDEN, ...files }).map(([path, text]) => readSource(path, text)))
 
 describe('the check of the structure', () => {
   it.each([
@@ -16,7 +18,7 @@ describe('the check of the structure', () => {
     ['cli/src/init/a.ts', "await import('../orms/drizzle/wire.js')", /names an ORM/],
     ['cli/src/orms/drizzle/a.ts', 'isPrisma()', /names an ORM/],
     ['cli/src/commands/a.ts', "if (plan.kind !== 'widen') {}", /names a kind of change/],
-    ['migrate/src/changes/adopt.ts', "const kinds = ['rekey']", /names a kind of change/],
+    ['migrate/src/changes/adopt.ts', "const kinds = ['widen']", /names a kind of change/],
   ])('refuses in %s: %s', (path, text, message) => {
     expect(check({ [path]: text })).toEqual([expect.stringMatching(message)])
   })
@@ -26,7 +28,7 @@ describe('the check of the structure', () => {
     ['migrate/src/databases/mysql/a.ts', "if (server === 'mariadb') {}"],
     ['cli/src/databases/index.ts', 'const all = [postgres, mysql]'],
     ['cli/src/orms/drizzle/dialects.ts', "const family = { postgres: 'drizzle-orm/pg-core' }"],
-    ['migrate/src/doctor/a.ts', "const fix = [{ kind: 'widen' }, 'Use rekey.']"],
+    ['migrate/src/doctor/a.ts', "const fix = [{ kind: 'widen' }, 'Use widen.']"],
   ])('accepts in %s: %s', (path, text) => {
     expect(check({ [path]: text })).toEqual([])
   })
