@@ -184,14 +184,16 @@ describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, k
       'Rotterdam 1',
     ])
     expect(rows.map(({ id }) => id === rows[0]!.id)).toEqual([true, false, true])
-    expect(await count('keywright_key_maps')).toBe(5)
+    const mappings = await database.query("select 1 from keywright_key_maps where map not like 'maps-of:%'")
+    expect(mappings).toHaveLength(5)
   })
 
   it.each([
     ['tsid', (key: unknown) => tsid().inspect(BigInt(String(key))).time],
     ['uuidv7', (key: unknown) => uuidv7().inspect(String(key)).time],
   ])('re-keys every table to %s, cascading children included', async (strategy, timeOf) => {
-    await generate(`rekey --all --to ${strategy}`)
+    // The invoice of application 7 makes the column a suspect, as 7 is also a key.
+    await generate(`rekey --all --to ${strategy} --leave ${named('invoice')}.app_id`)
     await migrateIntact()
     expect(await count('review')).toBe(2)
     if (orm !== 'drizzle' || strategy === 'uuidv7') await expectNoDrift()

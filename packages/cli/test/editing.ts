@@ -13,7 +13,7 @@ import { openOrm } from '../dist/orms/detect.js'
 import { editSchema } from '../dist/orms/edit-schema.js'
 import { resolveReferences } from '../dist/orms/names.js'
 import type { ManualEdit, Orm, SchemaEditor } from '../dist/orms/orm.js'
-import { Draft } from '../dist/project/draft.js'
+import { ProjectDraft } from '../dist/project/draft.js'
 import { findProject } from '../dist/project/project.js'
 
 /** A change whose strategy is as it is typed after `--to`. */
@@ -42,7 +42,7 @@ async function inProject(schema: SchemaFile, work: (orm: Orm, catalog: Catalog) 
   try {
     writeFileSync(join(root, 'package.json'), '{}')
     writeFileSync(join(root, schema.file), schema.source)
-    const draft = new Draft()
+    const draft = new ProjectDraft()
     const catalog = shop(schema.dialect ?? 'postgres')
     const context = { project: findProject(root), draft, catalog, environment: () => ({}) }
     work(await openOrm(schema.orm, context), catalog)

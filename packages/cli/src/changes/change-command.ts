@@ -1,14 +1,9 @@
-import {
-  type AnyChange,
-  type ChangeRequest,
-  changes,
-  type Flag,
-  isSuspectsRefusal,
-} from '@keywright/migrate/internal'
+import { type AnyChange, changes, type Flag, isSuspectsRefusal } from '@keywright/migrate/internal'
 import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
+import { withDatabase } from '../databases/connect.js'
 import { detectOrms, ORM_NAMES, readOrmName, requireOrm } from '../orms/detect.js'
-import { hasTerminal } from '../terminal/confirm.js'
+import { assertCanConfirm, type ConfirmOptions, hasTerminal } from '../terminal/confirm.js'
 import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
@@ -21,24 +16,24 @@ import {
   type Settlement,
   suspectsJson,
 } from './suspects.js'
-
-export interface CommandRequest extends OnlineFlags {
-  readonly change: ChangeRequest
-  readonly target: TargetStrategy | undefined
-  /** From `--orm`, else the one that the project uses. */
-  readonly orm: string | undefined
-  /** Absent where another command makes the request. */
-  readonly invocation?: Invocation
-}
+import { openWorkspace, type Workspace } from './workspace.js'
 
 interface ChangeCommand<Options> {
   readonly name: string
   readonly summary: string
   /** Whether the command cannot do without knowing the project's ORM. */
   readonly needsOrm?: boolean
+  /** Whether it changes the database, and so asks first. */
+  readonly changesDatabase?: boolean
   /** Further options, which may come before or after the change. */
   options(command: Command): Command
-  action(request: CommandRequest, run: Run<Options>): Promise<void>
+  action(workspace: Workspace, run: Run<Options>): Promise<void>
+}
+
+interface ChangeOptions extends CommonOptions, ConfirmOptions, OnlineFlags, Settlement {
+  readonly to?: string
+  readonly orm?: string
+  readonly out?: string
 }
 
 /** Registers a command with each change as a subcommand. */
@@ -61,7 +56,7 @@ export function addChangeCommand<Options extends object>(
     examples(command, [exampleOf(each)])
     command.action(async () => {
       const run = start<Options>(command)
-      const options: CommonOptions & Settlement & OnlineFlags & { to?: string; orm?: string } = run.options
+      const options: ChangeOptions = run.options
       assertOnlineIfPaced(options)
       const target = options.to === undefined ? undefined : readTarget(options.to)
       const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, each))
@@ -72,9 +67,12 @@ export function addChangeCommand<Options extends object>(
         // Fields without a value stay out, as code asks whether a request has one.
         const given = Object.entries(flags).filter(([, value]) => value !== undefined)
         const change = usage.request(command.args.flatMap(split), Object.fromEntries(given))
-        return spec.action(
-          { change, target, orm, online: options.online, suffix: options.suffix, invocation },
-          run,
+        if (spec.changesDatabase) assertCanConfirm(spec.name, options)
+        const request = { change, target, orm, online: options.online, suffix: options.suffix, invocation }
+        const newFile = spec.changesDatabase ? 'create' : 'empty'
+        const missingFile = each.onlyOwnTables ? newFile : undefined
+        return withDatabase(run.project, { url: options.url, missingFile }, async (database) =>
+          spec.action(await openWorkspace(run.project, database, request, options.out), run),
         )
       })
     })

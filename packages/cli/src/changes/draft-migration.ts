@@ -6,12 +6,9 @@ import {
   planChange,
   prepareChange,
 } from '@keywright/migrate/internal'
-import type { Database } from '../databases/connect.js'
 import { createsOwnTables, markerOf } from '../orms/marker.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
-import type { CommandRequest } from './change-command.js'
-import { prepare } from './online.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
 
 interface DraftMigration {
@@ -29,19 +26,10 @@ interface Planned extends PreparedChange {
 }
 
 /** Plans a migration and makes its schema edits in the draft. Nothing is saved yet. */
-export async function draftMigration(
-  workspace: Workspace,
-  database: Database,
-  request: CommandRequest,
-): Promise<DraftMigration> {
-  const { orm, draft, change } = workspace
-  const {
-    plan: planned,
-    merged,
-    isInPlace,
-  } = request.online
-    ? await planOnline(workspace, database, request)
-    : await planAfterPending(workspace, database)
+export async function draftMigration(workspace: Workspace): Promise<DraftMigration> {
+  const { orm, draft, change, request } = workspace
+  const planFor = request.online ? planOnline : planAfterPending
+  const { plan: planned, merged, isInPlace } = await planFor(workspace)
   const plan = { ...planned, warnings: [...planned.warnings, ...(orm.review?.(planned) ?? [])] }
   const schema = workspace.edit(plan)
   const marker = markerOf(plan, change, request.target)
@@ -57,8 +45,8 @@ export async function draftMigration(
 }
 
 /** Plans from the database as it will be once the waiting migrations that can be replayed have run. */
-async function planAfterPending(workspace: Workspace, database: Database): Promise<Planned> {
-  const { orm, change, planOptions } = workspace
+async function planAfterPending(workspace: Workspace): Promise<Planned> {
+  const { orm, database, change, planOptions } = workspace
   const isSetup = changeOf(change).onlyOwnTables
   const { catalog, history, replayed } = replayPending(
     workspace.catalog,
@@ -88,13 +76,9 @@ async function planAfterPending(workspace: Workspace, database: Database): Promi
 }
 
 /** It may be written before, while or after the change runs online, and holds the same SQL each time. */
-async function planOnline(
-  workspace: Workspace,
-  database: Database,
-  request: CommandRequest,
-): Promise<Planned> {
-  const { orm, catalog } = workspace
-  const { plan: online } = await prepare(workspace, database, request)
+async function planOnline(workspace: Workspace): Promise<Planned> {
+  const { orm, database, catalog, change, planOptions } = workspace
+  const { plan: online } = await prepareChange(database.session, change, planOptions)
   const history = await orm.history(database)
   const id = online.online?.id
   const isWritten = id === undefined || history.some(({ text }) => text.includes(id))

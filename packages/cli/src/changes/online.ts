@@ -1,17 +1,9 @@
-import {
-  changeOf,
-  type OnlineStatus,
-  type Pace,
-  type Plan,
-  type PreparedChange,
-  prepareChange,
-} from '@keywright/migrate/internal'
+import { changeOf, type OnlineStatus, type Plan, type RunOptions } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import type { Database } from '../databases/connect.js'
 import { DATABASE_HELP } from '../databases/index.js'
+import { counted } from '../terminal/columns.js'
 import type { Terminal } from '../terminal/terminal.js'
 import { usageError } from '../terminal/usage-error.js'
-import type { Workspace } from './workspace.js'
 
 export interface OnlineFlags {
   readonly online?: boolean
@@ -66,12 +58,17 @@ export function assertOnlineIfPaced(flags: OnlineFlags & PaceFlags): void {
     throw usageError(`${name} has no meaning without --online. Add that, or leave ${name} out.`)
 }
 
-export function paceOf({ lockTimeout, batchTime, maxLag }: PaceFlags, terminal: Terminal): Pace {
+/** How gently a run goes, and how it shows its progress. */
+export function runOptionsOf({ lockTimeout, batchTime, maxLag }: PaceFlags, terminal: Terminal): RunOptions {
   let shownAt = performance.now()
   return {
     lockTimeoutMs: lockTimeout,
     batchMs: batchTime,
     maxLagMs: maxLag,
+    onProgress({ step, index, total }): void {
+      const rows = step.rewrites && step.rows !== undefined ? ` (${counted(step.rows, 'row')})` : ''
+      terminal.progress(`[${index + 1}/${total}] ${step.reason}${rows}`)
+    },
     onWait: (reason) => terminal.progress(`  ${reason}`),
     onBatch(backfill): void {
       if (performance.now() - shownAt < PROGRESS_EVERY_MS) return
@@ -79,14 +76,6 @@ export function paceOf({ lockTimeout, batchTime, maxLag }: PaceFlags, terminal: 
       terminal.progress(`  ${backfillText(backfill)}`)
     },
   }
-}
-
-export function prepare(
-  { change, planOptions }: Workspace,
-  { session }: Database,
-  flags: OnlineFlags,
-): Promise<PreparedChange> {
-  return prepareChange(session, change, { ...planOptions, online: flags.online, suffix: flags.suffix })
 }
 
 function backfillText({ share, secondsLeft }: NonNullable<OnlineStatus['backfill']>): string {

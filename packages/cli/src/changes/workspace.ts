@@ -6,22 +6,33 @@ import {
   DEFAULT_SUFFIX,
   introspect,
   type Plan,
-  type PlanOptions,
+  type PrepareOptions,
 } from '@keywright/migrate/internal'
 import { createTwoFilesPatch } from 'diff'
-import type { Database } from '../databases/connect.js'
+import type { OpenDatabase } from '../databases/connect.js'
 import { beforeOnline } from '../orms/before-online.js'
 import { declaredColumns } from '../orms/declared-columns.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
 import { resolveReferences } from '../orms/names.js'
 import type { ManualEdit, Orm, OrmContext } from '../orms/orm.js'
-import { Draft } from '../project/draft.js'
+import { ProjectDraft } from '../project/draft.js'
 import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { redact } from '../terminal/redact.js'
-import type { CommandRequest } from './change-command.js'
+import type { OnlineFlags } from './online.js'
 import { inDatabaseNames } from './schema-names.js'
+import type { TargetStrategy } from './strategy.js'
+import type { Invocation } from './suspects.js'
+
+export interface CommandRequest extends OnlineFlags {
+  readonly change: ChangeRequest
+  readonly target: TargetStrategy | undefined
+  /** From `--orm`, else the one that the project uses. */
+  readonly orm: string | undefined
+  /** Absent where another command makes the request. */
+  readonly invocation?: Invocation
+}
 
 export interface SchemaEdits {
   readonly edits: readonly { readonly file: string; readonly diff: string }[]
@@ -30,19 +41,21 @@ export interface SchemaEdits {
 
 /** A project's ORM beside its database. */
 export interface Workspace {
+  readonly database: OpenDatabase
+  readonly request: CommandRequest
   readonly orm: Orm
-  readonly draft: Draft
+  readonly draft: ProjectDraft
   readonly catalog: Catalog
   /** The change that was asked for, with tables and columns in place of the ORM's models and fields. */
   readonly change: ChangeRequest
-  readonly planOptions: PlanOptions
+  readonly planOptions: PrepareOptions
   /** Makes the plan's edits in the draft. Nothing is saved. */
   edit(plan: Plan): SchemaEdits
 }
 
 export async function openWorkspace(
   project: Project,
-  database: Database,
+  database: OpenDatabase,
   request: CommandRequest,
   out?: string,
 ): Promise<Workspace> {
@@ -53,32 +66,40 @@ export async function openWorkspace(
       cause: error,
     })
   })
-  return workspaceOf(orm, context, request)
+  return workspaceOf(orm, context, database, request)
 }
 
-export async function contextOf(project: Project, { session }: Database, out?: string): Promise<OrmContext> {
+export async function contextOf(
+  project: Project,
+  { session }: OpenDatabase,
+  out?: string,
+): Promise<OrmContext> {
   const catalog = await introspect(session)
   return {
     project,
-    draft: new Draft(),
+    draft: new ProjectDraft(),
     catalog,
     environment: () => environmentOf(project),
     out: out === undefined ? undefined : resolve(project.cwd, out),
   }
 }
 
-export function workspaceOf(orm: Orm, context: OrmContext, request: CommandRequest): Workspace {
+export function workspaceOf(
+  orm: Orm,
+  context: OrmContext,
+  database: OpenDatabase,
+  request: CommandRequest,
+): Workspace {
   const { project, draft, catalog } = context
-  const relations = orm
-    .relations()
-    .map((each) => (request.online ? beforeOnline(catalog, each, request.suffix ?? DEFAULT_SUFFIX) : each))
+  const { online, suffix = DEFAULT_SUFFIX } = request
+  const relations = orm.relations().map((each) => (online ? beforeOnline(catalog, each, suffix) : each))
   const references = resolveReferences(catalog, relations)
   const change = inDatabaseNames(request.change, catalog, orm.models?.() ?? [])
   // A suspect names the entries that an answer replaces, so the command to paste must spell them the same way.
   if (request.invocation && 'also' in change) Object.assign(request.invocation, { also: change.also })
   return {
-    ...{ orm, draft, catalog, change },
-    planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context) },
+    ...{ database, request, orm, draft, catalog, change },
+    planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context), online, suffix },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, catalog, plan, request.target, references) : []
       return { edits: diffsOf(project, draft), manual }
@@ -87,7 +108,7 @@ export function workspaceOf(orm: Orm, context: OrmContext, request: CommandReque
 }
 
 /** The draft's edits, without the passwords of any URLs in the lines around them. */
-export function diffsOf(project: Project, draft: Draft): SchemaEdits['edits'] {
+export function diffsOf(project: Project, draft: ProjectDraft): SchemaEdits['edits'] {
   return draft.changes().map(({ path, before = '', after }) => {
     const file = shown(project, path)
     const patch = createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 })

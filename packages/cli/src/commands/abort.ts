@@ -1,7 +1,6 @@
 import { abortChange, changeOf } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
-import { showProgress } from '../changes/progress.js'
+import { lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
 import { withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import { examples, start } from './command.js'
@@ -15,7 +14,7 @@ export function addAbort(program: Command): void {
     assertCanConfirm('abort', options)
     return withDatabase(project, options, async (database) => {
       const aborted = await abortChange(database.session, {
-        ...paceOf(options, terminal),
+        ...runOptionsOf(options, terminal),
         confirm({ plan: { title, online, kind } }): Promise<void> {
           if (online && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
@@ -23,7 +22,6 @@ export function addAbort(program: Command): void {
             ])
           return confirm(`Take "${title}" back on ${database.description}?`, options)
         },
-        onProgress: (progress) => showProgress(terminal, progress),
       })
       terminal.result({ outcome: aborted ? 'aborted' : 'unchanged', title: aborted?.title }, () => [
         aborted

@@ -1,42 +1,34 @@
-import { applyChange, changeOf } from '@keywright/migrate/internal'
+import { applyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { addChangeCommand, type CommandRequest } from '../changes/change-command.js'
-import { nextSteps, type PaceFlags, paceFlags, paceOf } from '../changes/online.js'
-import { showProgress } from '../changes/progress.js'
+import { addChangeCommand } from '../changes/change-command.js'
+import { nextSteps, type PaceFlags, paceFlags, runOptionsOf } from '../changes/online.js'
 import { diffLines, manualLines, planLines } from '../changes/report.js'
 import { verificationLines } from '../changes/verified.js'
-import { openWorkspace, type SchemaEdits } from '../changes/workspace.js'
-import { type Database, withDatabase } from '../databases/connect.js'
-import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
+import type { SchemaEdits, Workspace } from '../changes/workspace.js'
+import { type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import type { Run } from './command.js'
+
+const EDITS_TITLE = 'apply changes no files. Bring the schema up to date with these edits'
 
 export function addApply(program: Command): void {
   addChangeCommand<ConfirmOptions & PaceFlags>(program, {
     name: 'apply',
     summary: 'run a change now, with progress',
     options: (command) => paceFlags(command).option('-y, --yes', 'do not ask first'),
-    action(request, run): Promise<void> {
-      assertCanConfirm('apply', run.options)
-      const missingFile = changeOf(request.change).onlyOwnTables ? 'create' : undefined
-      return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
-        apply(request, database, run),
-      )
-    },
+    changesDatabase: true,
+    action: apply,
   })
 }
 
 async function apply(
-  request: CommandRequest,
-  database: Database,
-  { project, options, terminal }: Run<ConfirmOptions & PaceFlags>,
+  workspace: Workspace,
+  { options, terminal }: Run<ConfirmOptions & PaceFlags>,
 ): Promise<void> {
-  const workspace = await openWorkspace(project, database, request)
+  const { database } = workspace
   let schema: SchemaEdits = { edits: [], manual: [] }
   const { outcome, plan, merged, verification } = await applyChange(database.session, workspace.change, {
     ...workspace.planOptions,
-    ...paceOf(options, terminal),
-    online: request.online,
-    suffix: request.suffix,
+    ...runOptionsOf(options, terminal),
     async confirm(prepared, resumeAt): Promise<void> {
       // A change that is half done has to go on.
       if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
@@ -53,7 +45,6 @@ async function apply(
       ])
       await confirm(`Apply this to ${database.description}?`, options)
     },
-    onProgress: (progress) => showProgress(terminal, progress),
   })
   const { colors } = terminal
   terminal.result(
@@ -75,11 +66,7 @@ async function apply(
               ? `${colors.green('Ready')}: both shapes of "${plan.title}" are in step.`
               : `${colors.green('Applied')} ${plan?.title}.`,
             ...(verification?.checks.length ? verificationLines(verification, colors) : []),
-            ...diffLines(
-              schema,
-              'apply changes no files. Bring the schema up to date with these edits',
-              colors,
-            ),
+            ...diffLines(schema, EDITS_TITLE, colors),
             ...manualLines(schema, colors),
             ...(plan?.online ? nextSteps(plan) : []),
           ],

@@ -1,7 +1,6 @@
 import { changeOf, finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { lockFlag, type PaceFlags, paceOf } from '../changes/online.js'
-import { showProgress } from '../changes/progress.js'
+import { lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
 import { verificationLines } from '../changes/verified.js'
 import { withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
@@ -19,7 +18,7 @@ export function addFinish(program: Command): void {
     return withDatabase(project, options, async (database) => {
       let cutOverMs: number | undefined
       const { outcome, plan, verification } = await finishChange(database.session, {
-        ...paceOf(options, terminal),
+        ...runOptionsOf(options, terminal),
         onCutOver(ms): void {
           cutOverMs = ms
         },
@@ -31,7 +30,6 @@ export function addFinish(program: Command): void {
             ])
           await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
         },
-        onProgress: (progress) => showProgress(terminal, progress),
       })
       const finished = outcome !== 'unchanged'
       terminal.result(

@@ -1,28 +1,22 @@
 import { statSync } from 'node:fs'
-import { changeOf, type Plan } from '@keywright/migrate/internal'
+import type { Plan } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
-import { addChangeCommand, type CommandRequest } from '../changes/change-command.js'
+import { addChangeCommand } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
 import { manualLines, remarkLines } from '../changes/report.js'
-import { openWorkspace, type Workspace } from '../changes/workspace.js'
-import { type Database, withDatabase } from '../databases/connect.js'
+import type { Workspace } from '../changes/workspace.js'
 import { type Project, shown } from '../project/project.js'
 import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
 
 export function addGenerate(program: Command): void {
-  addChangeCommand<{ out?: string }>(program, {
+  addChangeCommand(program, {
     name: 'generate',
     summary: "write a migration for the project's ORM, and edit its schema to match",
     needsOrm: true,
     options: (command) =>
       command.option('--out <folder>', "the folder of migrations (default: the ORM's)", readFolder),
-    action(request, run): Promise<void> {
-      const missingFile = changeOf(request.change).onlyOwnTables ? 'empty' : undefined
-      return withDatabase(run.project, { url: run.options.url, missingFile }, (database) =>
-        generate(request, database, run),
-      )
-    },
+    action: generate,
   })
 }
 
@@ -33,30 +27,16 @@ function readFolder(path: string): string {
 }
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
-async function generate(
-  request: CommandRequest,
-  database: Database,
-  { project, options, terminal }: Run<{ out?: string }>,
-): Promise<void> {
-  const workspace = await openWorkspace(project, database, request, options.out)
-  const { orm } = workspace
-  const { prepared, schema, needless, write } = await draftMigration(workspace, database, request)
-  const { plan } = prepared
+async function generate(workspace: Workspace, { project, terminal }: Run): Promise<void> {
+  const { orm, database, request } = workspace
+  const { prepared, schema, needless, write } = await draftMigration(workspace)
+  const { plan, merged } = prepared
   const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))
   const edits = needless ? [] : schema.edits
   const { title, warnings, notes } = plan
   terminal.result(
-    {
-      title,
-      orm: request.orm,
-      files,
-      edits,
-      manual: schema.manual,
-      warnings,
-      notes,
-      merged: prepared.merged,
-    },
+    { title, orm: request.orm, files, edits, manual: schema.manual, warnings, notes, merged },
     () =>
       needless
         ? [`Nothing to generate: "${title}" is already in place.`]

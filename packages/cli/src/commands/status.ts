@@ -3,7 +3,7 @@ import { type ChangeStatus, changeStatus } from '@keywright/migrate/internal'
 import { findApp, leaseStatus } from '@keywright/sql/internal'
 import type { Command } from 'commander'
 import { statusText } from '../changes/online.js'
-import { type Database, withDatabase } from '../databases/connect.js'
+import { type OpenDatabase, withDatabase } from '../databases/connect.js'
 import { withLedger } from '../databases/ledger.js'
 import { columns } from '../terminal/columns.js'
 import type { Terminal } from '../terminal/terminal.js'
@@ -24,7 +24,7 @@ export function addStatus(program: Command): void {
   })
 }
 
-async function showStatus(database: Database, terminal: Terminal): Promise<void> {
+async function showStatus(database: OpenDatabase, terminal: Terminal): Promise<void> {
   const changes = await changeStatus(database.session)
   const leases = await withLedger(database, leaseStatus).catch((error: unknown) => {
     if (!(error instanceof KeywrightError && error.code === 'NOT_SET_UP')) throw error
@@ -49,7 +49,7 @@ function changeRow({ title, state, stepsDone, steps, startedAt, online }: Change
   return [startedAt.toISOString(), title, state === 'unfinished' ? unfinished : state]
 }
 
-async function showApp(database: Database, terminal: Terminal, id: number): Promise<void> {
+async function showApp(database: OpenDatabase, terminal: Terminal, id: number): Promise<void> {
   const app = await withLedger(database, (ledger) => findApp(ledger, id))
   if (!app)
     throw new KeywrightError(

@@ -11,7 +11,7 @@ import { type MissingFile, openFile } from './open-file.js'
 import { openServer } from './open-server.js'
 
 /** One session on the user's database. */
-export interface Database extends Connection {
+export interface OpenDatabase extends Connection {
   readonly dialect: Dialect
   /** The same session, as the planner and the runner take it. Behind a transaction pooler, each call throws. */
   readonly session: MigrationConnection
@@ -35,7 +35,7 @@ export interface DatabaseOptions {
 export async function withDatabase<T>(
   project: Project,
   options: DatabaseOptions,
-  work: (database: Database) => Promise<T>,
+  work: (database: OpenDatabase) => Promise<T>,
 ): Promise<T> {
   const database = await openDatabase(project, options)
   try {
@@ -49,7 +49,7 @@ export async function withDatabase<T>(
 export async function openDatabase(
   project: Project,
   { url, fallback, missingFile }: DatabaseOptions,
-): Promise<Database & { close(): Promise<void> }> {
+): Promise<OpenDatabase & { close(): Promise<void> }> {
   const setting =
     url === undefined ? (readSetting(project, 'DATABASE_URL') ?? fallback) : { value: url, source: '--url' }
   if (!setting) throw usageError(DATABASE_HELP.missing)

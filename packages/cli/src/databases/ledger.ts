@@ -1,9 +1,9 @@
 import { KeywrightError } from '@keywright/core'
 import { failureOf, Ledger, runAsync, type Task } from '@keywright/sql/internal'
-import type { Database } from './connect.js'
+import type { OpenDatabase } from './connect.js'
 
 /** Runs a task on the lease tables. Throws `NOT_SET_UP` if there are none. */
-export async function withLedger<T>(database: Database, task: (ledger: Ledger) => Task<T>): Promise<T> {
+export async function withLedger<T>(database: OpenDatabase, task: (ledger: Ledger) => Task<T>): Promise<T> {
   try {
     return await runAsync(task(new Ledger({ dialect: database.dialect, schema: undefined }, database)))
   } catch (cause) {

@@ -8,7 +8,7 @@ import { detectOrms, openOrm } from '../orms/detect.js'
 import { ORMS } from '../orms/index.js'
 import { resolveReferences } from '../orms/names.js'
 import { StrategyReader, USES_KEYWRIGHT } from '../orms/strategies.js'
-import { Draft } from '../project/draft.js'
+import { ProjectDraft } from '../project/draft.js'
 import { environmentOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import type { SourceFile } from '../source/source-file.js'
@@ -23,7 +23,7 @@ export async function readProject(
   catalog: Catalog,
   unchecked: string[],
 ): Promise<ProjectFacts> {
-  const context = { project, catalog, draft: new Draft(), environment: () => environmentOf(project) }
+  const context = { project, catalog, draft: new ProjectDraft(), environment: () => environmentOf(project) }
   const skip = (about: string, error: unknown): void => {
     if (!(error instanceof KeywrightError || (error as NodeJS.ErrnoException).syscall)) throw error
     const line = `${about}: ${(error as Error).message}`

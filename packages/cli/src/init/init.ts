@@ -2,7 +2,7 @@ import { draftMigration } from '../changes/draft-migration.js'
 import { diffLines } from '../changes/report.js'
 import { contextOf, diffsOf, workspaceOf } from '../changes/workspace.js'
 import type { Run } from '../commands/command.js'
-import { type Database, withDatabase } from '../databases/connect.js'
+import { type OpenDatabase, withDatabase } from '../databases/connect.js'
 import type { ListedOrm } from '../orms/index.js'
 import { createsOwnTables } from '../orms/marker.js'
 import type { Orm, OrmContext, SetupRoute } from '../orms/orm.js'
@@ -53,15 +53,15 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
 
 async function setUp(
   { project, orm }: InitTarget,
-  database: Database,
+  database: OpenDatabase,
   { options, terminal }: Run<InitOptions>,
   known: Omit<Findings, 'schemaFiles'> & { readonly notes: readonly string[] },
 ): Promise<void> {
   const request = { change: { kind: 'setup' }, target: undefined, orm: orm.name } as const
   const context = await contextOf(project, database)
   const { draft, catalog } = context
-  const workspace = workspaceOf(orm.open(context), context, request)
-  const setup = await draftMigration(workspace, database, request)
+  const workspace = workspaceOf(orm.open(context), context, database, request)
+  const setup = await draftMigration(workspace)
   const wiring = new AppWiring(context)
   orm.wire(wiring)
   const route = await routeOf(workspace.orm, context, database)
@@ -103,7 +103,7 @@ async function setUp(
   terminal.result({ ...findings, ...outcome }, () => outcomeLines(findings, outcome, terminal.colors))
 }
 
-async function routeOf(orm: Orm, { catalog }: OrmContext, database: Database): Promise<SetupRoute> {
+async function routeOf(orm: Orm, { catalog }: OrmContext, database: OpenDatabase): Promise<SetupRoute> {
   const hasMigrations = !(await orm.history(database)).every(createsOwnTables)
   const hasTables = catalog.tables.some(({ name }) => !/^(keywright_|_)/.test(name))
   return hasMigrations || !orm.firstRoute ? {} : orm.firstRoute(hasTables)

@@ -1,6 +1,6 @@
 import { type Catalog, renderScript } from '@keywright/migrate/internal'
 import { type Connection, dialects, quoteTable, raw, sql, type TableName } from '@keywright/sql/internal'
-import type { Draft } from '../project/draft.js'
+import type { ProjectDraft } from '../project/draft.js'
 import { findTable } from './names.js'
 import type { NewMigration } from './orm.js'
 
@@ -29,7 +29,7 @@ export function nextStamp(existing: readonly string[]): string {
 
 /** Drafts a migration and its way back as two SQL files that open their own transactions, and gives their paths. */
 export function writeScripts(
-  draft: Draft,
+  draft: ProjectDraft,
   { plan, marker }: NewMigration,
   up: string,
   down: string,

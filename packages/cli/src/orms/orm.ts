@@ -10,14 +10,14 @@ import type {
   RoundingSetting,
 } from '@keywright/migrate/internal'
 import type { Connection, OwnTable, TableName } from '@keywright/sql/internal'
-import type { Draft } from '../project/draft.js'
+import type { ProjectDraft } from '../project/draft.js'
 import type { Project } from '../project/project.js'
 import type { SourceColumn } from './declarations.js'
 import type { StrategyReader } from './strategies.js'
 
 export interface OrmContext {
   readonly project: Project
-  readonly draft: Draft
+  readonly draft: ProjectDraft
   readonly catalog: Catalog
   /** The variables for the ORM's own commands, with those of `.env`. */
   environment(): NodeJS.ProcessEnv

@@ -1,9 +1,9 @@
-import type { Draft } from './draft.js'
+import type { ProjectDraft } from './draft.js'
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
 /** Takes back whatever the draft has saved, if `work` fails or is interrupted. */
-export async function allOrNothing<T>(draft: Draft, work: () => Promise<T>): Promise<T> {
+export async function allOrNothing<T>(draft: ProjectDraft, work: () => Promise<T>): Promise<T> {
   const interrupt = (signal: keyof typeof SIGNALS): void => {
     draft.revert()
     process.exit(SIGNALS[signal])

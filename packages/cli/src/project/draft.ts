@@ -21,7 +21,7 @@ interface FileChange {
 }
 
 /** Edits to a project, held in memory until `save`, and undone as a whole by `revert`. */
-export class Draft {
+export class ProjectDraft {
   readonly #original = new Map<string, Buffer | undefined>()
   readonly #edited = new Map<string, string>()
   readonly #saved = new Map<string, string>()

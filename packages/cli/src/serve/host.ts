@@ -9,7 +9,7 @@ import {
   raw,
   type Session,
 } from '@keywright/sql/internal'
-import { type Database, type DatabaseOptions, openDatabase } from '../databases/connect.js'
+import { type DatabaseOptions, type OpenDatabase, openDatabase } from '../databases/connect.js'
 import type { Project } from '../project/project.js'
 
 /** A column whose keys are served. */
@@ -32,7 +32,7 @@ export class ServeHost implements Host<undefined> {
   constructor(
     project: Project,
     options: DatabaseOptions,
-    { dialect, begin }: Database,
+    { dialect, begin }: OpenDatabase,
     columns: readonly ServedColumn[],
   ) {
     this.dialect = dialect

@@ -1,5 +1,5 @@
 import { type ParserPlugin, parse } from '@babel/parser'
-import type { Draft } from '../project/draft.js'
+import type { ProjectDraft } from '../project/draft.js'
 import { refusal } from '../terminal/refusal.js'
 import { type CallNode, endOf, findAll, type Node, type NodeOf, type NodeType, startOf } from './syntax.js'
 import { callsTo } from './values.js'
@@ -11,10 +11,10 @@ export const SOURCE_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/
 /** A TypeScript or JavaScript file that is read and edited as text, never run. An edit makes earlier nodes stale. */
 export class SourceFile {
   readonly path: string
-  readonly #draft: Draft
+  readonly #draft: ProjectDraft
   #parsed: { text: string; tree: Tree } | undefined
 
-  constructor(draft: Draft, path: string) {
+  constructor(draft: ProjectDraft, path: string) {
     this.#draft = draft
     this.path = path
   }

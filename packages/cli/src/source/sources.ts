@@ -1,13 +1,13 @@
 import { join, resolve, sep } from 'node:path'
 import { KeywrightError } from '@keywright/core'
-import type { Draft } from '../project/draft.js'
+import type { ProjectDraft } from '../project/draft.js'
 import { filesUnder } from '../project/files.js'
 import type { Project } from '../project/project.js'
 import { dropUnusedImports, unusedImports } from './imports.js'
 import { SOURCE_FILE, SourceFile } from './source-file.js'
 
 /** The project's source files whose text matches. Only those are ever parsed. */
-export function sourcesMatching(project: Project, draft: Draft, pattern: RegExp): SourceFile[] {
+export function sourcesMatching(project: Project, draft: ProjectDraft, pattern: RegExp): SourceFile[] {
   const settings = draft.read(join(project.root, 'tsconfig.json')) ?? ''
   const compiled = resolve(project.root, /^[^/\n]*"outDir"\s*:\s*"([^"]+)"/m.exec(settings)?.[1] ?? 'dist')
   return filesUnder(project.root, SOURCE_FILE)

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import type { TableName } from '@keywright/sql/internal'
-import { Draft } from '../../project/draft.js'
+import { ProjectDraft } from '../../project/draft.js'
 import { filesUnder } from '../../project/files.js'
 import type { Project } from '../../project/project.js'
 import { configPath, configValue } from '../../source/config.js'
@@ -36,7 +36,7 @@ function findConfig({ root }: Project): string | undefined {
 export function connections(project: Project): ConnectionSource[] {
   const path = findConfig(project)
   if (path === undefined) return []
-  const file = new SourceFile(new Draft(), path)
+  const file = new SourceFile(new ProjectDraft(), path)
   const settings = configValue(file, 'dbCredentials')
   return [{ file, settings, kind: configValue(file, 'dialect'), fileKinds: FILE_KINDS }]
 }

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { Draft } from '../../project/draft.js'
+import { ProjectDraft } from '../../project/draft.js'
 import { filesUnder } from '../../project/files.js'
 import type { Project } from '../../project/project.js'
 import { configPath, configValue } from '../../source/config.js'
@@ -11,11 +11,11 @@ import type { ConnectionSource } from '../tooling.js'
 import { CONFIG_FILES, firstIn, schemaInManifest, USUAL_SCHEMAS } from './detect.js'
 
 export function connections(project: Project): ConnectionSource[] {
-  const file = readConfig(project, new Draft())
+  const file = readConfig(project, new ProjectDraft())
   return file ? [{ file, settings: configValue(file, 'datasource') }] : []
 }
 
-function readConfig(project: Project, draft: Draft): SourceFile | undefined {
+function readConfig(project: Project, draft: ProjectDraft): SourceFile | undefined {
   const path = firstIn(project, CONFIG_FILES)
   return path === undefined ? undefined : new SourceFile(draft, path)
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { Draft } from '../../project/draft.js'
+import { ProjectDraft } from '../../project/draft.js'
 import { loadModule, resolveModule } from '../../project/modules.js'
 import type { Project } from '../../project/project.js'
 import { configValue } from '../../source/config.js'
@@ -38,7 +38,7 @@ export function readConfig({ project, draft }: OrmContext): TypeOrmConfig {
 export function* connections(project: Project): Iterable<ConnectionSource> {
   for (const file of sourcesMatching(
     project,
-    new Draft(),
+    new ProjectDraft(),
     /new (\w+\.)?DataSource\(|TypeOrmModule\.forRoot/,
   )) {
     const settings = file.findAll('ObjectExpression').find((object) => optionOf(object, 'type'))

@@ -1,4 +1,4 @@
-import { Draft } from '../../project/draft.js'
+import { ProjectDraft } from '../../project/draft.js'
 import { sourcesMatching } from '../../source/sources.js'
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
@@ -15,7 +15,7 @@ import { wire } from './wire.js'
 
 export const tooling: OrmTooling = {
   ...typeorm,
-  holdsSchema: (project) => sourcesMatching(project, new Draft(), ENTITY).length > 0,
+  holdsSchema: (project) => sourcesMatching(project, new ProjectDraft(), ENTITY).length > 0,
   connections,
   wire,
   open(context: OrmContext): Orm {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve, sep } from 'node:path'
 import { type Catalog, changeOf, type Plan } from '@keywright/migrate/internal'
-import { Draft } from '../../project/draft.js'
+import { ProjectDraft } from '../../project/draft.js'
 import type { Project } from '../../project/project.js'
 import { configValue } from '../../source/config.js'
 import { staticText } from '../../source/constants.js'
@@ -39,7 +39,9 @@ export function migrationsOf(
     },
     async writeMigration(migration): Promise<string[]> {
       if (draft.changes().length > 0) {
-        const before = entitiesWithKin(entityFiles.map(({ path }) => new SourceFile(new Draft(), path)))
+        const before = entitiesWithKin(
+          entityFiles.map(({ path }) => new SourceFile(new ProjectDraft(), path)),
+        )
         const after = entitiesWithKin(entityFiles)
         await validateEntities(context, { before, after }, migration.manual)
       }

@@ -7,7 +7,7 @@ import {
   type Reference,
 } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
-import type { Draft } from '../../../project/draft.js'
+import type { ProjectDraft } from '../../../project/draft.js'
 import { refusal } from '../../../terminal/refusal.js'
 import { propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
@@ -29,7 +29,7 @@ import { prismaNamer, prismaType } from './types.js'
 /** Edits one model line by line, so that everything else in its file stays as it is. */
 export class ModelEditor implements TableEditor {
   constructor(
-    private readonly draft: Draft,
+    private readonly draft: ProjectDraft,
     private readonly schema: PrismaSchema,
     private readonly table: TableName,
   ) {}

@@ -1,6 +1,6 @@
 // Reads a Prisma schema as blocks of lines, each with its place in the file, so that an edit can replace one line and
 // leave every other byte alone. It checks no grammar: `prisma validate` does that, also for syntax that is newer.
-import type { Draft } from '../../../project/draft.js'
+import type { ProjectDraft } from '../../../project/draft.js'
 
 /** A field, a setting or a `@@` attribute. */
 export interface PrismaLine {
@@ -33,7 +33,7 @@ const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ')
 const masked = (text: string): string =>
   text.replace(STRING, (string) => `"${'_'.repeat(string.length - 2)}"`)
 
-export function blocksOf(draft: Draft, path: string): PrismaBlock[] {
+export function blocksOf(draft: ProjectDraft, path: string): PrismaBlock[] {
   const code = (draft.read(path) ?? '').replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
     token.startsWith('"') ? token : blank(token),
   )

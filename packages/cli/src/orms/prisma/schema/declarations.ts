@@ -1,11 +1,11 @@
-import type { Draft } from '../../../project/draft.js'
+import type { ProjectDraft } from '../../../project/draft.js'
 import type { SourceColumn } from '../../declarations.js'
 import type { StrategyReader } from '../../strategies.js'
 import type { PrismaModel } from '../schema.js'
 import { attribute, documentationOf, fieldsOf } from './blocks.js'
 
 export function declarationsOf(
-  draft: Draft,
+  draft: ProjectDraft,
   models: readonly PrismaModel[],
   strategies: StrategyReader,
 ): SourceColumn[] {
