@@ -10,3 +10,13 @@ export function chunksOf<T>(items: readonly T[], size: number): T[][] {
     items.slice(at * size, (at + 1) * size),
   )
 }
+
+/** Computes the result for each text only once. */
+export function memoized<T>(compute: (text: string) => T): (text: string) => T {
+  const results = new Map<string, T>()
+  return (text) => {
+    const result = results.get(text) ?? compute(text)
+    results.set(text, result)
+    return result
+  }
+}

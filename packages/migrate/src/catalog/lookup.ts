@@ -133,3 +133,16 @@ export function usesColumn({ uses }: Dependent, table: TableName, column: string
 export function placesIn(tables: readonly Table[]): Place[] {
   return tables.flatMap((table) => table.columns.map((column) => ({ table, column })))
 }
+
+export function columnOf(table: Table, name: string): Column | undefined {
+  return table.columns.find((column) => column.name === name)
+}
+
+/** A name as the command line reads it back, whatever it holds. */
+export function typedName(name: string): string {
+  return /^[A-Za-z_]\w*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`
+}
+
+export function typedTable({ schema, name }: TableName): string {
+  return (schema === undefined ? [name] : [schema, name]).map(typedName).join('.')
+}

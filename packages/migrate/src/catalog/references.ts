@@ -1,6 +1,17 @@
 // The references between tables, with or without a constraint, and the tree of columns that hold one key's values.
+
+import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from './catalog.js'
-import { findColumn, label, matchColumn, nameOf, sameList, sameTable, tableAt } from './lookup.js'
+import {
+  columnInSql,
+  findColumn,
+  label,
+  matchColumn,
+  nameOf,
+  sameList,
+  sameTable,
+  tableAt,
+} from './lookup.js'
 import type { Column, ForeignKey, Place, Reference, Table } from './model.js'
 import { elementOf, familyOf, isArray } from './types.js'
 
@@ -30,17 +41,14 @@ export function placeLabel({ table, column }: Place): string {
 }
 
 /** Every foreign key, and the references of an ORM's schema that have none. */
-export function linksOf(
-  catalog: Catalog,
-  orm: { readonly references?: readonly Reference[] | undefined },
-): Link[] {
+export function linksOf(catalog: Catalog, references: readonly Reference[] = []): Link[] {
   const links: Link[] = catalog.tables.flatMap((table) =>
     table.foreignKeys.map((constraint) => {
       const { columns, target, targetColumns } = constraint
       return { table: nameOf(table), columns, target, targetColumns, constraint }
     }),
   )
-  for (const reference of orm.references ?? []) {
+  for (const reference of references) {
     const [table, target] = [tableAt(catalog, reference.table), tableAt(catalog, reference.target)]
     if (!table || !target) continue
     const columns = reference.columns.flatMap((name) => matchColumn(table, name)?.name ?? [])
@@ -127,4 +135,29 @@ export function stemsOf(table: Table): string[] {
 /** A name in lower case and without punctuation. */
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+}
+
+/**
+ * Spells each foreign key's names as their tables do. MySQL and SQLite keep them as they were typed, in any
+ * letter case, and SQLite without the columns of a primary key. `same` compares the names of two tables.
+ */
+export function resolveForeignKeys(
+  tables: readonly Table[],
+  same: (a: TableName, b: TableName) => boolean,
+): Table[] {
+  const resolve = (owner: Table, key: ForeignKey): ForeignKey => {
+    const own = { ...key, columns: spelled(owner, key.columns) }
+    const target = tables.find((table) => same(table, key.target))
+    if (!target) return own
+    const named = key.targetColumns.length > 0 ? key.targetColumns : (target.primaryKey?.columns ?? [])
+    return { ...own, target: nameOf(target), targetColumns: spelled(target, named) }
+  }
+  return tables.map((table) => ({
+    ...table,
+    foreignKeys: table.foreignKeys.map((key) => resolve(table, key)),
+  }))
+}
+
+function spelled(table: Table, names: readonly string[]): string[] {
+  return names.map((name) => columnInSql(table, name)?.name ?? name)
 }

@@ -7,8 +7,7 @@ import { familyOf, integerRange } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
-import { declaredRole } from './versions/column-roles.js'
-import { addVersionTriggers, raisingTrigger } from './versions/version-trigger.js'
+import { addVersionTriggers, declaredRole, raisingTrigger } from './versions/version-trigger.js'
 
 const HIGHEST_VERSION: bigint = 2n ** 31n - 1n
 

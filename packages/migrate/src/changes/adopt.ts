@@ -164,7 +164,6 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
   })
   new OldKeys(draft, root).rememberRenumbered(lookup)
   draft.down.record.push(maps.followBack(lookup))
-  draft.needsSetup = true
   remap(draft, 'down', root, lookup)
   guardFollowers(draft, root, 'down')
 }
@@ -181,10 +180,7 @@ function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: U
   refuseDefaults(root)
   guardFollowers(draft, root, 'up')
   // Without Keywright's tables there is no key map, and a strategy that needs none should not bring them.
-  if (losesCase && tableAt(draft.catalog, { name: MAPS })) {
-    draft.needsSetup = true
-    draft.up.record.push(maps.lowerUuids())
-  }
+  if (losesCase && tableAt(draft.catalog, { name: MAPS })) draft.up.record.push(maps.lowerUuids())
   const cast = (value: string, from: Column, to: Column): string =>
     syntax.fromText(syntax.toText(value, from), to)
   const convert = (from: Column, to: Column): Value => ({

@@ -170,7 +170,6 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   fillMap(draft, merge, name, keys)
   if (oldId && oldId !== external) rememberOldIds(draft, merge, oldId)
   restructure(draft, merge, version.name)
-  draft.needsSetup = true
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
   draft.notes.push(['no-way-back', name])
   return {

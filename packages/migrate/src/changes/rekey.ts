@@ -73,7 +73,6 @@ function draftRekey(draft: Draft, request: RekeyRequest): Wanted {
   const isOwn = (key: Place): boolean => linksFrom(draft.links, key).length === 0
   const keys = named ? candidates : withoutNaturalKeys(draft, candidates.filter(isOwn))
   if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
-  draft.needsSetup = true
   const roots = followKeys(draft, keys)
   const timed = roots.filter(
     ({ table }) => request.timeColumn !== undefined && matchColumn(table, request.timeColumn),

@@ -2,11 +2,11 @@ import type { Capabilities } from '../catalog/capabilities.js'
 import type { Catalog } from '../catalog/catalog.js'
 import type { CatalogData, CatalogDepth, Table } from '../catalog/model.js'
 import type { Syntax } from '../catalog/syntax.js'
-import type { Edit } from '../changes/draft/reshape.js'
+import type { Edit, Reshape } from '../changes/draft/reshape.js'
+import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Examining } from './examining.js'
 import type { CreateExecutor } from './executor.js'
-import type { LockingPlanner } from './locking.js'
 import type { OnlinePlanner } from './online.js'
 import type { Sampling } from './sampling.js'
 
@@ -39,4 +39,13 @@ export interface Database {
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
   readonly executors: { readonly locking: CreateExecutor; readonly online?: CreateExecutor }
+}
+
+/** How one database reaches a shape while the tables' writers wait. */
+export interface LockingPlanner {
+  steps(reshape: Reshape, catalog: Catalog): Step[]
+  /** What the user has to know of how this database makes the edits. */
+  notes?(edits: readonly Edit[]): string[]
+  /** What makes a script of steps one transaction. Absent where schema changes cannot roll back. */
+  readonly transaction?: { readonly open: readonly string[]; readonly close: readonly string[] }
 }

@@ -1,8 +1,10 @@
-import { columnOf, type Edit, keyChanges, missingFrom } from '../changes/draft/reshape.js'
+import { columnOf, label } from '../catalog/lookup.js'
+import { type Edit, keyChanges, missingFrom } from '../changes/draft/reshape.js'
 
-/** One sentence on what an edit does to the table called `table`. */
-export function describeEdit(edit: Edit, table: string): string {
+/** One sentence on what an edit does to its table. */
+export function describeEdit(edit: Edit): string {
   const { before, after, values } = edit
+  const table = label(before)
   const parts = [
     ...missingFrom(after.columns, before.columns).map(({ name, type, generator }) => {
       const old = columnOf(before, name)

@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/catalog.js'
 import type { DraftedChange } from '../changes/change.js'
-import type { TableChange } from '../changes/draft/outcome.js'
+import type { TableChange } from '../changes/draft/draft.js'
 import type { Edit } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { PlanOptions } from '../changes/request.js'

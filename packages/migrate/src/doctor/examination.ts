@@ -1,7 +1,7 @@
 import type { Strategy } from '@keywright/core'
 import { holdsUsersRows } from '../catalog/bookkeeping.js'
 import type { Catalog } from '../catalog/catalog.js'
-import { label, tableAt } from '../catalog/lookup.js'
+import { label, placesIn, tableAt } from '../catalog/lookup.js'
 import type { Column, Place, Table } from '../catalog/model.js'
 import { type Follower, followKey, type Link, linksOf, placesOf } from '../catalog/references.js'
 import type { Syntax } from '../catalog/syntax.js'
@@ -39,7 +39,7 @@ export class Examination {
     this.reader = reader
     this.records = records
     this.project = project
-    this.links = linksOf(catalog, project)
+    this.links = linksOf(catalog, project.references)
     const pairs = this.links.flatMap(({ table, columns, target, targetColumns }) =>
       columns.flatMap((column, at) => {
         const from = this.placeAt({ table, column })
@@ -69,12 +69,9 @@ export class Examination {
 
   /** The columns in which keys originate: of primary keys, generated or declared, and not copied from elsewhere. */
   keys(): Place[] {
-    return this.tables.flatMap((table) =>
-      table.columns
-        .filter((column) => inPrimaryKey({ table, column }) || column.generator || this.#declared.has(column))
-        .filter((column) => !this.#referring.has(column))
-        .map((column) => ({ table, column })),
-    )
+    return placesIn(this.tables)
+      .filter((place) => inPrimaryKey(place) || place.column.generator || this.#declared.has(place.column))
+      .filter(({ column }) => !this.#referring.has(column))
   }
 
   /** A column and all that hold its values. */

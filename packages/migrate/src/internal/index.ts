@@ -1,9 +1,17 @@
 export type { Catalog } from '../catalog/catalog.js'
-export { findColumn, findTable, label, nameOf, sameTable, tableAt } from '../catalog/lookup.js'
+export {
+  findColumn,
+  findTable,
+  label,
+  nameOf,
+  sameTable,
+  tableAt,
+  typedName,
+  typedTable,
+} from '../catalog/lookup.js'
 export type * from '../catalog/model.js'
-export { typedName, typedTable } from '../catalog/typed-names.js'
 export { elementOf, familyOf, integerRange, isArray, sameType } from '../catalog/types.js'
-export type * from '../changes/draft/outcome.js'
+export type { TableChange, TreeNode } from '../changes/draft/draft.js'
 export type { Step } from '../changes/draft/step.js'
 export {
   type AnyChange,
@@ -13,7 +21,7 @@ export {
 } from '../changes/index.js'
 export type * from '../changes/request.js'
 export type { Flag } from '../changes/usage.js'
-export { roleOfKeys } from '../changes/versions/column-roles.js'
+export { roleOfKeys } from '../changes/versions/version-trigger.js'
 export type { MigrationConnection } from '../connection.js'
 export { catalogOf } from '../databases/index.js'
 export * from '../databases/online.js'

@@ -1,11 +1,11 @@
 // The links that a change has to keep, and how they are counted.
-import { findColumn, sameTable, tableAt } from '../catalog/lookup.js'
+import { columnOf, findColumn, sameTable, tableAt } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
 import type { Link } from '../catalog/references.js'
 import type { Syntax } from '../catalog/syntax.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { isSet, refersTo } from '../changes/draft/guards.js'
-import { columnOf, type Edit, isLight, workColumn } from '../changes/draft/reshape.js'
+import { type Edit, isLight, workColumn } from '../changes/draft/reshape.js'
 import { meets, readKey, rowAs, valuesIn } from '../changes/references/held-keys.js'
 import type { CountedLink, Plan } from './model.js'
 

@@ -1,7 +1,7 @@
 import type { DialectName } from '@keywright/sql/internal'
 import type { Column, Reference } from '../catalog/model.js'
 import type { RowCondition } from '../catalog/references.js'
-import type { TableChange, TreeNode } from '../changes/draft/outcome.js'
+import type { TableChange, TreeNode } from '../changes/draft/draft.js'
 import type { Step } from '../changes/draft/step.js'
 import type { OnlinePlan } from '../databases/online.js'
 import type { Suspect } from './suspects/model.js'

@@ -1,13 +1,13 @@
 // Checks, indexes, views and triggers may use a column that changes. This file reads their SQL to find those that
 // would fail afterwards, or would silently mean something else.
-import { dependentLabel, label, sameTable, usesColumn } from '../catalog/lookup.js'
+import { columnOf, dependentLabel, label, sameTable, usesColumn } from '../catalog/lookup.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
 import { mentions, type Token } from '../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../catalog/table-obstacles.js'
 import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
-import { columnOf, disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
+import { disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
 import { databases } from '../databases/index.js'
 import { refuseAny } from '../refusal.js'
 

@@ -45,7 +45,7 @@ export function lockingPlan(change: DraftedChange): Plan {
     draft.up.guards.push(...suspectGuards(search), ...keyMapGuards(replacedKeyMaps(change)))
   }
   guardRowSecurity(draft)
-  const includesSetup = draft.needsSetup
+  const includesSetup = draft.needsSetup || draft.up.record.length + draft.down.record.length > 0
   if (includesSetup && tables.length > 0) {
     draft.down.guards.unshift(formatGuard(syntax))
     draft.down.closing.push(forgetRun(syntax, title))

@@ -1,7 +1,6 @@
 import type { Catalog } from '../catalog/catalog.js'
-import { label, tableAt } from '../catalog/lookup.js'
+import { columnOf, label, tableAt } from '../catalog/lookup.js'
 import { conditionLabel } from '../catalog/references.js'
-import { columnOf } from '../changes/draft/reshape.js'
 import { readRows } from '../connection.js'
 import type { LinkCount, StoredLink } from '../journal-format.js'
 import { countQuery } from '../plan/links.js'

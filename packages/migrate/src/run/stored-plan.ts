@@ -3,7 +3,7 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { findTables, label } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
-import type { TableChange } from '../changes/draft/outcome.js'
+import type { TableChange } from '../changes/draft/draft.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type {
   StoredPlan,

@@ -1,14 +1,8 @@
-import type { TableName } from '@keywright/sql/internal'
-import type { ReferentialAction } from '../model.js'
+import type { ForeignKey, ReferentialAction } from '../model.js'
 import { is, namesIn, type Token } from './tokens.js'
 
-interface ReferencesClause {
-  readonly target: TableName
-  /** Empty where the clause means the primary key. */
-  readonly targetColumns: readonly string[]
-  readonly onDelete: ReferentialAction
-  readonly onUpdate: ReferentialAction
-}
+/** `targetColumns` is empty where the clause means the primary key. */
+type ReferencesClause = Pick<ForeignKey, 'target' | 'targetColumns' | 'onDelete' | 'onUpdate'>
 
 /** Reads `references table (columns) on delete ...` out of a constraint's tokens. */
 export function readReferences(tokens: readonly Token[], unstated: ReferentialAction): ReferencesClause {

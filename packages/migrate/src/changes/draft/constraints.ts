@@ -10,7 +10,7 @@ import {
 import type { Column, Table } from '../../catalog/model.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import type { Draft } from './draft.js'
-import { noDuplicates, noNulls } from './guards.js'
+import { noDuplicates } from './guards.js'
 
 /** Whether the primary key or a unique index has exactly these columns. */
 export function isUniqueKey(table: Table, columns: readonly string[]): boolean {
@@ -66,5 +66,11 @@ export function guardedIdentity(draft: Draft, table: Table, candidates: readonly
 }
 
 export function guardNulls({ syntax, up }: Draft, table: Table, columns: readonly Column[]): void {
-  for (const { name, nullable } of columns) if (nullable) up.guards.push(noNulls(syntax, table, name))
+  for (const { name } of columns.filter(({ nullable }) => nullable)) {
+    up.guardRows(table, [name], {
+      expected: `Checks that ${label(table, name)} holds no null.`,
+      problem: `${label(table, name)} holds nulls. Give those rows a value first.`,
+      where: `t.${syntax.quote(name)} is null`,
+    })
+  }
 }

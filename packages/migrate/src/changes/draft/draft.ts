@@ -1,5 +1,6 @@
+import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { label, matchColumn, nameOf } from '../../catalog/lookup.js'
+import { columnOf, label, matchColumn, nameOf } from '../../catalog/lookup.js'
 import type { Column, Place, Reference, Table } from '../../catalog/model.js'
 import { type Link, linksOf } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
@@ -7,9 +8,8 @@ import { refusal } from '../../refusal.js'
 import type { DeclaredColumn, Naming, PlanOptions } from '../request.js'
 import { dataGuard, guard, type RowGuard, rowGuard } from './guards.js'
 import type { Note } from './notes.js'
-import type { TableChange, TreeNode } from './outcome.js'
 import { recordStep } from './own-tables.js'
-import { columnOf, type Lookup, type Value } from './reshape.js'
+import type { Lookup, Value } from './reshape.js'
 import type { Step } from './step.js'
 
 /** What one direction of a change does to rows. */
@@ -74,6 +74,7 @@ export class Draft {
   readonly tree: TreeNode[] = []
   readonly warnings: Note[] = []
   readonly notes: Note[] = []
+  /** Whether Keywright's own tables must exist although no step writes to them. */
   needsSetup = false
   /** Why there is no way back. */
   irreversible: string | undefined
@@ -85,7 +86,7 @@ export class Draft {
     this.syntax = catalog.syntax
     this.naming = options.naming ?? {}
     this.declared = options.declared ?? []
-    this.links = linksOf(catalog, options)
+    this.links = linksOf(catalog, options.references)
     this.up = new Direction(catalog.syntax)
     this.down = new Direction(catalog.syntax)
   }
@@ -102,6 +103,12 @@ export class Draft {
   /** A column as the change leaves it, so far. */
   currentColumn({ table, column }: Place): Column {
     return columnOf(this.current(table), column.name) as Column
+  }
+
+  /** A column and its table as one direction finds them. The way back starts from what the change leaves. */
+  atStart(direction: 'up' | 'down', { table, column }: Place): Place {
+    if (direction === 'up') return { table, column }
+    return { table: this.current(table), column: this.currentColumn({ table, column }) }
   }
 
   update(table: Table, parts: Partial<Table>): void {
@@ -150,4 +157,23 @@ export class Draft {
   addLeaf(table: Table, columns: readonly string[]): void {
     this.tree.push({ table: nameOf(table), columns, declared: false, children: [] })
   }
+}
+
+/** One table before and after. What the plan leaves alone is equal in both. */
+export interface TableChange {
+  readonly before: Table
+  readonly after: Table
+  /** The columns that take their keys from the change's strategy (`key`), refer to those, or hold a version. */
+  readonly roles: Readonly<Record<string, 'key' | 'reference' | 'version'>>
+}
+
+/** A table, under the one whose key it follows. */
+export interface TreeNode {
+  readonly table: TableName
+  readonly columns: readonly string[]
+  /** Whether no constraint backs the reference. */
+  readonly declared: boolean
+  /** As in `where owner_type=User`, if only some rows refer to the key. */
+  readonly where?: string | undefined
+  readonly children: readonly TreeNode[]
 }

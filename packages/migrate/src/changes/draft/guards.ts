@@ -32,14 +32,6 @@ export function rowGuard(syntax: Syntax, table: Table, columns: readonly string[
   return { ...dataGuard(syntax, check.expected, check.problem, query), table: nameOf(table) }
 }
 
-export function noNulls(syntax: Syntax, table: Table, column: string): Step {
-  return rowGuard(syntax, table, [column], {
-    expected: `Checks that ${label(table, column)} holds no null.`,
-    problem: `${label(table, column)} holds nulls. Give those rows a value first.`,
-    where: `t.${syntax.quote(column)} is null`,
-  })
-}
-
 export function noDuplicates(syntax: Syntax, table: Table, columns: readonly string[]): Step {
   const what = `${label(table)} (${columns.join(', ')})`
   const groups = columns.map((column) => `t.${syntax.quote(column)}`).join(', ')

@@ -1,6 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { nameOf, sameList, sameSet, sameTable } from '../../catalog/lookup.js'
+import { columnOf, nameOf, sameList, sameSet, sameTable } from '../../catalog/lookup.js'
 import type { Column, ForeignKey, Table, Trigger } from '../../catalog/model.js'
 import type { Rewrite } from '../references/held-keys.js'
 import type { Step } from './step.js'
@@ -52,10 +52,6 @@ export interface Lookup {
   readonly select: string
   readonly source: TableName
   readonly reason: string
-}
-
-export function columnOf(table: Table, name: string): Column | undefined {
-  return table.columns.find((column) => column.name === name)
 }
 
 /** The columns, as they were, that are dropped or get another type or other values. */

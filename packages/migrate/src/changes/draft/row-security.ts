@@ -1,7 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
-import type { Direction, Draft } from './draft.js'
+import type { Direction, Draft, TreeNode } from './draft.js'
 import { dataGuard } from './guards.js'
-import type { TreeNode } from './outcome.js'
 
 /** Stops a direction that reads rows if a policy hides any of them: its checks and counters would miss those. */
 export function guardRowSecurity(draft: Draft): void {

@@ -11,19 +11,20 @@ import type { Column, Place, Sequence } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, isWide } from '../../catalog/types.js'
+import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import type { Step } from '../draft/step.js'
 import { counterOf, highestCounted, highestOf, raiseCounter } from './counters.js'
 
 const MAX_INT64: bigint = 2n ** 63n - 1n
 
-export function sequenceOf(catalog: Catalog, column: Column): Sequence | undefined {
+function sequenceOf(catalog: Catalog, column: Column): Sequence | undefined {
   const name = catalog.capabilities.generators.sequenceOf(column, catalog)
   return name && catalog.sequences?.find((sequence) => sameTable(sequence, name))
 }
 
 /** The other columns that take their values from this column's sequence. */
-export function otherUsers(catalog: Catalog, place: Place): Place[] {
+function otherUsers(catalog: Catalog, place: Place): Place[] {
   const { generators } = catalog.capabilities
   const own = generators.sequenceOf(place.column, catalog)
   if (!own) return []
@@ -121,4 +122,19 @@ function ceilingOf(catalog: Catalog, places: readonly Place[], limits: readonly 
 
 function generatorStep(reason: string, sql: readonly string[]): Step {
   return { kind: 'schema', reason, sql, lock: 'metadata', repeatable: true }
+}
+
+/** Notes who else draws from a key's sequence, or refuses if it would go with the key's identity. */
+export function nameOtherUsers(draft: Draft, root: Place): void {
+  const { generator } = root.column
+  const sequence = sequenceOf(draft.catalog, root.column)
+  if (!sequence) return
+  const others = otherUsers(draft.catalog, root).map(placeLabel).join(', ')
+  if (generator?.kind === 'identity' && !generator.owned) {
+    throw refusal(
+      `${others || 'Something else'} uses ${label(sequence)}, which would go with the identity of ${placeLabel(root)}. Give it a sequence of its own first.`,
+    )
+  }
+  if (others === '') return
+  draft.notes.push(['sequence-stays', label(sequence), others, placeLabel(root)])
 }

@@ -1,12 +1,11 @@
 import { KeywrightError } from '@keywright/core'
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
 import { needsByteOrder } from '@keywright/sql/internal'
-import { label } from '../../catalog/lookup.js'
+import { columnOf, label } from '../../catalog/lookup.js'
 import type { Column, Table, TypeFamily } from '../../catalog/model.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { columnOf } from '../draft/reshape.js'
 import type { Target } from '../request.js'
 
 export type KeyType = Pick<Column, 'type' | 'collation'>

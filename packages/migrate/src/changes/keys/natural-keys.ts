@@ -12,7 +12,7 @@ import { familyOf } from '../../catalog/types.js'
 import { type MigrationConnection, readValue } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { declaredRole } from '../versions/column-roles.js'
+import { declaredRole } from '../versions/version-trigger.js'
 import { requiresKey } from './require-key.js'
 
 const SAMPLE = 200

@@ -59,7 +59,6 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
     reason: `Makes the ${target.to.name} keys of ${label(place.table)}, in a work table.`,
   })
   if (counter !== undefined) {
-    draft.needsSetup = true
     draft.up.record.push(claimKeys(syntax, counter, lookup.name, NEW_KEY))
     append(draft.counted, counter, lookup.name)
   }

@@ -21,30 +21,29 @@ import { NEW_KEY } from './new-keys.js'
 export class OldKeys {
   readonly name: string
   readonly #draft: Draft
-  readonly #syntax: Syntax
+
   readonly #key: Place
   readonly #map: string
 
   constructor(draft: Draft, key: Place) {
     this.name = REKEY_PREFIX + label(key.table)
     this.#draft = draft
-    this.#syntax = draft.syntax
+
     this.#key = key
     this.#map = bytes(draft.syntax, this.name)
   }
 
   /** The highest integer among the keys of earlier re-keys. A counter stays above it, so that no old key has two meanings. */
   highestInteger(): string {
-    const syntax = this.#syntax
+    const { syntax } = this.#draft
     const digits = syntax.isDigits('external_id', 15)
     return `(select max(${syntax.int64('external_id')}) from ${MAPS} where map = ${this.#map} and ${digits})`
   }
 
   /** Records the keys that `lookup` replaces. */
   remember(lookup: Lookup): void {
-    const syntax = this.#syntax
+    const { syntax, up } = this.#draft
     const { table, column } = this.#key
-    const { up } = this.#draft
     const old = syntax.toText(`t.${syntax.quote(column.name)}`, column)
     if (familyOf(column) === 'text') {
       const where = placeLabel(this.#key)
@@ -73,7 +72,7 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
    * replace them all. A table that was empty has no old keys either, but then its rows have the strategy's.
    */
   guardWayBack(current: Column, strategy: Strategy): void {
-    const syntax = this.#syntax
+    const { syntax } = this.#draft
     const { table } = this.#key
     const rows = `select 1 from ${syntax.table(table)} as t`
     const counter = counterOf(strategy, this.#key)
@@ -91,7 +90,7 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
 
   /** The lookup of the way back, from the column as it has become: a row's last key, or a fresh one if it is newer. `keys` is SQL for `from`. */
   restore(current: Column, strategy: Strategy, keys: string): Lookup {
-    const syntax = this.#syntax
+    const { syntax } = this.#draft
     const { table, column } = this.#key
     const key = `t.${syntax.quote(column.name)}`
     const last = `map = ${this.#map} and origin = 1`
@@ -126,7 +125,7 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
   /** Records the keys that the way back from `adopt` replaces. `lookup` also has the rows that keep theirs. */
   rememberRenumbered(lookup: Lookup): void {
     const { from, to } = this.#textsOf(lookup)
-    const row = `from ${lookup.name} as w where w.${lookup.keys[0]?.name} = ${this.#syntax.fromText(`${MAPS}.internal_key`, lookup.keys[0] as Column)} and ${from} <> ${to}`
+    const row = `${this.#rowOf(lookup)} and ${from} <> ${to}`
     this.#draft.down.write(`Keeps the keys of the renumbered rows in the key map ${this.name}.`, [
       `update ${MAPS} set internal_key = (select ${to} ${row}) where map = ${this.#map} and exists (select 1 ${row})`,
       ...this.#link(lookup),
@@ -146,20 +145,25 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
     ]
   }
 
+  /** A `from` clause for the lookup's row `w` that replaces the key to which a mapping leads. */
+  #rowOf({ name, keys }: Lookup): string {
+    const from = keys[0] as Column
+    return `from ${name} as w where w.${from.name} = ${this.#draft.syntax.fromText(`${MAPS}.internal_key`, from)}`
+  }
+
   /** The two keys in a lookup's row `w`, as the key map holds them. */
   #textsOf({ keys, fields }: Lookup): { from: string; to: string } {
-    const text = (column: Column): string => this.#syntax.toText(`w.${column.name}`, column)
+    const text = (column: Column): string => this.#draft.syntax.toText(`w.${column.name}`, column)
     return { from: text(keys[0] as Column), to: text(fields[0] as Column) }
   }
 
   /** Leads earlier mappings to the keys of `lookup`. `origin` is negative on the way, so that no two meet in its index. */
   #redirect(lookup: Lookup, sign: '+' | '-'): string[] {
-    const syntax = this.#syntax
-    const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
-    const row = `from ${lookup.name} as w where w.${from.name} = ${syntax.fromText(`${MAPS}.internal_key`, from)}`
+    const { to } = this.#textsOf(lookup)
+    const row = this.#rowOf(lookup)
     return [
       `delete from ${MAPS} where map = ${this.#map} and not exists (select 1 ${row})`,
-      `update ${MAPS} set origin = -(origin ${sign} 1), internal_key = (select ${syntax.toText(`w.${to.name}`, to)} ${row}) where map = ${this.#map}`,
+      `update ${MAPS} set origin = -(origin ${sign} 1), internal_key = (select ${to} ${row}) where map = ${this.#map}`,
       `update ${MAPS} set origin = -origin where map = ${this.#map} and origin < 0`,
     ]
   }

@@ -4,11 +4,10 @@
  * a trigger refuses the insert. The ORMs' migration tools see no triggers, so they find no difference.
  */
 import { KEY_REQUIRED_PREFIX } from '@keywright/sql/internal'
-import { label, nameOf } from '../../catalog/lookup.js'
+import { columnOf, label, nameOf } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Draft } from '../draft/draft.js'
-import { columnOf } from '../draft/reshape.js'
 
 function guardName(table: Table, column: string): string {
   return KEY_REQUIRED_PREFIX + shortHash(JSON.stringify([table.name, column]), 12)

@@ -1,7 +1,7 @@
 // When a primary key gains columns, each table that refers to it must gain them too. This file adds them, fills them
 // from the rows that are referred to, and extends the foreign keys.
 
-import { findColumn, findColumns, label, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
+import { columnOf, findColumn, findColumns, label, nameOf, sameTable, tableAt } from '../../catalog/lookup.js'
 import type { Column, ForeignKey, Reference, Table } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, sameType } from '../../catalog/types.js'
@@ -9,7 +9,7 @@ import { refusal } from '../../refusal.js'
 import { addUnique, isUniqueKey } from '../draft/constraints.js'
 import type { Draft } from '../draft/draft.js'
 import { noOrphans, parentExists, refersTo } from '../draft/guards.js'
-import { columnOf, keyColumns, type Lookup, lookupValue, workColumn } from '../draft/reshape.js'
+import { keyColumns, type Lookup, lookupValue, workColumn } from '../draft/reshape.js'
 
 /** A primary key that has gained columns. `constants` holds the SQL value of those that are new to the table. */
 interface GrownKey {

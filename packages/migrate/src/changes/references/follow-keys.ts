@@ -91,21 +91,17 @@ export function rewriteFollower(
   place: Follower,
   convert: KeyChange['convert'],
 ): void {
-  const sides = (each: Follower): { from: Column; to: Column } => {
-    const [old, now] = [each.column, draft.currentColumn(each)]
-    return direction === 'up' ? { from: old, to: now } : { from: now, to: old }
-  }
-  const { from, to } = sides(place)
+  const { from, to } = sidesOf(draft, direction, place)
   const values = draft[direction].valuesOf(place.table)
   const earlier = values.get(place.column.name)
   const changes = [
     ...(earlier?.kind === 'keys' ? earlier.changes : []),
-    { where: place.link?.where, ...sides(root), convert },
+    { where: place.link?.where, ...sidesOf(draft, direction, root), convert },
   ]
   draft.update(place.table, {})
   values.set(place.column.name, { kind: 'keys', from, to, changes })
   if (!place.link?.where) return
-  if (!keepsValues(from, to)) guardOtherRows(draft, direction, root, place, to)
+  if (!keepsValues(from, to)) guardOtherRows(draft, direction, root, place)
   else if (direction === 'down' && from.type !== to.type)
     guardNarrowing(draft, place, conditionsOf(draft.links, place))
 }
@@ -130,14 +126,9 @@ export function guardNarrowing(draft: Draft, place: Place, except: readonly RowC
 }
 
 /** A column that takes another kind of type has no place for the values of the rows that meet no condition. */
-function guardOtherRows(
-  draft: Draft,
-  direction: 'up' | 'down',
-  root: Follower,
-  place: Follower,
-  to: Column,
-): void {
+function guardOtherRows(draft: Draft, direction: 'up' | 'down', root: Follower, place: Follower): void {
   const { syntax } = draft
+  const { to } = sidesOf(draft, direction, place)
   const conditions = conditionsOf(draft.links, place)
   const other = conditions[0]?.column.name as string
   const row = rowAs(syntax, 't')
@@ -146,14 +137,16 @@ function guardOtherRows(
     direction === 'up'
       ? `Make the column text first, or change their tables in the same command with an --also for each ${other}, or choose a strategy whose keys are ${familyOf(elementOf(place.column))}s, or move those rows to a column of their own.`
       : 'Delete those rows or move them to a column of their own first.'
-  draft[direction].guardRows(
-    direction === 'up' ? place.table : draft.current(place.table),
-    [other, to.name],
-    {
-      expected: `Checks that ${name} holds no keys but those that change.`,
-      problem: `${name} would have to hold keys of two types: ${elementOf(to).type} for ${label(root.table)}, and what it has for other rows. ${waysOut}`,
-      where: `${row(to.name)} is not null and ${meetsNone(syntax, conditions, row)}`,
-    },
-  )
+  draft[direction].guardRows(draft.atStart(direction, place).table, [other, to.name], {
+    expected: `Checks that ${name} holds no keys but those that change.`,
+    problem: `${name} would have to hold keys of two types: ${elementOf(to).type} for ${label(root.table)}, and what it has for other rows. ${waysOut}`,
+    where: `${row(to.name)} is not null and ${meetsNone(syntax, conditions, row)}`,
+  })
   if (direction === 'up') draft.warnings.push(['refers-only-to-such-keys', name, to.type])
+}
+
+/** A column before and after one direction. */
+function sidesOf(draft: Draft, direction: 'up' | 'down', place: Place): { from: Column; to: Column } {
+  const [old, now] = [place.column, draft.currentColumn(place)]
+  return direction === 'up' ? { from: old, to: now } : { from: now, to: old }
 }

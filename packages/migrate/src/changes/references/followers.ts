@@ -17,9 +17,8 @@ import {
 } from '../../catalog/references.js'
 import { elementOf, familyOf, isArray } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
-import type { Draft } from '../draft/draft.js'
+import type { Draft, TreeNode } from '../draft/draft.js'
 import { noOrphans } from '../draft/guards.js'
-import type { TreeNode } from '../draft/outcome.js'
 import { MAP_ENTRY } from '../user-maps/choices.js'
 import { ADD_A_WHERE, conditionIsMet, guardLists, noHeldOrphans } from './held-key-guards.js'
 
@@ -147,20 +146,14 @@ export function checkFollowers(draft: Draft, root: Follower): void {
 /** Stops at a value in any follower that is no key of the root, as it could not be given a new one. */
 export function guardFollowers(draft: Draft, root: Follower, direction: 'up' | 'down'): void {
   const { syntax } = draft
-  const side = ({ table, column }: Place): Place =>
-    direction === 'up'
-      ? { table, column }
-      : { table: draft.current(table), column: draft.currentColumn({ table, column }) }
+
   for (const place of placesOf(root).slice(1)) {
-    const [holder, key, where] = [side(place), side(root), place.link?.where]
+    const [holder, key] = [draft.atStart(direction, place), draft.atStart(direction, root)]
+    const where = place.link?.where
     const { guards } = draft[direction]
     if (isPlain(place)) {
-      const link = {
-        table: place.table,
-        columns: [place.column.name],
-        target: root.table,
-        targetColumns: [root.column.name],
-      }
+      const target = { target: root.table, targetColumns: [root.column.name] }
+      const link = { table: place.table, columns: [place.column.name], ...target }
       guards.push(noOrphans(syntax, holder.table, link, place.link?.constraint ? '' : ADD_A_WHERE))
       continue
     }

@@ -6,7 +6,6 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { label, placesIn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { type Follower, placesOf } from '../../catalog/references.js'
-import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
 import { bytes, MAPS, recordStep } from '../draft/own-tables.js'
 import type { Lookup } from '../draft/reshape.js'
@@ -28,6 +27,9 @@ export function withHolders(root: Follower): ChangingKey {
   return { table: root.table, column: root.column, holders: placesOf(root) }
 }
 
+/** A table from old keys to new ones. */
+type KeyPairs = Pick<Lookup, 'name' | 'keys' | 'fields'>
+
 const STORED_KEY: Column = { name: 'internal_key', type: 'text', nullable: false }
 
 /** The maps of each key, in their order. Throws `MIGRATION_REFUSED`. */
@@ -42,7 +44,7 @@ export class UserMaps {
   readonly choices: MapChoices
   readonly records: readonly string[]
   readonly catalog: Catalog
-  readonly #syntax: Syntax
+
   readonly #changing: ReadonlySet<Column>
   readonly #declared: readonly string[]
 
@@ -51,14 +53,14 @@ export class UserMaps {
     this.choices = choices
     this.records = key.holders.map(recordOf)
     this.catalog = catalog
-    this.#syntax = catalog.syntax
+
     this.#changing = changing
     this.#declared = [...choices.declared].flatMap(([name, table]) => (table === key.table ? name : []))
   }
 
   /** Selects the `name` of each map that follows. One record among `decisive` is enough for that. */
   names(decisive: readonly string[] = []): string {
-    const syntax = this.#syntax
+    const { syntax } = this.catalog
     const count = (records: readonly string[]): string =>
       `count(case when ${isAmong(syntax, 'map', records)} then 1 end)`
     const having = [
@@ -75,16 +77,16 @@ export class UserMaps {
 
   /** Whether the row `mapping` belongs to a map that follows. */
   follows(mapping: string, decisive?: readonly string[]): string {
-    return `${isUserMap(this.#syntax, `${mapping}.map`)} and ${mapping}.map in (${this.names(decisive)})`
+    return `${isUserMap(this.catalog.syntax, `${mapping}.map`)} and ${mapping}.map in (${this.names(decisive)})`
   }
 
   /** A mapping's key as a value of `column`, or null if it is none. */
   keyOf(mapping: string, column: Column = this.key.column): string {
-    return this.#syntax.parseKey(`${mapping}.internal_key`, column)
+    return this.catalog.syntax.parseKey(`${mapping}.internal_key`, column)
   }
 
   hasRow(mapping: string, { table, column }: Place = this.key): string {
-    const { quote, table: tableName } = this.#syntax
+    const { quote, table: tableName } = this.catalog.syntax
     return `exists (select 1 from ${tableName(table)} as keyed where keyed.${quote(column.name)} = ${this.keyOf(mapping, column)})`
   }
 
@@ -93,7 +95,7 @@ export class UserMaps {
    * they get new keys as rows do. `column` is the key's column as it is when this runs.
    */
   rowless(column: Column = this.key.column): string {
-    const syntax = this.#syntax
+    const { syntax } = this.catalog
     const { table } = this.key
     const key = this.keyOf('k', column)
     const isStale = `exists (select 1 from ${MAPS} as r where r.map = ${bytes(syntax, REKEY_PREFIX + label(table))} and r.external_id = k.internal_key)`
@@ -113,7 +115,7 @@ export class UserMaps {
 
   /** The table's keys and the rowless ones, as a source for `from` that has the key's column alone. */
   allKeys(column: Column): string {
-    const { quote, table } = this.#syntax
+    const { quote, table } = this.catalog.syntax
     return `(select ${quote(column.name)} from ${table(this.key.table)} union all ${this.rowless(column)})`
   }
 
@@ -128,7 +130,7 @@ export class UserMaps {
     const others = placesIn(this.catalog.tables).filter(isCandidate)
     const rows = others.map((other) => this.hasRow(mapping, other))
     if (rows.length === 0) return []
-    return [`(${isDistinctive(this.#syntax, `${mapping}.internal_key`)} and (${rows.join(' or ')}))`]
+    return [`(${isDistinctive(this.catalog.syntax, `${mapping}.internal_key`)} and (${rows.join(' or ')}))`]
   }
 
   /** The step that gives the maps the keys of `lookup`. Where several old keys become one, the mappings become links. */
@@ -138,15 +140,15 @@ export class UserMaps {
 
   /** `follow` for the way back. Nobody can be asked then, so a map that came later is known by its values. */
   followBack(lookup: Lookup): Step {
-    const syntax = this.#syntax
+    const { syntax } = this.catalog
     const byValue = `${isDistinctive(syntax, `${MAPS}.internal_key`)} and ${this.#isNotLeft(`${MAPS}.map`)}`
     const where = `${isUserMap(syntax, `${MAPS}.map`)} and (${byValue} or ${MAPS}.map in (${this.names()}))`
-    return this.#step(this.rewrite(lookup, where, 'distinct'))
+    return this.#step(this.rewrite(lookup, where))
   }
 
   /** The step for a text column that becomes one of UUIDs, which forgets their letter case. */
   lowerUuids(): Step {
-    const syntax = this.#syntax
+    const { syntax } = this.catalog
     const text = syntax.fromText('internal_key', STORED_KEY)
     const lower = syntax.toText(`lower(${text})`, STORED_KEY)
     return this.#step([
@@ -157,12 +159,8 @@ where ${isUserMap(syntax, 'map')} and ${this.#isNotLeft('map')} and ${syntax.isU
   }
 
   /** `origin` is negative on the way, so that a new key never meets an equal old one in the unique index. */
-  rewrite(
-    lookup: Pick<Lookup, 'name' | 'keys' | 'fields'>,
-    where: string,
-    keys: 'distinct' | 'merged',
-  ): string[] {
-    const syntax = this.#syntax
+  rewrite(lookup: KeyPairs, where: string, keys: 'distinct' | 'merged' = 'distinct'): string[] {
+    const { syntax } = this.catalog
     const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
     const pair = `from ${lookup.name} as w where w.${from.name} = ${this.keyOf(MAPS, from)}`
     return [
@@ -176,13 +174,13 @@ where ${where} and exists (select 1 ${pair})`,
     const reason = `Gives your key maps the new keys of ${label(this.key.table)}.`
     // With its table named, the step has the change stop that table's writers too.
     return {
-      ...recordStep(reason, [...rewrite, renewTokens(this.#syntax, this.records)]),
+      ...recordStep(reason, [...rewrite, renewTokens(this.catalog.syntax, this.records)]),
       table: { name: MAPS },
     }
   }
 
   #isNotLeft(map: string): string {
-    return `not (${isAmong(this.#syntax, map, this.choices.left)})`
+    return `not (${isAmong(this.catalog.syntax, map, this.choices.left)})`
   }
 
   #fits(key: string, column: Column): string {
@@ -190,7 +188,7 @@ where ${where} and exists (select 1 ${pair})`,
       return `${key} between ${integerRange(column, this.catalog).join(' and ')}`
     const isSized = familyOf(column) === 'text' && Number.isFinite(textLength(column))
     return isSized
-      ? `${this.#syntax.byteLength('k.internal_key')} <= ${textLength(column)}`
+      ? `${this.catalog.syntax.byteLength('k.internal_key')} <= ${textLength(column)}`
       : `${key} is not null`
   }
 }

@@ -5,17 +5,18 @@
  * such row look stale. It is therefore only kept where it is sure that they start rows at random too.
  */
 
+import type { Strategy } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { label } from '../../catalog/lookup.js'
+import { columnOf, label, sameTable } from '../../catalog/lookup.js'
 import type { Column, Table, Trigger } from '../../catalog/model.js'
 import { is, mentions } from '../../catalog/sql-text/tokens.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { columnOf } from '../draft/reshape.js'
 import { requiresKey, tryTriggers } from '../keys/require-key.js'
 import type { DeclaredColumn } from '../request.js'
-import { declaredRole } from './column-roles.js'
 
 const RAISES = 'keywright_version_'
 const STARTS = 'keywright_first_version_'
@@ -140,4 +141,21 @@ export function keysComeAgain(
 function feedsVirtualTable({ dependents, syntax }: Catalog, { definition }: Trigger): boolean {
   const tokens = syntax.tokenize(definition)
   return dependents.some(({ kind, name }) => kind === 'virtual table' && mentions(tokens, name))
+}
+
+/** What the ORM's schema says of a column. `undefined` if there is none, or it does not show. */
+export function declaredRole(
+  declared: readonly DeclaredColumn[],
+  table: TableName,
+  column: string,
+): DeclaredColumn['role'] | undefined {
+  return declared.find((each) => each.column === column && sameTable(each.table, table))?.role
+}
+
+/** The role of a column that takes its keys from this strategy. */
+export function roleOfKeys(strategy: Strategy): DeclaredColumn['role'] {
+  const { kind } = definitionOf(strategy).source
+  if (kind === 'database') return 'counter'
+  // An application id is shared by all the rows that its holder makes.
+  return kind === 'derived' || kind === 'app-id' ? 'derived' : 'unique'
 }

@@ -1,8 +1,8 @@
-import { label, nameOf, sameList } from '../../catalog/lookup.js'
+import { columnOf, nameOf, sameList } from '../../catalog/lookup.js'
 import type { Check, Column, Index, Table } from '../../catalog/model.js'
 import { afterColumns, is, mentions } from '../../catalog/sql-text/tokens.js'
 import { columnList } from '../../catalog/standard-sql.js'
-import { columnOf, type Edit, isLight, keyChanges } from '../../changes/draft/reshape.js'
+import { type Edit, isLight, keyChanges } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { describeEdit } from '../describe-edit.js'
 import { shadowOf } from './shadow.js'
@@ -63,7 +63,7 @@ export function alterTable(edit: Edit): Step {
     kind: 'schema',
     table: nameOf(before),
     sql: actions.length > 0 ? [`alter table ${standard.table(before)}\n  ${actions.join(',\n  ')}`] : [],
-    reason: describeEdit(edit, label(before)),
+    reason: describeEdit(edit),
     lock: light ? 'metadata' : 'shared (blocks writes)',
     rewrites: !light && values.size === 0,
   }

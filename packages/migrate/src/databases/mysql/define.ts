@@ -1,6 +1,7 @@
+import { columnOf } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { is, type Splice, splice, type Token } from '../../catalog/sql-text/tokens.js'
-import { columnOf, missingFrom } from '../../changes/draft/reshape.js'
+import { missingFrom } from '../../changes/draft/reshape.js'
 import { defaultClause } from './create-table.js'
 import { standard, tokenize } from './syntax.js'
 

@@ -1,7 +1,7 @@
 import type { TableName, TextRow } from '@keywright/sql/internal'
-import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import { sameTable } from '../../catalog/lookup.js'
 import type { CatalogData, CatalogDepth, Dependent, Table, Trigger } from '../../catalog/model.js'
+import { resolveForeignKeys } from '../../catalog/references.js'
 import { bare, is } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'

@@ -16,7 +16,7 @@ import {
 } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
-import type { LockingPlanner } from '../locking.js'
+import type { LockingPlanner } from '../database.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'

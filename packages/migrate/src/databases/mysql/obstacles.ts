@@ -1,5 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.js'
-import { label } from '../../catalog/lookup.js'
+import { columnOf, label } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
 import {
   firstGroup,
@@ -11,7 +11,7 @@ import {
   type Token,
 } from '../../catalog/sql-text/tokens.js'
 import { familyOf, textLength } from '../../catalog/types.js'
-import { columnOf, disturbed, type Edit } from '../../changes/draft/reshape.js'
+import { disturbed, type Edit } from '../../changes/draft/reshape.js'
 import { tokenize } from './syntax.js'
 
 /** Indexes and checks that could not be put back. That would show only after the old columns have gone. */

@@ -1,23 +1,16 @@
-import { label, nameOf } from '../../catalog/lookup.js'
+import { columnOf, nameOf } from '../../catalog/lookup.js'
 import type { Column, Index, PrimaryKey, Table, Trigger } from '../../catalog/model.js'
 import { afterColumns } from '../../catalog/sql-text/tokens.js'
 import { columnList, fitName } from '../../catalog/standard-sql.js'
 import { familyOf, unsized } from '../../catalog/types.js'
-import {
-  columnOf,
-  type Edit,
-  keyChanges,
-  type Lookup,
-  missingFrom,
-  type Value,
-} from '../../changes/draft/reshape.js'
+import { type Edit, keyChanges, type Lookup, missingFrom, type Value } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { firstOf } from '../../changes/draft/work-tables.js'
 import { type Rewrite, rewritten } from '../../changes/references/held-keys.js'
 import { describeEdit } from '../describe-edit.js'
-import { dollarQuoted, syntax, tokenize } from './syntax.js'
+import { alter, beside, commentOn, dollarQuoted, syntax, tokenize } from './syntax.js'
 
-const { quote, literal } = syntax
+const { quote } = syntax
 
 /**
  * Values change through `alter column ... type ... using`. It rewrites the table once, fires no trigger, and
@@ -26,7 +19,7 @@ const { quote, literal } = syntax
 export function alterTable(edit: Edit): Step {
   const { before, after } = edit
   const table = syntax.table(before)
-  const alter = (actions: readonly string[]): string[] =>
+  const alterAll = (actions: readonly string[]): string[] =>
     actions.length > 0 ? [`alter table ${table}\n  ${actions.join(',\n  ')}`] : []
   const kept = after.columns.flatMap((column) => {
     const old = columnOf(before, column.name)
@@ -39,14 +32,14 @@ export function alterTable(edit: Edit): Step {
   const oldKey = keyChanges(edit) ? before.primaryKey : undefined
   const sql = [
     ...missingFrom(before.triggers, after.triggers).flatMap((trigger) => dropTrigger(before, trigger)),
-    ...alter(oldKey ? [`drop constraint ${quote(oldKey.name as string)}`] : []),
+    ...alterAll(oldKey ? [`drop constraint ${quote(oldKey.name as string)}`] : []),
     ...missingFrom(before.indexes, after.indexes).map((index) => dropIndex(before, index)),
     ...kept.flatMap(({ old, column }) => dropGenerator(table, old, column)),
-    ...alter(added.map((column) => addColumn(column, edit.values.has(column.name)))),
+    ...alterAll(added.map((column) => addColumn(column, edit.values.has(column.name)))),
     ...rewrites.map(createRewriter),
-    ...alter(retyped),
+    ...alterAll(retyped),
     ...rewrites.map((rewrite) => `drop function ${rewriterOf(rewrite)}`),
-    ...alter([
+    ...alterAll([
       ...dropped.map((column) => `drop column ${quote(column.name)}`),
       ...after.columns.flatMap((column) => setNullable(edit, column)),
     ]),
@@ -58,7 +51,7 @@ export function alterTable(edit: Edit): Step {
       definition,
     ]),
   ]
-  const reason = describeEdit(edit, label(before))
+  const reason = describeEdit(edit)
   return { ...schemaStep(reason, sql), table: nameOf(before), rewrites: retyped.length > 0 }
 }
 
@@ -158,31 +151,29 @@ function addGenerator(table: string, old: Column, column: Column): string[] {
   ]
 }
 
-function addPrimaryKey(target: Table, key: PrimaryKey, old: PrimaryKey | undefined): string[] {
-  const table = syntax.table(target)
+function addPrimaryKey(table: Table, key: PrimaryKey, old: PrimaryKey | undefined): string[] {
   const name = quote(key.name as string)
-  const index = syntax.table({ schema: target.schema, name: key.name as string })
   const options = afterColumns(key.definition ?? old?.definition ?? '', tokenize)
   return [
-    `alter table ${table} add constraint ${name} primary key (${columnList(syntax, key.columns)})${options}`,
-    ...(key.comment ? [`comment on constraint ${name} on ${table} is ${literal(key.comment)}`] : []),
-    ...(key.storage ? [`alter index ${index} set (${key.storage})`] : []),
-    ...(key.clustered ? [`alter table ${table} cluster on ${name}`] : []),
-    ...(key.replicaIdentity ? [`alter table ${table} replica identity using index ${name}`] : []),
+    alter(table, `add constraint ${name} primary key (${columnList(syntax, key.columns)})${options}`),
+    ...commentOn(table, key),
+    ...(key.storage ? [`alter index ${beside(table, key.name as string)} set (${key.storage})`] : []),
+    ...(key.clustered ? [alter(table, `cluster on ${name}`)] : []),
+    ...(key.replicaIdentity ? [alter(table, `replica identity using index ${name}`)] : []),
   ]
 }
 
 function dropIndex(table: Table, index: Index): string {
   const name = index.name as string
   return index.constraint
-    ? `alter table ${syntax.table(table)} drop constraint ${quote(name)}`
-    : `drop index ${syntax.table({ schema: table.schema, name })}`
+    ? alter(table, `drop constraint ${quote(name)}`)
+    : `drop index ${beside(table, name)}`
 }
 
 function addIndex(table: Table, index: Index): string {
   const [name, columns] = [quote(index.name as string), columnList(syntax, index.columns)]
   return index.constraint
-    ? `alter table ${syntax.table(table)} add constraint ${name} ${index.definition ?? `unique (${columns})`}`
+    ? alter(table, `add constraint ${name} ${index.definition ?? `unique (${columns})`}`)
     : (index.definition ?? `create unique index ${name} on ${syntax.table(table)} (${columns})`)
 }
 

@@ -19,10 +19,10 @@ import {
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { refusal } from '../../refusal.js'
-import type { LockingPlanner } from '../locking.js'
+import type { LockingPlanner } from '../database.js'
 import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'
-import { dollarQuoted, syntax } from './syntax.js'
+import { alter, commentOn, dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
 
@@ -45,7 +45,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...foreignKeys.map(({ table, drop }) =>
       schemaStep(
         `Sets the foreign keys of ${label(table)} aside.`,
-        drop.map((key) => `alter table ${syntax.table(table)} drop constraint ${quote(key.name as string)}`),
+        drop.map((key) => alter(table, `drop constraint ${quote(key.name as string)}`)),
       ),
     ),
     ...altered,
@@ -138,11 +138,8 @@ function dropLookup(lookup: Lookup): string[] {
   return [`drop function ${readers.join(', ')}`, `drop table ${lookup.name}`]
 }
 
-function addForeignKey(owner: TableName, key: ForeignKey): string[] {
-  const [table, name] = [syntax.table(owner), quote(key.name as string)]
+function addForeignKey(table: TableName, key: ForeignKey): string[] {
+  const name = quote(key.name as string)
   const clause = key.definition ? `constraint ${name} ${key.definition}` : foreignKeyClause(syntax, key)
-  return [
-    `alter table ${table} add ${clause}`,
-    ...(key.comment ? [`comment on constraint ${name} on ${table} is ${literal(key.comment)}`] : []),
-  ]
+  return [alter(table, `add ${clause}`), ...commentOn(table, key)]
 }

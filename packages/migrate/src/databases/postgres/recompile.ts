@@ -1,4 +1,5 @@
-import { columnOf, type Edit } from '../../changes/draft/reshape.js'
+import { columnOf } from '../../catalog/lookup.js'
+import type { Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { dollarQuoted, syntax } from './syntax.js'
 

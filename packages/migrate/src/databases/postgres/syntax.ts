@@ -1,12 +1,11 @@
-import { dialects } from '@keywright/sql/internal'
-import type { Column } from '../../catalog/model.js'
+import { dialects, type TableName } from '@keywright/sql/internal'
+import type { Check, Column, ForeignKey, PrimaryKey } from '../../catalog/model.js'
 import { type Tokenize, tokenizer } from '../../catalog/sql-text/tokens.js'
 import { fitName, INTEGER_TEXT, integerMs, standardSyntax } from '../../catalog/standard-sql.js'
 import type { ArraySyntax, Syntax } from '../../catalog/syntax.js'
 import { declaredRange, familyOf, unsized } from '../../catalog/types.js'
 
 const standard = standardSyntax(dialects.postgres)
-const { table } = standard
 
 export const tokenize: Tokenize = tokenizer()
 
@@ -46,7 +45,7 @@ export const syntax: Syntax = {
   differ: (a, b) => `${a} is distinct from ${b}`,
   highestIssued: (_table, { generator }) =>
     generator && 'sequence' in generator
-      ? `(select case when is_called then last_value else last_value - 1 end from ${table(generator.sequence)})`
+      ? `(select case when is_called then last_value else last_value - 1 end from ${standard.table(generator.sequence)})`
       : undefined,
 }
 
@@ -68,4 +67,29 @@ export function dollarQuoted(body: string): string {
   let tag = '$$'
   while (body.includes(tag)) tag = `$k${tag.slice(1)}`
   return `${tag} ${body} ${tag}`
+}
+
+export function alter(table: TableName, action: string): string {
+  return `alter table ${syntax.table(table)} ${action}`
+}
+
+export function alterColumn(table: TableName, column: string, action: string): string {
+  return alter(table, `alter column ${syntax.quote(column)} ${action}`)
+}
+
+/** The name of an index or a sequence in the schema of `table`, as SQL. */
+export function beside(table: TableName, name: string): string {
+  return syntax.table({ schema: table.schema, name })
+}
+
+export function comment(what: string, text: string | undefined): string[] {
+  return text === undefined ? [] : [`comment on ${what} is ${syntax.literal(text)}`]
+}
+
+/** Gives a constraint its comment, if it has one. */
+export function commentOn(
+  table: TableName,
+  { name, comment: text }: Check | ForeignKey | PrimaryKey,
+): string[] {
+  return comment(`constraint ${syntax.quote(name as string)} on ${syntax.table(table)}`, text)
 }

@@ -1,8 +1,9 @@
+import { columnOf } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { is, type ListItem, type Splice, splice } from '../../catalog/sql-text/tokens.js'
 import { columnList, foreignKeyClause } from '../../catalog/standard-sql.js'
 import { familyOf } from '../../catalog/types.js'
-import { columnOf, missingFrom } from '../../changes/draft/reshape.js'
+import { missingFrom } from '../../changes/draft/reshape.js'
 import { type Clause, type ColumnItem, parseCreateTable } from './create-table.js'
 import { syntax } from './syntax.js'
 

@@ -6,12 +6,12 @@ import { lockingExecutor } from './executor.js'
 import { introspect } from './introspect.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
-import { samplingFor } from './sampling.js'
+import { sampling } from './sampling.js'
 import { syntax } from './syntax.js'
 
 export const sqlite: Database = {
   introspect,
-  sampling: samplingFor,
+  sampling: () => sampling,
   examining: () => examining,
   capabilities: () => capabilities,
   syntax: () => syntax,

@@ -1,6 +1,6 @@
 import type { TextRow } from '@keywright/sql/internal'
-import { resolveForeignKeys } from '../../catalog/foreign-keys.js'
 import type { CatalogData, Column, Dependent, Index, Table } from '../../catalog/model.js'
+import { resolveForeignKeys } from '../../catalog/references.js'
 import { readReferences } from '../../catalog/sql-text/references-clause.js'
 import { bare, firstGroup, flatten, is, itemsOf } from '../../catalog/sql-text/tokens.js'
 import { type MigrationConnection, readRows, readValue } from '../../connection.js'

@@ -1,13 +1,13 @@
 import type { Catalog } from '../../catalog/catalog.js'
-import { label, nameOf } from '../../catalog/lookup.js'
+import { nameOf } from '../../catalog/lookup.js'
 import type { ForeignKey } from '../../catalog/model.js'
 import { foreignKeysTo } from '../../catalog/references.js'
 import { guard } from '../../changes/draft/guards.js'
 import { allEdits, type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
+import type { LockingPlanner } from '../database.js'
 import { describeEdit } from '../describe-edit.js'
-import type { LockingPlanner } from '../locking.js'
 import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
 import { redirected } from './redirected.js'
@@ -95,7 +95,7 @@ function alterInPlace(edit: Edit): Step {
     ),
     ...missingFrom(after.triggers, before.triggers).map(({ definition }) => definition),
   ]
-  return { ...step(describeEdit(edit, label(before)), sql), table: nameOf(before) }
+  return { ...step(describeEdit(edit), sql), table: nameOf(before) }
 }
 
 /**

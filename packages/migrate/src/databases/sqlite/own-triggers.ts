@@ -1,6 +1,6 @@
+import { columnOf } from '../../catalog/lookup.js'
 import type { Table, Trigger } from '../../catalog/model.js'
 import { FIRST_VERSIONS, missingKeyMessage, type OwnTriggers } from '../../catalog/own-triggers.js'
-import { columnOf } from '../../changes/draft/reshape.js'
 import { keyIsRowid, rowidOf } from './create-table.js'
 import { syntax } from './syntax.js'
 

@@ -1,8 +1,8 @@
-import { nameOf, sameTable } from '../../catalog/lookup.js'
+import { columnOf, nameOf, sameTable } from '../../catalog/lookup.js'
 import type { Index, Table } from '../../catalog/model.js'
 import { columnList } from '../../catalog/standard-sql.js'
 import { guard } from '../../changes/draft/guards.js'
-import { columnOf, type Edit } from '../../changes/draft/reshape.js'
+import type { Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { joinValues } from '../../changes/draft/work-tables.js'
 import { describeEdit } from '../describe-edit.js'
@@ -17,12 +17,14 @@ export const LOCK = 'database write lock'
 /** The statements that replace one table. */
 export class Rebuild {
   readonly old: string
+  readonly namesItself: boolean
   readonly #edit: Edit
   readonly #number: number
   readonly #order: readonly Edit[]
 
   constructor(edit: Edit, number: number, order: readonly Edit[]) {
     this.old = `keywright_old_${number}`
+    this.namesItself = namesItself(edit.before)
     this.#edit = edit
     this.#number = number
     this.#order = order
@@ -65,10 +67,6 @@ export class Rebuild {
       `${before.name} has changed since this was printed. Run doctor again.`,
       `select 1 where (select count(*) <> ${count} or not max(sql = ${literal(before.definition ?? '')}) ${objects})`,
     )
-  }
-
-  get namesItself(): boolean {
-    return namesItself(this.#edit.before)
   }
 
   strip(): string[] {
@@ -126,7 +124,7 @@ export class Rebuild {
       `insert or ${onConflict} into ${quote(after.name)} (${pairs.map(([name]) => name).join(', ')})
 select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joins}`,
     ]
-    const reason = `Copies the rows. ${describeEdit(this.#edit, before.name)}`
+    const reason = `Copies the rows. ${describeEdit(this.#edit)}`
     return { kind: 'data', sql, reason, lock: LOCK, table: nameOf(before), rewrites: true }
   }
 

@@ -1,6 +1,6 @@
+import { typedTable } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
-import { typedTable } from '../../catalog/typed-names.js'
 import { familyOf, integerRange, isWide, textLength } from '../../catalog/types.js'
 import { areChangeable, type Examination, inPrimaryKey, type LinkedColumns } from '../examination.js'
 import { command, retype } from '../fixes.js'

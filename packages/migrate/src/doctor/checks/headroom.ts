@@ -1,7 +1,6 @@
 import { uuidv7 } from '@keywright/core'
-import { label } from '../../catalog/lookup.js'
+import { label, typedTable } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
-import { typedTable } from '../../catalog/typed-names.js'
 import { familyOf, integerRange } from '../../catalog/types.js'
 import { areChangeable, type Examination, inPrimaryKey, isWholeKey } from '../examination.js'
 import { command, retype, runSql } from '../fixes.js'

@@ -1,7 +1,6 @@
 import { isImplicitJoinTable } from '../../catalog/bookkeeping.js'
-import { label, uniqueColumns } from '../../catalog/lookup.js'
+import { label, typedName, typedTable, uniqueColumns } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
-import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import type { Examination } from '../examination.js'
 import { addKey, command } from '../fixes.js'

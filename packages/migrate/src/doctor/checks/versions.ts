@@ -1,7 +1,6 @@
-import { label } from '../../catalog/lookup.js'
+import { label, typedName, typedTable } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
-import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { isInKey } from '../../changes/add-version.js'
 import { keysComeAgain, raisingTrigger, startsVersions } from '../../changes/versions/version-trigger.js'
 import type { Examination } from '../examination.js'

@@ -2,15 +2,16 @@
 // values and the triggers then decide which are suspects.
 
 import { holdsUsersRows } from '../../catalog/bookkeeping.js'
-import { append } from '../../catalog/lists.js'
+import type { Catalog } from '../../catalog/catalog.js'
+import { append, memoized } from '../../catalog/lists.js'
 import { label, placesIn, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { familyOf, isArray, textLength } from '../../catalog/types.js'
 import { discriminatorOf } from './discriminators.js'
-import { contentOf, couldHold, isIntegerKey } from './holders.js'
+import { contentOf, couldHold, hasRoomFor, isIntegerKey } from './holders.js'
 import type { Meaning, NameReader } from './name-reader.js'
-import { harms, type Search, type SoughtKey } from './search.js'
+import type { Search, SoughtKey } from './search.js'
 
 export interface Candidate extends Place {
   readonly meaning: Meaning
@@ -34,14 +35,9 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
   for (const link of links) {
     for (const column of link.columns) append(linked, label(link.table, column), link)
   }
-  const keysByType = new Map<string, SoughtKey[]>()
-  const keysFor = (column: Column): SoughtKey[] => {
-    const keys =
-      keysByType.get(column.type) ??
-      search.keys.filter((key) => couldHold(column, key.column) && harms(key, column, catalog))
-    keysByType.set(column.type, keys)
-    return keys
-  }
+  const keysFor = memoized((type) =>
+    search.keys.filter((key) => couldHold({ type }, key.column) && harms(key, { type }, catalog)),
+  )
   const keyColumns = new Set(search.keys.map(({ column }) => column))
   const candidates: Candidate[] = []
   for (const place of placesIn(catalog.tables.filter(holdsUsersRows))) {
@@ -51,7 +47,7 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
     const isExplained =
       declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
     if (isExplained && !whole) continue
-    let keys = keysFor(column)
+    let keys = keysFor(column.type)
     if (keyColumns.has(column)) keys = keys.filter((key) => key.table !== table)
     // One `where` makes room in the whole column.
     if (declared.length > 0 && !whole) keys = keys.filter((key) => !key.needs)
@@ -93,4 +89,9 @@ export function isDeclaredFor({ declared }: Candidate, key: SoughtKey): boolean 
 export function isOwnKey({ table, column }: Place): boolean {
   const isGenerated = column.generator !== undefined && column.generator.kind !== 'rowid'
   return soleKeyColumn(table) === column && (isGenerated || column.default !== undefined)
+}
+
+/** Whether a column that held the key would stop working. */
+function harms({ needs }: SoughtKey, column: Pick<Column, 'type'>, catalog: Catalog): boolean {
+  return needs === undefined || !hasRoomFor(column, needs, catalog)
 }

@@ -2,9 +2,8 @@
 
 import { typedValue } from '../../catalog/declared.js'
 import { append } from '../../catalog/lists.js'
-import { label, labels } from '../../catalog/lookup.js'
+import { label, labels, typedName, typedTable } from '../../catalog/lookup.js'
 import type { Column } from '../../catalog/model.js'
-import { typedName, typedTable } from '../../catalog/typed-names.js'
 import { readColumnName, suits } from './column-names.js'
 import { kindColumnsOf } from './discriminators.js'
 import type { EvidenceRow } from './evidence.js'
@@ -14,6 +13,9 @@ import { ANY_VALUE, type Suspect } from './model.js'
 import type { Search, SoughtKey } from './search.js'
 
 type Choices = Pick<Suspect, 'choices' | 'suggested' | 'isUndecided'>
+
+/** The entry of `--also` that makes the suspect follow one key. */
+type EntryFor = (key: SoughtKey) => string
 
 const TABLES_NAMED = 4
 /** A column with more different values than this is no discriminator. */
@@ -27,7 +29,7 @@ export function describe(suspicion: Suspicion, search: Search): Suspect {
   const sample = { values: distinct(rows), matches: distinct(rows.filter(({ keys }) => keys.length > 0)) }
   const isEmbedded = contentOf(column) === 'json' || rows.some((row) => row.isEmbedded)
   const discriminator = discriminatorIn(suspicion)
-  const target = (key: SoughtKey): string =>
+  const entryFor = (key: SoughtKey): string =>
     search.keys.length > 1 ? `${name}=${typedTable(key.table)}` : name
   const remarks = [
     isEmbedded && 'Keys inside JSON or longer text can only be left.',
@@ -39,8 +41,8 @@ export function describe(suspicion: Suspicion, search: Search): Suspect {
   let settled: Choices = { choices: [], suggested: [] }
   if (search.canFollow && !isEmbedded)
     settled = discriminator
-      ? choicesByKind(suspicion, discriminator, target)
-      : wholeChoices(suspicion, name, target)
+      ? choicesByKind(suspicion, discriminator, entryFor)
+      : wholeChoices(suspicion, name, entryFor)
   return {
     table: label(table),
     column: column.name,
@@ -106,12 +108,9 @@ function byKind(rows: readonly EvidenceRow[], discriminator: Column): Map<string
  * Following a column that is no reference overwrites its values, and small numbers equal keys by chance. So
  * `--also` is suggested only for a key that the name, a trigger or values other than integers point to.
  */
-function wholeChoices(
-  { candidate, ground, keys, rows }: Suspicion,
-  name: string,
-  target: (key: SoughtKey) => string,
-): Choices {
-  const choices = keys.map(target)
+function wholeChoices(suspicion: Suspicion, name: string, entryFor: EntryFor): Choices {
+  const { candidate, ground, keys, rows } = suspicion
+  const choices = keys.map(entryFor)
   const fillsAll = (key: SoughtKey): boolean => rows.every((row) => row.keys.includes(key))
   const namesTable =
     candidate.meaning.kind === 'sought' && readColumnName(candidate.column.name).stem.length > 0
@@ -130,18 +129,14 @@ function wholeChoices(
     return { choices, suggested: [], isUndecided }
   }
   const likely = founded.some(fillsAll) ? founded.filter(fillsAll) : founded
-  return { choices, suggested: likely.length === 1 ? likely.map(target) : [`${name}=<table>`] }
+  return { choices, suggested: likely.length === 1 ? likely.map(entryFor) : [`${name}=<table>`] }
 }
 
 /** A value that names a table is believed. Otherwise the keys in its rows tell, where those leave no doubt. */
-function choicesByKind(
-  suspicion: Suspicion,
-  discriminator: Column,
-  target: (key: SoughtKey) => string,
-): Choices {
+function choicesByKind(suspicion: Suspicion, discriminator: Column, entryFor: EntryFor): Choices {
   const { keys, rows, names } = suspicion
   const entry = (key: SoughtKey, value: string): string =>
-    `${target(key)} where ${typedName(discriminator.name)}=${typedValue(value)}`
+    `${entryFor(key)} where ${typedName(discriminator.name)}=${typedValue(value)}`
   const choices: string[] = []
   const suggested: string[] = []
   let isOpen = rows.length === 0

@@ -1,5 +1,6 @@
 // Compares a sample of each candidate's values with the sought keys.
 
+import { memoized } from '../../catalog/lists.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
 import { type Candidate, keysMeant } from './candidates.js'
@@ -139,13 +140,4 @@ function confirmed(guesses: readonly Guess[], answer: KeyAnswer): Guess[] {
     const held = holders.size === 0 ? [] : keys.filter(({ column }) => holders.has(column))
     return held.length > 0 ? { piece, keys: held } : []
   })
-}
-
-function memoized<T>(compute: (text: string) => T): (text: string) => T {
-  const results = new Map<string, T>()
-  return (text) => {
-    const result = results.get(text) ?? compute(text)
-    results.set(text, result)
-    return result
-  }
 }

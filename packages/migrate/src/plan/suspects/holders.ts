@@ -44,7 +44,7 @@ export function isUuidShaped(column: Column): boolean {
   return family === 'uuid' || family === 'binary' || (family === 'text' && textLength(element) === 36)
 }
 
-export function couldHold(column: Column, key: Column): boolean {
+export function couldHold(column: Pick<Column, 'type'>, key: Column): boolean {
   const content = contentOf(column)
   if (content === 'none') return false
   if (isIntegerKey(key)) return content !== 'uuid' && content !== 'bytes'
@@ -53,7 +53,7 @@ export function couldHold(column: Column, key: Column): boolean {
 }
 
 /** Whether the column has room for every key of the spec. */
-export function hasRoomFor(column: Column, spec: ColumnSpec, catalog: Catalog): boolean {
+export function hasRoomFor(column: Pick<Column, 'type'>, spec: ColumnSpec, catalog: Catalog): boolean {
   const element = elementType(column)
   const content = contentOf(column)
   const isInteger = spec.kind === 'int64' || spec.kind === 'int32'

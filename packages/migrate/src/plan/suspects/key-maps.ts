@@ -1,7 +1,6 @@
 import { raw } from '@keywright/sql/internal'
-import { label } from '../../catalog/lookup.js'
+import { label, typedTable } from '../../catalog/lookup.js'
 import { placeLabel } from '../../catalog/references.js'
-import { typedTable } from '../../catalog/typed-names.js'
 import { type DraftedChange, hasEffect } from '../../changes/change.js'
 import { MAPS } from '../../changes/draft/own-tables.js'
 import { MAP_ENTRY } from '../../changes/user-maps/choices.js'

@@ -1,10 +1,9 @@
 // Guesses from a column's name which table it refers to, as `author_id` does to `authors`.
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
-import { sameTable, soleKeyColumn } from '../../catalog/lookup.js'
+import { columnOf, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
-import { columnOf } from '../../changes/draft/reshape.js'
 import { type NameParts, readColumnName } from './column-names.js'
 import { contentOf, couldHold, isIntegerKey } from './holders.js'
 import type { Search, SoughtKey } from './search.js'

@@ -5,7 +5,6 @@ import type { Column, Place } from '../../catalog/model.js'
 import type { Link } from '../../catalog/references.js'
 import { type DraftedChange, hasEffect, type WantedKey } from '../../changes/change.js'
 import { MAP_ENTRY } from '../../changes/user-maps/choices.js'
-import { hasRoomFor } from './holders.js'
 import { readLeave } from './leave.js'
 import { ANY_VALUE } from './model.js'
 
@@ -52,9 +51,4 @@ function declaredWhole(change: DraftedChange): Map<Column, string[]> {
     append(entries, column, typed)
   }
   return entries
-}
-
-/** Whether a column that held the key would stop working. */
-export function harms({ needs }: SoughtKey, column: Column, catalog: Catalog): boolean {
-  return needs === undefined || !hasRoomFor(column, needs, catalog)
 }

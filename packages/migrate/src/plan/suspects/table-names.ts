@@ -1,6 +1,6 @@
 import { append } from '../../catalog/lists.js'
 import type { Table } from '../../catalog/model.js'
-import { endingsOf, formsOf, wordsOf } from './words.js'
+import { formsOf, wordsOf } from './words.js'
 
 /** Finds the tables that words name, in any letter case, singular or plural, with or without a prefix. */
 export class TableNames {
@@ -22,7 +22,8 @@ export class TableNames {
    * so, as `posts` may well mean something other than `archived_posts`.
    */
   named(words: readonly string[], accepts: (table: Table) => boolean = () => true): Table[] {
-    for (const ending of endingsOf(words)) {
+    for (const at of words.keys()) {
+      const ending = words.slice(at).join('')
       const found = [...lookUp(this.#whole, ending), ...lookUp(this.#unprefixed, ending).filter(accepts)]
       if (found.length > 0) return [...new Set(found)]
     }

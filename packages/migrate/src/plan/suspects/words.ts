@@ -30,8 +30,3 @@ export function formsOf(noun: string): string[] {
   )
   return [noun, ...singulars].filter((form) => form !== '')
 }
-
-/** The words as one noun, then without the first word, and so on. */
-export function endingsOf(words: readonly string[]): string[] {
-  return words.map((_, at) => words.slice(at).join(''))
-}

@@ -34,7 +34,7 @@ export function constantOf({ values }: Edit, { name }: Column): string | undefin
   return value?.kind === 'expression' ? value.sql(quote) : undefined
 }
 
-/** The old column rules. If the mirror of a foreign key cascades first, its write is undone until the original's. */
+/** The shadow is a copy of the old column. If the mirror of a foreign key cascades first, its write is undone until the original's. */
 function copy({ values }: Edit, { old, shadow }: Pair): Filling {
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const value = values.get(old.name)
@@ -121,7 +121,7 @@ function fromParent(shape: Shape, { before: table }: Edit, column: Column): Fill
   const moved = [...new Set(links.flatMap((link) => link.columns))].map((each) => changed(quote(each)))
   return {
     column,
-    // The lock is the one that the foreign key takes anyway. It keeps the parent's value from changing under us.
+    // The lock is the one that the foreign key takes anyway. It keeps the parent's value from changing meanwhile.
     onWrite: `if new.${name} is null or (tg_op = 'UPDATE' and (${moved.join(' or ')}) and not (${changed(name)})) then
     select ${of(' for key share')} into new.${name} from (select new.*) as t;
   end if;`,
@@ -134,25 +134,4 @@ function fromParent(shape: Shape, { before: table }: Edit, column: Column): Fill
       )
       .join(' or '),
   }
-}
-
-/** Statements of a trigger after each update of `table`, which pass a changed part of its key on to the rows that copied it. */
-export function passingOn(shape: Shape, table: Table): { columns: string[]; body: string } {
-  const columns = new Set<string>()
-  const statements = shape.edits.flatMap((child) =>
-    grownLinks(shape, child.before)
-      .filter((link) => sameTable(link.target, table))
-      .flatMap((link) =>
-        addedIn(child).map((column) => {
-          const name = quote(column.name)
-          columns.add(name)
-          // If the old key changes as well, its own cascade makes the rows look again.
-          const stays = link.targetColumns.map((each) => `not (${changed(quote(each))})`).join(' and ')
-          return `if ${changed(name)} and ${stays} then
-    update ${syntax.table(child.before)} as t set ${name} = new.${name} where ${refersTo(syntax, link, 'new')};
-  end if;`
-        }),
-      ),
-  )
-  return { columns: [...columns], body: statements.join('\n  ') }
 }

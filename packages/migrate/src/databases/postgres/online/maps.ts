@@ -17,7 +17,7 @@ const ATTEMPTS = 10_000
 
 /**
  * A plan that was made while the map was small would go on scanning it as it grows. A sequence can only be
- * scanned, which then looks so dear that each read of it would be compiled.
+ * scanned, which then looks so costly that each read of it would be compiled.
  */
 const BY_INDEX = ' set enable_seqscan = off set jit = off'
 

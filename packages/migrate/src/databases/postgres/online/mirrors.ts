@@ -1,22 +1,16 @@
 import type { TableName } from '@keywright/sql/internal'
-import { label, sameSet, sameTable } from '../../../catalog/lookup.js'
+import { columnOf, label, sameSet, sameTable } from '../../../catalog/lookup.js'
 import type { Check, ForeignKey } from '../../../catalog/model.js'
 import { firstGroup, is, type Splice, splice, type Token } from '../../../catalog/sql-text/tokens.js'
 import { columnList, fitName, foreignKeyClause } from '../../../catalog/standard-sql.js'
-import {
-  columnOf,
-  type Edit,
-  foreignKeyWork,
-  keyChanges,
-  missingFrom,
-} from '../../../changes/draft/reshape.js'
+import { type Edit, foreignKeyWork, keyChanges, missingFrom } from '../../../changes/draft/reshape.js'
 import { type OnlineStep, WORK } from '../../online.js'
-import { syntax, tokenize } from '../syntax.js'
+import { alter, beside, comment, commentOn, syntax, tokenize } from '../syntax.js'
 import { type BuiltIndex, builtIndexes } from './facts.js'
 import { constantOf } from './filling.js'
 import type { Original } from './originals.js'
-import { pairsIn, physical, type Shape } from './shape.js'
-import { alter, beside, comment, locking, renaming, retired, transaction } from './step.js'
+import { newColumnName, pairsIn, type Shape } from './shape.js'
+import { locking, renaming, retired, transaction } from './step.js'
 
 const { quote } = syntax
 
@@ -115,7 +109,7 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Bui
       copy: index.primary ? undefined : mirror,
     },
     build: [{ ...step, action: { kind: 'index', index: beside(table, mirror) } }],
-    ...(old && retirement(table, old)),
+    ...(old && removalOf(table, old)),
     promote: [
       index.constraint
         ? alter(table, `add constraint ${name} ${kind} using index ${quote(mirror)}`)
@@ -133,7 +127,7 @@ function indexMirror(table: TableName, mirror: string, index: NewIndex, old: Bui
  * Deleting an index's file takes time in proportion to its size, so a plain index only gives up its name at the
  * cut-over. A unique, partial or computed one has to go then, as it could refuse rows whose old column is null.
  */
-function retirement(
+function removalOf(
   table: TableName,
   { name, unique, computed, constraint }: BuiltIndex,
 ): Pick<Mirror, 'retire' | 'cleanup'> {
@@ -157,7 +151,7 @@ function validation(phase: OnlineStep['phase'], table: TableName, name: string, 
 /** The columns, as they will be, that still allow nulls before the cut-over but not after it. */
 export function becomingRequired(shape: Shape, edit: Edit): string[] {
   return edit.after.columns.flatMap((column) => {
-    const name = physical(shape, edit.before, column.name)
+    const name = newColumnName(shape, edit.before, column.name)
     const old = columnOf(edit.before, name)
     const allowsNull = old ? old.nullable : name !== column.name || constantOf(edit, column) === undefined
     return allowsNull && !column.nullable ? name : []
@@ -180,10 +174,6 @@ function replacing(
     retire: [dropConstraint(table, name)],
     abort: copy === undefined ? [] : [dropConstraint(table, copy)],
   }
-}
-
-function commentOn(table: TableName, { name, comment: text }: Check | ForeignKey): string[] {
-  return comment(`constraint ${quote(name as string)} on ${syntax.table(table)}`, text)
 }
 
 function checks(shape: Shape, edit: Edit, name: (original: string) => string): Mirror[] {
@@ -227,7 +217,7 @@ function foreignKey(
   mirror: string,
 ): Mirror {
   const name = key.name as string
-  const here = (column: string): string => physical(shape, table, column)
+  const here = (column: string): string => newColumnName(shape, table, column)
   const unchecked = key.options?.includes('not valid')
   const add = (as: ForeignKey): string =>
     alter(table, `add ${foreignKeyClause(syntax, as)}${unchecked ? '' : ' not valid'}`)
@@ -248,7 +238,7 @@ function foreignKey(
     name: mirror,
     columns: key.columns.map(here),
     clears: key.clears?.map(here),
-    targetColumns: key.targetColumns.map((column) => physical(shape, key.target, column)),
+    targetColumns: key.targetColumns.map((column) => newColumnName(shape, key.target, column)),
   })
   const reason = `Holds further writes to ${label(table)} to a copy of ${what}.`
   return {

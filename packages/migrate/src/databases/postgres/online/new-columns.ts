@@ -1,11 +1,11 @@
-import { label } from '../../../catalog/lookup.js'
-import { columnOf, droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
+import { columnOf, label } from '../../../catalog/lookup.js'
+import { droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
 import { startsVersions } from '../../../changes/versions/version-trigger.js'
 import type { OnlineStep } from '../../online.js'
-import { syntax } from '../syntax.js'
+import { alter, alterColumn, comment, syntax } from '../syntax.js'
 import { constantOf } from './filling.js'
 import { addedIn, newColumnsIn, pairsIn, type Shape } from './shape.js'
-import { alter, alterColumn, comment, locking, transaction } from './step.js'
+import { locking, transaction } from './step.js'
 
 const { quote } = syntax
 

@@ -1,8 +1,8 @@
-import { label, tableAt } from '../../../catalog/lookup.js'
+import { columnOf, label, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
 import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
-import { columnOf, type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
+import { type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
 import { refuseAny } from '../../../refusal.js'
 import { WORK } from '../../online.js'
 import { dependentsInTheWay } from '../locking.js'
@@ -12,7 +12,7 @@ import { reactionsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
-import { addedIn, newColumnsIn, pairsIn, physical, type Shape, usersOf } from './shape.js'
+import { addedIn, newColumnName, newColumnsIn, pairsIn, type Shape, usersOf } from './shape.js'
 import { copiesRows } from './trigger-source.js'
 
 /** Refuses, by name, what the locking change keeps safe and this one could not. */
@@ -105,7 +105,7 @@ function* gainProblems(shape: Shape, edit: Edit): Iterable<string> {
 
 function* identityProblems(shape: Shape, { before: table, after }: Edit): Iterable<string> {
   for (const { name, generator } of table.columns) {
-    const goes = !columnOf(after, name)?.generator || physical(shape, table, name) !== name
+    const goes = !columnOf(after, name)?.generator || newColumnName(shape, table, name) !== name
     if (goes && generator?.kind === 'identity' && !generator.owned)
       yield `Something else uses ${label(generator.sequence)}, which goes with the identity of ${label(table, name)}. Give it a sequence of its own first.`
   }

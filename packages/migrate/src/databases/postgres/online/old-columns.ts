@@ -3,9 +3,9 @@ import { familyOf } from '../../../catalog/types.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
 import type { OnlineStep } from '../../online.js'
 import { dropGenerator } from '../alter-table.js'
-import { dollarQuoted, syntax } from '../syntax.js'
+import { alter, alterColumn, beside, dollarQuoted, syntax } from '../syntax.js'
 import { type Pair, pairsIn, type Shape } from './shape.js'
-import { alter, alterColumn, beside, locking, RETIRED, renaming, retired, transaction } from './step.js'
+import { locking, RETIRED, renaming, retired, transaction } from './step.js'
 
 const { quote, literal } = syntax
 

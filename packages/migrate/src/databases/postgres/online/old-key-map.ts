@@ -11,7 +11,7 @@ import { transaction } from './step.js'
 /** Keys compared as text have no index, and the statistics may still show an empty map. */
 export const HASH_JOINS = 'set local enable_nestloop = off'
 
-function nameOf({ root }: WorkMap): string {
+function mapName({ root }: WorkMap): string {
   return REKEY_PREFIX + label(root.table)
 }
 
@@ -27,7 +27,7 @@ function isOurs({ workTable }: WorkMap): string {
 /** Ends in a `where` clause. Only the rows whose two keys differ are recorded. */
 function insertion(map: WorkMap, old: string, key: string, from: string): string {
   return `insert into ${MAPS} (map, external_id, internal_key, origin)
-select ${syntax.literal(nameOf(map))}, ${text(old)}, ${text(key)}, 1${from} where ${text(old)} <> ${text(key)}`
+select ${syntax.literal(mapName(map))}, ${text(old)}, ${text(key)}, 1${from} where ${text(old)} <> ${text(key)}`
 }
 
 export function recordOldKey(map: WorkMap, old: string, key: string): string {
@@ -35,10 +35,10 @@ export function recordOldKey(map: WorkMap, old: string, key: string): string {
 }
 
 export function copyOldKeys(map: WorkMap): OnlineStep {
-  const known = `select from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and k.external_id = ${text('t.key_1')}`
+  const known = `select from ${MAPS} as k where k.map = ${syntax.literal(mapName(map))} and k.external_id = ${text('t.key_1')}`
   // `offset 0` keeps this a look-up for each row, however stale the statistics of the growing table are.
   const sql = `${insertion(map, 't.key_1', 't.new_key', ` from ${map.workTable} as t`)} and not exists (${known} offset 0)`
-  const reason = `Keeps the old keys of ${label(map.root.table)} in the key map ${nameOf(map)}.`
+  const reason = `Keeps the old keys of ${label(map.root.table)} in the key map ${mapName(map)}.`
   return {
     ...transaction('backfill', reason, [sql], 'row locks'),
     action: { kind: 'batches', source: map.workTable, mutesTriggers: false },
@@ -47,7 +47,7 @@ export function copyOldKeys(map: WorkMap): OnlineStep {
 
 /** Leads the keys of earlier re-keys on to the new ones. `origin` is negative on the way, so that no two meet. */
 export function redirectOldKeys(map: WorkMap): OnlineStep {
-  const own = `k.map = ${syntax.literal(nameOf(map))}`
+  const own = `k.map = ${syntax.literal(mapName(map))}`
   const leads = `${text('w.key_1')} = k.internal_key`
   const sql = [
     HASH_JOINS,
@@ -56,10 +56,10 @@ export function redirectOldKeys(map: WorkMap): OnlineStep {
 from ${map.workTable} as w where ${own} and ${leads} and not ${isOurs(map)}`,
     `update ${MAPS} as k set origin = -origin where ${own} and origin < 0`,
   ]
-  const reason = `Leads any earlier keys in ${nameOf(map)} on to the new ones.`
+  const reason = `Leads any earlier keys in ${mapName(map)} on to the new ones.`
   return transaction('cleanup', reason, sql, 'row locks')
 }
 
 export function forgetOldKeys(map: WorkMap): string {
-  return `delete from ${MAPS} as k where k.map = ${syntax.literal(nameOf(map))} and ${isOurs(map)}`
+  return `delete from ${MAPS} as k where k.map = ${syntax.literal(mapName(map))} and ${isOurs(map)}`
 }

@@ -3,9 +3,8 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import { SEQUENCE_OPTIONS } from '../catalog-sql.js'
-import { dollarQuoted, syntax } from '../syntax.js'
+import { beside, dollarQuoted, syntax } from '../syntax.js'
 import { type Pair, pairsIn, type Shape } from './shape.js'
-import { beside } from './step.js'
 
 const { literal } = syntax
 

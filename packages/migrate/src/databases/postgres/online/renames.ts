@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { label, nameOf, sameList, sameTable } from '../../../catalog/lookup.js'
 import { elementOf, familyOf } from '../../../catalog/types.js'
-import type { TableChange } from '../../../changes/draft/outcome.js'
+import type { TableChange } from '../../../changes/draft/draft.js'
 import type { NamedPart } from '../../../changes/request.js'
 import { type Part, unlessDropped } from './originals.js'
 import { pairsIn, type Shape } from './shape.js'

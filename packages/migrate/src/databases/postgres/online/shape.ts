@@ -2,12 +2,12 @@
 // cut-over swaps them. This file pairs each column that the change wants different with its shadow.
 
 import type { TableName } from '@keywright/sql/internal'
-import { label, matchColumn, sameTable, usesColumn } from '../../../catalog/lookup.js'
+import { columnOf, label, matchColumn, sameTable, usesColumn } from '../../../catalog/lookup.js'
 import type { Column, Dependent, Place, Table } from '../../../catalog/model.js'
 import { followKey, isPlain, placesOf, type RowCondition } from '../../../catalog/references.js'
 import { fitName } from '../../../catalog/standard-sql.js'
 import type { DraftedChange, WantedKey } from '../../../changes/change.js'
-import { columnOf, type Edit, type Lookup, type Value } from '../../../changes/draft/reshape.js'
+import type { Edit, Lookup, Value } from '../../../changes/draft/reshape.js'
 import {
   checkFollowers,
   refuseChangingConditions,
@@ -67,14 +67,8 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Sh
     const number = maps.length + 1
     const value = draft.up.valuesOf(root.table).get(root.column.name)
     const { lookup, by = [] } = value?.kind === 'lookup' ? value : {}
-    const map = {
-      number,
-      workTable: `${WORK}.map_${number}`,
-      root,
-      column,
-      lookup,
-      rowKey: by[0] ?? [root.column.name],
-    }
+    const rowKey = by[0] ?? [root.column.name]
+    const map = { number, workTable: `${WORK}.map_${number}`, root, column, lookup, rowKey }
     maps.push(map)
     return map
   }
@@ -139,7 +133,7 @@ export function newColumnsIn(shape: Shape, edit: Edit): Column[] {
 }
 
 /** The column that holds the new shape of `name` until the cut-over. */
-export function physical(shape: Shape, table: TableName, name: string): string {
+export function newColumnName(shape: Shape, table: TableName, name: string): string {
   return pairsIn(shape, table).find(({ old }) => old.name === name)?.shadow.name ?? name
 }
 

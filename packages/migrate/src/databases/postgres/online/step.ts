@@ -1,8 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
-import { nameOf } from '../../../catalog/lookup.js'
 import { fitName } from '../../../catalog/standard-sql.js'
 import { type Locks, type OnlineStep, WORK } from '../../online.js'
-import { dollarQuoted, syntax } from '../syntax.js'
+import { alter, beside, dollarQuoted, syntax } from '../syntax.js'
 import type { Facts } from './facts.js'
 
 /** Begins the name of what the cut-over has put out of use, and the cleanup drops. */
@@ -29,14 +28,6 @@ export function transaction(
   return { phase, action: { kind: 'transaction' }, kind: 'schema', reason, sql, ...locks }
 }
 
-export function alter(table: TableName, action: string): string {
-  return `alter table ${syntax.table(table)} ${action}`
-}
-
-export function alterColumn(table: TableName, column: string, action: string): string {
-  return alter(table, `alter column ${syntax.quote(column)} ${action}`)
-}
-
 export function renaming(
   kind: 'column' | 'constraint' | 'index',
   table: TableName,
@@ -45,15 +36,6 @@ export function renaming(
 ): string {
   if (kind === 'index') return `alter index ${beside(table, from)} rename to ${syntax.quote(to)}`
   return alter(table, `rename ${kind} ${syntax.quote(from)} to ${syntax.quote(to)}`)
-}
-
-/** The name of an index or a sequence in the schema of `table`, as SQL. */
-export function beside(table: TableName, name: string): string {
-  return syntax.table({ ...nameOf(table), name })
-}
-
-export function comment(what: string, text: string | undefined): string[] {
-  return text === undefined ? [] : [`comment on ${what} is ${syntax.literal(text)}`]
 }
 
 /**

@@ -1,14 +1,15 @@
-import { label } from '../../../catalog/lookup.js'
+import { label, sameTable } from '../../../catalog/lookup.js'
 import type { Table } from '../../../catalog/model.js'
+import { refersTo } from '../../../changes/draft/guards.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
 import { BACKFILLING, type OnlineStep, WORK } from '../../online.js'
-import { syntax } from '../syntax.js'
+import { alter, syntax } from '../syntax.js'
 import { changed } from './either-way.js'
-import { fillingsOf, passingOn } from './filling.js'
+import { fillingsOf, grownLinks } from './filling.js'
 import { movedByShadow } from './held-filling.js'
 import { toNew } from './maps.js'
-import { type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
-import { alter, locking, routine, transaction } from './step.js'
+import { addedIn, type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
+import { locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
 
@@ -108,10 +109,27 @@ function writeBackGuards(shape: Shape, table: Table): WorkTrigger[] {
     })
 }
 
+/** A trigger after each update of a table, which passes a changed part of its key on to the rows that copied it. */
 export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
-  const { columns, body } = passingOn(shape, table)
-  if (columns.length === 0) return []
-  const when = columns.map(changed).join(' or ')
+  const columns = new Set<string>()
+  const statements = shape.edits.flatMap((child) =>
+    grownLinks(shape, child.before)
+      .filter((link) => sameTable(link.target, table))
+      .flatMap((link) =>
+        addedIn(child).map((column) => {
+          const name = quote(column.name)
+          columns.add(name)
+          // If the old key changes as well, its own cascade makes the rows look again.
+          const stays = link.targetColumns.map((each) => `not (${changed(quote(each))})`).join(' and ')
+          return `if ${changed(name)} and ${stays} then
+    update ${syntax.table(child.before)} as t set ${name} = new.${name} where ${refersTo(syntax, link, 'new')};
+  end if;`
+        }),
+      ),
+  )
+  if (columns.size === 0) return []
+  const body = statements.join('\n  ')
+  const when = [...columns].map(changed).join(' or ')
   const sql = trigger(shape, table, { name: FIRST, job: 'pass_on', event: 'after update', when, body })
   const reason = `Passes changes to the key of ${label(table)} on, with a trigger.`
   return [transaction('expand', reason, sql, locking('share row exclusive', [table]))]

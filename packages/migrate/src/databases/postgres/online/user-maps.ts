@@ -13,7 +13,7 @@ import { type UserMaps, userMapsOf } from '../../../changes/user-maps/user-maps.
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { toNew, toOld } from './maps.js'
-import { physical, type Shape, twoWayMaps, type WorkMap } from './shape.js'
+import { newColumnName, type Shape, twoWayMaps, type WorkMap } from './shape.js'
 import { locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -40,7 +40,7 @@ export class SharedMaps {
     ]
     this.#markers = entities.map((entity) => SHADOW_PREFIX + entity)
     this.#renamed = maps.key.holders.map((place) => {
-      const name = physical(shape, place.table, place.column.name)
+      const name = newColumnName(shape, place.table, place.column.name)
       return [recordOf(place), recordOf({ ...place, column: { ...place.column, name } })]
     })
     this.newRecords = entities.map((entity) => `${OWNER_PREFIX}${entity}.${pairs.column.name}`)
@@ -88,7 +88,7 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
       this.maps.follows(MAPS, this.newRecords),
       ...this.maps.belongsElsewhere(MAPS).map((elsewhere) => `(${hasRow} or not ${elsewhere})`),
     ]
-    const rewrite = this.maps.rewrite(lookup, where.join(' and '), 'distinct')
+    const rewrite = this.maps.rewrite(lookup, where.join(' and '))
     const reason = `Gives your key maps the new keys of ${label(root.table)}.`
     return transaction('cleanup', reason, [...rewrite, ...this.#end(), ...this.renames('up')], STOPS_WRITERS)
   }
