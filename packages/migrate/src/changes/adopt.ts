@@ -87,7 +87,7 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
     draft.setColumn(root, { generator: undefined, default: undefined })
     setRoles(draft, root)
     handOver(draft, root, request.to)
-    seed(draft, request, root)
+    startCounter(draft, request, root)
     showFollowers(draft, root)
     draft.notes.push(['deploy-application', placeLabel(root)])
   }
@@ -120,8 +120,8 @@ function outgrowsHolders(draft: Draft, request: AdoptRequest, root: Follower): b
   )
 }
 
-/** Rows may arrive until the generator is gone, so the counter passes them last. */
-function seed(draft: Draft, request: AdoptRequest, root: Place): void {
+/** Rows may arrive until the generator is gone, so the counter is raised above the stored keys last. */
+function startCounter(draft: Draft, request: AdoptRequest, root: Place): void {
   const { syntax } = draft
   const counter = counterOf(request.to, root)
   if (counter === undefined) return

@@ -169,7 +169,7 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   followMergedKeys(draft, request, merge, holders)
   fillMap(draft, merge, name, keys)
   if (oldId && oldId !== external) rememberOldIds(draft, merge, oldId)
-  restructure(draft, merge, version.name)
+  replacePrimaryKey(draft, merge, version.name)
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
   draft.notes.push(['no-way-back', name])
   return {
@@ -231,7 +231,7 @@ group by external_id having count(distinct old_id) > 1`
   draft.notes.push(['old-values-resolve', label(table, old.name), name])
 }
 
-function restructure(draft: Draft, merge: Merge, version: string): void {
+function replacePrimaryKey(draft: Draft, merge: Merge, version: string): void {
   const { table, external } = merge
   const id = merge.id.name
   const key = [id, version]

@@ -37,11 +37,11 @@ export function noHeldOrphans(
   where: RowCondition | undefined,
 ): Step {
   const what = placeLabel(holder) + conditionLabel(where)
-  const narrowing = where ? '' : ADD_A_WHERE
+  const advice = where ? '' : ADD_A_WHERE
   const rows = where ? `${meets(syntax, where, rowAs(syntax, 't'))} and ` : ''
   return rowGuard(syntax, holder.table, [holder.column.name], {
     expected: `Checks that every ${what} finds its row in ${label(key.table)}.`,
-    problem: `${what} has orphans: values that are no key of ${label(key.table)}. Fix or delete them first.${narrowing}`,
+    problem: `${what} has orphans: values that are no key of ${label(key.table)}. Fix or delete them first.${advice}`,
     where: rows + holdsValue(syntax, holder, key, 'not exists'),
   })
 }

@@ -58,7 +58,7 @@ export function addVersionTriggers(draft: Draft, table: Table, column: string): 
     )
   }
   tryTriggers(draft, table)
-  // The newest trigger fires first. A search index must hear of a write before it hears of our second update.
+  // The newest trigger fires first. A search index must get a write before it gets Keywright's second update.
   const first = ownTriggers.writeByUpdate ? kept.filter((trigger) => feedsVirtualTable(catalog, trigger)) : []
   const others = kept.filter((trigger) => !first.includes(trigger))
   draft.update(table, { triggers: [...others, ...added, ...first.map((trigger) => ({ ...trigger }))] })

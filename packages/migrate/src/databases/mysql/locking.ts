@@ -35,7 +35,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { syntax } = catalog
   const { edits, lookups, byHand } = reshape
   const foreignKeys = foreignKeyWork(catalog, edits)
-  // No journal would lift the fences after a script that was run by hand has failed.
+  // After a script that was run by hand has failed, nothing would allow writes again.
   const fenced = !byHand && (foreignKeys.length > 0 || edits.some(({ values }) => values.size > 0))
   const changing = [
     ...recordedTables(reshape),

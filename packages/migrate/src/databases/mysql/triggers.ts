@@ -34,7 +34,7 @@ export function createTriggers(table: TableName, triggers: readonly Trigger[]): 
 }
 
 /**
- * Triggers that turn away every other session's writes. Unlike a lock they outlast a killed run, so nothing
+ * A fence is three triggers that refuse every other session's writes. Unlike a lock they outlast a killed run, so nothing
  * is written to a half-changed table before the run is resumed.
  */
 export function fence(table: TableName): { readonly raise: Step; readonly lift: Step } {

@@ -2,7 +2,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { type Examining, LOCK_WAIT_S, type SequenceQueries } from '../examining.js'
 import { syntax } from './syntax.js'
 
-/** Old statistics must not talk the planner into a scan. A policy would hide rows, and so raises an error. */
+/** Old statistics must not make the planner choose a scan. A policy would hide rows, and so raises an error. */
 const SETTINGS = `select set_config('lock_timeout', '${LOCK_WAIT_S}s', true), set_config('jit', 'off', true),
   set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true), set_config('row_security', 'off', true)`
 

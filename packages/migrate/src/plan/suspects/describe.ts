@@ -114,21 +114,21 @@ function wholeChoices(suspicion: Suspicion, name: string, entryFor: EntryFor): C
   const fillsAll = (key: SoughtKey): boolean => rows.every((row) => row.keys.includes(key))
   const namesTable =
     candidate.meaning.kind === 'sought' && readColumnName(candidate.column.name).stem.length > 0
-  const founded = keys.filter(
+  const supported = keys.filter(
     (key) =>
       namesTable ||
       suits(candidate, key.table) ||
       ground.kind === 'trigger' ||
       (ground.kind === 'values' && !isIntegerKey(key.column)),
   )
-  if (founded.length === 0) {
+  if (supported.length === 0) {
     // With most values no key, it is hardly a reference. Some may be none, as those of deleted rows.
     const matches = rows.filter((row) => row.keys.length > 0)
     const mayRefer = candidate.named.length > 0 && (rows.length === 0 || matches.length > rows.length / 2)
     const isUndecided = mayRefer || candidate.meaning.kind === 'sought'
     return { choices, suggested: [], isUndecided }
   }
-  const likely = founded.some(fillsAll) ? founded.filter(fillsAll) : founded
+  const likely = supported.some(fillsAll) ? supported.filter(fillsAll) : supported
   return { choices, suggested: likely.length === 1 ? likely.map(entryFor) : [`${name}=<table>`] }
 }
 

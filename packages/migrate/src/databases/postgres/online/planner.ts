@@ -24,7 +24,7 @@ import { allTables, type Renames, renamesOf } from './renames.js'
 import { replacingMaps, type Shape, shapeOf, twoWayMaps } from './shape.js'
 import { DROP_WORK, transaction } from './step.js'
 import { completeMap, dropTriggers, keepInStep, passOn } from './triggers.js'
-import { lastLookForMaps, sharedMapsOf } from './user-maps.js'
+import { recheckKeyMaps, sharedMapsOf } from './user-maps.js'
 
 export const online: OnlinePlanner = {
   product: 'PostgreSQL',
@@ -117,7 +117,7 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
   const recompile = recompileRoutines(edits)
   return [
     ...edits.flatMap((edit) => compare(shape, edit, 'cut-over')),
-    ...lastLookForMaps(shape, shared),
+    ...recheckKeyMaps(shape, shared),
     cutOver(shape, mirrors, renames.up),
     transaction('cleanup', recompile.reason, recompile.sql, 'none'),
     ...shared.map((each) => each.finish()),

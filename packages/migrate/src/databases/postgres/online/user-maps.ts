@@ -145,7 +145,7 @@ export function sharedMapsOf(shape: Shape): SharedMaps[] {
 }
 
 /** A change may have been ready for days, so `finish` looks once more for maps that would be left behind. */
-export function lastLookForMaps(shape: Shape, shared: readonly SharedMaps[]): OnlineStep[] {
+export function recheckKeyMaps(shape: Shape, shared: readonly SharedMaps[]): OnlineStep[] {
   if (!hasEffect(shape, 'remapped')) return []
   const newRecords = new Map(shared.map((each) => [each.maps, each.newRecords]))
   const decisive = (maps: UserMaps): readonly string[] => newRecords.get(maps) ?? []
