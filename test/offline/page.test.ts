@@ -134,6 +134,7 @@ describe('the page of the contacts example', { timeout: SLOW, ...needs('chromium
     const { page, network, shows } = tab
     await page.locator('#offline').check()
     await tab.add('Ada')
+    await shows('#queued', '1')
     await page.evaluate(`import('/page.js').then(({ client }) =>
       Promise.allSettled(Array.from({ length: 800 }, () => client.nextKey('pooled'))))`)
     await tab.add('Bob')
