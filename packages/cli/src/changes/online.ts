@@ -34,7 +34,7 @@ export function onlineFlags(command: Command): Command {
 }
 
 export function lockFlag(command: Command): Command {
-  const help = 'online: how long queries may queue behind one attempt to lock (default: 100ms)'
+  const help = 'how long queries may queue behind one attempt to lock (default: 100ms)'
   return command.option('--lock-timeout <time>', help, milliseconds)
 }
 
@@ -46,10 +46,9 @@ export function paceFlags(command: Command): Command {
 
 /** An option that was meant for a gentle run must not pass unnoticed into one that locks the tables. */
 export function assertOnlineIfPaced(flags: OnlineFlags & PaceFlags): void {
-  const { suffix, lockTimeout, batchTime, maxLag } = flags
+  const { suffix, batchTime, maxLag } = flags
   const given = {
     '--suffix': suffix,
-    '--lock-timeout': lockTimeout,
     '--batch-time': batchTime,
     '--max-lag': maxLag,
   }
