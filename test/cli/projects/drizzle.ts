@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Column, Table } from '@keywright/migrate/internal'
 import { and, eq } from 'drizzle-orm'
@@ -115,10 +115,12 @@ export function projectAt(folder: string, database: Database): OrmProject {
     folder,
     migrate,
     undo() {
-      const last = readdirSync(join(folder, 'drizzle'), { recursive: true, encoding: 'utf8' })
+      // The first release wrote the way back among the migrations.
+      const home = ['drizzle-down', 'drizzle'].map((name) => join(folder, name)).find(existsSync)!
+      const last = readdirSync(home)
         .sort()
         .findLast((name) => name.endsWith('down.sql'))!
-      return database.exec(readFileSync(join(folder, 'drizzle', last), 'utf8'))
+      return database.exec(readFileSync(join(home, last), 'utf8'))
     },
     async drift() {
       const { stdout, stderr } = await drizzleKit(folder, 'generate')

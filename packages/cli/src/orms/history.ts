@@ -21,12 +21,6 @@ export async function readMigratorRecord(
   return rows.map((row) => row.entry ?? '')
 }
 
-/** The time as `20310102030405`, raised if need be so that it sorts after every existing name. */
-export function nextStamp(existing: readonly string[]): string {
-  const now = Number(new Date().toISOString().replace(/\D/g, '').slice(0, 14))
-  return String(Math.max(now, ...existing.map((name) => Number(/^\d{14}/.exec(name)?.[0] ?? 0) + 1)))
-}
-
 /** Drafts a migration and its way back as two SQL files that open their own transactions, and gives their paths. */
 export function writeScripts(
   draft: ProjectDraft,

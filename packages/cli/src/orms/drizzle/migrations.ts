@@ -1,15 +1,14 @@
 import { writeFileSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { renderScript } from '@keywright/migrate/internal'
 import { readMigratorRecord } from '../history.js'
+import { wayBackBeside } from '../numbering.js'
 import type { NewMigration, OrmContext, OrmMigrations, PastMigration } from '../orm.js'
 import type { DrizzleConfig } from './config.js'
 import { latestSnapshot, migrationsIn, openKit } from './migrations/kit.js'
+import { JOURNAL, type KitJournal, migrationName } from './migrations/order.js'
 import { assertInDatabase, assertSnapshotMatches } from './migrations/snapshots.js'
 import type { DrizzleSchema } from './schema.js'
-
-/** drizzle-kit 1.0 keeps none. */
-type KitJournal = { readonly entries?: readonly { tag: string; when: number }[] }
 
 const BASELINE = '-- The tables in this snapshot were there before the first migration.\nselect 1;\n'
 const CATCH_UP =
@@ -33,9 +32,9 @@ export function migrationsOf(context: OrmContext, schema: DrizzleSchema): OrmMig
     async history(database): Promise<PastMigration[]> {
       // The migrator runs whatever is newer than its last record, so the first ones are those that ran.
       const done = await readMigratorRecord(database, catalog, config.ledger, 'created_at')
-      const journal: KitJournal = JSON.parse(draft.read(join(config.folder, 'meta/_journal.json')) ?? '{}')
+      const journal: KitJournal = JSON.parse(draft.read(join(config.folder, JOURNAL)) ?? '{}')
       return migrationsIn(config.folder).map((path, at) => {
-        const name = basename(path) === 'migration.sql' ? basename(dirname(path)) : basename(path, '.sql')
+        const name = migrationName(path)
         const when = journal.entries?.find(({ tag }) => tag === name)?.when
         const applied =
           done && (when === undefined ? at < done.length : done.some((time) => Number(time) >= when))
@@ -82,15 +81,15 @@ async function writeMigration(
     draft.save()
     const second = final.length > 0 ? await kit.generate('--name', `${name}_snapshot`) : undefined
     assertSnapshotMatches(snapshot, latestSnapshot(kit.folder), plan, manual)
-    const down =
-      basename(up) === 'migration.sql' ? join(dirname(up), 'down.sql') : up.replace(/\.sql$/, '.down.sql')
+    const down = wayBackBeside(config.folder, migrationName(up))
     const script = renderScript(plan, { transaction: 'inherited', separator: '--> statement-breakpoint' })
     writeFileSync(up, `-- ${marker}\n${script}`)
-    writeFileSync(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
+    draft.write(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
     if (second) writeFileSync(second, CATCH_UP)
     kit.collect()
     draft.save()
-    return [baseline, up, down, second].flatMap((file) => (file ? kit.placeOf(file) : []))
+    const placed = (file: string | undefined): string[] => (file ? [kit.placeOf(file)] : [])
+    return [...placed(baseline), ...placed(up), down, ...placed(second)]
   } finally {
     kit.close()
   }

@@ -3,8 +3,9 @@ import { basename, dirname, join } from 'node:path'
 import type { Plan } from '@keywright/migrate/internal'
 import { filesUnder } from '../../project/files.js'
 import { refusal } from '../../terminal/refusal.js'
-import { nextStamp, readMigratorRecord, writeScripts } from '../history.js'
+import { readMigratorRecord, writeScripts } from '../history.js'
 import { findTable } from '../names.js'
+import { nextInTextOrder } from '../numbering.js'
 import type { OrmContext, OrmMigrations, PastMigration } from '../orm.js'
 import { DIALECTS } from './dialects.js'
 import { validateSchema } from './migrations/validate.js'
@@ -54,7 +55,8 @@ export function migrationsOf(context: OrmContext, schema: PrismaSchema): OrmMigr
     },
     async writeMigration(migration): Promise<string[]> {
       if (draft.changes().length > 0) await validateSchema(context, files, migration.manual)
-      const base = join(folder, `${nextStamp(past.map(({ name }) => name))}_${migration.name}`)
+      const earlier = past.map(({ name }) => name)
+      const base = join(folder, nextInTextOrder(earlier, migration.name))
       const written = writeScripts(draft, migration, join(base, 'migration.sql'), join(base, 'down.sql'))
       const lock = join(folder, 'migration_lock.toml')
       if (!existsSync(lock)) draft.write(lock, `provider = "${DIALECTS[catalog.dialect].provider}"\n`)

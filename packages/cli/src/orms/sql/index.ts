@@ -1,8 +1,12 @@
 import { basename, join } from 'node:path'
 import { filesUnder } from '../../project/files.js'
-import { nextStamp, writeScripts } from '../history.js'
+import { writeScripts } from '../history.js'
+import { nextInNumberOrder, wayBackBeside } from '../numbering.js'
 import type { Orm, OrmContext } from '../orm.js'
 import { SPLIT_TRIGGER } from './dialects.js'
+
+/** Flyway would take a `.down.sql` for a second migration of the same version. */
+const FLYWAY_NAME = /^V\d+__/
 
 /** Plain files that run in name order, each with a `.down.sql`. */
 export function plainSql({ project, draft, out }: OrmContext): Orm {
@@ -18,9 +22,12 @@ export function plainSql({ project, draft, out }: OrmContext): Orm {
     history: async () =>
       files.map((path) => ({ name: basename(path), text: draft.read(path) ?? '', applied: undefined })),
     async writeMigration(migration): Promise<string[]> {
-      const base = join(folder, `${nextNumber(files.map((path) => basename(path)))}_${migration.name}`)
+      const earlier = files.map((path) => basename(path, '.sql'))
+      const name = nextInNumberOrder(earlier, migration.name)
+      const base = join(folder, name)
       const up = files.some((path) => path.endsWith('.up.sql')) ? `${base}.up.sql` : `${base}.sql`
-      const written = writeScripts(draft, migration, up, `${base}.down.sql`)
+      const down = FLYWAY_NAME.test(name) ? wayBackBeside(folder, name) : `${base}.down.sql`
+      const written = writeScripts(draft, migration, up, down)
       draft.save()
       return written
     },
@@ -29,12 +36,4 @@ export function plainSql({ project, draft, out }: OrmContext): Orm {
 
 function isCompoundTrigger(statement: string): boolean {
   return /^create (definer = .*? )?trigger .*;/s.test(statement)
-}
-
-/** Continues the numbers of the files that are there, so that the new one sorts last. */
-function nextNumber(names: readonly string[]): string {
-  const numbers = names.flatMap((name) => /^\d+/.exec(name) ?? []).sort((a, b) => Number(a) - Number(b))
-  const last = numbers.at(-1)
-  if (last === undefined || last.length === 14) return nextStamp(names)
-  return String(BigInt(last) + 1n).padStart(last.length, '0')
 }

@@ -6,6 +6,7 @@ import { refusal } from '../../../terminal/refusal.js'
 import type { OrmContext } from '../../orm.js'
 import { binOf, runTool } from '../../run-tool.js'
 import type { DrizzleConfig } from '../config.js'
+import { putLast } from './order.js'
 
 export const migrationsIn = (folder: string): string[] => filesUnder(folder, /(?<!\bdown)\.sql$/)
 export const latestSnapshot = (folder: string): string | undefined =>
@@ -86,7 +87,8 @@ async function kitGenerate(
   // drizzle-kit exits with 0 after most errors, so only its files and words tell.
   const { stdout, stderr } = await runTool(command, { cwd: project.root, env: environment(), signal })
   const created = migrationsIn(folder).find((path) => !before.has(path))
-  if (created !== undefined || /No schema changes/i.test(stdout)) return created
+  if (created !== undefined) return putLast(folder, created, [...before])
+  if (/No schema changes/i.test(stdout)) return undefined
   const asked = (stdout + stderr).match(NEW_CONSTRAINT) ?? []
   const more = asked.filter((hint) => !hints.includes(hint))
   if (more.length > 0) return kitGenerate(context, folder, options, signal, [...hints, ...more])
