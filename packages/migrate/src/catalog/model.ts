@@ -202,6 +202,8 @@ export interface Trigger {
   /** MySQL: the event, and the `sql_mode` that it was made under. */
   readonly event?: string
   readonly sqlMode?: string
+  /** MySQL: as `information_schema` shows it. The definer is absent if that is the connected account. */
+  readonly listed?: { readonly timing: string; readonly body: string; readonly definer?: string | undefined }
 }
 
 /** PostgreSQL: when a trigger or a rule acts, and what a trigger's function does. */

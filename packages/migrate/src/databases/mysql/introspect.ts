@@ -105,7 +105,8 @@ async function readTrigger(server: Server, table: TableName, row: TextRow): Prom
   const body = row.body ? await readTriggerBody(server, trigger, row.mode ?? '') : ''
   const head = `${trigger} ${row.timing?.toLowerCase()} ${event}`
   const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${body}`
-  return { name, event, sqlMode: row.mode ?? '', definition }
+  const listed = { timing: row.timing ?? '', body: row.body ?? '', definer: owner ? definer : undefined }
+  return { name, event, sqlMode: row.mode ?? '', definition, listed }
 }
 
 /** The body as it was written. In `information_schema` its strings have lost their escapes, and any emoji. */

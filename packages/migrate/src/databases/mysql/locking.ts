@@ -18,6 +18,7 @@ import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import type { LockingPlanner } from '../database.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
+import { sameTriggers } from './same-triggers.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
@@ -81,6 +82,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       ],
     ),
     ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameShape(catalog, edits, edit)),
+    ...(byHand ? [] : edits.flatMap((edit) => sameTriggers(syntax, edit))),
     ...reshape.guards,
     ...fences.map(({ raise }) => raise),
     ...body.map((step) => ({ ...step, frozen: fenced })),

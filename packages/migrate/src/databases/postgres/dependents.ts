@@ -3,7 +3,7 @@ import type { MigrationConnection } from '../../connection.js'
 import { grantsOf, readJson, roleName, schemaOf, tableName } from './catalog-sql.js'
 
 /** From each dependent object to the relations and columns that it uses. A view stands for its own rule. */
-const EDGES = `
+export const EDGES = `
   select case when r.rulename = '_RETURN' then 'pg_class'::regclass::oid else d.classid end as class,
     case when r.rulename = '_RETURN' then r.ev_class else d.objid end as object,
     used.oid as relation, used.relkind in ('v', 'm') as on_view, d.refobjsubid as number
@@ -62,11 +62,14 @@ function attached(kind: 'trigger' | 'rule', catalog: string, columns: string, wh
     lateral (select format('${kind} %I on %s', o.name, o.relation::regclass) as what) k`
 }
 
-const DEPENDENTS = `
-  with edges as (${EDGES}), known as (
+/** How to drop and make each object that can be reproduced. */
+export const DEFINITIONS: string = `
     ${VIEWS} union all ${POLICIES}
     union all ${attached('trigger', 'pg_trigger', 'tgname, tgrelid, tgenabled, pg_get_triggerdef(oid, true)', 'not tgisinternal')}
-    union all ${attached('rule', 'pg_rewrite', "rulename, ev_class, ev_enabled, rtrim(pg_get_ruledef(oid, true), ';')", "rulename <> '_RETURN' and oid >= 16384")}
+    union all ${attached('rule', 'pg_rewrite', "rulename, ev_class, ev_enabled, rtrim(pg_get_ruledef(oid, true), ';')", "rulename <> '_RETURN' and oid >= 16384")}`
+
+const DEPENDENTS = `
+  with edges as (${EDGES}), known as (${DEFINITIONS}
   ), grouped as (
     select class, object,
       coalesce(json_agg(json_build_object('table', ${tableName('relation')}, 'column', a.attname))

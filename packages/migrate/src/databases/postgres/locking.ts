@@ -22,6 +22,7 @@ import { refusal } from '../../refusal.js'
 import type { LockingPlanner } from '../database.js'
 import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
 import { recompileRoutines } from './recompile.js'
+import { type Rebuildable, setAsideAsFound, setAsideAsPlanned } from './set-aside.js'
 import { alter, commentOn, dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
@@ -32,6 +33,7 @@ export const locking: LockingPlanner = { steps, transaction: { open: ['begin'], 
 function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { edits, lookups, byHand } = reshape
   const dependents = dependentsInTheWay(catalog, edits)
+  const aside = byHand ? setAsideAsPlanned(dependents) : setAsideAsFound(dependents, edits)
   const foreignKeys = foreignKeyWork(catalog, edits)
   const altered = edits.map(alterTable)
   const body: Step[] = [
@@ -39,9 +41,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...reshape.guards,
     ...lookups.map(createLookup),
     ...reshape.record,
-    ...dependents
-      .toReversed()
-      .map((each) => schemaStep(`Sets the ${dependentLabel(each)} aside.`, [each.rebuild.drop])),
+    ...aside.drop,
     ...foreignKeys.map(({ table, drop }) =>
       schemaStep(
         `Sets the foreign keys of ${label(table)} aside.`,
@@ -55,7 +55,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
         add.flatMap((key) => addForeignKey(table, key)),
       ),
     ),
-    ...dependents.map((each) => schemaStep(`Restores the ${dependentLabel(each)}.`, each.rebuild.create)),
+    ...aside.restore,
     ...reshape.closing,
     recompileRoutines(byHand ? [] : edits),
   ]
@@ -92,8 +92,6 @@ function sameReferences(catalog: Catalog, edits: readonly Edit[], { before }: Ed
     `select from pg_constraint where confrelid = ${literal(syntax.table(before))}::regclass and conparentid = 0 having count(*) <> ${incoming.length}`,
   )
 }
-
-type Rebuildable = Dependent & { readonly rebuild: NonNullable<Dependent['rebuild']> }
 
 export function dependentsInTheWay(catalog: Catalog, edits: readonly Edit[]): Rebuildable[] {
   const found = new Map<string, Rebuildable>()

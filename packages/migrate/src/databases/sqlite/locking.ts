@@ -11,6 +11,7 @@ import { describeEdit } from '../describe-edit.js'
 import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
 import { redirected } from './redirected.js'
+import { sameText } from './same-text.js'
 import { syntax } from './syntax.js'
 
 const { quote } = syntax
@@ -32,8 +33,12 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const rebuilds = order.map((edit, at) => new Rebuild(edit, at + 1, order))
   const parentsFirst = rebuilds.toReversed()
   const others = redirected(catalog, order)
+  const triggers = order
+    .flatMap(({ before }) => before.triggers)
+    .map(({ name, definition }) => ({ kind: 'trigger', name, text: definition }))
   const body = [
     ...rebuilds.map((rebuild) => (byHand ? rebuild.sameDefinition() : rebuild.sameShape())),
+    ...(byHand ? [] : sameText([...triggers, ...others.objects])),
     ...reshape.guards,
     ...lookups.map((lookup) => {
       const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} without rowid`

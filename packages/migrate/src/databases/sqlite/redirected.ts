@@ -3,6 +3,7 @@ import { sameTable } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { bare, flatten, is, isName, mentions } from '../../catalog/sql-text/tokens.js'
 import type { Edit } from '../../changes/draft/reshape.js'
+import type { SchemaObject } from './same-text.js'
 import { syntax, tokenize } from './syntax.js'
 
 /**
@@ -15,8 +16,14 @@ export function namesItself(table: Table): boolean {
   )
 }
 
-/** The statements that drop and restore what such renames redirect, apart from the rebuilt tables' own triggers. */
-export function redirected(catalog: Catalog, edits: readonly Edit[]): { drop: string[]; create: string[] } {
+interface Redirected {
+  readonly objects: readonly SchemaObject[]
+  readonly drop: readonly string[]
+  readonly create: readonly string[]
+}
+
+/** What such renames redirect, apart from the rebuilt tables' own triggers, and how to drop and restore it. */
+export function redirected(catalog: Catalog, edits: readonly Edit[]): Redirected {
   const rebuilt = edits.map(({ before }) => before)
   const renamed = rebuilt.filter(namesItself)
   const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql), name))
@@ -31,6 +38,7 @@ export function redirected(catalog: Catalog, edits: readonly Edit[]): { drop: st
     .map(({ name, definition }) => ({ kind: 'trigger', name, text: definition }))
   const all = [...views, ...onViews, ...onTables]
   return {
+    objects: all,
     drop: all.toReversed().map(({ kind, name }) => `drop ${kind} ${syntax.quote(name)}`),
     create: all.map(({ text }) => bare(text, tokenize)),
   }
