@@ -29,6 +29,7 @@ export const FIRST_ONLY: Readonly<Record<string, RegExp>> = {
   'test/contract/versions.test.ts': /retrying increments/,
   'test/drizzle/inserts.test.ts': /more rows than one statement/,
   'test/harness/programs.test.ts': /a run that lacks programs/,
+  'test/migrate/one-journal.test.ts': /after each statement/,
   'test/migrate/online/history.test.ts': /under (drizzle|prisma)/,
   'test/migrate/online/ledger.test.ts': /resumes after|aborts from/,
   'test/prisma/generator.test.ts': /compiles and runs/,

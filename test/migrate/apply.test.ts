@@ -1,6 +1,7 @@
 import {
   abortChange,
   applyChange,
+  type ChangeRequest,
   changeStatus,
   finishChange,
   type MigrationConnection,
@@ -22,7 +23,11 @@ const LOGGED = (kind: string) => [
 const KEYS = { ...SHOP_KEYS, log: {} }
 
 /** Applies the change on a connection that is cut, as by a kill, right after the first statement that `dies` picks. */
-async function killed({ database }: Session, dies: (sql: string) => boolean) {
+async function killed(
+  { database }: Session,
+  dies: (sql: string) => boolean,
+  request: ChangeRequest = change,
+) {
   const raw = await database.connect()
   const live = connectionOf(database, raw)
   let dead = false
@@ -34,7 +39,7 @@ async function killed({ database }: Session, dies: (sql: string) => boolean) {
     return rows
   }
   const connection: MigrationConnection = { dialect: live.dialect, query: send, execute: send }
-  const result = await applyChange(connection, change).catch((error) => {
+  const result = await applyChange(connection, request).catch((error) => {
     if (!dead) throw error
   })
   await raw.close()
@@ -84,6 +89,22 @@ describe.each(kinds)('apply on %s', (kind) => {
     expect(started).toEqual(plan!.steps.map((_, index) => index))
     expect((await session.apply(change)).outcome).toBe('unchanged')
     await session.migrate(plan!, 'down')
+    expect((await session.apply(change)).outcome).toBe('applied')
+  })
+
+  it('does nothing for a change that it has had, whatever came after it, until it is told to repeat it', async () => {
+    const session = await open(kind, ...SHOP)
+    const script = [change, { kind: 'add-version', tables: ['users'] }, { ...change, to: uuidv7() }] as const
+    const keys = () => session.rows('select id from users order by tag')
+    for (const each of script) await session.apply(each)
+    const before = await keys()
+    for (const each of script) expect((await session.apply(each)).outcome).toBe('unchanged')
+    expect(await keys()).toEqual(before)
+    await applyChange(session.connection, script[2], { again: true })
+    expect(await keys()).not.toEqual(before)
+    // SQLite's keys keep their type, so there the journal alone decides.
+    if (kind === 'sqlite') return
+    await session.run('drop table posts', 'drop table users', 'delete from keywright_key_maps', ...SHOP)
     expect((await session.apply(change)).outcome).toBe('applied')
   })
 
@@ -195,6 +216,61 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))(
       await expect(session.run('delete from tenants')).rejects.toThrow(/Keywright is changing this table/)
       expect(await finishChange(connection)).toMatchObject({ outcome: 'resumed', verification: { ok: true } })
       expect(await contents(session, KEYS)).toEqual(before)
+    })
+
+    /** Picks the journal's note that the alter table of posts is next, which is the second after that of users. */
+    function beforePosts() {
+      let notes = -1
+      return (sql: string) => {
+        if (/^alter table `users`\s+(drop index|modify)/.test(sql)) notes = 0
+        return notes >= 0 && sql.startsWith('update keywright_changes') && ++notes === 2
+      }
+    }
+
+    it.each(['rekey', 'adopt'] as const)(
+      'does not take a new index for the result of a step of %s',
+      async (name) => {
+        const session = await open(kind, ...SHOP)
+        const before = await contents(session, SHOP_KEYS)
+        await killed(session, beforePosts(), { ...change, kind: name })
+        await session.run('create index by_tag on posts (tag)')
+        expect(await finishChange(session.connection)).toMatchObject({ verification: { ok: true } })
+        expect(await contents(session, SHOP_KEYS)).toEqual(before)
+      },
+    )
+
+    it('stays unfinished, and lets no writer in, until its verification passes', async () => {
+      const session = await open(kind, ...SHOP)
+      const { connection, run } = session
+      await killed(session, (sql) => /^alter table `posts`\s+add CONSTRAINT/.test(sql))
+      const mend = (sql: string) =>
+        run('set @keywright_migrating = 1', sql, 'set @keywright_migrating = null')
+      await mend("delete from posts where tag = 'b1'")
+      await expect(finishChange(connection)).rejects.toThrow('posts had 3 rows before the change, and has 2')
+      expect(await changeStatus(connection)).toMatchObject([{ state: 'unfinished' }])
+      await expect(run('delete from posts')).rejects.toThrow(/Keywright is changing this table/)
+      await mend("insert into posts (tag, user_id) select 'b1', id from users where tag = 'bob'")
+      expect(await finishChange(connection)).toMatchObject({ verification: { ok: true } })
+    })
+
+    it('is finished although writers, once let in, have deleted rows', async () => {
+      const session = await open(kind, ...SHOP)
+      let isChanged = false
+      await killed(session, (sql) => {
+        isChanged ||= /^alter table `posts`\s+add CONSTRAINT/.test(sql)
+        return isChanged && sql.startsWith('drop table if exists keywright_work')
+      })
+      await session.run('delete from posts')
+      expect(await finishChange(session.connection)).toMatchObject({ verification: { ok: true } })
+    })
+
+    it('is not what a session without autocommit leaves behind', async () => {
+      const session = await open(kind, ...SHOP)
+      const raw = await session.database.connect()
+      await raw.query('set autocommit = 0')
+      await applyChange(connectionOf(session.database, raw), change)
+      await raw.close()
+      expect(await changeStatus(session.connection)).toMatchObject([{ state: 'done' }])
     })
   },
 )

@@ -3,7 +3,8 @@
 // format and an upgrade in `run/read-record.ts`.
 //
 // Generated online migrations read four paths in SQL, so these can never move: `plan.online.id` and
-// `plan.online.finishAt` in the record, and `step` and `online.aborting` in the progress.
+// `plan.online.finishAt` in the record, and `step` and `online.aborting` in the progress. Other generated
+// migrations search the record's text for `signature` and `shapes`, so it is written without spaces.
 
 /** It can rise without locking running applications out of Keywright's other tables. */
 export const JOURNAL_FORMAT = 2
@@ -15,6 +16,8 @@ export interface StoredRecord {
   readonly format: typeof JOURNAL_FORMAT
   /** Equal for two runs of the same command. */
   readonly signature: string
+  /** A digest of the tables' columns and triggers, before and after. */
+  readonly shapes?: string
   readonly plan: StoredPlan
   /** The views and the like that used the plan's tables before it, as in `view named`. */
   readonly dependents: readonly string[]
@@ -26,10 +29,12 @@ export interface StoredRecord {
 export interface StoredProgress {
   /** All steps before this one are done. This one may be, in part or wholly. */
   step: number
-  /** By step, where schema changes commit by themselves: its table's fingerprint from just before it. */
+  /** By step, where schema changes commit by themselves: its table's fingerprint from just before it, or `unknown`. */
   readonly fingerprints: Record<number, string>
   /** The counts before a locking change, in the order of the plan's tables and links. */
   baseline?: { readonly rows: readonly number[]; readonly links: readonly LinkCount[] }
+  /** Set once the result has been verified, before writers are let in again. Counts prove nothing after that. */
+  verified?: boolean
   online?: { readonly aborting?: boolean; readonly cursor?: BatchCursor; readonly backfill?: Backfill }
   /** The references of an online change under their final names, as both shapes had them at one moment. */
   linksAtCutOver?: { readonly link: StoredLink; readonly before: LinkCount; readonly after: LinkCount }[]

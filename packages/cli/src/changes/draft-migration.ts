@@ -1,4 +1,5 @@
 import {
+  asMigration,
   changeOf,
   type Plan,
   type PreparedChange,
@@ -27,19 +28,21 @@ interface Planned extends PreparedChange {
 
 /** Plans a migration and makes its schema edits in the draft. Nothing is saved yet. */
 export async function draftMigration(workspace: Workspace): Promise<DraftMigration> {
-  const { orm, draft, change, request } = workspace
+  const { orm, database, catalog, draft, change, request } = workspace
   const planFor = request.online ? planOnline : planAfterPending
   const { plan: planned, merged, isInPlace } = await planFor(workspace)
   const plan = { ...planned, warnings: [...planned.warnings, ...(orm.review?.(planned) ?? [])] }
-  const schema = workspace.edit(plan)
-  const marker = markerOf(plan, change, request.target)
+  const earlier = (await orm.history(database)).map(({ text }) => text)
+  const migration = asMigration(plan, change, catalog, earlier)
+  const schema = workspace.edit(migration)
+  const marker = markerOf(migration, change, request.target)
   return {
     prepared: { plan, merged },
     schema,
     needless: isInPlace(schema),
     write: () =>
       allOrNothing(draft, () =>
-        orm.writeMigration({ name: nameOf(plan), plan, marker, manual: schema.manual }),
+        orm.writeMigration({ name: nameOf(plan), plan: migration, marker, manual: schema.manual }),
       ),
   }
 }

@@ -8,44 +8,57 @@ import type { SchemaEdits, Workspace } from '../changes/workspace.js'
 import { type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import type { Run } from './command.js'
 
+interface ApplyFlags extends ConfirmOptions, PaceFlags {
+  readonly again?: boolean
+}
+
 const EDITS_TITLE = 'apply changes no files. Bring the schema up to date with these edits'
 
 export function addApply(program: Command): void {
-  addChangeCommand<ConfirmOptions & PaceFlags>(program, {
+  addChangeCommand<ApplyFlags>(program, {
     name: 'apply',
     summary: 'run a change now, with progress',
-    options: (command) => paceFlags(command).option('-y, --yes', 'do not ask first'),
+    options: (command) =>
+      paceFlags(command)
+        .option('--again', 'repeat a change that this database has had')
+        .option('-y, --yes', 'do not ask first'),
     changesDatabase: true,
     action: apply,
   })
 }
 
-async function apply(
-  workspace: Workspace,
-  { options, terminal }: Run<ConfirmOptions & PaceFlags>,
-): Promise<void> {
+async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags>): Promise<void> {
   const { database } = workspace
   let schema: SchemaEdits = { edits: [], manual: [] }
-  const { outcome, plan, merged, verification } = await applyChange(database.session, workspace.change, {
-    ...workspace.planOptions,
-    ...runOptionsOf(options, terminal),
-    async confirm(prepared, resumeAt): Promise<void> {
-      // A change that is half done has to go on.
-      if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
-      // The journal lives in Keywright's own tables, which the schema then has to declare.
-      schema = workspace.edit({ ...prepared.plan, includesSetup: true })
-      const resuming =
-        resumeAt === undefined
-          ? []
-          : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
-      terminal.preface([
-        ...planLines(prepared, database.description, terminal.json ? terminal.errorColors : terminal.colors),
-        ...resuming,
-        '',
-      ])
-      await confirm(`Apply this to ${database.description}?`, options)
+  const { outcome, plan, merged, ranAt, verification } = await applyChange(
+    database.session,
+    workspace.change,
+    {
+      ...workspace.planOptions,
+      ...runOptionsOf(options, terminal),
+      again: options.again,
+      async confirm(prepared, resumeAt): Promise<void> {
+        // A change that is half done has to go on.
+        if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
+        // The journal lives in Keywright's own tables, which the schema then has to declare.
+        schema = workspace.edit({ ...prepared.plan, includesSetup: true })
+        const resuming =
+          resumeAt === undefined
+            ? []
+            : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
+        terminal.preface([
+          ...planLines(
+            prepared,
+            database.description,
+            terminal.json ? terminal.errorColors : terminal.colors,
+          ),
+          ...resuming,
+          '',
+        ])
+        await confirm(`Apply this to ${database.description}?`, options)
+      },
     },
-  })
+  )
   const { colors } = terminal
   terminal.result(
     {
@@ -60,7 +73,11 @@ async function apply(
     },
     () =>
       outcome === 'unchanged'
-        ? ['Nothing to do: the database already is as this change would leave it.']
+        ? [
+            ranAt
+              ? `Nothing to do: this database had "${plan?.title}" at ${ranAt.toISOString()}. --again repeats it.`
+              : 'Nothing to do: the database already is as this change would leave it.',
+          ]
         : [
             plan?.online
               ? `${colors.green('Ready')}: both shapes of "${plan.title}" are in step.`

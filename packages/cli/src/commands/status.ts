@@ -45,7 +45,7 @@ async function showStatus(database: OpenDatabase, terminal: Terminal): Promise<v
 function changeRow({ title, state, stepsDone, steps, startedAt, online }: ChangeStatus): string[] {
   const unfinished = online
     ? statusText(online, stepsDone, steps)
-    : `unfinished after ${stepsDone} of ${steps} steps: run the same apply again`
+    : `unfinished after ${stepsDone} of ${steps} steps: run "keywright finish" or "keywright abort"`
   return [startedAt.toISOString(), title, state === 'unfinished' ? unfinished : state]
 }
 

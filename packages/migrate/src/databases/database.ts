@@ -7,6 +7,7 @@ import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
 import type { Examining } from './examining.js'
 import type { CreateExecutor } from './executor.js'
+import type { Journalling } from './generated.js'
 import type { OnlinePlanner } from './online.js'
 import type { Sampling } from './sampling.js'
 
@@ -39,6 +40,7 @@ export interface Database {
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
   readonly executors: { readonly locking: CreateExecutor; readonly online?: CreateExecutor }
+  readonly generated: Journalling
 }
 
 /** How one database reaches a shape while the tables' writers wait. */

@@ -14,7 +14,7 @@ import { assertBeforeCutOver, assertNotAborting, awaitsApply, hasCutOver } from 
 import { plannerFor } from './prepare.js'
 import { catalogFor } from './read-catalog.js'
 import { type Runner, runSteps, takeBack } from './run-steps.js'
-import { planOf, storedPlan, storedStrategy } from './stored-plan.js'
+import { planOf, shapesOf, storedPlan, storedStrategy } from './stored-plan.js'
 import { dependentsOf } from './verify.js'
 
 const ANOTHER_RUN =
@@ -22,7 +22,7 @@ const ANOTHER_RUN =
 
 /**
  * Plans a change, runs it and verifies it. Running the same change again resumes it if it was cut short, and does
- * nothing if it was the last one to finish. An online change returns once both shapes are in step, and stays
+ * nothing if the database has had it. An online change returns once both shapes are in step, and stays
  * unfinished until `finishChange` or `abortChange`. It always creates Keywright's own tables, for the journal.
  * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
@@ -37,15 +37,16 @@ export function applyChange(
     const prepare = plannerFor(connection, catalog, request, options)
     const executor = await executorFor(connection, options)
     const journal = new Journal(connection, catalog)
-    const last = await journal.latest()
+    const entries = await journal.entries()
+    const last = entries.find(({ state }) => state !== 'aborted')
     const signature = signatureOf(request, options)
     const run = (entry: JournalEntry) =>
       runSteps({ entry, executor, onProgress }, entry.plan.online?.finishAt)
 
-    const earlier = earlierRun(last, signature, catalog)
+    const earlier = earlierRun(entries, signature, catalog, options.again)
     if (earlier) {
       const plan = planOf(earlier, catalog)
-      if (earlier.state === 'done') return { outcome: 'unchanged', plan }
+      if (earlier.state === 'done') return { outcome: 'unchanged', plan, ranAt: earlier.status().startedAt }
       assertBeforeCutOver(earlier)
       await confirm?.({ plan }, earlier.progress.step)
       assertNotAborting(earlier)
@@ -59,6 +60,7 @@ export function applyChange(
     await confirm?.(prepared)
     const record = {
       signature,
+      shapes: shapesOf(plan),
       plan: storedPlan(plan),
       dependents: dependentsOf(catalog, plan),
       strategy: storedStrategy(request, plan, catalog),

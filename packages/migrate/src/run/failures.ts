@@ -13,6 +13,16 @@ export const AFTERMATH = {
     'The change is unfinished, and its tables may refuse writes. Remove the cause, and run the same command again to resume.',
 }
 
+const MEND_AND_FINISH = 'The change is unfinished. Put that right, and run "keywright finish" again.'
+
+/** A verification that has failed. It is the fault of no one step. */
+export class UnplannedResult extends Error {
+  constructor({ checks }: Verification) {
+    const findings = checks.flatMap(({ ok, message }) => (ok ? [] : `\n- ${message}`))
+    super(`its result is not what was planned.${findings.join('')}`)
+  }
+}
+
 /** Says that the run stopped at the step `index`, and what that means for the database. */
 export function stepFailure({ plan }: ActiveRun, index: number, cause: unknown, aftermath: string): Error {
   const message = messageOf(cause)
@@ -21,7 +31,7 @@ export function stepFailure({ plan }: ActiveRun, index: number, cause: unknown, 
     return new KeywrightError('MIGRATION_REFUSED', `The change was stopped: ${guarded} ${aftermath}`, {
       cause,
     })
-  const step = plan.steps[index]
+  const step = cause instanceof UnplannedResult ? undefined : plan.steps[index]
   const where = step
     ? `Step ${index + 1} of ${plan.steps.length} failed ("${step.reason}")`
     : 'The change failed'
@@ -31,7 +41,8 @@ export function stepFailure({ plan }: ActiveRun, index: number, cause: unknown, 
 /** The checks of an online change word their own failures. */
 export function onlineFailure(run: ActiveRun, cause: unknown): Error {
   if (cause instanceof KeywrightError) return cause
-  return stepFailure(run, run.progress.step, cause, `${detailOf(cause)}\n${onlineAdvice(run)}`.trim())
+  const advice = cause instanceof UnplannedResult ? MEND_AND_FINISH : onlineAdvice(run)
+  return stepFailure(run, run.progress.step, cause, `${detailOf(cause)}\n${advice}`.trim())
 }
 
 function onlineAdvice(run: ActiveRun): string {
@@ -45,10 +56,6 @@ export function abortFailure({ reason }: StoredStep, cause: unknown): Error {
   const what = `The abort failed ("${reason}"): ${messageOf(cause)}${detailOf(cause)}`
   const advice = 'Remove the cause, and run "keywright abort" again.'
   return new KeywrightError('MIGRATION_FAILED', `${what}\n${advice}`, { cause })
-}
-
-export function findingsOf({ checks }: Verification): string {
-  return checks.flatMap(({ ok, message }) => (ok ? [] : `\n- ${message}`)).join('')
 }
 
 function messageOf(cause: unknown): string {

@@ -1,4 +1,5 @@
-// The journal has a row for each run of `keywright apply`: a record of what is to be done, and the progress so far.
+// The journal has a row for each run of `apply` or of a generated migration: a record of what is to be done, and
+// the progress so far.
 import { journalTable, setupStatements, type TextRow } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
@@ -24,7 +25,7 @@ export interface JournalOverview {
   readonly unfinished: (ChangeStatus & Pick<StoredPlan, 'kind'>) | undefined
   /** The labels of the tables that the unfinished change works on. */
   readonly changing: ReadonlySet<string>
-  /** By table: the name of the strategy that `apply` last gave its key. */
+  /** By table: the name of the strategy that a change last gave its key. */
   readonly applied: ReadonlyMap<string, string>
 }
 

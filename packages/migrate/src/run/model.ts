@@ -19,7 +19,10 @@ export interface PrepareOptions extends OnlinePlanOptions {
   readonly online?: boolean | undefined
 }
 
-export interface ApplyOptions extends PrepareOptions, RunOptions {}
+export interface ApplyOptions extends PrepareOptions, RunOptions {
+  /** Makes the change although the journal shows that this database has had it. */
+  readonly again?: boolean | undefined
+}
 
 export interface RunOptions extends Pace {
   /** Asked once, before anything changes, and declines by throwing. `resumeAt` is the step at which an earlier run stopped. */
@@ -36,8 +39,10 @@ export interface Progress {
 }
 
 export interface ApplyResult extends Partial<PreparedChange> {
-  /** `unchanged`: there was nothing to do, or this very change is the last one that was applied. */
+  /** `unchanged`: there was nothing to do, or this database has had the change. */
   readonly outcome: 'applied' | 'resumed' | 'unchanged'
+  /** When the change began, if it is the journal that says that there is nothing to do. */
+  readonly ranAt?: Date
   readonly verification?: Verification
 }
 

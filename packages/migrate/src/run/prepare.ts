@@ -16,7 +16,7 @@ import { planOf } from './stored-plan.js'
 const MERGES_SHOWN = 100
 
 /**
- * Plans a change for this database and tries it against the rows, changing nothing. If the database has begun or just
+ * Plans a change for this database and tries it against the rows, changing nothing. If the database has begun or
  * made it online, the plan is the journal's, since the schema no longer shows where it started.
  * Throws `MIGRATION_REFUSED`, with example rows.
  */
@@ -28,8 +28,8 @@ export async function prepareChange(
   const catalog = await catalogFor(connection, change, options)
   const prepare = plannerFor(connection, catalog, change, options)
   if (!options.online) return prepare()
-  const last = await new Journal(connection, catalog).latest()
-  const earlier = earlierRun(last, signatureOf(change, options), catalog)
+  const entries = await new Journal(connection, catalog).entries()
+  const earlier = earlierRun(entries, signatureOf(change, options), catalog)
   return earlier ? { plan: planOf(earlier, catalog) } : prepare()
 }
 

@@ -1,15 +1,15 @@
 // The one loop over a change's steps, for locking and online changes on every database. It counts rows and links,
 // reports progress, verifies the result and ends the journal's entry. How a step runs, and how it commits with its
 // progress, is up to the database's `StepExecutor`.
-import { KeywrightError } from '@keywright/core'
+import { countedAt } from '../changes/draft/step.js'
 import type { StepExecutor } from '../databases/executor.js'
 import type { StoredOnlinePlan, StoredStep } from '../journal-format.js'
 import { countBothShapes, readSchemaAtCutOver } from './cut-over.js'
-import { AFTERMATH, abortFailure, findingsOf, onlineFailure, stepFailure } from './failures.js'
+import { AFTERMATH, abortFailure, onlineFailure, stepFailure, UnplannedResult } from './failures.js'
 import type { JournalEntry } from './journal.js'
 import type { RunOptions, Verification } from './model.js'
 import { isCutOver } from './phases.js'
-import { measure, verify } from './verify.js'
+import { measure, verify, verifySchema } from './verify.js'
 
 /** One call of `apply`, `finish` or `abort`. It holds the lock against a second one. */
 export interface Runner extends Pick<RunOptions, 'onProgress'> {
@@ -19,6 +19,7 @@ export interface Runner extends Pick<RunOptions, 'onProgress'> {
 
 /**
  * Runs the remaining steps before `end`. Without an `end` it runs them all, verifies the change and marks it done.
+ * A change that fails its verification is rolled back or stays unfinished, and writers that were stopped stay so.
  * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
 export async function runSteps(runner: Runner, end?: number): Promise<Verification | undefined> {
@@ -31,24 +32,29 @@ export async function runSteps(runner: Runner, end?: number): Promise<Verificati
     for (const step of plan.steps.slice(progress.step, end)) {
       await countBefore(entry, step)
       // The counts are exact only until writers are let in again.
-      if (lastFrozen >= 0 && progress.step === lastFrozen + 1) verification = await verify(entry, true)
+      if (lastFrozen >= 0 && progress.step === lastFrozen + 1 && !progress.verified) {
+        verification = passed(await verify(entry, true))
+        progress.verified = true
+        if (!executor.atomic) await executor.execute([entry.saving()])
+      }
       onProgress?.({ step, index: progress.step, total: plan.steps.length })
       await executor.runStep(step, entry, () => readSchemaAtCutOver(entry))
       Object.assign(progress, entry.afterStep())
     }
     if (end !== undefined) return undefined
-    verification ??= await verify(entry, plan.online !== undefined)
-    if (executor.atomic && !verification.ok)
-      throw new Error(`its result is not what was planned.${findingsOf(verification)}`)
+    // An earlier run has let the writers in, and they may have deleted rows since.
+    if (lastFrozen >= 0 && !plan.online) verification ??= passed(await verifySchema(entry))
+    verification ??= passed(await verify(entry, plan.online !== undefined))
   } catch (cause) {
     throw await recover(runner, cause)
   }
   await entry.end('done')
+  return verification
+}
+
+function passed(verification: Verification): Verification {
   if (verification.ok) return verification
-  throw new KeywrightError(
-    'MIGRATION_FAILED',
-    `Every step ran, but the result is not what was planned.${findingsOf(verification)}`,
-  )
+  throw new UnplannedResult(verification)
 }
 
 /** Takes an unfinished change back. Returns `false`, and changes nothing, if it can only go on. */
@@ -67,7 +73,7 @@ async function countBefore(entry: JournalEntry, step: StoredStep): Promise<void>
   if (plan.online) return
   // Rows are counted as soon as writers are locked out. If they never are, links are counted before the first step.
   const isDue = plan.steps.some(({ frozen }) => frozen)
-    ? step.frozen && step.kind !== 'guard'
+    ? progress.step === countedAt(plan.steps)
     : progress.step === 0 && plan.links.length > 0
   if (isDue) progress.baseline ??= await measure(entry, 'before')
 }

@@ -5,7 +5,7 @@ import type { ChangeStatus, Verification } from './model.js'
 import { catalogFor } from './read-catalog.js'
 import { verify } from './verify.js'
 
-/** The changes that were applied, newest first. Migrations that an ORM ran are not among them. */
+/** The changes in the journal, newest first, whether `apply` or a generated migration made them. */
 export async function changeStatus(connection: MigrationConnection): Promise<ChangeStatus[]> {
   const entries = await new Journal(connection, await catalogFor(connection)).entries()
   return entries.map((entry) => entry.status())

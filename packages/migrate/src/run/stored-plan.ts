@@ -3,6 +3,7 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { findTables, label } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
+import { shortHash } from '../catalog/standard-sql.js'
 import type { TableChange } from '../changes/draft/draft.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type {
@@ -32,6 +33,21 @@ export function storedPlan(plan: Plan): StoredPlan {
       },
     },
   }
+}
+
+/** Equal for two plans that make the same columns and triggers out of the same, on whichever server. */
+export function shapesOf({ tables }: Plan): string {
+  const shape = (table: Table): unknown => [
+    label(table),
+    table.columns.map(({ name, type, generator }) => [
+      name,
+      type.replace(/int\(\d+\)/, 'int'),
+      generator?.kind,
+    ]),
+    table.primaryKey?.columns,
+    table.triggers.map(({ name }) => name),
+  ]
+  return shortHash(JSON.stringify(tables.map(({ before, after }) => [shape(before), shape(after)])), 16)
 }
 
 /** Only a change that takes a list of tables and a strategy gives it to their keys. */

@@ -72,7 +72,20 @@ export function dependentsOf(catalog: Catalog, plan: StoredPlan): string[] {
 }
 
 /** Compares the database with a run's record. Unless `exact`, the application may have added rows since. */
-export async function verify(entry: JournalEntry, exact: boolean): Promise<Verification> {
+export function verify(entry: JournalEntry, exact: boolean): Promise<Verification> {
+  const checkCounts = entry.plan.online ? onlineLinkChecks : countChecks
+  return compare(entry, (catalog) => checkCounts(catalog, entry, exact))
+}
+
+/** The part of `verify` that no write of the application can fail. */
+export function verifySchema(entry: JournalEntry): Promise<Verification> {
+  return compare(entry, async () => [])
+}
+
+async function compare(
+  entry: JournalEntry,
+  checkCounts: (catalog: Catalog) => Promise<CheckOutcome[]>,
+): Promise<Verification> {
   const { journal, record, plan, progress } = entry
   const catalog = await introspect(
     journal.connection,
@@ -86,12 +99,11 @@ export async function verify(entry: JournalEntry, exact: boolean): Promise<Verif
   for (const lost of expected.filter((name) => !present.includes(name))) {
     checks.push({ kind: 'constraints', table: lost, ok: false, message: `The ${lost} is missing.` })
   }
-  const checkCounts = plan.online ? onlineLinkChecks : countChecks
-  checks.push(...(await checkCounts(catalog, entry, exact)))
+  checks.push(...(await checkCounts(catalog)))
   return { title: plan.title, ok: checks.every((check) => check.ok), checks, left: plan.left ?? [] }
 }
 
-export function constraintChecks(catalog: Catalog, entry: JournalEntry): CheckOutcome[] {
+function constraintChecks(catalog: Catalog, entry: JournalEntry): CheckOutcome[] {
   return expectedTables(entry).map(({ after }) => {
     const actual = tableAt(catalog, after)
     const present = actual ? partsOf(catalog, actual) : []
@@ -105,7 +117,8 @@ export function constraintChecks(catalog: Catalog, entry: JournalEntry): CheckOu
   })
 }
 
-function partsOf(catalog: Catalog, table: Table): string[] {
+/** Each column, key, index, check and trigger of a table, in words. */
+export function partsOf(catalog: Catalog, table: Table): string[] {
   const kindOf = (column: Column): string =>
     familyOf(column) === 'integer' ? `integer up to ${integerRange(column, catalog)[1]}` : familyOf(column)
   const action = (stated: string): string =>

@@ -22,3 +22,8 @@ export interface Step {
   /** MySQL: what takes the step back. A run can be aborted until it reaches a change without this. Online: see `OnlinePlan.abort`. */
   readonly undo?: readonly string[]
 }
+
+/** The index of the step before which rows and links are counted: writers are locked out, and nothing has changed. */
+export function countedAt(steps: readonly Pick<Step, 'kind' | 'frozen'>[]): number {
+  return steps.findIndex(({ kind, frozen }) => frozen && kind !== 'guard')
+}

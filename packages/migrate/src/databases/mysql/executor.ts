@@ -1,11 +1,15 @@
 // MySQL and MariaDB commit each schema change at once, so a run may die between a step and its note in the journal.
 // Each step is therefore of one of three sorts: it commits with its note (rows), it can be repeated, or it is a single
-// `alter table`, and a fingerprint of its table from just before it tells whether it has happened.
+// `alter table`, which is skipped only if the table shows its own result.
 import { createHash } from 'node:crypto'
 import type { MigrationConnection } from '../../connection.js'
 import type { StoredStep } from '../../journal-format.js'
 import { type ActiveRun, executeAll, type StepExecutor } from '../executor.js'
+import { signsOf } from './alter-result.js'
 import { showCreate } from './create-table.js'
+
+/** Stands for the fingerprint of a step that may have begun, where nobody took one. */
+export const NO_FINGERPRINT = 'unknown'
 
 export function lockingExecutor(connection: MigrationConnection): StepExecutor {
   return {
@@ -23,9 +27,9 @@ async function runStep(connection: MigrationConnection, step: StoredStep, run: A
   if (step.kind === 'data')
     return executeAll(connection, ['start transaction', ...step.sql, run.savingStep(), 'commit'])
   if (isAlter(step) && fingerprints[index] === undefined) {
-    fingerprints[index] = await fingerprint(connection, step)
+    fingerprints[index] = fingerprint(await definitionOf(connection, step))
     await executeAll(connection, [run.saving(), ...step.sql])
-  } else if (!(await hasHappened(connection, run, index))) await executeAll(connection, step.sql)
+  } else if ((await outcomeOf(connection, run)) !== 'done') await executeAll(connection, step.sql)
   await connection.execute(run.savingStep())
 }
 
@@ -36,13 +40,14 @@ async function undo(connection: MigrationConnection, run: ActiveRun): Promise<bo
   // A step that failed may have left its transaction open.
   await executeAll(connection, ['rollback', ...session.enter])
   try {
-    const begun = plan.steps[progress.step]?.repeatable || (await hasHappened(connection, run, progress.step))
+    const begun = plan.steps[progress.step]?.repeatable || (await outcomeOf(connection, run)) !== 'not begun'
     const taken = plan.steps.slice(0, progress.step + (begun ? 1 : 0))
     if (taken.some((step) => !step.undo && (step.kind === 'schema' || step.kind === 'data'))) return false
     for (const [index, step] of [...taken.entries()].reverse()) {
       progress.step = index
+      if (isAlter(step)) progress.fingerprints[index] = NO_FINGERPRINT
       await connection.execute(run.saving())
-      if (!isAlter(step) || (await hasHappened(connection, run, index)))
+      if (!isAlter(step) || (await outcomeOf(connection, run)) !== 'not begun')
         await executeAll(connection, step.undo ?? [])
       delete progress.fingerprints[index]
       // Once writers may have been let in, a resumed run must count again.
@@ -60,19 +65,32 @@ function sessionOf({ plan }: ActiveRun): Record<'enter' | 'leave', readonly stri
   return { enter: first?.sql ?? [], leave: last?.sql ?? [] }
 }
 
-function isAlter(step: StoredStep): boolean {
+export function isAlter(step: StoredStep): boolean {
   return step.kind === 'schema' && !step.repeatable
 }
 
-async function hasHappened(connection: MigrationConnection, run: ActiveRun, index: number): Promise<boolean> {
-  const step = run.plan.steps[index]
-  const before = run.progress.fingerprints[index]
-  return step !== undefined && before !== undefined && before !== (await fingerprint(connection, step))
+/** What became of the current step, if it is an `alter table`. If that is `unsure`, it is run again. */
+async function outcomeOf(
+  connection: MigrationConnection,
+  { plan, progress }: ActiveRun,
+): Promise<'not begun' | 'unsure' | 'done'> {
+  const step = plan.steps[progress.step]
+  const before = progress.fingerprints[progress.step]
+  if (!step || before === undefined) return 'not begun'
+  const definition = await definitionOf(connection, step)
+  if (fingerprint(definition) === before) return 'not begun'
+  const signs = signsOf(step.sql, definition)
+  if (signs.length === 0) return 'unsure'
+  if (signs.every(Boolean)) return 'done'
+  return signs.some(Boolean) ? 'unsure' : 'not begun'
+}
+
+async function definitionOf(connection: MigrationConnection, { table }: StoredStep): Promise<string> {
+  return table ? showCreate(connection, table) : ''
 }
 
 /** The journal stores these, so they must stay equal across releases. */
-async function fingerprint(connection: MigrationConnection, { table }: StoredStep): Promise<string> {
-  const definition = table ? await showCreate(connection, table) : ''
+function fingerprint(definition: string): string {
   const withoutCounter = definition.replace(/ AUTO_INCREMENT=\d+/, '')
   return createHash('sha256').update(withoutCounter).digest('base64url').slice(0, 16)
 }

@@ -1,17 +1,15 @@
-import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
 import { define } from './define.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
+import { generated } from './generated.js'
 import { introspect } from './introspect.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
+import { lock } from './run-lock.js'
 import { samplingFor } from './sampling.js'
 import { syntaxFor } from './syntax.js'
-
-/** Named locks are per server, and their names are short. */
-const LOCK = "concat('keywright:', left(sha2(coalesce(database(), ''), 256), 40))"
 
 export const mysql: Database = {
   introspect,
@@ -22,9 +20,7 @@ export const mysql: Database = {
   define,
   obstacles,
   locking,
+  generated,
   executors: { locking: lockingExecutor },
-  async lock(connection) {
-    const taken = (await readValue(connection, `select get_lock(${LOCK}, 2)`)) === '1'
-    return taken ? () => connection.execute(`do release_lock(${LOCK})`) : undefined
-  },
+  lock,
 }

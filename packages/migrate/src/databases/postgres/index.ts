@@ -3,6 +3,7 @@ import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
+import { generated } from './generated.js'
 import { introspect } from './introspect.js'
 import { locking } from './locking.js'
 import { online } from './online/planner.js'
@@ -22,6 +23,7 @@ export const postgres: Database = {
   define: (_before, after) => after,
   locking,
   online,
+  generated,
   executors: { locking: lockingExecutor, online: onlineExecutor },
   async lock(connection) {
     // A killed run holds the lock until its server process notices.

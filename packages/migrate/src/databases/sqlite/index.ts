@@ -3,6 +3,7 @@ import { capabilities } from './capabilities.js'
 import { define } from './define.js'
 import { examining } from './examining.js'
 import { lockingExecutor } from './executor.js'
+import { generated } from './generated.js'
 import { introspect } from './introspect.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
@@ -18,6 +19,7 @@ export const sqlite: Database = {
   define,
   obstacles,
   locking,
+  generated,
   executors: { locking: lockingExecutor },
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.
   lock: async () => async () => undefined,

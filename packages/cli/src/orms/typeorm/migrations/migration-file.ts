@@ -1,4 +1,5 @@
 import { type Plan, renderStatements } from '@keywright/migrate/internal'
+import { journalTable } from '@keywright/sql/internal'
 import { DIALECTS } from '../dialects.js'
 
 type Flavour = 'typescript' | 'module' | 'commonjs'
@@ -16,7 +17,7 @@ export function migrationFile(className: string, plan: Plan, marker: string, fla
       DIALECTS[plan.dialect].commitsSchemaChanges || statements.length === 0
         ? ''
         : `    if (!queryRunner.isTransactionActive) throw new Error('Run this migration in a transaction: pass "-t each".')\n`
-    return `  async ${direction}(${statements.length === 0 ? '_' : ''}queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${check}${statements.join('')}  }\n`
+    return `  async ${direction}(${statements.length === 0 ? '_' : ''}queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${check}${direction === 'up' ? skipIfRun(plan) : ''}${statements.join('')}  }\n`
   }
   return [
     `// ${marker}\n`,
@@ -25,6 +26,17 @@ export function migrationFile(className: string, plan: Plan, marker: string, fla
     `class ${className}${typed ? ' implements MigrationInterface' : ''} {\n  name = '${className}'\n\n`,
     `${method('up')}\n${method('down')}}\n`,
   ].join('')
+}
+
+/** Unlike plain SQL, code can pass over a change that this database has had. */
+function skipIfRun({ hasRun }: Plan): string {
+  if (hasRun === undefined) return ''
+  return `    // Does nothing where this database has had the change.
+    if (await queryRunner.hasTable('${journalTable.name}')) {
+      const runs = await queryRunner.query(${literal(hasRun)})
+      if (runs.length > 0) return
+    }
+`
 }
 
 function literal(sql: string): string {

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto'
 import { journalTable } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
-import { oneLine } from '../../../catalog/standard-sql.js'
 import { forgetRun, setupSteps } from '../../../changes/draft/own-tables.js'
 import type { Step } from '../../../changes/draft/step.js'
 import { counterOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
 import type { LockingSteps, OnlinePlan } from '../../online.js'
+import { executed } from '../generated.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
@@ -49,10 +49,6 @@ export function migrationOf(shape: Shape, locking: LockingSteps, renames: Rename
     step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
     ...counters,
   ].filter(({ sql }) => sql.length > 0)
-  const statements = steps.flatMap(({ reason, sql }) => [
-    `-- ${oneLine(reason)}`,
-    ...sql.map((statement) => `execute ${dollarQuoted(statement)};`),
-  ])
   const unready = `Keywright: "${shape.title}" is under way online. Let "keywright apply" or "keywright abort" end, and migrate again.`
   const body = `declare
   in_step boolean;
@@ -64,7 +60,7 @@ begin
     if in_step then return; end if;
     if found then raise exception using message = ${syntax.literal(unready)}; end if;
   end if;
-  ${statements.join('\n  ')}
+  ${executed(steps).join('\n  ')}
 end`
   const down = [
     step('Gives the columns their old names.', [...renames.down, ...records('down')]),
