@@ -24,7 +24,7 @@ import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
 
 const COMMITS_AT_ONCE =
-  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. "keywright apply" resumes after a failure; an ORM\'s migrator does not.'
+  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. After a failure, run "keywright finish" or "keywright abort".'
 
 export const locking: LockingPlanner = {
   steps,
