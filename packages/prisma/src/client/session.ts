@@ -8,6 +8,8 @@ import { type OpenTransaction, sendIn } from './internals.js'
 
 type Delegate = Readonly<Record<string, (args: object) => PromiseLike<unknown>>>
 
+const SEND_ATTEMPTS = 20
+
 /** Runs Prisma's operations and our own SQL on a client, or in one of its transactions. */
 export class ClientSession implements Session<PrismaSession> {
   readonly tx: PrismaSession | undefined
@@ -27,21 +29,21 @@ export class ClientSession implements Session<PrismaSession> {
 
   async query(statement: Statement): Promise<TextRow[]> {
     const sql = statement.text(this.#driver.dialect)
-    const rows = await this.#send(this.#client.$queryRawUnsafe(sql, ...statement.params))
+    const rows = await this.#send(() => this.#client.$queryRawUnsafe(sql, ...statement.params))
     this.#assertCommitted()
     return rows.map((row) => textRow(Object.entries(row)))
   }
 
   async execute(statement: Statement): Promise<number> {
     const sql = statement.text(this.#driver.dialect)
-    const count = await this.#send(this.#client.$executeRawUnsafe(sql, ...statement.params))
+    const count = await this.#send(() => this.#client.$executeRawUnsafe(sql, ...statement.params))
     this.#assertCommitted()
     return count
   }
 
   async operate<T>(model: string, operation: string, args: object): Promise<T> {
     const delegate = this.#client[delegateName(model)] as Delegate
-    return this.#send((delegate[operation] as Delegate[string])(args)) as PromiseLike<T>
+    return this.#send(() => (delegate[operation] as Delegate[string])(args)) as Promise<T>
   }
 
   /** Runs `work` in this session's transaction, or else in a new one. */
@@ -61,8 +63,19 @@ export class ClientSession implements Session<PrismaSession> {
     )
   }
 
-  #send<T>(query: PromiseLike<T>): PromiseLike<T> {
-    return this.#joined ? sendIn(this.#joined, query) : query
+  /**
+   * Prisma sends the calls that a transaction starts together as one batch. After one of them fails, it leaves the
+   * rest unsent and resolves them to `undefined`, which none of ours gives otherwise. So those are sent again.
+   */
+  async #send<T>(call: () => PromiseLike<T>): Promise<T> {
+    for (let attempt = 0; attempt < SEND_ATTEMPTS; attempt++) {
+      const result = await (this.#joined ? sendIn(this.#joined, call()) : call())
+      if (result !== undefined) return result
+    }
+    throw new KeywrightError(
+      'RETRY_TRANSACTION',
+      "Prisma did not send one of Keywright's statements, as other calls that were started with it keep failing. Await those first, and run the transaction again.",
+    )
   }
 }
 

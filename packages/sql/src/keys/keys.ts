@@ -6,6 +6,7 @@ import type { EntityModel, Host, KeyField } from '../host.js'
 import { type Application, findApp } from '../lease/apps.js'
 import { Issuer } from '../lease/issuer.js'
 import { LeaseLine } from '../lease/line.js'
+import { settingError } from '../lease/settings.js'
 import { KeySupplies } from '../lease/supplies.js'
 import { isMissing, type Row } from '../row.js'
 import type { TableAccess } from '../tables/access.js'
@@ -86,7 +87,7 @@ export class HandleKeys<Tx> {
   *fillKeys(model: EntityModel<Tx>, rows: readonly Row[], session: Session<Tx>): Task<void> {
     const { fillers } = this.#plan(model)
     const due = !this.#checks.passed(model) && !this.#checks.justMissed(model)
-    if (due) yield* this.#checks.run([model], session)
+    if (due) yield* this.#checkColumns(model, session)
     for (const filler of fillers) {
       const rest = filler(rows, session)
       if (rest) yield* rest
@@ -161,6 +162,18 @@ export class HandleKeys<Tx> {
     } catch (error) {
       // An application may start before its database does. Both are asked again before they matter.
       if (error instanceof KeywrightError) throw error
+    }
+  }
+
+  /** For leased keys, a database that does not answer is the same outage here as at the lease that comes next. */
+  *#checkColumns(model: EntityModel<Tx>, session: Session<Tx>): Task<void> {
+    try {
+      yield* this.#checks.run([model], session)
+    } catch (cause) {
+      const isLeased = model.keys.some((key) => sourceOf(key).kind === 'leased-node')
+      if (cause instanceof KeywrightError || session.inTransaction || !isLeased) throw cause
+      const message = `"${model.name}" has no keys until its table is checked, and the database did not answer: see the cause. Try again when it is back.`
+      throw settingError(model.name, cause) ?? new KeywrightError('KEYS_EXHAUSTED', message, { cause })
     }
   }
 
