@@ -2,8 +2,10 @@
  * Drizzle builds a statement without waiting, and runs it through a "prepared query", also when it runs only
  * once. Keywright puts its own work around a statement by handing back a prepared query with a plan.
  */
+
 import { runAsync, runSync, type Task, wait } from '@keywright/sql/internal'
 import { fillPlaceholders } from 'drizzle-orm'
+import { shallowCopy } from './copy.js'
 
 /** The values of a statement's placeholders, by name. */
 export type Values = Record<string, unknown>
@@ -24,9 +26,13 @@ export interface BuiltQuery {
 
 const PLAN: unique symbol = Symbol.for('keywright.drizzle.plan')
 
+const BASE: unique symbol = Symbol.for('keywright.drizzle.base')
+
 export type Prepared = { [M in RunMethod]?: (values?: Values, ...rest: unknown[]) => unknown } & {
   getQuery?: () => BuiltQuery
   [PLAN]?: WritePlan
+  /** What the plan was put around. */
+  [BASE]?: Prepared
 }
 
 /** What one of the application's statements becomes inside `db.batch`. */
@@ -57,7 +63,8 @@ export const OWN_PLACEHOLDER = 'keywright:'
 export function withPlan(base: Prepared, plan: WritePlan): Prepared {
   const { mode, resultKind } = base as { mode?: string; resultKind?: string }
   const finish = mode === 'sync' || resultKind === 'sync' ? runSync : runAsync
-  const planned: Prepared = Object.create(base)
+  const planned: Prepared = shallowCopy(base)
+  planned[BASE] = base
   planned[PLAN] = plan
   planned.getQuery = plan.query
   // On SQLite `execute` calls one of the others.
@@ -80,9 +87,9 @@ export function hasPlan(prepared: Prepared): boolean {
 
 /** `planned` as it would run without its plan, with the settings that Drizzle has given it since. */
 export function withoutPlan(planned: Prepared): Prepared {
-  const base: Prepared = Object.getPrototypeOf(planned)
-  const plain = Object.create(planned)
-  for (const name of [...SQLITE_METHODS, 'execute', 'iterator', 'getQuery', PLAN] as const) {
+  const base = planned[BASE] ?? planned
+  const plain: Record<PropertyKey, unknown> = shallowCopy(planned)
+  for (const name of [...SQLITE_METHODS, 'execute', 'iterator', 'getQuery', PLAN, BASE] as const) {
     plain[name] = base[name]
   }
   return plain

@@ -3,6 +3,7 @@
  * have to ask the database, and it never sees the value of a placeholder in a filter. So a statement with such
  * a key gets placeholders of Keywright's own, which are filled in when it runs.
  */
+
 import { type KeyColumn, keyColumnOf, type Task, wait } from '@keywright/sql/internal'
 import { is, Param, Placeholder, type SQL, sql } from 'drizzle-orm'
 import { declarationOf, type KeyDeclaration } from '../columns/declaration.js'
@@ -11,6 +12,7 @@ import { handlesOf, type OpenHandle } from '../handles.js'
 import { sharedState } from '../shared-state.js'
 import { propertyOf } from '../table-config.js'
 import { wrapOnce } from './changed.js'
+import { shallowCopy } from './copy.js'
 import { sessionOf, sqlBuilderOf } from './database.js'
 import { isCallersPlaceholder, type KeySlot, keySlotsOf } from './key-slots.js'
 import {
@@ -89,7 +91,7 @@ function spelling(prepareQuery: PrepareQuery): PrepareQuery {
           ),
         ),
       )
-      const values: Values = Object.create(given)
+      const values: Values = shallowCopy(given)
       for (const [at, name] of names.entries()) values[name] = keys[at]
       return values
     }

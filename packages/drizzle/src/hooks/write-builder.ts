@@ -1,6 +1,7 @@
 import type { Row } from '@keywright/sql/internal'
 import { type Column, fillPlaceholders, is, Param, Placeholder, SQL, sql, type Table } from 'drizzle-orm'
 import { chunksOf } from './chunks.js'
+import { shallowCopy } from './copy.js'
 import type { Prepared, Values } from './prepared.js'
 
 /** The argument of `onConflictDoUpdate` or `onDuplicateKeyUpdate`. */
@@ -63,9 +64,7 @@ export function rewritten(
   changes: Partial<WriteConfig>,
   session: object = builder.session,
 ): WriteBuilder {
-  return settled(
-    Object.assign(Object.create(builder), { session, config: { ...builder.config, ...changes } }),
-  )
+  return settled(Object.assign(shallowCopy(builder), { session, config: { ...builder.config, ...changes } }))
 }
 
 /** An insert's rows. A cell is a value, a placeholder or SQL, and Drizzle 0.45 wraps the first two. */

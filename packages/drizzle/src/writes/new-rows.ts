@@ -2,12 +2,14 @@
  * Drizzle builds an insert without waiting, and a key may have to be waited for. So each missing key and each
  * first version becomes a placeholder, whose value is made whenever the statement runs.
  */
+
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { isMissing, type KeyField, type Row, runSync, type Task, wait } from '@keywright/sql/internal'
 import { type Column, getTableColumns, is, Placeholder, SQL, sql } from 'drizzle-orm'
 import { type Declared, declaredAs, type KeyDeclaration, versionOf } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
+import { shallowCopy } from '../hooks/copy.js'
 import { OWN_PLACEHOLDER, type Values } from '../hooks/prepared.js'
 import {
   cellOf,
@@ -101,7 +103,7 @@ export class NewRows {
     } else {
       yield* this.#fillFromStock(rows, handle)
     }
-    const values: Values = Object.create(given)
+    const values: Values = shallowCopy(given)
     for (const [at, gap] of this.#gaps.entries()) values[OWN_PLACEHOLDER + at] = valueFor(gap, rows)
     return { rows, values }
   }
