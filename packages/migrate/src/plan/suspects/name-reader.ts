@@ -1,7 +1,8 @@
 // Guesses from a column's name which table it refers to, as `author_id` does to `authors`.
+
 import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
-import { columnOf, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
+import { columnOf, sameList, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
 import { isArray } from '../../catalog/types.js'
 import { type NameParts, readColumnName } from './column-names.js'
@@ -84,10 +85,12 @@ export class NameReader {
   #tablesExtended({ table: owner, column }: Place): Table[] {
     if (column.generator && column.generator.kind !== 'rowid') return []
     const words = wordsOf(owner.name)
+    // `users_2024` may extend `users`, but not `users_2025`.
+    const isNumberedSibling = ({ name }: Table): boolean => /\d/.test(name) && sameList(wordsOf(name), words)
     const extended = words
       .flatMap((_, at) => this.#tables.named(words.slice(0, at + 1), () => false))
       .concat(this.#tables.named(words.slice(1), () => false))
-      .filter((table) => table !== owner)
+      .filter((table) => table !== owner && !isNumberedSibling(table))
       .filter((table) => this.#keysByTable.get(table)?.some((key) => isIntegerKey(key.column)))
     if (extended.length === 0 || !owner.primaryKey?.columns.includes(column.name)) return extended
     if (this.#links.some(({ target }) => sameTable(target, owner))) return []
