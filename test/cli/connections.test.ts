@@ -52,7 +52,7 @@ describe.each(among('postgres'))('a URL of %s', (kind) => {
     )
     const url = `${database.url.replace(/^postgres:/, 'postgresql:')}?connection_limit=5&schema=Sales`
     const folder = testProject({
-      '.env': windows(`# the database\nexport DATABASE_URL = "${url}&sslmode=prefer"\n`),
+      '.env': windows(`# the database\nexport DATABASE_URL = "${url}&sslmode=disable"\n`),
     })
     await json(folder, 'apply add-version leads --yes')
     expect(await database.query('select version from "Sales".leads')).toEqual([])
@@ -83,7 +83,7 @@ describe.each(among('mariadb', 'mysql'))('a password on %s', (kind) => {
       [`${password}x`, 1],
     ] as const) {
       const result = await keywright(folder, 'status', {
-        DATABASE_URL: `mysql://${user}:${typed}@${host}/${database.name}`,
+        DATABASE_URL: `mysql://${user}:${typed}@${host}/${database.name}?allowPublicKeyRetrieval=true`,
         KEYWRIGHT_DEBUG: '1',
       })
       expect(result.status, result.stderr).toBe(status)

@@ -22,7 +22,7 @@ async function serve({ url }: Database, ...more: string[]) {
   }
   onTestFinished(async () => void (await stop()))
   await Promise.race([new Promise((listening) => child.stdout.once('data', listening)), done])
-  const origin = /^Listening on (http:\/\/127\.0\.0\.1:\d+)\n$/.exec(output.stdout)?.[1]
+  const origin = /^Listening on (http:\/\/127\.0\.0\.1:\d+)\nDatabase: .+\n$/.exec(output.stdout)?.[1]
   if (!origin) throw new Error(`serve did not start: ${output.stderr}`)
   const post = (route: string, body?: string, headers: Record<string, string> = {}) =>
     fetch(`${origin}/${route}`, {

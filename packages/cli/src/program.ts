@@ -38,6 +38,7 @@ function createProgram(args: readonly string[]): Command {
   const program = new Command('keywright')
     .description('Keys for the ORM you already have: plan, generate and apply key migrations.')
     .option('--url <url>', DATABASE_HELP.url)
+    .option('--config <file>', "the ORM's configuration or data source (default: the project's)")
     .option('--json', 'print one JSON document on standard output')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })

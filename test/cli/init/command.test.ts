@@ -108,13 +108,13 @@ module.exports = { notes: sqliteTable('notes', { body: text() }) }\n`,
   expect((await json(home, 'init')).status).toBe('unchanged')
 })
 
-it("names the ORM's settings when their database is wrong, and tells the other commands' users what to type", async () => {
+it("names the ORM's settings when their database is wrong", async () => {
   const { home } = projectOf('drizzle', {
     '.env': '',
     'drizzle.config.ts': "export default { dialect: 'mysql', dbCredentials: { url: 'db/app' } }\n",
   })
-  expect((await inProcess(home, 'init')).stderr).toMatch(/^error: drizzle.config.ts must start with/)
-  expect((await inProcess(home, 'status')).stderr).toContain('--url postgres://user@host/database')
+  for (const command of ['init', 'status'])
+    expect((await inProcess(home, command)).stderr).toMatch(/^error: drizzle.config.ts must start with/)
 })
 
 it('takes every edit back if prisma generate fails', async () => {

@@ -30,8 +30,8 @@ describe.each(kinds.filter(isServer))('doctor on %s', (kind) => {
         : `create user ${account.replace(',', " identified by 'sesame',")} identified by 'sesame';
           grant select on ${database.name}.* to ${account}`,
     )
-    // MySQL takes a first password only over TLS.
-    const search = kind === 'mysql' ? 'sslmode=require' : ''
+    // This server's certificate is its own.
+    const search = kind === 'mysql' ? 'ssl={"rejectUnauthorized":false}' : ''
     const url = Object.assign(new URL(database.url), { username: user, password: 'sesame', search }).href
     const cwd = project()
 

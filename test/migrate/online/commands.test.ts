@@ -41,8 +41,8 @@ describe.each(postgres)('the online commands on %s', () => {
       { state: 'unfinished', online: { phase: 'ready' } },
     ])
     expect(await run('abort')).toMatchObject({ status: 2 })
-    expect(await json(folder, 'abort --yes')).toEqual({ outcome: 'aborted', title: 'widen author' })
-    expect(await json(folder, 'finish --yes')).toEqual({ outcome: 'unchanged' })
+    expect(await json(folder, 'abort --yes')).toMatchObject({ outcome: 'aborted', title: 'widen author' })
+    expect(await json(folder, 'finish --yes')).toMatchObject({ outcome: 'unchanged' })
   }, 300_000)
 
   it('follows a relation without a constraint, though generate has edited the schema first', async () => {

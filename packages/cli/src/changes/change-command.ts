@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander'
 import { type CommonOptions, examples, type Run, start } from '../commands/command.js'
 import { withDatabase } from '../databases/connect.js'
 import { detectOrms, ORM_NAMES, readOrmName, requireOrm } from '../orms/detect.js'
+import { configFlag } from '../terminal/command-line.js'
 import { assertCanConfirm, type ConfirmOptions, hasTerminal } from '../terminal/confirm.js'
 import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
@@ -60,7 +61,8 @@ export function addChangeCommand<Options extends object>(
       assertOnlineIfPaced(options)
       const target = options.to === undefined ? undefined : readTarget(options.to)
       const orm = options.orm ?? (spec.needsOrm ? requireOrm(run.project) : ormToRead(run, each))
-      const typed = { args: [...program.args, ...(options.json ? ['--json'] : [])], url: options.url }
+      const args = [...configFlag(options.config), ...program.args, ...(options.json ? ['--json'] : [])]
+      const typed = { args, url: options.url }
       await untilSettled({ ...typed, also: options.also, leave: options.leave }, run, (invocation) => {
         const { to: _typed, ...own } = command.opts()
         const flags = { ...own, also: invocation.also, leave: invocation.leave, to: target?.strategy }
@@ -71,7 +73,7 @@ export function addChangeCommand<Options extends object>(
         const request = { change, target, orm, online: options.online, suffix: options.suffix, invocation }
         const newFile = spec.changesDatabase ? 'create' : 'empty'
         const missingFile = each.onlyOwnTables ? newFile : undefined
-        return withDatabase(run.project, { url: options.url, missingFile }, async (database) =>
+        return withDatabase(run.project, { ...run.options, missingFile }, async (database) =>
           spec.action(await openWorkspace(run.project, database, request, options.out), run),
         )
       })

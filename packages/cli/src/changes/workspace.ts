@@ -71,7 +71,7 @@ export async function openWorkspace(
 
 export async function contextOf(
   project: Project,
-  { session }: OpenDatabase,
+  { session, config }: OpenDatabase,
   out?: string,
 ): Promise<OrmContext> {
   const catalog = await introspect(session)
@@ -79,6 +79,7 @@ export async function contextOf(
     project,
     draft: new ProjectDraft(),
     catalog,
+    loaded: config,
     environment: () => environmentOf(project),
     out: out === undefined ? undefined : resolve(project.cwd, out),
   }

@@ -30,14 +30,19 @@ export function addDoctor(program: Command): void {
       const { tables, findings, unchecked } = await diagnose(database.poolableSession, {
         project: async (catalog) =>
           readsSource
-            ? (await import('../doctor/project-facts.js')).readProject(project, catalog, unread)
+            ? (await import('../doctor/project-facts.js')).readProject(
+                project,
+                catalog,
+                database.config,
+                unread,
+              )
             : undefined,
       })
       const kept = findings.filter((finding) => !options.ignore?.some((rule) => covers(rule, finding)))
       return {
         database: database.description,
         tables,
-        findings: kept.map((finding) => reported(finding, options.url)),
+        findings: kept.map((finding) => reported(finding, options)),
         ignored: findings.length - kept.length,
         unchecked: [...unchecked, ...unread],
       }

@@ -61,7 +61,7 @@ async function serve(command: Command): Promise<void> {
   const columns = readColumns(options.key ?? [])
 
   const host = await withDatabase(project, options, async (database) => {
-    const opened = new ServeHost(project, options, database, columns)
+    const opened = new ServeHost(database, columns)
     await withLedger(database, (ledger) => checkTables(ledger, opened))
     return opened
   })

@@ -8,8 +8,9 @@ export interface ServerAddress {
   readonly host: string | undefined
   readonly port: number | undefined
   readonly user: string | undefined
-  readonly password: string | undefined
   readonly database: string | undefined
+  /** The URL for a driver: as it was given, but with its user and password percent-encoded. */
+  readonly url: string
   /** The query's parameters, with names in lower case and without `-` or `_`. */
   readonly parameters: ReadonlyMap<string, string>
 }
@@ -47,15 +48,31 @@ export function serverAddress(scheme: string, rest: string, source: string): Ser
   )
   const [user, password] = splitOnce(credentials, ':')
   const socket = parameters.get('host') ?? parameters.get('socket') ?? parameters.get('socketpath')
+  const login = [user, password]
+    .map((part) => encodeURIComponent(decode(part)))
+    .join(':')
+    .replace(/:$/, '')
+  const afterLogin = rest.slice('//'.length + credentials.length).replace(/^@/, '')
   return {
     scheme,
+    url: `${scheme}://${login && `${login}@`}${afterLogin}`,
     host: socket ?? (decode(host).replace(/^\[|\]$/g, '') || undefined),
     port: Number(port ?? parameters.get('port')) || undefined,
     user: decode(user) || parameters.get('user'),
-    password: decode(password) || parameters.get('password'),
     database: decode(database) || parameters.get('dbname'),
     parameters,
   }
+}
+
+/** A URL without the parameters whose names match, and with those of `added`. The others stay as they are. */
+export function withParameters(url: string, removed: RegExp, added: object = {}): string {
+  const [start, query] = splitOnce(url, '?')
+  const kept = query.split('&').filter((pair) => pair !== '' && !removed.test(splitOnce(pair, '=')[0]))
+  const pairs = [
+    ...kept,
+    ...Object.entries(added).map(([name, value]) => `${name}=${encodeURIComponent(value)}`),
+  ]
+  return pairs.length > 0 ? `${start}?${pairs.join('&')}` : start
 }
 
 export function filePath(rest: string): string {
@@ -78,6 +95,10 @@ function decode(text: string): string {
 }
 
 /** The address without its password or parameters. */
-export function describeServer({ scheme, user, host, port, database }: ServerAddress): string {
-  return `${scheme}://${user ? `${user}@` : ''}${host ?? 'localhost'}${port ? `:${port}` : ''}/${database ?? ''}`
+export function describeServer(
+  { scheme, user, host, port, database }: ServerAddress,
+  schema?: string,
+): string {
+  const server = `${user ? `${user}@` : ''}${host ?? 'localhost'}${port ? `:${port}` : ''}`
+  return `${scheme}://${server}/${database ?? ''}${schema ? ` (schema ${schema})` : ''}`
 }

@@ -1,14 +1,13 @@
 import type { MigrationConnection } from '@keywright/migrate/internal'
 import type { Connection, Dialect, TextRow } from '@keywright/sql/internal'
-import { PROXY_SCHEMES } from '../orms/index.js'
-import { readSetting, type Setting } from '../project/environment.js'
+import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import type { Project } from '../project/project.js'
-import { usageError } from '../terminal/usage-error.js'
-import { filePath, splitUrl } from './address.js'
-import type { Opened, RawRow } from './driver.js'
-import { DATABASE_HELP, FILES, SERVERS, SERVICE_SCHEMES } from './index.js'
+import type { Terminal } from '../terminal/terminal.js'
+import type { DatabaseTarget, Opened, RawRow } from './driver.js'
+import { destinationOf } from './location.js'
 import { type MissingFile, openFile } from './open-file.js'
 import { openServer } from './open-server.js'
+import { chooseTarget, type TargetOptions } from './target.js'
 
 /** One session on the user's database. */
 export interface OpenDatabase extends Connection {
@@ -21,23 +20,28 @@ export interface OpenDatabase extends Connection {
   readonly begin: string
   /** Which database this is, without a password. */
   readonly description: string
+  /** The ORM's configuration, if one was loaded. */
+  readonly config: LoadedConfig | undefined
+  /** Opens another session on the same database. */
+  reopen(): Promise<ClosableDatabase>
 }
 
-export interface DatabaseOptions {
-  /** From `--url`. */
-  readonly url?: string | undefined
-  /** Serves where neither `--url` nor `DATABASE_URL` is given. */
-  readonly fallback?: Setting | undefined
+type ClosableDatabase = OpenDatabase & { close(): Promise<void> }
+
+interface DatabaseOptions extends TargetOptions {
   readonly missingFile?: MissingFile | undefined
+  readonly terminal: Terminal
 }
 
-/** Runs `work` on the database, and closes it. */
+/** Runs `work` on the command's database, through a driver that the project has, and closes it. */
 export async function withDatabase<T>(
   project: Project,
-  options: DatabaseOptions,
+  { missingFile, terminal, ...options }: DatabaseOptions,
   work: (database: OpenDatabase) => Promise<T>,
 ): Promise<T> {
-  const database = await openDatabase(project, options)
+  const { target, config } = await chooseTarget(project, options, terminal)
+  const database = await openDatabase(() => open(project, target, missingFile), config)
+  terminal.reached(database.description)
   try {
     return await work(database)
   } finally {
@@ -45,21 +49,11 @@ export async function withDatabase<T>(
   }
 }
 
-/** Opens the database of `--url`, else of `DATABASE_URL`, through a driver that the project has. */
-export async function openDatabase(
-  project: Project,
-  { url, fallback, missingFile }: DatabaseOptions,
-): Promise<OpenDatabase & { close(): Promise<void> }> {
-  const setting =
-    url === undefined ? (readSetting(project, 'DATABASE_URL') ?? fallback) : { value: url, source: '--url' }
-  if (!setting) throw usageError(DATABASE_HELP.missing)
-  const {
-    link,
-    dialect,
-    description,
-    begin = 'begin',
-    poolerRefusal,
-  } = await open(project, setting, missingFile)
+async function openDatabase(
+  connect: () => Promise<Opened>,
+  config: LoadedConfig | undefined,
+): Promise<ClosableDatabase> {
+  const { link, dialect, description, begin = 'begin', poolerRefusal } = await connect()
   const sessionOf = (run: (text: string) => Promise<{ rows: readonly RawRow[] }>): MigrationConnection => ({
     dialect: dialect.name,
     query: async (text) => (await run(text)).rows,
@@ -69,6 +63,8 @@ export async function openDatabase(
     dialect,
     description,
     begin,
+    config,
+    reopen: () => openDatabase(connect, config),
     session: sessionOf((text) => (poolerRefusal ? Promise.reject(poolerRefusal) : link.run(text, []))),
     poolableSession: sessionOf((text) => link.run(text, [])),
     query: async (statement) => (await link.run(statement.text(dialect), statement.params)).rows.map(asText),
@@ -80,17 +76,11 @@ export async function openDatabase(
   }
 }
 
-function open(project: Project, { value, source }: Setting, missingFile?: MissingFile): Promise<Opened> {
-  const { scheme, rest } = splitUrl(value, source)
-  const server = SERVERS.find(({ schemes }) => schemes.includes(scheme))
-  if (server) return openServer(project, server, rest, source)
-  const file = FILES.find(({ schemes, barePath }) =>
-    scheme ? schemes.includes(scheme) : barePath?.test(rest),
-  )
-  if (file) return openFile(project, file, scheme ? filePath(rest) : rest, missingFile)
-  const isService = [...SERVICE_SCHEMES, ...PROXY_SCHEMES].some((start) => scheme.startsWith(start))
-  const hint = isService ? ` Keywright needs a direct connection, which ${scheme}: is not.` : ''
-  throw usageError(`${source} must start with ${DATABASE_HELP.schemes}.${hint}`)
+function open(project: Project, target: DatabaseTarget, missingFile?: MissingFile): Promise<Opened> {
+  const destination = destinationOf(project, target)
+  return 'server' in destination
+    ? openServer(project, destination.server, destination.address, target)
+    : openFile(project, destination.file, destination.path, missingFile)
 }
 
 function asText(row: RawRow): TextRow {

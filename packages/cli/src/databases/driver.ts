@@ -1,7 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Dialect, Parameter } from '@keywright/sql/internal'
-import type { ServerAddress } from './address.js'
-import type { Tls } from './tls.js'
+import type { ConnectionSettings } from '../orms/loading/loaded-config.js'
+import type { Variables } from '../project/variables.js'
 
 export type RawRow = Readonly<Record<string, unknown>>
 
@@ -12,6 +12,8 @@ export interface QueryResult {
 
 /** One session of a database. It never reconnects, as that would drop locks and transactions unseen. */
 export interface DriverSession {
+  /** Where the driver says that it has connected. */
+  readonly server?: { readonly host: string; readonly port: number }
   run(text: string, parameters: readonly Parameter[]): Promise<QueryResult>
   close(): Promise<unknown>
 }
@@ -47,4 +49,12 @@ export function notConnected(description: string, cause: unknown): KeywrightErro
   )
 }
 
-export type ServerTarget = ServerAddress & { readonly tls: Tls }
+/** The database that a command is for, and how to reach it. */
+export interface DatabaseTarget extends ConnectionSettings {
+  /** Where the settings came from, for messages. */
+  readonly source: string
+  /** The environment that the driver sees. */
+  readonly variables: Variables
+  /** The schema of the ORM's configuration. One in the URL comes first. */
+  readonly schema?: string | undefined
+}

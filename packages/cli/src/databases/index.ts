@@ -22,11 +22,11 @@ export const ROUNDING: Readonly<Record<DialectName, () => Promise<DriverRounding
 
 /** The sentences that list the databases. */
 export const DATABASE_HELP = {
-  url: 'postgres://, mysql:// or file: (default: DATABASE_URL, also from .env)',
+  url: "postgres://, mysql:// or file: (default: the ORM's, else DATABASE_URL)",
   example: 'postgres://reader@localhost/shop',
   schemes: 'postgres://, mysql://, file: or pglite:',
   missing:
-    'No database is given. Pass --url postgres://user@host/database (or mysql://, or file:./app.db), or set DATABASE_URL to such a URL in the environment or in .env.',
+    "No database is given. Pass --url postgres://user@host/database (or mysql://, or file:./app.db), or set DATABASE_URL to such a URL in the environment or in .env, or name the ORM's configuration with --config.",
   online: 'PostgreSQL: change the keys while the application keeps writing',
 } as const
 

@@ -1,13 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
-import { join, resolve } from 'node:path'
 import { KeywrightError } from '@keywright/core'
-import { SCHEMA_FOLDERS } from '../orms/index.js'
 import { type Project, shown } from '../project/project.js'
 import { usageError } from '../terminal/usage-error.js'
 import { chooseDriver } from './choose-driver.js'
 import type { FileConnector } from './connector.js'
 import { notConnected, type Opened } from './driver.js'
 import { FILES } from './index.js'
+import { IN_MEMORY } from './location.js'
 
 /** What a database file that does not exist means: one to `create`, or an `empty` one that is not written. */
 export type MissingFile = 'create' | 'empty'
@@ -16,15 +15,12 @@ export type MissingFile = 'create' | 'empty'
 export async function openFile(
   project: Project,
   named: FileConnector,
-  given: string,
+  path: string,
   missingFile?: MissingFile,
 ): Promise<Opened> {
-  if (given === ':memory:' && missingFile !== 'empty')
+  if (path === IN_MEMORY && missingFile !== 'empty')
     throw usageError('A database in memory exists only inside its own process. Name a file in the URL.')
-  const schemaFolders = SCHEMA_FOLDERS.map((folder) => join(project.root, folder))
-  const places = [project.cwd, project.root, ...schemaFolders].map((base) => resolve(base, given))
-  const path = places.find((place) => existsSync(place)) ?? resolve(project.cwd, given)
-  const description = shown(project, path)
+  const description = path === IN_MEMORY ? path : shown(project, path)
   const kind = FILES.find(({ recognises }) => recognises?.(path)) ?? named
   const exists = kind.recognises?.(path) ?? existsSync(path)
   // A driver may make a database in any folder that it is given.

@@ -6,6 +6,7 @@ import { DRIVER_CODE, ROUNDING } from '../databases/index.js'
 import { resolveDeclarations, type SourceColumn } from '../orms/declarations.js'
 import { detectOrms, openOrm } from '../orms/detect.js'
 import { ORMS } from '../orms/index.js'
+import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import { resolveReferences } from '../orms/names.js'
 import { StrategyReader, USES_KEYWRIGHT } from '../orms/strategies.js'
 import { ProjectDraft } from '../project/draft.js'
@@ -21,9 +22,16 @@ const WITHOUT_LEASE = ['local', 'fixed-node', 'derived', 'database']
 export async function readProject(
   project: Project,
   catalog: Catalog,
+  loaded: LoadedConfig | undefined,
   unchecked: string[],
 ): Promise<ProjectFacts> {
-  const context = { project, catalog, draft: new ProjectDraft(), environment: () => environmentOf(project) }
+  const context = {
+    project,
+    catalog,
+    loaded,
+    draft: new ProjectDraft(),
+    environment: () => environmentOf(project),
+  }
   const skip = (about: string, error: unknown): void => {
     if (!(error instanceof KeywrightError || (error as NodeJS.ErrnoException).syscall)) throw error
     const line = `${about}: ${(error as Error).message}`

@@ -1,6 +1,6 @@
 import type { Finding, Fix } from '@keywright/migrate/internal'
 import { counted } from '../terminal/columns.js'
-import { commandLine, SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
+import { commandLine, configFlag, SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
 import type { Colors } from '../terminal/terminal.js'
 
 /** A finding as it is printed. */
@@ -21,14 +21,14 @@ export interface Report {
 
 const BAR_WIDTH = 30
 
-/** `url` is the one given with `--url`. */
+/** A fix repeats the command's `--url` and `--config`. */
 export function reported(
   { code, severity, table, column, message, fix, usedShare }: Finding,
-  url?: string,
+  { url, config }: { readonly url?: string; readonly config?: string },
 ): Reported {
   return {
     ...{ code, severity, table: table ?? null, column: column ?? null, message },
-    fix: fix.kind === 'command' ? commandLine(fix.args, url) : fix.text,
+    fix: fix.kind === 'command' ? commandLine([...configFlag(config), ...fix.args], url) : fix.text,
     fixKind: fix.kind,
     ...(usedShare === undefined ? {} : { usedShare }),
   }

@@ -7,11 +7,9 @@ import type { ListedOrm } from '../orms/index.js'
 import { createsOwnTables } from '../orms/marker.js'
 import type { Orm, OrmContext, SetupRoute } from '../orms/orm.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
-import { readSetting } from '../project/environment.js'
 import { shown } from '../project/project.js'
 import { canConfirm, confirm } from '../terminal/confirm.js'
 import { usageError } from '../terminal/usage-error.js'
-import { configuredUrl } from './database-url.js'
 import { type Findings, findingLines, type InitOutcome, outcomeLines, withoutPasswords } from './report.js'
 import { findTarget, type InitTarget, installedVersion } from './target.js'
 import { AppWiring } from './wiring.js'
@@ -30,16 +28,13 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
   const { project, orm } = target
   const version = installedVersion(target)
   const { url } = run.options
-  const configured =
-    url === undefined && !readSetting(project, 'DATABASE_URL') ? configuredUrl(project, orm) : undefined
-  const notes = [
-    configured &&
-      `The database was read from ${configured.source}. The other commands need DATABASE_URL or --url.`,
-    !project.dependencies.has('keywright') && `Add keywright to the dependencies of this package.`,
-  ].flatMap((note) => note || [])
+  const notes = project.dependencies.has('keywright')
+    ? []
+    : ['Add keywright to the dependencies of this package.']
   // A path in --url starts where the user typed it.
   const from = url === undefined ? project : { ...project, cwd: run.project.cwd }
-  await withDatabase(from, { url, fallback: configured, missingFile: 'empty' }, (database) =>
+  const options = { url, orm: orm.name, missingFile: 'empty', terminal: run.terminal } as const
+  await withDatabase(from, options, (database) =>
     setUp(target, database, run, {
       title: orm.title,
       version,

@@ -20,12 +20,13 @@ export async function findTarget(start: Project, folder?: string, chosen?: Liste
   const named = folder === undefined ? undefined : resolve(start.cwd, folder)
   if (named !== undefined && !statSync(named, { throwIfNoEntry: false })?.isDirectory())
     throw usageError(`There is no folder ${named}. Name the package that holds the schema.`)
-  const home = named === undefined ? start : findProject(named)
+  const home = named === undefined ? start : { ...findProject(named), config: start.config }
   const holdsSchema = ({ project, orm }: InitTarget): boolean => orm.holdsSchema(project)
   const own = await targetsIn([home], chosen)
-  const candidates = own.some(holdsSchema)
-    ? own
-    : await targetsIn(packagesUnder(home.root, 4).map(findProject), chosen)
+  const candidates =
+    home.config !== undefined || own.some(holdsSchema)
+      ? own
+      : await targetsIn(packagesUnder(home.root, 4).map(findProject), chosen)
   const holders = candidates.filter(holdsSchema)
   const found = holders.length > 0 ? holders : own
   const [first, ...others] = found

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Project } from '../project/project.js'
+import { readText } from '../project/read-text.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ListedOrm, ORMS } from './index.js'
 import type { Orm, OrmContext } from './orm.js'
@@ -16,10 +17,22 @@ export function readOrmName(text: string): string {
 }
 
 /** The ORMs that a project shows signs of. A configuration file counts for more than a dependency. */
-export function detectOrms({ root, dependencies }: Project): ListedOrm[] {
+export function detectOrms({ root, dependencies, config }: Project): ListedOrm[] {
+  const owner = config === undefined ? undefined : ownerOfConfig(config)
+  if (owner) return [owner]
   const configured = ORMS.filter(({ files }) => files.some((file) => existsSync(join(root, file))))
   const listed = ORMS.filter(({ packages }) => packages.some((name) => dependencies.has(name)))
-  return configured.length > 0 ? configured : listed
+  const found = configured.length > 0 ? configured : listed
+  if (config !== undefined && found.length !== 1)
+    throw usageError(`${config} is no configuration of ${listOrms('title', 'or')}. Check --config.`)
+  return found
+}
+
+function ownerOfConfig(path: string): ListedOrm | undefined {
+  const text = readText(path)
+  return (
+    ORMS.find(({ name }) => basename(path).includes(name)) ?? ORMS.find((orm) => orm.configText.test(text))
+  )
 }
 
 export function requireOrm(project: Project): string {

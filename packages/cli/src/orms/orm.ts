@@ -13,12 +13,15 @@ import type { Connection, OwnTable, TableName } from '@keywright/sql/internal'
 import type { ProjectDraft } from '../project/draft.js'
 import type { Project } from '../project/project.js'
 import type { SourceColumn } from './declarations.js'
+import type { LoadedConfig } from './loading/loaded-config.js'
 import type { StrategyReader } from './strategies.js'
 
 export interface OrmContext {
   readonly project: Project
   readonly draft: ProjectDraft
   readonly catalog: Catalog
+  /** What the ORM's configuration said when it ran. Absent if it was not needed, or could not be loaded. */
+  readonly loaded?: LoadedConfig | undefined
   /** The variables for the ORM's own commands, with those of `.env`. */
   environment(): NodeJS.ProcessEnv
   /** The folder of migrations, where the user names one. */

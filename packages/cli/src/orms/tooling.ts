@@ -2,8 +2,8 @@
 // and `index.ts`, which brings in the parsers and is only loaded for a project that uses the ORM.
 import type { AppWiring } from '../init/wiring.js'
 import type { Project } from '../project/project.js'
-import type { SourceFile } from '../source/source-file.js'
-import type { Node } from '../source/syntax.js'
+import type { Environment } from '../project/variables.js'
+import type { LoadedConfig } from './loading/loaded-config.js'
 import type { Orm, OrmContext } from './orm.js'
 
 /** What is known of an ORM without loading a parser. */
@@ -14,6 +14,10 @@ export interface OrmDetection {
   readonly title: string
   /** Files at the top of a package that show that it uses the ORM. */
   readonly files: readonly string[]
+  /** Matches the text of a configuration that is this ORM's, and of no other's. */
+  readonly configText: RegExp
+  /** Whether its configuration has to be loaded even if `--url` gives the database. */
+  readonly loadsBesideUrl?: boolean
   /** Dependencies that show the same, with less certainty. */
   readonly packages: readonly string[]
   /** The package whose version counts, its oldest supported release, and the first major that is too new. */
@@ -33,20 +37,12 @@ export interface OrmDetection {
 export interface OrmTooling extends OrmDetection {
   /** Whether the schema is in this package. One that only runs queries depends on the ORM too. */
   holdsSchema(project: Project): boolean
-  /** The places in the source that may name the database, the likeliest first. */
-  connections(project: Project): Iterable<ConnectionSource>
+  /** The files that may name the database, where `--config` names none. */
+  configFiles(project: Project): string[]
+  /** Runs one of them as the ORM's own command does. It opens no database. */
+  loadConfig(project: Project, path: string, environment: Environment): Promise<LoadedConfig>
   /** Reads the project's configuration and schema. Throws if they do not suit the database. */
   open(context: OrmContext): Orm
   /** Edits the application's code so that it calls Keywright. */
   wire(wiring: AppWiring): void
-}
-
-export interface ConnectionSource {
-  readonly file: SourceFile
-  /** The object with `url`, or with `host`, `database` and the like. */
-  readonly settings: Node | undefined
-  /** The setting that names the kind of database. */
-  readonly kind?: Node | undefined
-  /** The kinds whose database is a path. */
-  readonly fileKinds?: RegExp
 }

@@ -10,6 +10,8 @@ export interface Project {
   readonly root: string
   readonly dependencies: ReadonlySet<string>
   readonly isModule: boolean
+  /** The path of the ORM's configuration, where `--config` names it. */
+  readonly config?: string | undefined
 }
 
 export function findProject(cwd: string): Project {
@@ -25,6 +27,7 @@ interface Manifest {
   readonly type?: string
   readonly dependencies?: object
   readonly devDependencies?: object
+  readonly scripts?: Readonly<Record<string, string>>
   readonly bin?: Readonly<Record<string, string>>
 }
 

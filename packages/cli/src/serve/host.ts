@@ -9,8 +9,7 @@ import {
   raw,
   type Session,
 } from '@keywright/sql/internal'
-import { type DatabaseOptions, type OpenDatabase, openDatabase } from '../databases/connect.js'
-import type { Project } from '../project/project.js'
+import type { OpenDatabase } from '../databases/connect.js'
 
 /** A column whose keys are served. */
 export interface ServedColumn {
@@ -29,16 +28,11 @@ export class ServeHost implements Host<undefined> {
   readonly #begin: string
 
   /** The connection opens on demand, so that the server outlives a restart of the database. */
-  constructor(
-    project: Project,
-    options: DatabaseOptions,
-    { dialect, begin }: OpenDatabase,
-    columns: readonly ServedColumn[],
-  ) {
+  constructor({ dialect, begin, reopen }: OpenDatabase, columns: readonly ServedColumn[]) {
     this.dialect = dialect
     this.#begin = begin
     this.entities = columns.map(modelOf)
-    this.#line = new Dedicated(() => openDatabase(project, options))
+    this.#line = new Dedicated(reopen)
   }
 
   entity(reference: unknown): EntityModel<undefined> {

@@ -14,10 +14,14 @@ export function configValue(file: SourceFile, name: string): Node | undefined {
   return constantOf(file, value)
 }
 
-/** A path in a configuration file, made absolute. One that only running the file would give is refused. */
-export function configPath(file: SourceFile, node: Node | undefined): string | undefined {
+/** A path in a configuration file, made absolute from the folder `base`. One that only running the file would give is refused. */
+export function configPath(
+  file: SourceFile,
+  node: Node | undefined,
+  base: string = dirname(file.path),
+): string | undefined {
   if (node === undefined) return undefined
   const text = staticText(file, node)
-  if (text !== undefined) return resolve(dirname(file.path), text)
+  if (text !== undefined) return resolve(base, text)
   throw refusal(`${file.path} computes the path ${file.textOf(node)}. Write it as a string.`)
 }

@@ -12,6 +12,11 @@ export function commandLine(args: readonly string[], url: string | undefined): s
   return ['keywright', ...words.toSpliced(operandsAt, 0, ...target)].join(' ')
 }
 
+/** Repeats `--config` in a printed command, which would otherwise be for another database. */
+export function configFlag(config: string | undefined): string[] {
+  return config === undefined ? [] : ['--config', config]
+}
+
 export function shellWord(word: string): string {
   return /^\w[\w@%+=:,./-]*$|^[-./][\w./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 }

@@ -9,20 +9,38 @@ export class Terminal {
   readonly colors: Colors = colorsFor(process.stdout)
   readonly errorColors: Colors = colorsFor(process.stderr)
 
+  /** The database that the command has reached, until some output has named it. */
+  #unnamed: string | undefined
+  #database: string | undefined
+
   constructor(json: boolean) {
     this.json = json
   }
 
+  /** From now on, the outcome names this database. */
+  reached(database: string): void {
+    this.#database = database
+    this.#unnamed = database
+  }
+
   /** A command's outcome: `document` with `--json`, else the lines. Call it once. */
   result(document: object, lines: () => readonly string[]): void {
-    const text = this.json ? JSON.stringify(document, bigintAsText, 2) : printable(lines().join('\n'))
-    process.stdout.write(`${text}\n`)
+    if (this.json) {
+      this.#print({ database: this.#database, ...document })
+      return
+    }
+    const outcome = lines()
+    const database = this.#unnamed
+    const isNamed = database === undefined || outcome.some((line) => line.includes(database))
+    this.preface(isNamed ? outcome : [...outcome, `Database: ${database}`])
   }
 
   /** Text for people that comes ahead of the outcome. With `--json` it goes to standard error. */
   preface(lines: readonly string[]): void {
     const stream = this.json ? process.stderr : process.stdout
-    stream.write(`${printable(lines.join('\n'))}\n`)
+    const text = lines.join('\n')
+    if (this.#unnamed !== undefined && text.includes(this.#unnamed)) this.#unnamed = undefined
+    stream.write(`${printable(text)}\n`)
   }
 
   progress(line: string): void {
@@ -33,7 +51,11 @@ export class Terminal {
   failure(code: string, message: string, details: object = {}): void {
     const safe = redact(message)
     process.stderr.write(`${this.errorColors.red('error:')} ${printable(safe)}\n`)
-    if (this.json) this.result({ error: { code, message: safe, ...details } }, () => [])
+    if (this.json) this.#print({ error: { code, message: safe, ...details } })
+  }
+
+  #print(document: object): void {
+    process.stdout.write(`${JSON.stringify(document, bigintAsText, 2)}\n`)
   }
 }
 

@@ -1,11 +1,12 @@
 import { loadModule } from '../../project/modules.js'
+import { withParameters } from '../address.js'
 import {
   CONNECT_TIMEOUT_MS,
+  type DatabaseTarget,
   type DriverPackage,
   type DriverSession,
   type QueryResult,
   type RawRow,
-  type ServerTarget,
 } from '../driver.js'
 
 type MysqlAnswer = RawRow[] | { affectedRows?: number }
@@ -17,28 +18,28 @@ interface MysqlConnection {
   end(): Promise<void>
 }
 
+/** The application's choice of how values are sent and read. Keywright makes its own. */
+const VALUE_OPTIONS =
+  /^(charset|collation|flags|debug|typeCast|rowsAsArray|metaAsArray|nestTables|namedPlaceholders|decimalNumbers|\w+AsNumber)$/
+
+const EXACT_VALUES = { supportBigNumbers: true, bigNumberStrings: true, dateStrings: true }
+
 /** mysql2 and mariadb differ only in a few options and in how they wrap an answer. */
 function mysqlDriver(
   module: string,
+  scheme: string,
   extra: object,
   unwrap: (answer: unknown) => MysqlAnswer,
-): DriverPackage<ServerTarget> {
+): DriverPackage<DatabaseTarget> {
   return {
     module,
     async open(path, target): Promise<DriverSession> {
-      const { host, port, user, password, database, tls, parameters } = target
-      const driver = loadModule<{ createConnection(options: object): Promise<MysqlConnection> }>(path)
-      const connection = await driver.createConnection({
-        ...(host?.startsWith('/') ? { socketPath: host } : { host, port }),
-        ...{ user, password, database },
-        ssl: tls && { ...tls, verifyIdentity: tls.checkServerIdentity === undefined },
-        connectTimeout: CONNECT_TIMEOUT_MS,
-        supportBigNumbers: true,
-        bigNumberStrings: true,
-        dateStrings: true,
-        allowPublicKeyRetrieval: parameters.get('allowpublickeyretrieval') === 'true',
-        ...extra,
-      })
+      const driver = loadModule<{ createConnection(settings: object | string): Promise<MysqlConnection> }>(
+        path,
+      )
+      const connection = await driver.createConnection(
+        settingsOf(target, scheme, { ...EXACT_VALUES, ...extra }),
+      )
       // The next query reports a lost connection.
       connection.on('error', () => {})
       return {
@@ -57,7 +58,19 @@ function mysqlDriver(
   }
 }
 
-export const mysqlDrivers: readonly DriverPackage<ServerTarget>[] = [
-  mysqlDriver('mysql2/promise', {}, (answer) => (answer as [MysqlAnswer])[0]),
-  mysqlDriver('mariadb', { autoJsonMap: false }, (answer) => answer as MysqlAnswer),
+/** Each driver takes either a URL or options. */
+function settingsOf({ url, options = {} }: DatabaseTarget, scheme: string, own: object): object | string {
+  if (url === undefined) {
+    const kept = Object.entries(options).filter(([name]) => !VALUE_OPTIONS.test(name))
+    return { connectTimeout: CONNECT_TIMEOUT_MS, ...Object.fromEntries(kept), ...own }
+  }
+  const spelled = url.replace(/^\w+/, scheme).replace(/(?<=[?&])socket=/, 'socketPath=')
+  const timeout = /[?&]connectTimeout=/.test(url) ? {} : { connectTimeout: CONNECT_TIMEOUT_MS }
+  const tls = options.ssl ? { ssl: JSON.stringify(options.ssl) } : {}
+  return withParameters(spelled, VALUE_OPTIONS, { ...timeout, ...tls, ...own })
+}
+
+export const mysqlDrivers: readonly DriverPackage<DatabaseTarget>[] = [
+  mysqlDriver('mysql2/promise', 'mysql', {}, (answer) => (answer as [MysqlAnswer])[0]),
+  mysqlDriver('mariadb', 'mariadb', { autoJsonMap: false }, (answer) => answer as MysqlAnswer),
 ]

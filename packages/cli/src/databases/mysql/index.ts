@@ -7,7 +7,6 @@ export const mysql: ServerConnector = {
   schemes: ['mysql', 'mysql2', 'mariadb'],
   drivers: mysqlDrivers,
   needsDatabase: true,
-  // MySQL takes a password only over TLS or a socket, so its own client tries TLS first.
-  tlsMode: ({ password, host }, usual) =>
-    usual === 'disable' && password && !host?.startsWith('/') ? 'prefer' : usual,
+  tls: { parameters: ['ssl'], example: '?ssl={} for mysql2, or ?ssl=true for mariadb' },
+  defaults: () => ({ port: 3306 }),
 }

@@ -1,35 +1,44 @@
 import { loadModule } from '../../project/modules.js'
+import { withParameters } from '../address.js'
 import {
   CONNECT_TIMEOUT_MS,
+  type DatabaseTarget,
   type DriverPackage,
   type DriverSession,
   type QueryResult,
   type RawRow,
-  type ServerTarget,
 } from '../driver.js'
 
+/** Keywright reads these parameters itself, and postgres.js would send them to the server. */
+const SCHEMA_PARAMETERS = /^(schema|current_?schema)$/i
+
 interface PgClient {
+  readonly host: string
+  readonly port: number
   connect(): Promise<void>
   on(event: 'error', listener: () => void): void
   query(text: string, values: readonly unknown[]): Promise<{ rows?: RawRow[]; rowCount?: number | null }>
   end(): Promise<void>
 }
 
-const pg: DriverPackage<ServerTarget> = {
+const pg: DriverPackage<DatabaseTarget> = {
   module: 'pg',
-  async open(path, { host, port, user, password, database, tls, parameters }): Promise<DriverSession> {
+  async open(path, { url, options, optionsByDriver }): Promise<DriverSession> {
     const { Client } = loadModule<{ Client: new (options: object) => PgClient }>(path)
     const client = new Client({
-      ...{ host, port, user, password, database },
-      ssl: tls ?? false,
-      options: parameters.get('options'),
-      application_name: 'keywright',
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      connectionString: url && withParameters(url, /^query_timeout$/),
+      ...options,
+      ...optionsByDriver?.pg,
+      application_name: 'keywright',
+      // A limit that suits the application's queries would cut a migration off.
+      query_timeout: undefined,
     })
     // The next query reports a lost connection.
     client.on('error', () => {})
     await client.connect()
     return {
+      server: { host: client.host, port: client.port },
       async run(text, values): Promise<QueryResult> {
         const { rows = [], rowCount } = await client.query(text, values)
         return { rows, count: rowCount ?? 0 }
@@ -45,20 +54,20 @@ interface PostgresJs {
   end(options: { timeout: number }): Promise<void>
 }
 
-const postgresJs: DriverPackage<ServerTarget> = {
+const postgresJs: DriverPackage<DatabaseTarget> = {
   module: 'postgres',
-  async open(path, { host, port, user, password, database, tls, parameters }): Promise<DriverSession> {
-    type Open = (options: object) => PostgresJs
+  async open(path, { url, options }): Promise<DriverSession> {
+    type Open = (...settings: unknown[]) => PostgresJs
     const loaded = loadModule<Open & { default?: Open }>(path)
-    const options = parameters.get('options')
-    const pool = (loaded.default ?? loaded)({
-      ...{ host, port, user, password, database },
-      ssl: tls ?? false,
+    const urls = url === undefined ? [] : [withParameters(url, SCHEMA_PARAMETERS)]
+    const pool = (loaded.default ?? loaded)(...urls, {
+      ...options,
       max: 1,
       max_lifetime: null,
+      idle_timeout: null,
       connect_timeout: CONNECT_TIMEOUT_MS / 1000,
       onnotice: false,
-      connection: { application_name: 'keywright', ...(options ? { options } : {}) },
+      connection: { application_name: 'keywright' },
     })
     const close = (): Promise<void> => pool.end({ timeout: 0 })
     try {
@@ -99,5 +108,5 @@ const pglite: DriverPackage<string> = {
   },
 }
 
-export const postgresDrivers: readonly DriverPackage<ServerTarget>[] = [pg, postgresJs]
+export const postgresDrivers: readonly DriverPackage<DatabaseTarget>[] = [pg, postgresJs]
 export const pgliteDrivers: readonly DriverPackage<string>[] = [pglite]

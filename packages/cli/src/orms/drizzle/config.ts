@@ -1,18 +1,20 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import type { TableName } from '@keywright/sql/internal'
-import { ProjectDraft } from '../../project/draft.js'
 import { filesUnder } from '../../project/files.js'
 import type { Project } from '../../project/project.js'
+import { readText } from '../../project/read-text.js'
+import type { Environment } from '../../project/variables.js'
 import { configPath, configValue } from '../../source/config.js'
 import { isCommonJs } from '../../source/imports.js'
 import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
 import { elementsOf, optionOf, requiredBy, stringOf } from '../../source/values.js'
 import { refusal } from '../../terminal/refusal.js'
+import type { LoadedConfig } from '../loading/loaded-config.js'
+import { runConfig } from '../loading/run-config.js'
 import type { OrmContext } from '../orm.js'
-import type { ConnectionSource } from '../tooling.js'
-import { ANY_FAMILY, DIALECTS, FILE_KINDS, spellDialect } from './dialects.js'
+import { ANY_FAMILY, DIALECTS, spellDialect } from './dialects.js'
 
 export interface DrizzleConfig {
   /** Absent where the project has no configuration, and so no migrations. */
@@ -29,16 +31,23 @@ export interface DrizzleConfig {
 
 const LEDGER = '__drizzle_migrations'
 
-function findConfig({ root }: Project): string | undefined {
-  return ['ts', 'js'].map((ending) => join(root, `drizzle.config.${ending}`)).find(existsSync)
+function findConfig({ root, config }: Project): string | undefined {
+  return config ?? ['ts', 'js'].map((ending) => join(root, `drizzle.config.${ending}`)).find(existsSync)
 }
 
-export function connections(project: Project): ConnectionSource[] {
+export function configFiles(project: Project): string[] {
   const path = findConfig(project)
-  if (path === undefined) return []
-  const file = new SourceFile(new ProjectDraft(), path)
-  const settings = configValue(file, 'dbCredentials')
-  return [{ file, settings, kind: configValue(file, 'dialect'), fileKinds: FILE_KINDS }]
+  // Without credentials of its own or from another file, it has nothing to tell that is worth a process.
+  return path !== undefined && /\b(dbCredentials|import|require|from)\b/.test(readText(path)) ? [path] : []
+}
+
+export function loadConfig(project: Project, path: string, environment: Environment): Promise<LoadedConfig> {
+  // drizzle-kit loads `.env` before the configuration, which then cannot replace those variables.
+  const fromEnvFile = Object.entries(environment.variables).filter(
+    ([name]) => environment.fileOf(name) === join(project.root, '.env'),
+  )
+  const fixed = { ...Object.fromEntries(fromEnvFile), ...environment.fixed }
+  return runConfig(project, new URL('./read-config.js', import.meta.url), path, { ...environment, fixed })
 }
 
 export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
@@ -52,13 +61,14 @@ export function readConfig({ project, draft, catalog, out }: OrmContext): Drizzl
   const dialect = spellDialect(stringOf(configValue(config, 'dialect')))
   if (dialect?.startsWith(catalog.dialect) === false)
     throw refusal(`${path} is for ${dialect}, and the database is ${catalog.dialect}. Check the URL.`)
-  const folder = configPath(config, configValue(config, 'out')) ?? usualFolder
+  // drizzle-kit starts its paths where it is run, wherever the configuration is.
+  const folder = configPath(config, configValue(config, 'out'), project.root) ?? usualFolder
   if (out !== undefined && out !== folder)
     throw refusal(
       `drizzle-kit keeps its migrations in ${folder}. Leave out --out, or change "out" in ${path}.`,
     )
   const patterns = elementsOf(configValue(config, 'schema')).flatMap(
-    (entry) => configPath(config, entry) ?? [],
+    (entry) => configPath(config, entry, project.root) ?? [],
   )
   const covers = (file: string): boolean =>
     patterns.some((pattern) => dirname(file) === pattern || globOf(pattern).test(file.replaceAll(sep, '/')))

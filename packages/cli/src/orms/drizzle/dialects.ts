@@ -1,4 +1,5 @@
 import type { DialectName } from '@keywright/sql/internal'
+import type { ConnectionSettings } from '../loading/loaded-config.js'
 
 interface DrizzleDialect {
   /** The word for the database in Drizzle's modules and functions, as in `pgTable`. */
@@ -26,8 +27,38 @@ export const DIALECTS: Readonly<Record<DialectName, DrizzleDialect>> = {
 /** Any family, in a regular expression. */
 export const ANY_FAMILY: string = '(pg|mysql|sqlite)'
 
-/** The values of `dialect` in drizzle.config.ts whose database is a path. */
-export const FILE_KINDS: RegExp = /sqlite|turso/
+/** What drizzle.config.ts says of the connection. */
+export interface KitSettings {
+  readonly dialect?: string
+  readonly driver?: string
+  readonly dbCredentials?: { readonly url?: string; readonly database?: string; readonly ssl?: unknown }
+}
+
+const SERVER_SCHEMES: Readonly<Record<string, string>> = { postgresql: 'postgres', mysql: 'mysql' }
+
+/** What drizzle-kit hands to the driver. A `driver` other than PGlite is a service or a device, with no connection. */
+export function connectionOf({
+  dialect = '',
+  driver,
+  dbCredentials = {},
+}: KitSettings): ConnectionSettings | undefined {
+  const { url, database, ssl } = dbCredentials
+  const folder = process.cwd()
+  if (driver === 'pglite' && url) return { url: url.replace(/^(file:)?/, 'pglite:'), folder }
+  if (driver !== undefined) return undefined
+  const scheme = SERVER_SCHEMES[dialect]
+  if (url && /sqlite|turso/.test(dialect)) return { url: url.replace(/^(?![a-z]{2,}:)/, 'file:'), folder }
+  if (url) return { url, options: { ssl }, optionsByDriver: ssl ? { pg: { ssl: tlsForPg(ssl) } } : {} }
+  if (!scheme || !database) return undefined
+  const pg = { ssl: 'ssl' in dbCredentials ? tlsForPg(ssl) : {} }
+  return { scheme, options: dbCredentials, optionsByDriver: { pg } }
+}
+
+/** drizzle-kit takes the words of postgres.js for `ssl`, and translates them for pg. */
+function tlsForPg(ssl: unknown): unknown {
+  if (typeof ssl !== 'string') return ssl
+  return ssl === 'verify-full' ? {} : { rejectUnauthorized: !['require', 'prefer', 'allow'].includes(ssl) }
+}
 
 /** A value of `dialect`, spelled so that it starts with Keywright's name for the database. */
 export const spellDialect = (given: string | undefined): string | undefined =>

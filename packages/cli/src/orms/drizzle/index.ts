@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
-import { connections } from './config.js'
+import { configFiles, loadConfig } from './config.js'
 import { drizzle } from './detect.js'
 import { editorOf } from './editor.js'
 import { migrationsOf } from './migrations.js'
@@ -12,8 +12,10 @@ import { wire } from './wire.js'
 
 export const tooling: OrmTooling = {
   ...drizzle,
-  holdsSchema: ({ root }) => readdirSync(root).some((name) => name.startsWith('drizzle.config.')),
-  connections,
+  holdsSchema: ({ root, config }) =>
+    config !== undefined || readdirSync(root).some((name) => name.startsWith('drizzle.config.')),
+  configFiles,
+  loadConfig,
   wire,
   open(context: OrmContext): Orm {
     const schema = readSchema(context)

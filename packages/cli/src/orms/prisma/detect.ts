@@ -13,10 +13,12 @@ export const prisma: OrmDetection = {
   name: 'prisma',
   title: 'Prisma',
   files: ['prisma.config.ts', 'prisma/schema.prisma', 'schema.prisma'],
+  configText: /prisma\/config|\bdatasource\s*:/,
   packages: ['prisma', '@prisma/client'],
   release: { name: '@prisma/client', from: '6.19.0', belowMajor: 8 },
   lacksSchema: (project) =>
-    (firstIn(project, [...CONFIG_FILES, ...USUAL_SCHEMAS]) ?? schemaInManifest(project)) === undefined,
+    (project.config ?? firstIn(project, [...CONFIG_FILES, ...USUAL_SCHEMAS]) ?? schemaInManifest(project)) ===
+    undefined,
   driverHosts: DRIVER_HOSTS,
   // Before version 7, Prisma read both from the schema's folder.
   schemaFolder: 'prisma',

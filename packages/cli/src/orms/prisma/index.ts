@@ -1,7 +1,7 @@
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
-import { connections } from './config.js'
+import { configFiles, loadConfig } from './config.js'
 import { prisma } from './detect.js'
 import { prismaNamer } from './editor/types.js'
 import { editorOf } from './editor.js'
@@ -13,7 +13,8 @@ import { wire } from './wire.js'
 export const tooling: OrmTooling = {
   ...prisma,
   holdsSchema: (project) => !prisma.lacksSchema?.(project),
-  connections,
+  configFiles,
+  loadConfig,
   wire,
   open(context: OrmContext): Orm {
     const { draft, catalog } = context

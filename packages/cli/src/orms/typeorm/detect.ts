@@ -4,6 +4,8 @@ export const typeorm: OrmDetection = {
   name: 'typeorm',
   title: 'TypeORM',
   files: [],
+  configText: /\bDataSource\b/,
+  loadsBesideUrl: true,
   packages: ['typeorm'],
   release: { name: 'typeorm', from: '0.3.31', belowMajor: 2 },
   exactAdapter: 'keywright/typeorm',

@@ -1,4 +1,6 @@
 import type { DialectName } from '@keywright/sql/internal'
+import type { ConnectionSettings } from '../loading/loaded-config.js'
+import type { LiveDataSource } from './data-source.js'
 
 interface TypeOrmDialect {
   /** A `type` of data source for the database. */
@@ -19,5 +21,23 @@ export const DIALECTS: Readonly<Record<DialectName, TypeOrmDialect>> = {
   sqlite: { driver: 'better-sqlite3', int: 'integer', comparesSpelling: true, readsBigintAsNumber: true },
 }
 
-/** The `type`s of data source whose database is a path. */
-export const FILE_KINDS: RegExp = /sqlite/
+/** What TypeORM hands to the driver. Absent for another kind of database, and where the options name none. */
+export function connectionOf({ options, driver }: LiveDataSource): ConnectionSettings | undefined {
+  const credentials = options.replication?.master ?? options
+  const { url, host, port, username, password, database, ssl } = credentials
+  if (/sqlite/.test(options.type))
+    return database ? { url: `file:${database}`, folder: process.cwd() } : undefined
+  if (/^(mysql|mariadb)$/.test(options.type)) {
+    const given = driver.createConnectionOptions(options, credentials)
+    return given.database ? { scheme: 'mysql', options: given, driver: 'mysql2/promise' } : undefined
+  }
+  if (options.type !== 'postgres') return undefined
+  const { connectionString = url, ...extra } = options.extra ?? {}
+  const given = { host, port, user: username, password, database, ssl, ...extra }
+  if (!connectionString && !given.database && !process.env.PGDATABASE) return undefined
+  return { scheme: 'postgres', url: (connectionString as string) || undefined, options: given, driver: 'pg' }
+}
+
+export function schemaOf({ options }: LiveDataSource): string | undefined {
+  return (options.type === 'postgres' && options.schema) || undefined
+}

@@ -4,6 +4,7 @@ import { findNamed, findTable } from '../names.js'
 import { CannotEdit, type OrmContext, type SchemaEditor } from '../orm.js'
 import type { TypeOrmConfig } from './config.js'
 import { type EntityContext, EntityEditor } from './editor/entity-editor.js'
+import { withLoadedNames } from './schema/loaded-names.js'
 import { linkOf, referencesOf } from './schema/references.js'
 import { classesOf, type Entity, entitiesWithKin, withKin } from './schema.js'
 
@@ -13,12 +14,15 @@ export function editorOf(
   config: TypeOrmConfig,
   known: readonly Entity[],
 ): SchemaEditor {
-  const references = referencesOf(known)
+  const references = [...referencesOf(known), ...(config.loaded?.references ?? [])]
   const entityOf = (table: TableName): Entity => {
     const found = findTable(catalog, known, table)
     if (!found) throw new CannotEdit('no single entity for the table is found')
     const own = withKin(found).map(({ file }) => file)
-    return findTable(catalog, entitiesWithKin([...new Set(own)]), table) as Entity
+    const current = entitiesWithKin([...new Set(own)])
+    // The names of twins are left as the source has them, also where only one of them is among these files.
+    const named = withLoadedNames(current, config.loaded?.entities)
+    return (findTable(catalog, named, table) ?? findTable(catalog, current, table)) as Entity
   }
   const editing: EntityContext = {
     dialect: catalog.dialect,

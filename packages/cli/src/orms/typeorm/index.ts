@@ -3,12 +3,14 @@ import { sourcesMatching } from '../../source/sources.js'
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
-import { connections, readConfig } from './config.js'
+import { loadConfig, readConfig } from './config.js'
 import { typeorm } from './detect.js'
 import { DIALECTS } from './dialects.js'
 import { editorOf } from './editor.js'
+import { dataSourceFiles } from './find-data-source.js'
 import { migrationsOf } from './migrations.js'
 import { declarationsOf } from './schema/declarations.js'
+import { withLoadedNames } from './schema/loaded-names.js'
 import { allColumns, referencesOf } from './schema/references.js'
 import { ENTITY, entitiesWithKin } from './schema.js'
 import { wire } from './wire.js'
@@ -16,19 +18,20 @@ import { wire } from './wire.js'
 export const tooling: OrmTooling = {
   ...typeorm,
   holdsSchema: (project) => sourcesMatching(project, new ProjectDraft(), ENTITY).length > 0,
-  connections,
+  configFiles: dataSourceFiles,
+  loadConfig,
   wire,
   open(context: OrmContext): Orm {
     const config = readConfig(context)
     // Edits change neither which entities there are, nor their files.
-    const known = entitiesWithKin(config.entityFiles)
+    const known = withLoadedNames(entitiesWithKin(config.entityFiles), config.loaded?.entities)
     const { int, comparesSpelling } = DIALECTS[context.catalog.dialect]
     return {
       naming: {
         ...namingBy(context.catalog, config.namer),
         columnType: (type) => (comparesSpelling && type === 'int' ? int : undefined),
       },
-      relations: () => referencesOf(known),
+      relations: () => [...referencesOf(known), ...(config.loaded?.references ?? [])],
       models: () => known.map((each) => ({ ...each, model: each.entityName, fields: allColumns(each) })),
       declarations: (strategies) => declarationsOf(known, strategies),
       schema: editorOf(context, config, known),

@@ -25,15 +25,16 @@ export function migrationsOf(
   known: readonly Entity[],
 ): OrmMigrations {
   const { project, draft, catalog } = context
-  const { files, entityFiles, dataSource } = config
-  const past = files.flatMap(migrationsIn).sort((a, b) => a.stamp - b.stamp)
+  const { migrationFiles, entityFiles, dataSource, loaded } = config
+  const past = migrationFiles.flatMap(migrationsIn).sort((a, b) => a.stamp - b.stamp)
   const latest = past.at(-1)
   return {
     migrateCommand: 'typeorm migration:run',
-    assertSafe: (plan) => void reviewSynchronize(project, files, plan),
-    review: (plan) => [...reviewSynchronize(project, files, plan), ...reviewTrees(catalog, known, plan)],
+    assertSafe: (plan) => void reviewSynchronize(project, config, plan),
+    review: (plan) => [...reviewSynchronize(project, config, plan), ...reviewTrees(catalog, known, plan)],
     async history(database): Promise<PastMigration[]> {
-      const table = stringOf(dataSource && configValue(dataSource, 'migrationsTableName')) ?? 'migrations'
+      const written = stringOf(dataSource && configValue(dataSource, 'migrationsTableName'))
+      const table = (loaded ? loaded.migrationsTableName : written) ?? 'migrations'
       const done = await readMigratorRecord(database, catalog, { name: table }, 'timestamp')
       return past.map(({ name, stamp, text }) => ({ name, text, applied: done?.includes(String(stamp)) }))
     },
@@ -53,7 +54,10 @@ export function migrationsOf(
       const path = join(folder, `${stamp}-${title}${ending}`)
       const isModule = ending === '.mjs' || (project.isModule && ending === '.js')
       const flavour = ending.endsWith('ts') ? 'typescript' : isModule ? 'module' : 'commonjs'
-      draft.write(path, migrationFile(`${title}${stamp}`, migration.plan, migration.marker, flavour))
+      draft.write(
+        path,
+        migrationFile(`${title}${stamp}`, migration.plan, migration.marker, flavour, config.schema),
+      )
       const lists = dataSource !== undefined && listsClasses(dataSource)
       if (lists) listMigration(project, dataSource, path, `${title}${stamp}`)
       draft.save()

@@ -1,5 +1,5 @@
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { basename, dirname, join, relative, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 import { filesUnder } from '../../../project/files.js'
 import { resolveModule } from '../../../project/modules.js'
 import { refusal } from '../../../terminal/refusal.js'
@@ -46,7 +46,7 @@ export function openKit(context: OrmContext, config: DrizzleConfig): Kit {
   const settings = join(stage, 'drizzle.config.ts')
   writeFileSync(
     settings,
-    `import config from '../${basename(config.path)}'\nexport default { ...(config.default ?? config), out: '${fromRoot(folder)}' }\n`,
+    `import config from ${JSON.stringify(`../${fromRoot(config.path)}`)}\nexport default { ...(config.default ?? config), out: '${fromRoot(folder)}' }\n`,
   )
   return {
     ...{ folder, placeOf, close },

@@ -1,11 +1,17 @@
 import { type Plan, renderStatements } from '@keywright/migrate/internal'
-import { journalTable } from '@keywright/sql/internal'
+import { dialects, journalTable } from '@keywright/sql/internal'
 import { DIALECTS } from '../dialects.js'
 
 type Flavour = 'typescript' | 'module' | 'commonjs'
 
-/** A migration class. It runs in the transaction that TypeORM opens. */
-export function migrationFile(className: string, plan: Plan, marker: string, flavour: Flavour): string {
+/** A migration class. It runs in the transaction that TypeORM opens, and in `schema` if there is one. */
+export function migrationFile(
+  className: string,
+  plan: Plan,
+  marker: string,
+  flavour: Flavour,
+  schema: string | undefined,
+): string {
   const typed = flavour === 'typescript'
   const method = (direction: 'up' | 'down'): string => {
     const statements = renderStatements(plan, { transaction: 'inherited', direction }).map(
@@ -17,7 +23,9 @@ export function migrationFile(className: string, plan: Plan, marker: string, fla
       DIALECTS[plan.dialect].commitsSchemaChanges || statements.length === 0
         ? ''
         : `    if (!queryRunner.isTransactionActive) throw new Error('Run this migration in a transaction: pass "-t each".')\n`
-    return `  async ${direction}(${statements.length === 0 ? '_' : ''}queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${check}${direction === 'up' ? skipIfRun(plan) : ''}${statements.join('')}  }\n`
+    const [enter, leave] = statements.length === 0 ? ['', ''] : switchSchema(plan, schema)
+    const skip = direction === 'up' ? skipIfRun(plan, leave) : ''
+    return `  async ${direction}(${statements.length === 0 ? '_' : ''}queryRunner${typed ? ': QueryRunner): Promise<void>' : ')'} {\n${check}${enter}${skip}${statements.join('')}${leave}  }\n`
   }
   return [
     `// ${marker}\n`,
@@ -28,13 +36,24 @@ export function migrationFile(className: string, plan: Plan, marker: string, fla
   ].join('')
 }
 
+/** The code before and after the statements. Later migrations may share the transaction, so the path is put back. */
+function switchSchema({ dialect }: Plan, schema: string | undefined): [string, string] {
+  if (schema === undefined) return ['', '']
+  const enter = `    // TypeORM's sessions are not in the data source's schema.
+    const [{ path }] = await queryRunner.query("select current_setting('search_path') as path")
+    await queryRunner.query(${literal(`set local search_path to ${dialects[dialect].quote(schema)}`)})
+`
+  return [enter, `    await queryRunner.query("select set_config('search_path', $1, true)", [path])\n`]
+}
+
 /** Unlike plain SQL, code can pass over a change that this database has had. */
-function skipIfRun({ hasRun }: Plan): string {
+function skipIfRun({ hasRun }: Plan, leave: string): string {
   if (hasRun === undefined) return ''
+  const stop = leave === '' ? 'return' : `{\n    ${leave}        return\n      }`
   return `    // Does nothing where this database has had the change.
     if (await queryRunner.hasTable('${journalTable.name}')) {
       const runs = await queryRunner.query(${literal(hasRun)})
-      if (runs.length > 0) return
+      if (runs.length > 0) ${stop}
     }
 `
 }
