@@ -108,7 +108,7 @@ describe.each(kinds)('rekey on %s', (kind) => {
       "insert into events values ('a', null), ('b', '2999-01-01 00:00:00'), ('c', '1999-01-01 00:00:00')",
     )
     await expect(
-      apply({ kind: 'rekey', tables: ['events'], to: tsid(), timeColumn: 'at' }),
+      apply({ kind: 'rekey', tables: ['events'], to: tsid(), timeColumn: 'at' }, { again: true }),
     ).rejects.toMatchObject(
       refused(/null or unreadable.*id = "a".*future.*id = "b".*epoch of 2020-01-01.*id = "c"/s),
     )

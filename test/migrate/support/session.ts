@@ -1,4 +1,5 @@
 import {
+  type ApplyOptions,
   applyChange,
   type ChangeRequest,
   type MigrationConnection,
@@ -55,7 +56,7 @@ export async function open(kind: DatabaseKind, ...statements: string[]) {
     run,
     rows: async (sql: string) =>
       (await database.query(portable(sql))).map((row) => Object.values(row).map(text)),
-    apply: (change: ChangeRequest, options?: PlanOptions) => applyChange(connection, change, options),
+    apply: (change: ChangeRequest, options?: ApplyOptions) => applyChange(connection, change, options),
     plan: async (change: ChangeRequest, options?: PlanOptions) =>
       (await prepareChange(connection, change, options)).plan,
     /** As Drizzle's and TypeORM's migrators do: statement by statement, in a transaction, with foreign keys enforced. */
