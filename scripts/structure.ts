@@ -1,4 +1,4 @@
-// Fails if the source breaks a rule of docs/architecture.md. Biome looks for import circles.
+// Fails if the source breaks a rule of docs/architecture.md.
 import { readdirSync, readFileSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { root } from '../test/harness/folders.ts'

@@ -36,7 +36,7 @@ const FAMILIES: readonly Family[] = [
   {
     name: 'a database',
     members: [
-      inFolder('databases', 'postgres', /postgres|pglite/i),
+      inFolder('databases', 'postgres', /postgres|pglite|^pg$/i),
       inFolder('databases', 'mysql', /mysql|mariadb/i),
       inFolder('databases', 'sqlite', /sqlite|libsql/i),
     ],
@@ -73,10 +73,29 @@ export function findViolations(sources: readonly Source[]): string[] {
   const tooling = sources.filter(({ path }) => /^(migrate|cli)\//.test(path))
   const families = [...FAMILIES, familyOfChanges(sources)]
   return [
+    ...importCircles(sources),
     ...tooling.flatMap(upwardImports),
     ...tooling.flatMap((source) => strayNames(source, families)),
     ...repeatedTypes(sources),
   ]
+}
+
+/** A depth-first walk, in which an import of a file that is still being walked closes a circle. */
+function importCircles(sources: readonly Source[]): string[] {
+  const unvisited = new Map(sources.map((source) => [source.path, source]))
+  const found: string[] = []
+  const visit = (path: string, trail: readonly string[]): void => {
+    const source = unvisited.get(path)
+    unvisited.delete(path)
+    const walking = [...trail, path]
+    for (const { text, line } of source?.imports ?? []) {
+      const start = walking.indexOf(text)
+      if (start < 0) visit(text, walking)
+      else found.push(`${path}:${line} closes an import circle: ${walking.slice(start).join(', ')}`)
+    }
+  }
+  for (const { path } of sources) visit(path, [])
+  return found
 }
 
 function upwardImports({ path, imports }: Source): string[] {

@@ -33,6 +33,18 @@ describe('the check of the structure', () => {
     expect(check({ [path]: text })).toEqual([])
   })
 
+  it('refuses an import circle, also of types', () => {
+    const files = {
+      'sql/src/a.ts': "import type { B } from './deep/b.js'",
+      'sql/src/deep/b.ts': "export type B = import('../c.js').C",
+      'sql/src/c.ts': "export type * from './a.js'",
+      'sql/src/d.ts': "import './a.js'; import './c.js'",
+    }
+    expect(check(files)).toEqual([
+      'sql/src/c.ts:1 closes an import circle: sql/src/a.ts, sql/src/deep/b.ts, sql/src/c.ts',
+    ])
+  })
+
   it('refuses one name for two types', () => {
     expect(check({ 'sql/src/a.ts': 'export class Line {}', 'core/src/b.ts': '\ntype Line = 1' })).toEqual([
       'core/src/b.ts:2 declares the type Line, and so does sql/src/a.ts',
