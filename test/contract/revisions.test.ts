@@ -89,13 +89,16 @@ describe.each(targets)('revisions on $name', (target) => {
     expect(await log.latest(id.toUpperCase())).toMatchObject({ id, version: 2 })
   })
 
-  it.each([600, 5])(
+  // Prisma on SQLite would send 400 rows as two statements, and keep the first.
+  it.each([600, 400, 5])(
     'appends none of %i rows in a transaction that commits after one failed',
     async (count) => {
       const waybill = `late-${count}`
       await log.append({ waybill })
+      // Rows are stored in the order of their ids, which rise, so the one that fails comes last.
+      const ids = uuidv7()
       const rows = upTo(count).map((at) => ({
-        id: newId(),
+        id: ids.next(),
         route: waybill,
         ...(at === count && { waybill }),
       }))
@@ -111,7 +114,7 @@ describe.each(targets)('revisions on $name', (target) => {
         }
       })
       // PostgreSQL ends a transaction at a failed statement, unless a savepoint lies before it.
-      const aborted = started.database.dialect.errorAbortsTransaction && count === 5
+      const aborted = started.database.dialect.errorAbortsTransaction && count < 500
       await (aborted ? outcome.catch(() => {}) : outcome)
       expect(failure).toBeInstanceOf(Error)
       expect(await app.find('Shipment', { route: waybill })).toEqual([])

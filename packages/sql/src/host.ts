@@ -55,6 +55,11 @@ export interface FindOptions {
  */
 export interface RowStore<Tx = unknown> {
   /**
+   * Present where the ORM sends an insert as several statements if it has more values than this, or if its rows
+   * give different columns. A failure in a transaction then leaves the first of them stored.
+   */
+  readonly valuesPerStatement?: number | undefined
+  /**
    * Inserts rows as given, all or none, and never updates one. Returns each row's primary key;
    * Keywright's keys are filled in already, so only the parts that the database makes are news.
    */

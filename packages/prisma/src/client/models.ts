@@ -158,7 +158,7 @@ function modelOf(
     keyColumns: new Map(),
     keys,
     version: info.version && { ...field(info.version.field), required: info.version.required },
-    rows: new ModelRows(info),
+    rows: new ModelRows(info, driver),
   }
 }
 

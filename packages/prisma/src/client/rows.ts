@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import { type FindOptions, isRecord, type Row, type RowStore, type Session } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
+import type { WatchedAdapter } from '../driver/driver.js'
 import { LOCKING_ROWS, LOCKING_TAKE } from '../driver/marks.js'
 import type { PrismaSession } from './client-types.js'
 import type { ClientSession } from './session.js'
@@ -11,9 +12,16 @@ const flags = (fields: readonly string[], value: boolean): Row =>
 /** A model's rows through the session's client, so that every extension of that client applies. */
 export class ModelRows implements RowStore<PrismaSession> {
   readonly #model: ModelInfo
+  readonly #driver: WatchedAdapter
 
-  constructor(model: ModelInfo) {
+  constructor(model: ModelInfo, driver: WatchedAdapter) {
     this.#model = model
+    this.#driver = driver
+  }
+
+  /** SQLite has no `DEFAULT` among a row's values, and Prisma keeps to its old limit of parameters. */
+  get valuesPerStatement(): number | undefined {
+    return this.#driver.dialect.name === 'sqlite' ? 999 : undefined
   }
 
   async insert(rows: readonly Row[], session: Session<PrismaSession>): Promise<Row[]> {

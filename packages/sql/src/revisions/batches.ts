@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer'
+import type { EntityModel } from '../host.js'
 import { isRecord, type Row } from '../row.js'
 
 const ROWS_PER_INSERT = 500
@@ -9,16 +10,25 @@ const BYTES_PER_INSERT = 256 * 1024
 const BYTES_PER_SCALAR = 32
 
 /** Splits entries, in order, into batches that fit one statement. A row that is too large alone goes alone. */
-export function insertBatches<Entry extends { readonly row: Row }>(entries: readonly Entry[]): Entry[][] {
+export function insertBatches<Tx, Entry extends { readonly row: Row }>(
+  entries: readonly Entry[],
+  model: EntityModel<Tx>,
+): Entry[][] {
   const width = entries.reduce((widest, { row }) => Math.max(widest, Object.keys(row).length), 0) + 1
-  const mostRows = Math.min(ROWS_PER_INSERT, Math.floor(VALUES_PER_INSERT / width))
+  const { valuesPerStatement } = model.rows
+  const unsplitRows = (valuesPerStatement ?? Number.POSITIVE_INFINITY) / model.properties.length
+  const mostRows = Math.floor(Math.min(ROWS_PER_INSERT, VALUES_PER_INSERT / width, unsplitRows))
   const batches: Entry[][] = []
   let batch: Entry[] | undefined
   let batchBytes = 0
+  let batchColumns = ''
   for (const entry of entries) {
     const bytes = bytesOf(entry.row)
-    if (!batch || batch.length >= mostRows || batchBytes + bytes > BYTES_PER_INSERT) {
+    const columns = valuesPerStatement === undefined ? '' : givenColumns(entry.row)
+    const isFull = batch && (batch.length >= mostRows || batchBytes + bytes > BYTES_PER_INSERT)
+    if (!batch || isFull || columns !== batchColumns) {
       batch = []
+      batchColumns = columns
       batchBytes = 0
       batches.push(batch)
     }
@@ -26,6 +36,11 @@ export function insertBatches<Entry extends { readonly row: Row }>(entries: read
     batchBytes += bytes
   }
   return batches
+}
+
+function givenColumns(row: Row): string {
+  const given = Object.keys(row).filter((name) => row[name] !== undefined)
+  return given.sort().join()
 }
 
 /** About how much a value adds to a statement. `enclosing` holds the objects around it, which it may refer to. */

@@ -162,7 +162,7 @@ export class RevisionTasks<Tx> {
     const entries = rows
       .map((row, index) => ({ row, index, name: this.#nameOf(row) }))
       .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)))
-    const batches = insertBatches(entries).map((batch) => batch.map((entry) => entry.row))
+    const batches = insertBatches(entries, this.#model).map((batch) => batch.map((entry) => entry.row))
     const withinBatch = batches.length > 1 ? directly : atomically
     yield* inSteps(batches, atomically, (batch) => this.appendBatch(batch, call, withinBatch))
     const written: Row[] = new Array(rows.length)
