@@ -24,6 +24,8 @@ export interface CatalogData {
   readonly collations?: readonly Collation[]
   /** MySQL: why the connected account cannot create triggers. Without the `privilege` it may not see them either. */
   readonly triggerObstacle?: 'privilege' | 'binary-log' | undefined
+  /** MySQL: whether the server shows every table's name in lower case, however an application spells it. */
+  readonly lowersTableNames?: boolean
   /** For `rekey --all`: the tables whose key is called an id, and holds words. */
   readonly keyedByWords?: readonly TableName[]
 }
@@ -74,6 +76,8 @@ export interface Table extends TableName {
   readonly statistics?: readonly { readonly name: string; readonly columns: readonly string[] }[]
   /** MySQL: the default collation. */
   readonly collation?: string | undefined
+  /** MySQL: whether its definition names a tablespace. */
+  readonly namesTablespace?: boolean | undefined
   /** SQLite: the `create table` statement. */
   readonly definition?: string
 }

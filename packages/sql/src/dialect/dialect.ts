@@ -64,6 +64,8 @@ export interface Dialect {
   lockNames?(names: readonly string[]): Statement
   /** Present where a server can be set to leave each statement uncommitted. `ask` selects `1` or `0` as `autocommit`. */
   readonly autocommit?: { readonly ask: Statement; readonly turnOn: Statement }
+  /** Present where a server can be set to ignore the case of table names. `lower` takes and gives a `bytes` value. */
+  readonly tableCase?: { readonly isIgnored: Statement; lower(name: Statement): Statement }
   /** Text that compares as a column of this collation does. Present where `ColumnFacts` has collations. */
   collated?(text: string, collation: string): Statement
   /** The statement that makes a text column, which is never null, compare byte by byte. */

@@ -39,6 +39,10 @@ export const mysql: Dialect = {
     ask: sql`select cast(@@autocommit + 0 as char) as autocommit`,
     turnOn: sql`set autocommit = 1`,
   },
+  tableCase: {
+    isIgnored: sql`@@lower_case_table_names <> 0`,
+    lower: (name) => sql`cast(lower(convert(${name} using utf8mb4)) as binary)`,
+  },
   collated(text, collation) {
     const characterSet = collation.replace(/_.*/, '')
     return sql`convert(convert(${bytes(text)} using utf8mb4) using ${raw(characterSet)}) collate ${raw(collation)}`

@@ -4,6 +4,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import type { Dialect } from '../dialect/index.js'
+import { isGivenOrShown } from '../dialect/table-case.js'
 import { type Statement, sql } from '../statement.js'
 import { type Task, wait } from '../task.js'
 import { REKEY_PREFIX, SHADOW_PREFIX } from './reserved-names.js'
@@ -26,7 +27,7 @@ export class Rekeys<Tx> {
     this.#table = table
     this.#entity = entity
     this.#newKeysMap = `${SHADOW_PREFIX}${entity}:${map}`
-    this.#isOldKey = sql`r.map = ${bytes(REKEY_PREFIX + entity)}`
+    this.#isOldKey = isGivenOrShown(dialect, sql`r.map`, REKEY_PREFIX + entity)
     this.#isUnderWay = sql`exists (${markers})`
     this.#translates = dialect.holdRow && sql`${has(`column:${column}`)} and not ${has(`left:${map}`)}`
   }

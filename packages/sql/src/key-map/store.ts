@@ -1,10 +1,12 @@
 import { KeywrightError } from '@keywright/core'
 import type { Session, TextRow } from '../connection.js'
 import type { Dialect } from '../dialect/index.js'
+import { isGivenOrShown } from '../dialect/table-case.js'
 import { failureOf } from '../failure.js'
 import { type Statement, sql } from '../statement.js'
 import { type Task, wait } from '../task.js'
 import type { MapOwner, Permit } from './owner.js'
+import { REKEY_PREFIX } from './reserved-names.js'
 
 /** A permit ends by a rollback or a change of keys. Neither happens this often within one call. */
 const PERMIT_ATTEMPTS = 5
@@ -22,7 +24,7 @@ export class MappingStore<Tx> {
   readonly #dialect: Dialect
   readonly #table: Statement
   readonly #name: string
-  readonly #map: Statement
+  readonly #isOfMap: Statement
   readonly #columns: Statement
   readonly #owner: MapOwner<Tx> | undefined
 
@@ -31,7 +33,9 @@ export class MappingStore<Tx> {
     this.#dialect = dialect
     this.#table = table
     this.#name = name
-    this.#map = dialect.bytes(name)
+    this.#isOfMap = name.startsWith(REKEY_PREFIX)
+      ? isGivenOrShown(dialect, sql`map`, name)
+      : sql`map = ${dialect.bytes(name)}`
     this.#columns = sql`${dialect.selectBytes(sql`external_id`)} as id, ${dialect.selectBytes(key)} as mapped`
     this.#owner = owner
   }
@@ -40,7 +44,7 @@ export class MappingStore<Tx> {
     const { bytes, selectEach } = this.#dialect
     const select = (where: Statement): Statement =>
       sql`select ${this.#columns} from ${this.#table} as k where ${where}`
-    const one = (id: Statement): Statement => select(sql`map = ${this.#map} and external_id = ${id}`)
+    const one = (id: Statement): Statement => select(sql`${this.#isOfMap} and external_id = ${id}`)
     if (ids.length === 1) return this.select(session, one(bytes(ids[0] as string)))
     return this.select(session, selectEach?.(ids, one) ?? select(this.#anyOf(ids)))
   }
@@ -78,14 +82,14 @@ export class MappingStore<Tx> {
     const found = yield* this.select(
       session,
       sql`select ${this.#columns} from ${this.#table} as k
-        where map = ${this.#map} and internal_key = ${this.#owner?.rekeys.stored(given) ?? given}
+        where ${this.#isOfMap} and internal_key = ${this.#owner?.rekeys.stored(given) ?? given}
         order by origin is null, external_id`,
     )
     return [...found.keys()]
   }
 
   #anyOf(ids: readonly string[]): Statement {
-    return sql`map = ${this.#map} and ${this.#dialect.bytesIn(sql`external_id`, ids)}`
+    return sql`${this.#isOfMap} and ${this.#dialect.bytesIn(sql`external_id`, ids)}`
   }
 
   /** Stores mappings, but none with keys from before a change of the entity's keys. Gives the insert's count. */

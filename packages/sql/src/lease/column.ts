@@ -2,14 +2,18 @@ import { KeywrightError } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { largestOf, readColumnFacts } from '../dialect/column-facts.js'
 import { quoteTable, type TableName } from '../dialect/index.js'
+import { isAnySpelling } from '../dialect/table-case.js'
 import type { KeyField } from '../host.js'
-import { raw, sql } from '../statement.js'
+import { raw, type Statement, sql } from '../statement.js'
+import { counterTable } from '../tables/leases.js'
 import type { Task } from '../task.js'
 import { type Bounds, MAX_KEY } from './counters.js'
 import { publish } from './events.js'
 import { type Ledger, larger, smaller } from './ledger.js'
 import { counterName } from './seed.js'
 import { WARNING_SHARE } from './status.js'
+
+const COUNTED: readonly string[] = ['hilo', 'pooled', 'partitioned']
 
 export interface ColumnBounds extends Bounds {
   /** What the database fills the column with, if anything. */
@@ -29,11 +33,14 @@ export class CountedColumn {
   readonly #table: TableName
   readonly #column: string
   readonly #limit: bigint
+  /** Whether its keys come from a counter that is named after its table. */
+  readonly #hasOwnCounter: boolean
   #warned = false
 
   constructor(table: TableName, field: KeyField) {
     const { source, valueType } = definitionOf(field.strategy)
     this.name = ('name' in source ? source.name : undefined) ?? counterName(table, field.column)
+    this.#hasOwnCounter = COUNTED.includes(source.kind) && this.name === counterName(table, field.column)
     this.#table = table
     this.#column = field.column
     this.#limit = [valueType, field.valueType].includes('number') ? BigInt(Number.MAX_SAFE_INTEGER) : MAX_KEY
@@ -44,11 +51,12 @@ export class CountedColumn {
     const { dialect } = ledger
     const { max, generator } = yield* this.facts(ledger)
     const [top] = yield* ledger.query(sql`
-      select ${dialect.asText(sql`max(${raw(dialect.quote(this.#column))})`)} as highest
+      select ${dialect.asText(sql`max(${raw(dialect.quote(this.#column))})`)} as highest${this.#selectOtherSpellings(ledger)}
       from ${raw(quoteTable(dialect, this.#table))}`)
     const [highest] = /^-?\d+(?=(\.\d*)?$)/.exec(top?.highest ?? '0') ?? []
     if (highest === undefined) throw this.#notIntegers()
-    return { name: this.name, min: larger(BigInt(highest) + 1n, 1n), max, generator }
+    const min = larger(BigInt(highest) + 1n, BigInt(top?.free ?? 1))
+    return { name: this.name, min, max, generator }
   }
 
   *facts(ledger: Ledger): Task<Pick<ColumnBounds, 'max' | 'generator'>> {
@@ -78,6 +86,14 @@ export class CountedColumn {
       `${this.#title()} has used its keys up to ${next - 1n} of ${max}. Widen it before they run out: "keywright generate widen ${this.#table.name}".`,
       { code: 'KEYWRIGHT_KEYS_LOW' },
     )
+  }
+
+  /** Selects, as `free`, how far the counter has got under other spellings of the table, such as a migration's. */
+  #selectOtherSpellings(ledger: Ledger): Statement {
+    const { dialect } = ledger
+    if (!dialect.tableCase || !this.#hasOwnCounter) return sql``
+    return sql`, (select ${dialect.asText(sql`max(next_value)`)} from ${ledger.name(counterTable)}
+      where ${isAnySpelling(dialect, sql`name`, [this.name])} and name <> ${dialect.bytes(this.name)}) as free`
   }
 
   #title(): string {

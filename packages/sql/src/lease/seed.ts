@@ -1,4 +1,5 @@
 import type { TableName } from '../dialect/index.js'
+import { isAnySpelling } from '../dialect/table-case.js'
 import { type Statement, sql } from '../statement.js'
 import { counterTable, layoutTable } from '../tables/leases.js'
 import { type OwnTablesPlace, ownName } from '../tables/own-table.js'
@@ -29,7 +30,7 @@ export function seedCounter(
   const counters = ownName(site, counterTable)
   return [
     createCounter(site.dialect, counters, name),
-    sql`update ${counters} set next_value = (${next}) where name = ${site.dialect.bytes(name)} and next_value < (${next})`,
+    sql`update ${counters} set next_value = (${next}) where ${isAnySpelling(site.dialect, sql`name`, [name])} and next_value < (${next})`,
   ]
 }
 
@@ -43,5 +44,6 @@ export function createCounter(
 
 /** Lets a column whose keys were all replaced take another bit layout. */
 export function forgetLayout(site: OwnTablesPlace, table: TableName, column: string): Statement {
-  return sql`delete from ${ownName(site, layoutTable)} where name = ${site.dialect.bytes(layoutName(table, column))}`
+  const isOfColumn = isAnySpelling(site.dialect, sql`name`, [layoutName(table, column)])
+  return sql`delete from ${ownName(site, layoutTable)} where ${isOfColumn}`
 }

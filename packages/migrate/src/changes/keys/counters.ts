@@ -3,7 +3,8 @@ import { definitionOf } from '@keywright/core/internal'
 import { counterName, counterTable, raw, seedCounter } from '@keywright/sql/internal'
 import type { Place } from '../../catalog/model.js'
 import type { Syntax } from '../../catalog/syntax.js'
-import { bytes, inline, recordStep } from '../draft/own-tables.js'
+import { isNamed } from '../draft/own-names.js'
+import { inline, recordStep } from '../draft/own-tables.js'
 import type { Step } from '../draft/step.js'
 
 /** The counter from which a strategy takes this column's keys, if it uses one. */
@@ -15,7 +16,7 @@ export function counterOf(strategy: Strategy, { table, column }: Place): string 
 
 /** The highest key that a counter has given out, or null. */
 export function highestCounted(syntax: Syntax, counter: string): string {
-  return `(select next_value - 1 from ${counterTable.name} where name = ${bytes(syntax, counter)})`
+  return `(select max(next_value) - 1 from ${counterTable.name} where ${isNamed(syntax, 'name', [counter])})`
 }
 
 export function highestStored(syntax: Syntax, { table, column }: Place): string {
@@ -44,7 +45,7 @@ export function raiseCounter(syntax: Syntax, counter: string, highest: string): 
 /** Takes the keys of a lookup from a counter. It fails if a process has leased any of them since they were made. */
 export function claimKeys(syntax: Syntax, counter: string, lookup: string, field: string): Step {
   const raise = raiseCounter(syntax, counter, `(select max(${field}) from ${lookup})`)
-  const row = `name = ${bytes(syntax, counter)}`
+  const row = isNamed(syntax, 'name', [counter])
   const unmoved = syntax.guard(
     `select 1 from ${counterTable.name} where ${row} and next_value > (select min(${field}) from ${lookup})`,
     `Keywright: the counter ${counter} was used during the change. Stop the application and try again.`,
@@ -55,5 +56,5 @@ export function claimKeys(syntax: Syntax, counter: string, lookup: string, field
 
 /** Raises a counter above `highest`, but does not create it. */
 export function raiseIfCounted(syntax: Syntax, counter: string, highest: string): string {
-  return `update ${counterTable.name} set next_value = ${highest} + 1 where name = ${bytes(syntax, counter)} and next_value <= ${highest}`
+  return `update ${counterTable.name} set next_value = ${highest} + 1 where ${isNamed(syntax, 'name', [counter])} and next_value <= ${highest}`
 }

@@ -7,6 +7,7 @@ import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
+import { isOwnMap } from '../draft/own-names.js'
 import { bytes, MAPS, UNSTORABLE, unstorable } from '../draft/own-tables.js'
 import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
@@ -37,7 +38,7 @@ export class OldKeys {
   highestInteger(): string {
     const { syntax } = this.#draft
     const digits = syntax.isDigits('external_id', 15)
-    return `(select max(${syntax.int64('external_id')}) from ${MAPS} where map = ${this.#map} and ${digits})`
+    return `(select max(${syntax.int64('external_id')}) from ${MAPS} where ${this.#isAnySpelling('map')} and ${digits})`
   }
 
   /** Records the keys that `lookup` replaces. */
@@ -56,10 +57,11 @@ export class OldKeys {
     up.guard(
       `Checks that no key of ${label(table)} was another row's before an earlier re-key.`,
       `a key of ${label(table)} is in the key map ${this.name} as the old key of another row. Delete that mapping first.`,
-      `select 1 from ${syntax.table(table)} as t join ${MAPS} as m on m.map = ${this.#map} and m.external_id = ${old} where m.internal_key <> m.external_id`,
+      `select 1 from ${syntax.table(table)} as t join ${MAPS} as m on ${this.#isAnySpelling('m.map')} and m.external_id = ${old} where m.internal_key <> m.external_id`,
     )
     const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
     up.write(`Keeps the old keys of ${label(table)} in the key map ${this.name}.`, [
+      ...this.#respell(),
       `delete from ${MAPS} where map = ${this.#map} and external_id = internal_key`,
       ...this.#redirect(lookup, '+'),
       `insert into ${MAPS} (map, external_id, internal_key, origin)
@@ -120,6 +122,18 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
     ])
     return lookup
+  }
+
+  #isAnySpelling(map: string): string {
+    return isOwnMap(this.#draft.syntax, map, REKEY_PREFIX, [this.name])
+  }
+
+  /** An earlier re-key may have been planned on a server that spells the table otherwise. The two share one map. */
+  #respell(): string[] {
+    if (!this.#draft.syntax.dialect.tableCase) return []
+    return [
+      `update ${MAPS} set map = ${this.#map} where ${this.#isAnySpelling('map')} and map <> ${this.#map}`,
+    ]
   }
 
   /** Records the keys that the way back from `adopt` replaces. `lookup` also has the rows that keep theirs. */

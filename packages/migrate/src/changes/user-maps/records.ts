@@ -3,6 +3,7 @@ import { OWNER_PREFIX, prefixEnd, RESERVED_PREFIXES } from '@keywright/sql/inter
 import type { Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
+import { isOwnMap } from '../draft/own-names.js'
 import { bytes, MAPS } from '../draft/own-tables.js'
 
 /** The name under which the maps of a key column are listed. */
@@ -38,10 +39,10 @@ export function addRecord(syntax: Syntax, key: Place, map: string): string {
 
 /** Gives records new tokens. A running process then stores no mapping until it has looked at the column again. */
 export function renewTokens(syntax: Syntax, records: readonly string[]): string {
-  return `update ${MAPS} set external_id = ${syntax.randomUuid} where ${isAmong(syntax, 'map', records)}`
+  return `update ${MAPS} set external_id = ${syntax.randomUuid} where ${isOwnMap(syntax, 'map', OWNER_PREFIX, records)}`
 }
 
 /** For a key column that takes another name. */
 export function moveRecords(syntax: Syntax, from: string, to: string): string {
-  return `update ${MAPS} set map = ${bytes(syntax, to)}, external_id = ${syntax.randomUuid} where map = ${bytes(syntax, from)}`
+  return `update ${MAPS} set map = ${bytes(syntax, to)}, external_id = ${syntax.randomUuid} where ${isOwnMap(syntax, 'map', OWNER_PREFIX, [from])}`
 }

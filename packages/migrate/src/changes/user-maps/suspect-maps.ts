@@ -5,6 +5,7 @@ import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { placesIn } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { guard } from '../draft/guards.js'
+import { isNamed } from '../draft/own-names.js'
 import { MAPS } from '../draft/own-tables.js'
 import type { Step } from '../draft/step.js'
 import { isAmong, isDistinctive, isUserMap, recordedMaps, recordOf } from './records.js'
@@ -35,7 +36,7 @@ export function mappingsWithMatches(sought: readonly UserMaps[], decisive?: Deci
   // A record that names no column any more, as after a table was renamed, says nothing.
   const tables = catalog.tables.filter((table) => !isBookkeeping(table))
   const records = placesIn(tables).filter(isKeyColumn).map(recordOf)
-  const owned = recordedMaps(syntax, `min(map) = max(map) and ${isAmong(syntax, 'min(map)', records)}`)
+  const owned = recordedMaps(syntax, `min(map) = max(map) and ${isNamed(syntax, 'min(map)', records)}`)
   const isOwned = `map in (${owned}) or ${isAmong(syntax, 'map', [...declared.keys()])}`
   const mappings = `select map, internal_key, case when ${isOwned} then 1 else 0 end as owned from ${MAPS}
 where ${isUserMap(syntax, 'map')} and not (${isAmong(syntax, 'map', left)})`

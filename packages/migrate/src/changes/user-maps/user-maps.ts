@@ -7,6 +7,7 @@ import { label, placesIn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
 import { type Follower, placesOf } from '../../catalog/references.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
+import { isNamed } from '../draft/own-names.js'
 import { bytes, MAPS, recordStep } from '../draft/own-tables.js'
 import type { Lookup } from '../draft/reshape.js'
 import type { Step } from '../draft/step.js'
@@ -62,7 +63,7 @@ export class UserMaps {
   names(decisive: readonly string[] = []): string {
     const { syntax } = this.catalog
     const count = (records: readonly string[]): string =>
-      `count(case when ${isAmong(syntax, 'map', records)} then 1 end)`
+      `count(case when ${isNamed(syntax, 'map', records)} then 1 end)`
     const having = [
       `count(*) = ${count(this.records)}`,
       ...(decisive.length > 0 ? [`${count(decisive)} > 0`] : []),

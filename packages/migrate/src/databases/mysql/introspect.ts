@@ -23,7 +23,7 @@ export async function introspect(
   depth: CatalogDepth = 'full',
 ): Promise<CatalogData> {
   const server = await readServer(connection)
-  const { product, version, schema } = server
+  const { product, version, schema, lowersTableNames } = server
   // Other modes change how definitions are quoted, and leave options out of them.
   await connection.execute("set session sql_mode = ''")
   try {
@@ -33,6 +33,7 @@ export async function introspect(
       product,
       version,
       schema,
+      lowersTableNames,
       ...parts,
       tables: resolveForeignKeys(parts.tables, sameTable),
       triggerObstacle: await readTriggerObstacle(server),

@@ -3,7 +3,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 
-export interface Server extends Pick<Catalog, 'product' | 'version' | 'schema'> {
+export interface Server extends Pick<Catalog, 'product' | 'version' | 'schema' | 'lowersTableNames'> {
   readonly connection: MigrationConnection
   readonly user: string
   readonly sqlMode: string
@@ -13,13 +13,15 @@ export interface Server extends Pick<Catalog, 'product' | 'version' | 'schema'> 
 export async function readServer(connection: MigrationConnection): Promise<Server> {
   const [row] = await readRows(
     connection,
-    'select database() as db, version() as version, current_user() as user, @@session.sql_mode as mode',
+    `select database() as db, version() as version, current_user() as user, @@session.sql_mode as mode,
+      @@lower_case_table_names as lowers`,
   )
   if (!row?.db) throw refusal('The URL names no database. End it with one, as in mysql://host/shop.')
   const [major = 0, minor = 0] = (row.version ?? '').split('.').map(Number)
   const product = /mariadb/i.test(row.version ?? '') ? 'MariaDB' : 'MySQL'
   const [user, sqlMode] = [row.user ?? '', row.mode ?? '']
-  return { connection, schema: row.db, product, version: [major, minor], user, sqlMode }
+  const lowersTableNames = row.lowers === '1'
+  return { connection, schema: row.db, product, version: [major, minor], lowersTableNames, user, sqlMode }
 }
 
 /** A name as the catalog holds it: without the default database. */

@@ -46,9 +46,24 @@ export async function readRecords(reader: ProbeReader, catalog: Catalog): Promis
   const layouts = await read(layoutTable, () =>
     readRows(connection, `select name, layout from ${layoutTable.name}`),
   )
+  const counted = new Map<string, bigint>()
+  for (const { name, next } of leases?.counters ?? []) {
+    const highest = BigInt(next) - 1n
+    for (const spelling of spellingsOf(catalog, name))
+      if (highest >= (counted.get(spelling) ?? highest)) counted.set(spelling, highest)
+  }
   return {
     ...(overview ?? { unfinished: undefined, changing: new Set(), applied: new Map() }),
-    counted: new Map(leases?.counters.map(({ name, next }) => [name, BigInt(next) - 1n])),
-    layouts: new Map(layouts?.map(({ name, layout }) => [name ?? '', readLayoutTime(layout ?? '')])),
+    counted,
+    layouts: new Map(
+      layouts?.flatMap(({ name, layout }) =>
+        spellingsOf(catalog, name ?? '').map((each) => [each, readLayoutTime(layout ?? '')] as const),
+      ),
+    ),
   }
+}
+
+/** A record's name as it is stored, and with its table as the catalog has it. */
+function spellingsOf({ lowersTableNames }: Catalog, name: string): string[] {
+  return lowersTableNames ? [name, name.replace(/^.*\./s, (table) => table.toLowerCase())] : [name]
 }
