@@ -9,6 +9,12 @@
 /** It can rise without locking running applications out of Keywright's other tables. */
 export const JOURNAL_FORMAT = 2
 
+/**
+ * On MySQL the record and the baseline of an unfinished entry lie in another row, whose id is the negative of its own.
+ * This is that row's state, and stands in for both in the entry: `{"format":2,"aside":true}` and `"baseline":"aside"`.
+ */
+export const ASIDE = 'aside'
+
 export type RunState = 'unfinished' | 'done' | 'aborted'
 
 /** The column `record`. It is written before the first step, and never again. */

@@ -41,6 +41,18 @@ export interface Database {
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
   readonly executors: { readonly locking: CreateExecutor; readonly online?: CreateExecutor }
   readonly generated: Journalling
+  /** Present where each update of a row logs all of it. */
+  readonly bulk?: JournalBulk
+}
+
+/** SQL that keeps the large parts of an unfinished entry out of the row that each step updates. `id` is SQL too. */
+export interface JournalBulk {
+  /** Takes the journal's place after `from`. Its rows are whole, and `is_aside` is null unless they were put together. */
+  readonly entries: string
+  setRecordAside(id: string): string[]
+  /** For an entry whose record is aside, and whose saved progress has its baseline. */
+  setCountsAside(id: string): string[]
+  putBack(id: string): string[]
 }
 
 /** How one database reaches a shape while the tables' writers wait. */

@@ -5,8 +5,11 @@ import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
-import type { ActiveRun, StepExecutor } from '../databases/executor.js'
+import type { JournalBulk } from '../databases/database.js'
+import { type ActiveRun, executeAll, type StepExecutor } from '../databases/executor.js'
+import { databases } from '../databases/index.js'
 import {
+  ASIDE,
   JOURNAL_FORMAT,
   type RunState,
   type StoredPlan,
@@ -33,11 +36,13 @@ export interface JournalOverview {
 export class Journal {
   readonly connection: MigrationConnection
   readonly syntax: Syntax
+  readonly bulk: JournalBulk | undefined
   #exists: boolean
 
   constructor(connection: MigrationConnection, catalog: Catalog) {
     this.connection = connection
     this.syntax = catalog.syntax
+    this.bulk = databases[catalog.dialect].bulk
     this.#exists = hasOwnTable(catalog, journalTable)
   }
 
@@ -89,12 +94,20 @@ export class Journal {
       `insert into ${JOURNAL} (id, title, state, record, progress, started_at)
       values (${id}, ${Object.values(texts).map(this.syntax.literal).join(', ')}, ${startedAt})`,
     )
+    await executeAll(this.connection, this.bulk?.setRecordAside(String(id)) ?? [])
     // A new run works from what was stored, just as a resumed one does.
-    return new JournalEntry(this, { ...texts, id: String(id), started_at: String(startedAt) })
+    const row = {
+      ...texts,
+      id: String(id),
+      started_at: String(startedAt),
+      is_aside: this.bulk ? 'yes' : null,
+    }
+    return new JournalEntry(this, row)
   }
 
   async #read(rest: string): Promise<JournalEntry[]> {
-    const rows = this.#exists ? await readRows(this.connection, `select * from ${JOURNAL} ${rest}`) : []
+    const source = this.bulk?.entries ?? JOURNAL
+    const rows = this.#exists ? await readRows(this.connection, `select * from ${source} ${rest}`) : []
     return rows.map((row) => new JournalEntry(this, row))
   }
 }
@@ -108,6 +121,9 @@ export class JournalEntry implements ActiveRun {
   readonly plan: StoredPlan
   readonly progress: StoredProgress
   readonly #row: TextRow
+  /** Present while the record is aside. */
+  #bulk: JournalBulk | undefined
+  #countsAside: StoredProgress['baseline']
 
   constructor(journal: Journal, row: TextRow) {
     this.journal = journal
@@ -117,11 +133,14 @@ export class JournalEntry implements ActiveRun {
     this.plan = this.record.plan
     this.progress = JSON.parse(row.progress as string)
     this.#row = row
+    this.#bulk = row.is_aside ? journal.bulk : undefined
   }
 
   saving(changes: Partial<StoredProgress> = {}, endsAs?: RunState): string {
     const { literal } = this.journal.syntax
-    const progress = literal(JSON.stringify({ ...this.progress, ...changes }))
+    const whole = { ...this.progress, ...changes }
+    const isAside = whole.baseline !== undefined && whole.baseline === this.#countsAside
+    const progress = literal(JSON.stringify(isAside ? { ...whole, baseline: ASIDE } : whole))
     const end = endsAs ? `, state = ${literal(endsAs)}, finished_at = ${Date.now()}` : ''
     return `update ${JOURNAL} set progress = ${progress}${end} where id = ${this.id}`
   }
@@ -130,13 +149,26 @@ export class JournalEntry implements ActiveRun {
     return this.saving(this.afterStep())
   }
 
-  /** What changes in the progress once the current step is done. The cursor of its batches goes. */
+  /** What changes in the progress once the current step is done. Its fingerprint and the cursor of its batches go. */
   afterStep(): Partial<StoredProgress> {
     const { step, online } = this.progress
-    return { step: step + 1, online: online && { backfill: online.backfill } }
+    return { step: step + 1, fingerprints: {}, online: online && { backfill: online.backfill } }
+  }
+
+  /** Keeps the baseline out of the progress that each step saves, where the database asks for that. */
+  async setCountsAside(): Promise<void> {
+    const { baseline } = this.progress
+    if (!this.#bulk || !baseline || baseline === this.#countsAside) return
+    await executeAll(this.journal.connection, [this.saving(), ...this.#bulk.setCountsAside(String(this.id))])
+    this.#countsAside = baseline
   }
 
   async end(state: 'done' | 'aborted'): Promise<void> {
+    // Also where the record is not aside, as a run may have died half-way through either move.
+    const putBack = this.journal.bulk?.putBack(String(this.id)) ?? []
+    this.#bulk = undefined
+    this.#countsAside = undefined
+    await executeAll(this.journal.connection, putBack)
     await this.journal.connection.execute(this.saving({}, state))
   }
 

@@ -76,6 +76,7 @@ async function countBefore(entry: JournalEntry, step: StoredStep): Promise<void>
     ? progress.step === countedAt(plan.steps)
     : progress.step === 0 && plan.links.length > 0
   if (isDue) progress.baseline ??= await measure(entry, 'before')
+  await entry.setCountsAside()
 }
 
 /** Takes a locking change back where that is possible, and gives the error to throw. An online one waits as it is. */

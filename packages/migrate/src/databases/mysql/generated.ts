@@ -5,11 +5,13 @@ import { recordStep } from '../../changes/draft/own-tables.js'
 import { countedAt, type Step } from '../../changes/draft/step.js'
 import type { StoredProgress } from '../../journal-format.js'
 import type { JournalledMigration, Journalling } from '../generated.js'
+import { bulk } from './bulk.js'
 import { isAlter, NO_FINGERPRINT } from './executor.js'
 import { RELEASE_LOCK, TAKE_LOCK } from './run-lock.js'
 import { failIf, literal, standard } from './syntax.js'
 
 const JOURNAL: string = journalTable.name
+const ENTRY = '@keywright_entry'
 
 export const generated: Journalling = {
   findsJournal: false,
@@ -40,7 +42,9 @@ function up(migration: JournalledMigration): Step[] {
     const next = steps[at + 1]
     const note = saving([
       `'$.step', ${offset + at + 1}`,
-      ...(next && isAlter(next) ? [`'$.fingerprints."${offset + at + 1}"', '${NO_FINGERPRINT}'`] : []),
+      ...(next && isAlter(next)
+        ? [`'$.fingerprints', json_object('${offset + at + 1}', '${NO_FINGERPRINT}')`]
+        : []),
     ])
     const sql =
       step.kind === 'data' ? ['start transaction', ...step.sql, note, 'commit'] : [...step.sql, note]
@@ -71,11 +75,13 @@ function up(migration: JournalledMigration): Step[] {
     ]),
     recordStep('Stores the steps in the journal, for "keywright finish" and "keywright abort".', [
       insert('unfinished', progress),
-      `set @keywright_entry = (select max(id) from ${JOURNAL})`,
+      `set ${ENTRY} = (select max(id) from ${JOURNAL})`,
+      ...bulk.setRecordAside(ENTRY),
     ]),
     ...steps.flatMap((step, at) => (at < start ? [] : noted(step, at))),
     recordStep('Notes in the journal that the change is done.', [
-      `update ${JOURNAL} set state = 'done', finished_at = ${standard.dialect.nowMs.text(standard.dialect)} where id = @keywright_entry`,
+      ...bulk.putBack(ENTRY),
+      `update ${JOURNAL} set state = 'done', finished_at = ${standard.dialect.nowMs.text(standard.dialect)} where id = ${ENTRY}`,
       'commit',
       RELEASE_LOCK,
     ]),
@@ -84,7 +90,7 @@ function up(migration: JournalledMigration): Step[] {
 
 /** Each change is a path in the progress and its new value. */
 function saving(changes: readonly string[]): string {
-  return `update ${JOURNAL} set progress = json_set(progress, ${changes.join(', ')}) where id = @keywright_entry`
+  return `update ${JOURNAL} set progress = json_set(progress, ${changes.join(', ')}) where id = ${ENTRY}`
 }
 
 function countBefore({ counts }: JournalledMigration): Step {
@@ -97,6 +103,7 @@ function countBefore({ counts }: JournalledMigration): Step {
   return recordStep('Counts the rows and links.', [
     `set @keywright_counts = concat('{"rows":[', ${list(rows)}, '],"links":[', ${list(links)}, ']}')`,
     saving(["'$.baseline', json_extract(@keywright_counts, '$')"]),
+    ...bulk.setCountsAside(ENTRY),
   ])
 }
 

@@ -1,10 +1,12 @@
 import type { Database } from '../database.js'
+import { bulk } from './bulk.js'
 import { capabilities } from './capabilities.js'
 import { define } from './define.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { generated } from './generated.js'
 import { introspect } from './introspect.js'
+import { retryingLocks } from './lock-waits.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
 import { lock } from './run-lock.js'
@@ -21,6 +23,7 @@ export const mysql: Database = {
   obstacles,
   locking,
   generated,
-  executors: { locking: lockingExecutor },
+  bulk,
+  executors: { locking: (connection, pace) => lockingExecutor(retryingLocks(connection, pace)) },
   lock,
 }
