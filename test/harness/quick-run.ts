@@ -14,6 +14,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/docs/walk-through.test.ts',
   'test/examples/consumer.test.ts',
   'test/examples/drizzle.test.ts',
+  'test/migrate/mysql-settings.test.ts',
   'test/offline/browser.test.ts',
   'test/offline/page.test.ts',
   'test/packaging/fresh-projects.test.ts',

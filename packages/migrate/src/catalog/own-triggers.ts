@@ -13,8 +13,6 @@ export interface OwnTriggers {
   requireKey(table: Table, column: string, name: string): Trigger | undefined
   /** The same as a constraint, for an account that may not create triggers. */
   requireKeyByCheck?(column: string, name: string): Check
-  /** Where a failed change does not roll back: statements that fail unless the account may create a trigger. */
-  trial?(table: Table): string[]
   /** Whether a trigger can change its row only by a second update, which fires the update triggers. */
   readonly writeByUpdate: boolean
 }

@@ -4,7 +4,7 @@ import { familyOf } from '../../catalog/types.js'
 import type { Draft } from '../draft/draft.js'
 import { refitVersionTriggers, roleOfKeys } from '../versions/version-trigger.js'
 import { keepHighMark, nameOtherUsers, resumeGenerator } from './generators.js'
-import { requireKey, tryTriggers } from './require-key.js'
+import { requireKey } from './require-key.js'
 
 /**
  * What `adopt` and `rekey` do once the draft has taken a key's generator away: they keep how far it had got for
@@ -18,6 +18,5 @@ export function handOver(draft: Draft, root: Follower, strategy: Strategy): void
   for (const place of placesOf(root).filter((each) => familyOf(each.column) === 'integer'))
     draft.down.closing.push(...resumeGenerator(draft, place, place === root ? strategy : undefined))
   refitVersionTriggers(draft, table, { table, column: column.name, role: roleOfKeys(strategy) })
-  // A change that rewrites rows begins with triggers of its own.
-  if (requireKey(draft, table, column.name) && draft.up.valuesOf(table).size === 0) tryTriggers(draft, table)
+  requireKey(draft, table, column.name)
 }

@@ -4,7 +4,7 @@
  * a trigger refuses the insert. The ORMs' migration tools see no triggers, so they find no difference.
  */
 import { KEY_REQUIRED_PREFIX } from '@keywright/sql/internal'
-import { columnOf, label, nameOf } from '../../catalog/lookup.js'
+import { columnOf, label } from '../../catalog/lookup.js'
 import type { Table } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Draft } from '../draft/draft.js'
@@ -18,23 +18,22 @@ export function requiresKey(table: Table, column: string): boolean {
   return [...table.triggers, ...table.checks].some((part) => part.name === name)
 }
 
-/** Has every insert that leaves the column out fail. Returns whether that takes a new trigger. */
-export function requireKey(draft: Draft, table: Table, column: string): boolean {
+/** Has every insert that leaves the column out fail. */
+export function requireKey(draft: Draft, table: Table, column: string): void {
   const { triggerObstacle } = draft.catalog
   const { ownTriggers } = draft.catalog.capabilities
   forgetDroppedColumns(draft, table)
   const current = draft.current(table)
   const name = guardName(table, column)
   const trigger = ownTriggers.requireKey(current, column, name)
-  if (!trigger || requiresKey(current, column)) return false
+  if (!trigger || requiresKey(current, column)) return
   const check = triggerObstacle && ownTriggers.requireKeyByCheck?.(column, name)
   if (!check) {
     draft.update(table, { triggers: [...current.triggers, trigger] })
-    return true
+    return
   }
   draft.update(table, { checks: [...current.checks, check] })
   draft.notes.push(['check-in-place-of-trigger', name, label(table, column)])
-  return false
 }
 
 function forgetDroppedColumns(draft: Draft, table: Table): void {
@@ -45,19 +44,4 @@ function forgetDroppedColumns(draft: Draft, table: Table): void {
   if (gone.length === 0) return
   const stays = ({ name = '' }: { readonly name?: string | undefined }): boolean => !gone.includes(name)
   draft.update(table, { triggers: current.triggers.filter(stays), checks: current.checks.filter(stays) })
-}
-
-/** Stops the change at its start if the account that runs it, which need not have planned it, cannot create triggers. */
-export function tryTriggers(draft: Draft, table: Table): void {
-  const sql = draft.catalog.capabilities.ownTriggers.trial?.(table)
-  if (!sql) return
-  draft.up.guards.push({
-    kind: 'schema',
-    sql,
-    reason: `Checks that this account can create triggers on ${label(table)}.`,
-    lock: 'metadata',
-    table: nameOf(table),
-    repeatable: true,
-    undo: sql.slice(-1),
-  })
 }

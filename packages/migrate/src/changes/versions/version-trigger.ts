@@ -15,7 +15,7 @@ import { is, mentions } from '../../catalog/sql-text/tokens.js'
 import { fitName } from '../../catalog/standard-sql.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
-import { requiresKey, tryTriggers } from '../keys/require-key.js'
+import { requiresKey } from '../keys/require-key.js'
 import type { DeclaredColumn } from '../request.js'
 
 const RAISES = 'keywright_version_'
@@ -57,7 +57,6 @@ export function addVersionTriggers(draft: Draft, table: Table, column: string): 
       `This account cannot create the trigger that raises ${label(table, column)}: ${OBSTACLES[catalog.triggerObstacle]}, or use another account. With --no-trigger the change runs, but raw SQL then leaves versions as they are.`,
     )
   }
-  tryTriggers(draft, table)
   // The newest trigger fires first. A search index must get a write before it gets Keywright's second update.
   const first = ownTriggers.writeByUpdate ? kept.filter((trigger) => feedsVirtualTable(catalog, trigger)) : []
   const others = kept.filter((trigger) => !first.includes(trigger))

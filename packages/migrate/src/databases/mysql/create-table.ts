@@ -43,7 +43,8 @@ export async function withDefinitions(
       indexes.push({ ...part, unique: is(first, 'unique'), constraint: false, computed })
     }
   }
-  return { ...outline, columns, primaryKey, indexes, foreignKeys, checks }
+  const namesTablespace = /^\) \/\*!\d+ TABLESPACE /m.test(sql) || undefined
+  return { ...outline, columns, primaryKey, indexes, foreignKeys, checks, namesTablespace }
 }
 
 function toColumn(definition: string, tokens: readonly Token[], outline: Column | undefined): Column {

@@ -7,6 +7,7 @@ import type { StoredStep } from '../../journal-format.js'
 import { type ActiveRun, executeAll, type StepExecutor } from '../executor.js'
 import { signsOf } from './alter-result.js'
 import { showCreate } from './create-table.js'
+import { isRehearsal, objectionTo } from './rehearsal.js'
 
 /** Stands for the fingerprint of a step that may have begun, where nobody took one. */
 export const NO_FINGERPRINT = 'unknown'
@@ -17,7 +18,10 @@ export function lockingExecutor(connection: MigrationConnection): StepExecutor {
     enclose: (work) => work(),
     execute: (statements) => executeAll(connection, statements),
     prepare: (run) => executeAll(connection, sessionOf(run).enter),
-    runStep: (step, run) => runStep(connection, step, run),
+    runStep: (step, run) =>
+      runStep(connection, step, run).catch((cause: unknown) => {
+        throw isRehearsal(step) ? objectionTo(step, cause) : cause
+      }),
     undo: (run) => undo(connection, run),
   }
 }
@@ -47,7 +51,9 @@ async function undo(connection: MigrationConnection, run: ActiveRun): Promise<bo
       progress.step = index
       if (isAlter(step)) progress.fingerprints[index] = NO_FINGERPRINT
       await connection.execute(run.saving())
-      if (!isAlter(step) || (await outcomeOf(connection, run)) !== 'not begun')
+      // An account that may not create a rehearsal's trigger may not drop one either, and has left none.
+      if (isRehearsal(step)) await executeAll(connection, step.undo ?? []).catch(() => {})
+      else if (!isAlter(step) || (await outcomeOf(connection, run)) !== 'not begun')
         await executeAll(connection, step.undo ?? [])
       delete progress.fingerprints[index]
       // Once writers may have been let in, a resumed run must count again.

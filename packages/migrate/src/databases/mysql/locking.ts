@@ -18,6 +18,8 @@ import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import type { LockingPlanner } from '../database.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
+import { LIMIT_LOCK_WAITS, RESTORE_LOCK_WAITS } from './lock-waits.js'
+import { rehearse } from './rehearsal.js'
 import { sameTriggers } from './same-triggers.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
@@ -43,7 +45,8 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...edits.map(({ before }) => nameOf(before)),
     ...foreignKeys.flatMap(({ table, drop }) => [table, ...drop.map((key) => key.target)]),
   ]
-  const fences = fenced ? tablesToFence(catalog, changing).map(fence) : []
+  const stopped = fenced ? tablesToFence(catalog, changing) : []
+  const fences = stopped.map(fence)
   const alter = (table: TableName, reason: string, actions: readonly string[], lock: string): Step => ({
     kind: 'schema',
     table,
@@ -79,11 +82,13 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       [
         'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
         `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
+        ...(byHand ? [] : LIMIT_LOCK_WAITS),
       ],
     ),
     ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameShape(catalog, edits, edit)),
     ...(byHand ? [] : edits.flatMap((edit) => sameTriggers(syntax, edit))),
     ...reshape.guards,
+    ...(byHand ? [] : rehearse(reshape, catalog, stopped)),
     ...fences.map(({ raise }) => raise),
     ...body.map((step) => ({ ...step, frozen: fenced })),
     ...fences.map(({ lift }) => lift),
@@ -96,6 +101,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     },
     session('Restores the settings of this session.', [
       `set session sql_mode = @keywright_sql_mode ${statsExpiry('default')}`,
+      ...(byHand ? [] : RESTORE_LOCK_WAITS),
       'set @keywright_migrating = null, @keywright_sql_mode = null',
     ]),
   ]

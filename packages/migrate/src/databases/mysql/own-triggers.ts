@@ -1,7 +1,6 @@
 import { FIRST_VERSIONS, missingKeyMessage, type OwnTriggers } from '../../catalog/own-triggers.js'
-import { shortHash } from '../../catalog/standard-sql.js'
 import { literal, standard } from './syntax.js'
-import { beforeEachRow, createTriggers, dropTriggers } from './triggers.js'
+import { beforeEachRow } from './triggers.js'
 
 const { quote } = standard
 const { lowest, end } = FIRST_VERSIONS
@@ -27,12 +26,6 @@ export const ownTriggers: OwnTriggers = {
     name,
     definition: `constraint ${quote(name)} check (${isGiven(quote(column))})`,
   }),
-  trial(table) {
-    // Under this prefix the checks of a table's shape pass over it, should a killed run leave it behind.
-    const name = `keywright_fence_${shortHash(table.name, 12)}_trial`
-    const triggers = [beforeEachRow('delete', table, name, 'do 0')]
-    return [...createTriggers(table, triggers), ...dropTriggers(table, triggers)]
-  },
   writeByUpdate: false,
 }
 

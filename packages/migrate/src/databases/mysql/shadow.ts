@@ -1,5 +1,5 @@
 import { columnOf, label, nameOf } from '../../catalog/lookup.js'
-import type { Column } from '../../catalog/model.js'
+import type { Column, Trigger } from '../../catalog/model.js'
 import { is, mentions } from '../../catalog/sql-text/tokens.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from '../../changes/draft/guards.js'
@@ -12,6 +12,19 @@ import { createTriggers, dropTriggers } from './triggers.js'
 /** The column that holds a column's new values until they are verified. */
 export function shadowOf({ values }: Edit, column: string): string {
   return `keywright_new_${[...values.keys()].indexOf(column) + 1}`
+}
+
+/** The statement that adds a table's shadows, if it needs any. */
+export function addShadows(syntax: Syntax, edit: Edit): string[] {
+  const actions = edit.after.columns
+    .filter(({ name }) => edit.values.has(name))
+    .map((column) => `add column ${shadowOf(edit, column.name)} ${syntax.typeOf(column)} null`)
+  return actions.length > 0 ? [`alter table ${syntax.table(edit.before)} ${actions.join(', ')}`] : []
+}
+
+/** The triggers that would fire as the shadows are filled. */
+export function triggersSetAside({ before, values }: Edit): Trigger[] {
+  return values.size > 0 ? before.triggers.filter(({ event }) => event === 'update') : []
 }
 
 /** Writes a table's new values beside the old ones, and verifies them. All of it can be undone. */
@@ -30,7 +43,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
     // Setting a column keeps its `on update current_timestamp` from firing.
     ...stamped.map((column) => `t.${syntax.quote(column.name)} = t.${syntax.quote(column.name)}`),
   ]
-  const triggers = before.triggers.filter(({ event }) => event === 'update')
+  const triggers = triggersSetAside(edit)
   const [drop, create] = [dropTriggers(before, triggers), createTriggers(before, triggers)]
   const triggerStep = { kind: 'schema', lock: 'metadata', repeatable: true } as const
   return [
@@ -39,9 +52,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       table: nameOf(before),
       lock: 'metadata',
       reason: `Adds columns to ${name} for the new values of ${columns.map((column) => column.name).join(', ')}.`,
-      sql: [
-        `alter table ${table} ${columns.map((each) => `add column ${shadow(each)} ${syntax.typeOf(each)} null`).join(', ')}`,
-      ],
+      sql: addShadows(syntax, edit),
       undo: [`alter table ${table} ${columns.map((each) => `drop column ${shadow(each)}`).join(', ')}`],
     },
     { ...triggerStep, sql: drop, undo: create, reason: `Sets the update triggers of ${name} aside.` },

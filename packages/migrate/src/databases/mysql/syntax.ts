@@ -31,6 +31,11 @@ export function failIf(condition: string, text: string): string {
   return `set @@session.sql_mode = if(${condition}, ${literal(message.slice(0, 200))}, @@session.sql_mode)`
 }
 
+/** The condition that a row of `information_schema` is about this table. */
+export function isTable({ schema, name }: TableName): string {
+  return `table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)}`
+}
+
 /** MariaDB: the sequence whose next value is a column's default. */
 export function sequenceIn(fallback = ''): TableName | undefined {
   const inner = /^nextval\((`.*`)\)$/s.exec(fallback)?.[1]
@@ -96,7 +101,7 @@ export function syntaxFor({ product, version: [major, minor], schema: home }: Ca
     },
     isUuid: (value) => `lower(${value}) regexp '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'`,
     differ: (a, b) => `not (${a} <=> ${b})`,
-    highestIssued({ schema, name }, column) {
+    highestIssued(owner, column) {
       const sequence = sequenceIn(column.default)
       if (sequence) {
         const portable = sequence.schema === home ? { name: sequence.name } : sequence
@@ -104,7 +109,7 @@ export function syntaxFor({ product, version: [major, minor], schema: home }: Ca
       }
       return (
         column.generator &&
-        `(select auto_increment - 1 from information_schema.tables where table_schema = ${schema === undefined ? 'database()' : literal(schema)} and table_name = ${literal(name)})`
+        `(select auto_increment - 1 from information_schema.tables where ${isTable(owner)})`
       )
     },
   }
