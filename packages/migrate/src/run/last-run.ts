@@ -35,22 +35,23 @@ export function earlierRun(
 
 /**
  * A way back deletes the entry where it can, but a change may also be undone by hand, or its tables be made anew.
- * Then all that it removed is there again, and something that it added is gone though no later run removed that.
+ * Then something that it added is gone, though no later run removed that.
  */
 function wasTakenBack(catalog: Catalog, entry: JournalEntry, later: readonly JournalEntry[]): boolean {
   const tables = entry.plan.tables.flatMap(({ after }) => tableAt(catalog, after) ?? [])
   if (tables.length === 0) return true
   const present = new Set(tables.flatMap((table) => placedParts(catalog, table)))
   const { added, removed } = differenceOf(catalog, entry)
-  // New keys of the old type leave no trace in the schema, so only the journal can tell.
-  if (changeOf(entry.plan).replacesKeys && removed.length === 0) return false
+  // Another change only makes what is missing. Keys are replaced again only where the old shape is seen to be back.
+  const isOldShape = removed.length > 0 && removed.every((part) => present.has(part))
+  if (changeOf(entry.plan).replacesKeys && !isOldShape) return false
   const replaced = new Set<string>()
   const isLost = (part: string): boolean => !present.has(part) && !replaced.has(part)
   // Newest first. A later run explains a loss only if something of its own is left, or is explained in turn.
   for (const run of later.map((each) => differenceOf(catalog, each))) {
     if (!run.added.every(isLost)) for (const part of run.removed) replaced.add(part)
   }
-  return removed.every((part) => present.has(part)) && added.some(isLost)
+  return added.some(isLost)
 }
 
 /** What a run added to and removed from those of its tables that still exist. */
