@@ -1,7 +1,10 @@
 import { randomBytes } from 'node:crypto'
+import { applyChange } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { connectTo } from '../harness/databases/database.ts'
 import { createTables, type Database, type Target, targets } from '../harness/index.ts'
+import { connectionOf } from '../migrate/support/session.ts'
 import { importsSpec as spec } from './imports-schema.ts'
 import { errorOf } from './versions-rules.ts'
 
@@ -40,11 +43,22 @@ describe.each(targets.filter(({ server }) => server))('a role without grants, wi
       const { code, message } = await errorOf(() => importTicket(address))
       expect(code, message).toBe('NOT_SET_UP')
       if (password) expect(message).not.toContain(password)
-      const [grant = ''] = /grant [a-z, ]+ on \w+ to <role>/.exec(message) ?? []
-      expect(grant).toContain(table)
-      await database.exec(grant.replace('<role>', role))
+      expect(message).toContain('"keywright apply setup --grant <role>"')
+      const [, needed = ''] = /It needs ([a-z, ]+ on \w+)/.exec(message) ?? []
+      expect(needed).toContain(table)
+      await database.exec(`grant ${needed} to ${role}`)
     }
     expect(await importTicket(address)).toMatchObject({ created: true })
+  })
+
+  it('works after "setup --grant", and still cannot read the journal or delete a counter', async () => {
+    const { database, role, address } = await applicationRole(target)
+    await applyChange(connectionOf(database), { kind: 'setup', grant: [role] })
+    expect(await importTicket(address)).toMatchObject({ created: true })
+    const own = await connectTo(address)
+    onTestFinished(own.close)
+    for (const sql of ['select * from keywright_changes', 'delete from keywright_counters'])
+      await expect(own.query(sql)).rejects.toThrow(/denied/)
   })
 
   if (target.kind !== 'postgres') return

@@ -1,4 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
+import type { Access } from './access.js'
 import type { Generators } from './generators.js'
 import type { OwnTriggers } from './own-triggers.js'
 
@@ -41,6 +42,8 @@ export interface Capabilities {
   readonly ownTriggers: OwnTriggers
   /** Whether `Catalog.dependents` lists all that uses a column, triggers included. Otherwise only SQL text tells. */
   readonly tracksDependencies?: boolean
+  /** Absent where there are no roles. */
+  readonly access?: Access
   /** Where policies can hide rows: a query for those of these tables in which they do, for the connected role. */
   hiddenRows?(tables: readonly TableName[]): string
 }

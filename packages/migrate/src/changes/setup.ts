@@ -1,24 +1,47 @@
+import { refusal } from '../refusal.js'
 import type { Change } from './change.js'
+import type { Draft } from './draft/draft.js'
+import type { Step } from './draft/step.js'
 
 export interface SetupRequest {
   readonly kind: 'setup'
+  /** The roles of the application. On MySQL each is an account: `name` or `name@host`. */
+  readonly grant?: readonly string[] | undefined
 }
 
-/** Creates Keywright's own tables. */
+/** Creates Keywright's own tables, and keeps them from all but the application. */
 export const setup: Change<SetupRequest> = {
   kind: 'setup',
   usage: {
     operands: '',
     summary: "create or upgrade Keywright's own tables",
-    flags: [],
+    flags: [
+      { flags: '--grant <role>', help: "give the application's role what it needs of them", many: 'repeat' },
+    ],
     example: '',
-    request: () => ({ kind: 'setup' }),
+    request: (_tables, flags) => ({ kind: 'setup', ...flags }),
   },
   onlyOwnTables: true,
   namedTables: () => [],
   neverOnline: 'rewrites no row of yours',
-  draft(draft) {
+  draft(draft, { grant = [] }) {
     draft.needsSetup = true
-    return { title: 'setup', keys: [] }
+    draft.up.closing.push(...grant.map((role) => grantStep(draft, role)))
+    return { title: grant.length > 0 ? `setup for ${grant.join(', ')}` : 'setup', keys: [] }
   },
+}
+
+function grantStep({ catalog }: Draft, role: string): Step {
+  const { access } = catalog.capabilities
+  if (!access) throw refusal('This database has no roles. Leave --grant out.')
+  if (role === '' || role.toLowerCase() === 'public')
+    throw refusal('--grant takes the name of the role with which the application connects.')
+  return {
+    kind: 'schema',
+    sql: access.grant(role),
+    reason: `Lets ${role} read and write Keywright's tables, but for the journal.`,
+    lock: 'none',
+    repeatable: true,
+    undo: [],
+  }
 }

@@ -73,6 +73,8 @@ export interface OnlinePlanOptions extends PlanOptions {
   readonly suffix?: string | undefined
 }
 
+export const DEFAULT_LOCK_TIMEOUT_MS: number = 100
+
 /** How gently a change runs, in whole milliseconds. Each run may choose anew. */
 export interface Pace {
   /** How long the application may queue behind one attempt to lock. By default 100. */

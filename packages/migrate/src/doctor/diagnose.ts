@@ -6,7 +6,7 @@ import { checkCollations } from './checks/collation.js'
 import { checkEpochs } from './checks/epochs.js'
 import { checkForeignKeyTypes } from './checks/foreign-key-type.js'
 import { checkHeadroom } from './checks/headroom.js'
-import { checkSetUp, checkUnfinished } from './checks/own-tables.js'
+import { checkExposed, checkSetUp, checkUnfinished } from './checks/own-tables.js'
 import { checkPrimaryKeys } from './checks/primary-key.js'
 import { checkSequences } from './checks/sequence-behind.js'
 import { checkUndeclaredReferences } from './checks/undeclared-references.js'
@@ -47,6 +47,7 @@ export async function diagnose(
   const findings = [
     ...checkUnfinished(exam),
     ...checkSetUp(exam),
+    ...(await checkExposed(exam)),
     ...(await checkHeadroom(exam, integers)),
     ...checkSequences(exam, integers),
     ...(await checkForeignKeyTypes(exam, integers)),

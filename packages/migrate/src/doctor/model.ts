@@ -7,6 +7,7 @@ import type { DeclaredColumn } from '../changes/request.js'
 export const FINDING_CODES = [
   'UNFINISHED_CHANGE',
   'NOT_SET_UP',
+  'TABLES_EXPOSED',
   'KEY_HEADROOM',
   'SEQUENCE_BEHIND',
   'FOREIGN_KEY_TYPE',

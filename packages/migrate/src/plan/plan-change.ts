@@ -4,7 +4,7 @@ import { type DraftedChange, hasEffect } from '../changes/change.js'
 import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
 import { inWords } from '../changes/draft/notes.js'
-import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
+import { forgetRun, formatGuard, setupSql, setupSteps } from '../changes/draft/own-tables.js'
 import { type Edit, foreignKeyWork } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
 import type { Step } from '../changes/draft/step.js'
@@ -62,11 +62,17 @@ export function lockingPlan(change: DraftedChange): Plan {
         step.rewrites && step.table ? { ...step, rows: tableAt(catalog, step.table)?.estimatedRows } : step,
       )
   const { irreversible } = draft
+  const rekeyed = change.keys
+    .filter(({ effect }) => effect === 'remapped' || effect === 'merged')
+    .map(({ table }) => table)
   return {
     kind: request.kind,
     title,
     dialect: catalog.dialect,
-    steps: finish([...(includesSetup ? setupSteps(syntax) : []), ...stepsOf(draft.up, up)]),
+    steps: finish([
+      ...(includesSetup ? setupSteps(syntax, setupSql(catalog, rekeyed)) : []),
+      ...stepsOf(draft.up, up),
+    ]),
     down: finish(
       irreversible
         ? [guard(syntax, 'This change has no way back.', irreversible, 'select 1')]

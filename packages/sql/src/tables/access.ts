@@ -7,7 +7,7 @@ import { type Statement, sql } from '../statement.js'
 import { type Task, wait } from '../task.js'
 import { assertKnownFormat, formatTable } from './format.js'
 import { type OwnTable, ownName } from './own-table.js'
-import { ownTables } from './setup.js'
+import { ownTables, privilegesNeeded } from './setup.js'
 
 /** One handle's way to Keywright's own tables. */
 export class TableAccess<Tx = unknown> {
@@ -54,10 +54,9 @@ export class TableAccess<Tx = unknown> {
     const said = serverMessageOf(cause)
     const table = failure === 'denied' && ownTables.find(({ name }) => said.includes(name))
     if (!table) return undefined
-    const privileges = table === formatTable ? 'select' : 'select, insert, update'
     return new KeywrightError(
       'NOT_SET_UP',
-      `${need}, but this database role lacks a grant: ${said}. As the table's owner, run "grant ${privileges} on ${table.name} to <role>", and see that no row security hides its rows.`,
+      `${need}, but this database role lacks a grant: ${said}. It needs ${privilegesNeeded(table) ?? 'select'} on ${table.name}. As the table's owner, run "keywright apply setup --grant <role>", and see that no row security hides its rows.`,
       { cause },
     )
   }

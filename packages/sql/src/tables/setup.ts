@@ -16,6 +16,12 @@ export const ownTables: readonly OwnTable[] = [
   ...offlineTables,
 ]
 
+/** What an application's role needs of a table. It never deletes a row, and has no use for the journal. */
+export function privilegesNeeded(table: OwnTable): string | undefined {
+  if (changeTables.includes(table)) return undefined
+  return table === formatTable ? 'select' : 'select, insert, update'
+}
+
 /** The SQL that creates Keywright's tables. It is safe to repeat. */
 export function setupStatements(dialect: Dialect, schema?: string): string[] {
   const format = ownName({ dialect, schema }, formatTable)

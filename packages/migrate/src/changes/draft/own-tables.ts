@@ -7,16 +7,24 @@ import {
   keyMapTable,
   type Statement,
   setupStatements,
+  type TableName,
 } from '@keywright/sql/internal'
+import type { Catalog } from '../../catalog/catalog.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from './guards.js'
 import type { Step } from './step.js'
 
-export function setupSteps(syntax: Syntax): Step[] {
+/** Creates Keywright's tables, and closes them to all who must not use them. `rekeyed` will have their old keys there. */
+export function setupSql({ syntax, capabilities }: Catalog, rekeyed: readonly TableName[] = []): string[] {
+  const privacy = capabilities.access?.privacy
+  return [...setupStatements(syntax.dialect), ...(privacy ? [privacy.close(rekeyed)] : [])]
+}
+
+export function setupSteps(syntax: Syntax, sql: readonly string[] = setupStatements(syntax.dialect)): Step[] {
   return [
     {
       kind: 'schema',
-      sql: setupStatements(syntax.dialect),
+      sql,
       reason: "Creates those of Keywright's own tables that are missing.",
       lock: 'none',
       repeatable: true,

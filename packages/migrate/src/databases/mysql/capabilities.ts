@@ -1,8 +1,10 @@
 import type { Capabilities } from '../../catalog/capabilities.js'
+import { access } from './access.js'
 import { generators } from './generators.js'
 import { ownTriggers } from './own-triggers.js'
 
 export const capabilities: Capabilities = {
+  access,
   enforcesTypes: true,
   convertsArguments: true,
   hasBinaryUuids: true,

@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Capabilities } from '../../catalog/capabilities.js'
 import type { CatalogData } from '../../catalog/model.js'
+import { access } from './access.js'
 import { generators } from './generators.js'
 import { ownTriggers } from './own-triggers.js'
 import { syntax } from './syntax.js'
@@ -15,6 +16,7 @@ export function capabilities({ version: [major] }: CatalogData): Capabilities {
     ownTriggers,
     tracksDependencies: true,
     hiddenRows,
+    access,
   }
 }
 

@@ -21,6 +21,7 @@ import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tab
 import { refusal } from '../../refusal.js'
 import type { LockingPlanner } from '../database.js'
 import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
+import { withLocks } from './locks.js'
 import { recompileRoutines } from './recompile.js'
 import { type Rebuildable, setAsideAsFound, setAsideAsPlanned } from './set-aside.js'
 import { alter, commentOn, dollarQuoted, syntax } from './syntax.js'
@@ -35,7 +36,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const dependents = dependentsInTheWay(catalog, edits)
   const aside = byHand ? setAsideAsPlanned(dependents) : setAsideAsFound(dependents, edits)
   const foreignKeys = foreignKeyWork(catalog, edits)
-  const altered = edits.map(alterTable)
+  const altered = edits.map((edit) => withLocks(alterTable(edit), [syntax.table(edit.before)]))
   const body: Step[] = [
     ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
     ...reshape.guards,
@@ -67,11 +68,14 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   ]
   const locked = [...new Set(tables.map(syntax.table))]
   const rewritten = altered.flatMap(({ rewrites, table }) => (rewrites && table ? syntax.table(table) : []))
+  // A query locks its view before the tables, and holds it while it waits for them.
+  const views = dependents.filter(({ kind }) => kind.endsWith('view')).map(syntax.table)
+  const lock = schemaStep(
+    'Locks the tables until the transaction ends. No row policy may hide a row from this change.',
+    [`lock table ${locked.join(', ')} in access exclusive mode`, 'set local row_security = off'],
+  )
   return [
-    schemaStep(
-      'Locks the tables until the transaction ends. No row policy may hide a row from this change.',
-      [`lock table ${locked.join(', ')} in access exclusive mode`, 'set local row_security = off'],
-    ),
+    withLocks(lock, [...locked, ...views]),
     ...body.map((step) => ({ ...step, frozen: true })),
     schemaStep('Tidies up, and renews the statistics of rewritten tables.', [
       ...lookups.flatMap(dropLookup),

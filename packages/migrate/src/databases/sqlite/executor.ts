@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type MigrationConnection, readValue } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import { atomicExecutor, type StepExecutor } from '../executor.js'
+import { DEFAULT_LOCK_TIMEOUT_MS, type Pace } from '../online.js'
 
-export function lockingExecutor(connection: MigrationConnection): StepExecutor {
-  const executor = atomicExecutor(connection, () => begin(connection))
+export function lockingExecutor(connection: MigrationConnection, pace: Pace): StepExecutor {
+  const executor = atomicExecutor(connection, () => begin(connection, pace))
   return {
     ...executor,
     async enclose(work) {
@@ -23,9 +25,35 @@ export function lockingExecutor(connection: MigrationConnection): StepExecutor {
   }
 }
 
-function begin(connection: MigrationConnection): Promise<unknown> {
-  return connection.execute('begin immediate').catch((cause: unknown) => {
-    if (!/locked|busy/i.test(String(cause))) throw cause
-    throw refusal('Another process is writing to the database. Try again when it is done.')
-  })
+/** Opens the transaction once nobody is in its way. It tries for as long as the connection's `busy_timeout`. */
+async function begin(connection: MigrationConnection, pace: Pace): Promise<void> {
+  const { lockTimeoutMs = DEFAULT_LOCK_TIMEOUT_MS } = pace
+  const triesForMs = Number(await readValue(connection, 'pragma busy_timeout'))
+  const giveUpAt = performance.now() + triesForMs
+  await connection.execute(`pragma busy_timeout = ${lockTimeoutMs}`)
+  try {
+    for (let attempt = 0; !(await tryToBegin(connection)); attempt++) {
+      if (performance.now() > giveUpAt)
+        throw refusal('Another process has a transaction open on the database. Try again when it is done.')
+      if (attempt === 0)
+        pace.onWait?.('Waiting for a lock. Another process has a transaction open on the database.')
+      await sleep(lockTimeoutMs * (1 + 2 * Math.random()))
+    }
+  } finally {
+    await connection.execute(`pragma busy_timeout = ${triesForMs}`)
+  }
+}
+
+/**
+ * Without a write-ahead log, a commit waits for the readers and shuts new ones out meanwhile. An exclusive
+ * transaction meets them at its start, where it can still give way.
+ */
+async function tryToBegin(connection: MigrationConnection): Promise<boolean> {
+  try {
+    await connection.execute('begin exclusive')
+    return true
+  } catch (cause) {
+    if (/locked|busy/i.test(String(cause))) return false
+    throw cause
+  }
 }

@@ -1,5 +1,8 @@
+import { keyMapTable } from '@keywright/sql/internal'
 import { changeOf } from '../../changes/index.js'
+import { readRows } from '../../connection.js'
 import type { ChangeStatus } from '../../run/model.js'
+import { hasOwnTable } from '../../run/read-catalog.js'
 import type { Examination } from '../examination.js'
 import { command } from '../fixes.js'
 import type { Finding } from '../model.js'
@@ -53,6 +56,25 @@ export function checkSetUp({ catalog, project }: Examination): Finding[] {
       code: 'NOT_SET_UP',
       severity: 'error',
       message: `${unmet[0].reason}, but the database lacks ${[...missing].join(', ')}.`,
+      fix: command({ kind: 'setup' }),
+    },
+  ]
+}
+
+export async function checkExposed({ catalog, reader }: Examination): Promise<Finding[]> {
+  const privacy = catalog.capabilities.access?.privacy
+  if (!privacy || !hasOwnTable(catalog, keyMapTable)) return []
+  const exposures: string[] = []
+  for (const query of [privacy.exposedTables, privacy.exposedOldKeys]) {
+    const rows = await reader.attempt(keyMapTable.name, () => readRows(reader.connection, query))
+    exposures.push(...(rows ?? []).map(({ found }) => String(found)).sort())
+  }
+  if (exposures.length === 0) return []
+  return [
+    {
+      code: 'TABLES_EXPOSED',
+      severity: 'error',
+      message: `Keywright's tables are not private: ${exposures.join('; ')}.`,
       fix: command({ kind: 'setup' }),
     },
   ]

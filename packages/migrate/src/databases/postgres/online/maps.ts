@@ -4,6 +4,7 @@ import { placeLabel } from '../../../catalog/references.js'
 import { unsized } from '../../../catalog/types.js'
 import { keyColumns } from '../../../changes/draft/reshape.js'
 import { type OnlineStep, WORK } from '../../online.js'
+import { closeSchema } from '../access.js'
 import { syntax } from '../syntax.js'
 import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'
 import { recordOldKey } from './old-key-map.js'
@@ -60,6 +61,7 @@ export function createMap(shape: Shape, map: WorkMap): OnlineStep[] {
     : (lookup?.select ?? `select ${by}, ${by} ${rows}`)
   const sql = [
     `create table ${table} (${columns.map((column) => `${column.name} ${syntax.typeOf(column)}`).join(', ')})`,
+    closeSchema(WORK),
     `insert into ${table}\n${select}`,
     `alter table ${table} add unique (${keys.map(({ name }) => name).join(', ')}), add primary key (new_key)`,
     `analyze ${table}`,

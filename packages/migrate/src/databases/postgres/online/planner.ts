@@ -7,6 +7,7 @@ import { inline } from '../../../changes/draft/own-tables.js'
 import { keyChanges } from '../../../changes/draft/reshape.js'
 import { refusal } from '../../../refusal.js'
 import { type OnlinePlanner, type OnlineStep, WORK } from '../../online.js'
+import { closeSchema, closeTables } from '../access.js'
 import { recompileRoutines } from '../recompile.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import { analyze, backfill, compare, uncheckedRows } from './backfill.js'
@@ -81,6 +82,8 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
   const start = [
     ...draft.up.guards.flatMap(({ sql, offenders }) => (offenders ? [] : sql)),
     `create schema ${WORK}`,
+    closeSchema(WORK),
+    closeTables(replacingMaps(shape).map(({ root }) => root.table)),
     // An aborted change may have left the layout of its keys behind.
     ...maps.map(({ root, column }) =>
       inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, root.table, column.name)),

@@ -2,9 +2,10 @@ import { readRows } from '../../../../connection.js'
 import type { BatchCursor, StoredStep } from '../../../../journal-format.js'
 import type { ActiveRun } from '../../../executor.js'
 import { BACKFILLING, estimateBackfill } from '../../../online.js'
+import { codeOf } from '../../locks.js'
 import { syntax } from '../../syntax.js'
 import { awaitReplicas } from './replicas.js'
-import { asOne, codeOf, type OnlineSession } from './session.js'
+import { asOne, type OnlineSession } from './session.js'
 
 const FIRST_PAGES = 4
 const MOST_PAGES = 2048

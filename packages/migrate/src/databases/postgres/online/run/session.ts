@@ -1,18 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type MigrationConnection, readRows } from '../../../../connection.js'
-import type { Locks, Pace } from '../../../online.js'
+import { type MigrationConnection, readRows, readValue } from '../../../../connection.js'
+import { DEFAULT_LOCK_TIMEOUT_MS, type Locks, type Pace } from '../../../online.js'
+import { blockerQuery, CONTENTION, codeOf } from '../../locks.js'
 import { dollarQuoted, syntax } from '../../syntax.js'
 
 const { literal } = syntax
 const REPORT_EVERY_MS = 5000
 const LONGEST_PAUSE_MS = 1000
-
-/** A lock timeout and a deadlock. Both leave nothing behind. */
-const CONTENTION = ['55P03', '40P01']
-
-export function codeOf(error: unknown): string {
-  return String((error as { code?: unknown } | undefined)?.code)
-}
 
 /** Statements as one. It commits by itself, so that no lock is ever held while the server waits for us. */
 export function asOne(statements: readonly string[]): string {
@@ -38,7 +32,7 @@ export class OnlineSession {
   constructor(connection: MigrationConnection, pace: Pace) {
     this.connection = connection
     this.pace = pace
-    this.lockTimeoutMs = pace.lockTimeoutMs ?? 100
+    this.lockTimeoutMs = pace.lockTimeoutMs ?? DEFAULT_LOCK_TIMEOUT_MS
     this.batchMs = pace.batchMs ?? 50
   }
 
@@ -46,19 +40,20 @@ export class OnlineSession {
   async enter<T>(searchPath: string | undefined, work: () => Promise<T>): Promise<T> {
     const settings = {
       statement_timeout: '0',
+      transaction_timeout: '0',
       lock_timeout: '0',
       default_transaction_isolation: 'read committed',
       jit: 'off',
       ...(searchPath === undefined ? {} : { search_path: searchPath }),
     }
+    const reads = Object.keys(settings).map((name) => `current_setting('${name}', true) as ${name}`)
+    const [before = {}] = await readRows(this.connection, `select ${reads.join(', ')}`)
     const set = (values: Readonly<Record<string, string | null>>): Promise<unknown> => {
-      const calls = Object.entries(values).map(
-        ([name, value]) => `set_config('${name}', ${literal(value ?? '')}, false)`,
-      )
+      // A setting that this server lacks reads as null.
+      const known = Object.entries(values).filter(([name]) => before[name] !== null)
+      const calls = known.map(([name, value]) => `set_config('${name}', ${literal(value ?? '')}, false)`)
       return this.connection.execute(`select ${calls.join(', ')}`)
     }
-    const reads = Object.keys(settings).map((name) => `current_setting('${name}') as ${name}`)
-    const [before = {}] = await readRows(this.connection, `select ${reads.join(', ')}`)
     await set(settings)
     // The server then ends a killed run's statement, and frees its lock. Not every platform has the first.
     for (const setting of [
@@ -153,15 +148,7 @@ export class OnlineSession {
 
   async #blocker(tables: readonly string[]): Promise<string> {
     const oids = tables.map((table) => `to_regclass(${literal(table)})`).join(', ')
-    const [oldest] = await readRows(
-      this.connection,
-      `select l.pid, l.relation::regclass::text as name, floor(extract(epoch from now() - a.xact_start)) as seconds
-      from pg_locks l join pg_stat_activity a using (pid)
-      where l.granted and l.relation = any (array[${oids}]::regclass[]) and a.datname = current_database()
-      order by a.xact_start limit 1`,
-    )
-    if (!oldest) return 'Waiting for a lock.'
-    const age = oldest.seconds === null ? '' : `, open for ${oldest.seconds} s`
-    return `Waiting for a lock on ${oldest.name}. The oldest transaction there is that of process ${oldest.pid}${age}.`
+    const blocker = await readValue(this.connection, blockerQuery(`array[${oids}]::regclass[]`))
+    return `Waiting for a lock${blocker ?? ''}.`
   }
 }
