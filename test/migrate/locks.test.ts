@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { applyChange, type ChangeRequest, renderStatements } from '@keywright/migrate/internal'
+import { applyChange, type ChangeRequest, renderStatements, withTimeouts } from '@keywright/migrate/internal'
 import { describe, expect, it } from 'vitest'
 import { json, testProject } from '../cli/run.ts'
 import { kinds, open, type Session } from './support/session.ts'
@@ -81,7 +81,7 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('a locking change on 
       else {
         const plan = await session.plan(widen)
         await session.run('begin')
-        for (const { sql } of renderStatements(plan, { transaction: 'inherited' }))
+        for (const { sql } of renderStatements(withTimeouts(plan, plan), { transaction: 'inherited' }))
           await session.database.query(sql)
       }
       expect(await session.rows(`select pg_typeof(id)::text, (${limits}) from users`)).toEqual([

@@ -1,13 +1,17 @@
 import {
   asMigration,
+  CLOSES_TABLES,
   changeOf,
+  GRANTS_TABLES,
   type Plan,
   type PreparedChange,
   planAhead,
   planChange,
   prepareChange,
+  withTimeouts,
 } from '@keywright/migrate/internal'
 import { createsOwnTables, markerOf } from '../orms/marker.js'
+import type { PastMigration } from '../orms/orm.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
@@ -27,13 +31,13 @@ interface Planned extends PreparedChange {
 }
 
 /** Plans a migration and makes its schema edits in the draft. Nothing is saved yet. */
-export async function draftMigration(workspace: Workspace): Promise<DraftMigration> {
+export async function draftMigration(workspace: Workspace, lockTimeoutMs?: number): Promise<DraftMigration> {
   const { orm, database, catalog, draft, change, request } = workspace
   const planFor = request.online ? planOnline : planAfterPending
   const { plan: planned, merged, isInPlace } = await planFor(workspace)
   const plan = { ...planned, warnings: [...planned.warnings, ...(orm.review?.(planned) ?? [])] }
   const earlier = (await orm.history(database)).map(({ text }) => text)
-  const migration = asMigration(plan, change, catalog, earlier)
+  const migration = withTimeouts(asMigration(plan, change, catalog, earlier), plan, lockTimeoutMs)
   const schema = workspace.edit(migration)
   const marker = markerOf(migration, change, request.target)
   return {
@@ -74,7 +78,7 @@ async function planAfterPending(workspace: Workspace): Promise<Planned> {
     plan: { ...plan, notes: [...plan.notes, ...notes] },
     merged,
     isInPlace: ({ edits }) =>
-      isSetup ? edits.length === 0 && history.some(createsOwnTables) : plan.steps.length === 0,
+      isSetup ? edits.length === 0 && hasSetUp(history, plan) : plan.steps.length === 0,
   }
 }
 
@@ -88,6 +92,15 @@ async function planOnline(workspace: Workspace): Promise<Planned> {
   const plan = { ...online, ...online.online?.migration }
   if (!isWritten) assertNonePending(plan, catalog, history, orm.migrateCommand)
   return { plan, isInPlace: () => isWritten }
+}
+
+/** Whether migrations create Keywright's tables, close them and make the plan's grants. The first release's only create them. */
+function hasSetUp(history: readonly PastMigration[], { steps }: Plan): boolean {
+  const texts = history.filter(createsOwnTables).map(({ text }) => text)
+  const closes = steps.some(({ sql }) => sql.some((statement) => statement.includes(CLOSES_TABLES)))
+  const grants = steps.map(({ reason }) => reason).filter((reason) => reason.includes(GRANTS_TABLES))
+  const wanted = [...(closes ? [CLOSES_TABLES] : []), ...grants]
+  return texts.length > 0 && wanted.every((comment) => texts.some((text) => text.includes(comment)))
 }
 
 function nameOf({ title }: Plan): string {

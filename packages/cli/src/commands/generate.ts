@@ -3,6 +3,7 @@ import type { Plan } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
+import { lockFlag, type PaceFlags } from '../changes/online.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import type { Workspace } from '../changes/workspace.js'
 import { type Project, shown } from '../project/project.js'
@@ -10,12 +11,12 @@ import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
 
 export function addGenerate(program: Command): void {
-  addChangeCommand(program, {
+  addChangeCommand<PaceFlags>(program, {
     name: 'generate',
     summary: "write a migration for the project's ORM, and edit its schema to match",
     needsOrm: true,
     options: (command) =>
-      command.option('--out <folder>', "the folder of migrations (default: the ORM's)", readFolder),
+      lockFlag(command).option('--out <folder>', "the folder of migrations (default: the ORM's)", readFolder),
     action: generate,
   })
 }
@@ -27,9 +28,9 @@ function readFolder(path: string): string {
 }
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
-async function generate(workspace: Workspace, { project, terminal }: Run): Promise<void> {
+async function generate(workspace: Workspace, { project, options, terminal }: Run<PaceFlags>): Promise<void> {
   const { orm, database, request } = workspace
-  const { prepared, schema, needless, write } = await draftMigration(workspace)
+  const { prepared, schema, needless, write } = await draftMigration(workspace, options.lockTimeout)
   const { plan, merged } = prepared
   const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))

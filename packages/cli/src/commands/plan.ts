@@ -1,6 +1,7 @@
 import { prepareChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
+import { lockFlag } from '../changes/online.js'
 import { diffLines, manualLines, planLines, rowsTouched, suspectLines } from '../changes/report.js'
 import { suspectsJson } from '../changes/suspects.js'
 import type { Workspace } from '../changes/workspace.js'
@@ -11,7 +12,7 @@ export function addPlan(program: Command): void {
     name: 'plan',
     summary: 'print the steps, their locks and the rows touched; change nothing',
     options: (command) =>
-      command.option('--sql', 'also print the SQL of each step, and the edits to the schema'),
+      lockFlag(command).option('--sql', 'also print the SQL of each step, and the edits to the schema'),
     action: printPlan,
   })
 }

@@ -1,3 +1,4 @@
+import { GRANTS_TABLES } from '../catalog/access.js'
 import { refusal } from '../refusal.js'
 import type { Change } from './change.js'
 import type { Draft } from './draft/draft.js'
@@ -39,7 +40,7 @@ function grantStep({ catalog }: Draft, role: string): Step {
   return {
     kind: 'schema',
     sql: access.grant(role),
-    reason: `Lets ${role} read and write Keywright's tables, but for the journal.`,
+    reason: `The role ${role} ${GRANTS_TABLES}`,
     lock: 'none',
     repeatable: true,
     undo: [],

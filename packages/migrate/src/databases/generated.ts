@@ -16,6 +16,8 @@ export interface Journalling {
   up(migration: JournalledMigration): Step[]
   /** The step that runs `forget`, where there may be no journal. */
   forgetIfFound?(forget: Step): Step
+  /** `steps` under the settings that they need. The locks of `locking` are taken first, in attempts of `lockTimeoutMs`. */
+  timed?(steps: readonly Step[], locking: readonly Step[] | undefined, lockTimeoutMs: number): Step[]
 }
 
 export interface ColumnTest {

@@ -1,3 +1,4 @@
+export { CLOSES_TABLES, GRANTS_TABLES } from '../catalog/access.js'
 export type { Catalog } from '../catalog/catalog.js'
 export {
   findColumn,
@@ -32,7 +33,7 @@ export { planChange } from '../plan/plan-change.js'
 export * from '../plan/render.js'
 export * from '../plan/suspects/model.js'
 export * from '../run/apply.js'
-export { asMigration } from '../run/generated.js'
+export { asMigration, withTimeouts } from '../run/generated.js'
 export type * from '../run/model.js'
 export { planAhead, prepareChange } from '../run/prepare.js'
 export { introspect } from '../run/read-catalog.js'

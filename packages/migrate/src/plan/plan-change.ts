@@ -4,7 +4,7 @@ import { type DraftedChange, hasEffect } from '../changes/change.js'
 import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
 import { inWords } from '../changes/draft/notes.js'
-import { forgetRun, formatGuard, setupSql, setupSteps } from '../changes/draft/own-tables.js'
+import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
 import { type Edit, foreignKeyWork } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
 import type { Step } from '../changes/draft/step.js'
@@ -69,10 +69,7 @@ export function lockingPlan(change: DraftedChange): Plan {
     kind: request.kind,
     title,
     dialect: catalog.dialect,
-    steps: finish([
-      ...(includesSetup ? setupSteps(syntax, setupSql(catalog, rekeyed)) : []),
-      ...stepsOf(draft.up, up),
-    ]),
+    steps: finish([...(includesSetup ? setupSteps(catalog, rekeyed) : []), ...stepsOf(draft.up, up)]),
     down: finish(
       irreversible
         ? [guard(syntax, 'This change has no way back.', irreversible, 'select 1')]

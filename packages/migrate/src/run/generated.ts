@@ -7,9 +7,11 @@ import { columnOf } from '../catalog/lookup.js'
 import { shortHash } from '../catalog/standard-sql.js'
 import { guard } from '../changes/draft/guards.js'
 import { forgetRun, formatGuard, inline, setupSteps } from '../changes/draft/own-tables.js'
+import type { Step } from '../changes/draft/step.js'
 import { type ChangeRequest, changeOf } from '../changes/index.js'
 import type { JournalledMigration, Journalling } from '../databases/generated.js'
 import { databases } from '../databases/index.js'
+import { DEFAULT_LOCK_TIMEOUT_MS } from '../databases/online.js'
 import { JOURNAL_FORMAT, type StoredRecord } from '../journal-format.js'
 import { countQuery } from '../plan/links.js'
 import type { Plan } from '../plan/model.js'
@@ -89,12 +91,34 @@ select coalesce(max(id), 0) + 1, ${texts.join(', ')}, ${now}, ${state === 'done'
   }
 }
 
-function withSetup(plan: Plan, { syntax }: Catalog): Plan {
+/**
+ * The migration with the settings that it needs, and a timeout on its locks. `planned` is the plan that it was made
+ * from. Where the migrator's own settings decide, it stays as it is.
+ */
+export function withTimeouts(
+  migration: Plan,
+  planned: Plan,
+  lockTimeoutMs: number = DEFAULT_LOCK_TIMEOUT_MS,
+): Plan {
+  const { timed } = databases[migration.dialect].generated
+  if (!timed) return migration
+  const wrap = (steps: readonly Step[], locking: readonly Step[] | undefined): readonly Step[] =>
+    steps.length === 0 ? steps : timed(steps, locking, lockTimeoutMs)
+  return {
+    ...migration,
+    // Where an online change has run, its migration must lock nothing.
+    steps: wrap(migration.steps, planned.online ? undefined : planned.steps),
+    down: wrap(migration.down, planned.down),
+  }
+}
+
+function withSetup(plan: Plan, catalog: Catalog): Plan {
+  const { syntax } = catalog
   if (plan.includesSetup) return plan
   return {
     ...plan,
     includesSetup: true,
-    steps: [...setupSteps(syntax), ...plan.steps],
+    steps: [...setupSteps(catalog), ...plan.steps],
     down: [formatGuard(syntax), ...plan.down, forgetRun(syntax, plan.title)],
   }
 }

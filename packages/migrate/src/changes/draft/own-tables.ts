@@ -14,17 +14,18 @@ import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from './guards.js'
 import type { Step } from './step.js'
 
-/** Creates Keywright's tables, and closes them to all who must not use them. `rekeyed` will have their old keys there. */
-export function setupSql({ syntax, capabilities }: Catalog, rekeyed: readonly TableName[] = []): string[] {
+/** Closes Keywright's tables to all who must not use them. `rekeyed` will have their old keys there. */
+export function closeOwnTables({ capabilities }: Catalog, rekeyed: readonly TableName[] = []): string[] {
   const privacy = capabilities.access?.privacy
-  return [...setupStatements(syntax.dialect), ...(privacy ? [privacy.close(rekeyed)] : [])]
+  return privacy ? [privacy.close(rekeyed)] : []
 }
 
-export function setupSteps(syntax: Syntax, sql: readonly string[] = setupStatements(syntax.dialect)): Step[] {
+export function setupSteps(catalog: Catalog, rekeyed: readonly TableName[] = []): Step[] {
+  const { syntax } = catalog
   return [
     {
       kind: 'schema',
-      sql,
+      sql: [...setupStatements(syntax.dialect), ...closeOwnTables(catalog, rekeyed)],
       reason: "Creates those of Keywright's own tables that are missing.",
       lock: 'none',
       repeatable: true,

@@ -25,7 +25,7 @@ export function lockingExecutor(connection: MigrationConnection, pace: Pace): St
         let isLocked = false
         try {
           return await executor.enclose(async () => {
-            await executeAll(connection, [useSettings(lockTimeoutMs), locks])
+            await executeAll(connection, [useSettings(lockTimeoutMs, 'transaction'), locks])
             isLocked = true
             return work()
           })

@@ -2,6 +2,8 @@ import { journalTable } from '@keywright/sql/internal'
 import { oneLine } from '../../catalog/standard-sql.js'
 import type { Step } from '../../changes/draft/step.js'
 import type { Journalling } from '../generated.js'
+import { lockStep } from './locks.js'
+import { RESTORE_SETTINGS, useSettings } from './settings.js'
 import { dollarQuoted, syntax } from './syntax.js'
 
 const { literal } = syntax
@@ -34,12 +36,25 @@ export const generated: Journalling = {
       { kind: 'schema', reason: stopIfRun.reason, lock: 'access exclusive', sql: [block(body)] },
     ]
   },
+  timed: (steps, locking, lockTimeoutMs) => [
+    sessionStep(
+      "Lifts the role's time limits, and limits each wait for a lock.",
+      useSettings(lockTimeoutMs, 'session'),
+    ),
+    ...(locking ? [lockStep(locking)] : []),
+    ...steps,
+    sessionStep('Puts those settings back.', RESTORE_SETTINGS),
+  ],
   forgetIfFound: (forget) => ({ ...forget, sql: [block([ifJournal(forget.sql.map(execute))])] }),
 }
 
 /** The lines of a `do` block that run these steps. */
 export function executed(steps: readonly Step[]): string[] {
   return steps.flatMap(({ reason, sql }) => [`-- ${oneLine(reason)}`, ...sql.map(execute)])
+}
+
+function sessionStep(reason: string, sql: string): Step {
+  return { kind: 'session', reason, sql: [sql], lock: 'none' }
 }
 
 function execute(statement: string): string {

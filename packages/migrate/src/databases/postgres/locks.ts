@@ -96,8 +96,13 @@ end`
   return `do ${dollarQuoted(body)}`
 }
 
-/** `takeLocks` for a generated migration. */
-export function takeLocksOrStop(relations: readonly string[]): string {
-  const failure = `Keywright: gave up waiting for a lock%. End that transaction, and migrate again.`
-  return takeLocks(relations, MIGRATION_TRIES_FOR_MS, failure)
+/** The step with which a generated migration takes the locks of `steps`. */
+export function lockStep(steps: readonly LockingStep[]): Step {
+  const failure = 'Keywright: gave up waiting for a lock%. End that transaction, and migrate again.'
+  return {
+    kind: 'schema',
+    reason: 'Takes the locks in short attempts, so that other queries go on while it waits.',
+    sql: [takeLocks(lockedBy(steps), MIGRATION_TRIES_FOR_MS, failure)],
+    lock: 'access exclusive',
+  }
 }

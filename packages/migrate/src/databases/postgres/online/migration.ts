@@ -6,6 +6,7 @@ import type { Step } from '../../../changes/draft/step.js'
 import { counterOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
 import type { LockingSteps, OnlinePlan } from '../../online.js'
 import { executed } from '../generated.js'
+import { lockStep } from '../locks.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
@@ -44,7 +45,8 @@ export function migrationOf(shape: Shape, locking: LockingSteps, renames: Rename
   const records = (direction: 'up' | 'down'): string[] =>
     sharedMapsOf(shape).flatMap((each) => each.renames(direction))
   const steps = [
-    ...(locking.includesSetup ? [] : setupSteps(syntax)),
+    lockStep(locking.steps),
+    ...(locking.includesSetup ? [] : setupSteps(shape.draft.catalog)),
     ...locking.steps,
     step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
     ...counters,
