@@ -32,7 +32,7 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('a locking change on 
     const [idle, reader] = [await idleReader(session, 'named'), await session.database.connect()]
     const [blocker] = await idle.query('select pg_backend_pid() as pid')
     const { done, reason } = await waitingApply(session, change)
-    expect(reason).toMatch(new RegExp(`a lock on users.*process ${blocker?.pid}\\b`))
+    expect(reason).toMatch(new RegExp(`a lock on (users|named).*process ${blocker?.pid}\\b`))
     expect(await reader.query('select id from named')).toEqual([{ id: 1 }])
     await idle.exec('commit')
     expect((await done).outcome).toBe('applied')

@@ -8,6 +8,10 @@ import type { Opened } from '../driver.js'
 import { pgliteDrivers, postgresDrivers } from './drivers.js'
 import { needsDirectConnection, sharesSessions } from './pooler.js'
 
+/** A role's limits are meant for its application, and would cancel the counts and checks of a plan. */
+const LIFT_TIME_LIMITS =
+  "select set_config(name, '0', false) from pg_settings where name in ('statement_timeout', 'transaction_timeout')"
+
 export const postgres: ServerConnector = {
   dialect: dialects.postgres,
   schemes: ['postgres', 'postgresql'],
@@ -31,6 +35,7 @@ export const postgres: ServerConnector = {
   },
   async prepare(opened, address, target, openAnother) {
     const isPooled = await sharesSessions(opened.link, openAnother)
+    if (!isPooled) await opened.link.run(LIFT_TIME_LIMITS, [])
     const schema = schemaIn(address) ?? target.schema
     if (schema) await useSchema(opened, schema, isPooled)
     const description = await describeSession(opened, address)

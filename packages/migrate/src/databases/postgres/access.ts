@@ -66,6 +66,7 @@ end`
       const privileges = privilegesNeeded(table)
       return privileges ? `grant ${privileges} on ${table.name} to ${quote(role)}` : []
     }),
+    `do ${dollarQuoted(`begin\n  ${hideOldKeys([])}\nend`)}`,
   ]
 }
 
