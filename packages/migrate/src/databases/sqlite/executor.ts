@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type MigrationConnection, readValue } from '../../connection.js'
 import { refusal } from '../../refusal.js'
-import { atomicExecutor, type StepExecutor } from '../executor.js'
+import { atomicExecutor, executeAll, type StepExecutor } from '../executor.js'
 import { DEFAULT_LOCK_TIMEOUT_MS, type Pace } from '../online.js'
 
 export function lockingExecutor(connection: MigrationConnection, pace: Pace): StepExecutor {
@@ -45,12 +45,12 @@ async function begin(connection: MigrationConnection, pace: Pace): Promise<void>
 }
 
 /**
- * Without a write-ahead log, a commit waits for the readers and shuts new ones out meanwhile. An exclusive
- * transaction meets them at its start, where it can still give way.
+ * Without a write-ahead log, a commit waits for the readers and shuts new ones out meanwhile. An empty exclusive
+ * transaction meets them first, while it can still give way. The change's own lets readers in for as long as it can.
  */
 async function tryToBegin(connection: MigrationConnection): Promise<boolean> {
   try {
-    await connection.execute('begin exclusive')
+    await executeAll(connection, ['begin exclusive', 'rollback', 'begin immediate'])
     return true
   } catch (cause) {
     if (/locked|busy/i.test(String(cause))) return false
