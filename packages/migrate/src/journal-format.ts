@@ -109,7 +109,7 @@ export interface StoredStep {
   readonly frozen?: boolean
   readonly repeatable?: boolean
   readonly undo?: readonly string[]
-  /** Only online steps have the rest. */
+  /** Only online steps have the rest, but for `locks`. */
   readonly phase?: 'expand' | 'backfill' | 'validate' | 'cut-over' | 'cleanup'
   /** The locks that would hold the application up, with the tables as SQL. They are taken first, under one timeout. */
   readonly locks?: { mode: 'access exclusive' | 'share row exclusive'; tables: readonly string[] }

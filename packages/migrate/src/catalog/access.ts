@@ -1,7 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 
 /** Who may use Keywright's own tables, on a server that has roles. */
-export interface Access {
+export interface OwnTableAccess {
   /** Gives an application's role what it needs of the tables. */
   grant(role: string): string[]
   /** Absent where a grant cannot be taken back for one table, or cannot hide rows. */

@@ -1,5 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
-import type { Access } from './access.js'
+import type { OwnTableAccess } from './access.js'
 import type { Generators } from './generators.js'
 import type { OwnTriggers } from './own-triggers.js'
 
@@ -43,7 +43,7 @@ export interface Capabilities {
   /** Whether `Catalog.dependents` lists all that uses a column, triggers included. Otherwise only SQL text tells. */
   readonly tracksDependencies?: boolean
   /** Absent where there are no roles. */
-  readonly access?: Access
+  readonly access?: OwnTableAccess
   /** Where policies can hide rows: a query for those of these tables in which they do, for the connected role. */
   hiddenRows?(tables: readonly TableName[]): string
 }

@@ -1,7 +1,6 @@
 // The commands that change a database. Each takes the lock against a second run, finds out from the journal where
 // things stand, asks the user, and hands the steps to `run-steps.ts`.
 
-import { closeOwnTables } from '../changes/draft/own-tables.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
 import type { StepExecutor } from '../databases/executor.js'
@@ -68,7 +67,6 @@ export function applyChange(
     }
     const verification = await executor.enclose(async () => {
       await journal.create(executor)
-      await executor.execute(closeOwnTables(catalog))
       // Where the only lock is the run's own transaction, another run may have come since the plan was made.
       if ((await journal.latest())?.id !== last?.id) throw refusal(ANOTHER_RUN)
       return run(await journal.start(record))

@@ -4,6 +4,7 @@ import { journalTable, setupStatements, type TextRow } from '@keywright/sql/inte
 import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
+import { closeOwnTables } from '../changes/draft/own-tables.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
 import type { JournalBulk } from '../databases/database.js'
 import { type ActiveRun, executeAll, type StepExecutor } from '../databases/executor.js'
@@ -37,18 +38,20 @@ export class Journal {
   readonly connection: MigrationConnection
   readonly syntax: Syntax
   readonly bulk: JournalBulk | undefined
+  readonly #catalog: Catalog
   #exists: boolean
 
   constructor(connection: MigrationConnection, catalog: Catalog) {
     this.connection = connection
     this.syntax = catalog.syntax
     this.bulk = databases[catalog.dialect].bulk
+    this.#catalog = catalog
     this.#exists = hasOwnTable(catalog, journalTable)
   }
 
-  /** Creates those of Keywright's own tables that are missing. */
+  /** Creates those of Keywright's own tables that are missing, and closes them. */
   async create(executor: StepExecutor): Promise<void> {
-    await executor.execute(setupStatements(this.syntax.dialect))
+    await executor.execute([...setupStatements(this.syntax.dialect), ...closeOwnTables(this.#catalog)])
     await checkFormat(this.connection)
     this.#exists = true
   }

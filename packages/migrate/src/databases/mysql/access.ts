@@ -1,10 +1,10 @@
 import { dialects, ownTables, privilegesNeeded } from '@keywright/sql/internal'
-import type { Access } from '../../catalog/access.js'
+import type { OwnTableAccess } from '../../catalog/access.js'
 
 /** Under another mode, MariaDB would create a missing account, and without a password. MySQL reads a comment. */
 const NO_NEW_ACCOUNT = "/*M! set statement sql_mode = 'NO_AUTO_CREATE_USER' for */"
 
-export const access: Access = {
+export const access: OwnTableAccess = {
   grant: (role) =>
     ownTables.flatMap((table) => {
       const privileges = privilegesNeeded(table)

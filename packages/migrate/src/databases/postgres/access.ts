@@ -2,7 +2,7 @@
 // internet. Whoever writes a counter causes duplicate keys, and whoever writes the journal chooses the SQL that
 // `finish` runs. Roles differ between databases, so these statements look them up where they run.
 import { journalTable, ownTables, privilegesNeeded, type TableName } from '@keywright/sql/internal'
-import { type Access, CLOSES_TABLES } from '../../catalog/access.js'
+import { CLOSES_TABLES, type OwnTableAccess } from '../../catalog/access.js'
 import { roleName } from './catalog-sql.js'
 import { hideOldKeys, OLD_KEYS_EXPOSED } from './old-key-policy.js'
 import { dollarQuoted, syntax } from './syntax.js'
@@ -34,7 +34,7 @@ const EXCESS = `select distinct t.oid::regclass as name, g.grantee, ${isOpen('g.
 const OPEN_GRANTS = `select * from (${EXCESS}) as grants where is_open`
 const JOURNAL_WRITERS = `${EXCESS} and t.relname = '${journalTable.name}' and g.privilege_type <> 'SELECT'`
 
-export const access: Access = {
+export const access: OwnTableAccess = {
   grant,
   privacy: {
     close: closeTables,
