@@ -69,6 +69,12 @@ describe.each(among('postgres'))('a URL on %s', (kind) => {
     expect((await json(folder, 'apply setup --yes')).database).toContain('(schema staging)')
     expect(await database.query('select 1 as one from staging.keywright_format')).toHaveLength(1)
   })
+
+  it('means what it means to pg, for which sslmode=prefer demands TLS that can be checked', async () => {
+    const { url } = await testDatabase(kind)
+    const result = await inProcess(testProject(), `status --url ${url}?sslmode=prefer`)
+    expect(result).toMatchObject(refused(1, /SSL|certificate/))
+  })
 })
 
 describe.each(among('mariadb'))('a URL on %s', (kind) => {
@@ -239,6 +245,29 @@ describe.each(kindsFor('typeorm', 'sqlite'))('a TypeORM project on %s', (kind) =
       expect(result).toMatchObject(refused(1, /src\/db.ts .*"synchronize/))
       expect(contents(folder)).toEqual(before)
     }
+  })
+
+  it('has the entities that a pattern finds, where they import each other', async () => {
+    const { database, folder } = await open()
+    const entity = (name: string, other: string, field: string) =>
+      `import 'reflect-metadata'
+      import { Column, Entity, ManyToOne, OneToMany, PrimaryGeneratedColumn } from 'typeorm'
+      import { ${other} } from './${other}.entity'
+      @Entity() export class ${name} { @PrimaryGeneratedColumn() id: number; ${field} }`
+    writeFiles(folder, {
+      'src/entities.ts': '',
+      'src/Author.entity.ts': entity(
+        'Author',
+        'Note',
+        '@Column() name: string; @OneToMany(() => Note, (note) => note.writer) notes: Note[]',
+      ),
+      'src/Note.entity.ts': entity('Note', 'Author', '@ManyToOne(() => Author) writer: Author'),
+      'src/db.ts': dataSource(
+        `type: 'better-sqlite3', database: '${database.file}', entityPrefix: 'app_', entities: ['src/*.entity.ts']`,
+      ),
+    })
+    const { edits } = await json(folder, 'plan add-version Author')
+    expect(edits).toMatchObject([{ file: 'src/Author.entity.ts' }])
   })
 
   it('has the names, relations and migrations of the chosen data source alone', async () => {

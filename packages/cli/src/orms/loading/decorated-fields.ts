@@ -1,4 +1,4 @@
-// jiti compiles TypeScript with Babel, whose decorators fail on three things that entities commonly have. This
+// jiti compiles TypeScript with Babel, whose decorators fail on several things that entities commonly have. This
 // plugin mends them. The classes then serve to be described, which is all that they are loaded for.
 import type { SourceFile } from '../../source/source-file.js'
 import { as, type Node, type NodeOf } from '../../source/syntax.js'
@@ -7,7 +7,10 @@ type ProgramNode = SourceFile['program']
 
 interface BabelPath<Visited> {
   readonly node: Visited
-  traverse(visitor: { ClassProperty(path: BabelPath<NodeOf<'ClassProperty'>>): void }): void
+  traverse(visitor: {
+    ClassProperty?(path: BabelPath<NodeOf<'ClassProperty'>>): void
+    ConditionalExpression?(path: BabelPath<NodeOf<'ConditionalExpression'>>): void
+  }): void
 }
 
 type ProgramVisit = (program: BabelPath<ProgramNode>) => void
@@ -31,10 +34,22 @@ function exit(program: BabelPath<ProgramNode>): void {
     ClassProperty({ node }): void {
       if (isPlaceholder(node.value)) node.value = null
     },
+    // In a circle of imports, a class that is read too early as a field's type would stay undefined for good.
+    ConditionalExpression({ node }): void {
+      if (isImportedType(node)) node.test = { type: 'BooleanLiteral', value: true }
+    },
   })
   // The type of a field may name a class that the file declares further down.
   for (const statement of program.node.body)
     if (statement.type === 'VariableDeclaration' && statement.kind === 'let') statement.kind = 'var'
+}
+
+/** Matches `typeof imported.Name === 'undefined' ? Object : imported.Name`, which Babel writes for a type. */
+function isImportedType({ test, consequent, alternate }: NodeOf<'ConditionalExpression'>): boolean {
+  const asksForType = as(as(test, 'BinaryExpression')?.left, 'UnaryExpression')?.operator === 'typeof'
+  return (
+    asksForType && as(consequent, 'Identifier')?.name === 'Object' && alternate.type === 'MemberExpression'
+  )
 }
 
 function isPlaceholder(value: Node | null | undefined): boolean {

@@ -48,7 +48,7 @@ export async function readConfigFile(path: string, importFile: ImportFile): Prom
       () => [],
     )
   }
-  const entities = await build({ migrations: [] }, importFile)
+  const entities = await build({ migrations: [] }, oneAtATime(importFile))
   const listed: unknown[] = Object.values(migrations ?? {})
   const classNames = listed.flatMap((entry) => (typeof entry === 'function' ? entry.name : []))
   const patterns = listed.filter((entry) => typeof entry === 'string')
@@ -67,6 +67,15 @@ export async function readConfigFile(path: string, importFile: ImportFile): Prom
     references: entities.flatMap((entity) => referencesOf(entity, schemaOf(source))),
   }
   return { connection: connectionOf(source), schema: schemaOf(source), details }
+}
+
+/** The loader would run a file twice that two imports reach at once, and TypeORM would see two classes. */
+function oneAtATime(importFile: ImportFile): ImportFile {
+  let previous: ReturnType<ImportFile> = Promise.resolve({})
+  return (path) => {
+    previous = previous.then(() => importFile(path))
+    return previous
+  }
 }
 
 function isCalledFrom(path: string): boolean {
