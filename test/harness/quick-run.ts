@@ -9,6 +9,7 @@ import { basename } from 'node:path'
 /** Files of which the quick run has no test. */
 export const FULL_ONLY: readonly string[] = [
   'test/cli/chinook.test.ts',
+  'test/cli/configuration.test.ts',
   'test/cli/drizzle-project.test.ts',
   'test/contract/imports-fleet.test.ts',
   'test/docs/walk-through.test.ts',
