@@ -21,14 +21,15 @@ export async function readMigratorRecord(
   return rows.map((row) => row.entry ?? '')
 }
 
-/** Drafts a migration and its way back as two SQL files that open their own transactions, and gives their paths. */
+/** Drafts a migration and its way back as two SQL files, and gives their paths. */
 export function writeScripts(
   draft: ProjectDraft,
   { plan, marker }: NewMigration,
   up: string,
   down: string,
+  transaction: 'inherited' | 'own' = 'own',
 ): string[] {
-  draft.write(up, `-- ${marker}\n${renderScript(plan, { transaction: 'own' })}`)
-  draft.write(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
+  draft.write(up, `-- ${marker}\n${renderScript(plan, { transaction })}`)
+  draft.write(down, renderScript(plan, { transaction, direction: 'down' }))
   return [up, down]
 }

@@ -60,6 +60,8 @@ export interface LockingPlanner {
   steps(reshape: Reshape, catalog: Catalog): Step[]
   /** What the user has to know of how this database makes the edits. */
   notes?(edits: readonly Edit[]): string[]
+  /** The steps as a file holds them: safe under a client that carries on after an error, or opens no transaction. */
+  script(steps: readonly Step[], ownsTransaction: boolean): readonly Step[]
   /** What makes a script of steps one transaction. Absent where schema changes cannot roll back. */
   readonly transaction?: { readonly open: readonly string[]; readonly close: readonly string[] }
 }

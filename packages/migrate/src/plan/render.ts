@@ -6,7 +6,7 @@ import type { Plan } from './model.js'
 interface RenderOptions {
   /**
    * `inherited`: the migrator has opened a transaction, as Drizzle's and TypeORM's do.
-   * `own`: the SQL opens one itself where the database allows it, for Prisma and plain files.
+   * `own`: the SQL opens one itself where the database allows it, as plain files do.
    */
   readonly transaction: 'inherited' | 'own'
   readonly direction?: 'up' | 'down'
@@ -32,10 +32,15 @@ export function renderStatements(
   return [...open.map(bare), ...steps.flatMap(commented), ...close.map(bare)]
 }
 
-/** One commented script. `separator` goes on a line between statements, as Drizzle's breakpoints do. */
+/**
+ * One commented script, which does no harm under a client that carries on after an error. `separator` goes on a line
+ * between statements, as Drizzle's breakpoints do.
+ */
 export function renderScript(plan: Plan, options: RenderOptions & { readonly separator?: string }): string {
   const title = `-- Keywright: ${options.direction === 'down' ? 'undo ' : ''}${oneLine(plan.title)}\n`
-  const statements = renderStatements(plan, options).map(
+  const { script } = databases[plan.dialect].locking
+  const steps = script(options.direction === 'down' ? plan.down : plan.steps, options.transaction === 'own')
+  const statements = renderStatements({ ...plan, steps }, { transaction: options.transaction }).map(
     ({ sql, comment }) => `${comment ? `\n-- ${comment}\n` : ''}${sql};\n`,
   )
   return title + statements.join(options.separator ? `${options.separator}\n` : '')

@@ -12,6 +12,8 @@ interface PrismaDialect {
   readonly unnamed: readonly string[]
   /** The SQL types that a scalar gets without a native type. */
   readonly usualTypes: RegExp
+  /** Whether a migration opens a transaction. If one fails on PostgreSQL, Prisma says only that it is aborted. */
+  readonly transaction: 'inherited' | 'own'
 }
 
 export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
@@ -22,6 +24,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     nameLimit: 63,
     unnamed: [],
     usualTypes: /^(int|bigint|text)$/,
+    transaction: 'inherited',
   },
   mysql: {
     provider: 'mysql',
@@ -30,6 +33,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     nameLimit: 64,
     unnamed: ['primary'],
     usualTypes: /^(int|bigint)$/,
+    transaction: 'own',
   },
   sqlite: {
     provider: 'sqlite',
@@ -38,6 +42,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     nameLimit: 10_000,
     unnamed: ['primary', 'foreign'],
     usualTypes: /./,
+    transaction: 'own',
   },
 }
 

@@ -57,9 +57,11 @@ export function migrationsOf(context: OrmContext, schema: PrismaSchema): OrmMigr
       if (draft.changes().length > 0) await validateSchema(context, files, migration.manual)
       const earlier = past.map(({ name }) => name)
       const base = join(folder, nextInTextOrder(earlier, migration.name))
-      const written = writeScripts(draft, migration, join(base, 'migration.sql'), join(base, 'down.sql'))
+      const { provider, transaction } = DIALECTS[catalog.dialect]
+      const [up, down] = [join(base, 'migration.sql'), join(base, 'down.sql')]
+      const written = writeScripts(draft, migration, up, down, transaction)
       const lock = join(folder, 'migration_lock.toml')
-      if (!existsSync(lock)) draft.write(lock, `provider = "${DIALECTS[catalog.dialect].provider}"\n`)
+      if (!existsSync(lock)) draft.write(lock, `provider = "${provider}"\n`)
       draft.save()
       return written
     },

@@ -21,6 +21,7 @@ import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js
 import { LIMIT_LOCK_WAITS, RESTORE_LOCK_WAITS } from './lock-waits.js'
 import { rehearse } from './rehearsal.js'
 import { sameTriggers } from './same-triggers.js'
+import { script } from './script.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
@@ -30,6 +31,7 @@ const COMMITS_AT_ONCE =
 
 export const locking: LockingPlanner = {
   steps,
+  script,
   notes: (edits) => (edits.every(isLight) ? [] : [COMMITS_AT_ONCE]),
 }
 

@@ -23,12 +23,13 @@ import type { LockingPlanner } from '../database.js'
 import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
 import { withLocks } from './locks.js'
 import { recompileRoutines } from './recompile.js'
+import { script } from './script.js'
 import { type Rebuildable, setAsideAsFound, setAsideAsPlanned } from './set-aside.js'
 import { alter, commentOn, dollarQuoted, syntax } from './syntax.js'
 
 const { quote, literal } = syntax
 
-export const locking: LockingPlanner = { steps, transaction: { open: ['begin'], close: ['commit'] } }
+export const locking: LockingPlanner = { steps, script, transaction: { open: ['begin'], close: ['commit'] } }
 
 /** One transaction under exclusive locks. */
 function steps(reshape: Reshape, catalog: Catalog): Step[] {

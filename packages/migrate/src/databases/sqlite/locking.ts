@@ -12,12 +12,14 @@ import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
 import { redirected } from './redirected.js'
 import { sameText } from './same-text.js'
+import { script } from './script.js'
 import { syntax } from './syntax.js'
 
 const { quote } = syntax
 
 export const locking: LockingPlanner = {
   steps,
+  script,
   transaction: {
     open: ['pragma foreign_keys = off', 'begin immediate'],
     close: ['commit', 'pragma foreign_keys = on'],
