@@ -50,15 +50,15 @@ describe.each(among('postgres'))('env files on %s', (kind) => {
     const database = await testDatabase(kind)
     const { hostname, port, username, password } = new URL(database.url)
     const folder = testProject({
-      '.env': `PGHOST=${hostname}\nPGPORT=${port}\nPGUSER=${username}\nPGPASSWORD=${password}\nTHEME=dark`,
-      '.env.local': `DATABASE_URL=postgres:///${database.name}\nTHEME=light`,
+      '.env': `PGDATABASE=${database.name}\nPGUSER=${username}\nPGPASSWORD=${password}\nTHEME=dark`,
+      '.env.local': `DATABASE_URL=postgres://${hostname}:${port}\nTHEME=light`,
     })
     const reached = `postgres://${username}@${hostname}:${port}/${database.name} (schema public)`
     expect((await json(folder, 'apply setup --yes')).database).toBe(reached)
     for (const command of ['verify', 'advance', 'finish --yes', 'abort --yes'])
       expect((await inProcess(folder, command)).stdout, command).toContain(reached)
-    writeFiles(folder, { '.env.local': `DATABASE_URL=postgres:///${database.name}\nPGPORT=1` })
-    expect(await inProcess(folder, 'status')).toMatchObject(refused(2, /\.env\.local: .*:1\//))
+    writeFiles(folder, { '.env.local': `DATABASE_URL=postgres://${hostname}:${port}\nPGDATABASE=other` })
+    expect(await inProcess(folder, 'status')).toMatchObject(refused(2, /\.env\.local: .*\/other/))
   })
 })
 
@@ -120,7 +120,7 @@ describe.each(kindsFor('drizzle', 'postgres', 'mariadb'))("Drizzle's configurati
     const config = (ssl: string) =>
       drizzleConfig(
         kind === 'postgres' ? 'postgresql' : 'mysql',
-        `{ ${fieldsOf(database, 'user')}, port: Number(process.env.DB_PORT), ssl: ${ssl} }`,
+        `{ ${fieldsOf(database, 'user')}, port: Number(process.env.DB_PORT ?? -1), ssl: ${ssl} }`,
       )
     const folder = testProject({
       '.env': `DB_PORT=${new URL(database.url).port}`,
@@ -168,7 +168,7 @@ export class Author {
 describe.each(kindsFor('typeorm', 'postgres', 'mariadb'))("TypeORM's data source on %s", (kind) => {
   it('is asked for its computed port, and never started', async () => {
     const database = await testDatabase(kind)
-    const options = `type: '${kind}', ${fieldsOf(database, 'username')}, port: env.PORT ? parseInt(env.PORT) : 1,
+    const options = `type: '${kind}', ${fieldsOf(database, 'username')}, port: env.PORT ? parseInt(env.PORT) : -1,
       entities: ['src/entities.ts'], synchronize: true`
     const folder = testProject(
       {
