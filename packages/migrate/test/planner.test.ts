@@ -173,7 +173,8 @@ describe('the SQL of rekey', () => {
     ['sqlite', /^drop table keywright_old/],
   ] as const)('verifies the new values of both tables before it drops old ones, for %s', (dialect, drop) => {
     const { steps } = planChange(shop(dialect), REQUESTS.rekey)
-    const dropAt = steps.findIndex(({ sql }) => sql.some((each) => drop.test(each)))
+    // A rehearsal is a guard, and drops columns only from an empty copy.
+    const dropAt = steps.findIndex(({ kind, sql }) => kind !== 'guard' && sql.some((each) => drop.test(each)))
     const verified = (some: Plan['steps']) =>
       some.filter(({ reason }) => reason.startsWith('Verifies')).length
     expect([verified(steps.slice(0, dropAt)), verified(steps.slice(dropAt))]).toEqual([2, 0])
