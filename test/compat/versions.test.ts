@@ -30,7 +30,7 @@ if (isCompatPass) {
   }
 
   it('keeps the types of the Drizzle and TypeORM adapters', async () => {
-    const files = ['packages/drizzle/test/types.test-d.ts', 'packages/typeorm/test/types.test-d.ts']
+    const files = ['test/drizzle/types.test-d.ts', 'test/typeorm/types.test-d.ts']
     const flags =
       '--ignoreConfig --noEmit --strict --skipLibCheck --experimentalDecorators --allowImportingTsExtensions --module nodenext --types node'
     const tsc = promisify(execFile)(join(root, 'node_modules/.bin/tsc'), [...files, ...flags.split(' ')], {

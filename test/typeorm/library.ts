@@ -95,5 +95,6 @@ export async function statementsOf({ orm }: Library, work: () => Promise<unknown
   const sent: string[] = []
   orm.subscribers.push({ beforeQuery: ({ query }) => void sent.push(query) })
   await work().finally(() => orm.subscribers.pop())
-  return sent.filter((sql) => !/^(BEGIN|START|COMMIT)/.test(sql))
+  // A lease may be refilled in the background at any time.
+  return sent.filter((sql) => !/^(BEGIN|START|COMMIT)|keywright_(counters|nodes)/.test(sql))
 }
