@@ -39,3 +39,11 @@ export function copyWith(row: Row, property: string, value: unknown): Row {
 export function listOf<T>(given: T | readonly T[]): readonly T[] {
   return Array.isArray(given) ? given : [given as T]
 }
+
+/**
+ * An object of the same class, with the same fields. One that inherited from the original would do as well, but V8
+ * is slow with each object that becomes a prototype.
+ */
+export function shallowCopy<T extends object>(original: T): T {
+  return Object.assign(Object.create(Object.getPrototypeOf(original)), original)
+}

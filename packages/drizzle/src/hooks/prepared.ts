@@ -3,9 +3,8 @@
  * once. Keywright puts its own work around a statement by handing back a prepared query with a plan.
  */
 
-import { runAsync, runSync, type Task, wait } from '@keywright/sql/internal'
+import { runAsync, runSync, shallowCopy, type Task, wait } from '@keywright/sql/internal'
 import { fillPlaceholders } from 'drizzle-orm'
-import { shallowCopy } from './copy.js'
 
 /** The values of a statement's placeholders, by name. */
 export type Values = Record<string, unknown>

@@ -4,7 +4,7 @@
  * a key gets placeholders of Keywright's own, which are filled in when it runs.
  */
 
-import { type KeyColumn, keyColumnOf, type Task, wait } from '@keywright/sql/internal'
+import { type KeyColumn, keyColumnOf, shallowCopy, type Task, wait } from '@keywright/sql/internal'
 import { is, Param, Placeholder, type SQL, sql } from 'drizzle-orm'
 import { declarationOf, type KeyDeclaration } from '../columns/declaration.js'
 import type { DrizzleDb } from '../database.js'
@@ -12,7 +12,6 @@ import { handlesOf, type OpenHandle } from '../handles.js'
 import { sharedState } from '../shared-state.js'
 import { propertyOf } from '../table-config.js'
 import { wrapOnce } from './changed.js'
-import { shallowCopy } from './copy.js'
 import { sessionOf, sqlBuilderOf } from './database.js'
 import { isCallersPlaceholder, type KeySlot, keySlotsOf } from './key-slots.js'
 import {

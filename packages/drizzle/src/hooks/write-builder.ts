@@ -1,7 +1,7 @@
 import type { Row } from '@keywright/sql/internal'
+import { shallowCopy } from '@keywright/sql/internal'
 import { type Column, fillPlaceholders, is, Param, Placeholder, SQL, sql, type Table } from 'drizzle-orm'
 import { chunksOf } from './chunks.js'
-import { shallowCopy } from './copy.js'
 import type { Prepared, Values } from './prepared.js'
 
 /** The argument of `onConflictDoUpdate` or `onDuplicateKeyUpdate`. */

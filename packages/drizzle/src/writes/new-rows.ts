@@ -5,11 +5,18 @@
 
 import type { Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
-import { isMissing, type KeyField, type Row, runSync, type Task, wait } from '@keywright/sql/internal'
+import {
+  isMissing,
+  type KeyField,
+  type Row,
+  runSync,
+  shallowCopy,
+  type Task,
+  wait,
+} from '@keywright/sql/internal'
 import { type Column, getTableColumns, is, Placeholder, SQL, sql } from 'drizzle-orm'
 import { type Declared, declaredAs, type KeyDeclaration, versionOf } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
-import { shallowCopy } from '../hooks/copy.js'
 import { OWN_PLACEHOLDER, type Values } from '../hooks/prepared.js'
 import {
   cellOf,

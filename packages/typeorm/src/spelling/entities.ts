@@ -1,6 +1,7 @@
 /** Puts the keys of entities, and of the objects that they relate to, into the spelling that is stored. */
+
 import type { Awaitable, Spell } from '@keywright/sql/internal'
-import { isThenable } from '@keywright/sql/internal'
+import { isThenable, shallowCopy } from '@keywright/sql/internal'
 import type { EntityMetadata, ObjectLiteral, QueryRunner } from 'typeorm'
 import type { TypeOrmColumn } from '../columns/declaration.js'
 import { holderAt } from '../columns/entity-values.js'
@@ -86,7 +87,7 @@ export function copyOf(
   if (typeof entity !== 'object' || entity === null) return entity
   const known = copies.get(entity)
   if (known) return known
-  const copy = Object.assign(Object.create(Object.getPrototypeOf(entity)), entity)
+  const copy = shallowCopy(entity)
   copies.set(entity, copy)
   // Outer embedded objects are listed before inner ones.
   for (const { parentPropertyNames } of metadata.allEmbeddeds) {
