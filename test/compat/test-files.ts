@@ -6,6 +6,7 @@ export const COMPAT_TESTS = [
   'test/examples/consumer.test.ts',
   'packages/drizzle/test/*.test.ts',
   'test/drizzle/*.test.ts',
+  'test/runtimes/*.test.ts',
   'test/typeorm/{adapter,internals,loading}.test.ts',
   'test/prisma/{guard,hooks,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
