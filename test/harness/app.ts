@@ -18,6 +18,8 @@ export interface OpenApp extends App {
 
 export interface AppOptions extends Omit<OpenOptions, 'onStatement'> {
   readonly recordStatements?: boolean
+  /** The spec, resolved already. A Worker may evaluate the text of its strategies only while it loads. */
+  readonly schema?: Schema
 }
 
 export async function openApp(
@@ -27,7 +29,7 @@ export async function openApp(
   spec: SchemaSpec,
   { recordStatements, ...options }: AppOptions = {},
 ): Promise<OpenApp> {
-  const schema = resolveSchema(spec, options.runtime)
+  const schema = options.schema ?? resolveSchema(spec, options.runtime)
   let recorded: string[] | undefined
   const app = await fixture.open(target, database, schema, {
     poolSize: 10,

@@ -28,6 +28,8 @@ export interface OpenOptions {
   readonly onStatement?: (sql: string) => void
   /** A PostgreSQL server that the ORM is to use as a read replica. */
   readonly replicaUrl?: string
+  /** Opens a driver that the harness lacks: a `Connected` for Drizzle's `config`, or an adapter for Prisma. */
+  readonly connect?: (config: Record<string, unknown>) => Promise<any>
   /** Passed on to the adapter's `keywright(...)`. */
   readonly keywright?: Readonly<Record<string, unknown>>
 }

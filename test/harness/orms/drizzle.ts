@@ -56,17 +56,13 @@ export const fixture: Fixture = {
     target,
     database,
     schema,
-    { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
+    { poolSize, wired = true, onStatement, replicaUrl, connect: own, keywright: options },
   ) {
     const tables = declareTables(schema, target.kind, wired)
     const logger = onStatement && { logQuery: (text: string) => onStatement(text) }
+    const config = { ...withRelations(tables, linksOf(schema)), logger }
     const connect = (url: string) =>
-      connectDrizzle(
-        driverOf(target),
-        { ...database, url },
-        { ...withRelations(tables, linksOf(schema)), logger },
-        poolSize,
-      )
+      own?.(config) ?? connectDrizzle(driverOf(target), { ...database, url }, config, poolSize)
     const primary = await connect(database.url)
     const replica = replicaUrl ? await connect(replicaUrl) : undefined
     const db = replica ? withReplicas(primary.db, [replica.db]) : primary.db

@@ -52,7 +52,7 @@ export const fixture: Fixture = {
     target,
     database,
     schema,
-    { poolSize, wired = true, onStatement, replicaUrl, keywright: options },
+    { poolSize, wired = true, onStatement, replicaUrl, connect, keywright: options },
   ) {
     const { PrismaClient, keywright } = await generated(prismaSchema(schema, target.kind))
     const strategies = Object.values(schema).flatMap((entity) =>
@@ -60,7 +60,7 @@ export const fixture: Fixture = {
         column.strategy ? [[strategyName(entity, column), column.strategy]] : [],
       ),
     )
-    const adapter = await driverAdapter(database, poolSize)
+    const adapter = await (connect?.({}) ?? driverAdapter(database, poolSize))
     const keys = wired
       ? keywright(adapter, { strategies: Object.fromEntries(strategies), ...options })
       : undefined
