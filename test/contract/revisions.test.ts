@@ -1,5 +1,5 @@
 import { uuidv7 } from 'keywright'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { type OpenApp, type Started, targets } from '../harness/index.ts'
 import { importsSpec as spec } from './imports-schema.ts'
 
@@ -113,8 +113,8 @@ describe.each(targets)('revisions on $name', (target) => {
           failure = error
         }
       })
-      // PostgreSQL ends a transaction at a failed statement, unless a savepoint lies before it.
-      const aborted = started.database.dialect.errorAbortsTransaction && count < 500
+      // PostgreSQL ends a transaction at a failed statement.
+      const aborted = started.database.dialect.errorAbortsTransaction
       await (aborted ? outcome.catch(() => {}) : outcome)
       expect(failure).toBeInstanceOf(Error)
       expect(await app.find('Shipment', { route: waybill })).toEqual([])
@@ -152,6 +152,29 @@ describe.each(targets)('revisions on $name', (target) => {
       const [id, route] = [newId(), "'".repeat(40_000)]
       expect(await log.appendMany(upTo(500).map(() => ({ id, route })))).toHaveLength(500)
       expect(await log.latest(id)).toMatchObject({ version: 500, route })
+    })
+  }
+
+  if (target.kind !== 'postgres' && target.kind !== 'pglite' && !target.synchronous) {
+    it('commits the writes beside it or refuses to commit, where it may not delete its rows', async () => {
+      const refusal =
+        target.kind === 'sqlite' ? "begin select raise(abort, 'kept'); end" : "signal sqlstate '45000'"
+      await started.database.exec(`create trigger kept before delete on shipment for each row ${refusal}`)
+      onTestFinished(() => started.database.exec('drop trigger kept'))
+      await log.append({ waybill: 'kept' })
+      const rows = upTo(600).map((at) => ({ route: 'refused', ...(at === 600 && { waybill: 'kept' }) }))
+      const outcome = app.transaction(async (tx) => {
+        const map = app.kw.keyMap('kept', uuidv7())
+        const resolveAll = async () => {
+          for (const at of upTo(20)) await map.resolve(`id-${at}`, { tx })
+        }
+        await Promise.all([expect(log.appendMany(rows, { tx })).rejects.toBeInstanceOf(Error), resolveAll()])
+      })
+      const commits = target.orm === 'drizzle'
+      await (commits ? outcome : expect(outcome).rejects.toMatchObject({ code: 'RETRY_TRANSACTION' }))
+      expect(await app.find('Shipment', { route: 'refused' })).toEqual([])
+      const map = app.kw.keyMap('kept', uuidv7())
+      for (const at of upTo(20)) expect((await map.find(`id-${at}`)) !== undefined).toBe(commits)
     })
   }
 

@@ -44,7 +44,15 @@ describe.each(setups)('a plain insert through $name', (setup) => {
     // A caller may catch the error and commit. On PostgreSQL that commit is a rollback.
     if (setup.driver === 'better-sqlite3')
       db.transaction((tx: any) => void expect(() => clashing(tx).run()).toThrow(/UNIQUE|Failed query/))
-    else if (setup.dialect !== 'postgres') await db.transaction((tx: any) => failure(() => clashing(tx)))
+    else if (setup.dialect !== 'postgres') {
+      // The calls overlap, and going back from the failed one must spare the others' rows.
+      const insertBeside = async (tx: any) => {
+        for (let n = 1; n <= 10; n++) await tx.insert(wide).values({ n: -n })
+      }
+      await db.transaction((tx: any) => Promise.all([failure(() => clashing(tx)), insertBeside(tx)]))
+      expect(Number(await db.$count(wide))).toBe(10)
+      await db.delete(wide)
+    }
     expect(Number(await db.$count(wide))).toBe(0)
 
     const insert = db.insert(wide).values(rows)

@@ -15,6 +15,7 @@ import { type SQL, sql } from 'drizzle-orm'
 import type { DrizzleDb } from '../database.js'
 import { driverOf, isTransaction } from '../drivers/detect.js'
 import type { DrizzleDriver } from '../drivers/driver.js'
+import { canRunAlone, runAlone } from '../hooks/alone.js'
 import { isSynchronous, sessionOf, sqlBuilderOf, withSession } from '../hooks/database.js'
 import type { WriteSession } from '../hooks/write-builder.js'
 import { syntaxes, type WriteSyntax } from '../syntax.js'
@@ -114,7 +115,12 @@ export class Sessions {
       },
       query: (statement) => this.use({ tx }, (db) => this.#query(db, statement)),
       execute: (statement) => this.use({ tx }, (db) => this.#execute(db, statement)),
+      ...(tx && !synchronous && canRunAlone(sessionOf(tx)) && { alone: (work) => this.#alone(tx, work) }),
     }
+  }
+
+  #alone<T>(tx: DrizzleDb, work: (session: Session<DrizzleDb>) => Awaitable<T>): Promise<T> {
+    return runAlone(sessionOf(tx), (own) => work(this.#open(withSession(tx, own))))
   }
 
   *#query(db: DrizzleDb, statement: Statement): Task<readonly TextRow[]> {

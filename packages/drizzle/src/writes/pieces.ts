@@ -1,6 +1,7 @@
 /** An insert with more rows than one statement can hold is sent in pieces, of which all or none are stored. */
-import { allOrNone, bytesOf, Lock, type Row, run, type Task, wait } from '@keywright/sql/internal'
+import { allOrNone, bytesOf, type Row, run, type Task, wait } from '@keywright/sql/internal'
 import { type Column, getTableColumns } from 'drizzle-orm'
+import type { DrizzleDb } from '../database.js'
 import { asItem } from '../hooks/batch.js'
 import { sessionOf } from '../hooks/database.js'
 import {
@@ -50,9 +51,6 @@ export function piecesOf({ config }: WriteBuilder, { driver, syntax }: Sessions)
   return pieces.length > 1 ? pieces : undefined
 }
 
-/** Two inserts in one transaction take turns, as each would release the other's savepoint. */
-const savepoints = new WeakMap<object, Lock>()
-
 export class Pieces {
   readonly #builder: WriteBuilder
   readonly #pieces: readonly Row[][]
@@ -91,14 +89,13 @@ export class Pieces {
 
   *#inTransaction(call: PreparedCall): Task<unknown> {
     const sessions = this.#sessions
-    const { session } = this.#builder
-    const sendAll = (): Task<unknown> => this.#sendAll(session, call)
-    if (sessions.dialect.errorAbortsTransaction) return yield* sendAll()
-    const guarded = (): Task<unknown> => allOrNone(sessions.beside(this.#builder), sendAll)
-    if (sessions.synchronous) return yield* guarded()
-    const lock = savepoints.get(session) ?? new Lock()
-    savepoints.set(session, lock)
-    return yield* wait(lock.during(() => run(guarded())))
+    const builder = this.#builder
+    if (sessions.dialect.errorAbortsTransaction) return yield* this.#sendAll(builder.session, call)
+    const session = sessions.beside(builder)
+    if (!sessions.synchronous && !session.alone) return yield* send(this.#prepare(builder, 'whole'), call)
+    return yield* allOrNone(sessions.dialect, session, {
+      work: ({ tx }) => this.#sendAll(sessionOf(tx as DrizzleDb), call),
+    })
   }
 
   *#asBatch({ method, values }: PreparedCall): Task<unknown> {

@@ -1,8 +1,9 @@
 import { KeywrightError } from '@keywright/core'
-import type { Session, Statement, TextRow } from '@keywright/sql/internal'
+import { raw, type Session, type Statement, type TextRow } from '@keywright/sql/internal'
 import { delegateName } from '../declaration/schema-info.js'
 import type { WatchedAdapter } from '../driver/driver.js'
 import { textRow } from '../driver/lease-connections.js'
+import { SPOIL } from '../driver/transaction.js'
 import type { PrismaSession } from './client-types.js'
 import { type OpenTransaction, sendIn } from './internals.js'
 
@@ -39,6 +40,10 @@ export class ClientSession implements Session<PrismaSession> {
     const count = await this.#send(() => this.#client.$executeRawUnsafe(sql, ...statement.params))
     this.#assertCommitted()
     return count
+  }
+
+  spoil(): Promise<number> {
+    return this.execute(raw(SPOIL))
   }
 
   async operate<T>(model: string, operation: string, args: object): Promise<T> {

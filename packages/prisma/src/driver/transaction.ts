@@ -6,6 +6,9 @@ import type { Marks } from './marks.js'
 import { unreadable } from './refusal.js'
 import { codeOf, verbOf } from './sql-text.js'
 
+/** A statement that makes its transaction refuse to commit. Nothing else leads from a client to that transaction. */
+export const SPOIL = '/* keywright: do not commit */ select 1'
+
 /**
  * A driver's transaction whose statements pass the guard. A caller can catch a loser's error and go
  * on to commit; a savepoint would undo the loser's earlier writes but cost every winner two
@@ -53,7 +56,11 @@ export function guardTransaction(
     adapterName: inner.adapterName,
     options: inner.options,
     queryRaw: (query) => guard.query(inner, query, log),
-    executeRaw: (query) => {
+    executeRaw: async (query) => {
+      if (query.sql.includes(SPOIL)) {
+        log.spoiledAt ??= marks.now()
+        return 0
+      }
       const verb = verbOf(codeOf(query.sql))
       if (verb === 'ROLLBACK') return inner.executeRaw(query)
       if (verb !== 'COMMIT' && verb !== 'END') return guard.execute(inner, query, log)
@@ -91,7 +98,7 @@ function refusalToCommit({ spoiledAt, awaited, lastWriteAt }: TransactionLog): K
   if (spoiledAt !== undefined) {
     return new KeywrightError(
       'RETRY_TRANSACTION',
-      'This transaction was rolled back, because a write in it lost a version check after some of its nested writes. Run all of it again, and let that error end the transaction.',
+      'This transaction was rolled back, because a call in it failed after some of its writes, as by losing a version check. Run all of it again, and let that error end the transaction.',
     )
   }
   // Some write followed the select, and it may have been this one without its check.

@@ -16,10 +16,12 @@ import type { AppendQueues } from './queues.js'
 const APPEND_ATTEMPTS = 1000
 
 /** Makes several statements all or none. */
-type Atomically = <T>(work: () => Task<T>) => Task<T>
+type Atomically<Tx> = (work: (session: Session<Tx>) => Task<void>, session: Session<Tx>) => Task<void>
 
 /** For work that something around it takes back. */
-const directly: Atomically = (work) => work()
+function directly<Tx>(work: (session: Session<Tx>) => Task<void>, session: Session<Tx>): Task<void> {
+  return work(session)
+}
 
 /** One call of `appendMany`. */
 interface Appending<Tx> {
@@ -28,14 +30,16 @@ interface Appending<Tx> {
   readonly stored: Row[]
 }
 
-function inSteps<Part>(
+function inSteps<Tx, Part>(
   parts: readonly Part[],
-  atomically: Atomically,
-  write: (part: Part) => Task<unknown>,
+  session: Session<Tx>,
+  atomically: Atomically<Tx>,
+  write: (part: Part, session: Session<Tx>) => Task<unknown>,
 ): Task<void> {
-  return (parts.length > 1 ? atomically : directly)(function* () {
-    for (const part of parts) yield* write(part)
-  })
+  function* writeAll(own: Session<Tx>): Task<void> {
+    for (const part of parts) yield* write(part, own)
+  }
+  return parts.length > 1 ? atomically(writeAll, session) : writeAll(session)
 }
 
 /** An entity whose primary key is an id and a version. That key is what rules out a repeated version. */
@@ -147,15 +151,14 @@ export class RevisionTasks<Tx> {
   private appendInCallersTransaction(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
     const stored: Row[] = []
     const store = this.#model.rows
-    function* removeStored(): Task<void> {
-      for (const key of stored.toReversed()) yield* wait(store.remove(key, session))
+    function* undo(own: Session<Tx>): Task<void> {
+      for (const key of stored.toReversed()) yield* wait(store.remove(key, own))
     }
-    // Where a failed statement aborts its transaction, only the savepoint can save any of it.
-    const undo = this.#aborted(session) ? undefined : removeStored
-    return this.appendAll(rows, { session, stored }, (work) => allOrNone(session, work, undo))
+    const atomically: Atomically<Tx> = (work, outer) => allOrNone(this.#host.dialect, outer, { work, undo })
+    return this.appendAll(rows, { session, stored }, atomically)
   }
 
-  private *appendAll(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically): Task<Row[]> {
+  private *appendAll(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically<Tx>): Task<Row[]> {
     const { session, stored } = call
     yield* this.#queues.lock(this.#model, this.#namesOf(rows), session)
     // One order for all callers avoids deadlocks; the sort is stable, so an id's rows keep theirs.
@@ -164,13 +167,15 @@ export class RevisionTasks<Tx> {
       .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)))
     const batches = insertBatches(entries, this.#model).map((batch) => batch.map((entry) => entry.row))
     const withinBatch = batches.length > 1 ? directly : atomically
-    yield* inSteps(batches, atomically, (batch) => this.appendBatch(batch, call, withinBatch))
+    yield* inSteps(batches, session, atomically, (batch, own) =>
+      this.appendBatch(batch, { session: own, stored }, withinBatch),
+    )
     const written: Row[] = new Array(rows.length)
     for (const [at, key] of stored.entries()) written[entries[at]?.index as number] = key
     return written
   }
 
-  private *appendBatch(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically): Task<void> {
+  private *appendBatch(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically<Tx>): Task<void> {
     const { session, stored } = call
     const latest = yield* this.latestVersions(rows, session)
     const keys = rows.map((row): Row => {
@@ -196,9 +201,9 @@ export class RevisionTasks<Tx> {
       }
     }
     // Some id has a revision that the read did not show. Single appends find out which.
-    const appendOne = (row: Row): Task<Row> => this.appendOne(row, undefined, session)
-    yield* inSteps(rows, atomically, function* (row) {
-      stored.push(yield* appendOne(row))
+    const appendOne = (row: Row, own: Session<Tx>): Task<Row> => this.appendOne(row, undefined, own)
+    yield* inSteps(rows, session, atomically, function* (row, own) {
+      stored.push(yield* appendOne(row, own))
     })
   }
 

@@ -35,6 +35,15 @@ export class RunnerConnection implements Connection {
   }
 }
 
+/** The subscriber that follows transactions, and can stop one's commit. */
+export interface CommitGuard {
+  spoil(runner: QueryRunner, error: unknown): void
+}
+
+function isCommitGuard(subscriber: object): subscriber is CommitGuard {
+  return 'spoil' in subscriber
+}
+
 export class RunnerSession extends RunnerConnection implements Session<Transaction> {
   readonly tx: EntityManager | undefined
   readonly inTransaction: boolean
@@ -43,6 +52,13 @@ export class RunnerSession extends RunnerConnection implements Session<Transacti
     super(dialect, lend)
     this.tx = tx
     this.inTransaction = inTransaction
+  }
+
+  spoil(cause: unknown): Promise<void> {
+    return this.lend(async (runner) => {
+      const subscribers: readonly object[] = runner.connection.subscribers
+      subscribers.find(isCommitGuard)?.spoil(runner, cause)
+    })
   }
 }
 

@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
 import type { EntitySubscriberInterface, ObjectLiteral, QueryRunner } from 'typeorm'
 import type { TypeOrmModel } from '../host/model.js'
+import type { CommitGuard } from '../host/session.js'
 import type { Gate } from '../single-connection/gate.js'
 
 /** What happened in one transaction or savepoint. */
@@ -15,7 +16,7 @@ interface TransactionEvent {
 }
 
 /** Follows transactions, so that a rollback also takes back the keys and versions that it left on objects. */
-export class TransactionJournal implements EntitySubscriberInterface {
+export class TransactionJournal implements EntitySubscriberInterface, CommitGuard {
   readonly #frames = new WeakMap<QueryRunner, Frame[]>()
   readonly #gate: Gate | undefined
 
@@ -43,7 +44,7 @@ export class TransactionJournal implements EntitySubscriberInterface {
     if (undo.length > 0) this.#innermost(runner)?.undo.push(...undo)
   }
 
-  /** Makes the transaction refuse to commit, as it holds half of a save that lost a race. */
+  /** Makes the transaction refuse to commit, as it holds half of a call that failed. */
   spoil(runner: QueryRunner, error: unknown): void {
     const frame = this.#innermost(runner)
     if (frame) frame.spoiledBy ??= error
@@ -58,7 +59,7 @@ export class TransactionJournal implements EntitySubscriberInterface {
     if (!cause) return
     throw new KeywrightError(
       'RETRY_TRANSACTION',
-      'A save in this transaction lost a race after it had written other rows, so it cannot commit. Roll it back and run all of it again.',
+      'A call in this transaction failed after it had written other rows, as by losing a race, so it cannot commit. Roll it back and run all of it again.',
       { cause },
     )
   }
