@@ -135,18 +135,56 @@ describe.each(kindsFor('drizzle', 'postgres', 'mariadb'))("Drizzle's configurati
 })
 
 describe.each(kindsFor('drizzle', 'sqlite'))('a configuration that cannot be loaded, on %s', (kind) => {
-  it('gives way to DATABASE_URL with a warning, unless --config names it', async () => {
-    const { url } = await testDatabase(kind, 'create table notes (id int)')
+  it('stops every command, but one for which --url settles all', async () => {
+    const { url } = await testDatabase(kind, 'create table notes (id integer primary key)')
     const folder = testProject({
       '.env': `DATABASE_URL=${url}`,
       'drizzle.config.ts': "import 'not-installed'",
     })
     expect(await inProcess(folder, 'status')).toMatchObject(
-      refused(0, /^warning: drizzle.config.ts cannot be loaded: .*not-installed.*DATABASE_URL in .env/),
+      refused(1, /^error: drizzle.config.ts cannot be loaded: .*not-installed.*pass --url/),
     )
     expect(await inProcess(folder, `status --url ${url}`)).toMatchObject({ status: 0, stderr: '' })
-    expect(await inProcess(folder, 'status --config drizzle.config.ts')).toMatchObject(refused(1, /^error: /))
+    const rekey = `apply rekey notes --to uuidv7 --yes --url ${url}`
+    expect(await inProcess(folder, rekey)).toMatchObject(refused(1, /cannot be loaded.*pass --orm sql/))
+    expect(await inProcess(folder, `${rekey} --orm sql`)).toMatchObject({ status: 0 })
     expect(await inProcess(folder, 'status --config missing.ts')).toMatchObject(refused(2, /is no file/))
+  })
+
+  it('gets the DATABASE_URL that it demands from --url, and gives paths that it computes', async () => {
+    const { url } = await testDatabase(kind, 'create table notes (id integer primary key)')
+    const folder = testProject({
+      'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
+      'src/env.ts': `if (!process.env.DATABASE_URL) throw new Error('DATABASE_URL is missing')
+        export const home = ['src', 'db'].join('/')`,
+      'src/db/tables.ts': `import { integer, sqliteTable } from 'drizzle-orm/sqlite-core'
+        export const notes = sqliteTable('notes', { id: integer().primaryKey() })`,
+      'drizzle.config.ts': `import { home } from '@/env'
+        export default { dialect: 'sqlite', schema: [home + '/*.ts'], out: home + '/history' }`,
+    })
+    expect(await inProcess(folder, 'status')).toMatchObject(refused(1, /DATABASE_URL is missing/))
+    const { files } = await json(folder, `generate add-version notes --url ${url}`)
+    expect(files).toContainEqual(expect.stringMatching(/^src\/db\/history\/.*add_version/))
+    expect(read(folder, 'src/db/tables.ts')).toContain('version')
+  })
+})
+
+describe.each(kindsFor('prisma', 'sqlite'))("Prisma's paths on %s", (kind) => {
+  it('are those that its configuration computes', async () => {
+    const { url } = await testDatabase(kind, 'create table Note (id integer primary key)')
+    const folder = testProject(
+      {
+        '.config/prisma.ts': `const inData = (name: string) => '../data/' + name
+        export default {
+          schema: inData('models'), migrations: { path: inData('history') }, datasource: { url: '${url}' } }`,
+        'data/models/all.prisma':
+          'datasource db {\n  provider = "sqlite"\n}\n\nmodel Note {\n  id Int @id\n}\n',
+      },
+      ['prisma'],
+    )
+    const { files } = await json(folder, 'generate setup')
+    expect(files[0]).toMatch(/^data\/history\//)
+    expect(read(folder, 'data/models/all.prisma')).toContain('keywright_counters')
   })
 })
 
@@ -206,10 +244,33 @@ describe.each(kindsFor('typeorm', 'postgres'))("TypeORM's schema on %s", (kind) 
     expect(await database.query('select length(id::text) as size from north.author')).toEqual([{ size: 36 }])
   })
 
-  it('is asked for where only a NestJS module names it', async () => {
+  it("names new keys as the data source's naming strategy does", async () => {
+    const database = await testDatabase(
+      kind,
+      `create table author (id int constraint author_id_pk primary key, shop int not null);
+      create table note (id int primary key, shop int not null, author int constraint note_author_to_author references author)`,
+    )
+    const naming = `import { DefaultNamingStrategy } from 'typeorm'
+      class Naming extends DefaultNamingStrategy {
+        primaryKeyName(table, columns) { return [table, ...columns, 'pk'].join('_') }
+        foreignKeyName(table, columns, target) { return [table, ...columns, 'to', target].join('_') }
+      }`
+    const options = `type: 'postgres', url: '${database.url}', namingStrategy: new Naming()`
+    const folder = testProject({ 'src/db.ts': dataSource(options, naming) }, ['typeorm'])
+    await json(folder, 'apply composite-key author --columns shop,id --yes')
+    const names = await database.query(
+      "select conname from pg_constraint where conname like '%shop%' order by 1",
+    )
+    expect(names.map(({ conname }) => conname)).toEqual(['author_shop_id_pk', 'note_shop_author_to_author'])
+  })
+
+  it('is asked for where only a NestJS module that cannot be loaded names it', async () => {
     const { url } = await testDatabase(kind, 'create schema north')
     const module = "TypeOrmModule.forRoot({ type: 'postgres', schema: 'north' })"
-    const folder = testProject({ 'src/app.module.ts': module }, ['typeorm'])
+    const folder = testProject({ '.env': `DATABASE_URL=${url}`, 'src/app.module.ts': module }, ['typeorm'])
+    expect(await inProcess(folder, 'status')).toMatchObject(
+      refused(1, /app.module.ts cannot be loaded.*--config/),
+    )
     expect(await inProcess(folder, `plan setup --url ${url}`)).toMatchObject(refused(1, /Add \?schema=north/))
     expect((await json(folder, `plan setup --url ${url}?schema=north`)).database).toContain('(schema north)')
   })
@@ -236,12 +297,13 @@ describe.each(kindsFor('typeorm', 'sqlite'))('a TypeORM project on %s', (kind) =
   }
 
   it('is refused where synchronize depends on NODE_ENV, in a data source or in a module', async () => {
-    const { folder, source } = await open()
+    const { database, folder, source } = await open()
+    const rekey = `generate rekey app_note --to uuidv7 --leave app_note.made_by --url ${database.url}`
     const setting = "synchronize: process.env.NODE_ENV !== 'production'"
     for (const text of [source(setting), `TypeOrmModule.forRoot({ ${setting} })`]) {
       writeFiles(folder, { 'src/db.ts': text })
       const before = contents(folder)
-      const result = await inProcess(folder, 'generate rekey app_note --to uuidv7 --leave app_note.made_by')
+      const result = await inProcess(folder, rekey)
       expect(result).toMatchObject(refused(1, /src\/db.ts .*"synchronize/))
       expect(contents(folder)).toEqual(before)
     }

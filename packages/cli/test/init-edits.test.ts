@@ -310,7 +310,7 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
 describe.each(orms)('init with %s', (orm) => {
   it.each(CASES[orm])('$name', async ({ files, manual = [] }) => {
     const { home } = projectOf(orm, mapped(files, before))
-    const planned = await json(home, 'init --dry-run')
+    const planned = await json(home, 'init --dry-run --url file:app.db')
     const edited = Object.keys(files).map((name) => {
       const diff = planned.edits.find(({ file }: { file: string }) => file === name)?.diff ?? ''
       return [name, applyPatch(before(files[name]!), diff, { autoConvertLineEndings: false })]

@@ -14,6 +14,7 @@ import { beforeOnline } from '../orms/before-online.js'
 import { declaredColumns } from '../orms/declared-columns.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
+import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import { resolveReferences } from '../orms/names.js'
 import type { ManualEdit, Orm, OrmContext } from '../orms/orm.js'
 import { ProjectDraft } from '../project/draft.js'
@@ -59,19 +60,24 @@ export async function openWorkspace(
   request: CommandRequest,
   out?: string,
 ): Promise<Workspace> {
-  const context = await contextOf(project, database, out)
-  const orm = await openOrm(request.orm ?? 'sql', context).catch((error: unknown) => {
-    if (!(error instanceof KeywrightError)) throw error
-    throw new KeywrightError(error.code, `${error.message} To leave the ORM's schema out, pass --orm sql.`, {
-      cause: error,
-    })
-  })
+  const name = request.orm ?? 'sql'
+  const loaded = await database.configOf(name).catch(offerPlainSql)
+  const context = await contextOf(project, database, loaded, out)
+  const orm = await openOrm(name, context).catch(offerPlainSql)
   return workspaceOf(orm, context, database, request)
+}
+
+function offerPlainSql(error: unknown): never {
+  if (!(error instanceof KeywrightError)) throw error
+  throw new KeywrightError(error.code, `${error.message} To leave the ORM's schema out, pass --orm sql.`, {
+    cause: error,
+  })
 }
 
 export async function contextOf(
   project: Project,
-  { session, config }: OpenDatabase,
+  { session }: OpenDatabase,
+  loaded: LoadedConfig | undefined,
   out?: string,
 ): Promise<OrmContext> {
   const catalog = await introspect(session)
@@ -79,8 +85,8 @@ export async function contextOf(
     project,
     draft: new ProjectDraft(),
     catalog,
-    loaded: config,
-    environment: () => environmentOf(project),
+    loaded,
+    environment: () => ({ ...environmentOf(project), ...loaded?.request?.fixed }),
     out: out === undefined ? undefined : resolve(project.cwd, out),
   }
 }

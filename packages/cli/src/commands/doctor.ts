@@ -33,7 +33,7 @@ export function addDoctor(program: Command): void {
             ? (await import('../doctor/project-facts.js')).readProject(
                 project,
                 catalog,
-                database.config,
+                database.configOf,
                 unread,
               )
             : undefined,

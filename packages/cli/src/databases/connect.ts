@@ -1,13 +1,12 @@
 import type { MigrationConnection } from '@keywright/migrate/internal'
 import type { Connection, Dialect, TextRow } from '@keywright/sql/internal'
-import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import type { Project } from '../project/project.js'
 import type { Terminal } from '../terminal/terminal.js'
 import type { DatabaseTarget, Opened, RawRow } from './driver.js'
 import { destinationOf } from './location.js'
 import { type MissingFile, openFile } from './open-file.js'
 import { openServer } from './open-server.js'
-import { chooseTarget, type TargetOptions } from './target.js'
+import { type ConfigOf, chooseTarget, type TargetOptions } from './target.js'
 
 /** One session on the user's database. */
 export interface OpenDatabase extends Connection {
@@ -20,8 +19,7 @@ export interface OpenDatabase extends Connection {
   readonly begin: string
   /** Which database this is, without a password. */
   readonly description: string
-  /** The ORM's configuration, if one was loaded. */
-  readonly config: LoadedConfig | undefined
+  readonly configOf: ConfigOf
   /** Opens another session on the same database. */
   reopen(): Promise<ClosableDatabase>
 }
@@ -39,8 +37,8 @@ export async function withDatabase<T>(
   { missingFile, terminal, ...options }: DatabaseOptions,
   work: (database: OpenDatabase) => Promise<T>,
 ): Promise<T> {
-  const { target, config } = await chooseTarget(project, options, terminal)
-  const database = await openDatabase(() => open(project, target, missingFile), config)
+  const { target, configOf } = await chooseTarget(project, options)
+  const database = await openDatabase(() => open(project, target, missingFile), configOf)
   terminal.reached(database.description)
   try {
     return await work(database)
@@ -49,10 +47,7 @@ export async function withDatabase<T>(
   }
 }
 
-async function openDatabase(
-  connect: () => Promise<Opened>,
-  config: LoadedConfig | undefined,
-): Promise<ClosableDatabase> {
+async function openDatabase(connect: () => Promise<Opened>, configOf: ConfigOf): Promise<ClosableDatabase> {
   const { link, dialect, description, begin = 'begin', poolerRefusal } = await connect()
   const sessionOf = (run: (text: string) => Promise<{ rows: readonly RawRow[] }>): MigrationConnection => ({
     dialect: dialect.name,
@@ -63,8 +58,8 @@ async function openDatabase(
     dialect,
     description,
     begin,
-    config,
-    reopen: () => openDatabase(connect, config),
+    configOf,
+    reopen: () => openDatabase(connect, configOf),
     session: sessionOf((text) => (poolerRefusal ? Promise.reject(poolerRefusal) : link.run(text, []))),
     poolableSession: sessionOf((text) => link.run(text, [])),
     query: async (statement) => (await link.run(statement.text(dialect), statement.params)).rows.map(asText),

@@ -1,11 +1,14 @@
 // Which database a command is for: that of `--url`, else the one that the ORM's configuration leads to, else that
 // of `DATABASE_URL`. Where two sources that both count lead to different databases, the command is refused.
+// So it is where the configuration cannot be loaded: `DATABASE_URL` may not be what that would have said.
+import { detectOrms } from '../orms/detect.js'
+import { ORMS } from '../orms/index.js'
 import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import { loadProjectConfig } from '../orms/loading/project-config.js'
 import { environmentsOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { type Environment, withCallers } from '../project/variables.js'
-import type { Terminal } from '../terminal/terminal.js'
+import { refusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
 import type { DatabaseTarget } from './driver.js'
 import { DATABASE_HELP } from './index.js'
@@ -20,24 +23,21 @@ export interface TargetOptions {
   readonly project?: boolean | undefined
 }
 
+/** Gives the configuration of an ORM, if the project has one. Throws if it cannot be loaded. */
+export type ConfigOf = (orm: string) => Promise<LoadedConfig | undefined>
+
 interface ChosenTarget {
   readonly target: DatabaseTarget
-  readonly config: LoadedConfig | undefined
-  /** Why the project's configuration had no say. */
-  readonly problem: string | undefined
+  readonly configOf: ConfigOf
 }
 
-export async function chooseTarget(
-  project: Project,
-  options: TargetOptions,
-  terminal: Terminal,
-): Promise<ChosenTarget> {
+export async function chooseTarget(project: Project, options: TargetOptions): Promise<ChosenTarget> {
   const [usual, rival] = environmentsOf(project)
   const [chosen, other] = await Promise.all([
     targetUnder(project, options, usual),
     rival && targetUnder(project, options, rival),
   ])
-  const { target, problem } = chosen
+  const { target } = chosen
   if (rival && other) {
     const [one, another] = [locationOf(project, target), locationOf(project, other.target)]
     if (one?.identity !== another?.identity) {
@@ -51,30 +51,42 @@ export async function chooseTarget(
     }
   }
   if (options.url === undefined) assertCallerAgrees(project, target)
-  if (problem) terminal.progress(`warning: ${problem} Going on with ${target.source} alone.`)
   return chosen
 }
 
 async function targetUnder(
   project: Project,
-  { url, orm, project: readsProject }: TargetOptions,
+  { url, orm, project: readsProject = true }: TargetOptions,
   environment: Environment,
 ): Promise<ChosenTarget> {
-  const hasUrl = url !== undefined
-  const { loaded: config, problem } =
-    hasUrl && readsProject === false ? {} : await loadProjectConfig(project, environment, { orm, hasUrl })
+  const named = ORMS.filter(({ name }) => name === orm)
+  const used = named.length > 0 ? named : detectOrms(project)
+  const asked = url === undefined ? used : used.filter(({ loadsBesideUrl }) => loadsBesideUrl && readsProject)
+  const { loaded: config, problem } = await loadProjectConfig(project, asked, environment, url)
+  if (problem && url === undefined)
+    throw refusal(`${problem} Or pass --url, if the command needs only the database.`)
+  if (problem && project.config !== undefined) throw refusal(problem)
+
+  const configOf: ConfigOf = async (name) => {
+    const wanted = ORMS.filter((each) => each.name === name)
+    const isLoaded = asked.length === 1 && asked[0] === wanted[0]
+    const found = isLoaded
+      ? { loaded: config, problem }
+      : await loadProjectConfig(project, wanted, environment, url)
+    if (found.problem) throw refusal(found.problem)
+    return found.loaded
+  }
   const variables = withCallers(environment.variables)
   const chosen = (target: Omit<DatabaseTarget, 'schema'>): ChosenTarget => ({
     target: { ...target, schema: config?.schema },
-    config,
-    problem,
+    configOf,
   })
-  if (hasUrl) return chosen({ url, source: '--url', variables })
+  if (url !== undefined) return chosen({ url, source: '--url', variables })
   if (config?.connection)
     return chosen({ ...config.connection, source: shown(project, config.path), variables: config.variables })
   const fallback = variables.DATABASE_URL?.trim()
   if (fallback) return chosen({ url: fallback, source: environment.sourceOf('DATABASE_URL'), variables })
-  throw usageError(problem ? `${problem} ${DATABASE_HELP.missing}` : DATABASE_HELP.missing)
+  throw usageError(DATABASE_HELP.missing)
 }
 
 /** A script that sets `DATABASE_URL` means that database, and must not reach another in silence. */

@@ -3,10 +3,10 @@ import { definitionOf } from '@keywright/core/internal'
 import { type Catalog, label, type ProjectFacts, type RoundingSetting } from '@keywright/migrate/internal'
 import { formatTable, keyMapTable, leaseTables, offlineTables } from '@keywright/sql/internal'
 import { DRIVER_CODE, ROUNDING } from '../databases/index.js'
+import type { ConfigOf } from '../databases/target.js'
 import { resolveDeclarations, type SourceColumn } from '../orms/declarations.js'
 import { detectOrms, openOrm } from '../orms/detect.js'
 import { ORMS } from '../orms/index.js'
-import type { LoadedConfig } from '../orms/loading/loaded-config.js'
 import { resolveReferences } from '../orms/names.js'
 import { StrategyReader, USES_KEYWRIGHT } from '../orms/strategies.js'
 import { ProjectDraft } from '../project/draft.js'
@@ -22,13 +22,12 @@ const WITHOUT_LEASE = ['local', 'fixed-node', 'derived', 'database']
 export async function readProject(
   project: Project,
   catalog: Catalog,
-  loaded: LoadedConfig | undefined,
+  configOf: ConfigOf,
   unchecked: string[],
 ): Promise<ProjectFacts> {
   const context = {
     project,
     catalog,
-    loaded,
     draft: new ProjectDraft(),
     environment: () => environmentOf(project),
   }
@@ -53,7 +52,7 @@ export async function readProject(
   const rounding: RoundingSetting[] = []
   for (const { name } of detectOrms(project)) {
     try {
-      const orm = await openOrm(name, context)
+      const orm = await openOrm(name, { ...context, loaded: await configOf(name) })
       references.push(...resolveReferences(catalog, orm.relations()))
       declarations.push(...(orm.declarations?.(strategies) ?? []))
       rounding.push(...(orm.rounding?.() ?? []))

@@ -53,7 +53,7 @@ async function setUp(
   known: Omit<Findings, 'schemaFiles'> & { readonly notes: readonly string[] },
 ): Promise<void> {
   const request = { change: { kind: 'setup' }, target: undefined, orm: orm.name } as const
-  const context = await contextOf(project, database)
+  const context = await contextOf(project, database, await database.configOf(orm.name))
   const { draft, catalog } = context
   const workspace = workspaceOf(orm.open(context), context, database, request)
   const setup = await draftMigration(workspace)

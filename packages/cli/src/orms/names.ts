@@ -60,25 +60,38 @@ export function resolveReferences(catalog: Catalog, relations: readonly Referenc
   return [...new Map(resolved.map((reference) => [JSON.stringify(reference), reference])).values()]
 }
 
-export type ConstraintNamer = (kind: NamedPart['kind'], table: string, columns: readonly string[]) => string
+/** `target` is the table that a foreign key refers to, with its columns. */
+export type ConstraintNamer = (
+  kind: NamedPart['kind'],
+  table: string,
+  columns: readonly string[],
+  target?: { readonly name: string; readonly columns: readonly string[] },
+) => string
+
+type UnnamedPart = Omit<NamedPart, 'name'>
 
 /** Names follow the ORM's pattern, but a constraint that the user named keeps its name. */
 export function namingBy(catalog: Catalog, namer: ConstraintNamer): Naming {
-  const renamed = ({ kind, table, name, columns }: NamedPart, after: Pick<NamedPart, 'columns'>) =>
-    name === namer(kind, table.name, columns) ? namer(kind, table.name, after.columns) : undefined
+  const usualName = ({ kind, table, columns, target, targetColumns = [] }: UnnamedPart): string =>
+    namer(kind, table.name, columns, target && { name: target.name, columns: targetColumns })
+  const renamed = (before: NamedPart, after: UnnamedPart): string | undefined =>
+    before.name === usualName(before) ? usualName({ ...after, table: before.table }) : undefined
   return {
     uniqueAs: 'index',
     unique: (table, columns) => namer('unique', table.name, columns),
     renamed,
     primaryKey(table, columns, name) {
-      if (name === undefined) return namer('primary', table.name, columns)
+      const key = { kind: 'primary', table, columns } as const
+      if (name === undefined) return usualName(key)
       const old = tableAt(catalog, table)?.primaryKey?.columns ?? []
-      return renamed({ kind: 'primary', table, name, columns: old }, { columns }) ?? name
+      return renamed({ ...key, name, columns: old }, key) ?? name
     },
-    foreignKey({ table, columns }, name) {
-      if (name === undefined) return namer('foreign', table.name, columns)
-      const old = tableAt(catalog, table)?.foreignKeys.find((key) => key.name === name)?.columns ?? []
-      return renamed({ kind: 'foreign', table, name, columns: old }, { columns }) ?? name
+    foreignKey(reference, name) {
+      const key = { ...reference, kind: 'foreign' } as const
+      if (name === undefined) return usualName(key)
+      const old = tableAt(catalog, key.table)?.foreignKeys.find((each) => each.name === name)
+      const { columns = [], targetColumns = [] } = old ?? {}
+      return renamed({ ...key, name, columns, targetColumns }, key) ?? name
     },
   }
 }

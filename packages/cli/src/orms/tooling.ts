@@ -2,8 +2,7 @@
 // and `index.ts`, which brings in the parsers and is only loaded for a project that uses the ORM.
 import type { AppWiring } from '../init/wiring.js'
 import type { Project } from '../project/project.js'
-import type { Environment } from '../project/variables.js'
-import type { LoadedConfig } from './loading/loaded-config.js'
+import type { ConfigLoad, LoadedConfig } from './loading/loaded-config.js'
 import type { Orm, OrmContext } from './orm.js'
 
 /** What is known of an ORM without loading a parser. */
@@ -16,7 +15,7 @@ export interface OrmDetection {
   readonly files: readonly string[]
   /** Matches the text of a configuration that is this ORM's, and of no other's. */
   readonly configText: RegExp
-  /** Whether its configuration has to be loaded even if `--url` gives the database. */
+  /** Whether its configuration may name a schema, which counts even if `--url` gives the database. */
   readonly loadsBesideUrl?: boolean
   /** Dependencies that show the same, with less certainty. */
   readonly packages: readonly string[]
@@ -39,8 +38,10 @@ export interface OrmTooling extends OrmDetection {
   holdsSchema(project: Project): boolean
   /** The files that may name the database, where `--config` names none. */
   configFiles(project: Project): string[]
-  /** Runs one of them as the ORM's own command does. It opens no database. */
-  loadConfig(project: Project, path: string, environment: Environment): Promise<LoadedConfig>
+  /** Runs one of them as the ORM's own command does. It opens no database. Absent if the command can do without. */
+  loadConfig(load: ConfigLoad): Promise<LoadedConfig | undefined>
+  /** What to do about one that fails, where there is more to say than to correct it. */
+  readonly loadingRemedy?: string
   /** Reads the project's configuration and schema. Throws if they do not suit the database. */
   open(context: OrmContext): Orm
   /** Edits the application's code so that it calls Keywright. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { dirname, join, relative, sep } from 'node:path'
+import { dirname, join, relative, resolve, sep } from 'node:path'
 import { refusal } from '../terminal/refusal.js'
 import { readText } from './read-text.js'
 
@@ -37,6 +37,14 @@ export function readManifest(path: string): Manifest {
   } catch (cause) {
     throw refusal(`Cannot read ${path}: ${(cause as Error).message}`, cause)
   }
+}
+
+/** The files that the package's scripts name, as the first group of a global `pattern`. */
+export function pathsInScripts({ root }: Project, pattern: RegExp): string[] {
+  const manifest = join(root, 'package.json')
+  const scripts = existsSync(manifest) ? Object.values(readManifest(manifest).scripts ?? {}) : []
+  const named = scripts.flatMap((script) => [...script.matchAll(pattern)])
+  return [...new Set(named.map(([, path = '']) => resolve(root, path)))].filter(existsSync)
 }
 
 /** A folder and all those above it, nearest first. */

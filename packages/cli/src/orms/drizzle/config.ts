@@ -1,20 +1,16 @@
 import { existsSync, statSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import type { TableName } from '@keywright/sql/internal'
 import { filesUnder } from '../../project/files.js'
-import type { Project } from '../../project/project.js'
-import { readText } from '../../project/read-text.js'
-import type { Environment } from '../../project/variables.js'
-import { configPath, configValue } from '../../source/config.js'
 import { isCommonJs } from '../../source/imports.js'
 import { SOURCE_FILE, SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
-import { elementsOf, optionOf, requiredBy, stringOf } from '../../source/values.js'
+import { requiredBy } from '../../source/values.js'
 import { refusal } from '../../terminal/refusal.js'
-import type { LoadedConfig } from '../loading/loaded-config.js'
+import type { ConfigLoad, LoadedConfig } from '../loading/loaded-config.js'
 import { runConfig } from '../loading/run-config.js'
 import type { OrmContext } from '../orm.js'
-import { ANY_FAMILY, DIALECTS, spellDialect } from './dialects.js'
+import { ANY_FAMILY, DIALECTS, type KitLayout, spellDialect } from './dialects.js'
 
 export interface DrizzleConfig {
   /** Absent where the project has no configuration, and so no migrations. */
@@ -31,45 +27,37 @@ export interface DrizzleConfig {
 
 const LEDGER = '__drizzle_migrations'
 
-function findConfig({ root, config }: Project): string | undefined {
-  return config ?? ['ts', 'js'].map((ending) => join(root, `drizzle.config.${ending}`)).find(existsSync)
-}
-
-export function configFiles(project: Project): string[] {
-  const path = findConfig(project)
-  // Without credentials of its own or from another file, it has nothing to tell that is worth a process.
-  return path !== undefined && /\b(dbCredentials|import|require|from)\b/.test(readText(path)) ? [path] : []
-}
-
-export function loadConfig(project: Project, path: string, environment: Environment): Promise<LoadedConfig> {
+export function loadConfig(load: ConfigLoad): Promise<LoadedConfig> {
+  const { project, environment } = load
   // drizzle-kit loads `.env` before the configuration, which then cannot replace those variables.
   const fromEnvFile = Object.entries(environment.variables).filter(
     ([name]) => environment.fileOf(name) === join(project.root, '.env'),
   )
   const fixed = { ...Object.fromEntries(fromEnvFile), ...environment.fixed }
-  return runConfig(project, new URL('./read-config.js', import.meta.url), path, { ...environment, fixed })
+  return runConfig(new URL('./read-config.js', import.meta.url), {
+    ...load,
+    environment: { ...environment, fixed },
+  })
 }
 
-export function readConfig({ project, draft, catalog, out }: OrmContext): DrizzleConfig {
-  const path = findConfig(project)
+export function readConfig({ project, draft, catalog, out, loaded }: OrmContext): DrizzleConfig {
+  const path = loaded?.path
   const usualFolder = join(project.root, 'drizzle')
   if (path === undefined) {
     const files = sourcesMatching(project, draft, new RegExp(`\\b${ANY_FAMILY}(Table|Schema)\\(`))
     return { path, folder: usualFolder, entries: files, files, covers: () => false, ledger: { name: LEDGER } }
   }
-  const config = new SourceFile(draft, path)
-  const dialect = spellDialect(stringOf(configValue(config, 'dialect')))
+  const settings = loaded?.details as KitLayout
+  const dialect = spellDialect(settings.dialect)
   if (dialect?.startsWith(catalog.dialect) === false)
     throw refusal(`${path} is for ${dialect}, and the database is ${catalog.dialect}. Check the URL.`)
   // drizzle-kit starts its paths where it is run, wherever the configuration is.
-  const folder = configPath(config, configValue(config, 'out'), project.root) ?? usualFolder
+  const folder = resolve(project.root, settings.out ?? usualFolder)
   if (out !== undefined && out !== folder)
     throw refusal(
       `drizzle-kit keeps its migrations in ${folder}. Leave out --out, or change "out" in ${path}.`,
     )
-  const patterns = elementsOf(configValue(config, 'schema')).flatMap(
-    (entry) => configPath(config, entry, project.root) ?? [],
-  )
+  const patterns = [settings.schema ?? []].flat().map((entry) => resolve(project.root, entry))
   const covers = (file: string): boolean =>
     patterns.some((pattern) => dirname(file) === pattern || globOf(pattern).test(file.replaceAll(sep, '/')))
   const found = patterns.flatMap((pattern) =>
@@ -84,10 +72,9 @@ export function readConfig({ project, draft, catalog, out }: OrmContext): Drizzl
     for (const other of exportedFrom(file))
       if (!files.has(other)) files.set(other, new SourceFile(draft, other))
   }
-  const migrations = configValue(config, 'migrations')
   const { schemas } = DIALECTS[catalog.dialect]
-  const schema = schemas && (stringOf(optionOf(migrations, 'schema')) ?? schemas.ledger)
-  const ledger = { schema, name: stringOf(optionOf(migrations, 'table')) ?? LEDGER }
+  const schema = schemas && (settings.migrations?.schema ?? schemas.ledger)
+  const ledger = { schema, name: settings.migrations?.table ?? LEDGER }
   return { path, folder, entries, files: [...files.values()], covers, ledger }
 }
 

@@ -27,9 +27,16 @@ export const DIALECTS: Readonly<Record<DialectName, DrizzleDialect>> = {
 /** Any family, in a regular expression. */
 export const ANY_FAMILY: string = '(pg|mysql|sqlite)'
 
-/** What drizzle.config.ts says of the connection. */
-export interface KitSettings {
-  readonly dialect?: string
+/** What drizzle.config.ts says of the schema and its migrations. */
+export interface KitLayout {
+  readonly dialect?: string | undefined
+  readonly schema?: string | readonly string[] | undefined
+  readonly out?: string | undefined
+  readonly migrations?: { readonly table?: string; readonly schema?: string } | undefined
+}
+
+/** The same, with the connection. */
+export interface KitSettings extends KitLayout {
   readonly driver?: string
   readonly dbCredentials?: { readonly url?: string; readonly database?: string; readonly ssl?: unknown }
 }

@@ -1,9 +1,9 @@
-import { readdirSync } from 'node:fs'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
-import { configFiles, loadConfig } from './config.js'
+import { loadConfig } from './config.js'
 import { drizzle } from './detect.js'
 import { editorOf } from './editor.js'
+import { configFiles } from './find-config.js'
 import { migrationsOf } from './migrations.js'
 import { declarationsOf, numberColumns } from './schema/declarations.js'
 import { renamedAsDrizzle } from './schema/default-names.js'
@@ -12,8 +12,7 @@ import { wire } from './wire.js'
 
 export const tooling: OrmTooling = {
   ...drizzle,
-  holdsSchema: ({ root, config }) =>
-    config !== undefined || readdirSync(root).some((name) => name.startsWith('drizzle.config.')),
+  holdsSchema: (project) => project.config !== undefined || configFiles(project).length > 0,
   configFiles,
   loadConfig,
   wire,

@@ -1,7 +1,10 @@
 import type { ConfigReading, ImportFile } from '../loading/loaded-config.js'
-import { connectionOf, type KitSettings } from './dialects.js'
+import { connectionOf, type KitLayout, type KitSettings } from './dialects.js'
 
 export async function readConfigFile(path: string, importFile: ImportFile): Promise<ConfigReading> {
   const exported = await importFile(path)
-  return { connection: connectionOf(((await exported.default) ?? exported) as KitSettings) }
+  const settings = ((await exported.default) ?? exported) as KitSettings
+  const { dialect, schema, out, migrations } = settings
+  const details: KitLayout = { dialect, schema, out, migrations }
+  return { connection: connectionOf(settings), details }
 }

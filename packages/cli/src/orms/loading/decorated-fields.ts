@@ -1,7 +1,7 @@
 // jiti compiles TypeScript with Babel, whose decorators fail on several things that entities commonly have. This
 // plugin mends them. The classes then serve to be described, which is all that they are loaded for.
 import type { SourceFile } from '../../source/source-file.js'
-import { as, type Node, type NodeOf } from '../../source/syntax.js'
+import { as, findAll, type Node, type NodeOf } from '../../source/syntax.js'
 
 type ProgramNode = SourceFile['program']
 
@@ -29,6 +29,8 @@ function enter(program: BabelPath<ProgramNode>): void {
 }
 
 function exit(program: BabelPath<ProgramNode>): void {
+  // NestJS injects by the types of a constructor's parameters.
+  const needsTypes = findAll(program.node, 'Identifier').some(({ name }) => name === 'Injectable')
   program.traverse({
     // That value throws when an instance is made.
     ClassProperty({ node }): void {
@@ -36,7 +38,7 @@ function exit(program: BabelPath<ProgramNode>): void {
     },
     // In a circle of imports, a class that is read too early as a field's type would stay undefined for good.
     ConditionalExpression({ node }): void {
-      if (isImportedType(node)) node.test = { type: 'BooleanLiteral', value: true }
+      if (!needsTypes && isImportedType(node)) node.test = { type: 'BooleanLiteral', value: true }
     },
   })
   // The type of a field may name a class that the file declares further down.

@@ -1,5 +1,7 @@
 // What an ORM's configuration says, once it has run. All of it is plain data, as it comes from another process.
-import type { Variables } from '../../project/variables.js'
+import type { MessagePort } from 'node:worker_threads'
+import type { Project } from '../../project/project.js'
+import type { Environment, Variables } from '../../project/variables.js'
 
 export type DriverOptions = Readonly<Record<string, unknown>>
 
@@ -26,12 +28,33 @@ export interface ConfigReading {
   readonly details?: unknown
 }
 
+/** A call of a function that the configuration holds. */
+export interface Question {
+  readonly method: string
+  readonly args: readonly unknown[]
+}
+
+/** A reading, as long as it is in the loading process. */
+export interface LiveReading extends ConfigReading {
+  answer?(question: Question): unknown
+}
+
 export interface LoadedConfig extends ConfigReading {
   readonly path: string
   /** The source files that ran. */
   readonly files: readonly string[]
   /** The variables as the configuration left them. */
   readonly variables: Variables
+  /** What loads it again. Absent if it is no program. */
+  readonly request?: LoadRequest
+}
+
+export interface ConfigLoad {
+  readonly project: Project
+  readonly path: string
+  readonly environment: Environment
+  /** False where `--url` gives the database. */
+  readonly needsConnection: boolean
 }
 
 /** Runs a source file, and gives its exports. */
@@ -39,17 +62,26 @@ export type ImportFile = (path: string) => Promise<Record<string, unknown>>
 
 /** Each ORM's `read-config.ts`. It runs in the loading process, whose working folder is the project's root. */
 export interface ConfigReader {
-  readConfigFile(path: string, importFile: ImportFile): Promise<ConfigReading>
+  readConfigFile(path: string, importFile: ImportFile): Promise<LiveReading>
 }
 
 export interface LoadRequest {
   /** The URL of a `ConfigReader`. */
   readonly reader: string
+  readonly root: string
   readonly path: string
+  readonly needsConnection: boolean
   /** Variables that the configuration gets in any case. */
   readonly fixed: Variables
   /** Variables that it gets only until it reads an env file of its own. */
   readonly defaults: Variables
 }
 
-export type LoadAnswer = { readonly loaded: LoadedConfig } | { readonly failure: string }
+export interface AskingThreadData {
+  readonly request: LoadRequest
+  readonly port: MessagePort
+  /** Its one element becomes 1 once an answer is on the port. */
+  readonly answered: Int32Array
+}
+
+export type LoadAnswer = { readonly value: unknown } | { readonly failure: string }

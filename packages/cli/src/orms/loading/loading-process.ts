@@ -1,10 +1,10 @@
-// The process in which a configuration runs. It takes one request from run-config.ts, and answers it.
+// The process in which a configuration runs. It takes one request from run-config.ts, and then any questions.
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { basename } from 'node:path'
 import { createJiti } from 'jiti'
 import { decoratedFields } from './decorated-fields.js'
-import type { ConfigReader, LoadAnswer, LoadedConfig, LoadRequest } from './loaded-config.js'
+import type { ConfigReader, LoadAnswer, LoadedConfig, LoadRequest, Question } from './loaded-config.js'
 import { plainOptions } from './plain-options.js'
 
 const ENV_FILE = /^\.env\b|\.env$/
@@ -19,7 +19,7 @@ process.once('message', (request: LoadRequest) => {
   process.on('disconnect', () => process.exit())
   process.channel?.unref()
   load(request)
-    .then((loaded) => answer({ loaded }))
+    .then((loaded) => answer({ value: loaded }))
     .catch(fail)
 })
 
@@ -33,11 +33,15 @@ async function load(request: LoadRequest): Promise<LoadedConfig> {
     transformOptions: { babel: { plugins: [decoratedFields] } },
   })
   const { readConfigFile } = (await import(request.reader)) as ConfigReader
-  const { connection, ...reading } = await readConfigFile(path, (file) => jiti.import(file))
+  const { connection, answer: answerTo, ...reading } = await readConfigFile(path, (file) => jiti.import(file))
+  process.on('message', (question: Question) => answer({ value: answerTo?.(question) }))
+  process.channel?.ref()
+  const isWanted = connection && request.needsConnection
   return {
     ...reading,
-    connection: connection && { ...connection, options: await plainOptions(connection.options) },
+    connection: isWanted ? { ...connection, options: await plainOptions(connection.options) } : undefined,
     path,
+    request,
     files: [path, ...Object.keys(jiti.cache).filter((file) => !file.includes('node_modules'))],
     variables: { ...process.env },
   }

@@ -1,34 +1,25 @@
+// Finds and loads the configuration of a project's ORM. One that cannot be loaded is never worked around here: the
+// caller gets the reason, and goes on only if it has no use for anything that the configuration says.
 import { type Project, shown } from '../../project/project.js'
 import type { Environment } from '../../project/variables.js'
 import { redact } from '../../terminal/redact.js'
-import { refusal } from '../../terminal/refusal.js'
-import { detectOrms } from '../detect.js'
-import { ORMS } from '../index.js'
+import type { ListedOrm } from '../index.js'
 import type { LoadedConfig } from './loaded-config.js'
 
 export interface ProjectConfig {
-  readonly loaded?: LoadedConfig
-  /** Why none is loaded, although the project has one. */
+  readonly loaded?: LoadedConfig | undefined
+  /** Why none is loaded, although the project has one, and what to do about it. */
   readonly problem?: string
 }
 
-interface ConfigChoice {
-  /** From `--orm`. */
-  readonly orm: string | undefined
-  /** Whether the command has its database already. */
-  readonly hasUrl: boolean
-}
-
-/** Loads the configuration of the project's ORM. Throws only about the one that `--config` names. */
+/** `url` is that of `--url`. The configuration is then loaded for all but its connection. */
 export async function loadProjectConfig(
   project: Project,
+  orms: readonly ListedOrm[],
   environment: Environment,
-  { orm, hasUrl }: ConfigChoice,
+  url: string | undefined,
 ): Promise<ProjectConfig> {
-  const named = ORMS.filter(({ name }) => name === orm)
-  const used = named.length > 0 ? named : detectOrms(project)
-  const needed = used.filter(({ loadsBesideUrl }) => loadsBesideUrl || !hasUrl)
-  const toolings = await Promise.all(needed.map(async ({ load }) => (await load()).tooling))
+  const toolings = await Promise.all(orms.map(async ({ load }) => (await load()).tooling))
   const found = toolings.flatMap((tooling) => {
     const paths = project.config === undefined ? tooling.configFiles(project) : [project.config]
     return paths.map((path) => ({ tooling, path }))
@@ -41,12 +32,25 @@ export async function loadProjectConfig(
       problem: `The project has several configurations: ${paths.join(', ')}. Choose one with --config.`,
     }
   }
+  const { tooling, path } = only
+  const load = { project, path, environment: withUrl(environment, url), needsConnection: url === undefined }
   try {
-    return { loaded: await only.tooling.loadConfig(project, only.path, environment) }
+    return { loaded: await tooling.loadConfig(load) }
   } catch (cause) {
     const reason = redact((cause as Error).message).replace(/[.:\s]+$/, '')
-    const problem = `${shown(project, only.path)} cannot be loaded: ${reason}.`
-    if (project.config === undefined) return { problem }
-    throw refusal(`${problem} Correct it, or pass --url in place of --config.`, cause)
+    const remedy = tooling.loadingRemedy ?? 'Set any variables that it needs, or correct it.'
+    return { problem: `${shown(project, path)} cannot be loaded: ${reason}. ${remedy}` }
+  }
+}
+
+/** Many configurations throw without `DATABASE_URL`. Where nothing else sets it, `--url` does. */
+function withUrl(environment: Environment, url: string | undefined): Environment {
+  const { variables } = environment
+  const isSet = process.env.DATABASE_URL?.trim() || variables.DATABASE_URL?.trim()
+  if (url === undefined || isSet) return environment
+  return {
+    ...environment,
+    variables: { ...variables, DATABASE_URL: url },
+    fixed: { ...environment.fixed, DATABASE_URL: url },
   }
 }

@@ -1,18 +1,17 @@
-import { existsSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
-import { loadModule, resolveModule } from '../../project/modules.js'
-import type { Project } from '../../project/project.js'
-import type { Environment } from '../../project/variables.js'
+import { resolve } from 'node:path'
+import { readText } from '../../project/read-text.js'
 import { configValue } from '../../source/config.js'
 import type { SourceFile } from '../../source/source-file.js'
 import { sourcesMatching } from '../../source/sources.js'
 import { refusal } from '../../terminal/refusal.js'
-import type { LoadedConfig } from '../loading/loaded-config.js'
+import type { ConfigLoad, LoadedConfig } from '../loading/loaded-config.js'
 import { runConfig } from '../loading/run-config.js'
 import type { ConstraintNamer } from '../names.js'
 import type { OrmContext } from '../orm.js'
-import type { DataSourceDetails } from './data-source.js'
+import { type DataSourceDetails, NEST_ROOT } from './data-source.js'
 import { configuredSchema } from './default-schema.js'
+import { isOutOfReach } from './find-data-source.js'
+import { namerOf } from './naming.js'
 import { DECLARES } from './schema.js'
 
 /** TypeORM has no file of settings: they are wherever the application's code makes its data source. */
@@ -27,6 +26,8 @@ export interface TypeOrmConfig {
   /** The schema that a migration has to choose for itself, as TypeORM's sessions are in another. */
   readonly schema: string | undefined
   readonly namer: ConstraintNamer
+  /** Whether a declaration without a name is known to get TypeORM's default one. */
+  readonly hasDefaultNames: boolean
   /** What the data source said when it ran. Absent if none could be loaded. */
   readonly loaded: (DataSourceDetails & Pick<LoadedConfig, 'path' | 'files'>) | undefined
 }
@@ -41,7 +42,9 @@ export function readConfig(context: OrmContext): TypeOrmConfig {
   const entityFiles = files.filter((file) => DECLARES.test(file.text))
   const details = config?.details as DataSourceDetails | undefined
   const loaded = config && details && { ...details, path: config.path, files: config.files }
-  const listing = files.filter((file) => /DataSource/.test(file.text) && configValue(file, 'migrations'))
+  const listing = files.filter(
+    (file) => /DataSource|TypeOrm/.test(file.text) && configValue(file, 'migrations'),
+  )
   const own = listing.find(({ path }) => loaded?.files.includes(path))
   // A compiled data source has run none of the source files.
   const ranSource = files.some(({ path }) => loaded?.files.includes(path))
@@ -53,7 +56,10 @@ export function readConfig(context: OrmContext): TypeOrmConfig {
     migrationFiles,
     dataSource,
     schema: configuredSchema(context),
-    namer: defaultNamer(project),
+    namer: namerOf(context),
+    hasDefaultNames: loaded
+      ? loaded.naming === 'default'
+      : !files.some(({ text }) => /namingStrategy/.test(text)),
     loaded,
   }
 }
@@ -69,23 +75,20 @@ function listedAmong(
   return files.filter((file) => isMatched(file) || listed.classNames.some((name) => file.text.includes(name)))
 }
 
-export function loadConfig(project: Project, path: string, environment: Environment): Promise<LoadedConfig> {
-  return runConfig(project, new URL('./read-config.js', import.meta.url), path, environment)
-}
-
-type NamingMethod = `${'primaryKey' | 'foreignKey' | 'index'}Name`
-type NamingStrategy = Record<NamingMethod, (table: string, columns: readonly string[]) => string>
-
-/** The default naming strategy of the project's own copy of TypeORM. */
-function defaultNamer(project: Project): ConstraintNamer {
-  const main = resolveModule(project, 'typeorm')
-  if (main === undefined) throw refusal("typeorm is not installed. Install the project's dependencies first.")
-  // Its own file loads much faster than the whole of TypeORM.
-  const path = join(dirname(main), 'naming-strategy/DefaultNamingStrategy.js')
-  const module = loadModule<{ DefaultNamingStrategy: new () => NamingStrategy }>(
-    existsSync(path) ? path : main,
-  )
-  const strategy = new module.DefaultNamingStrategy()
-  const methods = { primary: 'primaryKey', foreign: 'foreignKey', unique: 'index', index: 'index' } as const
-  return (kind, table, columns) => strategy[`${methods[kind]}Name`](table, columns)
+/**
+ * TypeORM's own command can load neither a NestJS module nor a data source that is not exported. Where one of those
+ * fails and `--url` gives the database, the command goes on, and refuses whatever their source leaves in doubt.
+ */
+export async function loadConfig(load: ConfigLoad): Promise<LoadedConfig | undefined> {
+  const { project, path, needsConnection } = load
+  if (isOutOfReach(project, path)) {
+    if (needsConnection) throw refusal('It does not export its data source')
+    return undefined
+  }
+  try {
+    return await runConfig(new URL('./read-config.js', import.meta.url), load)
+  } catch (error) {
+    if (needsConnection || project.config !== undefined || !NEST_ROOT.test(readText(path))) throw error
+    return undefined
+  }
 }

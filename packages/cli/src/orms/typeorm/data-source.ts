@@ -2,6 +2,9 @@
 import type { Reference } from '@keywright/migrate/internal'
 import type { DriverOptions } from '../loading/loaded-config.js'
 
+/** Marks a NestJS module that makes a data source. */
+export const NEST_ROOT: RegExp = /\bTypeOrmModule\s*\.forRoot/
+
 export interface LiveCredentials {
   readonly url?: string
   readonly host?: string
@@ -37,7 +40,10 @@ export interface LiveEntity {
   readonly relations: readonly Record<'joinColumns' | 'inverseJoinColumns', readonly LiveColumn[]>[]
 }
 
+export type LiveNamingStrategy = Readonly<Record<string, (...args: unknown[]) => unknown>>
+
 export interface LiveDataSource {
+  readonly namingStrategy: LiveNamingStrategy
   readonly options: LiveOptions
   readonly driver: {
     createConnectionOptions(options: LiveOptions, credentials: LiveCredentials): DriverOptions
@@ -58,7 +64,10 @@ export interface LoadedEntity {
 
 export interface DataSourceDetails {
   readonly synchronize: boolean
+  /** `own`: it has a naming strategy, which names keys and indexes as the default one does. */
+  readonly naming: 'default' | 'own' | 'own-constraints'
   readonly migrationsTableName: string | undefined
+  readonly migrationPatterns: readonly string[]
   /** The files that its patterns match, and the classes that it lists. Absent if the patterns match nothing. */
   readonly migrations: Readonly<Record<'files' | 'classNames', readonly string[]>> | undefined
   readonly entities: readonly LoadedEntity[]

@@ -4,7 +4,7 @@ export const typeorm: OrmDetection = {
   name: 'typeorm',
   title: 'TypeORM',
   files: [],
-  configText: /\bDataSource\b/,
+  configText: /\b(DataSource|TypeOrmModule)\b/,
   loadsBesideUrl: true,
   packages: ['typeorm'],
   release: { name: 'typeorm', from: '0.3.31', belowMajor: 2 },

@@ -26,7 +26,7 @@ export function editorOf(
   }
   const editing: EntityContext = {
     dialect: catalog.dialect,
-    namer: config.files.some((file) => file.text.includes('namingStrategy')) ? undefined : config.namer,
+    namer: config.hasDefaultNames ? config.namer : undefined,
     entityOf,
     columnsOf: (relation) => linkOf(relation, known)?.columns ?? relation.columns,
     isJoinColumn: (table, column) =>

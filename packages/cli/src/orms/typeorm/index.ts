@@ -20,6 +20,8 @@ export const tooling: OrmTooling = {
   holdsSchema: (project) => sourcesMatching(project, new ProjectDraft(), ENTITY).length > 0,
   configFiles: dataSourceFiles,
   loadConfig,
+  loadingRemedy:
+    'Set any variables that it needs, or export a data source and name its file with --config: a compiled one will do.',
   wire,
   open(context: OrmContext): Orm {
     const config = readConfig(context)

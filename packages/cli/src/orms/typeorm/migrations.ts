@@ -50,7 +50,7 @@ export function migrationsOf(
       const title = camelCase(`_${migration.name}`)
       const sibling = latest ?? dataSource ?? entityFiles[0]
       const ending = /\.\w+$/.exec(sibling?.path ?? '')?.[0] ?? '.ts'
-      const folder = context.out ?? (latest ? dirname(latest.path) : firstFolder(project, dataSource))
+      const folder = context.out ?? (latest ? dirname(latest.path) : firstFolder(project, config))
       const path = join(folder, `${stamp}-${title}${ending}`)
       const isModule = ending === '.mjs' || (project.isModule && ending === '.js')
       const flavour = ending.endsWith('ts') ? 'typescript' : isModule ? 'module' : 'commonjs'
@@ -104,12 +104,10 @@ function listsClasses(config: SourceFile): boolean {
 }
 
 /** Where a project's first migration goes. */
-function firstFolder({ root }: Project, config: SourceFile | undefined): string {
-  const [pattern] = config
-    ? elementsOf(configValue(config, 'migrations')).flatMap((entry) => staticText(config, entry) ?? [])
-    : []
+function firstFolder({ root }: Project, { loaded, dataSource }: TypeOrmConfig): string {
+  const [pattern] = loaded?.migrationPatterns ?? []
   const sources = existsSync(join(root, 'src')) ? join(root, 'src') : root
-  if (pattern === undefined) return join(config ? dirname(config.path) : sources, 'migrations')
+  if (pattern === undefined) return join(dataSource ? dirname(dataSource.path) : sources, 'migrations')
   const fixed = resolve(root, pattern.replace(/[^/\\]*[*{].*/, ''))
   const folder = fixed === root && basename(pattern) !== pattern ? join(root, 'migrations') : fixed
   // A pattern may name the compiled files.

@@ -6,25 +6,39 @@ import { setImmediate } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import type { Reference } from '@keywright/migrate/internal'
 import type { TableName } from '@keywright/sql/internal'
-import type { ConfigReading, ImportFile } from '../loading/loaded-config.js'
-import type {
-  DataSourceDetails,
-  LiveColumn,
-  LiveDataSource,
-  LiveEntity,
-  LoadedEntity,
+import { readText } from '../../project/read-text.js'
+import type { ImportFile, LiveReading } from '../loading/loaded-config.js'
+import {
+  type DataSourceDetails,
+  type LiveColumn,
+  type LiveDataSource,
+  type LiveEntity,
+  type LiveNamingStrategy,
+  type LoadedEntity,
+  NEST_ROOT,
 } from './data-source.js'
 import { connectionOf, schemaOf } from './dialects.js'
+import { nestDataSource } from './read-nest-module.js'
 
-export async function readConfigFile(path: string, importFile: ImportFile): Promise<ConfigReading> {
+interface TypeOrmClasses {
+  readonly DataSource: { readonly prototype: LiveDataSource }
+  readonly DefaultNamingStrategy: { readonly prototype: LiveNamingStrategy }
+}
+
+/** The methods on which the names of keys and indexes depend. */
+const CONSTRAINT_METHODS = ['primaryKeyName', 'foreignKeyName', 'indexName', 'getTableName']
+
+export async function readConfigFile(path: string, importFile: ImportFile): Promise<LiveReading> {
   const require = createRequire(path)
   const main = require.resolve('typeorm')
-  const { DataSource } = require(main) as { DataSource: { prototype: LiveDataSource } }
+  const { DataSource, DefaultNamingStrategy } = require(main) as TypeOrmClasses
+  const isModule = NEST_ROOT.test(readText(path))
+  let isInFactory = false
   const started = new Set<LiveDataSource>()
   const firstStart = new Promise<void>((resolve) => {
     DataSource.prototype.initialize = function (this: LiveDataSource): Promise<never> {
       // One that an imported file starts may be another than this file's own.
-      if (isCalledFrom(path)) {
+      if (isModule ? isInFactory : isCalledFrom(path)) {
         started.add(this)
         resolve()
       }
@@ -36,7 +50,13 @@ export async function readConfigFile(path: string, importFile: ImportFile): Prom
 
   // A file that waits for its data source to start never gets to its end.
   const stalled = firstStart.then(() => setImmediate()).then(() => [...started])
-  const [source, ...others] = await Promise.race([importFile(path).then(dataSourcesIn), stalled])
+  const exports = async (): Promise<Record<string, unknown>> => {
+    if (!isModule) return importFile(path)
+    const make = await nestDataSource(path, importFile)
+    isInFactory = true
+    return { default: await make() }
+  }
+  const [source, ...others] = await Promise.race([exports().then(dataSourcesIn), stalled])
   if (!source || others.length > 0) throw new Error('It must export exactly one DataSource')
   const { synchronize, migrations, migrationsTableName } = source.options
   const build = async (options: object, load: ImportFile): Promise<readonly LiveEntity[]> => {
@@ -61,12 +81,26 @@ export async function readConfigFile(path: string, importFile: ImportFile): Prom
   const isKnown = migrations !== undefined && (patterns.length === 0 || matched.length > 0)
   const details: DataSourceDetails = {
     synchronize: Boolean(synchronize),
+    naming: namingOf(source.namingStrategy, DefaultNamingStrategy.prototype),
     migrationsTableName,
+    migrationPatterns: patterns,
     migrations: isKnown ? { files: matched, classNames } : undefined,
     entities: entities.map(namesOf),
     references: entities.flatMap((entity) => referencesOf(entity, schemaOf(source))),
   }
-  return { connection: connectionOf(source), schema: schemaOf(source), details }
+  return {
+    connection: connectionOf(source),
+    schema: schemaOf(source),
+    details,
+    answer: ({ method, args }) => source.namingStrategy[method]?.(...args),
+  }
+}
+
+function namingOf(strategy: LiveNamingStrategy, usual: LiveNamingStrategy): DataSourceDetails['naming'] {
+  const isUsual = (method: string): boolean => strategy[method] === usual[method]
+  if (!CONSTRAINT_METHODS.every(isUsual)) return 'own-constraints'
+  const methods = Object.getOwnPropertyNames(usual)
+  return methods.every(isUsual) ? 'default' : 'own'
 }
 
 /** The loader would run a file twice that two imports reach at once, and TypeORM would see two classes. */

@@ -1,6 +1,6 @@
 // With `synchronize` on, the first start after the entities are edited would drop the old key with its column.
 // The loaded data source says whether it is on. Only options that cannot be loaded, such as those of a NestJS
-// module, are judged by their source.
+// module beside it, are judged by their source.
 import type { Plan } from '@keywright/migrate/internal'
 import { type Project, shown } from '../../../project/project.js'
 import { constantOf } from '../../../source/constants.js'
