@@ -1,6 +1,6 @@
 import { type Keywright, keywright } from 'keywright/typeorm'
 import { DataSource, type DataSourceOptions } from 'typeorm'
-import { afterAll, beforeAll } from 'vitest'
+import { afterAll, beforeAll, expect } from 'vitest'
 import {
   createDatabase,
   type Database,
@@ -70,7 +70,10 @@ export function useLibrary({ kind, driver }: Target): Library {
   return library
 }
 
-export const code = (expected: string) => ({ name: 'KeywrightError', code: expected })
+export const code = (expected: string) => ({
+  name: expect.stringMatching(/^(KeywrightError|OptimisticLockVersionMismatchError)$/),
+  code: expected,
+})
 
 /** How many calls ended in each way: `ok`, or the error's code. */
 export async function outcomes(calls: Promise<unknown>[]) {

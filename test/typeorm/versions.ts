@@ -1,4 +1,6 @@
+import { httpStatus, KeywrightError } from 'keywright'
 import { keywright } from 'keywright/typeorm'
+import { OptimisticLockVersionMismatchError } from 'typeorm'
 import { expect, it } from 'vitest'
 import { isTypeOrm03 } from '../harness/versions.ts'
 import { Account, Author, Book, Order, Tag, Ticket } from './entities.ts'
@@ -21,6 +23,36 @@ export function versionTests(library: Library) {
       currentVersion: 3,
     })
     expect(await orders.findOneBy({ id })).toMatchObject({ note: 'two', version: 3 })
+  })
+
+  it("throws a stale version as TypeORM's own error and as Keywright's", async () => {
+    const { manager } = library.orm
+    const { id } = await manager.save(Author, { name: 'first' })
+    await manager.update(Author, id, { name: 'second' })
+    const old = { id, version: 1, name: 'lost' }
+    const locked = manager.createQueryBuilder(Author, 'a').setLock('optimistic', 1)
+    const writes = [
+      () => manager.save(Author, { ...old }),
+      () => manager.remove(manager.create(Author, old)),
+      () => manager.softRemove(Author, { ...old }),
+      () => manager.update(Author, id, old),
+      () => manager.upsert(Author, { ...old }, ['id']),
+      () => manager.transaction((tx) => tx.save(Author, { ...old })),
+      () => locked.update().set({ name: 'lost' }).where({ id }).execute(),
+    ]
+    for (const write of writes) {
+      const error = await write().catch((thrown) => thrown)
+      expect(error, String(write)).toBeInstanceOf(OptimisticLockVersionMismatchError)
+      expect(error).toBeInstanceOf(KeywrightError)
+      expect(error).toMatchObject({
+        name: 'OptimisticLockVersionMismatchError',
+        code: 'STALE_VERSION',
+        key: { id },
+      })
+      expect(httpStatus(error)).toBe(412)
+    }
+    const gone = await manager.save(Author, { id: '1', version: 1 }).catch((thrown) => thrown)
+    expect(gone).toMatchObject({ name: 'KeywrightError', code: 'NOT_FOUND' })
   })
 
   it('checks a version inside an embedded object', async () => {

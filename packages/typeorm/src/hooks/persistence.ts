@@ -9,7 +9,7 @@ import {
 import { EntityPersistExecutor } from 'typeorm/persistence/EntityPersistExecutor.js'
 import { SubjectDatabaseEntityLoader } from 'typeorm/persistence/SubjectDatabaseEntityLoader.js'
 import { SubjectExecutor } from 'typeorm/persistence/SubjectExecutor.js'
-import { throwTranslated } from '../host/errors.js'
+import { alsoTypeOrms, translated } from '../host/errors.js'
 import { calledBy } from '../host/own-locks.js'
 import { around } from '../internals/around.js'
 import type { Subject, TypeOrmExecutor } from '../internals/shapes.js'
@@ -39,7 +39,9 @@ export function hookPersistence(): void {
     if (!host) return proceed()
     const saved = host.scope(self.queryRunner, proceed)
     const target = self.target ?? listOf(self.entity)[0]?.constructor
-    return host.managedTarget(target) ? saved.catch(throwTranslated) : saved
+    // A cascade can reach a version from an entity that has none.
+    const translate = host.managedTarget(target) ? translated : alsoTypeOrms
+    return saved.catch((error) => Promise.reject(translate(error)))
   })
   around(
     SubjectDatabaseEntityLoader.prototype,
