@@ -8,7 +8,7 @@ export const COMPAT_TESTS = [
   'test/drizzle/*.test.ts',
   'test/runtimes/*.test.ts',
   'test/typeorm/{adapter,internals,loading}.test.ts',
-  'test/prisma/{guard,hooks,wiring,writes}.test.ts',
+  'test/prisma/{client-types,guard,hooks,key-types,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',
   'test/migrate/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',

@@ -50,11 +50,10 @@ export const keysSpec: SchemaSpec = {
   Mapped: owned({ id: { kind: 'key', strategy: 'ulid()', column: 'Mapped Key' } }, { table: 'Mapped Rows' }),
 }
 
-/** A key in the ORM's own type: Prisma holds every 64-bit column as a bigint, and TypeORM none. */
+/** A key in the ORM's own type: TypeORM holds no bigint. */
 export function held({ orm }: TargetInfo, { strategy }: Column, key: unknown): unknown {
-  const { valueType, column } = definitionOf(strategy!)
+  const { valueType } = definitionOf(strategy!)
   const text = String(key)
-  if (orm === 'prisma' && column.kind === 'int64') return BigInt(text)
   if (valueType === 'bigint') return orm === 'typeorm' ? text : BigInt(text)
   return valueType === 'number' ? Number(text) : text
 }

@@ -38,6 +38,11 @@ const WRONG: [string, string, string][] = [
   ['@version', 'BigInt @default(1)\n n Int @id', 'plain, required Int'],
   ['@version', 'Int @id @default(1)', 'primary key'],
   ['@version({ require: true })', 'Int @default(1)\n n Int @id', 'required: true'],
+  ['@version({ errors: "P2025" })', 'Int @default(1)\n n Int @id', 'errors: "prisma"'],
+  ['@key(use("a", { as: "int" }))', `BigInt ${KEY}`, 'only option of use'],
+  ['@keyRef(flake53())', 'String @id', 'must be BigInt or Int'],
+  ['@keyRef', 'BigInt @id', 'needs a strategy'],
+  ['@keyref(flake53())', 'BigInt @id', 'Did you mean @keyRef'],
   ['@brand', 'Int @id', 'beside @key'],
 ]
 
@@ -158,7 +163,7 @@ if (orms.includes('prisma')) {
 
     it('is refused by an older runtime', () => {
       const { defineKeywright } = createRequire(import.meta.url)('keywright/prisma')
-      expect(() => defineKeywright({ format: 2, models: [] })).toThrow(
+      expect(() => defineKeywright({ format: 3, models: [] })).toThrow(
         expect.objectContaining({ code: 'FORMAT_TOO_NEW' }),
       )
     })

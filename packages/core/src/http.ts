@@ -28,7 +28,10 @@ export function ifMatch(header: string | readonly string[] | null | undefined): 
 
 /** The status for an error that the client caused, or `undefined` for any other error. */
 export function httpStatus(error: unknown): 404 | 409 | 412 | 428 | undefined {
-  switch (error instanceof KeywrightError && error.code) {
+  // A version with `errors: "prisma"` fails with Prisma's error, whose cause is ours.
+  const { code, cause } = (error ?? {}) as { code?: unknown; cause?: unknown }
+  const own = code === 'P2025' ? cause : error
+  switch (own instanceof KeywrightError && own.code) {
     case 'NOT_FOUND':
     case 'INVALID_KEY':
       return 404

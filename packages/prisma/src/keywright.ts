@@ -10,6 +10,7 @@ import type { AdapterFactory } from './driver/adapter-types.js'
 import { WatchedAdapter } from './driver/driver.js'
 import { hookedCalls } from './extension/hooked-calls.js'
 import { runOperation } from './extension/query-hook.js'
+import { rawHooks } from './extension/raw-results.js'
 import { sendWhole } from './extension/unsent-calls.js'
 
 interface HandleOptions {
@@ -42,6 +43,7 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: HandleO
   let shared: BoundEngine | undefined
   let bound = false
   let queryOf: ReturnType<typeof hookedCalls> | undefined
+  let ofRawQueries: object | undefined
 
   function extension(client: PrismaSession): PrismaSession {
     if (client.$keywright) throw invalid('This Prisma client has keys.extension already. Apply it once.')
@@ -72,7 +74,8 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: HandleO
     const ofModels = queryOf((params: QueryHookParams) =>
       runOperation({ models, driver, binding, client: installation.client }, params),
     )
-    return { ...ofModels, [BATCH_HOOK]: sendWhole }
+    if (models.converts) ofRawQueries ??= rawHooks(schema.models, clientSchema)
+    return { ...ofModels, ...ofRawQueries, [BATCH_HOOK]: sendWhole }
   }
 
   function bind(client: PrismaSession): object {

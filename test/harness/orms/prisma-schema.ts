@@ -1,3 +1,4 @@
+import { definitionOf } from '@keywright/core/internal'
 import type { Column, Entity, Schema } from '../schema.ts'
 import { type DatabaseKind, DIALECT_OF } from '../selection.ts'
 
@@ -26,6 +27,11 @@ export function prismaSchema(schema: Schema, kind: DatabaseKind): string {
   return datasource(kind) + Object.values(schema).map(model).join('')
 }
 
+function asOf({ strategy, storage }: Column): string {
+  const type = strategy && storage.kind === 'int64' ? definitionOf(strategy).valueType : 'bigint'
+  return type === 'bigint' ? '' : `, { as: "${type}" }`
+}
+
 function field(entity: Entity, column: Column, kind: DatabaseKind): string {
   const { storage, property, required } = column
   const type = { uuid: 'String', text: 'String', int64: 'BigInt', int32: 'Int', timestamp: 'DateTime' }[
@@ -38,7 +44,7 @@ function field(entity: Entity, column: Column, kind: DatabaseKind): string {
     ? 'autoincrement()'
     : { key: 'dbgenerated()', version: '1' }[column.kind as string]
   const annotation = {
-    key: `/// @key(${column.annotation ?? `use("${strategyName(entity, column)}")`})\n`,
+    key: `/// @key(${column.annotation ?? `use("${strategyName(entity, column)}"${asOf(column)})`})\n`,
     version: `/// @version${required ? '({ required: true })' : ''}\n`,
   }[column.kind as string]
   const attributes = [

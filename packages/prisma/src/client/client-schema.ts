@@ -43,6 +43,11 @@ export class ClientSchema {
     return this.#models.get(model)?.uniques ?? []
   }
 
+  bigIntFieldsOf(model: string): string[] {
+    const fields = this.#models.get(model)?.fields ?? []
+    return fields.flatMap(({ name, type }) => (type === 'BigInt' ? name : []))
+  }
+
   /** What a field's `@default` says about its values. One that is not known to make new ones may repeat. */
   generatorOf(model: string, field: string): Field['generator'] {
     const fallback = this.#models.get(model)?.fields.find(({ name }) => name === field)?.default
@@ -72,8 +77,11 @@ function differenceOf(generated: readonly ModelInfo[], parsed: readonly ParsedMo
   return extra && `only the module has the model "${extra}"`
 }
 
-/** A copy without the orders that mean nothing. A test runner's sandbox may give the original other prototypes. */
-function comparable({ compounds, wideFields, keys, ...rest }: ModelInfo): unknown {
+/**
+ * A copy without the orders that mean nothing, and without the types that follow from the annotations. A test
+ * runner's sandbox may give the original other prototypes.
+ */
+function comparable({ compounds, wideFields, keys, valueTypes: _derived, ...rest }: ModelInfo): unknown {
   const sorted = { compounds: compounds.toSorted(), wideFields: wideFields.toSorted() }
   const byField = Object.fromEntries(keys.map((key) => [key.field, key]))
   return JSON.parse(JSON.stringify({ ...rest, ...sorted, keys: byField }))

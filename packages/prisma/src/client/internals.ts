@@ -16,7 +16,10 @@ interface Joinable<T> extends PromiseLike<T> {
 /** Prisma's record of one call. */
 interface Request {
   readonly transaction: { readonly kind?: string } | undefined
+  /** For a fluent call: `select` or `include` and a relation, for each of its steps. */
+  readonly dataPath?: readonly string[]
   argsMapper?: (args: unknown) => unknown
+  unpacker?: (result: unknown) => unknown
 }
 
 function changed(what: string): KeywrightError {
@@ -103,6 +106,36 @@ export function beforeSending(params: QueryHookParams, inspect: (args: unknown) 
     inspect(args)
     return argsMapper ? argsMapper(args) : args
   }
+}
+
+/** Shows `inspect` the result of a call before any extension gets it. */
+export function afterReading(params: QueryHookParams, inspect: (result: unknown) => void): void {
+  const request = requestOf(params)
+  const { unpacker } = request
+  request.unpacker = (packed) => {
+    const result = unpacker ? unpacker(packed) : packed
+    inspect(result)
+    return result
+  }
+}
+
+/** The relations that a fluent call follows, such as `posts` in `user.findUnique(...).posts()`. */
+export function fluentPathOf(params: QueryHookParams): string[] {
+  const { dataPath } = requestOf(params)
+  if (!Array.isArray(dataPath)) throw changed('the path of a fluent call')
+  return dataPath.filter((_, at) => at % 2 === 1)
+}
+
+/** A `PrismaClientKnownRequestError` of the client's own class, which no export of Prisma's is sure to be. */
+export function knownRequestError(client: PrismaSession, code: string, cause: KeywrightError): Error {
+  const handler = client._requestHandler as { handleRequestError?(failure: object): never } | undefined
+  const error = { code, message: cause.message, meta: { cause: cause.message } }
+  try {
+    handler?.handleRequestError?.({ error, modelName: cause.entity })
+  } catch (thrown) {
+    if ((thrown as { code?: unknown }).code === code) return Object.assign(thrown as Error, { cause })
+  }
+  return changed('how it makes its errors')
 }
 
 /** Sends a query that has not been awaited yet in the given transaction. */

@@ -3,12 +3,20 @@ import { buildStrategy, definitionOf, parseStrategy } from '@keywright/core/inte
 import {
   type EntityModel,
   type Field,
+  holdsIntegers,
   type KeyColumn,
   type KeyField,
   keyColumnOf,
 } from '@keywright/sql/internal'
-import { checkKeyField } from '../declaration/key-field.js'
-import { delegateName, type KeyInfo, type ModelInfo, type RelationInfo } from '../declaration/schema-info.js'
+import { checkKeyField, valueTypeOf } from '../declaration/key-field.js'
+import {
+  type ConvertedType,
+  delegateName,
+  type KeyInfo,
+  type ModelInfo,
+  type RelationInfo,
+  type StrategyField,
+} from '../declaration/schema-info.js'
 import type { WatchedAdapter } from '../driver/driver.js'
 import type { ClientSchema } from './client-schema.js'
 import type { PrismaSession } from './client-types.js'
@@ -21,6 +29,8 @@ export interface BoundModel extends EntityModel<PrismaSession> {
   readonly references: KeyField[]
   /** The keys, and the fields that refer to one, by name. */
   readonly keyColumns: Map<string, KeyColumn>
+  /** The `BigInt` fields that the application holds in another type. */
+  readonly convertedFields: readonly (readonly [field: string, type: ConvertedType])[]
   /** The sets of fields that name one row: the primary key and each unique constraint. */
   readonly uniques: readonly (readonly string[])[]
 }
@@ -32,8 +42,10 @@ export class Models {
   readonly managed: readonly BoundModel[]
   /** The client's property for each model. */
   readonly delegates: readonly string[]
-  /** The models whose calls can write a managed row: the managed ones, and all whose relations lead to one. */
+  /** The models whose calls can reach a key or a version: those that hold one, and all whose relations lead to those. */
   readonly nearManaged: ReadonlySet<BoundModel>
+  /** Whether any field is converted. */
+  readonly converts: boolean
   readonly #byName: ReadonlyMap<string, BoundModel>
 
   constructor(
@@ -49,8 +61,9 @@ export class Models {
       ...models.map((model) => [delegateName(model.name), model] as const),
       ...models.map((model) => [model.name, model] as const),
     ])
-    this.nearManaged = this.#withRelated(this.managed)
-    for (const model of models) this.#addKeyColumns(model)
+    this.nearManaged = this.#withRelated([...this.managed, ...models.filter(({ info }) => info.references)])
+    this.converts = models.some((model) => model.convertedFields.length > 0)
+    for (const model of models) this.#addKeyColumns(model, strategies)
   }
 
   find(name: unknown): BoundModel | undefined {
@@ -75,17 +88,14 @@ export class Models {
     return relation && [relation, this.get(relation.model)]
   }
 
-  #addKeyColumns(model: BoundModel): void {
+  #addKeyColumns(model: BoundModel, strategies: Strategies): void {
     for (const [property, column] of Object.entries(model.info.columns)) {
       const own = model.keys.find((key) => key.property === property)
       const target = this.#targetOf(model, property, new Set())
-      const reference = target && {
-        property,
-        column,
-        strategy: target.strategy,
-        valueType: target.valueType,
-        target,
-      }
+      const annotated = model.info.references?.find(({ field }) => field === property)
+      const reference: KeyField | undefined = target
+        ? { property, column, strategy: target.strategy, valueType: target.valueType, target }
+        : annotated && { ...keyFieldOf(model.info, annotated, strategies), target: 'unknown' }
       const field = own ? { ...own, target } : reference
       if (reference && !own) model.references.push(reference)
       if (field) model.keyColumns.set(property, keyColumnOf(model, field))
@@ -129,8 +139,9 @@ function modelOf(
 ): BoundModel {
   const field = (property: string): Field => ({ property, column: info.columns[property] as string })
   const keyField = (key: KeyInfo): KeyField => {
-    const strategy = strategyOf(info, key, strategies)
-    return { ...field(key.field), strategy, valueType: checkKeyField(info.name, key, strategy) }
+    const made = keyFieldOf(info, key, strategies)
+    checkKeyField(info.name, key, made.strategy)
+    return made
   }
   const keys = info.keys.map(keyField)
   return {
@@ -154,6 +165,7 @@ function modelOf(
     get uniques(): (readonly string[])[] {
       return [info.primaryKey, ...schema.uniquesOf(info.name)].filter((fields) => fields.length > 0)
     },
+    convertedFields: Object.entries(info.valueTypes ?? {}),
     references: [],
     keyColumns: new Map(),
     keys,
@@ -162,7 +174,30 @@ function modelOf(
   }
 }
 
-function strategyOf(model: ModelInfo, { field, strategy }: KeyInfo, strategies: Strategies): Strategy {
+function keyFieldOf(model: ModelInfo, annotated: StrategyField, strategies: Strategies): KeyField {
+  const { field, type } = annotated
+  const strategy = strategyOf(model, annotated, strategies)
+  const valueType = valueTypeOf(model, field, type)
+  if (type === 'BigInt') checkNamedType(model, annotated, strategy)
+  return { property: field, column: model.columns[field] as string, strategy, valueType }
+}
+
+/**
+ * The generator cannot see the strategy that `use` names, so the annotation must repeat its `as`. Without that the
+ * field is a `bigint`, in its values as in its type.
+ */
+function checkNamedType(model: ModelInfo, { field, strategy }: StrategyField, given: Strategy): void {
+  const { source, valueType } = definitionOf(given, `${model.name}.${field}`)
+  if (typeof strategy === 'string' || source.kind === 'database' || !holdsIntegers({ strategy: given }))
+    return
+  const typed = strategy.as ?? 'bigint'
+  if (typed === valueType) return
+  const message = `${model.name}.${field} is a ${typed}, but the keys of its strategy are ${valueType}s. Write use(${JSON.stringify(strategy.use)}, { as: "${valueType}" }) in its annotation and run "prisma generate", or give the strategy { as: '${typed}' }.`
+  if (strategy.as) throw new KeywrightError('INVALID_OPTION', message, { entity: model.name })
+  process.emitWarning(message, { code: 'KEYWRIGHT_KEY_TYPE' })
+}
+
+function strategyOf(model: ModelInfo, { field, strategy }: StrategyField, strategies: Strategies): Strategy {
   if (typeof strategy === 'string') return buildStrategy(parseStrategy(strategy))
   if (Object.hasOwn(strategies, strategy.use)) return strategies[strategy.use] as Strategy
   const name = JSON.stringify(strategy.use)

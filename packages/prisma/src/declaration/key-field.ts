@@ -1,9 +1,14 @@
 import { KeywrightError, type Strategy } from '@keywright/core'
 import { type ColumnSpec, definitionOf, type ValueType } from '@keywright/core/internal'
-import type { KeyInfo } from './schema-info.js'
+import type { KeyInfo, ModelInfo } from './schema-info.js'
 
 const UUID_LENGTH = 36
-const VALUE_TYPES: Readonly<Record<string, ValueType>> = { String: 'string', BigInt: 'bigint', Int: 'number' }
+/** The JavaScript type that Prisma itself gives a field. */
+export const VALUE_TYPES: Readonly<Record<string, ValueType>> = {
+  String: 'string',
+  BigInt: 'bigint',
+  Int: 'number',
+}
 const FIELD_TYPES: Readonly<Record<ColumnSpec['kind'], readonly string[]>> = {
   uuid: ['String'],
   text: ['String'],
@@ -11,12 +16,16 @@ const FIELD_TYPES: Readonly<Record<ColumnSpec['kind'], readonly string[]>> = {
   int32: ['Int', 'BigInt'],
 }
 
-/** The type in which Prisma holds a key. Throws `INVALID_OPTION` if the field does not suit the strategy. */
-export function checkKeyField(model: string, key: KeyInfo, strategy: Strategy): ValueType {
+/** The type in which the application holds a key, or a field that refers to one. `type` is its Prisma type. */
+export function valueTypeOf({ valueTypes = {} }: ModelInfo, field: string, type: string): ValueType {
+  return (Object.hasOwn(valueTypes, field) ? valueTypes[field] : VALUE_TYPES[type]) as ValueType
+}
+
+/** Throws `INVALID_OPTION` if the field does not suit the strategy. */
+export function checkKeyField(model: string, key: KeyInfo, strategy: Strategy): void {
   const where = `${model}.${key.field}`
   const problem = typeProblem(key, strategy, where) ?? defaultProblem(key, strategy, where)
   if (problem) throw new KeywrightError('INVALID_OPTION', `${where}: ${problem}`, { entity: model })
-  return VALUE_TYPES[key.type] as ValueType
 }
 
 function typeProblem(key: KeyInfo, strategy: Strategy, where: string): string | undefined {

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto'
+import type { ValueType } from '@keywright/core/internal'
 
 /** Raised when generated code would mean something else to an older runtime. */
-export const SCHEMA_FORMAT = 1
+export const SCHEMA_FORMAT = 2
 
 /** What the generator read from the Prisma schema. Prisma keeps none of it for run time. */
 export interface SchemaInfo {
@@ -22,17 +23,33 @@ export interface ModelInfo {
   readonly compounds: readonly string[]
   /** The `BigInt` fields that are keys or refer to one. */
   readonly wideFields: readonly string[]
+  /** Those of them that the application does not hold as a `bigint`. Format 1 has no such list. */
+  readonly valueTypes?: Readonly<Record<string, ConvertedType>>
   readonly keys: readonly KeyInfo[]
-  readonly version?: { readonly field: string; readonly required: boolean }
+  /** The fields with `@keyRef`. */
+  readonly references?: readonly StrategyField[]
+  readonly version?: VersionInfo
   readonly relations: Readonly<Record<string, RelationInfo>>
 }
 
-export interface KeyInfo {
+export type ConvertedType = 'number' | 'string'
+
+export interface VersionInfo {
   readonly field: string
-  /** A strategy as the annotation spells it, or the name in `use("name")`. */
-  readonly strategy: string | { readonly use: string }
+  readonly required: boolean
+  /** Set if a failed check is thrown as Prisma's own P2025. */
+  readonly errors?: 'prisma'
+}
+
+export interface StrategyField {
+  readonly field: string
+  /** A strategy as the annotation spells it, or the arguments of `use("name", { as })`. */
+  readonly strategy: string | { readonly use: string; readonly as?: ValueType }
   /** The Prisma type, such as `BigInt`. */
   readonly type: string
+}
+
+export interface KeyInfo extends StrategyField {
   /** The `@db` attribute's name and arguments. */
   readonly nativeType?: readonly [string, readonly string[]]
   /** The function in `@default(...)`: `dbgenerated` only if it has no argument. */

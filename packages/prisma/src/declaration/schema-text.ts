@@ -39,7 +39,7 @@ interface SchemaTextLine {
 
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\])*"|@*[\p{L}\p{N}_.-]+|\n(?:\s*\n)?|\S/gu
 /** Prisma reformats a block comment with a star on each line, also one in which an annotation had none. */
-const STAR_BEFORE_ANNOTATION = /^[ \t]*\*(?=[ \t]*@(key\s*\(|version[ \t]*(\(|$)))/gm
+const STAR_BEFORE_ANNOTATION = /^[ \t]*\*(?=[ \t]*@(key(Ref)?\s*\(|version[ \t]*(\(|$)))/gm
 const DEPTHS: ReadonlyMap<string, number> = new Map([
   ['(', 1],
   ['[', 1],

@@ -1,3 +1,4 @@
+import { KeywrightError } from '@keywright/core'
 import {
   classify,
   type Host,
@@ -10,6 +11,8 @@ import {
   type Task,
 } from '@keywright/sql/internal'
 import type { PrismaSession } from '../client/client-types.js'
+import { knownRequestError } from '../client/internals.js'
+import type { Models } from '../client/models.js'
 import type { Checks, RowCheck } from './checks.js'
 import { pinnedFields } from './values.js'
 
@@ -40,6 +43,16 @@ export function* explain(
   const failure = checks.versioned ? classify(host, error) : undefined
   if (failure === 'retry') return retryTransaction(error)
   return failure === 'duplicate' ? yield* explainDuplicate(host, checks, error, session) : error
+}
+
+/**
+ * A failed check as Prisma's own P2025, if the version's annotation asks for that. One error cannot be both,
+ * because Prisma's and ours are each told by their `code`.
+ */
+export function asDeclared(error: unknown, models: Models, client: PrismaSession): unknown {
+  const missed = error instanceof KeywrightError && ['STALE_VERSION', 'NOT_FOUND'].includes(error.code)
+  if (!missed || models.find(error.entity)?.info.version?.errors !== 'prisma') return error
+  return knownRequestError(client, 'P2025', error)
 }
 
 /** Two checked upserts can both find no row. The one whose create fails has lost to the other. */

@@ -6,9 +6,10 @@ import type { Models } from '../client/models.js'
 import { ClientSession } from '../client/session.js'
 import type { WatchedAdapter } from '../driver/driver.js'
 import { Checks } from './checks.js'
-import { explain } from './conflicts.js'
+import { asDeclared, explain } from './conflicts.js'
 import { fillKeys } from './new-rows.js'
 import { SpelledKeys } from './spelled-keys.js'
+import { convertRows, resultModelOf, sendConverted } from './typed-results.js'
 import { assertCounted, assertKept, unseenCause } from './unseen-checks.js'
 import { Writes } from './writes.js'
 
@@ -52,10 +53,15 @@ export async function runOperation(
       // Each later extension gets a copy of the arguments.
       beforeSending(params, (sent) => sent === args || assertKept(checks, sent))
     }
-    result = await params.query(args)
+    const returned = models.converts ? resultModelOf(models, params) : undefined
+    result = await (returned
+      ? sendConverted(params, args, (rows) => convertRows(models, returned, rows))
+      : params.query(args))
   } catch (error) {
     checks.call.failed = true
-    throw unseenCause(checks, error) ?? unwrapRefusal(await run(explain(host, checks, error, session())))
+    const reason =
+      unseenCause(checks, error) ?? unwrapRefusal(await run(explain(host, checks, error, session())))
+    throw asDeclared(reason, models, client)
   } finally {
     driver.marks.end(checks.call)
   }

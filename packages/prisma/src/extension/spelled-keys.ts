@@ -18,6 +18,7 @@ import { isWrapped, JUNCTIONS } from './values.js'
 const OPERATORS: ReadonlySet<string> = new Set([
   ...['equals', 'in', 'notIn', 'not', 'lt', 'lte', 'gt', 'gte'],
   ...['set', '_min', '_max'],
+  ...['has', 'hasEvery', 'hasSome', 'push'],
 ])
 const QUANTIFIERS: readonly string[] = ['some', 'every', 'none', 'is', 'isNot']
 

@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 
-const NAMES = ['key', 'version', 'brand'] as const
+const NAMES = ['key', 'keyRef', 'version', 'brand'] as const
 type Name = (typeof NAMES)[number]
 
 /** The text between each annotation's brackets, or `''` where it has none. */
@@ -17,7 +17,7 @@ export function readAnnotations(documentation = ''): Annotations {
     const match = NEXT.exec(rest)
     if (!match) {
       const [line = ''] = rest.split('\n', 1)
-      if (/(^|\s)@key\s*\(/.test(line) || /\s@version\s*(\(.*\))?\s*$/.test(line)) {
+      if (/(^|\s)@key(Ref)?\s*\(/.test(line) || /\s@version\s*(\(.*\))?\s*$/.test(line)) {
         throw invalid('an annotation must start its line. Move the text before it to a line of its own.')
       }
       rest = rest.slice(line.length + 1)
@@ -25,7 +25,7 @@ export function readAnnotations(documentation = ''): Annotations {
     }
     const word = match[1] as string
     const name = NAMES.find((each) => each === word)
-    const meant = name ?? NAMES.find((each) => isNearMiss(word.toLowerCase(), each))
+    const meant = name ?? NAMES.find((each) => isNearMiss(word.toLowerCase(), each.toLowerCase()))
     if (meant !== name) throw invalid(`@${word} is no annotation of Keywright's. Did you mean @${meant}?`)
     rest = rest.slice(match[0].length)
     const end = rest.startsWith('(') ? closingBracket(rest) : 0

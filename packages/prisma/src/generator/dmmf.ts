@@ -1,13 +1,28 @@
 /** What Prisma sends a generator, as far as this one reads it. */
 export interface GenerateRequest {
   readonly generator: GeneratorBlock
+  /** The others that this run has. */
+  readonly otherGenerators: readonly GeneratorBlock[]
   /** The text of all schema files. */
   readonly datamodel: string
   readonly datasources: readonly { readonly provider: string }[]
-  readonly dmmf: { readonly datamodel: { readonly models: readonly DmmfModel[] } }
+  readonly dmmf: {
+    readonly datamodel: { readonly models: readonly DmmfModel[] }
+    readonly schema: { readonly inputObjectTypes: { readonly prisma: readonly DmmfInput[] } }
+  }
+}
+
+/** A type of the client's arguments, such as `UserWhereInput`. */
+export interface DmmfInput {
+  readonly name: string
+  /** `grouping` is the model that it belongs to. */
+  readonly meta?: { readonly grouping?: string }
 }
 
 export interface GeneratorBlock {
+  readonly name: string
+  readonly provider: { readonly value: string | null }
+  readonly isCustomOutput?: boolean
   readonly output: { readonly value: string | null } | null
   readonly config: Readonly<Record<string, unknown>>
 }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline'
 import { fingerprintOf } from '../declaration/schema-info.js'
 import { invalid } from './annotations.js'
+import { retypeClients } from './client-files.js'
 import type { GenerateRequest } from './dmmf.js'
 import { targetOf, writeOutput } from './output.js'
 import { readSchema } from './read-schema.js'
@@ -24,6 +25,10 @@ function generate(request: GenerateRequest): null {
   if (!folder) throw invalid('Give the generator an output folder, such as "./generated/keywright".')
   const models = readSchema(request.dmmf.datamodel.models)
   writeOutput(folder, render(models, targetOf(request, folder), fingerprintOf(request.datamodel)))
+  retypeClients(
+    request,
+    models.map(({ info }) => info),
+  )
   return null
 }
 

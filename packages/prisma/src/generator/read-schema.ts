@@ -1,9 +1,16 @@
 import { KeywrightError } from '@keywright/core'
 import { buildStrategy, definitionOf, parseStrategy } from '@keywright/core/internal'
-import type { KeyInfo, ModelInfo, RelationInfo } from '../declaration/schema-info.js'
+import type {
+  ConvertedType,
+  KeyInfo,
+  ModelInfo,
+  RelationInfo,
+  StrategyField,
+  VersionInfo,
+} from '../declaration/schema-info.js'
 import { invalid, readAnnotations } from './annotations.js'
 import type { DmmfField, DmmfModel } from './dmmf.js'
-import { readBrand, readKey, readVersion } from './fields.js'
+import { readBrand, readKey, readReference, readVersion, wantedTypeOf } from './fields.js'
 
 /** A model with what only the generated types need. */
 export interface ReadModel {
@@ -14,8 +21,9 @@ export interface ReadModel {
 
 interface AnnotatedField {
   readonly keys: KeyInfo[]
+  readonly references: StrategyField[]
   readonly brands: Map<string, string>
-  version?: NonNullable<ModelInfo['version']>
+  version?: VersionInfo
 }
 
 /** Reads every annotation. Throws one error that lists all that are wrong, each with its model and field. */
@@ -35,13 +43,23 @@ export function readSchema(models: readonly DmmfModel[]): ReadModel[] {
     return [[declared.get(model.name) as AnnotatedField, field], ...referenced]
   }
 
+  /** The annotation that says which keys a field holds. A key's goes before a `@keyRef`, which may be out of date. */
+  function strategyFieldOf(model: DmmfModel, field: string): StrategyField | undefined {
+    const places = origins(model, field)
+    const among = (list: 'keys' | 'references'): StrategyField[] =>
+      places.flatMap(([each, name]) => each[list].filter((annotated) => annotated.field === name))
+    return among('keys')[0] ?? among('references')[0]
+  }
+
   return models.map((model): ReadModel => {
-    const { keys, version } = declared.get(model.name) as AnnotatedField
+    const { keys, references, version } = declared.get(model.name) as AnnotatedField
     const scalars = model.fields.filter((field) => field.kind !== 'object')
     const relations = model.fields.filter((field) => field.kind === 'object')
-    const isWide = ({ name, type }: DmmfField): boolean =>
-      type === 'BigInt' &&
-      origins(model, name).some(([each, field]) => each.keys.some((key) => key.field === field))
+    const wide = scalars.flatMap(({ name, type }) => {
+      const annotation = type === 'BigInt' ? strategyFieldOf(model, name) : undefined
+      return annotation ? { name, valueType: wantedTypeOf(annotation) ?? 'bigint' } : []
+    })
+    const converted = wide.filter(({ valueType }) => valueType !== 'bigint')
     const brandOf = (field: DmmfField): (readonly [DmmfField, string])[] =>
       origins(model, field.name)
         .flatMap(([each, name]) => each.brands.get(name) ?? [])
@@ -58,8 +76,12 @@ export function readSchema(models: readonly DmmfModel[]): ReadModel[] {
         compounds: [model.primaryKey, ...model.uniqueIndexes].flatMap((compound) =>
           compound && compound.fields.length > 1 ? (compound.name ?? compound.fields.join('_')) : [],
         ),
-        wideFields: scalars.filter(isWide).map((field) => field.name),
+        wideFields: wide.map(({ name }) => name),
+        valueTypes: Object.fromEntries(
+          converted.map(({ name, valueType }) => [name, valueType as ConvertedType]),
+        ),
         keys,
+        ...(references.length > 0 && { references }),
         ...(version && { version }),
         relations: Object.fromEntries(relations.map((field) => [field.name, relationOf(models, field)])),
       },
@@ -68,7 +90,7 @@ export function readSchema(models: readonly DmmfModel[]): ReadModel[] {
 }
 
 function readModel(model: DmmfModel, problems: string[]): AnnotatedField {
-  const declared: AnnotatedField = { keys: [], brands: new Map() }
+  const declared: AnnotatedField = { keys: [], references: [], brands: new Map() }
   const attempt = (where: string, read: () => void): void => {
     try {
       read()
@@ -88,11 +110,16 @@ function readModel(model: DmmfModel, problems: string[]): AnnotatedField {
 }
 
 function readField(model: DmmfModel, field: DmmfField, declared: AnnotatedField): void {
-  const { key, version, brand } = readAnnotations(field.documentation)
+  const { key, keyRef, version, brand } = readAnnotations(field.documentation)
   if (brand !== undefined) {
     if (key === undefined)
       throw invalid('@brand goes beside @key. Fields that refer to the key take its brand.')
     declared.brands.set(field.name, readBrand(model.name, brand))
+  }
+  if (keyRef !== undefined) {
+    if ((key ?? version) !== undefined)
+      throw invalid('@keyRef goes on a field that has neither @key nor @version.')
+    declared.references.push(readReference(field, keyRef))
   }
   if (key !== undefined) {
     if (version !== undefined) throw invalid('a field cannot be both a key and the version.')
