@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { satisfies } from 'semver'
+import { isBelowFloor, ORM_FLOORS } from '@keywright/sql/internal'
 import { expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds, root, versionOf } from '../harness/index.ts'
 import { isCompatPass } from '../harness/selection.ts'
@@ -39,11 +39,7 @@ if (isCompatPass) {
     expect((await tsc.catch((error) => ({ stdout: error.stdout || error.message }))).stdout).toBe('')
   })
 } else {
-  it.each(ADAPTERS)('declares for %s one range for each tested version of %s', (adapter, peer) => {
-    const ranges: string[] = read(`packages/${adapter}/package.json`).peerDependencies[peer].split(' || ')
-    const matches = [versionOf(peer), others[peer]].map((version) =>
-      ranges.find((range) => satisfies(version, range)),
-    )
-    expect(matches.sort()).toEqual(ranges.sort())
+  it.each(Object.values(ORM_FLOORS))('tests no release of $title below its floor', (floor) => {
+    expect(isBelowFloor(floor, others[floor.name])).toBe(false)
   })
 }

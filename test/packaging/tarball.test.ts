@@ -43,7 +43,7 @@ let files: string[]
 let installed: Project
 const projects: Project[] = []
 
-/** A copy of one project that installed the tarball: npm takes long to look at all the optional peers. */
+/** A copy of one project that installed the tarball, which is quicker than another install. */
 function freshProject(...peers: string[]): Project {
   const project = new Project()
   projects.push(project)
@@ -77,15 +77,15 @@ describe('the tarball', installable, () => {
     expect(files.filter((file) => /^node_modules\/@keywright\/\w+\/(src|test)\//.test(file))).toEqual([])
   })
 
-  it('names every entry point here, and every ORM and driver as an optional peer', () => {
+  it('names every entry point here, and every ORM and driver as an optional peer with no range', () => {
     const exported = Object.keys(manifest.exports).filter((path) => path !== './package.json')
     expect(exported.map((path) => path.replace('.', 'keywright')).sort()).toEqual(Object.keys(ENTRIES).sort())
-    for (const folder of packages) {
-      expect(manifest.peerDependencies).toMatchObject(manifestOf(folder).peerDependencies ?? {})
+    for (const folder of [root, ...packages]) {
+      // Even for `*`, npm weighs the peers of an ORM that is not installed against the project's drivers.
+      expect(manifestOf(folder).peerDependencies, folder).toBeUndefined()
+      expect(manifest.peerDependenciesMeta).toMatchObject(manifestOf(folder).peerDependenciesMeta ?? {})
     }
-    for (const name of Object.keys(manifest.peerDependencies)) {
-      expect(manifest.peerDependenciesMeta[name], name).toEqual({ optional: true })
-    }
+    for (const meta of Object.values(manifest.peerDependenciesMeta)) expect(meta).toEqual({ optional: true })
   })
 
   it('passes publint, as does each package alone', async () => {
@@ -106,8 +106,7 @@ describe('the tarball', installable, () => {
   )('passes Are the Types Wrong as %s', async (name, folder) => {
     const analysis: any = await checkPackage(createPackageFromTarballData(readFileSync(await packed(folder))))
     expect(analysis).toMatchObject({ packageName: name, types: { kind: 'included' } })
-    // That one is about Node before 20.19, which could not `require` an ES module.
-    expect(analysis.problems.filter(({ kind }: any) => kind !== 'CJSResolvesToESM')).toEqual([])
+    expect(analysis.problems).toEqual([])
   })
 })
 
@@ -120,6 +119,23 @@ describe('a project without an ORM', installable, () => {
   it('gets no other package', () => {
     const names = readdirSync(join(project.folder, 'node_modules')).filter((name) => !name.startsWith('.'))
     expect(names).toEqual(['keywright'])
+  })
+
+  it('gives a bundler the ES modules, also for require', async () => {
+    const stdin = {
+      contents: "require('keywright'); require('keywright/offline')",
+      resolveDir: project.folder,
+    }
+    const { metafile } = await build({
+      stdin,
+      bundle: true,
+      platform: 'browser',
+      write: false,
+      metafile: true,
+    })
+    const inputs = Object.keys(metafile.inputs)
+    expect(inputs).toContainEqual(expect.stringMatching(/core\/dist\/index\.js$/))
+    expect(inputs.filter((file) => /commonjs|\.cjs$/.test(file))).toEqual([])
   })
 
   // The unit tests of core weigh every strategy. This shows that packing keeps the rest out of a bundle.
@@ -170,15 +186,19 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (o
     project = freshProject(peer, '@types/node')
   })
 
-  it('loads one copy of each entry point by import and by require', async () => {
+  it('loads each entry point by import, and by a require that cannot load ES modules', async () => {
     project.write(
       'load.cjs',
-      `const entries = ${JSON.stringify(entries)}
-      const required = entries.map(([entry, name]) => require(entry)[name])
-      Promise.all(entries.map(([entry]) => import(entry))).then((imported) => console.log(JSON.stringify(
-        entries.map(([, name], index) => imported[index][name] === required[index] && typeof required[index]))))`,
+      `const names = (entry) => Object.keys(entry).sort()
+      const both = async (entry) => ({ required: names(require(entry)), imported: names(await import(entry)) })
+      Promise.all(process.argv.slice(2).map(both)).then((all) => console.log(JSON.stringify(all)))`,
     )
-    expect(JSON.parse(await project.run(['node', 'load.cjs']))).toEqual(entries.map(() => 'function'))
+    const command = ['node', '--no-experimental-require-module', 'load.cjs']
+    const loaded = JSON.parse(await project.run([...command, ...entries.map(([entry]) => entry)]))
+    for (const [at, [, name]] of entries.entries()) {
+      expect(loaded[at].required).toContain(name)
+      expect(loaded[at].required).toEqual(loaded[at].imported)
+    }
   })
 
   it('has types under each module resolution', async () => {
@@ -199,6 +219,7 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (o
     expect(await check(current, 'nodenext', 'nodenext')).toBe('')
     expect(await check(current, 'preserve', 'bundler')).toBe('')
     expect(await check(legacyCompiler(), 'commonjs', 'node')).toBe('')
+    expect(await check(legacyCompiler(), 'node16', 'node16')).toBe('')
   })
 
   it('lets a project with declaration files export what Keywright returns', async () => {

@@ -36,6 +36,11 @@ export function join(values: readonly Interpolation[], separator = ', '): Statem
   return assemble(['', ...values.slice(1).map(() => separator)], values)
 }
 
+/** By shape, as it may come from this package's other copy: one is an ES module, and one CommonJS. */
+function isStatement(value: Interpolation): value is Statement {
+  return typeof value === 'object' && value !== null && 'chunks' in value
+}
+
 function assemble(strings: readonly string[], values: readonly Interpolation[]): Statement {
   const chunks: string[] = []
   const params: Parameter[] = []
@@ -46,7 +51,7 @@ function assemble(strings: readonly string[], values: readonly Interpolation[]):
     open = following
   }
   values.forEach((value, index) => {
-    if (value instanceof Statement) {
+    if (isStatement(value)) {
       open += value.chunks[0]
       for (const [at, param] of value.params.entries()) bind(param, value.chunks[at + 1] as string)
     } else if (typeof value === 'bigint' || typeof value === 'number') {

@@ -49,13 +49,8 @@ export async function mutate(name: string): Promise<Product> {
     plugins: [
       {
         name,
-        setup({ onLoad, onResolve }) {
+        setup({ onLoad }) {
           onLoad({ filter: /[\\/]lease[\\/]/ }, ({ path }) => edit(path))
-          // Statements nest only within one copy of their class.
-          onResolve({ filter: /\/statement\.js$/ }, () => ({
-            path: join(dist, 'statement.js'),
-            external: true,
-          }))
         },
       },
     ],

@@ -1,6 +1,7 @@
 import { define, invalidKey } from '../define.js'
 import { checkOptions, invalidOption } from '../options.js'
 import { randomWord } from '../random.js'
+import { isDate } from '../realms.js'
 import type { KeyRange, TimeStrategy } from '../strategy.js'
 import { type ClockOptions, clockOption, readClock } from '../time/clock.js'
 import { rangeBy } from '../time/span.js'
@@ -50,7 +51,7 @@ export function reverseTicks(options: ClockOptions = {}): ReverseTicks {
         return keyAt(lastMs)
       },
       at(time: Date): string {
-        if (time instanceof Date && +time >= START_MS && +time < END_MS) return keyAt(+time)
+        if (isDate(time) && +time >= START_MS && +time < END_MS) return keyAt(+time)
         throw invalidOption('at() needs a valid Date in the years 1 to 9999.')
       },
       format: parse,

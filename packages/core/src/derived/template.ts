@@ -1,5 +1,6 @@
 import { KeywrightError } from '../errors.js'
 import { invalidOption } from '../options.js'
+import { isDate } from '../realms.js'
 import { UNIT, UNITS, writeBucket } from './buckets.js'
 
 export interface TemplateField {
@@ -56,7 +57,7 @@ export function fieldText({ name, kind, pattern }: TemplateField, row: TemplateV
   const value = row?.[name]
   const isScalar = typeof value === 'string' || typeof value === 'bigint' || Number.isSafeInteger(value)
   const text = isScalar ? `${value}` : ''
-  const year = value instanceof Date ? value.getUTCFullYear() : -1
+  const year = isDate(value) ? value.getUTCFullYear() : -1
   if (kind === 'time' && year >= 0 && year <= 9999) return writeBucket(pattern, value as Date)
   if (kind === 'text' && isScalar && !/\p{Cs}/u.test(text)) return text
   if (kind === 'padded' && /^(0|[1-9]\d*)$/.test(text) && text.length <= pattern.length) {

@@ -14,5 +14,6 @@ export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../inte
 export { Sequencer } from '../integer/sequencer.js'
 export { checkOptions, integerOption } from '../options.js'
 export { processWide } from '../process-wide.js'
+export { isBytes, isDate } from '../realms.js'
 export { onReset } from '../reset.js'
 export { hyphenate } from '../uuid/text.js'

@@ -1,8 +1,9 @@
 import { invalidOption } from '../options.js'
+import { isDate } from '../realms.js'
 
 /** Checks a half-open span. An invalid Date fails the comparison. */
 export function checkSpan(from: Date, to: Date): void {
-  if (from instanceof Date && to instanceof Date && from <= to) return
+  if (isDate(from) && isDate(to) && from <= to) return
   throw invalidOption('from and to must be valid Dates, in order.')
 }
 

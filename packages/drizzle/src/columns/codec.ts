@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
+import { isBytes } from '@keywright/core/internal'
 import {
   canonicalKey,
   convertKey,
@@ -85,7 +86,7 @@ function binaryUuid(where: string): Codec {
 
 /** The bytes of a driver's value, also after a cache has kept it as JSON. */
 function bytesIn(value: unknown): Buffer | undefined {
-  if (value instanceof Uint8Array) return Buffer.from(value)
+  if (isBytes(value)) return Buffer.from(value)
   if (typeof value !== 'object' || value === null) return undefined
   const { type, data } = value as { type?: unknown; data?: number[] }
   return type === 'Buffer' && data ? Buffer.from(data) : undefined

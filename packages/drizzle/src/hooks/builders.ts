@@ -1,5 +1,7 @@
 import { KeywrightError } from '@keywright/core'
+import { assertFloor, ORM_FLOORS } from '@keywright/sql/internal'
 import type { SQL, Table } from 'drizzle-orm'
+import { npmVersion } from 'drizzle-orm/version'
 import { isManaged, versionOf } from '../columns/declaration.js'
 import type { DrizzleDb } from '../database.js'
 import { handleFor } from '../handles.js'
@@ -27,8 +29,9 @@ interface Hooks {
 type Own<Result> = (this: WriteBuilder, ...args: unknown[]) => Result
 type BuildDelete = (this: object, config: { readonly table: Table; readonly where?: SQL }) => SQL
 
-/** In Drizzle 1 the builders that run statements are subclasses. */
+/** In Drizzle 1 the builders that run statements are subclasses. Each entry point calls this as it loads. */
 export function buildersIn(core: object, family: 'Pg' | 'MySql' | 'SQLite'): WriteBuilders {
+  assertFloor(ORM_FLOORS.drizzle, npmVersion)
   const classes = core as Readonly<Record<string, { prototype: object } | undefined>>
   const prototypeOf = (kind: string): object => {
     const type = classes[`${family}Async${kind}Base`] ?? classes[`${family}${kind}Base`]

@@ -4,7 +4,9 @@
  * that are joined by `and`. Whatever it does not understand yields nothing, which is the safe answer.
  */
 import type { Row } from '@keywright/sql/internal'
-import { type Column, getTableUniqueName, type SQL, type Table } from 'drizzle-orm'
+import type { Column, SQL, Table } from 'drizzle-orm'
+// An old Drizzle lacks this function, and a named import would fail before Keywright could say so.
+import * as drizzle from 'drizzle-orm'
 import { unaliased, versionOf } from '../columns/declaration.js'
 import { type Chunk, chunksOf } from '../hooks/chunks.js'
 import { isPlain } from '../hooks/write-builder.js'
@@ -43,7 +45,7 @@ export function readFilter(table: Table, where: SQL | undefined): Filter {
 
 /** Two schemas may each have a table of one name. */
 function isSameSource(one: Table, other: Table): boolean {
-  return one === other || getTableUniqueName(one) === getTableUniqueName(other)
+  return one === other || drizzle.getTableUniqueName(one) === drizzle.getTableUniqueName(other)
 }
 
 function tokensOf(where: SQL | undefined): FilterPiece[] {

@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { isDate } from '@keywright/core/internal'
 import { isObject, type JsonValue, type Wire } from './messages.js'
 
 /** What each type of field holds, besides `null`. */
@@ -69,7 +70,7 @@ export function integerText(value: unknown): string | undefined {
 }
 
 function dateText(value: unknown): string | undefined {
-  if (value instanceof Date) {
+  if (isDate(value)) {
     const year = value.getUTCFullYear()
     return year >= 1 && year <= 9999 ? value.toISOString() : undefined
   }

@@ -1,3 +1,4 @@
+import { isBytes } from '@keywright/core/internal'
 import type { IdFactory } from './factory.js'
 
 // Types and not interfaces, which users' declaration files would have to name.
@@ -59,7 +60,7 @@ function requestOf(incoming: Incoming, chunks: AsyncIterator<Uint8Array>): Reque
 
 function bodyOf({ readableEnded, body = '' }: Incoming, chunks: AsyncIterator<Uint8Array>): BodyInit {
   if (readableEnded) {
-    return typeof body === 'string' || body instanceof Uint8Array ? (body as BodyInit) : JSON.stringify(body)
+    return typeof body === 'string' || isBytes(body) ? (body as BodyInit) : JSON.stringify(body)
   }
   const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
     const { done, value } = await chunks.next()

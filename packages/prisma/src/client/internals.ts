@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { assertFloor, ORM_FLOORS } from '@keywright/sql/internal'
 import type { PrismaSession, QueryHookParams } from './client-types.js'
 
 /*
@@ -40,6 +41,7 @@ export interface ClientFacts {
 
 /** Also checks the internals that calls will need, as far as a client shows them. Throws `UNSUPPORTED`. */
 export function factsOf(client: PrismaSession): ClientFacts {
+  if (typeof client._clientVersion === 'string') assertFloor(ORM_FLOORS.prisma, client._clientVersion)
   const config = client._engineConfig as { adapter?: unknown; inlineSchema?: unknown } | null | undefined
   if (!config || !('adapter' in config)) throw changed("a client's adapter")
   if (typeof config.inlineSchema !== 'string' || !config.inlineSchema) throw changed("a client's schema")

@@ -1,10 +1,12 @@
 import { KeywrightError } from '@keywright/core'
 import {
+  belowFloorMessage,
   type DedicatedConnection,
   type Dialect,
   type DialectName,
   dialects,
   Lock,
+  ORM_FLOORS,
 } from '@keywright/sql/internal'
 import type { ModelInfo } from '../declaration/schema-info.js'
 import type { AdapterFactory, DriverAdapter, SqlQuery } from './adapter-types.js'
@@ -98,6 +100,10 @@ function schemaOf(adapter: DriverAdapter): string | undefined {
 }
 
 function dialectOf(factory: AdapterFactory | undefined, what: string): Dialect {
+  // Before Prisma 6.6 an adapter was itself the connection.
+  if (typeof factory === 'object' && factory && 'queryRaw' in factory && !('connect' in factory)) {
+    throw new KeywrightError('UNSUPPORTED', belowFloorMessage(ORM_FLOORS.prisma))
+  }
   if (typeof factory?.connect !== 'function' || typeof factory.adapterName !== 'string') {
     throw new KeywrightError(
       'INVALID_OPTION',

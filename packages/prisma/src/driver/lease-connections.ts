@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { isBytes } from '@keywright/core/internal'
 import type { DedicatedConnection, Dialect, Statement, TextRow } from '@keywright/sql/internal'
 import {
   type AdapterFactory,
@@ -120,7 +121,7 @@ function sharedPool(cause?: unknown): KeywrightError {
 export function textRow(entries: readonly (readonly [string, unknown])[]): TextRow {
   const row: Record<string, string | null> = {}
   for (const [name, value] of entries) {
-    if (value instanceof Uint8Array) row[name] = new TextDecoder('utf-8', { ignoreBOM: true }).decode(value)
+    if (isBytes(value)) row[name] = new TextDecoder('utf-8', { ignoreBOM: true }).decode(value)
     else row[name] = value === null || value === undefined ? null : String(value)
   }
   return row

@@ -7,7 +7,7 @@ import type { GenerateRequest } from './dmmf.js'
 import { HEADER, type ModuleTarget } from './render.js'
 
 const FILES: readonly string[] = ['index.js', 'index.ts', 'index.d.ts']
-const OWN_ENTRY: string = fileURLToPath(new URL('../index.js', import.meta.url))
+const OWN_MANIFEST: string = fileURLToPath(new URL('../../package.json', import.meta.url))
 
 export function targetOf({ generator, datamodel }: GenerateRequest, folder: string): ModuleTarget {
   const { moduleFormat = moduleFormatAt(folder), generatedFileExtension, ...unknown } = generator.config
@@ -40,8 +40,9 @@ function packageName(folder: string): string {
     }
   }
   const file = join(folder, 'index.js')
-  if (resolve(resolve(file, 'keywright/prisma'), '@keywright/prisma') === OWN_ENTRY) return 'keywright/prisma'
-  const bundled = /[\\/]keywright[\\/]node_modules[\\/]@keywright[\\/]/.test(OWN_ENTRY)
+  const reached = resolve(resolve(file, 'keywright/prisma'), '@keywright/prisma/package.json')
+  if (reached === OWN_MANIFEST) return 'keywright/prisma'
+  const bundled = /[\\/]keywright[\\/]node_modules[\\/]@keywright[\\/]/.test(OWN_MANIFEST)
   return bundled ? 'keywright/prisma' : '@keywright/prisma'
 }
 

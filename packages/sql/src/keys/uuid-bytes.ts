@@ -1,9 +1,9 @@
 import { Buffer } from 'node:buffer'
-import { hyphenate } from '@keywright/core/internal'
+import { hyphenate, isBytes } from '@keywright/core/internal'
 
 /** A UUID's 32 digits in lower case, from its text or its 16 bytes; `undefined` for anything else. */
 function digitsOf(value: unknown): string | undefined {
-  const text = value instanceof Uint8Array ? Buffer.from(value).toString('hex') : String(value)
+  const text = isBytes(value) ? Buffer.from(value).toString('hex') : String(value)
   const digits = text.trim().replaceAll('-', '').toLowerCase()
   return /^[\da-f]{32}$/.test(digits) ? digits : undefined
 }

@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
+import { definitionOf, isBytes } from '@keywright/core/internal'
 import { convertKey, uuidBytes, uuidText } from '@keywright/sql/internal'
 import type { ValueTransformer } from 'typeorm'
 import { heldKeysOf, type KeyColumnRole, type TypeOrmColumn } from './declaration.js'
@@ -35,5 +35,5 @@ export const binaryUuid: ValueTransformer = {
       "A binary(16) key column was given text that is no UUID. Check input with the strategy's parse() first.",
     )
   },
-  from: (value: unknown): unknown => (value instanceof Uint8Array && uuidText(value)) || value,
+  from: (value: unknown): unknown => (isBytes(value) && uuidText(value)) || value,
 }

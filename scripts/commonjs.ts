@@ -1,0 +1,74 @@
+/*
+ * Run in a built package, this writes its CommonJS copy to dist/commonjs, for loaders such as Jest's that cannot
+ * require an ES module. The copy is a few large files, one for each entry point and for what they share.
+ * Libraries that the package depends on are built in, as several of them ship only ES modules.
+ */
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { buildSync, type Metafile, transformSync } from 'esbuild'
+
+interface Manifest {
+  readonly name: string
+  readonly version: string
+  readonly exports: Record<string, { readonly default?: { readonly default: string } }>
+  readonly peerDependenciesMeta?: Record<string, unknown>
+}
+
+const FOLDER: string = 'dist/commonjs'
+
+function manifestIn(folder: string): Manifest {
+  return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
+}
+
+function write(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, text)
+}
+
+/** TypeScript tells a declaration's module system by its folder, and then picks the same one of each import. */
+function copyDeclarations(): void {
+  for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' })) {
+    if (file.endsWith('.d.ts')) cpSync(join('dist', file), join(FOLDER, file))
+  }
+  write(join(FOLDER, 'package.json'), '{ "type": "commonjs" }\n')
+}
+
+/** Entry points must share one copy of their state. esbuild splits only ES modules, so those are converted after. */
+function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Metafile {
+  const { outputFiles, metafile } = buildSync({
+    entryPoints: Object.values(exports).flatMap((entry) => entry.default?.default ?? []),
+    outbase: 'dist',
+    outdir: FOLDER,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    // A library's build for browsers needs no API that Node lacks, and so runs everywhere.
+    platform: 'browser',
+    external: ['node:*', '@keywright/*', ...Object.keys(peerDependenciesMeta)],
+    metafile: true,
+    write: false,
+  })
+  for (const { path, text } of outputFiles) {
+    // Jest refuses `import()` too, so that becomes a `require`.
+    const options = { format: 'cjs', supported: { 'dynamic-import': false } } as const
+    write(path, `'use strict';\n${transformSync(text, options).code}`)
+  }
+  return metafile
+}
+
+/** The licences of the libraries that are built in ask for their text to go with each copy. */
+function writeLicences({ inputs }: Metafile): void {
+  const folders = Object.keys(inputs).flatMap(
+    (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+  )
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, version } = manifestIn(folder)
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+    if (!file) throw new Error(`${name} has no licence file, so it cannot be built in.`)
+    return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8')}`
+  })
+  if (notices.length > 0) write(join(FOLDER, 'LICENSES.txt'), notices.join('\n\n'))
+}
+
+copyDeclarations()
+writeLicences(writeCode(manifestIn('.')))
