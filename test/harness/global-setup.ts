@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { serverUrl, URL_VARIABLE } from './databases/server-url.ts'
-import { databaseKinds, isServer, type ServerKind } from './selection.ts'
+import { databaseKinds, isManaged, isServer, type ServerKind } from './selection.ts'
 import { startContainer } from './servers/container.ts'
+import { makeManaged } from './servers/managed.ts'
 import { type Server, startProgram } from './servers/program.ts'
 import { recipes } from './servers/recipes.ts'
 
@@ -28,7 +29,8 @@ export default async function startServers(): Promise<() => Promise<void>> {
     if (!server) return void missing.push(kind)
     servers.push(server)
     const variable = URL_VARIABLE[kind]
-    process.env[variable] = [process.env[variable], server.url].filter(Boolean).join(',')
+    const url = isManaged ? await makeManaged(kind, server.url) : server.url
+    process.env[variable] = [process.env[variable], url].filter(Boolean).join(',')
   }
 
   const outcomes = await Promise.allSettled(databaseKinds.filter(isServer).map(provide))

@@ -28,6 +28,9 @@ export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm',
 /** Set by `npm run test:compat`. */
 export const isCompatPass = Boolean(process.env.KEYWRIGHT_TEST_COMPAT)
 
+/** Whether the servers are as a cloud runs them: see `servers/managed.ts`. */
+export const isManaged = Boolean(process.env.KEYWRIGHT_TEST_MANAGED)
+
 /** Set by CI, which has no time for its slowest tests on every target. */
 const isSample = Boolean(process.env.KEYWRIGHT_TEST_SAMPLE)
 

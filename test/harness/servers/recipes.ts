@@ -1,6 +1,7 @@
 import { connectMysql, connectPostgres } from '../databases/raw-connection.ts'
 import { findProgram, type ProgramName } from '../programs.ts'
-import type { ServerKind } from '../selection.ts'
+import { isManaged, type ServerKind } from '../selection.ts'
+import { MANAGED_MYSQL_SETTING } from './managed.ts'
 import { isRoot, type Recipe } from './program.ts'
 
 /** Nothing is flushed to disk, and there are connections enough for many processes with a pool each. */
@@ -53,6 +54,7 @@ function mysqlFamily(server: string, initialise: readonly [string, ...string[]],
     '--no-defaults',
     `--datadir=${folder}/data`,
     ...(isRoot ? ['--user=root'] : []),
+    ...(isManaged ? [MANAGED_MYSQL_SETTING] : []),
   ]
   return {
     stopSignal: 'SIGKILL',

@@ -17,6 +17,7 @@ import {
   databaseKinds,
   type RawConnection,
 } from '../../harness/index.ts'
+import { isManaged } from '../../harness/selection.ts'
 
 /** PGlite is PostgreSQL again, and has a test of its own. */
 export const kinds = databaseKinds.filter((kind) => kind !== 'pglite')
@@ -48,6 +49,12 @@ export async function open(kind: DatabaseKind, ...statements: string[]) {
   const run = async (...all: string[]) => {
     for (const sql of all) await database.query(portable(sql))
   }
+  /** Under the server's own `autocommit`. What `work` has not committed is lost, as when its process ends. */
+  const asNewClient = async <T>(work: () => Promise<T>) => {
+    if (!isManaged || dialect !== 'mysql') return work()
+    await database.query('set autocommit = default')
+    return work().finally(() => database.exec('rollback; set autocommit = 1').catch(() => {}))
+  }
   await run(...statements)
   return {
     database,
@@ -56,24 +63,26 @@ export async function open(kind: DatabaseKind, ...statements: string[]) {
     run,
     rows: async (sql: string) =>
       (await database.query(portable(sql))).map((row) => Object.values(row).map(text)),
-    apply: (change: ChangeRequest, options?: ApplyOptions) => applyChange(connection, change, options),
+    apply: (change: ChangeRequest, options?: ApplyOptions) =>
+      asNewClient(() => applyChange(connection, change, options)),
     plan: async (change: ChangeRequest, options?: PlanOptions) =>
-      (await prepareChange(connection, change, options)).plan,
+      (await asNewClient(() => prepareChange(connection, change, options))).plan,
     /** As Drizzle's and TypeORM's migrators do: statement by statement, in a transaction, with foreign keys enforced. */
-    async migrate(plan: Plan, direction: 'up' | 'down' = 'up') {
-      await database.query('begin')
-      try {
-        for (const { sql } of renderStatements(plan, { transaction: 'inherited', direction }))
-          await database.query(sql)
-        await database.query('commit')
-      } catch (error) {
-        await database.query('rollback')
-        throw error
-      }
-    },
+    migrate: (plan: Plan, direction: 'up' | 'down' = 'up') =>
+      asNewClient(async () => {
+        await database.query('begin')
+        try {
+          for (const { sql } of renderStatements(plan, { transaction: 'inherited', direction }))
+            await database.query(sql)
+          await database.query('commit')
+        } catch (error) {
+          await database.query('rollback')
+          throw error
+        }
+      }),
     /** As Prisma's migrator does: one script. */
     script: (plan: Plan, direction: 'up' | 'down' = 'up') =>
-      database.exec(renderScript(plan, { transaction: 'own', direction })),
+      asNewClient(() => database.exec(renderScript(plan, { transaction: 'own', direction }))),
     async oldKey(table: string, key: string) {
       const found = await database.query(
         'select internal_key from keywright_key_maps where map = ? and external_id = ?',
