@@ -31,8 +31,7 @@ describe.each(kinds)('a generated migration on %s', (kind) => {
     const migration = await generate(session, rekey)
     await session.apply(rekey)
     const before = [await keysOf(session), await schemaOf(session)]
-    if (kind === 'postgres') await session.migrate(migration)
-    else await expect(session.migrate(migration)).rejects.toThrow('this database has had this change')
+    await session.migrate(migration)
     expect([await keysOf(session), await schemaOf(session)]).toEqual(before)
     await session.run("update posts set tag = 'x'")
 
@@ -61,14 +60,14 @@ describe.each(kinds)('a generated migration on %s', (kind) => {
   })
 })
 
-describe.each(kinds.filter((kind) => kind === 'postgres'))('a migration without setup on %s', (kind) => {
+describe.each(kinds.filter((kind) => kind !== 'sqlite'))('a migration without setup on %s', (kind) => {
   it('creates no journal, and uses one that is there', async () => {
     const session = await open(kind, ...SHOP)
     const change = { kind: 'add-version', tables: ['users'] } as const
     const migration = await generate(session, change)
     await session.migrate(migration)
     await session.migrate(migration, 'down')
-    expect(await session.rows("select to_regclass('keywright_changes')")).toEqual([[null]])
+    await expect(session.rows('select * from keywright_changes')).rejects.toThrow(/exist/)
     await session.apply(change)
     await session.migrate(migration)
     await session.migrate(migration, 'down')
@@ -112,12 +111,16 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('a
       await reset()
 
       const ends = new Set<string>()
-      const first = statements.findIndex((sql) => sql.startsWith('insert into keywright_changes'))
-      for (let count = first; count <= statements.length; count++) {
+      const first = statements.findIndex((sql) => sql.includes('insert into keywright_changes'))
+      // What only makes the next statement ready is lost with the connection.
+      const cuts = statements.flatMap((sql, at) =>
+        at < first || /^(set @|prepare )/.test(sql) ? [] : at + 1,
+      )
+      for (const [turn, count] of [first, ...cuts].entries()) {
         await cutAfter(session, statements.slice(0, count))
         const [entry] = await changeStatus(connection)
         // Every other cut is taken back, where that can still be done.
-        const aborted = count % 2 === 0 && (await abortChange(connection).catch(refusedAsTooLate))
+        const aborted = turn % 2 === 0 && (await abortChange(connection).catch(refusedAsTooLate))
         const finished = (await finishChange(connection)).verification?.ok
         const isChanged = finished || entry?.state === 'done'
         ends.add(aborted ? 'aborted' : finished ? 'finished' : 'whole')
@@ -134,7 +137,7 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('a
     const session = await open(kind, ...SHOP)
     const migration = await generate(session, rekey)
     const statements = statementsOf(migration)
-    const at = statements.findIndex((sql) => sql.startsWith('update `posts`'))
+    const at = statements.findIndex((sql) => sql.includes('update `posts`'))
     const raw = await session.database.connect()
     const runAll = async () => {
       for (const sql of statements.toSpliced(at, 0, "delete from posts where tag = 'b1'"))

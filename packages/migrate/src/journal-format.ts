@@ -4,7 +4,7 @@
 //
 // Generated online migrations read four paths in SQL, so these can never move: `plan.online.id` and
 // `plan.online.finishAt` in the record, and `step` and `online.aborting` in the progress. Other generated
-// migrations search the record's text for `signature` and `shapes`, so it is written without spaces.
+// migrations search the record's text for `marks`, `signature` and `shapes`, so those come first, without spaces.
 
 /** It can rise without locking running applications out of Keywright's other tables. */
 export const JOURNAL_FORMAT = 2
@@ -20,6 +20,8 @@ export type RunState = 'unfinished' | 'done' | 'aborted'
 /** The column `record`. It is written before the first step, and never again. */
 export interface StoredRecord {
   readonly format: typeof JOURNAL_FORMAT
+  /** A digest for each table whose keys are replaced, of the table and of how that is done. */
+  readonly marks?: readonly string[]
   /** Equal for two runs of the same command. */
   readonly signature: string
   /** A digest of the tables' columns and triggers, before and after. */

@@ -32,7 +32,7 @@ export interface Plan {
   readonly warnings: readonly string[]
   /** What the user has to know or do. */
   readonly notes: readonly string[]
-  /** Of a migration whose SQL can only stop where the change has run: a query on the journal that finds a row there. */
+  /** Of a migration whose SQL cannot end early where the change has run: a query on the journal that finds a row there. */
   readonly hasRun?: string | undefined
   /** Present if the steps are those of `--online`, which only its own runner can take. */
   readonly online?: OnlinePlan | undefined

@@ -8,12 +8,13 @@ import { databases } from '../databases/index.js'
 import type { Plan } from '../plan/model.js'
 import { refusal } from '../refusal.js'
 import { Journal, type JournalEntry } from './journal.js'
-import { earlierRun, signatureOf } from './last-run.js'
+import { coveringRun, earlierRun } from './last-run.js'
 import type { ApplyOptions, ApplyResult, ChangeStatus, RunOptions } from './model.js'
 import { assertBeforeCutOver, assertNotAborting, awaitsApply, hasCutOver } from './phases.js'
 import { plannerFor } from './prepare.js'
 import { catalogFor } from './read-catalog.js'
 import { type Runner, runSteps, takeBack } from './run-steps.js'
+import { keyMarks, signatureOf } from './signature.js'
 import { planOf, shapesOf, storedPlan, storedStrategy } from './stored-plan.js'
 import { dependentsOf } from './verify.js'
 
@@ -39,11 +40,13 @@ export function applyChange(
     const journal = new Journal(connection, catalog)
     const entries = await journal.entries()
     const last = entries.find(({ state }) => state !== 'aborted')
-    const signature = signatureOf(request, options)
+    const signature = signatureOf(catalog, request, options)
     const run = (entry: JournalEntry) =>
       runSteps({ entry, executor, onProgress }, entry.plan.online?.finishAt)
 
-    const earlier = earlierRun(entries, signature, catalog, options.again)
+    const earlier =
+      earlierRun(entries, signature, catalog, options.again) ??
+      (options.again ? undefined : coveringRun(entries, request, catalog, options))
     if (earlier) {
       const plan = planOf(earlier, catalog)
       if (earlier.state === 'done') return { outcome: 'unchanged', plan, ranAt: earlier.status().startedAt }
@@ -59,6 +62,7 @@ export function applyChange(
     if (plan.steps.length === 0) return { outcome: 'unchanged', ...prepared }
     await confirm?.(prepared)
     const record = {
+      marks: [...keyMarks(catalog, signature, plan).values()],
       signature,
       shapes: shapesOf(plan),
       plan: storedPlan(plan),

@@ -3,19 +3,18 @@
 // among the steps.
 import { journalTable } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
-import { columnOf } from '../catalog/lookup.js'
-import { shortHash } from '../catalog/standard-sql.js'
 import { guard } from '../changes/draft/guards.js'
 import { forgetRun, formatGuard, inline, setupSteps } from '../changes/draft/own-tables.js'
 import type { Step } from '../changes/draft/step.js'
-import { type ChangeRequest, changeOf } from '../changes/index.js'
+import type { ChangeRequest } from '../changes/index.js'
 import type { JournalledMigration, Journalling } from '../databases/generated.js'
 import { databases } from '../databases/index.js'
 import { DEFAULT_LOCK_TIMEOUT_MS } from '../databases/online.js'
 import { JOURNAL_FORMAT, type StoredRecord } from '../journal-format.js'
 import { countQuery } from '../plan/links.js'
 import type { Plan } from '../plan/model.js'
-import { signatureOf } from './last-run.js'
+import { runQueries } from './has-run.js'
+import { keyMarks, signatureOf } from './signature.js'
 import { shapesOf, storedPlan, storedStrategy } from './stored-plan.js'
 
 const JOURNAL: string = journalTable.name
@@ -36,38 +35,34 @@ export function asMigration(
   const journalling = databases[catalog.dialect].generated
   const stopsWriters = planned.steps.some(({ frozen }) => frozen)
   const plan = journalling.resumes && stopsWriters ? withSetup(planned, catalog) : planned
-  if (!plan.includesSetup && !journalling.findsJournal) return plan
 
   const lastOfSetup = formatGuard(syntax).reason
   const offset = plan.includesSetup ? plan.steps.findIndex(({ reason }) => reason === lastOfSetup) + 1 : 0
   const record = recordOf(plan, request, catalog, journalling)
-  const marks = marksOf(record)
-  const id = `change ${shortHash(marks.join(), 12)}`
-  // A project may hold one change twice. Its second migration is due until the database has had two.
-  const turn = earlier.filter((text) => text.includes(id)).length + 1
-  const isMarked = marks.map(
-    (mark) => `length(replace(record, ${syntax.literal(mark)}, '')) < length(record)`,
-  )
-  const runs = `select count(*) as runs from ${JOURNAL} where state = 'done' and ${isMarked.join(' and ')}`
-  const traces = tracesOf(plan, journalling)
-  const isVisible = traces.length > 0 ? ` and (${traces.join(' or ')})` : ''
-  const hasRun = `select 1 from (${runs}) as journal where runs >= ${turn}${isVisible}`
+  const { id, hasRun, hasPartlyRun, asksTables } = runQueries(plan, record, catalog, earlier)
   const migration: JournalledMigration = {
+    catalog,
+    tables: plan.tables,
     steps: plan.steps.slice(offset),
     offset,
+    isSetUp: plan.includesSetup,
     hasRun,
-    stopIfRun: guard(
-      syntax,
-      `Goes no further where this database has had the change (${id}).`,
-      'this database has had this change. Nothing was changed now. Mark the migration as applied: see "One journal" in docs/migrations.md.',
-      hasRun,
-    ),
-    stopIfUnfinished: guard(
-      syntax,
-      'Checks that no change is unfinished.',
-      'a change is unfinished. Run "keywright finish" or "keywright abort" first.',
-      `select 1 from ${JOURNAL} where state = 'unfinished'`,
-    ),
+    stopIfRun: (condition) =>
+      guard(
+        syntax,
+        `Changes nothing where this database has had the change (${id}).`,
+        'this database has had this change and SQL cannot pass over it here. Nothing was changed now. Mark the migration as applied: see "One journal" in docs/migrations.md.',
+        `select 1 from (select 1) as one where ${condition}`,
+      ),
+    journalChecks: [
+      guard(
+        syntax,
+        'Checks that no change is unfinished.',
+        'a change is unfinished. Run "keywright finish" or "keywright abort" first.',
+        `select 1 from ${JOURNAL} where state = 'unfinished'`,
+      ),
+      ...(hasPartlyRun === undefined ? [] : [notPartlyRun(catalog, hasPartlyRun)]),
+    ],
     counts: {
       rows: plan.tables.map(({ before }) => `select count(*) from ${syntax.table(before)}`),
       links: plan.links.map(({ before, after }) => ({
@@ -83,11 +78,13 @@ select coalesce(max(id), 0) + 1, ${texts.join(', ')}, ${now}, ${state === 'done'
     },
   }
   const forget = plan.includesSetup ? [] : (journalling.forgetIfFound?.(forgetRun(syntax, plan.title)) ?? [])
+  // An entry that the way back leaves behind proves nothing by itself.
+  const isReliable = plan.includesSetup || journalling.forgetIfFound !== undefined || asksTables
   return {
     ...plan,
     steps: [...plan.steps.slice(0, offset), ...journalling.up(migration)],
     down: plan.down.concat(forget),
-    hasRun: journalling.skips ? undefined : hasRun,
+    hasRun: journalling.returnsEarly || !isReliable ? undefined : hasRun,
   }
 }
 
@@ -112,6 +109,15 @@ export function withTimeouts(
   }
 }
 
+function notPartlyRun({ syntax }: Catalog, hasPartlyRun: string): Step {
+  return guard(
+    syntax,
+    'Checks that no table would get new keys a second time.',
+    'some of these tables have had this change. Run "keywright apply" for the others and then migrate again.',
+    hasPartlyRun,
+  )
+}
+
 function withSetup(plan: Plan, catalog: Catalog): Plan {
   const { syntax } = catalog
   if (plan.includesSetup) return plan
@@ -131,37 +137,14 @@ function recordOf(
   { resumes }: Journalling,
 ): StoredRecord {
   const steps = resumes ? plan.steps.map((step) => ({ ...step, rows: undefined })) : []
+  const signature = signatureOf(catalog, request, {})
   return {
     format: JOURNAL_FORMAT,
-    signature: signatureOf(request, {}),
+    marks: [...keyMarks(catalog, signature, plan).values()],
+    signature,
     shapes: shapesOf(plan),
     plan: storedPlan({ ...plan, steps, suspects: undefined, warnings: [], notes: [] }),
     dependents: [],
     strategy: storedStrategy(request, plan, catalog),
   }
-}
-
-/**
- * The pieces of text by which SQL knows a record of this change. Keys must not be replaced twice, whatever the tables
- * were like. Any other command may be given again to do what is still missing, and is then another change.
- */
-function marksOf({ signature, shapes, plan }: StoredRecord): string[] {
-  const fields = changeOf(plan).replacesKeys ? [{ signature }] : [{ signature }, { shapes }]
-  return fields.map((field) => JSON.stringify(field).slice(1, -1))
-}
-
-/** Conditions that show that a column is no longer as it was. If none holds, the tables were made anew since the entry. */
-function tracesOf(plan: Plan, { hasColumn }: Journalling): string[] {
-  // A default can be put back by hand, and that must not bring new keys.
-  const trustsDefaults = !changeOf(plan).replacesKeys
-  return plan.tables.flatMap(({ before: table, after }) =>
-    after.columns.flatMap(({ name, type, generator, default: fallback }) => {
-      const old = columnOf(table, name)
-      if (!old) return hasColumn(table, { name })
-      if (old.type !== type) return `not ${hasColumn(table, { name, type: old.type })}`
-      const wasFilled = old.generator !== undefined || old.default !== undefined
-      const isFilled = generator !== undefined || fallback !== undefined
-      return trustsDefaults && wasFilled && !isFilled ? `not ${hasColumn(table, { name, filled: true })}` : []
-    }),
-  )
 }

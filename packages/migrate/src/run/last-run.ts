@@ -1,13 +1,12 @@
 // Tells whether a command is one that has run here before.
-import { definitionOf } from '@keywright/core/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { label, tableAt } from '../catalog/lookup.js'
 import type { Table } from '../catalog/model.js'
-import { type ChangeRequest, changeOf } from '../changes/index.js'
-import { DEFAULT_SUFFIX } from '../databases/online.js'
+import { type ChangeRequest, changeOf, draftChange } from '../changes/index.js'
+import type { PlanOptions } from '../changes/request.js'
 import { refusal } from '../refusal.js'
 import type { JournalEntry } from './journal.js'
-import type { PrepareOptions } from './model.js'
+import { isSameChange, keyMarks, resolvedSignature, signatureOf } from './signature.js'
 import { expectedTables, partsOf } from './verify.js'
 
 /**
@@ -21,16 +20,54 @@ export function earlierRun(
   again = false,
 ): JournalEntry | undefined {
   const unfinished = newestFirst.find(({ state }) => state === 'unfinished')
-  if (unfinished?.record.signature === signature) return unfinished
+  if (unfinished && resolvedSignature(catalog, unfinished.record.signature) === signature) return unfinished
   if (unfinished)
     throw refusal(
       `"${unfinished.plan.title}" is unfinished. Run "keywright finish" or "keywright abort" first.`,
     )
   const done = newestFirst.filter(({ state }) => state === 'done')
-  const same = done.find(({ record }) => record.signature === signature)
-  if (again || !same || same.plan.tables.length === 0) return undefined
-  const later = done.filter(({ id }) => id > same.id)
-  return wasTakenBack(catalog, same, later) ? undefined : same
+  const same = done.find(({ record }) => isSameChange(catalog, record.signature, signature))
+  return !again && same && stands(catalog, same, done) ? same : undefined
+}
+
+/**
+ * A run that has replaced keys as this request would, if other commands have done so for all its tables. Refuses if
+ * they have for only some, as those would get new keys twice.
+ */
+export function coveringRun(
+  newestFirst: readonly JournalEntry[],
+  request: ChangeRequest,
+  catalog: Catalog,
+  options: PlanOptions,
+): JournalEntry | undefined {
+  const done = newestFirst.filter(({ state }) => state === 'done')
+  const ofKind = done.filter(({ plan }) => plan.kind === request.kind)
+  if (!changeOf(request).replacesKeys || ofKind.length === 0) return undefined
+  const runs = new Map<string, JournalEntry>()
+  for (const entry of ofKind.filter((each) => stands(catalog, each, done)).reverse()) {
+    for (const mark of keyMarks(catalog, entry.record.signature, entry.plan).values()) runs.set(mark, entry)
+  }
+  if (runs.size === 0) return undefined
+  const { draft } = draftChange(catalog, request, options)
+  const wanted = [...keyMarks(catalog, signatureOf(catalog, request, {}), draft)]
+  const had = wanted.filter(([, mark]) => runs.has(mark))
+  const [first] = had.map(([, mark]) => runs.get(mark))
+  if (!first || had.length === wanted.length) return first
+  const names = (marks: typeof wanted): string =>
+    marks
+      .map(([table]) => table)
+      .sort()
+      .join(', ')
+  const due = wanted.filter(([, mark]) => !runs.has(mark))
+  throw refusal(
+    `This database has had "${first.plan.title}", so ${names(had)} would get new keys a second time. Name only ${names(due)}, or repeat the change with "apply --again".`,
+  )
+}
+
+/** Whether a run that is done has changed tables, and was not taken back. */
+function stands(catalog: Catalog, entry: JournalEntry, done: readonly JournalEntry[]): boolean {
+  const later = done.filter(({ id }) => id > entry.id)
+  return entry.plan.tables.length > 0 && !wasTakenBack(catalog, entry, later)
 }
 
 /**
@@ -45,6 +82,7 @@ function wasTakenBack(catalog: Catalog, entry: JournalEntry, later: readonly Jou
   // Another change only makes what is missing. Keys are replaced again only where the old shape is seen to be back.
   const isOldShape = removed.length > 0 && removed.every((part) => present.has(part))
   if (changeOf(entry.plan).replacesKeys && !isOldShape) return false
+  if (added.every((part) => present.has(part))) return false
   const replaced = new Set<string>()
   const isLost = (part: string): boolean => !present.has(part) && !replaced.has(part)
   // Newest first. A later run explains a loss only if something of its own is left, or is explained in turn.
@@ -67,20 +105,4 @@ function differenceOf(catalog: Catalog, entry: JournalEntry): Record<'added' | '
 
 function placedParts(catalog: Catalog, table: Table): string[] {
   return partsOf(catalog, table).map((part) => `${label(table)}: ${part}`)
-}
-
-/** Equal for two runs of the same command. The journal stores it, so it must stay equal across releases. */
-export function signatureOf(
-  change: ChangeRequest,
-  { online, suffix = DEFAULT_SUFFIX }: PrepareOptions,
-): string {
-  const parts =
-    'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
-  // What is left alone makes no other change, and a second run must not re-key the tables again for it.
-  const given = Object.entries(parts).filter(([name, value]) => value !== undefined && name !== 'leave')
-  const json = JSON.stringify(
-    given.sort(([a], [b]) => (a < b ? -1 : 1)),
-    (_name, value) => (typeof value === 'bigint' ? String(value) : value),
-  )
-  return online ? `online ${suffix} ${json}` : json
 }

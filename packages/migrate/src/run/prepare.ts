@@ -8,9 +8,10 @@ import { assertOnline, planOnline } from '../plan/plan-online.js'
 import { withSuspects } from '../plan/suspects/settle.js'
 import { refuseOffenders, withCounts } from '../plan/try-plan.js'
 import { Journal } from './journal.js'
-import { earlierRun, signatureOf } from './last-run.js'
+import { earlierRun } from './last-run.js'
 import type { PreparedChange, PrepareOptions } from './model.js'
 import { catalogFor } from './read-catalog.js'
+import { signatureOf } from './signature.js'
 import { planOf } from './stored-plan.js'
 
 const MERGES_SHOWN = 100
@@ -29,8 +30,8 @@ export async function prepareChange(
   const prepare = plannerFor(connection, catalog, change, options)
   if (!options.online) return prepare()
   const entries = await new Journal(connection, catalog).entries()
-  const earlier = earlierRun(entries, signatureOf(change, options), catalog)
-  return earlier ? { plan: planOf(earlier, catalog) } : prepare()
+  const earlier = earlierRun(entries, signatureOf(catalog, change, options), catalog)
+  return earlier?.plan.online ? { plan: planOf(earlier, catalog) } : prepare()
 }
 
 /** Gives the function that plans the change. What cannot be made online here is refused at once. */

@@ -1,26 +1,28 @@
 // A generated migration keeps the journal just as `executor.ts` does, so `finish` and `abort` can take over after any
-// statement. It cannot pass over a change that has run, as no statement on triggers can be made conditional. It stops.
+// statement. `conditional.ts` has it pass over a change that has run.
 import { journalTable } from '@keywright/sql/internal'
 import { recordStep } from '../../changes/draft/own-tables.js'
 import { countedAt, type Step } from '../../changes/draft/step.js'
 import type { StoredProgress } from '../../journal-format.js'
 import type { JournalledMigration, Journalling } from '../generated.js'
+import { awaitingLocks } from './await-locks.js'
 import { bulk } from './bulk.js'
+import { DUE, skippingOf, when } from './conditional.js'
 import { isAlter, NO_FINGERPRINT } from './executor.js'
 import { RELEASE_LOCK, TAKE_LOCK } from './run-lock.js'
-import { failIf, literal, standard } from './syntax.js'
+import { failIf, isTable, literal, standard } from './syntax.js'
 
 const JOURNAL: string = journalTable.name
 const ENTRY = '@keywright_entry'
+const ANOTHER_RUN = 'another change is at work on this database.'
+const HAS_JOURNAL = `exists (select 1 from information_schema.tables where ${isTable({ name: JOURNAL })})`
 
 export const generated: Journalling = {
-  findsJournal: false,
   resumes: true,
-  skips: false,
-  hasColumn({ schema, name: table }, { name, type, filled }) {
+  returnsEarly: false,
+  hasColumn(table, { name, type, filled }) {
     const conditions = [
-      `table_schema = ${schema === undefined ? 'database()' : literal(schema)}`,
-      `table_name = ${literal(table)}`,
+      isTable(table),
       `column_name = ${literal(name)}`,
       // Only some servers show the width of an integer.
       ...(type ? [`data_type = ${literal(/^\w*/.exec(type)?.[0] ?? type)}`] : []),
@@ -30,28 +32,38 @@ export const generated: Journalling = {
     return `exists (select 1 from information_schema.columns where ${conditions.join(' and ')})`
   },
   up,
+  timed: awaitingLocks,
+  forgetIfFound: (forget) => ({ ...forget, sql: forget.sql.flatMap((sql) => when(HAS_JOURNAL, sql)) }),
 }
 
 function up(migration: JournalledMigration): Step[] {
-  const { steps, offset, stopIfRun, stopIfUnfinished, insert } = migration
+  const { steps, offset, isSetUp, hasRun, stopIfRun, journalChecks, insert } = migration
+  const { ifDue, isUnable, session } = skippingOf(migration)
+  const ifJournal = (sql: string): string[] => (isSetUp ? [sql] : when(HAS_JOURNAL, sql))
+  const conditional = (step: Step): Step => {
+    if (step.kind !== 'session') return { ...step, sql: ifDue(step.sql) }
+    return step === steps[0] ? { ...step, sql: [...step.sql, ...session] } : step
+  }
   // A check that fails before the first change leaves no entry, so the migration can simply be run again.
   const start = steps.findIndex(({ kind }) => kind === 'schema' || kind === 'data')
   const lastFrozen = steps.findLastIndex(({ frozen }) => frozen)
   const counted = countedAt(steps)
   const noted = (step: Step, at: number): Step[] => {
     const next = steps[at + 1]
-    const note = saving([
-      `'$.step', ${offset + at + 1}`,
-      ...(next && isAlter(next)
-        ? [`'$.fingerprints', json_object('${offset + at + 1}', '${NO_FINGERPRINT}')`]
-        : []),
-    ])
-    const sql =
-      step.kind === 'data' ? ['start transaction', ...step.sql, note, 'commit'] : [...step.sql, note]
+    // Where the change has run there is no entry, and a note finds no row.
+    const note = ifJournal(
+      saving([
+        `'$.step', ${offset + at + 1}`,
+        ...(next && isAlter(next)
+          ? [`'$.fingerprints', json_object('${offset + at + 1}', '${NO_FINGERPRINT}')`]
+          : []),
+      ]),
+    )
+    const work = [...conditional(step).sql, ...note]
     return [
-      ...(at === counted ? [countBefore(migration)] : []),
-      { ...step, sql },
-      ...(at === lastFrozen ? [compareCounts(migration)] : []),
+      ...(at === counted ? [conditional(countBefore(migration))] : []),
+      { ...step, sql: step.kind === 'data' ? ['start transaction', ...work, 'commit'] : work },
+      ...(at === lastFrozen ? [conditional(compareCounts(migration))] : []),
     ]
   }
   const first = steps[start] as Step
@@ -59,29 +71,39 @@ function up(migration: JournalledMigration): Step[] {
     step: offset + start,
     fingerprints: isAlter(first) ? { [offset + start]: NO_FINGERPRINT } : {},
   }
+  const checks = journalChecks.map((step) => ({ ...step, sql: step.sql.flatMap(ifJournal) }))
+  const makesEntry = isSetUp ? DUE : `${DUE} and ${HAS_JOURNAL}`
   return [
-    stopIfRun,
-    stopIfUnfinished,
-    ...steps.slice(0, start),
-    // It is taken late, as a migrator's pool may keep the connection of a migration that has failed a check.
-    check('Takes the lock against a second run, and checks that none has come meanwhile.', [
-      `set @keywright_locked = ${TAKE_LOCK}`,
-      failIf(
-        'not (@keywright_locked <=> 1)',
-        'Keywright: another change is at work on this database. Wait for it to end.',
-      ),
-      ...stopIfRun.sql,
-      ...stopIfUnfinished.sql,
+    ...checks,
+    check('Finds out whether this database has had the change.', [
+      `set ${DUE} = true, ${ENTRY} = null`,
+      ...ifJournal(`set ${DUE} = not exists (${hasRun})`),
     ]),
+    stopIfRun(`not ${DUE} and (${isUnable ?? 'false'})`),
+    ...steps.slice(0, start).map(conditional),
+    // It is taken late, as a migrator's pool may keep the connection of a migration that has failed a check.
+    {
+      ...check('Takes the lock against a second run, and checks that none has come meanwhile.', [
+        // The migrator's transaction would show the journal as it was.
+        'commit',
+        `set @keywright_locked = ${TAKE_LOCK}`,
+        failIf('not (@keywright_locked <=> 1)', `Keywright: ${ANOTHER_RUN} Wait for it to end.`),
+        ...checks.flatMap(({ sql }) => sql),
+        ...ifJournal(failIf(`${DUE} = exists (${hasRun})`, `Keywright: ${ANOTHER_RUN} Migrate again.`)),
+      ]),
+      lock: 'named lock',
+    },
     recordStep('Stores the steps in the journal, for "keywright finish" and "keywright abort".', [
-      insert('unfinished', progress),
-      `set ${ENTRY} = (select max(id) from ${JOURNAL})`,
-      ...bulk.setRecordAside(ENTRY),
+      ...when(makesEntry, insert('unfinished', progress)),
+      ...when(makesEntry, `set ${ENTRY} = (select max(id) from ${JOURNAL})`),
+      ...bulk.setRecordAside(ENTRY).flatMap(ifJournal),
     ]),
     ...steps.flatMap((step, at) => (at < start ? [] : noted(step, at))),
     recordStep('Notes in the journal that the change is done.', [
-      ...bulk.putBack(ENTRY),
-      `update ${JOURNAL} set state = 'done', finished_at = ${standard.dialect.nowMs.text(standard.dialect)} where id = ${ENTRY}`,
+      ...bulk.putBack(ENTRY).flatMap(ifJournal),
+      ...ifJournal(
+        `update ${JOURNAL} set state = 'done', finished_at = ${standard.dialect.nowMs.text(standard.dialect)} where id = ${ENTRY}`,
+      ),
       'commit',
       RELEASE_LOCK,
     ]),

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import type { Pace } from '../online.js'
 
-/** Plain SQL cannot try again, so a generated migration makes one long attempt at each lock. */
+/** A generated migration that has found its tables free cannot try again, so it makes one long attempt at each lock. */
 export const LIMIT_LOCK_WAITS: readonly string[] = [
   'set @keywright_usual_wait = cast(coalesce(@keywright_usual_wait, @@session.lock_wait_timeout) as unsigned)',
   'set session lock_wait_timeout = 60',
@@ -24,10 +24,19 @@ const CONTENTION = [1205, 1213]
 /** The statements behind which other sessions queue. Those that a change prepares are schema changes too. */
 const SCHEMA_CHANGE = /^(alter|create|drop|execute) /
 
+/** Who holds a table's lock shows only in optional parts of the servers. It is nearly always the oldest transaction. */
+export const OLDEST_TRANSACTION: string = `select p.id as id, p.user as account, timestampdiff(second, t.trx_started, now()) as seconds
+  from information_schema.innodb_trx as t join information_schema.processlist as p on p.id = t.trx_mysql_thread_id
+  where p.id <> connection_id() order by p.db <=> database() desc, t.trx_started limit 1`
+
+/** The servers count in whole seconds. */
+export function secondsOf(lockTimeoutMs: number): number {
+  return Math.max(1, Math.ceil(lockTimeoutMs / 1000))
+}
+
 /** The same session, on which a statement that meets a lock is repeated until it gets it. */
 export function retryingLocks(connection: MigrationConnection, pace: Pace): MigrationConnection {
-  // The servers count in whole seconds.
-  const seconds = Math.max(1, Math.ceil((pace.lockTimeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000))
+  const seconds = secondsOf(pace.lockTimeoutMs ?? DEFAULT_TIMEOUT_MS)
   /** The statements of the open transaction. A deadlock rolls them all back. */
   let transaction: string[] | undefined
   let reportedAt = Number.NEGATIVE_INFINITY
@@ -78,12 +87,8 @@ function isContention(error: unknown): boolean {
   return CONTENTION.includes(Number((error as { errno?: unknown } | undefined)?.errno))
 }
 
-/** Who holds a table's lock shows only in optional parts of the servers. It is nearly always the oldest transaction. */
 async function describeBlocker(connection: MigrationConnection): Promise<string> {
-  const oldest = `select p.id as id, p.user as account, timestampdiff(second, t.trx_started, now()) as seconds
-    from information_schema.innodb_trx as t join information_schema.processlist as p on p.id = t.trx_mysql_thread_id
-    where p.id <> connection_id() order by p.db <=> database() desc, t.trx_started limit 1`
-  const rows = await readRows(connection, oldest).catch(() => undefined)
+  const rows = await readRows(connection, OLDEST_TRANSACTION).catch(() => undefined)
   if (!rows) return 'With the PROCESS privilege Keywright could say who holds it.'
   const [row] = rows
   if (!row) return 'No transaction is open, so look for a backup or a LOCK TABLES in SHOW PROCESSLIST.'

@@ -28,7 +28,12 @@ export function literal(text: string): string {
  */
 export function failIf(condition: string, text: string): string {
   const message = text.replaceAll(',', '').replace(/[^ -[\]-~]/g, '?')
-  return `set @@session.sql_mode = if(${condition}, ${literal(message.slice(0, 200))}, @@session.sql_mode)`
+  return failWith(condition, literal(message.slice(0, 200)))
+}
+
+/** The same for a message that SQL puts together. */
+export function failWith(condition: string, message: string): string {
+  return `set @@session.sql_mode = if(${condition}, ${message}, @@session.sql_mode)`
 }
 
 /** The condition that a row of `information_schema` is about this table. */

@@ -1,5 +1,5 @@
 import type { TableName } from '@keywright/sql/internal'
-import { label } from '../../catalog/lookup.js'
+import { label, nameOf } from '../../catalog/lookup.js'
 import type { Trigger } from '../../catalog/model.js'
 import { shortHash } from '../../catalog/standard-sql.js'
 import type { Step } from '../../changes/draft/step.js'
@@ -10,6 +10,11 @@ import { failIf, literal, standard } from './syntax.js'
  * such as 30 February that is stored already must not stop a table from being copied.
  */
 export const SQL_MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'"
+
+export const FENCE_PREFIX = 'keywright_fence_'
+
+/** A trigger runs under the SQL mode in which it was created. A fence that was created in this one refuses nothing. */
+export const OPEN_FENCE_MODE = 'NO_UNSIGNED_SUBTRACTION'
 
 export function beforeEachRow(event: string, table: TableName, name: string, statement: string): Trigger {
   const trigger = standard.table({ schema: table.schema, name })
@@ -40,17 +45,23 @@ export function createTriggers(table: TableName, triggers: readonly Trigger[]): 
 export function fence(table: TableName): { readonly raise: Step; readonly lift: Step } {
   const id = shortHash(table.name, 12)
   const body = failIf(
-    '@keywright_migrating is null',
+    `@keywright_migrating is null and find_in_set('${OPEN_FENCE_MODE}', @@session.sql_mode) = 0`,
     'Keywright is changing this table. Write again when it has finished.',
   )
   const triggers = ['insert', 'update', 'delete'].map((event) =>
-    beforeEachRow(event, table, `keywright_fence_${id}_${event}`, body),
+    beforeEachRow(event, table, `${FENCE_PREFIX}${id}_${event}`, body),
   )
   const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
   const create = createTriggers(table, triggers)
   const drop = dropTriggers(table, triggers)
   return {
-    raise: { ...step, sql: create, undo: drop, reason: `Stops writes to ${label(table)}.` },
+    raise: {
+      ...step,
+      table: nameOf(table),
+      sql: create,
+      undo: drop,
+      reason: `Stops writes to ${label(table)}.`,
+    },
     lift: { ...step, sql: drop, reason: `Allows writes to ${label(table)} again.` },
   }
 }

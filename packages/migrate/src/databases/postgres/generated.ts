@@ -10,9 +10,8 @@ const { literal } = syntax
 
 /** The whole change is one `do` block, which returns at once where it has run. */
 export const generated: Journalling = {
-  findsJournal: true,
   resumes: false,
-  skips: true,
+  returnsEarly: true,
   hasColumn(table, { name, type, filled }) {
     const conditions = [
       `attrelid = to_regclass(${literal(syntax.table(table))})`,
@@ -22,18 +21,18 @@ export const generated: Journalling = {
     ]
     return `exists (select from pg_attribute where ${conditions.join(' and ')})`
   },
-  up({ steps, hasRun, stopIfRun, stopIfUnfinished, insert }) {
+  up({ steps, hasRun, stopIfRun, journalChecks, insert }) {
     // A timeout that is set inside the block would not apply to the block itself.
     const start = steps.findIndex(({ kind }) => kind !== 'session')
     const body = [
-      ifJournal([`if exists (${hasRun}) then return; end if;`, ...executed([stopIfUnfinished])]),
+      ifJournal([`if exists (${hasRun}) then return; end if;`, ...executed(journalChecks)]),
       ...executed(steps.slice(start)),
       '-- Notes the change in the journal.',
       ifJournal([`${insert('done', { step: 0, fingerprints: {} })};`]),
     ]
     return [
       ...steps.slice(0, start),
-      { kind: 'schema', reason: stopIfRun.reason, lock: 'access exclusive', sql: [block(body)] },
+      { kind: 'schema', reason: stopIfRun('false').reason, lock: 'access exclusive', sql: [block(body)] },
     ]
   },
   timed: (steps, locking, lockTimeoutMs) => [

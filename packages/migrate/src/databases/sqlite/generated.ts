@@ -1,14 +1,13 @@
 import { recordStep } from '../../changes/draft/own-tables.js'
 import type { Journalling } from '../generated.js'
+import { skipping } from './conditional.js'
 import { syntax } from './syntax.js'
 
 const { literal } = syntax
 
-/** SQLite has no conditional schema change, so the migration stops where the change has run. */
 export const generated: Journalling = {
-  findsJournal: false,
   resumes: false,
-  skips: false,
+  returnsEarly: false,
   hasColumn(table, { name, type, filled }) {
     const conditions = [
       `name = ${literal(name)}`,
@@ -17,10 +16,12 @@ export const generated: Journalling = {
     ]
     return `exists (select 1 from pragma_table_info(${literal(table.name)}) where ${conditions.join(' and ')})`
   },
-  up: ({ steps, stopIfRun, stopIfUnfinished, insert }) => [
-    stopIfRun,
-    stopIfUnfinished,
-    ...steps,
-    recordStep('Notes the change in the journal.', [insert('done', { step: 0, fingerprints: {} })]),
-  ],
+  up(migration) {
+    const { steps, isSetUp, journalChecks, insert } = migration
+    if (!isSetUp) return skipping(migration, steps)
+    const note = recordStep('Notes the change in the journal.', [
+      insert('done', { step: 0, fingerprints: {} }),
+    ])
+    return [...journalChecks, ...skipping(migration, [...steps, note])]
+  },
 }

@@ -110,7 +110,7 @@ function alterInPlace(edit: Edit): Step {
  * off, and dropping a table would then delete its children's rows. So all that refer to a rebuilt table,
  * however indirectly, are rebuilt with it: only old copies are ever left for a drop to cascade into.
  */
-function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
+export function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
   const all = allEdits(catalog, edits)
   const left = new Set(edits)
   for (const parent of left) {

@@ -8,6 +8,7 @@ import { joinValues } from '../../changes/draft/work-tables.js'
 import { describeEdit } from '../describe-edit.js'
 import { keyIsRowid, rowidOf } from './create-table.js'
 import { namesItself } from './redirected.js'
+import type { SchemaObject } from './same-text.js'
 import { syntax } from './syntax.js'
 
 const { quote, literal } = syntax
@@ -16,6 +17,7 @@ export const LOCK = 'database write lock'
 
 /** The statements that replace one table. */
 export class Rebuild {
+  readonly table: Table
   readonly old: string
   readonly namesItself: boolean
   readonly #edit: Edit
@@ -23,6 +25,7 @@ export class Rebuild {
   readonly #order: readonly Edit[]
 
   constructor(edit: Edit, number: number, order: readonly Edit[]) {
+    this.table = edit.before
     this.old = `keywright_old_${number}`
     this.namesItself = namesItself(edit.before)
     this.#edit = edit
@@ -32,6 +35,17 @@ export class Rebuild {
 
   /** A column, constraint, index, trigger or referring table that the plan has not seen would be lost. */
   sameShape(): Step {
+    const { before } = this.#edit
+    return guard(
+      syntax,
+      `Checks that ${before.name} is as it was when this was planned.`,
+      `${before.name} has other columns, constraints, indexes, triggers or referring tables than this migration was made for. Generate it again.`,
+      this.differences(),
+    )
+  }
+
+  /** The query of that check. */
+  differences(): string {
     const { before } = this.#edit
     const name = literal(before.name)
     const among = (parts: readonly { name?: string | undefined }[]): string =>
@@ -48,12 +62,7 @@ export class Rebuild {
       `select 1 from sqlite_master where type in ('index', 'trigger') and sql is not null and tbl_name = ${name} collate nocase and name not in ${among([...created(before), ...before.triggers])}`,
       `select 1 from sqlite_master as m, pragma_foreign_key_list(m.name) as k where m.type = 'table' and k."table" = ${name} collate nocase and m.name not in ${among(this.#order.map((edit) => edit.before))}`,
     ]
-    return guard(
-      syntax,
-      `Checks that ${before.name} is as it was when this was planned.`,
-      `${before.name} has other columns, constraints, indexes, triggers or referring tables than this migration was made for. Generate it again.`,
-      differences.join('\n  union all '),
-    )
+    return differences.join('\n  union all ')
   }
 
   /** The same check for SQL that runs on the very database it was planned for, where the text itself must be equal. */
@@ -128,6 +137,25 @@ select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joi
     return { kind: 'data', sql, reason, lock: LOCK, table: nameOf(before), rewrites: true }
   }
 
+  /** Copies the rows of an old table that has the new shape already, if `condition` holds. */
+  copyUnchanged(condition: string): string {
+    const { before, after } = this.#edit
+    const stored = after.columns.filter(({ computed }) => !computed)
+    const names = stored.map(({ name }) => quote(name))
+    // It must compile on the old shape too. Of two columns with one name, the first counts.
+    const standIns = stored.flatMap(({ name }) => (columnOf(before, name) ? [] : `null as ${quote(name)}`))
+    const rowid = keyIsRowid(after) ? undefined : rowidOf(after)
+    const source = ['*', ...standIns, ...(rowid ? [`${rowid} as keywright_rowid`] : [])]
+    const [targets, values] = rowid
+      ? [
+          [...names, rowid],
+          [...names, 'keywright_rowid'],
+        ]
+      : [names, names]
+    return `insert or abort into ${quote(after.name)} (${targets.join(', ')})
+select ${values.join(', ')}\nfrom (select ${source.join(', ')} from ${this.old}) where ${condition}`
+  }
+
   verify(): Step {
     const { before, after, values } = this.#edit
     const mapped = [...values.keys()].filter(
@@ -162,6 +190,19 @@ select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joi
       .filter((key) => later.some(({ before }) => sameTable(before, key.target)))
       .map((key) => columnList(syntax, key.columns))
   }
+}
+
+/** The table with its indexes and triggers, as a rebuild creates them. */
+export function objectsOf(table: Table): SchemaObject[] {
+  return [
+    { kind: 'table', name: table.name, text: table.definition ?? '' },
+    ...created(table).map((index) => ({
+      kind: 'index',
+      name: index.name as string,
+      text: createIndex(table, index),
+    })),
+    ...table.triggers.map(({ name, definition }) => ({ kind: 'trigger', name, text: definition })),
+  ]
 }
 
 function created(table: Table): Index[] {

@@ -6,8 +6,10 @@ import { syntax, tokenize } from './syntax.js'
 
 const { literal } = syntax
 
-/** A view or trigger, with the statement that made it. */
-export type SchemaObject = Pick<Dependent, 'kind' | 'name' | 'text'>
+/** A table, index, view or trigger, with the statement that made it. */
+export interface SchemaObject extends Pick<Dependent, 'name' | 'text'> {
+  readonly kind: string
+}
 
 /** Layout differs between checkouts, and SQLite puts quotes around the name of a table that it renames. */
 const IGNORED = [' ', '\t', '\n', '\r', '"', '`']
@@ -17,14 +19,10 @@ const IGNORED = [' ', '\t', '\n', '\r', '"', '`']
  * These guards stop the migration on a database that has another.
  */
 export function sameText(objects: readonly SchemaObject[]): Step[] {
-  const stored = IGNORED.reduce((sql, each) => `replace(${sql}, char(${each.charCodeAt(0)}), '')`, 'sql')
   const theirs = objects.filter(({ name }) => !name.startsWith('keywright_'))
   const triggers = objects.filter(({ kind }) => kind === 'trigger').map(({ name }) => literal(name))
   return theirs.map(({ kind, name, text }) => {
-    // Restoring it leaves out a closing comment.
-    const spellings = new Set([text, bare(text, tokenize)].map(withoutLayout))
-    const isSame = `type = '${kind}' and name = ${literal(name)} and ${stored} in (${[...spellings].map(literal).join(', ')})`
-    const differs = `select 1 where not exists (select 1 from sqlite_master where ${isSame})`
+    const differs = `select 1 where not ${isStored({ kind, name, text })}`
     // Dropping a view drops its triggers.
     const unseen = `select 1 from sqlite_master where type = 'trigger' and tbl_name = ${literal(name)} collate nocase and name not in (${triggers.join(', ')})`
     return guard(
@@ -36,6 +34,16 @@ export function sameText(objects: readonly SchemaObject[]): Step[] {
   })
 }
 
+/** A condition: the database has the object, with this text. */
+export function isStored({ kind, name, text }: SchemaObject): string {
+  const stored = IGNORED.reduce((sql, each) => `replace(${sql}, char(${each.charCodeAt(0)}), '')`, 'sql')
+  // Restoring it leaves out a closing comment.
+  const spellings = new Set([text, bare(text, tokenize)].map(withoutLayout))
+  return `exists (select 1 from sqlite_master where type = '${kind}' and name = ${literal(name)} and ${stored} in (${[...spellings].map(literal).join(', ')}))`
+}
+
 function withoutLayout(text: string): string {
-  return IGNORED.reduce((rest, each) => rest.replaceAll(each, ''), text)
+  // SQLite stores the first words in capitals.
+  const stored = text.replace(/^create (unique )?\w+/i, (words) => words.toUpperCase())
+  return IGNORED.reduce((rest, each) => rest.replaceAll(each, ''), stored)
 }
