@@ -1,4 +1,4 @@
-import { applyChange, changeStatus } from '@keywright/migrate/internal'
+import { applyChange, asMigration, changeStatus, introspect, withTimeouts } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { asLimitedAccount } from './support/accounts.ts'
@@ -106,6 +106,31 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('o
     expect((await applied).verification?.ok).toBe(true)
     expect(await contents(session, SHOP_KEYS)).toEqual(before)
     expect(await session.rows('select @@session.lock_wait_timeout')).toEqual([['7']])
+  })
+
+  it('has a generated migration try again, and name the transaction when it gives up', async () => {
+    const session = await open(kind, ...SHOP)
+    const before = await stateOf(session)
+    const plan = await session.plan(rekey)
+    const migration = withTimeouts(
+      asMigration(plan, rekey, await introspect(session.connection), []),
+      plan,
+      1,
+    )
+    const [blocker, reader] = [await session.database.connect(), await session.database.connect()]
+    const [{ id } = {}] = await blocker.query('select connection_id() as id')
+    await blocker.exec('begin; select * from posts')
+    await expect(session.script(migration)).rejects.toThrow(`connection ${id} `)
+    expect(await stateOf(session)).toEqual(before)
+
+    const migrated = session.migrate(migration)
+    const pausing =
+      "select 1 from information_schema.processlist where db = database() and state = 'User sleep'"
+    await expect.poll(() => reader.query(pausing), { timeout: 30_000 }).not.toEqual([])
+    expect(await reader.query('select tag from posts')).toHaveLength(3)
+    await blocker.query('commit')
+    await migrated
+    expect(await changeStatus(session.connection)).toMatchObject([{ state: 'done' }])
   })
 
   it('repeats the whole transaction of a step that meets a locked row', async () => {

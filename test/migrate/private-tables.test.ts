@@ -126,3 +126,25 @@ describe.each(kinds.filter((kind) => kind !== 'postgres'))('setup --grant on %s'
     )
   })
 })
+
+describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('old keys on %s', (kind) => {
+  it('are not recorded while an account could read them and not their table', async () => {
+    const session = await open(kind, 'create table users (id SERIAL)', 'insert into users values (1)')
+    const { apply, run, connection, database } = session
+    const account = `${database.name}@localhost`
+    const migration = await session.plan(rekey)
+    await run(`create user ${account}`)
+    onTestFinished(() => run(`drop user ${account}`))
+    await apply({ kind: 'setup', grant: [account] })
+    await expect(apply(rekey)).rejects.toThrow(new RegExp(`would see its old keys.*${database.name}`, 's'))
+    await expect(session.migrate(migration)).rejects.toThrow('would see its old keys')
+    expect(await session.rows(OLD_KEYS)).toEqual([])
+
+    const codes = async () => (await diagnose(connection)).findings.map(({ code }) => code)
+    await run(`grant select on users to ${account}`)
+    await apply(rekey)
+    expect(await codes()).not.toContain('TABLES_EXPOSED')
+    await run(`revoke select on users from ${account}`)
+    expect(await codes()).toContain('TABLES_EXPOSED')
+  })
+})

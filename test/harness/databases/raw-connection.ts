@@ -1,5 +1,3 @@
-import { isManaged } from '../selection.ts'
-
 export type RawRow = Record<string, any>
 
 /** A driver's connection, as the harness uses it. */
@@ -48,7 +46,6 @@ export async function connectMysql(uri: string): Promise<Driver> {
     },
   })
   client.on('error', () => {})
-  if (isManaged) await client.query('set autocommit = 1')
   return {
     run: async (sql, params) => {
       const [result] = await client.query<any>(sql, params.length > 0 ? params : undefined)

@@ -1,5 +1,6 @@
 // Makes a throw-away server like one that a cloud runs, for `KEYWRIGHT_TEST_MANAGED`: the tests get an account that
-// may create databases and roles, and is no superuser. On MySQL and MariaDB two defaults differ as well.
+// may create databases and roles, and is no superuser. MySQL and MariaDB also store table names in lower case.
+// Their `autocommit = 0` is set by `test/migrate/support/session.ts`, as the tests' own applications never commit.
 import { connectMysql, connectPostgres } from '../databases/raw-connection.ts'
 import type { ServerKind } from '../selection.ts'
 
@@ -20,8 +21,7 @@ const ACCOUNTS = `${ACCOUNT}@'127.0.0.1', ${ACCOUNT}@localhost`
 const MYSQL = `create user ${ACCOUNTS};
   grant select, insert, update, delete, create, drop, alter, index, references, trigger, event, execute, process,
     reload, show databases, create temporary tables, lock tables, create view, show view, create routine,
-    alter routine, create user on *.* to ${ACCOUNTS} with grant option;
-  set global autocommit = 0`
+    alter routine, create user on *.* to ${ACCOUNTS} with grant option`
 
 /** Gives the URL of that account. */
 export async function makeManaged(kind: ServerKind, superuserUrl: string): Promise<string> {

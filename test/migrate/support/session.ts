@@ -49,10 +49,10 @@ export async function open(kind: DatabaseKind, ...statements: string[]) {
   const run = async (...all: string[]) => {
     for (const sql of all) await database.query(portable(sql))
   }
-  /** Under the server's own `autocommit`. What `work` has not committed is lost, as when its process ends. */
+  /** Under a managed server's `autocommit = 0`. What `work` has not committed is lost, as when its process ends. */
   const asNewClient = async <T>(work: () => Promise<T>) => {
     if (!isManaged || dialect !== 'mysql') return work()
-    await database.query('set autocommit = default')
+    await database.query('set autocommit = 0')
     return work().finally(() => database.exec('rollback; set autocommit = 1').catch(() => {}))
   }
   await run(...statements)

@@ -6,6 +6,8 @@ export interface OwnTableAccess {
   grant(role: string): string[]
   /** Absent where a grant cannot be taken back for one table, or cannot hide rows. */
   readonly privacy?: Privacy
+  /** Where rows cannot be hidden: selects, as `account`, whoever may read the key maps but not `table`. */
+  oldKeyReaders?(table: TableName): string
 }
 
 export interface Privacy {

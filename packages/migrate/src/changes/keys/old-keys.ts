@@ -54,6 +54,7 @@ export class OldKeys {
         where: unstorable(syntax, old),
       })
     }
+    this.#guardReaders()
     up.guard(
       `Checks that no key of ${label(table)} was another row's before an earlier re-key.`,
       `a key of ${label(table)} is in the key map ${this.name} as the old key of another row. Delete that mapping first.`,
@@ -122,6 +123,17 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       ...(integer ? [raiseIfCounted(syntax, counter, `(select max(${NEW_KEY}) from ${lookup.name})`)] : []),
     ])
     return lookup
+  }
+
+  #guardReaders(): void {
+    const { table } = this.#key
+    const readers = this.#draft.catalog.capabilities.access?.oldKeyReaders?.(table)
+    if (readers === undefined) return
+    this.#draft.up.guardData(
+      `Checks that only those who can read ${label(table)} will see its old keys.`,
+      `an account that cannot read ${label(table)} would see its old keys. Grant it SELECT on that table or revoke its SELECT on ${MAPS}.`,
+      readers,
+    )
   }
 
   #isAnySpelling(map: string): string {

@@ -1,5 +1,6 @@
 import { dialects, ownTables, privilegesNeeded } from '@keywright/sql/internal'
 import type { OwnTableAccess } from '../../catalog/access.js'
+import { oldKeyReaders } from './old-key-readers.js'
 
 /** Under another mode, MariaDB would create a missing account, and without a password. MySQL reads a comment. */
 const NO_NEW_ACCOUNT = "/*M! set statement sql_mode = 'NO_AUTO_CREATE_USER' for */"
@@ -10,6 +11,7 @@ export const access: OwnTableAccess = {
       const privileges = privilegesNeeded(table)
       return privileges ? `${NO_NEW_ACCOUNT} grant ${privileges} on ${table.name} to ${accountOf(role)}` : []
     }),
+  oldKeyReaders,
 }
 
 /** `name` or `name@host`, as SQL. */

@@ -1,4 +1,6 @@
-import { keyMapTable } from '@keywright/sql/internal'
+import { keyMapTable, REKEY_PREFIX } from '@keywright/sql/internal'
+import { label } from '../../catalog/lookup.js'
+import { isOwnMap } from '../../changes/draft/own-names.js'
 import { changeOf } from '../../changes/index.js'
 import { readRows } from '../../connection.js'
 import type { ChangeStatus } from '../../run/model.js'
@@ -61,9 +63,39 @@ export function checkSetUp({ catalog, project }: Examination): Finding[] {
   ]
 }
 
-export async function checkExposed({ catalog, reader }: Examination): Promise<Finding[]> {
+export async function checkExposed(examination: Examination): Promise<Finding[]> {
+  if (!hasOwnTable(examination.catalog, keyMapTable)) return []
+  return [...(await checkPrivacy(examination)), ...(await checkOldKeyReaders(examination))]
+}
+
+/** Where rows cannot be hidden, only another grant helps. */
+async function checkOldKeyReaders({ catalog, reader, records }: Examination): Promise<Finding[]> {
+  const { syntax, capabilities } = catalog
+  const findings: Finding[] = []
+  for (const table of catalog.tables.filter((each) => records.applied.has(label(each)))) {
+    const readers = capabilities.access?.oldKeyReaders?.(table)
+    if (readers === undefined) return []
+    const isOwn = isOwnMap(syntax, 'map', REKEY_PREFIX, [REKEY_PREFIX + label(table)])
+    const query = `select account from (${readers}) as found where exists (select 1 from ${keyMapTable.name} where ${isOwn})`
+    const rows = await reader.attempt(keyMapTable.name, () => readRows(reader.connection, query))
+    const accounts = (rows ?? []).map(({ account }) => account).join(', ')
+    if (accounts === '') continue
+    findings.push({
+      code: 'TABLES_EXPOSED',
+      severity: 'error',
+      message: `${accounts} may read the old keys of ${label(table)} in ${keyMapTable.name}, but not that table.`,
+      fix: {
+        kind: 'edit',
+        text: `Grant ${accounts} SELECT on ${label(table)}, or revoke its SELECT on ${keyMapTable.name}.`,
+      },
+    })
+  }
+  return findings
+}
+
+async function checkPrivacy({ catalog, reader }: Examination): Promise<Finding[]> {
   const privacy = catalog.capabilities.access?.privacy
-  if (!privacy || !hasOwnTable(catalog, keyMapTable)) return []
+  if (!privacy) return []
   const exposures: string[] = []
   for (const query of [privacy.exposedTables, privacy.exposedOldKeys]) {
     const rows = await reader.attempt(keyMapTable.name, () => readRows(reader.connection, query))
