@@ -48,15 +48,22 @@ export function runQueries(
   const parts =
     marks.length > 0 ? marks.map((mark) => isHad(mark, `is_same or ${holds(mark)}`)) : [isHad(id, 'is_same')]
   const traces = tracesOf(plan, catalog)
-  const isVisible = traces.length > 0 ? ` and (${traces.join(' or ')})` : ''
+  const isVisible = traces.length > 0 ? ` and ${joined(traces, ' or ')}` : ''
   const having = (count: string): string =>
-    `select 1 from (select ${parts.join('\n  + ')} as had from (${entries}) as entries) as journal where had ${count}${isVisible}`
+    `select 1 from (select ${joined(parts, '\n  + ')} as had from (${entries}) as entries) as journal where had ${count}${isVisible}`
   return {
     id,
     hasRun: having(`= ${parts.length}`),
     hasPartlyRun: parts.length > 1 ? having(`between 1 and ${parts.length - 1}`) : undefined,
     asksTables: traces.length > 0,
   }
+}
+
+/** In halves, as SQLite limits the depth of an expression. */
+function joined(terms: readonly string[], operator: string): string {
+  if (terms.length <= 8) return `(${terms.join(operator)})`
+  const half = Math.ceil(terms.length / 2)
+  return `(${joined(terms.slice(0, half), operator)}${operator}${joined(terms.slice(half), operator)})`
 }
 
 /** Conditions that show that a column is no longer as it was. If none holds, the tables were made anew since the entry. */
