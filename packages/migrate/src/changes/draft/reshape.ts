@@ -82,7 +82,12 @@ export function isLight(edit: Edit): boolean {
 
 /** The edits, and one that changes nothing for each other table. */
 export function allEdits(catalog: Catalog, edits: readonly Edit[]): Edit[] {
-  const untouched = catalog.tables.filter((table) => !edits.some(({ before }) => sameTable(before, table)))
+  const editsByName = new Map<string, Edit[]>()
+  for (const edit of edits)
+    editsByName.set(edit.before.name, [...(editsByName.get(edit.before.name) ?? []), edit])
+  const untouched = catalog.tables.filter(
+    (table) => !editsByName.get(table.name)?.some(({ before }) => sameTable(before, table)),
+  )
   return [...edits, ...untouched.map((table) => ({ before: table, after: table, values: new Map() }))]
 }
 

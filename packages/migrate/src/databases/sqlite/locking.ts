@@ -1,7 +1,6 @@
 import type { Catalog } from '../../catalog/catalog.js'
 import { nameOf } from '../../catalog/lookup.js'
 import type { ForeignKey } from '../../catalog/model.js'
-import { foreignKeysTo } from '../../catalog/references.js'
 import { guard } from '../../changes/draft/guards.js'
 import { allEdits, type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
@@ -111,20 +110,26 @@ function alterInPlace(edit: Edit): Step {
  * however indirectly, are rebuilt with it: only old copies are ever left for a drop to cascade into.
  */
 export function rebuildOrder(catalog: Catalog, edits: readonly Edit[]): Edit[] {
-  const all = allEdits(catalog, edits)
-  const left = new Set(edits)
-  for (const parent of left) {
-    for (const child of all) if (foreignKeysTo(parent.before, [child.before]).length > 0) left.add(child)
+  const incoming = new Map<string, { child: Edit; key: ForeignKey }[]>()
+  for (const child of allEdits(catalog, edits)) {
+    for (const key of child.before.foreignKeys) {
+      const parent = key.target.name
+      incoming.set(parent, [...(incoming.get(parent) ?? []), { child, key }])
+    }
   }
+  const left = new Set(edits)
+  for (const parent of left) for (const { child } of incoming.get(parent.before.name) ?? []) left.add(child)
+  const waitingKeys = (parent: Edit): ForeignKey[] =>
+    (incoming.get(parent.before.name) ?? []).flatMap(({ child, key }) =>
+      child !== parent && left.has(child) ? key : [],
+    )
   const order: Edit[] = []
   while (left.size > 0) {
     const rest = [...left]
-    const incoming = (parent: Edit): ForeignKey[] =>
-      rest.flatMap((child) => (child === parent ? [] : foreignKeysTo(parent.before, [child.before])))
     // In a cycle, a cascade must not reach a table whose own parents are gone already.
     const next =
-      rest.find((edit) => incoming(edit).length === 0) ??
-      rest.find((edit) => incoming(edit).every((key) => key.onDelete !== 'cascade')) ??
+      rest.find((edit) => waitingKeys(edit).length === 0) ??
+      rest.find((edit) => waitingKeys(edit).every((key) => key.onDelete !== 'cascade')) ??
       (rest.at(-1) as Edit)
     order.push(next)
     left.delete(next)
