@@ -11,7 +11,7 @@ import { DEFAULT_SUFFIX } from '../databases/online.js'
 import type { StoredPlan } from '../journal-format.js'
 import type { PrepareOptions } from './model.js'
 
-type Fields = Readonly<Record<string, unknown>> & { readonly kind: string }
+type RequestFields = Readonly<Record<string, unknown>> & { readonly kind: string }
 
 /** Where the JSON of a signature starts. Before it stands how the change is run. */
 const FIELDS_START = '[["'
@@ -56,11 +56,11 @@ export function keyMarks(
   )
 }
 
-function fieldsOf(signature: string): Fields {
-  return Object.fromEntries(JSON.parse(signature.slice(signature.indexOf(FIELDS_START)))) as Fields
+function fieldsOf(signature: string): RequestFields {
+  return Object.fromEntries(JSON.parse(signature.slice(signature.indexOf(FIELDS_START)))) as RequestFields
 }
 
-function resolvedJson(catalog: Catalog, fields: Fields): string {
+function resolvedJson(catalog: Catalog, fields: RequestFields): string {
   // What is left alone makes no other change, and a second run must not re-key the tables again for it.
   const given = Object.entries(fields).filter(([name, value]) => value !== undefined && name !== 'leave')
   const resolved = given
@@ -69,7 +69,7 @@ function resolvedJson(catalog: Catalog, fields: Fields): string {
   return JSON.stringify(resolved, (_name, value) => (typeof value === 'bigint' ? String(value) : value))
 }
 
-function resolvedField(catalog: Catalog, { kind }: Fields, name: string, value: unknown): unknown {
+function resolvedField(catalog: Catalog, { kind }: RequestFields, name: string, value: unknown): unknown {
   const table = (typed: string): string =>
     folded(
       catalog,
