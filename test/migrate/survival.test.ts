@@ -149,7 +149,7 @@ describe.each(only('postgres'))('what survives on %s', (kind) => {
       ],
       [/publication feed/, 'create publication feed for table posts'],
       [
-        /parts is partitioned/,
+        /parts is partitioned by user_id/,
         'create table parts (user_id integer references users) partition by hash (user_id)',
       ],
       [

@@ -49,10 +49,10 @@ const POSTGRES = `
   union all select concat_ws(' ', 'column', attrelid::regclass, rank() over (partition by attrelid order by attnum), attname, format_type(atttypid, atttypmod),
       attnotnull, 'identity ' || nullif(attidentity::text, ''), attacl, pg_get_expr(adbin, adrelid), col_description(attrelid, attnum))
     from pg_attribute left join pg_attrdef on adrelid = attrelid and adnum = attnum
-    where attrelid in (select oid from own where relkind in ('r', 'v', 'm')) and attnum > 0 and not attisdropped
+    where attrelid in (select oid from own where relkind in ('r', 'p', 'v', 'm')) and attnum > 0 and not attisdropped
   union all select concat_ws(' ', 'constraint', conrelid::regclass, conname, pg_get_constraintdef(oid), obj_description(oid, 'pg_constraint'))
     from pg_constraint where conrelid in (select oid from own) and contype <> 'n'
-  union all select concat_ws(' ', pg_get_indexdef(indexrelid), indisclustered) from pg_index where indrelid in (select oid from own)
+  union all select concat_ws(' ', pg_get_indexdef(indexrelid), indisclustered, indisreplident, indisvalid) from pg_index where indrelid in (select oid from own)
   union all select concat_ws(' ', pg_get_triggerdef(oid), tgenabled, obj_description(oid, 'pg_trigger')) from pg_trigger where not tgisinternal
   union all select concat_ws(' ', 'view', oid::regclass, pg_get_viewdef(oid)) from own where relkind in ('v', 'm')
   union all select concat_ws(' ', 'policy', tablename, policyname, permissive, roles, cmd, qual, with_check) from pg_policies

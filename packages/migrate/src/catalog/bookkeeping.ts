@@ -15,7 +15,7 @@ export function isBookkeeping(table: Table): boolean {
 /** Whether a table is the user's own. A partition's rows are counted with its parent's. */
 export function holdsUsersRows(table: Table): boolean {
   const isTools = isBookkeeping(table) || table.schema?.startsWith('keywright_')
-  return !isTools && table.obstacle?.kind !== 'partition'
+  return !isTools && !table.isPartition
 }
 
 /** The columns of TypeORM's or Drizzle's list of migrations, which a project may give any name. */

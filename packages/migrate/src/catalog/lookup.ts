@@ -48,8 +48,13 @@ export function findTable(catalog: Catalog, typed: string): Table {
     pick(catalog.tables, typed, (table) => label(table)) ??
     pick(catalog.tables, typed, full) ??
     pick(catalog.tables, typed, (table) => table.name)
+  if (found?.isPartition)
+    throw refusal(
+      `${label(found)} is a partition of ${labels(found.parents ?? [])}. Name that table instead.`,
+    )
   if (found) return found
-  throw refusal(`There is no table "${typed}". ${choices(catalog.tables.map((table) => label(table)))}`)
+  const known = catalog.tables.filter(({ isPartition }) => !isPartition)
+  throw refusal(`There is no table "${typed}". ${choices(known.map((table) => label(table)))}`)
 }
 
 /** The tables that a user means, each once. Throws `MIGRATION_REFUSED`. */
@@ -81,8 +86,9 @@ export function columnInSql({ columns }: Table, name: string): Column | undefine
   return exact ?? columns.find((column) => column.name.toLowerCase() === name.toLowerCase())
 }
 
-/** The column of a primary key that has only one. */
-export function soleKeyColumn({ primaryKey, columns }: Table): Column | undefined {
+/** The column of a primary key that has only one, besides those that partitioning demands. */
+export function soleKeyColumn({ primaryKey, columns, idColumn }: Table): Column | undefined {
+  if (idColumn !== undefined) return columns.find(({ name }) => name === idColumn)
   if (primaryKey?.columns.length !== 1) return undefined
   return columns.find(({ name }) => name === primaryKey.columns[0])
 }

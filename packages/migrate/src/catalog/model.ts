@@ -49,6 +49,7 @@ export interface Collation {
   readonly deterministic: boolean
 }
 
+/** A partition or a table that inherits lists all its columns, but only the keys, indexes, checks and triggers that are its own. */
 export interface Table extends TableName {
   readonly columns: readonly Column[]
   readonly primaryKey?: PrimaryKey | undefined
@@ -65,6 +66,13 @@ export interface Table extends TableName {
   readonly lastGenerated?: string | undefined
   /** Why the table's rows cannot be rewritten. */
   readonly obstacle?: TableObstacle | undefined
+  /** PostgreSQL: the tables that it inherits from, or the one of which it is a partition. */
+  readonly parents?: readonly TableName[] | undefined
+  readonly isPartition?: boolean | undefined
+  /** PostgreSQL: the columns by which its rows are divided among partitions, and whether through an expression. */
+  readonly partitionKey?: { readonly columns: readonly string[]; readonly computed: boolean } | undefined
+  /** PostgreSQL: the column that stands for a parent's rows, as `id` does in the key `(id, day)`. */
+  readonly idColumn?: string | undefined
   /** PostgreSQL: the publications that replicate it. */
   readonly publications?: readonly string[]
   /** PostgreSQL: whether the connected role owns it, may not select from it, and has rows hidden by a policy. */
@@ -83,7 +91,8 @@ export interface Table extends TableName {
 }
 
 export interface TableObstacle {
-  readonly kind: 'partitioned' | 'partition' | 'inheritance' | 'typed' | 'system-versioned'
+  /** Only on MySQL is it one to be `partitioned`. */
+  readonly kind: 'partitioned' | 'foreign-child' | 'detaching' | 'typed' | 'system-versioned'
 }
 
 /** `uuid` is the native type only, and `binary` is MySQL's `binary(16)`. */
@@ -102,6 +111,8 @@ export interface Column {
   readonly collation?: string | undefined
   /** MySQL: the column's line of `show create table`. */
   readonly definition?: string | undefined
+  /** PostgreSQL: whether it comes from a parent table, through which alone it can be altered. */
+  readonly inherited?: boolean | undefined
   // The rest is PostgreSQL's: what a column that takes this one's place must be given, or cannot be.
   readonly comment?: string | undefined
   /** Its statistics target and options, as actions of `alter column`. */

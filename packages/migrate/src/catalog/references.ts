@@ -2,6 +2,7 @@
 
 import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from './catalog.js'
+import { append } from './lists.js'
 import {
   columnInSql,
   findColumn,
@@ -13,11 +14,16 @@ import {
   tableAt,
 } from './lookup.js'
 import type { Column, ForeignKey, Place, Reference, Table } from './model.js'
+import { definerOf, isParent, leavesOf, treeOf } from './partitions.js'
 import { elementOf, familyOf, isArray } from './types.js'
 
 /** A reference between tables, with its constraint if it has one. */
 export interface Link extends Reference {
   readonly constraint?: ForeignKey
+  /** Where the table has children: each foreign key of its tree that makes this reference. */
+  readonly constraints?: readonly { readonly table: Table; readonly key: ForeignKey }[]
+  /** The children in which none of those holds, unless the reference is declared for the whole table too. */
+  readonly uncovered?: readonly Table[] | undefined
   /** Only the rows that meet it refer to the target. */
   readonly where?: RowCondition | undefined
 }
@@ -42,29 +48,69 @@ export function placeLabel({ table, column }: Place): string {
 
 /** Every foreign key, and the references of an ORM's schema that have none. */
 export function linksOf(catalog: Catalog, references: readonly Reference[] = []): Link[] {
-  const links: Link[] = catalog.tables.flatMap((table) =>
-    table.foreignKeys.map((constraint) => {
-      const { columns, target, targetColumns } = constraint
-      return { table: nameOf(table), columns, target, targetColumns, constraint }
-    }),
-  )
+  const links = constrainedLinks(catalog)
+  const ofChildren: { table: Table; lifted: Reference }[] = []
   for (const reference of references) {
     const [table, target] = [tableAt(catalog, reference.table), tableAt(catalog, reference.target)]
     if (!table || !target) continue
     const columns = reference.columns.flatMap((name) => matchColumn(table, name)?.name ?? [])
     const targetColumns = reference.targetColumns.flatMap((name) => matchColumn(target, name)?.name ?? [])
     if (columns.length !== reference.columns.length || targetColumns.length !== columns.length) continue
-    addLink(links, { table: nameOf(table), columns, target: nameOf(target), targetColumns })
+    const lifted = betweenDefiners(catalog, { table, columns, target, targetColumns })
+    if (sameTable(lifted.table, table)) addLink(links, lifted)
+    else ofChildren.push({ table, lifted })
+  }
+  // What an ORM says of one child says nothing of its siblings.
+  for (const { table, lifted } of ofChildren) {
+    if (!links.some((link) => covers(link, lifted))) addLink(links, { ...lifted, table: nameOf(table) })
   }
   return links
 }
 
+/** The foreign keys that the tables of one tree have on the same columns make one link. */
+function constrainedLinks(catalog: Catalog): Link[] {
+  const links: Link[] = []
+  const inTrees = new Map<string, { table: Table; key: ForeignKey; link: Link }[]>()
+  for (const table of catalog.tables) {
+    for (const key of table.foreignKeys) {
+      const reference = betweenDefiners(catalog, { ...key, table })
+      const link = { ...reference, constraint: key }
+      if (sameTable(reference.table, table) && !isParent(catalog, table)) links.push(link)
+      else append(inTrees, JSON.stringify(reference), { table, key, link })
+    }
+  }
+  for (const constraints of inTrees.values()) {
+    const { link } = constraints[0] as { link: Link }
+    // A foreign key holds in its table's partitions, but not in the tables that inherit from it.
+    const covered = new Set(
+      constraints.flatMap(({ table }) => (table.partitionKey ? treeOf(catalog, table) : table)),
+    )
+    const uncovered = leavesOf(catalog, tableAt(catalog, link.table) as Table).filter(
+      (leaf) => !covered.has(leaf),
+    )
+    links.push({ ...link, constraints, uncovered: uncovered.length > 0 ? uncovered : undefined })
+  }
+  return links
+}
+
+/** A reference as one between the tables that define its columns. */
+function betweenDefiners(catalog: Catalog, { table, columns, target, targetColumns }: Reference): Reference {
+  const definer = (name: TableName, names: readonly string[]): TableName => {
+    const found = tableAt(catalog, name)
+    return nameOf(found ? definerOf(catalog, found, names) : name)
+  }
+  return { table: definer(table, columns), columns, target: definer(target, targetColumns), targetColumns }
+}
+
+function covers(a: Reference, b: Reference): boolean {
+  return sameTable(a.table, b.table) && sameTable(a.target, b.target) && sameList(a.columns, b.columns)
+}
+
 export function addLink(links: Link[], link: Link): void {
-  const covers = (other: Link): boolean =>
-    sameTable(other.table, link.table) &&
-    sameTable(other.target, link.target) &&
-    sameList(other.columns, link.columns)
-  if (!links.some(covers)) links.push(link)
+  const at = links.findIndex((other) => covers(other, link))
+  const known = links[at]
+  if (!known) links.push(link)
+  else if (known.uncovered) links[at] = { ...known, uncovered: undefined }
 }
 
 /** The foreign keys with which `tables` refer to `target`. */

@@ -3,8 +3,8 @@ import type { Table, TableObstacle } from './model.js'
 
 const PREDICATES: Record<TableObstacle['kind'], string> = {
   partitioned: 'is partitioned',
-  partition: 'is a partition',
-  inheritance: 'takes part in inheritance',
+  'foreign-child': 'has a foreign table as a partition or a child, whose rows are on another server',
+  detaching: 'is being detached. Complete that with "alter table ... detach partition ... finalize"',
   typed: 'is a typed table',
   'system-versioned': 'is system-versioned',
 }

@@ -6,6 +6,7 @@ import { type AddVersionRequest, addVersion } from './add-version.js'
 import { type AdoptRequest, adopt } from './adopt.js'
 import type { Change, DraftedChange } from './change.js'
 import { type CompositeKeyRequest, compositeKey } from './composite-key.js'
+import { passToChildren } from './draft/children.js'
 import { Draft } from './draft/draft.js'
 import { type KeyMapRequest, keyMap } from './key-map.js'
 import { type RekeyRequest, rekey } from './rekey.js'
@@ -45,5 +46,7 @@ export function changeOf({ kind }: { readonly kind: string }): AnyChange {
 /** Works a change out for a schema. It reads no rows and has no effects. Throws `MIGRATION_REFUSED`. */
 export function draftChange(catalog: Catalog, request: ChangeRequest, options: PlanOptions): DraftedChange {
   const draft = new Draft(catalog, options)
-  return { ...changeOf(request).draft(draft, request), request, draft }
+  const wanted = changeOf(request).draft(draft, request)
+  passToChildren(draft, wanted.keys)
+  return { ...wanted, request, draft }
 }

@@ -36,7 +36,7 @@ export const widen: Change<WidenRequest> = {
 function draftWiden(draft: Draft, request: WidenRequest): Wanted {
   const tables = findTables(draft.catalog, request.tables)
   const keys = tables.flatMap((table) => {
-    const integers = (table.primaryKey?.columns ?? [])
+    const integers = (table.idColumn === undefined ? (table.primaryKey?.columns ?? []) : [table.idColumn])
       .map((name) => ({ table, column: findColumn(table, name) }))
       .filter(({ column }) => familyOf(column) === 'integer')
     if (integers.length === 0)

@@ -1,8 +1,9 @@
 import type { Strategy } from '@keywright/core'
 import { holdsUsersRows } from '../catalog/bookkeeping.js'
 import type { Catalog } from '../catalog/catalog.js'
-import { label, placesIn, tableAt } from '../catalog/lookup.js'
+import { label, placesIn, soleKeyColumn, tableAt } from '../catalog/lookup.js'
 import type { Column, Place, Table } from '../catalog/model.js'
+import { treeOf } from '../catalog/partitions.js'
 import { type Follower, followKey, type Link, linksOf, placesOf } from '../catalog/references.js'
 import type { Syntax } from '../catalog/syntax.js'
 import type { Examining } from '../databases/examining.js'
@@ -71,7 +72,7 @@ export class Examination {
   keys(): Place[] {
     return placesIn(this.tables)
       .filter((place) => inPrimaryKey(place) || place.column.generator || this.#declared.has(place.column))
-      .filter(({ column }) => !this.#referring.has(column))
+      .filter(({ column }) => !column.inherited && !this.#referring.has(column))
   }
 
   /** A column and all that hold its values. */
@@ -80,15 +81,19 @@ export class Examination {
   }
 }
 
-/** Whether a command can change these columns. It refuses a partitioned table, for one. */
-export function areChangeable(places: readonly Place[]): boolean {
-  return places.every(({ table }) => !table.obstacle)
+/** Whether a command can change these columns. It refuses one by which a table is partitioned, for one. */
+export function areChangeable({ catalog }: Examination, places: readonly Place[]): boolean {
+  return places.every(({ table, column }) =>
+    treeOf(catalog, table).every(
+      (each) => !each.obstacle && !each.partitionKey?.columns.includes(column.name),
+    ),
+  )
 }
 
 export function inPrimaryKey({ table, column }: Place): boolean {
-  return table.primaryKey?.columns.includes(column.name) === true
+  return table.idColumn === column.name || table.primaryKey?.columns.includes(column.name) === true
 }
 
-export function isWholeKey(place: Place): boolean {
-  return inPrimaryKey(place) && place.table.primaryKey?.columns.length === 1
+export function isWholeKey({ table, column }: Place): boolean {
+  return soleKeyColumn(table)?.name === column.name
 }

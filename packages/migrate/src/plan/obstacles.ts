@@ -34,12 +34,24 @@ function tableProblems({ catalog }: Draft, edit: Edit): string[] {
   if (values.size === 0 && disturbed(edit).length === 0 && !keyChanges(edit)) return []
   return [
     ...describeObstacle(before),
+    ...partitionKeyProblems(edit),
     ...(values.size > 0 ? (before.publications ?? []) : []).map(
       (name) =>
         `The publication ${name} replicates ${label(before)}, and its subscribers would not get the new values.`,
     ),
     ...(databases[catalog.dialect].obstacles?.(edit, catalog) ?? []),
   ]
+}
+
+/** PostgreSQL can neither retype nor drop such a column, and its new values would belong in other partitions. */
+export function partitionKeyProblems(edit: Edit): string[] {
+  const table = edit.before
+  return disturbed(edit)
+    .filter(({ name }) => table.partitionKey?.columns.includes(name))
+    .map(
+      ({ name }) =>
+        `${label(table)} is partitioned by ${name}, which would change. Move its rows into a table that is not partitioned by ${name}.`,
+    )
 }
 
 function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {

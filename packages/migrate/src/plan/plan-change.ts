@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/catalog.js'
 import { tableAt } from '../catalog/lookup.js'
+import { childrenOf } from '../catalog/partitions.js'
 import { type DraftedChange, hasEffect } from '../changes/change.js'
 import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
@@ -76,7 +77,8 @@ export function lockingPlan(change: DraftedChange): Plan {
         : stepsOf(draft.down, down),
     ),
     includesSetup,
-    tables,
+    // Another database has other partitions, and an ORM knows only their parent.
+    tables: tables.filter(({ before }) => !before.isPartition),
     links: linksToVerify(draft, up),
     tree: draft.tree,
     merges: draft.merges,
@@ -91,6 +93,8 @@ export function guardForeignKeys(draft: Draft, edits: readonly Edit[]): void {
   const { catalog, syntax } = draft
   for (const { table: name, drop } of foreignKeyWork(catalog, edits)) {
     const table = tableAt(catalog, name)
+    // The guard would read the tables that inherit from it, in which its foreign keys do not hold.
+    if (table && !table.partitionKey && childrenOf(catalog, table).length > 0) continue
     for (const key of drop) {
       if (table && !key.options?.includes('not valid'))
         draft.up.guards.push(noOrphans(syntax, table, { ...key, table: name }))

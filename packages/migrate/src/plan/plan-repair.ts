@@ -1,5 +1,8 @@
+import { passToChildren } from '../changes/draft/children.js'
 import type { Draft } from '../changes/draft/draft.js'
 import { databases } from '../databases/index.js'
+import { refuseAny } from '../refusal.js'
+import { partitionKeyProblems } from './obstacles.js'
 import { guardForeignKeys } from './plan-change.js'
 import { renderStatements } from './render.js'
 
@@ -11,11 +14,13 @@ export function repairScript(draft: Draft): string {
   const { catalog, up } = draft
   const { dialect } = catalog
   const database = databases[dialect]
+  passToChildren(draft)
   const edits = draft.changes.map(({ before, after }) => ({
     before,
     after: database.define(before, after),
     values: up.valuesOf(before),
   }))
+  refuseAny('No SQL can do this yet.', edits.flatMap(partitionKeyProblems))
   guardForeignKeys(draft, edits)
   const steps = database.locking.steps({ ...up, edits, byHand: true }, catalog)
   return renderStatements({ dialect, steps, down: [] }, { transaction: 'own' })

@@ -8,7 +8,9 @@ import {
   uniqueColumns,
 } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
+import { childrenOf, partitionColumns, treeOf } from '../../catalog/partitions.js'
 import { fitName } from '../../catalog/standard-sql.js'
+import { refusal } from '../../refusal.js'
 import type { Draft } from './draft.js'
 import { noDuplicates } from './guards.js'
 
@@ -17,8 +19,23 @@ export function isUniqueKey(table: Table, columns: readonly string[]): boolean {
   return [table.primaryKey, ...plainUniqueIndexes(table)].some((key) => key && sameSet(key.columns, columns))
 }
 
-export function addUnique(draft: Draft, table: Table, columns: readonly string[]): void {
+/** The columns that partitioning demands of a unique key over `columns`, and that it lacks. */
+function lackingForPartitions({ catalog }: Draft, table: Table, columns: readonly string[]): string[] {
+  const computed = treeOf(catalog, table).find(({ partitionKey }) => partitionKey?.computed)
+  if (computed) {
+    throw refusal(
+      `${label(computed)} is partitioned by an expression, so ${label(table)} can have no primary or unique key.`,
+    )
+  }
+  return partitionColumns(catalog, table).filter((name) => !columns.includes(name))
+}
+
+export function addUnique(draft: Draft, table: Table, wanted: readonly string[]): void {
   const current = draft.current(table)
+  const lacking = lackingForPartitions(draft, table, wanted)
+  const columns = [...wanted, ...lacking]
+  if (lacking.length > 0)
+    draft.notes.push(['unique-with-partition-key', label(table, wanted.join(', ')), lacking.join(', ')])
   if (plainUniqueIndexes(current).some((index) => sameSet(index.columns, columns))) return
   const name =
     draft.naming.unique?.(nameOf(table), columns) ?? fitName(`${table.name}_${columns.join('_')}_key`)
@@ -29,6 +46,12 @@ export function addUnique(draft: Draft, table: Table, columns: readonly string[]
 
 /** Sets the primary key, and gives up a generator that the database cannot keep under it. */
 export function setPrimaryKey(draft: Draft, table: Table, columns: readonly string[]): void {
+  const lacking = lackingForPartitions(draft, table, columns).join(', ')
+  if (lacking) {
+    throw refusal(
+      `${label(table)} is partitioned by ${lacking}, so it cannot have the primary key (${columns.join(', ')}). Every key of a partitioned table must hold those columns.`,
+    )
+  }
   const old = table.primaryKey
   const wanted = draft.naming.primaryKey?.(nameOf(table), columns, old?.name) ?? old?.name
   const name = draft.syntax.primaryKeyName(table, wanted)
@@ -51,6 +74,12 @@ export function setPrimaryKey(draft: Draft, table: Table, columns: readonly stri
 /** The columns that tell a table's rows apart: its primary key, or else a unique key without nulls. */
 export function rowIdentity(draft: Draft, table: Table): Column[] | undefined {
   const columns = table.primaryKey ? findColumns(table, table.primaryKey.columns) : uniqueColumns(table)
+  // A key holds in a table's partitions, but not across the tables that inherit from it.
+  const isUnenforced = columns
+    ? !table.partitionKey && childrenOf(draft.catalog, table).length > 0
+    : table.idColumn
+  if (isUnenforced)
+    return guardedIdentity(draft, table, columns ?? findColumns(table, [table.idColumn as string]))
   // SQLite allows nulls in most primary keys.
   guardNulls(draft, table, columns ?? [])
   return columns

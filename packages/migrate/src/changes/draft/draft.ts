@@ -100,6 +100,15 @@ export class Draft {
     return this.#changes.get(table)?.after ?? table
   }
 
+  /** Whether the change edits a table, or gives one of its columns a role. */
+  concerns(table: Table): boolean {
+    return this.#changes.has(table)
+  }
+
+  rolesOf(table: Table): TableChange['roles'] {
+    return this.#changes.get(table)?.roles ?? {}
+  }
+
   /** A column as the change leaves it, so far. */
   currentColumn({ table, column }: Place): Column {
     return columnOf(this.current(table), column.name) as Column

@@ -44,6 +44,8 @@ const SENTENCES = {
     `A key of ${table} can come again, so new rows start at a random version.`,
   'trigger-dropped': (trigger: string, why: string): string =>
     `The trigger ${trigger} is dropped, as ${why}.`,
+  'unique-with-partition-key': (key: string, columns: string): string =>
+    `The unique index on ${key} also holds ${columns}, as partitioning demands. So the database does not refuse a key that comes again with another ${columns}.`,
   'integers-are-wide': (key: string, product: string): string =>
     `${key} stays as it is: ${product}'s integers have 64 bits already.`,
   'wide-already': (key: string): string => `${key} and all that refer to it are wide already.`,

@@ -30,7 +30,7 @@ function otherUsers(catalog: Catalog, place: Place): Place[] {
   if (!own) return []
   const shares = ({ column }: Place): boolean => {
     const other = generators.sequenceOf(column, catalog)
-    return column !== place.column && other !== undefined && sameTable(other, own)
+    return column !== place.column && !column.inherited && other !== undefined && sameTable(other, own)
   }
   return placesIn(catalog.tables).filter(shares)
 }

@@ -145,18 +145,20 @@ function relink(draft: Draft, referrer: Referrer, link: Link, key: readonly stri
   const columns = key.map((name) => link.columns[link.targetColumns.indexOf(name)] ?? name)
   const reference: Reference = { table: link.table, columns, target: link.target, targetColumns: key }
   draft.relinked.set(link, reference)
-  const { constraint } = link
-  if (!constraint) return
-  const widened: ForeignKey = {
-    ...constraint,
-    name: draft.naming.foreignKey?.(reference, constraint.name) ?? constraint.name,
-    columns,
-    targetColumns: key,
-    definition: undefined,
-    clears: clearedColumns(draft, referrer, constraint),
+  const constraints = link.constraints ?? (link.constraint ? [{ table: child, key: link.constraint }] : [])
+  for (const { table, key: constraint } of constraints) {
+    const wanted = table === child ? draft.naming.foreignKey?.(reference, constraint.name) : undefined
+    const widened: ForeignKey = {
+      ...constraint,
+      name: wanted ?? constraint.name,
+      columns,
+      targetColumns: key,
+      definition: undefined,
+      clears: clearedColumns(draft, referrer, constraint),
+    }
+    const foreignKeys = draft.current(table).foreignKeys.map((each) => (each === constraint ? widened : each))
+    draft.update(table, { foreignKeys })
   }
-  const foreignKeys = draft.current(child).foreignKeys.map((each) => (each === constraint ? widened : each))
-  draft.update(child, { foreignKeys })
 }
 
 /** `set null` and `set default` write to all of a foreign key's columns, and must spare one that has other uses. */

@@ -1,7 +1,7 @@
 // A follower is a column that holds a key's values: through a foreign key, a relation of the ORM or `--also`.
 // This file finds the followers of each key, and refuses or guards those that could not change together with it.
 import { declaredLink } from '../../catalog/declared.js'
-import { findColumn, label, nameOf, sameTable, soleKeyColumn, tableAt } from '../../catalog/lookup.js'
+import { findColumn, label, labels, nameOf, sameTable, soleKeyColumn, tableAt } from '../../catalog/lookup.js'
 import type { Place, Table } from '../../catalog/model.js'
 import {
   addLink,
@@ -74,9 +74,11 @@ function checkConditions(place: Place, { column, value }: RowCondition, entries:
 function addConditionalLink(draft: Draft, place: Place, link: Link, keys: readonly Place[]): void {
   const existing = linksFrom(draft.links, place)
   const covers = (other: Link): boolean =>
-    other.where ? other.where.value === link.where?.value : other.constraint !== undefined
+    other.where ? other.where.value === link.where?.value : other.constraint !== undefined && !other.uncovered
   if (existing.some((other) => sameTable(other.target, link.target) && covers(other))) return
-  for (const other of existing.filter(({ constraint, where }) => !constraint && !where)) {
+  for (const other of existing.filter(
+    ({ constraint, uncovered, where }) => (!constraint || uncovered) && !where,
+  )) {
     const changes = keys.some(({ table }) => sameTable(table, other.target))
     if (!changes || sameTable(other.target, link.target)) draft.links.splice(draft.links.indexOf(other), 1)
   }
@@ -123,6 +125,7 @@ export function checkFollowers(draft: Draft, root: Follower): void {
         `${placeLabel(place)} is ${place.column.type || 'untyped'} and ${placeLabel(root)} is ${root.column.type || 'untyped'}. Give them one type first.`,
       )
     }
+    refuseUncovered(root, place)
     const [dependent] = place.link?.where ? place.followers : []
     if (dependent) {
       throw refusal(
@@ -141,6 +144,17 @@ export function checkFollowers(draft: Draft, root: Follower): void {
       )
     }
   }
+}
+
+/** A column changes in all children at once, and those without the foreign key may hold other tables' keys in it. */
+function refuseUncovered(root: Follower, place: Follower): void {
+  const { uncovered, constraint } = place.link ?? {}
+  if (!uncovered) return
+  const name = placeLabel(place)
+  const examples = labels(uncovered.slice(0, 3)) + (uncovered.length > 3 ? ' and others' : '')
+  throw refusal(
+    `${name} refers to ${label(root.table)} through ${constraint?.name}, which does not hold in ${examples}. Pass --also ${name} if their rows refer to it too, or else say which rows do, with --also '${name} where other=Value'.`,
+  )
 }
 
 /** Stops at a value in any follower that is no key of the root, as it could not be given a new one. */

@@ -14,26 +14,26 @@ const { quote } = syntax
 
 /**
  * Values change through `alter column ... type ... using`. It rewrites the table once, fires no trigger, and
- * keeps each column's place, comment and grants, and every index and check on it.
+ * keeps each column's place, comment and grants, and every index and check on it. An inherited column changes
+ * with its parent's.
  */
 export function alterTable(edit: Edit): Step {
   const { before, after } = edit
   const table = syntax.table(before)
+  const own = after.columns.filter(({ inherited }) => !inherited)
   const alterAll = (actions: readonly string[]): string[] =>
     actions.length > 0 ? [`alter table ${table}\n  ${actions.join(',\n  ')}`] : []
-  const kept = after.columns.flatMap((column) => {
+  const kept = own.flatMap((column) => {
     const old = columnOf(before, column.name)
     return old && old !== column ? { old, column } : []
   })
-  const added = after.columns.filter((column) => !columnOf(before, column.name))
-  const dropped = before.columns.filter((column) => !columnOf(after, column.name))
-  const retyped = after.columns.flatMap((column) => retype(edit, column))
-  const rewrites = [...edit.values.values()].filter((value) => value.kind === 'keys')
+  const added = own.filter((column) => !columnOf(before, column.name))
+  const dropped = before.columns.filter(({ name, inherited }) => !inherited && !columnOf(after, name))
+  const retyped = own.flatMap((column) => retype(edit, column))
+  const rewrites = own.map(({ name }) => edit.values.get(name)).filter((value) => value?.kind === 'keys')
   const oldKey = keyChanges(edit) ? before.primaryKey : undefined
   const sql = [
-    ...missingFrom(before.triggers, after.triggers).flatMap((trigger) => dropTrigger(before, trigger)),
-    ...alterAll(oldKey ? [`drop constraint ${quote(oldKey.name as string)}`] : []),
-    ...missingFrom(before.indexes, after.indexes).map((index) => dropIndex(before, index)),
+    ...(before.parents ? [] : dropParts(edit)),
     ...kept.flatMap(({ old, column }) => dropGenerator(table, old, column)),
     ...alterAll(added.map((column) => addColumn(column, edit.values.has(column.name)))),
     ...rewrites.map(createRewriter),
@@ -41,7 +41,7 @@ export function alterTable(edit: Edit): Step {
     ...rewrites.map((rewrite) => `drop function ${rewriterOf(rewrite)}`),
     ...alterAll([
       ...dropped.map((column) => `drop column ${quote(column.name)}`),
-      ...after.columns.flatMap((column) => setNullable(edit, column)),
+      ...own.flatMap((column) => setNullable(edit, column)),
     ]),
     ...kept.flatMap(({ old, column }) => addGenerator(table, old, column)),
     ...(keyChanges(edit) && after.primaryKey ? addPrimaryKey(after, after.primaryKey, oldKey) : []),
@@ -53,6 +53,19 @@ export function alterTable(edit: Edit): Step {
   ]
   const reason = describeEdit(edit)
   return { ...schemaStep(reason, sql), table: nameOf(before), rewrites: retyped.length > 0 }
+}
+
+/** A child must lose these before its parent is altered, which would take some of them along. */
+export function dropParts(edit: Edit): string[] {
+  const { before, after } = edit
+  const oldKey = keyChanges(edit) ? before.primaryKey : undefined
+  return [
+    ...missingFrom(before.triggers, after.triggers).flatMap((trigger) => dropTrigger(before, trigger)),
+    ...(oldKey
+      ? [`alter table ${syntax.table(before)}\n  drop constraint ${quote(oldKey.name as string)}`]
+      : []),
+    ...missingFrom(before.indexes, after.indexes).map((index) => dropIndex(before, index)),
+  ]
 }
 
 export function dropTrigger(table: Table, { name, routine }: Trigger): string[] {

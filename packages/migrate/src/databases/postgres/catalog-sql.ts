@@ -20,6 +20,12 @@ export function columnNames(relation: string, numbers: string): string {
     join pg_attribute a on a.attrelid = ${relation} and a.attnum = listed.number order by listed.place)`
 }
 
+/** A query for the oids of some relations and of all that descend from them, as `member`. `oids` is a list in SQL. */
+export function treeOids(oids: string): string {
+  return `with recursive tree (member) as (select unnest(array[${oids}]::oid[])
+      union select inhrelid from pg_inherits join tree on inhparent = member) select member from tree`
+}
+
 export function roleName(oid: string): string {
   return `case when ${oid} = 0 then 'public' else quote_ident(pg_get_userbyid(${oid})) end`
 }

@@ -2,7 +2,10 @@ import type { Dependent } from '../../catalog/model.js'
 import type { MigrationConnection } from '../../connection.js'
 import { grantsOf, readJson, roleName, schemaOf, tableName } from './catalog-sql.js'
 
-/** From each dependent object to the relations and columns that it uses. A view stands for its own rule. */
+/**
+ * From each dependent object to the relations and columns that it uses. A view stands for its own rule,
+ * and a trigger for its copies on partitions.
+ */
 export const EDGES = `
   select case when r.rulename = '_RETURN' then 'pg_class'::regclass::oid else d.classid end as class,
     case when r.rulename = '_RETURN' then r.ev_class else d.objid end as object,
@@ -14,6 +17,7 @@ export const EDGES = `
   join pg_class used on used.oid = case when d.refclassid = 'pg_class'::regclass then d.refobjid
     else coalesce(e.typrelid, y.typrelid) end
   where d.objid >= 16384 and (r.rulename = '_RETURN' and r.ev_class = used.oid) is not true
+    and not exists (select from pg_trigger where d.classid = 'pg_trigger'::regclass and oid = d.objid and tgparentid <> 0)
     and (d.classid in ('pg_rewrite'::regclass, 'pg_policy'::regclass, 'pg_trigger'::regclass,
       'pg_proc'::regclass, 'pg_publication_rel'::regclass) or (d.classid = 'pg_class'::regclass and y.oid is not null))`
 

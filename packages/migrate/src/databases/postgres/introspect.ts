@@ -1,6 +1,7 @@
 // Reads the catalog in a few statements. Each query below is a piece of one large one, which gives every table
 // as JSON in the shape of the model. In them `c` is the table, `a` a column, `i` and `x` an index, and `k` a constraint.
 import type { CatalogData, CatalogDepth, Collation, Sequence, Table } from '../../catalog/model.js'
+import { withTreeFacts } from '../../catalog/partitions.js'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import { refusal } from '../../refusal.js'
 import {
@@ -11,6 +12,7 @@ import {
   SEQUENCE_OPTIONS,
   schemaOf,
   tableName,
+  treeOids,
 } from './catalog-sql.js'
 import { readDependents } from './dependents.js'
 
@@ -31,7 +33,9 @@ const GENERATOR = `
     exists (select from pg_depend o where o.classid = 'pg_class'::regclass and o.objid = s.oid
         and o.refobjid = c.oid and o.refobjsubid = a.attnum)
       and not exists (select from pg_depend u where u.refclassid = 'pg_class'::regclass and u.refobjid = s.oid
-        and u.objid is distinct from d.oid)
+        and u.objid is distinct from d.oid and not exists (select from pg_attrdef
+          join pg_attribute on attrelid = adrelid and attnum = adnum and attname = a.attname and attinhcount > 0
+          where u.classid = 'pg_attrdef'::regclass and pg_attrdef.oid = u.objid and adrelid in (${treeOids('c.oid')})))
       and not exists (select from drawing where strpos(drawing.text, lower(s.relname)) > 0) as owned,
     ${SEQUENCE_OPTIONS} as options,
     ${grantsOf('s', 'sequence')} as grants
@@ -90,7 +94,7 @@ const COLUMNS = `
     (select a.attcollation::regcollation::text from pg_type y
       where y.oid = a.atttypid and y.typcollation <> a.attcollation) as collation,
     case when d.oid is not null or a.attidentity <> '' then ${one(GENERATOR)} end as generator,
-    col_description(c.oid, a.attnum) as comment,
+    nullif(a.attinhcount > 0, false) as inherited, col_description(c.oid, a.attnum) as comment,
     nullif(array_remove(array[case when a.attstattarget >= 0 then 'set statistics ' || a.attstattarget end,
       'set (' || array_to_string(a.attoptions, ', ') || ')'], null), '{}') as settings,
     case when a.attacl is not null then ${list(COLUMN_GRANTS)} end as grants,
@@ -103,7 +107,7 @@ const INDEX_BUILD = `
   select x.oid::bigint as oid, pg_get_indexdef(x.oid) as statement, i.indisprimary as primary, i.indisvalid as valid,
     i.indimmediate as immediate, (select spcname from pg_tablespace where oid = x.reltablespace) as tablespace,
     obj_description(x.oid, 'pg_class') as "indexComment",
-    array(select f.conname from pg_depend d join pg_constraint f on f.oid = d.objid and f.contype = 'f'
+    array(select f.conname from pg_depend d join pg_constraint f on f.oid = d.objid and f.contype = 'f' and f.conparentid = 0
       where d.classid = 'pg_constraint'::regclass and d.refclassid = 'pg_class'::regclass and d.refobjid = x.oid
       order by f.oid) as referrers,
     array(select r.ev_class::regclass::text from pg_depend d join pg_rewrite r on r.oid = d.objid
@@ -119,7 +123,7 @@ const indexes = (depth: CatalogDepth): string => `
     array_to_string(x.reloptions, ', ') as storage, ${depth === 'full' ? one(INDEX_BUILD) : 'null'} as build
   from pg_index i join pg_class x on x.oid = i.indexrelid
   left join pg_constraint k on k.conrelid = c.oid and k.conindid = x.oid and k.contype in ('p', 'u', 'x')
-  where i.indrelid = c.oid`
+  where i.indrelid = c.oid and not x.relispartition`
 
 /** `pg_relation_size` would wait for any migration that holds the index. */
 const KEY_INDEX_BYTES = `
@@ -143,7 +147,7 @@ const TRIGGERS = `
     json_build_object('kind', 'trigger', 'name', tgname, 'enabled', tgenabled, 'onUpdate', tgtype & 16 > 0,
       'source', (select prosrc from pg_proc where oid = tgfoid),
       'transitions', array_remove(array[tgoldtable::text, tgnewtable::text], null)) as reaction
-  from pg_trigger where tgrelid = c.oid and not tgisinternal order by 1`
+  from pg_trigger where tgrelid = c.oid and not tgisinternal and tgparentid = 0 order by 1`
 
 const RULES = `
   select 'rule' as kind, rulename as name, ev_enabled as enabled, ev_type = '2' as "onUpdate", '' as source,
@@ -154,9 +158,19 @@ const STATISTICS = `
   select stxname as name, ${columnNames('c.oid', 'stxkeys::int2[]')} as columns from pg_statistic_ext where stxrelid = c.oid`
 
 const OBSTACLE = `
-  select case when c.relkind = 'p' then 'partitioned' when c.relispartition then 'partition'
-    when exists (select from pg_inherits where c.oid in (inhrelid, inhparent)) then 'inheritance'
-    when c.reloftype <> 0 then 'typed' end as kind`
+  select case when c.reloftype <> 0 then 'typed'
+    when exists (select from pg_inherits join pg_foreign_table on ftrelid = inhrelid where inhparent = c.oid) then 'foreign-child'
+    when exists (select from pg_inherits h where inhrelid = c.oid and to_jsonb(h) ->> 'inhdetachpending' = 'true')
+      then 'detaching' end as kind`
+
+const PARENTS = `select json_agg(${tableName('inhparent')} order by inhseqno) from pg_inherits where inhrelid = c.oid`
+
+/** Each column of a partition key depends on its table, also one that only an expression uses. */
+const PARTITION_KEY = `
+  select partexprs is not null as computed, array(select attname from pg_depend
+    join pg_attribute on attrelid = objid and attnum = objsubid
+    where classid = 'pg_class'::regclass and objid = c.oid and refobjid = c.oid and deptype = 'i' order by attnum) as columns
+  from pg_partitioned_table where partrelid = c.oid`
 
 const tables = (depth: CatalogDepth): string => `
   with recursive constrained as (${CONSTRAINED}), drawing as materialized (${DRAWING}),
@@ -164,11 +178,12 @@ const tables = (depth: CatalogDepth): string => `
   select ${schemaOf('c')} as schema, c.relname as name, ${list(COLUMNS)} as columns,
     ${one(`${indexes(depth)} and i.indisprimary`)} as "primaryKey",
     ${list(`${indexes(depth)} and not i.indisprimary order by x.relname`)} as indexes, ${list(FOREIGN_KEYS)} as "foreignKeys",
-    ${list(`select ${CONSTRAINT} from pg_constraint k where k.conrelid = c.oid and k.contype = 'c' order by 1`)} as checks,
+    ${list(`select ${CONSTRAINT} from pg_constraint k where k.conrelid = c.oid and k.contype = 'c' and k.coninhcount = 0 order by 1`)} as checks,
     ${list(TRIGGERS)} as triggers, ${list(RULES)} as rules, ${list(STATISTICS)} as statistics,
     pg_has_role(c.relowner, 'usage') as owned, ${FORBIDDEN} as forbidden, row_security_active(c.oid) as filtered,
     case when c.reltuples >= 0 then c.reltuples::bigint end as "estimatedRows", (${KEY_INDEX_BYTES}) as "keyIndexBytes",
     (select json_build_object('kind', kind) from (${OBSTACLE}) as found where kind is not null) as obstacle,
+    (${PARENTS}) as parents, nullif(c.relispartition, false) as "isPartition", ${one(PARTITION_KEY)} as "partitionKey",
     array(select pubname from published where schemaname = n.nspname and tablename = c.relname) as publications
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'p') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
@@ -215,7 +230,7 @@ async function read(connection: MigrationConnection, depth: CatalogDepth): Promi
     product: 'PostgreSQL',
     version: [Math.floor(Number(server.version) / 10_000), Number(server.version) % 100],
     schema: server.schema,
-    tables: await readJson<Table>(connection, tables(depth)),
+    tables: withTreeFacts(await readJson<Table>(connection, tables(depth))),
     sequences: await readJson<Sequence>(connection, SEQUENCES),
     collations: await readJson<Collation>(connection, COLLATIONS),
     dependents: await readDependents(connection),

@@ -2,7 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { dependentLabel, label, sameTable } from '../../catalog/lookup.js'
 import type { Dependent, ForeignKey } from '../../catalog/model.js'
-import { foreignKeysTo } from '../../catalog/references.js'
+import { descendantsOf, isParent } from '../../catalog/partitions.js'
 import { foreignKeyClause } from '../../catalog/standard-sql.js'
 import { guard } from '../../changes/draft/guards.js'
 import {
@@ -20,14 +20,19 @@ import type { Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { refusal } from '../../refusal.js'
 import type { LockingPlanner } from '../database.js'
-import { alterTable, lookupFunction, schemaStep } from './alter-table.js'
+import { alterTable, dropParts, lookupFunction, schemaStep } from './alter-table.js'
 import { withLocks } from './locks.js'
+import { alignNotNull } from './not-null-names.js'
+import { copiedParts, noteNames, restoreNames } from './partition-names.js'
 import { recompileRoutines } from './recompile.js'
 import { script } from './script.js'
 import { type Rebuildable, setAsideAsFound, setAsideAsPlanned } from './set-aside.js'
 import { alter, commentOn, dollarQuoted, syntax } from './syntax.js'
+import { membersOf, stillAttached } from './trees.js'
 
-const { quote, literal } = syntax
+const { quote } = syntax
+
+const NAMES = 'keywright_work_names'
 
 export const locking: LockingPlanner = { steps, script, transaction: { open: ['begin'], close: ['commit'] } }
 
@@ -37,18 +42,35 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const dependents = dependentsInTheWay(catalog, edits)
   const aside = byHand ? setAsideAsPlanned(dependents) : setAsideAsFound(dependents, edits)
   const foreignKeys = foreignKeyWork(catalog, edits)
-  const altered = edits.map((edit) => withLocks(alterTable(edit), [syntax.table(edit.before)]))
+  const [children, parents] = [
+    edits.filter(({ before }) => before.parents),
+    edits.filter(({ before }) => !before.parents),
+  ]
+  // A lock on a table covers its partitions, which differ from one database to another.
+  const named = [...parents, ...children].filter(({ before }) => !before.isPartition)
+  const altered = named.map((edit) => withLocks(alterTable(edit), [syntax.table(edit.before)]))
+  const copied = copiedParts(catalog, edits)
+  const rewritesTree = ({ before, values }: Edit): boolean => values.size > 0 && isParent(catalog, before)
   const body: Step[] = [
-    ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
+    ...named.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
+    ...named
+      .filter((edit) => !byHand && rewritesTree(edit))
+      .map(({ before }) => stillAttached(catalog, before)),
     ...reshape.guards,
     ...lookups.map(createLookup),
     ...reshape.record,
     ...aside.drop,
+    schemaStep("Notes the names of the partitions' indexes and foreign keys.", noteNames(copied, NAMES)),
     ...foreignKeys.map(({ table, drop }) =>
       schemaStep(
         `Sets the foreign keys of ${label(table)} aside.`,
         drop.map((key) => alter(table, `drop constraint ${quote(key.name as string)}`)),
       ),
+    ),
+    schemaStep('Drops the old keys and triggers of the tables that inherit.', children.flatMap(dropParts)),
+    schemaStep(
+      "Gives the children's not-null constraints their parent's name, as PostgreSQL 18 needs.",
+      named.flatMap((edit) => notNullsToAlign(catalog, edit)),
     ),
     ...altered,
     ...foreignKeys.map(({ table, add }) =>
@@ -57,14 +79,18 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
         add.flatMap((key) => addForeignKey(table, key)),
       ),
     ),
+    schemaStep("Gives the partitions' indexes and foreign keys their names back.", [
+      ...restoreNames(copied, NAMES, 'keywright_work_'),
+      ...(copied.length > 0 ? [`drop table ${NAMES}`] : []),
+    ]),
     ...aside.restore,
     ...reshape.closing,
     recompileRoutines(byHand ? [] : edits),
-  ]
+  ].filter(({ sql }) => sql.length > 0)
   if (edits.every(isLight)) return body
   const tables = [
     ...recordedTables(reshape),
-    ...edits.map((edit) => edit.before),
+    ...named.map((edit) => edit.before),
     ...foreignKeys.map((work) => work.table),
   ]
   const locked = [...new Set(tables.map(syntax.table))]
@@ -86,15 +112,24 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   ]
 }
 
+function notNullsToAlign(catalog: Catalog, edit: Edit): string[] {
+  const columns = isParent(catalog, edit.before) ? disturbed(edit) : []
+  return columns.flatMap(({ name, nullable, inherited }) =>
+    nullable || inherited ? [] : alignNotNull(edit.before, name),
+  )
+}
+
 /** A foreign key that the plan has not seen would not follow. */
 function sameReferences(catalog: Catalog, edits: readonly Edit[], { before }: Edit): Step {
-  const tables = allEdits(catalog, edits).map((edit) => edit.before)
-  const incoming = foreignKeysTo(before, tables)
+  const tree = new Set([before, ...descendantsOf(catalog, before)].map((table) => label(table)))
+  const incoming = allEdits(catalog, edits)
+    .flatMap((edit) => edit.before.foreignKeys)
+    .filter(({ target }) => tree.has(label(target)))
   return guard(
     syntax,
     `Checks that the same foreign keys refer to ${label(before)} as when this was planned.`,
     `other foreign keys refer to ${label(before)} than this migration was made for. Generate it again.`,
-    `select from pg_constraint where confrelid = ${literal(syntax.table(before))}::regclass and conparentid = 0 having count(*) <> ${incoming.length}`,
+    `select from pg_constraint where confrelid in (${membersOf(before)}) and conparentid = 0 having count(*) <> ${incoming.length}`,
   )
 }
 

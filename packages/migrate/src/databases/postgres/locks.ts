@@ -66,7 +66,7 @@ begin
     begin
       -- No query queues behind this weak lock, so it can wait until autovacuum yields.
       perform set_config('lock_timeout', (setting::integer + 1000)::text, true) from pg_settings where name = 'deadlock_timeout';
-      for next in select oid::regclass as name from pg_class where oid = any (wanted) and relkind = 'r' loop
+      for next in select oid::regclass as name from pg_class where oid = any (wanted) and relkind in ('r', 'p') loop
         execute format('lock table %s in share update exclusive mode', next.name);
       end loop;
       deadline := clock_timestamp() + timeout;

@@ -20,7 +20,7 @@ const IS_HIDING = `maps.relrowsecurity and exists (select from pg_policy where p
 function exposed(upcoming: readonly string[]): string {
   return `select format('%I may read the old keys of %s', r.rolname, c.oid::regclass) as found
     from pg_class maps, pg_class c, pg_roles r
-    where maps.oid = '${MAPS}'::regclass and not (${IS_HIDING}) and c.relkind = 'r'
+    where maps.oid = '${MAPS}'::regclass and not (${IS_HIDING}) and c.relkind in ('r', 'p')
       and (${MAP_NAME} = any (array[${upcoming.map(literal).join(', ')}]::text[])
         or exists (select from ${MAPS} where map = (${MAP_NAME}) collate "C" offset 0))
       and r.oid in (select grantee from aclexplode(maps.relacl) where privilege_type = 'SELECT' and grantee <> maps.relowner)
@@ -40,7 +40,7 @@ const SHOWS_ROW_BODY = `declare
   is_shown boolean;
 begin
   select c.oid into source from pg_catalog.pg_class maps, pg_catalog.pg_class c
-    where maps.oid = key_maps and c.relkind = 'r' and ${MAP_NAME} = map
+    where maps.oid = key_maps and c.relkind in ('r', 'p') and ${MAP_NAME} = map
       and c.relname = any (array[substr(map, ${REKEY_PREFIX.length + 1}), substr(map, strpos(map, '.') + 1)]::name[]);
   -- A table that was renamed cannot be asked, and its application still needs the keys.
   if source is null then return true; end if;

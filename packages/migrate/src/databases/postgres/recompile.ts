@@ -1,7 +1,8 @@
 import { columnOf } from '../../catalog/lookup.js'
 import type { Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
-import { dollarQuoted, syntax } from './syntax.js'
+import { dollarQuoted } from './syntax.js'
+import { membersOf } from './trees.js'
 
 /**
  * An open connection keeps each PL/pgSQL routine compiled for the old types, and fails in it, until the routine's
@@ -13,7 +14,7 @@ export function recompileRoutines(edits: readonly Edit[]): Step {
       before.columns.some(({ name, type }) => columnOf(after, name)?.type !== type),
     )
     .map(({ before }) => before)
-  const tables = retyped.map((table) => `${syntax.literal(syntax.table(table))}::regclass`).join(', ')
+  const tables = membersOf(...retyped.filter(({ isPartition }) => !isPartition))
   const body = `declare
   statement text;
 begin

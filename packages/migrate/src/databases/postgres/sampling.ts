@@ -1,5 +1,5 @@
 import { type Sampling, SLICE_ROWS, SLICES, VALUE_LENGTH } from '../sampling.js'
-import { syntax } from './syntax.js'
+import { membersOf } from './trees.js'
 
 /** No page of 8 kB holds more rows. */
 const ROWS_PER_PAGE = 291
@@ -14,12 +14,9 @@ export const sampling: Sampling = {
   split: (list) => ({ join: `cross join unnest(string_to_array(${list}, ',')) as item`, item: 'item' }),
   /** Rows are fetched by their place on disk, which needs no index. Each partition gives its own. */
   async slices(table, read) {
-    const oid = `${syntax.literal(syntax.table(table))}::regclass`
     const sizes = await read(
       `select distinct pg_relation_size(part) / current_setting('block_size')::int as pages
-      from (select ${oid} union select relid from pg_partition_tree(${oid})
-        union select inhrelid::regclass from pg_inherits where inhparent = ${oid}) as parts (part)
-      order by 1 desc limit 4`,
+      from (${membersOf(table)}) as parts (part) order by 1 desc limit 4`,
     )
     const counts = (sizes ?? []).map(({ pages }) => Number(pages)).filter((pages) => pages > 0)
     const spaced = Array.from({ length: SLICES }, (_, at) =>

@@ -9,6 +9,7 @@ import type { Step } from '../../changes/draft/step.js'
 import { schemaStep } from './alter-table.js'
 import { DEFINITIONS, EDGES } from './dependents.js'
 import { dollarQuoted, syntax } from './syntax.js'
+import { membersOf, regclass } from './trees.js'
 
 const { literal } = syntax
 
@@ -79,15 +80,20 @@ begin
 end`)}`
 }
 
-const oidOf = (table: Table): string => `${literal(syntax.table(table))}::regclass::oid`
-const named = (table: Table, { name }: { name: string }): string => `(${oidOf(table)}, ${literal(name)})`
+const named = (table: Table, { name }: { name: string }): string =>
+  `(${regclass(table)}::oid, ${literal(name)})`
 const isAmong = (value: string, list: readonly string[]): string =>
   list.length > 0 ? `${value} in (${list.join(', ')})` : 'false'
 
 /** The query for all that rests on the changing columns and primary keys, each after what it is built on. */
 function inTheWay(edits: readonly Edit[]): string {
-  const columns = edits.flatMap((edit) => disturbed(edit).map((column) => named(edit.before, column)))
-  const keyed = edits.filter(keyChanges).map(({ before }) => oidOf(before))
+  const columns = edits.flatMap((edit) => {
+    const names = disturbed(edit).flatMap(({ name, inherited }) => (inherited ? [] : literal(name)))
+    return names.length > 0
+      ? `(attrelid in (${membersOf(edit.before)}) and attname in (${names.join(', ')}))`
+      : []
+  })
+  const keyed = edits.filter(keyChanges).map(({ before }) => before)
   // The change drops these itself.
   const leaving = edits.flatMap(({ before, after }) =>
     missingFrom(before.triggers, after.triggers).map((trigger) => named(before, trigger)),
@@ -96,12 +102,12 @@ function inTheWay(edits: readonly Edit[]): string {
   ), known as (${DEFINITIONS}
   ), blocking (class, object, depth) as (
     select class, object, 1 from edges join pg_attribute on attrelid = relation and attnum = number
-    where ${isAmong('(attrelid, attname::text)', columns)}
+    where ${columns.join(' or ') || 'false'}
     union
     select 'pg_class'::regclass::oid, r.ev_class, 1 from pg_constraint k
     join pg_depend d on d.refclassid = 'pg_constraint'::regclass and d.refobjid = k.oid
     join pg_rewrite r on d.classid = 'pg_rewrite'::regclass and r.oid = d.objid and r.rulename = '_RETURN'
-    where k.contype = 'p' and ${isAmong('k.conrelid', keyed)}
+    where k.contype = 'p' and k.conrelid in (${membersOf(...keyed)})
     union
     select edges.class, edges.object, depth + 1 from blocking join edges on on_view and relation = blocking.object
     where blocking.class = 'pg_class'::regclass and depth < ${DEEPEST}

@@ -50,7 +50,7 @@ async function widenReference(
 ): Promise<Fix> {
   const narrow = (place: Place): boolean => isNarrower(exam, place.column, to.column)
   const places = exam.holders(from).filter(narrow)
-  const byCommand = toOwnKey && isWide(to.column) && inPrimaryKey(to) && areChangeable(places)
+  const byCommand = toOwnKey && isWide(to.column) && inPrimaryKey(to) && areChangeable(exam, places)
   if (byCommand) return command({ kind: 'widen', tables: [typedTable(to.table)] })
   return retype(exam, places, { type: to.column.type })
 }

@@ -56,7 +56,7 @@ async function moreRoom(exam: Examination, key: MeasuredKey, limit: bigint): Pro
     return command({ kind: 'add-key', table, column: 'uid', to: uuidv7() })
   }
   const places = exam.holders(key)
-  if (inPrimaryKey(key) && areChangeable(places)) return command({ kind: 'widen', tables: [table] })
+  if (inPrimaryKey(key) && areChangeable(exam, places)) return command({ kind: 'widen', tables: [table] })
   const narrow = places.filter(
     ({ column }) => familyOf(column) === 'integer' && integerRange(column, exam.catalog)[1] < MAX_INT64,
   )

@@ -1,10 +1,11 @@
 import { isImplicitJoinTable } from '../../catalog/bookkeeping.js'
 import { label, typedName, typedTable, uniqueColumns } from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
+import { leavesOf, parentsOf, partitionColumns, treeOf } from '../../catalog/partitions.js'
 import { familyOf, textLength } from '../../catalog/types.js'
 import type { Examination } from '../examination.js'
 import { addKey, command } from '../fixes.js'
-import type { Finding } from '../model.js'
+import type { Finding, Fix } from '../model.js'
 import { whyUnreadable } from '../read/index-ends.js'
 
 /** How many rows are tried for duplicates. The fix checks them all. */
@@ -13,7 +14,7 @@ const TRIED_ROWS = 1000
 export async function checkPrimaryKeys(exam: Examination): Promise<Finding[]> {
   const { syntax } = exam
   const tables = exam.tables.filter(
-    (table) => !table.primaryKey && !table.obstacle && !isImplicitJoinTable(table),
+    (table) => lacksKey(exam, table) && !table.obstacle && !isImplicitJoinTable(table),
   )
   const guesses = tables.flatMap((table) => {
     const columns = uniqueColumns(table) ? undefined : likelyKey(exam, table)
@@ -39,18 +40,39 @@ export async function checkPrimaryKeys(exam: Examination): Promise<Finding[]> {
       : 'No column is known to be unique, so the fix adds one.'
     // A table has one `auto_increment` at most. The change names the rows that share a value of it.
     const counted = table.columns.find(({ generator }) => generator?.kind === 'auto-increment')
-    const columns = (names ?? (counted && [counted.name]))?.map(typedName)
+    const columns = names ?? (counted && [counted.name])
     findings.push({
       code: 'NO_PRIMARY_KEY',
       severity: 'warning',
       table: label(table),
       message: `${label(table)} has no primary key, which ORMs and replication need to address a row. ${remedy}`,
-      fix: columns
-        ? command({ kind: 'composite-key', table: typedTable(table), columns })
-        : await addKey(exam, table),
+      fix: await fixFor(exam, table, columns),
     })
   }
   return findings
+}
+
+/** Where every leaf has a key of its own, the parent needs none. A child that lacks one is reported with its parent. */
+function lacksKey({ catalog }: Examination, table: Table): boolean {
+  const isKeyless = (each: Table): boolean =>
+    !each.primaryKey && (!each.isPartition || parentsOf(catalog, each).every(isKeyless))
+  const isReportedAbove = parentsOf(catalog, table).some(isKeyless)
+  return isKeyless(table) && !isReportedAbove && leavesOf(catalog, table).some(isKeyless)
+}
+
+async function fixFor(exam: Examination, table: Table, known: readonly string[] | undefined): Promise<Fix> {
+  const tree = treeOf(exam.catalog, table)
+  const cannotHaveOne = tree.some(
+    (each) => each.partitionKey?.computed || (each.isPartition && each.primaryKey),
+  )
+  if (cannotHaveOne || (!known && tree.length > 1))
+    return {
+      kind: 'edit',
+      text: `Give each table under ${label(table)} that holds rows a primary key of its own.`,
+    }
+  if (!known) return addKey(exam, table)
+  const columns = [...new Set([...known, ...partitionColumns(exam.catalog, table)])].map(typedName)
+  return command({ kind: 'composite-key', table: typedTable(table), columns })
 }
 
 /** A generated column, one called `id`, or all the columns of a table that only links others. */

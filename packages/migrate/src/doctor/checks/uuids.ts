@@ -18,7 +18,7 @@ const hasVersion = (key: string, version: number): boolean =>
 
 /** Keys that `adopt` and `rekey` can change. */
 function changeable(exam: Examination, keys: readonly SampledKey[]): SampledKey[] {
-  return keys.filter((key) => isWholeKey(key) && areChangeable(exam.holders(key)))
+  return keys.filter((key) => isWholeKey(key) && areChangeable(exam, exam.holders(key)))
 }
 
 export function checkUuidTypes(exam: Examination, keys: readonly SampledKey[]): Finding[] {

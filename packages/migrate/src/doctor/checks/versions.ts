@@ -1,5 +1,6 @@
-import { label, typedName, typedTable } from '../../catalog/lookup.js'
+import { label, labels, typedName, typedTable } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
+import { treeOf } from '../../catalog/partitions.js'
 import { placeLabel } from '../../catalog/references.js'
 import { isInKey } from '../../changes/add-version.js'
 import { keysComeAgain, raisingTrigger, startsVersions } from '../../changes/versions/version-trigger.js'
@@ -34,10 +35,16 @@ function faultOf(
     reader.miss(label(table), 'this user may not see whether a trigger raises the version')
     return undefined
   }
-  if (raising?.column !== column.name || raising.trigger.disabled) {
+  // A partition has its parent's triggers, and a table that inherits has not.
+  const unguarded = treeOf(catalog, table).filter((each) => {
+    const own = raisingTrigger(catalog, each)
+    return !each.isPartition && (own?.column !== column.name || own.trigger.disabled)
+  })
+  if (unguarded.length > 0) {
+    const where = unguarded.includes(table) ? '' : ` in ${labels(unguarded)}`
     return {
       severity: 'warning',
-      message: `${placeLabel(place)} is declared as a version, but no trigger raises it. After an update by raw SQL or another program, a stale write passes and erases that update.`,
+      message: `${placeLabel(place)} is declared as a version, but no trigger raises it${where}. After an update by raw SQL or another program, a stale write passes and erases that update.`,
     }
   }
   const starts = table.triggers.some((trigger) => startsVersions(trigger) && !trigger.disabled)

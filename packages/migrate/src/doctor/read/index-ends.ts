@@ -1,5 +1,6 @@
 import { label } from '../../catalog/lookup.js'
-import type { Place, Table } from '../../catalog/model.js'
+import type { Column, Place, Table } from '../../catalog/model.js'
+import { childrenOf, isParent } from '../../catalog/partitions.js'
 import type { Examination } from '../examination.js'
 import type { RowProbe } from './reader.js'
 
@@ -18,16 +19,30 @@ export function seekable<P extends Place>(exam: Examination, places: readonly P[
   return places.filter(({ table, column }) => {
     const unreadable = whyUnreadable(table)
     if (unreadable) exam.reader.miss(label(table), unreadable)
-    const ordered = table.indexes.filter(({ unique, computed, definition = '' }) => {
-      return unique && !computed && !/\bcollate\b|_ops\b/i.test(definition)
-    })
-    return !unreadable && [table.primaryKey, ...ordered].some((index) => index?.columns[0] === column.name)
+    return !unreadable && orderedParts(exam, table, column).length > 0
   })
 }
 
-/** A table that inherits another's columns does not inherit its indexes, so its rows are left out. */
-export function fromTable({ syntax }: Examination, table: Table): string {
-  return `${table.obstacle?.kind === 'inheritance' ? 'only ' : ''}${syntax.table(table)}`
+/** Those of a table and its descendants in which an index starts with the column. That of a partitioned one covers its partitions. */
+function orderedParts(exam: Examination, table: Table, column: Column): Table[] {
+  const ordered = table.indexes.filter(({ unique, computed, definition = '' }) => {
+    return unique && !computed && !/\bcollate\b|_ops\b/i.test(definition)
+  })
+  const isOrdered = [table.primaryKey, ...ordered].some((index) => index?.columns[0] === column.name)
+  const own = isOrdered && !whyUnreadable(table) ? [table] : []
+  if (own.length > 0 && table.partitionKey) return own
+  return [...own, ...childrenOf(exam.catalog, table).flatMap((child) => orderedParts(exam, child, column))]
+}
+
+/** SQL for `from`, with the alias `t`: the rows of a column that an index keeps in order. */
+export function orderedRows(exam: Examination, { table, column }: Place): string {
+  const { syntax, catalog } = exam
+  if (!isParent(catalog, table)) return `${syntax.table(table)} as t`
+  const selects = orderedParts(exam, table, column).map(
+    (part) =>
+      `select ${syntax.quote(column.name)} from ${part.partitionKey ? '' : 'only '}${syntax.table(part)}`,
+  )
+  return `(${selects.join(' union all ')}) as t`
 }
 
 /** The keys at one end of a column's index, as text. `where` must be a range of that column. */
@@ -43,7 +58,7 @@ export function indexEnd(
   return {
     about: label(table),
     select: `select ${syntax.toText('sampled', column)} as found from (select ${key} as sampled
-      from ${fromTable(exam, table)} as t ${range ? `where ${range}` : ''} order by ${key} ${end} limit ${SAMPLE}) as tip`,
+      from ${orderedRows(exam, { table, column })} ${range ? `where ${range}` : ''} order by ${key} ${end} limit ${SAMPLE}) as tip`,
   }
 }
 

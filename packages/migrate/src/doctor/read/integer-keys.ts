@@ -5,7 +5,7 @@ import { familyOf } from '../../catalog/types.js'
 import { counterOf } from '../../changes/keys/counters.js'
 import type { SequenceState } from '../../databases/examining.js'
 import type { Examination } from '../examination.js'
-import { fromTable, seekable } from './index-ends.js'
+import { orderedRows, seekable } from './index-ends.js'
 
 /** An integer key, and how far it has got. */
 export interface MeasuredKey extends Place {
@@ -25,7 +25,7 @@ export async function readIntegerKeys(exam: Examination): Promise<MeasuredKey[]>
   // Rows first: a generator that is read after them cannot seem to lag behind an insert in between.
   const highest = await reader.probe(seekable(exam, keys), ({ table, column }) => ({
     about: label(table),
-    select: `select ${syntax.toText(`max(${syntax.quote(column.name)})`, column)} as found from ${fromTable(exam, table)}`,
+    select: `select ${syntax.toText(`max(${syntax.quote(column.name)})`, column)} as found from ${orderedRows(exam, { table, column })}`,
   }))
   const sequences = await readSequences(exam, keys)
   return keys.map((key) => {

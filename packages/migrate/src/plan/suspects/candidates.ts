@@ -44,6 +44,8 @@ export function candidatesOf(search: Search, names: NameReader): Candidate[] {
     const { table, column } = place
     const declared = linked.get(label(table, column.name)) ?? []
     const whole = declared.some((link) => link.constraint) ? undefined : search.declaredWhole.get(column)
+    // The parent's column stands for it.
+    if (column.inherited) continue
     const isExplained =
       declared.some((link) => !link.where) || column.computed !== undefined || search.skips(place)
     if (isExplained && !whole) continue

@@ -4,6 +4,7 @@ import { isBookkeeping } from '../../catalog/bookkeeping.js'
 import { append } from '../../catalog/lists.js'
 import { columnOf, sameList, sameTable, soleKeyColumn } from '../../catalog/lookup.js'
 import type { Column, Place, Table } from '../../catalog/model.js'
+import { treeOf } from '../../catalog/partitions.js'
 import { isArray } from '../../catalog/types.js'
 import { type NameParts, readColumnName } from './column-names.js'
 import { contentOf, couldHold, isIntegerKey } from './holders.js'
@@ -39,7 +40,8 @@ export class NameReader {
     this.#prefixes = new Set(keys.map(({ table }) => prefixOf(table)))
     for (const key of keys) {
       for (const { table, column } of key.holders) {
-        if (table === key.table || soleKeyColumn(table) === column) append(this.#keysByTable, table, key)
+        const isOwnKey = table === key.table || soleKeyColumn(table) === column
+        for (const each of isOwnKey ? treeOf(catalog, table) : []) append(this.#keysByTable, each, key)
         const name = wordsOf(column.name).join('')
         if (!COMMON_NAME.test(name)) append(this.#keysByColumnName, name, key)
       }

@@ -5,6 +5,7 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { append } from '../../catalog/lists.js'
 import { columnInSql, label } from '../../catalog/lookup.js'
 import type { Column, Table, Trigger } from '../../catalog/model.js'
+import { treeOf } from '../../catalog/partitions.js'
 import { flatten, is, isName, itemsOf, namesIn, splitAt, type Token } from '../../catalog/sql-text/tokens.js'
 import type { Search, SoughtKey } from './search.js'
 
@@ -20,7 +21,9 @@ const CLAUSES = ['from', 'where', 'returning', 'on', 'into', 'union', 'order', '
 export function triggerCopies({ catalog, keys }: Search): Map<Column, TriggerCopy> {
   const heldByTable = new Map<string, HoldingColumn[]>()
   for (const key of keys) {
-    for (const { table, column } of key.holders) append(heldByTable, label(table), { name: column.name, key })
+    for (const { table, column } of key.holders) {
+      for (const each of treeOf(catalog, table)) append(heldByTable, label(each), { name: column.name, key })
+    }
   }
   const copies = new Map<Column, TriggerCopy>()
   for (const table of catalog.tables) {

@@ -1,5 +1,6 @@
 import { columnOf, label, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
+import { isParent } from '../../../catalog/partitions.js'
 import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
 import { type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
@@ -48,6 +49,8 @@ function* tableProblems(shape: Shape, edit: Edit): Iterable<string> {
   if (!owned) yield `${user} does not own ${table}. Connect as its owner.`
   if (filtered) yield `Row policies hide rows of ${table} from ${user}. Connect as a role with bypassrls.`
   if (grows) yield* describeObstacle(edit.before)
+  if (edit.before.parents || isParent(shape.draft.catalog, edit.before))
+    yield `The table ${table} is partitioned or takes part in inheritance. Run the change without --online.`
   for (const name of grows ? (edit.before.publications ?? []) : [])
     yield `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`
   if (filled && reactsToUpdates(edit.before) && !canMuteTriggers) {
@@ -128,7 +131,7 @@ function* constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[]
       yield `The foreign key ${name} sets a default, which its copy would not have.`
   }
   for (const { table, drop } of work) {
-    if (tableAt(draft.catalog, table)?.obstacle?.kind === 'partitioned')
+    if (tableAt(draft.catalog, table)?.partitionKey)
       yield `The foreign key ${drop[0]?.name} cannot be copied without a scan, as ${label(table)} is partitioned.`
   }
   for (const { replaces: index } of mirrors) {
