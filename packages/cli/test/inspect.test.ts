@@ -5,8 +5,10 @@ import {
   derivedUuid,
   flake53,
   hilo,
+  nanoid,
   publicId,
   reverseTicks,
+  type Strategy,
   snowflake,
   tsid,
   typeid,
@@ -30,6 +32,15 @@ const expectReading = (id: unknown, reading: object) =>
   expect(recognise(String(id), NOW)).toContainEqual(expect.objectContaining(reading))
 
 describe('inspect', () => {
+  it('knows both CUIDs and Nano IDs, and takes other sizes with --as', () => {
+    const formats = (id: string, as?: Strategy) => recognise(id, NOW, as).map(({ format }) => format)
+    const first = { format: 'cuid', time: new Date('2018-08-28T00:00:00Z'), counter: 0, likely: true }
+    expectReading(`c${first.time.getTime().toString(36)}0000qzrmn831i7rn`, first)
+    expect(formats('tz4a98xxat96iws9zmbrgj3a')).toEqual(['cuid2'])
+    expect(formats('V1StGXR8_Z5jdHi6B-myT')).toEqual(['nanoid'])
+    expect(formats('V1StGXR8_Z', nanoid({ size: 10 }))).toEqual(['nanoid'])
+  })
+
   it.each([
     uuidv6({ clock }),
     uuidv7({ clock }),

@@ -6,8 +6,8 @@ export type ValueType = 'string' | 'bigint' | 'number'
 /** What a key's column must hold. Dialects turn this into a SQL type. */
 export type ColumnSpec =
   | { readonly kind: 'uuid' }
-  /** Canonical text of at most `length` characters, compared byte for byte. */
-  | { readonly kind: 'text'; readonly length: number }
+  /** Canonical text of at most `length` characters. If `caseSensitive`, two keys may differ only in letter case. */
+  | { readonly kind: 'text'; readonly length: number; readonly caseSensitive?: true }
   | { readonly kind: 'int64' }
   | { readonly kind: 'int32' }
 
@@ -63,6 +63,8 @@ export interface Definition {
   readonly source: KeySource
   /** Set for ULIDs and TypeIDs, whose keys are this text and then 128 bits in base 32. */
   readonly base32Head?: string
+  /** Set for keys that are random text as long as their column: the characters that each place may hold. */
+  readonly alphabets?: { readonly first: string; readonly rest: string }
 }
 
 export const DEFINITION: unique symbol = Symbol.for('keywright.definition')

@@ -14,6 +14,8 @@ export { flake53 } from './integer/flake53.js'
 export { snowflake } from './integer/snowflake.js'
 export type { SnowflakeLayout } from './integer/snowflake-layout.js'
 export { tsid, type WideStrategy } from './integer/tsid.js'
+export { cuid2 } from './random-text/cuid2.js'
+export { nanoid } from './random-text/nanoid.js'
 export { resetAfterSnapshot } from './reset.js'
 export type {
   Branded,

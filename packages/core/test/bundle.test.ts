@@ -22,10 +22,16 @@ async function bundle(names: string, format: 'esm' | 'iife') {
 
 describe('in a browser bundle', () => {
   const strategies =
-    'uuidv4 uuidv6 uuidv7 uuidv8 ulid typeid tsid snowflake flake53 hilo partitioned pooled appId localId derived reverseTicks identity custom'
+    'uuidv4 uuidv6 uuidv7 uuidv8 ulid nanoid typeid tsid snowflake flake53 hilo partitioned pooled appId localId derived reverseTicks identity custom'
 
   it.each(strategies.split(' '))('%s costs under 3 kB gzipped', async (name) => {
     expect(gzipSync(await bundle(`{ ${name} }`, 'esm')).length).toBeLessThan(3000)
+  })
+
+  it('holds the library of cuid2 only where that is imported', async () => {
+    const hashes = async (names: string) =>
+      (await bundle(`{ ${names} }`, 'esm')).includes('Length must be between')
+    expect([await hashes('cuid2'), await hashes('uuidv7, nanoid, derivedUuid')]).toEqual([true, false])
   })
 
   it('imports and declares without crypto, and gives the public ids that Node gives', async () => {

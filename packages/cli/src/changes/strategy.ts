@@ -12,7 +12,9 @@ export function readStrategy(text: string): TargetStrategy {
   const spelled = text
     .trim()
     .replace(/^(typeid\()(\w+)/i, '$1"$2"')
-    .replace(/^(uuidv\d|ulid|tsid|typeid|snowflake|flake53|hilo)\b/i, (name) => name.toLowerCase())
+    .replace(/^(uuidv\d|ulid|cuid2|nanoid|tsid|typeid|snowflake|flake53|hilo)\b/i, (name) =>
+      name.toLowerCase(),
+    )
   const call = parseStrategy(spelled)
   return { call, strategy: buildStrategy(call) }
 }

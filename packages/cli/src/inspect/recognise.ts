@@ -1,6 +1,7 @@
 import { confirmationCode, hilo, KeywrightError, reverseTicks, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { layoutOf, readDecimal, readTimed, readTsidText } from './integers.js'
+import { readCuid, readCuid2, readNanoid } from './random-text.js'
 import type { Reading } from './reading.js'
 import { readTypeId, readUlid, readUuid } from './uuids.js'
 
@@ -20,6 +21,9 @@ const READERS: readonly IdReader[] = [
   readReverseTicks,
   readConfirmationCode,
   readPublicId,
+  readCuid,
+  readCuid2,
+  readNanoid,
 ]
 
 const DAY_MS = 86_400_000
@@ -36,7 +40,7 @@ export function recognise(input: string, nowMs: number, as?: Strategy): RatedRea
   if (readings.length === 0) {
     throw new KeywrightError(
       'INVALID_KEY',
-      'That is no UUID, ULID, TypeID, TSID, 64-bit number, reverse-ticks key, confirmation code or public id. Check that it is whole. For a derived key, name its template with --as.',
+      'That is no UUID, ULID, TypeID, CUID, Nano ID, TSID, 64-bit number, reverse-ticks key, confirmation code or public id. Check that it is whole. For a derived key, or a CUID2 or Nano ID with options, name its strategy with --as.',
     )
   }
   return readings

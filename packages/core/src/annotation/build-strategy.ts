@@ -6,6 +6,8 @@ import { flake53 } from '../integer/flake53.js'
 import { snowflake } from '../integer/snowflake.js'
 import { tsid } from '../integer/tsid.js'
 import { invalidOption } from '../options.js'
+import { cuid2 } from '../random-text/cuid2.js'
+import { nanoid } from '../random-text/nanoid.js'
 import type { Strategy } from '../strategy.js'
 import { typeid } from '../uuid/typeid.js'
 import { ulid } from '../uuid/ulid.js'
@@ -24,6 +26,8 @@ const TAKE_OPTIONS: Factories = {
   uuidv7,
   uuidv8,
   ulid,
+  cuid2,
+  nanoid,
   tsid,
   snowflake,
   flake53,
