@@ -8,6 +8,7 @@ import { basename } from 'node:path'
 
 /** Files of which the quick run has no test. */
 export const FULL_ONLY: readonly string[] = [
+  'test/cli/adopt.test.ts',
   'test/cli/chinook.test.ts',
   'test/cli/configuration.test.ts',
   'test/cli/declared.test.ts',

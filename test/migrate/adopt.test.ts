@@ -85,14 +85,14 @@ describe.each(kinds)('on %s', (kind) => {
       kind: 'adopt',
       tables: ['users'],
       to: uuidv7(),
-      type: binary ? 'binary(16)' : undefined,
+      type: binary ? 'binary(16)' : 'uuid',
     } as const
     await expect(session.apply(change)).rejects.toMatchObject(refused(/no UUIDs.*id = "nope"/s))
     await session.run("delete from users where id = 'nope'")
     const [before, schema] = [await contents(session, VALUES), await schemaOf(session)]
     const { plan } = await session.apply(change)
     expect((await schemaOf(session)).join()).toMatch(
-      { postgres: /user_id uuid/, mysql: /`user_id` binary\(16\)/, sqlite: /user_id text/ }[session.dialect],
+      { postgres: /user_id uuid/, mysql: /`user_id` binary\(16\)/, sqlite: /user_id uuid/ }[session.dialect],
     )
     expect(
       await session.rows(`select ${binary ? 'lower(hex(id))' : 'id'} from posts join users on id = user_id`),

@@ -213,7 +213,7 @@ describe.each(kinds)('references without a constraint on %s', (kind) => {
       }),
     ).rejects.toMatchObject(refused(/shares.kind tells the rows of shares.entity apart/))
 
-    const type = kind === 'mysql' || kind === 'mariadb' ? 'binary(16)' : undefined
+    const type = kind === 'mysql' || kind === 'mariadb' ? 'binary(16)' : 'uuid'
     await db.migrate(await db.plan({ kind: 'adopt', tables: ['sites'], to: uuidv7(), type, also }))
     await db.apply({ kind: 'rekey', tables: ['sites'], to: tsid(), also }, { references })
 

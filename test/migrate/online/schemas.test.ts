@@ -165,7 +165,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     const db =
       await openOnline(`${small('text')}; create table posts (id bigserial primary key, user_id text references users);
       insert into users values (upper(gen_random_uuid()::text)); insert into posts (user_id) select id from users`)
-    await db.online({ kind: 'adopt', tables, to: uuidv7() })
+    await db.online({ kind: 'adopt', tables, to: uuidv7(), type: 'uuid' })
     await db.finish()
     expect(await db.value('select pg_typeof(user_id) from posts join users on users.id = user_id')).toBe(
       'uuid',

@@ -120,6 +120,11 @@ function ormToRead({ project, terminal }: Run, { followsReferences }: AnyChange)
 }
 
 function readTarget(text: string): TargetStrategy {
+  if (/^\s*uuidv8\b/i.test(text)) {
+    throw usageError(
+      'A uuidv8 key tells which node made it, and a migration or a schema is no node. Choose uuidv7, whose column also takes uuidv8({ node }) keys from your code.',
+    )
+  }
   const target = readStrategy(text)
   if (
     target.call.args.some(

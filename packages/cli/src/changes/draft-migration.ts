@@ -13,7 +13,9 @@ import {
 import { createsOwnTables, markerOf } from '../orms/marker.js'
 import type { PastMigration } from '../orms/orm.js'
 import { assertNonePending, replayPending } from '../orms/pending.js'
+import { askFor } from '../orms/validation.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
+import { refusal } from '../terminal/refusal.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
 
 interface DraftMigration {
@@ -21,6 +23,8 @@ interface DraftMigration {
   readonly schema: SchemaEdits
   /** Whether the project has this change already, so that `write` must not be called. */
   readonly needless: boolean
+  /** Whether the database needs no change, so that `write` saves only the edits. */
+  readonly onlyEdits: boolean
   /** Saves the migration with the workspace's draft, or leaves the project as it was. Gives the migration's files. */
   write(): Promise<string[]>
 }
@@ -35,19 +39,30 @@ export async function draftMigration(workspace: Workspace, lockTimeoutMs?: numbe
   const { orm, database, catalog, draft, change, request } = workspace
   const planFor = request.online ? planOnline : planAfterPending
   const { plan: planned, merged, isInPlace } = await planFor(workspace)
-  const plan = { ...planned, warnings: [...planned.warnings, ...(orm.review?.(planned) ?? [])] }
+  const reviewed = planned.steps.length > 0 ? orm.review?.(planned) : undefined
+  const plan = { ...planned, warnings: [...planned.warnings, ...(reviewed ?? [])] }
   const earlier = (await orm.history(database)).map(({ text }) => text)
   const migration = withTimeouts(asMigration(plan, change, catalog, earlier), plan, lockTimeoutMs)
   const schema = workspace.edit(migration)
   const marker = markerOf(migration, change, request.target)
+  const onlyEdits = plan.steps.length === 0 && schema.edits.length + schema.manual.length > 0
+  const write = async (): Promise<string[]> => {
+    if (!onlyEdits)
+      return orm.writeMigration({ name: nameOf(plan), plan: migration, marker, manual: schema.manual })
+    // Here the edits are the whole change, and half of them would be taken for all of it.
+    if (schema.manual.length > 0)
+      throw refusal(
+        `The database needs no change, but the schema does, and nothing was edited. ${askFor(schema.manual)}`,
+      )
+    draft.save()
+    return []
+  }
   return {
     prepared: { plan, merged },
     schema,
-    needless: isInPlace(schema),
-    write: () =>
-      allOrNothing(draft, () =>
-        orm.writeMigration({ name: nameOf(plan), plan: migration, marker, manual: schema.manual }),
-      ),
+    needless: !onlyEdits && isInPlace(schema),
+    onlyEdits,
+    write: () => allOrNothing(draft, write),
   }
 }
 

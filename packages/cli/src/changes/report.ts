@@ -4,6 +4,9 @@ import type { Colors } from '../terminal/terminal.js'
 import { adviceLines, type Invocation } from './suspects.js'
 import type { SchemaEdits } from './workspace.js'
 
+/** It says nothing of the ORM's schema, which may still need edits. */
+export const DATABASE_STAYS = 'Nothing to do in the database: it already is as this change would leave it.'
+
 const section = (title: string, lines: readonly string[], colors: Colors): string[] =>
   lines.length > 0 ? ['', colors.bold(title), ...lines] : []
 
@@ -44,9 +47,7 @@ export function planLines(
     ...section('Tables', treeLines(plan.tree, '  ', true), colors),
     ...section('Steps', steps, colors),
     '',
-    steps.length > 0
-      ? `${counted(rowsTouched(plan), 'row')} to rewrite.`
-      : 'Nothing to do: the database already is as this change would leave it.',
+    steps.length > 0 ? `${counted(rowsTouched(plan), 'row')} to rewrite.` : DATABASE_STAYS,
     ...remarkLines(prepared, colors),
   ]
 }

@@ -2,7 +2,8 @@ import { applyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { nextSteps, type PaceFlags, paceFlags, runOptionsOf } from '../changes/online.js'
-import { diffLines, manualLines, planLines } from '../changes/report.js'
+import { DATABASE_STAYS, diffLines, manualLines, planLines } from '../changes/report.js'
+import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
 import { verificationLines } from '../changes/verified.js'
 import type { SchemaEdits, Workspace } from '../changes/workspace.js'
 import { type ConfirmOptions, confirm } from '../terminal/confirm.js'
@@ -47,6 +48,7 @@ async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags
             ? []
             : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
         terminal.preface([
+          ...typeChangeLines(typeChangesOf(workspace, prepared.plan), terminal.errorColors),
           ...planLines(
             prepared,
             database.description,
@@ -60,8 +62,10 @@ async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags
     },
   )
   const { colors } = terminal
+  if (outcome === 'unchanged' && plan && !ranAt) schema = workspace.edit(plan)
   terminal.result(
     {
+      typeChanges: plan && !ranAt ? typeChangesOf(workspace, plan) : [],
       outcome,
       title: plan?.title,
       phase: plan?.online && outcome !== 'unchanged' ? 'ready' : undefined,
@@ -76,7 +80,9 @@ async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags
         ? [
             ranAt
               ? `Nothing to do: this database had "${plan?.title}" at ${ranAt.toISOString()}. --again repeats it.`
-              : 'Nothing to do: the database already is as this change would leave it.',
+              : DATABASE_STAYS,
+            ...diffLines(schema, EDITS_TITLE, colors),
+            ...manualLines(schema, colors),
           ]
         : [
             plan?.online

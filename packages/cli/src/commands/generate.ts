@@ -5,7 +5,9 @@ import { addChangeCommand } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
 import { lockFlag, type PaceFlags } from '../changes/online.js'
 import { manualLines, remarkLines } from '../changes/report.js'
+import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
 import type { Workspace } from '../changes/workspace.js'
+import { declaredAnew } from '../orms/edit-schema.js'
 import { type Project, shown } from '../project/project.js'
 import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
@@ -29,28 +31,31 @@ function readFolder(path: string): string {
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
 async function generate(workspace: Workspace, { project, options, terminal }: Run<PaceFlags>): Promise<void> {
-  const { orm, database, request } = workspace
-  const { prepared, schema, needless, write } = await draftMigration(workspace, options.lockTimeout)
+  const { database, request } = workspace
+  const { prepared, schema, needless, onlyEdits, write } = await draftMigration(
+    workspace,
+    options.lockTimeout,
+  )
   const { plan, merged } = prepared
   const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))
   const edits = needless ? [] : schema.edits
   const { title, warnings, notes } = plan
+  const typeChanges = needless ? [] : typeChangesOf(workspace, plan)
   terminal.result(
-    { title, orm: request.orm, files, edits, manual: schema.manual, warnings, notes, merged },
+    { typeChanges, title, orm: request.orm, files, edits, manual: schema.manual, warnings, notes, merged },
     () =>
       needless
-        ? [`Nothing to generate: "${title}" is already in place.`]
+        ? [inPlaceLine(workspace, plan)]
         : [
+            ...typeChangeLines(typeChanges, terminal.colors),
             `${terminal.colors.bold(title)}, planned on ${database.description}`,
             ...files.map((file) => `  wrote  ${file}`),
             ...edits.map(({ file }) => `  edited ${file}`),
             ...remarkLines(prepared, terminal.colors),
             ...manualLines(schema, terminal.colors),
             '',
-            plan.online
-              ? `Next: run "keywright apply --online" where the tables are large, and only then migrate (${orm.migrateCommand}). Elsewhere the migration locks them.`
-              : `Next: ${orm.migrateCommand}`,
+            nextLine(workspace, plan, onlyEdits),
             ...(lacksWiring(project, workspace, plan)
               ? ['The application does not start Keywright yet: "npx keywright init" wires it in.']
               : []),
@@ -58,8 +63,25 @@ async function generate(workspace: Workspace, { project, options, terminal }: Ru
   )
 }
 
+/** Without an ORM only the database was seen, and nothing tells who makes the keys. */
+function inPlaceLine({ orm }: Workspace, { title, redeclared = [] }: Plan): string {
+  return orm.schema || redeclared.length === 0
+    ? `Nothing to generate: "${title}" is already in place.`
+    : `Nothing to generate: "${title}" needs no change to the database. No ORM's schema was read, so make the change in your application.`
+}
+
+function nextLine({ orm }: Workspace, plan: Plan, onlyEdits: boolean): string {
+  const command = orm.schema?.afterEdit
+  if (onlyEdits)
+    return `The database needs no change, so there is no migration.${command ? ` Next: ${command}` : ''}`
+  return plan.online
+    ? `Next: run "keywright apply --online" where the tables are large, and only then migrate (${orm.migrateCommand}). Elsewhere the migration locks them.`
+    : `Next: ${orm.migrateCommand}`
+}
+
 /** Whether the edited schema needs Keywright at run time, and no source file starts it. */
-function lacksWiring(project: Project, { orm, draft }: Workspace, { tables }: Plan): boolean {
-  const needed = orm.schema !== undefined && tables.some(({ roles }) => Object.keys(roles).length > 0)
+function lacksWiring(project: Project, { orm, draft }: Workspace, plan: Plan): boolean {
+  const needed =
+    orm.schema !== undefined && declaredAnew(plan).some(({ roles }) => Object.keys(roles).length > 0)
   return needed && sourcesMatching(project, draft, /\bkeywright\(/).length === 0
 }

@@ -4,6 +4,7 @@ import { addChangeCommand } from '../changes/change-command.js'
 import { lockFlag } from '../changes/online.js'
 import { diffLines, manualLines, planLines, rowsTouched, suspectLines } from '../changes/report.js'
 import { suspectsJson } from '../changes/suspects.js'
+import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
 import type { Workspace } from '../changes/workspace.js'
 import type { Run } from './command.js'
 
@@ -26,9 +27,11 @@ async function printPlan(workspace: Workspace, { options, terminal }: Run<{ sql?
   const rows = rowsTouched(plan)
   const suspects = suspectsJson(plan.suspects)
   const document = { change: kind, title, dialect, tree, steps, rows, suspects, warnings, notes, merged }
-  terminal.result({ ...document, ...schema }, () => [
+  const typeChanges = typeChangesOf(workspace, plan)
+  terminal.result({ typeChanges, ...document, ...schema }, () => [
+    ...typeChangeLines(typeChanges, terminal.colors),
     ...planLines(prepared, database.description, terminal.colors, options.sql),
-    ...(options.sql ? diffLines(schema, 'Schema edits', terminal.colors) : []),
+    ...(options.sql || steps.length === 0 ? diffLines(schema, 'Schema edits', terminal.colors) : []),
     ...manualLines(schema, terminal.colors),
     ...suspectLines(plan, request.invocation, terminal.colors),
   ])

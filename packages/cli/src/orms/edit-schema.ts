@@ -4,6 +4,7 @@ import { definitionOf, strategyCode } from '@keywright/core/internal'
 import {
   type Catalog,
   type Column,
+  changeOf,
   elementOf,
   type Index,
   isArray,
@@ -14,10 +15,17 @@ import {
   type Table,
   type TableChange,
 } from '@keywright/migrate/internal'
-import { dialects, ownTables, type TableName } from '@keywright/sql/internal'
+import { dialects, isCaseSensitive, ownTables, type TableName } from '@keywright/sql/internal'
 import type { TargetStrategy } from '../changes/strategy.js'
 import { sameList } from './names.js'
-import { CannotEdit, type ColumnEdit, type ManualEdit, type SchemaEditor, type TableEditor } from './orm.js'
+import {
+  CannotEdit,
+  type ColumnEdit,
+  type EditStrategy,
+  type ManualEdit,
+  type SchemaEditor,
+  type TableEditor,
+} from './orm.js'
 import { sameType } from './sql-type.js'
 
 interface WantedEdit {
@@ -25,6 +33,8 @@ interface WantedEdit {
   readonly column?: string
   /** What the user is told to do, should `make` fail. */
   readonly text: string
+  /** Whether the declaration is still right if `make` fails. */
+  readonly mayStay?: boolean
   make(editor: TableEditor): void
 }
 
@@ -36,15 +46,10 @@ export function editSchema(
   target: TargetStrategy | undefined,
   references: readonly Reference[],
 ): ManualEdit[] {
-  const plan = { ...planned, tables: planned.online?.unrenamed ?? planned.tables }
+  const plan = { ...planned, tables: declaredAnew(planned) }
   // The schema may have the new names of an online change already, and the edits look for the old ones.
   makeEdits(schema, renames(plan, 'back'))
-  const strategy = target && {
-    name: target.call.name,
-    code: strategyCode(target.call),
-    valueType: definitionOf(target.strategy).valueType,
-    sqlType: dialects[plan.dialect].columnType(definitionOf(target.strategy).column),
-  }
+  const strategy = target && editStrategy(target, plan)
   const declared = plan.tables.filter((change) => !(schema.isJoinTable?.(change.after) && sameWidth(change)))
   // Constraints follow all columns, as they name columns that other tables gain.
   const edits = [
@@ -62,14 +67,34 @@ export function editSchema(
   return manual
 }
 
+/** The tables whose declarations a plan changes, under the columns' old names. */
+export function declaredAnew({ online, tables, redeclared = [] }: Plan): TableChange[] {
+  const changed = online?.unrenamed ?? tables
+  const others = redeclared.filter(({ after }) => !changed.some((each) => sameTable(each.after, after)))
+  return [...changed, ...others]
+}
+
+function editStrategy({ call, strategy }: TargetStrategy, plan: Plan): EditStrategy {
+  const { column, valueType } = definitionOf(strategy)
+  const sqlType = dialects[plan.dialect].columnType(column)
+  const mayHoldOtherIds = column.kind === 'uuid' && sqlType !== 'uuid' && keepsValues(plan)
+  const needsNamedType = mayHoldOtherIds || isCaseSensitive(strategy)
+  return { name: call.name, code: strategyCode(call), valueType, sqlType, needsNamedType }
+}
+
+/** Whether a strategy takes over columns that keep their keys. */
+function keepsValues(plan: Plan): boolean {
+  return changeOf(plan).keepsOldKeys === true
+}
+
 function makeEdits(schema: SchemaEditor, edits: readonly WantedEdit[]): ManualEdit[] {
-  return edits.flatMap(({ table, column, text, make }): ManualEdit[] => {
+  return edits.flatMap(({ table, column, text, mayStay, make }): ManualEdit[] => {
     try {
       make(schema.table(table))
       return []
     } catch (error) {
       if (!(error instanceof CannotEdit)) throw error
-      return [{ table: label(table), column, edit: text, reason: error.message }]
+      return mayStay ? [] : [{ table: label(table), column, edit: text, reason: error.message }]
     }
   })
 }
@@ -120,13 +145,15 @@ function columnEdits(change: TableChange, target: ColumnEdit['strategy'], plan: 
 
     const strategy = role === 'key' || role === 'reference' ? target : undefined
     const alike = tablesAlike(plan, change, column.name)
-    const edit: ColumnEdit = { column, previous, role, primary, alike, strategy }
+    const keepsJsType = !sameType(elementOf(column).type, 'bigint')
+    const mayStay = role === 'reference' && stays === true && keepsJsType && keepsValues(plan)
+    const edit: ColumnEdit = { column, previous, role, primary, alike, strategy, mayStay }
     const make = (editor: TableEditor): void => {
       if (role === 'version' && !sameType(column.type, 'int'))
         throw new CannotEdit(`the adapters declare a version as an int, and this is ${column.type}`)
       editor.setColumn(isArray(column) ? ofElements(edit) : edit)
     }
-    return [{ table: after, column: column.name, text: describeColumn(edit), make }]
+    return [{ table: after, column: column.name, text: describeColumn(edit), mayStay, make }]
   })
 }
 
@@ -152,7 +179,7 @@ function ofElements(edit: ColumnEdit): ColumnEdit {
     previous: edit.previous && element(edit.previous),
     role: 'plain',
     strategy: undefined,
-    array: { valueType: edit.strategy?.valueType },
+    array: { strategy: edit.strategy },
   }
 }
 

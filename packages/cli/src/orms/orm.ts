@@ -1,3 +1,4 @@
+import type { ValueType } from '@keywright/core/internal'
 import type {
   Catalog,
   Column,
@@ -100,6 +101,10 @@ export interface ManualEdit {
 }
 
 export interface SchemaEditor {
+  /** The JavaScript types in which the ORM holds a plain `bigint` column, and a strategy's `bigint` keys. */
+  readonly wideIntegers: { readonly column: ValueType; readonly key: ValueType }
+  /** The command that has to follow an edit which needs no migration. */
+  readonly afterEdit?: string
   /** The editor's methods throw `CannotEdit` if the table's declaration is not found. */
   table(name: TableName): TableEditor
   /** Whether the ORM derives this undeclared table, and its column types, from a relation. */
@@ -130,17 +135,28 @@ export interface ColumnRename {
   readonly alike: readonly TableName[]
 }
 
+export interface EditStrategy {
+  readonly name: string
+  /** The call, as in `typeid("user")`. */
+  readonly code: string
+  readonly valueType: ValueType
+  /** Its usual column type. */
+  readonly sqlType: string
+  /** Whether an adapter takes more for granted about a column of that type: that it holds only UUIDs, or bytes. */
+  readonly needsNamedType: boolean
+}
+
 export interface ColumnEdit {
   readonly column: Column
   /** Absent for a new column. */
   readonly previous: Column | undefined
   readonly role: 'key' | 'reference' | 'version' | 'plain'
-  /** Of a key or a reference. `code` is the call, and `sqlType` its usual column type. */
-  readonly strategy:
-    | { readonly name: string; readonly code: string; readonly valueType: string; readonly sqlType: string }
-    | undefined
-  /** Present for an array, whose elements `column` and `previous` then describe. `valueType` is that of their keys. */
-  readonly array?: { readonly valueType: string | undefined }
+  /** Of a key or a reference. */
+  readonly strategy: EditStrategy | undefined
+  /** Present for an array, whose elements `column` and `previous` then describe. `strategy` is that of their keys. */
+  readonly array?: { readonly strategy: EditStrategy | undefined }
+  /** Set on a reference whose column, values and JavaScript type all stay, so that a plain declaration is still right. */
+  readonly mayStay?: boolean
   readonly primary: 'whole' | 'part' | 'no'
   /** The tables whose column of this name gets this same edit, which matters where they share a declaration. */
   readonly alike: readonly TableName[]

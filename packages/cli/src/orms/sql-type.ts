@@ -1,5 +1,5 @@
 import type { Column } from '@keywright/migrate/internal'
-import { CannotEdit } from './orm.js'
+import { CannotEdit, type ColumnEdit } from './orm.js'
 
 interface ParsedType {
   /** One spelling for each type: `int`, `bigint`, `varchar`, `char`, and others as they are. */
@@ -26,6 +26,19 @@ export function sqlTypeOf(type: string): ParsedType {
 
 export function sameType(a: string, b: string): boolean {
   return JSON.stringify(sqlTypeOf(a)) === JSON.stringify(sqlTypeOf(b))
+}
+
+/** A type in the short spelling that the ORMs' tools compare with, as `varchar(30)` for `character varying(30)`. */
+export function shortType(type: string): string {
+  return type
+    .toLowerCase()
+    .replace(/^character varying/, 'varchar')
+    .replace(/^character\b/, 'char')
+}
+
+/** Whether a key's column has a default or a generator, which `adopt --keep-default` leaves. */
+export function keepsDefault({ role, column }: ColumnEdit): boolean {
+  return role === 'key' && (column.generator !== undefined || column.default !== undefined)
 }
 
 /** A column's constant default as a JavaScript literal, in double quotes if it is text. */

@@ -3,7 +3,7 @@ import { dirname, join, relative, sep } from 'node:path'
 import type { Project } from '../project/project.js'
 import { appendAfter, remove } from './lists.js'
 import type { SourceFile } from './source-file.js'
-import { as, endOf, findAll, type Node, startOf, variablesIn } from './syntax.js'
+import { as, endOf, findAll, type Node, type NodeOf, startOf, variablesIn } from './syntax.js'
 import { nameOf, propertiesOf, requiredBy } from './values.js'
 
 interface NamedImport {
@@ -49,7 +49,7 @@ export function importName(file: SourceFile, module: string, name: string): stri
   const present = siblings.find((binding) => binding.imported === name)
   if (present) return present.local
   const usesRequire = isCommonJs(file)
-  const local = declaredNames(file).has(name) ? `kw${name.charAt(0).toUpperCase()}${name.slice(1)}` : name
+  const local = declaredNames(file).has(name) ? aliasOf(name) : name
   const entry = local === name ? name : `${name}${usesRequire ? ':' : ' as'} ${local}`
   const sibling = siblings.at(-1)
   if (sibling) {
@@ -66,6 +66,31 @@ export function importName(file: SourceFile, module: string, name: string): stri
   const at = previous ? file.afterComment(endOf(previous)) : startOf(file.program.body[0] ?? file.program)
   file.insert(at, previous ? `\n${line}` : `${line}\n`)
   return local
+}
+
+function aliasOf(name: string): string {
+  return `kw${name.charAt(0).toUpperCase()}${name.slice(1)}`
+}
+
+/** Gives an import its own name back, once the one that had it is gone, as `nanoid` is after Keywright's replaced it. */
+export function dropIdleAliases(file: SourceFile): void {
+  for (const { imported, local } of bindingsOf(file)) {
+    if (local !== aliasOf(imported)) continue
+    const isTaken =
+      declaredNames(file).has(imported) || mentionsIn(file).some(({ name }) => name === imported)
+    if (isTaken) continue
+    const binding = bindingsOf(file).find((each) => each.local === local) as NamedImport
+    const places = [binding.node, ...mentionsIn(file).filter(({ name }) => name === local)]
+    for (const node of places.sort((a, b) => startOf(b) - startOf(a))) file.replace(node, imported)
+  }
+}
+
+/** The variables that a file mentions outside its imports. */
+function mentionsIn(file: SourceFile): NodeOf<'Identifier'>[] {
+  const imports = bindingsOf(file).map(({ statement }) => statement)
+  const isImported = (node: Node): boolean =>
+    imports.some((statement) => startOf(node) >= startOf(statement) && startOf(node) < endOf(statement))
+  return variablesIn(file.program).filter((node) => !isImported(node))
 }
 
 export function isCommonJs(file: SourceFile): boolean {
@@ -89,13 +114,8 @@ function declaredNames(file: SourceFile): Set<string | undefined> {
 
 /** The imported names that nothing else in the file mentions. */
 export function unusedImports(file: SourceFile): Set<string> {
-  const names = variablesIn(file.program)
-  const isUsed = ({ local, statement }: NamedImport): boolean =>
-    names.some(
-      (node) =>
-        node.name === local && (startOf(node) < startOf(statement) || startOf(node) >= endOf(statement)),
-    )
-  return new Set(bindingsOf(file).flatMap((binding) => (isUsed(binding) ? [] : binding.local)))
+  const used = new Set(mentionsIn(file).map(({ name }) => name))
+  return new Set(bindingsOf(file).flatMap(({ local }) => (used.has(local) ? [] : local)))
 }
 
 /** Removes the imports that edits left unused, which `noUnusedLocals` would reject. */

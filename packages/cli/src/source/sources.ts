@@ -3,7 +3,7 @@ import { KeywrightError } from '@keywright/core'
 import type { ProjectDraft } from '../project/draft.js'
 import { filesUnder } from '../project/files.js'
 import type { Project } from '../project/project.js'
-import { dropUnusedImports, unusedImports } from './imports.js'
+import { dropIdleAliases, dropUnusedImports, unusedImports } from './imports.js'
 import { SOURCE_FILE, SourceFile } from './source-file.js'
 
 /** The project's source files whose text matches. Only those are ever parsed. */
@@ -20,7 +20,10 @@ export function sourcesMatching(project: Project, draft: ProjectDraft, pattern: 
 export function importTidier(files: readonly SourceFile[]): () => void {
   const before = files.map((file) => ({ file, text: file.text, unused: unusedImports(file) }))
   return () => {
-    for (const { file, text, unused } of before) if (file.text !== text) dropUnusedImports(file, unused)
+    for (const { file, unused } of before.filter(({ file, text }) => file.text !== text)) {
+      dropUnusedImports(file, unused)
+      dropIdleAliases(file)
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Strategy } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
-import { type DialectName, dialects } from '@keywright/sql/internal'
+import type { DialectName } from '@keywright/sql/internal'
 import { type Column, getTableName } from 'drizzle-orm'
 import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
 import { guardBuilders, type WriteBuilders } from '../hooks/builders.js'
@@ -11,7 +11,7 @@ import { codecOf } from './codec.js'
 import { declare, type KeyDeclaration } from './declaration.js'
 import { defaultKey } from './default-key.js'
 import { assertOptions, type KeyOptions, splitName, wrongColumn } from './options.js'
-import { storageOf } from './storage.js'
+import { storageOf, usualType } from './storage.js'
 
 /** The part of Drizzle's column builders that our helpers use. */
 export interface Builder {
@@ -51,8 +51,8 @@ function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly
   const [name, strategy, options = {}] = splitName(args)
   const resolve = (where: string): ResolvedKeyColumn => {
     const definition = definitionOf(strategy as Strategy, where)
-    assertOptions(options, { column: 'string', brand: 'string' }, where)
-    const sqlType = (options as KeyOptions).column ?? dialects[kit.dialect].columnType(definition.column)
+    assertOptions(options, { column: 'string', brand: 'string', keepDefault: 'boolean' }, where)
+    const sqlType = (options as KeyOptions).column ?? usualType(definition, kit.dialect)
     const storage = storageOf(definition, sqlType, kit.dialect, where)
     return { strategy: strategy as Strategy, definition, sqlType, storage }
   }
@@ -84,9 +84,12 @@ function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly
     describeData(column, definition, storage, (options as KeyOptions).column)
     declare(column, declaration)
     if (role === 'keyRef') return
-    assertNoOtherDefault(column, where)
+    const { keepDefault = false } = options as KeyOptions
+    assertNoOtherDefault(column, where, keepDefault)
     column.defaultFn = generated ? undefined : defaultKey(column, resolved.strategy, where)
-    if (!generated) return
+    const keepsCounter =
+      keepDefault && column.default === undefined && definition.column.kind.startsWith('int')
+    if (!generated && !keepsCounter) return
     if (kit.dialect === 'sqlite' && !column.primary) {
       throw wrongColumn(where, 'needs .primaryKey(): SQLite generates no other column.')
     }
@@ -94,10 +97,10 @@ function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly
   })
 }
 
-function assertNoOtherDefault(column: Column, where: string): void {
+function assertNoOtherDefault(column: Column, where: string, keepDefault: boolean): void {
   if (
     column.defaultFn === unbuilt &&
-    column.default === undefined &&
+    (keepDefault || column.default === undefined) &&
     !column.onUpdateFn &&
     !column.generated
   ) {
@@ -105,6 +108,6 @@ function assertNoOtherDefault(column: Column, where: string): void {
   }
   throw wrongColumn(
     where,
-    'gets its value from its strategy. Remove its .default(), .$defaultFn(), .$onUpdate() or .generatedAlwaysAs().',
+    'gets its value from its strategy. Remove its .default(), .$defaultFn(), .$onUpdate() or .generatedAlwaysAs(). A .default() for other writers may stay with { keepDefault: true }.',
   )
 }

@@ -5,6 +5,8 @@ export interface KeyOptions<Brand extends string = never> {
   readonly column?: string
   /** Types the key as `Branded<Key, Brand>`. It has no effect at run time. */
   readonly brand?: Brand
+  /** Declares that the database still fills the column for other writers: by its `.default()`, or else by counting. */
+  readonly keepDefault?: boolean
 }
 
 export interface VersionOptions {

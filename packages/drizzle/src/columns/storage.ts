@@ -1,10 +1,19 @@
 import type { Definition } from '@keywright/core/internal'
-import type { DialectName } from '@keywright/sql/internal'
+import { type DialectName, dialects } from '@keywright/sql/internal'
 import type { KeyDeclaration } from './declaration.js'
 import { wrongColumn } from './options.js'
 
 const WIDE_INTEGER = /^(bigint|int8|bigserial|serial8|numeric|decimal)\b/
 const NARROW_INTEGER = /^((tiny|small|medium)?int(eger|2|4)?|(small)?serial[24]?)\b/
+
+/** The SQL type of a key that names none. */
+export function usualType({ column }: Definition, dialect: DialectName): string {
+  if (dialect !== 'mysql' || column.kind !== 'text' || !column.caseSensitive)
+    return dialects[dialect].columnType(column)
+  // With a collation in the type, "drizzle-kit push" would see a change each time, and offer to empty the table.
+  // Sixteen bytes would be taken for a UUID.
+  return `varbinary(${column.length === 16 ? 17 : column.length})`
+}
 
 /** How a key sits in a column of this SQL type. Throws `INVALID_OPTION` if it plainly cannot. */
 export function storageOf(

@@ -1,6 +1,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { OwnTableAccess } from './access.js'
 import type { Generators } from './generators.js'
+import type { Column } from './model.js'
 import type { OwnTriggers } from './own-triggers.js'
 
 /**
@@ -19,6 +20,12 @@ export interface Capabilities {
   readonly hasBinaryUuids?: boolean
   /** Whether a column gets another collation only as its values are written anew. */
   readonly collatesByRewrite?: boolean
+  /** Whether a `char(n)` column gives shorter text back with spaces added. */
+  readonly padsChar?: boolean
+  /** Whether a text column takes two values that differ only in letter case for equal. */
+  ignoresCase(column: Pick<Column, 'type' | 'collation'>): boolean
+  /** What makes a text column compare byte by byte. */
+  bytewise(column: Pick<Column, 'type' | 'collation'>): Partial<Pick<Column, 'type' | 'collation'>>
 
   // Foreign keys
   /** Whether a reference is compared under its target's collation, whatever its own is. */

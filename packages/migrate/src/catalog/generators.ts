@@ -10,3 +10,6 @@ export interface Generators {
   /** Has a column's generator go on after `last`, an integer expression. It never moves one back. */
   resume(place: Place, last: string, sequence: Sequence | undefined): string[]
 }
+
+/** No sequence counts this far ahead: at a thousand keys a second it would take 34 years. Time-based keys lie beyond. */
+export const SEQUENCE_REACH: bigint = 2n ** 40n

@@ -1,35 +1,27 @@
-import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
-import { findTables, label, labels, tableAt } from '../catalog/lookup.js'
-import type { Column, Place } from '../catalog/model.js'
-import { type Follower, isPlain, placeLabel, placesOf } from '../catalog/references.js'
-import { elementOf, familyOf, integerRange, isWide, sameType, textLength } from '../catalog/types.js'
+import { definitionOf } from '@keywright/core/internal'
+import { findTables, label, labels } from '../catalog/lookup.js'
+import type { Place } from '../catalog/model.js'
+import { type Follower, placeLabel, placesOf } from '../catalog/references.js'
+import { elementOf, familyOf, integerRange, isWide, textLength } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
-import { MAPS } from './draft/own-tables.js'
-import { keyColumns, type Value, workColumn } from './draft/reshape.js'
+import { keyColumns, workColumn } from './draft/reshape.js'
 import { seeAllRows } from './draft/row-security.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from './keys/counters.js'
 import { highMarks } from './keys/generators.js'
 import { handOver } from './keys/hand-over.js'
+import { isFilled, refuseOtherType, settleDefault } from './keys/kept-default.js'
 import { holds, keyType } from './keys/key-type.js'
 import { NEW_KEY } from './keys/new-keys.js'
 import { OldKeys } from './keys/old-keys.js'
+import { adoptStrings } from './keys/string-keys.js'
+import { guardNarrowing, lengthAsText, remap, setRoles } from './references/follow-keys.js'
 import {
-  fitFollower,
-  guardNarrowing,
-  lengthAsText,
-  remap,
-  rewriteFollower,
-  setRoles,
-} from './references/follow-keys.js'
-import {
-  checkFollowers,
   declareLinks,
   followKeys,
   guardFollowers,
   refuseChangingConditions,
-  refuseDefaults,
   showFollowers,
   singleKey,
 } from './references/followers.js'
@@ -41,6 +33,8 @@ import { widenFollowers } from './widen.js'
 export interface AdoptRequest extends Target, Followed {
   readonly kind: 'adopt'
   readonly tables: readonly string[]
+  /** Whether the database goes on filling in the keys that an insert leaves out. */
+  readonly keepDefault?: boolean | undefined
 }
 
 /** Lets a strategy make a table's next keys. The existing ones stay, in a type that holds both. */
@@ -49,17 +43,26 @@ export const adopt: Change<AdoptRequest> = {
   usage: {
     operands: '<table...>',
     summary: 'keep existing keys, and hand new ones to a strategy',
-    flags: [...TO, ALSO, LEAVE],
-    example: 'users --to tsid',
+    flags: [
+      ...TO,
+      { flags: '--keep-default', help: 'the database goes on filling in keys that an insert leaves out' },
+      ALSO,
+      LEAVE,
+    ],
+    example: 'users --to flake53',
     request: (tables, flags) => ({ kind: 'adopt', tables, ...flags }),
   },
   followsReferences: true,
+  keepsOldKeys: true,
   namedTables: ({ tables }) => tables,
   draft: draftAdopt,
 }
 
 const PARTITIONS_COLLIDE =
   'Partitions would collide with the keys that the old application makes meanwhile. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
+
+const DEFAULT_IS_REPLACED =
+  'An online adopt cannot keep a default. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
 
 function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
   const { column: spec, source } = definitionOf(request.to, 'The option --to')
@@ -74,22 +77,22 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
   const allMaps = userMapsOf(draft.catalog, request, roots.map(withHolders))
   for (const [at, root] of roots.entries()) {
     const maps = allMaps[at] as UserMaps
+    settleDefault(draft, request, root)
     const family = familyOf(root.column)
-    if (spec.kind.startsWith('int') && family === 'integer') adoptIntegers(draft, request, root, maps)
-    else if (spec.kind === 'uuid' && ['uuid', 'text', 'binary'].includes(family))
-      adoptUuids(draft, request, root, maps)
-    else if (spec.kind === 'text' && family === 'text') adoptText(draft, request, root, spec)
+    const isInteger = spec.kind.startsWith('int')
+    if (isInteger && family === 'integer') adoptIntegers(draft, request, root, maps)
+    else if (!isInteger && ['uuid', 'text', 'binary'].includes(family))
+      adoptStrings(draft, request, root, maps)
     else {
       throw refusal(
         `${placeLabel(root)} is ${root.column.type}, and cannot hold both its keys and ${request.to.name} ones. Use rekey to replace them, or add-key for a second key.`,
       )
     }
-    draft.setColumn(root, { generator: undefined, default: undefined })
+    if (isFilled(draft.currentColumn(root))) refuseOtherType(draft, root)
     setRoles(draft, root)
     handOver(draft, root, request.to)
     startCounter(draft, request, root)
     showFollowers(draft, root)
-    draft.notes.push(['deploy-application', placeLabel(root)])
   }
   refuseChangingConditions(draft, ({ table, column }) => draft.down.valuesOf(table).has(column.name))
   return {
@@ -101,8 +104,13 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
       needs: turnsToOrFromBytes(draft, root) ? undefined : spec,
       outgrowsHolders: outgrowsHolders(draft, request, root),
     })),
-    onlineRefusal: source.kind === 'partitioned' ? PARTITIONS_COLLIDE : undefined,
+    onlineRefusal: onlineRefusalOf(request),
   }
+}
+
+function onlineRefusalOf({ to, keepDefault }: AdoptRequest): string | undefined {
+  if (definitionOf(to).source.kind === 'partitioned') return PARTITIONS_COLLIDE
+  return keepDefault ? DEFAULT_IS_REPLACED : undefined
 }
 
 /** A UUID as bytes no longer equals its own text, so a copy of it stops matching. */
@@ -166,65 +174,4 @@ union all select ${key}, ${highest} + row_number() over (order by ${key}) from $
   draft.down.record.push(maps.followBack(lookup))
   remap(draft, 'down', root, lookup)
   guardFollowers(draft, root, 'down')
-}
-
-function adoptUuids(draft: Draft, request: AdoptRequest, root: Follower, maps: UserMaps): void {
-  const { syntax } = draft
-  const native = familyOf(root.column) !== 'text' && request.type === undefined
-  const type = native ? root.column : keyType(draft, request, root.table, root.column.name)
-  const wasText = familyOf(root.column) === 'text'
-  const losesCase = wasText && familyOf(type) !== 'text'
-  if (wasText) guardUuids(draft, root, losesCase)
-  if (sameType(type.type, root.column.type)) return
-  checkFollowers(draft, root)
-  refuseDefaults(root)
-  guardFollowers(draft, root, 'up')
-  // Without Keywright's tables there is no key map, and a strategy that needs none should not bring them.
-  if (losesCase && tableAt(draft.catalog, { name: MAPS })) draft.up.record.push(maps.lowerUuids())
-  const cast = (value: string, from: Column, to: Column): string =>
-    syntax.fromText(syntax.toText(value, from), to)
-  const convert = (from: Column, to: Column): Value => ({
-    kind: 'expression',
-    sql: (column) => cast(column(from.name), from, to),
-  })
-  for (const place of placesOf(root)) {
-    const column = fitFollower(draft, place, type)
-    if (!isPlain(place)) {
-      const key = draft.currentColumn(root)
-      rewriteFollower(draft, 'up', root, place, (value) => cast(value, root.column, key))
-      rewriteFollower(draft, 'down', root, place, (value) => cast(value, key, root.column))
-      continue
-    }
-    if (familyOf(column) === familyOf(place.column)) continue
-    draft.up.valuesOf(place.table).set(column.name, convert(place.column, column))
-    draft.down.valuesOf(place.table).set(column.name, convert(column, place.column))
-  }
-  if (!placesOf(root).every(isPlain)) guardFollowers(draft, root, 'down')
-}
-
-function guardUuids({ syntax, up }: Draft, root: Place, losesCase: boolean): void {
-  const [key, where] = [`t.${syntax.quote(root.column.name)}`, placeLabel(root)]
-  up.guardRows(root.table, [], {
-    expected: `Checks that every ${where} is a UUID.`,
-    problem: `${where} holds values that are no UUIDs. Use rekey to replace them.`,
-    where: `not (${syntax.isUuid(key)})`,
-  })
-  if (!losesCase) return
-  up.guardData(
-    `Checks that no two of ${where} differ only in letter case.`,
-    `${where} holds UUIDs that differ only in letter case. Give one of each pair another key first.`,
-    `select lower(${key}) as uuid from ${syntax.table(root.table)} as t group by lower(${key}) having count(*) > 1`,
-  )
-}
-
-function adoptText(draft: Draft, request: AdoptRequest, root: Follower, spec: ColumnSpec): void {
-  const type = holds(draft, root.column, spec)
-    ? root.column.type
-    : keyType(draft, request, root.table, root.column.name).type
-  for (const place of placesOf(root)) {
-    const column = elementOf(place.column)
-    if (familyOf(column) !== 'text' || holds(draft, column, spec)) continue
-    fitFollower(draft, place, { type, collation: column.collation }, spec)
-    guardNarrowing(draft, place)
-  }
 }

@@ -21,6 +21,8 @@ export interface Change<Request extends AnyRequest, Flags = FlagsOf<Request>> {
   readonly onlyRetypes?: boolean
   /** Whether rows get other keys, so that any text that spells the old ones out goes stale. */
   readonly replacesKeys?: boolean
+  /** Whether a strategy's keys come to stand beside older ones, which may have another format. */
+  readonly keepsOldKeys?: boolean
   /**
    * Present if it only adds to a table, so that the next change can be planned on top of a migration that has not
    * run. Gives the request with which that migration is worked out again.

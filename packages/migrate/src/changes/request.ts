@@ -1,4 +1,5 @@
 import type { Strategy } from '@keywright/core'
+import type { ValueType } from '@keywright/core/internal'
 import type { TableName } from '@keywright/sql/internal'
 import type { Reference } from '../catalog/model.js'
 
@@ -61,6 +62,10 @@ export interface DeclaredColumn {
    * row, the database's `counter` gives it, or a strategy or a default makes a `unique` one.
    */
   readonly role: 'version' | 'chosen' | 'derived' | 'counter' | 'unique'
+  /** Of a key of Keywright's. Absent if only running the source would tell. */
+  readonly strategy?: Strategy | undefined
+  /** The JavaScript type of an integer, where the declaration itself decides it. */
+  readonly valueType?: ValueType | undefined
 }
 
 export interface PlanOptions {

@@ -1,7 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import type { Column, Place, Table } from '../catalog/model.js'
-import type { Retyping } from '../changes/repairs.js'
 import type { MigrationConnection } from '../connection.js'
 
 /** How long doctor waits for a locked table before it leaves that one out. */
@@ -15,10 +14,6 @@ export interface Examining {
   complete?(connection: MigrationConnection, catalog: Catalog, table: Table): Promise<Table>
   /** Absent where the server has no sequences. */
   readonly sequences?: SequenceQueries | undefined
-  /** Whether a text column takes two values that differ only in letter case for equal. */
-  ignoresCase(column: Column): boolean
-  /** What makes a text column compare byte by byte. */
-  bytewise(column: Column): Retyping
   /** A sentence on what it costs to keep UUIDs in a text column. `undefined` if no type would be better. */
   uuidTextCost(column: Column): string | undefined
   /** The longest text column that can surely be in a primary key. */
@@ -30,7 +25,7 @@ export interface SequenceQueries {
   feeding(column: Column): TableName | undefined
   /** Selects its next value, increment and maximum, with spaces between, as `found`. A cycling one gives no row. */
   state(sequence: TableName): string
-  /** A statement that moves a sequence past a key's highest value. It never lowers the sequence. */
+  /** A statement that moves a sequence past `highest`, and any key within its reach that has come since. It never lowers the sequence. */
   catchUp(key: Place, sequence: SequenceState, highest: bigint): string
 }
 

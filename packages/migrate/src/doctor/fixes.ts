@@ -18,6 +18,7 @@ export function command(request: ChangeRequest, verb: 'apply' | 'generate' = 'ap
   if ('column' in request && request.column) args.push('--column', request.column)
   if ('columns' in request) args.push('--columns', request.columns.join(','))
   if ('to' in request) args.push('--to', request.to.name)
+  if ('type' in request && request.type) args.push('--type', request.type)
   return { kind: 'command', args }
 }
 

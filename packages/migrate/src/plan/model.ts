@@ -19,6 +19,8 @@ export interface Plan {
   /** Whether the steps create Keywright's own tables, which the ORM's schema may have to declare. */
   readonly includesSetup: boolean
   readonly tables: readonly TableChange[]
+  /** The tables that stay as they are in the database, and that an ORM's schema must declare anew. */
+  readonly redeclared?: readonly TableChange[] | undefined
   /** The references that lead to or from those tables, which `verify` follows. */
   readonly links: readonly { readonly before: CountedLink; readonly after: CountedLink }[]
   readonly tree: readonly TreeNode[]

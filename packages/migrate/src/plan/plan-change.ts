@@ -79,6 +79,7 @@ export function lockingPlan(change: DraftedChange): Plan {
     includesSetup,
     // Another database has other partitions, and an ORM knows only their parent.
     tables: tables.filter(({ before }) => !before.isPartition),
+    redeclared: draft.redeclared.filter(({ before }) => !before.isPartition),
     links: linksToVerify(draft, up),
     tree: draft.tree,
     merges: draft.merges,

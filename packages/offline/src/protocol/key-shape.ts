@@ -15,6 +15,7 @@ export interface LeasedPart extends KeyPart {
 const LOCAL_IDS = 2 ** 31 - 1
 const HILO_BLOCK = 1000
 const TEXT_KEY_LENGTH = 768
+const UUID_TEXT = /^\s*[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\s*$/i
 
 export function sourceOf({ strategy }: KeyPart): KeySource {
   return definitionOf(strategy).source
@@ -86,8 +87,15 @@ export class KeyShape {
         { entity },
       )
     }
-    if (kind === 'uuid' && typeof value === 'string') return String(strategy.parse(value))
-    if (kind === 'text' && isText(value) && value !== '' && value.length <= TEXT_KEY_LENGTH) return value
+    if (kind === 'uuid' && typeof value === 'string' && UUID_TEXT.test(value))
+      return String(strategy.parse(value))
+    if (
+      (kind === 'text' || kind === 'uuid') &&
+      isText(value) &&
+      value !== '' &&
+      value.length <= TEXT_KEY_LENGTH
+    )
+      return value
     const digits = kind === 'int32' || kind === 'int64' ? integerText(value) : undefined
     const limit = kind === 'int32' ? 2 ** 31 : valueType === 'number' ? 2 ** 53 : Number.POSITIVE_INFINITY
     if (digits !== undefined && Math.abs(Number(digits)) < limit) return digits

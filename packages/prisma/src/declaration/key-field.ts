@@ -59,6 +59,7 @@ function defaultProblem(key: KeyInfo, strategy: Strategy, where: string): string
   if (kind === 'database') {
     return key.default === 'autoincrement' ? undefined : 'identity() needs @default(autoincrement()).'
   }
+  if (key.default === 'kept') return undefined
   // While a column still has its sequence, hilo() draws from it, or refuses where it cannot.
   if (key.default === 'dbgenerated' || (kind === 'hilo' && key.default === 'autoincrement')) return undefined
   const reason = key.default

@@ -52,7 +52,7 @@ export interface StrategyField {
 export interface KeyInfo extends StrategyField {
   /** The `@db` attribute's name and arguments. */
   readonly nativeType?: readonly [string, readonly string[]]
-  /** The function in `@default(...)`: `dbgenerated` only if it has no argument. */
+  /** The function in `@default(...)`: `dbgenerated` only if it has no argument, and `kept` under `@keepDefault`. */
   readonly default?: string
 }
 

@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 
-const NAMES = ['key', 'keyRef', 'version', 'brand'] as const
+const NAMES = ['key', 'keyRef', 'keepDefault', 'version', 'brand'] as const
 type Name = (typeof NAMES)[number]
 
 /** The text between each annotation's brackets, or `''` where it has none. */

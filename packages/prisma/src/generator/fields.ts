@@ -14,7 +14,7 @@ const VERSION_OPTIONS: readonly string[] = [
   'errors:keywright',
 ]
 
-export function readKey(model: string, field: DmmfField, text: string): KeyInfo {
+export function readKey(model: string, field: DmmfField, text: string, keepsDefault: boolean): KeyInfo {
   if (field.kind !== 'scalar' || field.isList || !field.isRequired) {
     throw invalid('a key must be a required String, BigInt or Int field, without ? or [].')
   }
@@ -23,10 +23,18 @@ export function readKey(model: string, field: DmmfField, text: string): KeyInfo 
     type: field.type,
     ...(field.nativeType && { nativeType: field.nativeType }),
     ...(field.default !== undefined && { default: defaultName(field.default) }),
+    ...(keepsDefault && { default: keptDefault(field.default) }),
     strategy: readStrategy('@key', text),
   }
   if (typeof key.strategy === 'string') checkKeyField(model, key, buildStrategy(parseStrategy(text)))
   return key
+}
+
+/** Prisma's own defaults, such as `cuid()`, would serve no other writer. */
+function keptDefault(value: unknown): string {
+  const { name } = (value ?? {}) as { name?: string }
+  if (name === 'autoincrement' || name === 'dbgenerated') return 'kept'
+  throw invalid('@keepDefault is for a default of the database: autoincrement() or dbgenerated("...").')
 }
 
 /** A field that holds another row's key, though no relation says so. */

@@ -110,7 +110,8 @@ function readModel(model: DmmfModel, problems: string[]): AnnotatedField {
 }
 
 function readField(model: DmmfModel, field: DmmfField, declared: AnnotatedField): void {
-  const { key, keyRef, version, brand } = readAnnotations(field.documentation)
+  const { key, keyRef, keepDefault, version, brand } = readAnnotations(field.documentation)
+  if (keepDefault !== undefined && key === undefined) throw invalid('@keepDefault goes beside @key.')
   if (brand !== undefined) {
     if (key === undefined)
       throw invalid('@brand goes beside @key. Fields that refer to the key take its brand.')
@@ -123,7 +124,7 @@ function readField(model: DmmfModel, field: DmmfField, declared: AnnotatedField)
   }
   if (key !== undefined) {
     if (version !== undefined) throw invalid('a field cannot be both a key and the version.')
-    const info = readKey(model.name, field, key)
+    const info = readKey(model.name, field, key, keepDefault !== undefined)
     const source =
       typeof info.strategy === 'string' ? definitionOf(buildStrategy(parseStrategy(key))).source : undefined
     const needed = source?.kind === 'derived' ? source.fields : []

@@ -11,3 +11,9 @@ export function needsByteOrder(strategy: Strategy, dialect: DialectName): boolea
   const ordered = source.kind === 'derived' || strategy.name === 'reverseTicks'
   return ordered && column.kind === 'text' && dialect === 'postgres'
 }
+
+/** Whether two of a strategy's keys may differ only in letter case, so that its column must compare byte by byte. */
+export function isCaseSensitive(strategy: Strategy | undefined): boolean {
+  const column = strategy && definitionOf(strategy).column
+  return column?.kind === 'text' && column.caseSensitive === true
+}

@@ -31,7 +31,7 @@ export function mapKeysOf<Tx>(
       // Not before a key is needed: a map that is only read may name any strategy.
       draw: (count, session) => keys.ofStrategy(strategy, `The key map "${name}"`)(count, session),
       valueType: definitionOf(strategy).valueType,
-      parse: (key) => wait(strategy.parse(key)),
+      parse: (key, session) => keys.spellings.ofStrategy(strategy, key, session),
     }
   }
   const model = host.entity(source)

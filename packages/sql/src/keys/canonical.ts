@@ -57,6 +57,15 @@ function integerOf(column: KeyColumn, value: KeyValue): bigint {
   }
 }
 
+/** Whether text is one of the strategy's keys, in its one spelling. */
+export function isCanonical(strategy: Strategy, text: string): boolean {
+  try {
+    return strategy.parse(text) === text
+  } catch {
+    return false
+  }
+}
+
 function canonicalText(strategy: Strategy, text: string): string {
   try {
     const key = strategy.parse(text)

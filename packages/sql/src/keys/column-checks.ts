@@ -4,11 +4,13 @@
  */
 import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
+import { isCaseSensitive } from '../dialect/byte-order.js'
 import { type ColumnFacts, readColumnFacts } from '../dialect/column-facts.js'
 import type { EntityModel, Field, Host, KeyField } from '../host.js'
 import { liveGenerator } from '../lease/column.js'
 import type { Task } from '../task.js'
 import { generatorOf } from '../versions/first-version.js'
+import { assertLetterCaseCounts } from './letter-case.js'
 import { sourceOf } from './plan.js'
 import { findsPrefixes, hasPrefixRanges } from './prefix-order.js'
 
@@ -60,6 +62,8 @@ export class ColumnChecks<Tx> {
           sound = false
           const remedy = this.#host.dialect.orderByBytes?.(model.table, field.column, facts.type)
           disordered.push({ title: `"${model.table.name}.${field.column}"`, remedy })
+        } else if ('strategy' in field && isCaseSensitive(field.strategy)) {
+          yield* assertLetterCaseCounts(this.#host.dialect, session, model, field)
         } else {
           this.#checkGenerator(model, field, facts)
         }
@@ -79,6 +83,7 @@ export class ColumnChecks<Tx> {
     return [
       ...model.keys.filter((field) => countersFollowKeys && isTimed(field)),
       ...model.keys.filter((field) => collated && hasPrefixRanges(field.strategy)),
+      ...model.keys.filter((field) => isCaseSensitive(field.strategy)),
       ...model.primaryKey.filter((part) => countersCanRepeat && model.version && counted(part)),
     ]
   }

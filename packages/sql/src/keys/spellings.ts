@@ -3,6 +3,7 @@
  * before Keywright. That row must stay reachable, and references to it must match it. So a spelling that is
  * not canonical is looked up first: it is kept if it is stored, and made canonical if it is not.
  */
+import type { KeyValue, Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import type { Session } from '../connection.js'
 import { readColumnFacts } from '../dialect/column-facts.js'
@@ -11,7 +12,7 @@ import type { EntityModel, Host, KeyColumn } from '../host.js'
 import { copyWith, type Row } from '../row.js'
 import { join, raw, sql } from '../statement.js'
 import { type Awaitable, run, type Task, wait } from '../task.js'
-import { canonicalKey, holdsIntegers, keyColumnOf } from './canonical.js'
+import { canonicalKey, holdsIntegers, isCanonical, keyColumnOf } from './canonical.js'
 
 /** A filter must match its own column. A value that is written must match the key that it refers to. */
 export type KeyUse = 'filter' | 'value'
@@ -29,6 +30,11 @@ interface Doubt {
 type KeyProperty = { readonly property: string; readonly column: KeyColumn; readonly primary: boolean }
 
 const SPELLINGS_PER_READ = 500
+
+/** All versions of UUID share one format, so their strategies count as one here. */
+function formatOf(strategy: Strategy): string {
+  return definitionOf(strategy).column.kind === 'uuid' ? 'uuid' : strategy.name
+}
 
 export class Spellings<Tx> {
   readonly #host: Host<Tx>
@@ -81,6 +87,20 @@ export class Spellings<Tx> {
     )
   }
 
+  /** A key of a strategy, or an older id that a row of an entity with such keys has. Throws as `parse` does. */
+  *ofStrategy(strategy: Strategy, key: unknown, session: Session<Tx>): Task<KeyValue> {
+    const mayBeOld =
+      typeof key === 'string' &&
+      !key.includes('\0') &&
+      !holdsIntegers({ strategy }) &&
+      !isCanonical(strategy, key)
+    for (const holder of mayBeOld ? this.#keysOfFormat(strategy) : []) {
+      const stored = yield* this.#storedIn(holder, [key as string], session)
+      if (stored.includes(key)) return key as string
+    }
+    return strategy.parse(key)
+  }
+
   /** The row itself if nothing changes, and else a copy. */
   #spellRow(model: EntityModel<Tx>, row: Row, spell: Spell, useOf: (primary: boolean) => KeyUse): Row {
     let spelled = row
@@ -127,11 +147,12 @@ export class Spellings<Tx> {
     const { target } = column
     if (use === 'filter' || target === undefined) return [column]
     if (target !== 'unknown') return [target]
-    // All versions of UUID share one format, so their strategies count as one here.
-    const formatOf = ({ strategy }: KeyColumn): string =>
-      definitionOf(strategy).column.kind === 'uuid' ? 'uuid' : strategy.name
+    return [...this.#keysOfFormat(column.strategy), column]
+  }
+
+  #keysOfFormat(strategy: Strategy): KeyColumn[] {
     const keys = this.#host.entities.flatMap((model) => model.keys.map((field) => keyColumnOf(model, field)))
-    return [...keys.filter((key) => formatOf(key) === formatOf(column)), column]
+    return keys.filter((key) => formatOf(key.strategy) === formatOf(strategy))
   }
 
   *#storedIn(holder: KeyColumn, spellings: readonly string[], session: Session<Tx>): Task<unknown[]> {

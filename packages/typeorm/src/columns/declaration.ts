@@ -8,6 +8,8 @@ export interface TypeOrmKeyOptions
   extends Omit<ColumnOptions, 'transformer' | 'generated' | 'insert' | 'array'> {
   /** The column's SQL type, such as `'varchar(64)'`. `'binary(16)'` holds a UUID on MySQL and MariaDB. */
   readonly column?: string
+  /** Declares that PostgreSQL still fills the column for other writers, by a sequence or with a random UUID. */
+  readonly keepDefault?: boolean
 }
 
 export interface TypeOrmVersionOptions

@@ -25,7 +25,9 @@ export function keyColumn(strategy: Strategy, options: TypeOrmKeyOptions = {}): 
     ...columnOf({ role: 'key', strategy, options }),
     primary,
     ...(definition?.source.kind === 'database' && { generated: 'increment' }),
-  }
+    // To TypeORM's diff a serial and an identity are alike, and only for an identity does it insert a given value.
+    ...(options.keepDefault && { generated: definition?.column.kind === 'uuid' ? 'uuid' : 'identity' }),
+  } as EntitySchemaColumnOptions
 }
 
 /** A column of an `EntitySchema` that holds another entity's keys. A relation's join column needs none. */
@@ -45,6 +47,6 @@ export function versionColumn({
 
 function columnOf(declaration: KeyColumnRole): EntitySchemaColumnOptions {
   installHooks()
-  const { column: _column, length: _length, ...options } = declaration.options
+  const { column: _column, length: _length, keepDefault: _keepDefault, ...options } = declaration.options
   return { ...options, type: UNTYPED, transformer: carrierOf(declaration) } as EntitySchemaColumnOptions
 }

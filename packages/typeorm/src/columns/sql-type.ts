@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
-import { type Dialect, needsByteOrder } from '@keywright/sql/internal'
+import { type Dialect, isCaseSensitive, needsByteOrder } from '@keywright/sql/internal'
 import type { ColumnType, Driver } from 'typeorm'
 import type { KeyColumnRole } from './declaration.js'
 
@@ -40,7 +40,10 @@ export function sqlTypeOf(
   const sqlType = length === undefined ? chosen : { ...chosen, length: String(length) }
   const problem = problemOf(sqlType, definition, dialect, driver)
   if (problem) throw refusal(label, problem)
-  return sqlType
+  // MySQL's usual collations ignore letter case.
+  const needsCollation =
+    dialect.name === 'mysql' && isCaseSensitive(declaration.strategy) && !sqlType.collation
+  return needsCollation ? { ...sqlType, collation: `${sqlType.charset ?? 'utf8mb4'}_bin` } : sqlType
 }
 
 function usualType(

@@ -49,7 +49,7 @@ export function modelOf(metadata: EntityMetadata): TypeOrmModel {
   return {
     metadata,
     keyColumns,
-    madeColumns: keyColumns.filter((column) => !column.isGenerated),
+    madeColumns: keyColumns.filter((column) => definitionOfColumn(column).source.kind !== 'database'),
     derivedColumns: keyColumns.filter((column) => definitionOfColumn(column).source.kind === 'derived'),
     integerKeyColumns: holders.filter((column) => definitionOfColumn(column).column.kind.startsWith('int')),
     keyInputs: metadata.columns.filter(

@@ -28,6 +28,7 @@ export function editorOf(context: OrmContext, schema: DrizzleSchema): SchemaEdit
   }
   const tidy = importTidier(config.files)
   return {
+    wideIntegers: { column: 'number', key: 'bigint' },
     table: (name) => new DrizzleTableEditor(editing, name),
     declareOwnTables(own): void {
       if (own.some((table) => !findTable(catalog, tables(), table))) declareOwnTables(context, config, own)

@@ -9,6 +9,8 @@ const OWN_TABLES = "// Keywright's own tables. Prisma would drop them if they we
 export function editorOf({ draft, catalog }: OrmContext, schema: PrismaSchema): SchemaEditor {
   const { datasource, source, isJoinTable } = schema
   return {
+    wideIntegers: { column: 'bigint', key: 'bigint' },
+    afterEdit: 'npx prisma generate',
     table: (table) => new ModelEditor(draft, schema, table),
     isJoinTable,
     declareOwnTables(tables): void {

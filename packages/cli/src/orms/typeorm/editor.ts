@@ -3,6 +3,7 @@ import { importTidier } from '../../source/sources.js'
 import { findNamed, findTable } from '../names.js'
 import { CannotEdit, type OrmContext, type SchemaEditor } from '../orm.js'
 import type { TypeOrmConfig } from './config.js'
+import { DIALECTS } from './dialects.js'
 import { type EntityContext, EntityEditor } from './editor/entity-editor.js'
 import { withLoadedNames } from './schema/loaded-names.js'
 import { linkOf, referencesOf } from './schema/references.js'
@@ -49,6 +50,10 @@ export function editorOf(
     },
   }
   return {
+    wideIntegers: {
+      column: DIALECTS[catalog.dialect].readsBigintAsNumber ? 'number' : 'string',
+      key: 'string',
+    },
     table: (table) => new EntityEditor(editing, table),
     isJoinTable: (table) =>
       !findTable(catalog, known, table) &&

@@ -95,6 +95,11 @@ export class Draft {
     return [...this.#changes.values()].filter(({ before, after }) => before !== after)
   }
 
+  /** The tables that stay as they are, although a column gets a role. */
+  get redeclared(): TableChange[] {
+    return [...this.#changes.values()].filter(({ before, after }) => before === after)
+  }
+
   /** The table as the change leaves it, so far. */
   current(table: Table): Table {
     return this.#changes.get(table)?.after ?? table

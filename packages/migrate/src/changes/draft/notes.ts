@@ -9,6 +9,10 @@ const SENTENCES = {
   'keeps-values': (column: string): string => `${column} exists already, and keeps its values.`,
   'deploy-application': (key: string): string =>
     `The database does not generate ${key} after this: deploy the application that uses Keywright with it.`,
+  'keeps-default': (key: string): string =>
+    `The database goes on filling in ${key} for seeds, raw SQL and old instances. Run adopt without --keep-default to end that.`,
+  'own-keys-pass': (key: string, strategy: string): string =>
+    `An insert that gives ${key} keeps that value. Remove any code that makes these keys, so that new rows get ${strategy} ones.`,
   'has-key-already': (table: string): string => `${table} has that primary key already.`,
   'old-key-stays-unique': (table: string, columns: string): string =>
     `The old key of ${table} (${columns}) stays unique, and keeps its references.`,

@@ -1,10 +1,24 @@
 import type { Strategy } from '@keywright/core'
-import { definitionOf, endTickOf, nodeRanges, type TimeLayout } from '@keywright/core/internal'
+import {
+  definitionOf,
+  endTickOf,
+  type KeySource,
+  nodeRanges,
+  type TimeLayout,
+} from '@keywright/core/internal'
 import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
+import { randomTextFormat } from './random-text.js'
 
 /** How a strategy's keys are computed in SQL. */
-type KeyFormat = { readonly kind: 'random'; readonly key: string } | { readonly kind: 'counter' } | TimeFormat
+type KeyFormat = RandomFormat | { readonly kind: 'counter' } | TimeFormat
+
+export interface RandomFormat {
+  readonly kind: 'random'
+  /** The names of the values that `key` reads, each of 60 random bits. */
+  readonly noises: readonly string[]
+  readonly key: string
+}
 
 export interface TimeFormat {
   readonly kind: 'time'
@@ -15,16 +29,28 @@ export interface TimeFormat {
   readonly perTick: bigint
   /** Whether `key` uses `noise`, which is 60 random bits. */
   readonly noisy: boolean
-  /** An integer or canonical text that rises with the tick, and then with the counter. */
+  /** An integer or canonical text that is ordered by the tick, and then by the counter. */
   key(tick: string, counter: string, noise: string): string
 }
 
 const BASE32 = '0123456789abcdefghjkmnpqrstvwxyz'
 const UNIX = { kind: 'time', epochMs: 0, unitMs: 1, endTick: 2 ** 48, perTick: 4096n } as const
 
+const OF_ONE_APPLICATION = 'each belongs to the application that made its row'
+
+/** Why SQL cannot make the keys of the other strategies. */
+const OBSTACLES: Partial<Record<KeySource['kind'], string>> = {
+  local: "they come from the application's own code or node",
+  derived: 'the application computes each from its row',
+  partitioned: OF_ONE_APPLICATION,
+  'app-id': OF_ONE_APPLICATION,
+  'local-id': OF_ONE_APPLICATION,
+  database: 'the database makes them only as it inserts rows',
+}
+
 /** Throws `MIGRATION_REFUSED` for a strategy whose keys SQL cannot make. */
 export function formatOf(syntax: Syntax, strategy: Strategy): KeyFormat {
-  const { source, base32Head } = definitionOf(strategy, 'The option --to')
+  const { source, column, base32Head, alphabets } = definitionOf(strategy, 'The option --to')
   if (source.kind === 'hilo' || source.kind === 'pooled') return { kind: 'counter' }
   if (source.kind === 'fixed-node' || source.kind === 'leased-node') {
     const { layout } = source
@@ -36,12 +62,16 @@ export function formatOf(syntax: Syntax, strategy: Strategy): KeyFormat {
     }
     return integerFormat(layout, node)
   }
-  if (strategy.name === 'uuidv4') return { kind: 'random', key: syntax.randomUuid }
+  if (alphabets && column.kind === 'text')
+    return { kind: 'random', ...randomTextFormat(syntax, strategy.name, column.length, alphabets) }
+  if (strategy.name === 'uuidv4') return { kind: 'random', noises: [], key: syntax.randomUuid }
+  if (strategy.name === 'uuidv6') return uuidv6Format(syntax)
+  if (strategy.name === 'reverseTicks') return reverseTicksFormat(syntax)
   if (strategy.name === 'uuidv7') return uuidv7Format(syntax)
   if (strategy.name === 'ulid') return base32Format(syntax, '', BASE32.toUpperCase())
   if (strategy.name === 'typeid') return base32Format(syntax, base32Head ?? '', BASE32)
   throw refusal(
-    `A migration cannot make ${strategy.name} keys in SQL. Choose tsid, snowflake, flake53, uuidv4, uuidv7, ulid, typeid or hilo.`,
+    `A migration cannot make ${strategy.name} keys in SQL, as ${OBSTACLES[source.kind]}. Choose a strategy that makes keys on its own, such as uuidv7, flake53 or hilo.`,
   )
 }
 
@@ -73,6 +103,45 @@ function uuidv7Format(syntax: Syntax): TimeFormat {
         "'-7'",
         syntax.hex(counter, 3),
         `substr(${syntax.randomUuid}, 19)`,
+      ]),
+  }
+}
+
+/** The time counts steps of 100 ns from 1582, and the counter takes those within a millisecond. */
+function uuidv6Format(syntax: Syntax): TimeFormat {
+  return {
+    ...UNIX,
+    endTick: 100_000_000_000_000,
+    noisy: true,
+    key(tick, counter, noise) {
+      const time = `((${tick} + 12219292800000) * 10000 + ${counter})`
+      return syntax.concat([
+        syntax.hex(`(${time} >> 28)`, 8),
+        "'-'",
+        syntax.hex(`((${time} >> 12) & 65535)`, 4),
+        "'-6'",
+        syntax.hex(`(${time} & 4095)`, 3),
+        `substr(${syntax.randomUuid}, 19, 6)`,
+        // The multicast bit marks the node as random.
+        syntax.hex(`((${noise} & ${2 ** 48 - 1}) | ${2 ** 40})`, 12),
+      ])
+    },
+  }
+}
+
+/** The steps of 100 ns that are left until the year 10000, a falling count and random digits. */
+function reverseTicksFormat(syntax: Syntax): TimeFormat {
+  return {
+    ...UNIX,
+    // Later times would need leading zeros.
+    endTick: 150_000_000_000_000,
+    noisy: true,
+    key: (tick, counter, noise) =>
+      syntax.concat([
+        `((253402300800000 - ${tick}) * 10000 - 1)`,
+        "'-'",
+        syntax.hex(`(${2 ** 32 - 1} - ${counter})`, 8),
+        syntax.hex(noise, 16),
       ]),
   }
 }

@@ -76,10 +76,12 @@ export function keepHighMark(syntax: Syntax, key: Place, strategy: Strategy): St
  * On the way back: the highest keys that were ever given out for this column, each as SQL. They come from the
  * counters, and from a sequence that has stayed. One that the column's old type cannot reach is null.
  */
-export function highMarks({ catalog, syntax }: Draft, key: Place, strategy: Strategy): string[] {
+export function highMarks(draft: Draft, key: Place, strategy: Strategy): string[] {
+  const { catalog, syntax } = draft
   const { table, column } = key
   const counters = new Set([counterName(table, column.name), counterOf(strategy, key) ?? []].flat())
-  const isDropped = column.generator && 'owned' in column.generator && column.generator.owned
+  const isOwned = column.generator && 'owned' in column.generator && column.generator.owned
+  const isDropped = isOwned && !draft.currentColumn(key).generator
   const drawn = sequenceOf(catalog, column) && !isDropped ? syntax.highestIssued(table, column) : undefined
   return [...[...counters].map((counter) => highestCounted(syntax, counter)), ...(drawn ? [drawn] : [])].map(
     (mark) =>

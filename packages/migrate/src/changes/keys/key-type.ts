@@ -1,6 +1,6 @@
 import { KeywrightError } from '@keywright/core'
 import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
-import { needsByteOrder } from '@keywright/sql/internal'
+import { isCaseSensitive, needsByteOrder } from '@keywright/sql/internal'
 import { columnOf, label } from '../../catalog/lookup.js'
 import type { Column, Table, TypeFamily } from '../../catalog/model.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
@@ -40,5 +40,8 @@ export function keyType(draft: Draft, { to, type: wanted }: Target, table: Table
   const usual = sameType(type, draft.syntax.dialect.columnType(spec))
   if (usual && needsByteOrder(to, draft.catalog.dialect)) return { type, collation: draft.syntax.byteOrder }
   const collation = columnOf(table, name)?.collation ?? table.collation
-  return { type, collation: familyOf({ type }) === 'text' ? collation : undefined }
+  if (familyOf({ type }) !== 'text') return { type, collation: undefined }
+  const { ignoresCase, bytewise } = draft.catalog.capabilities
+  const text = { type, collation }
+  return isCaseSensitive(to) && ignoresCase(text) ? { ...text, ...bytewise(text) } : text
 }

@@ -10,7 +10,7 @@ import type { Draft } from '../draft/draft.js'
 import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
 import type { Target } from '../request.js'
 import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
-import { formatOf, type TimeFormat } from './formats.js'
+import { formatOf, type RandomFormat, type TimeFormat } from './formats.js'
 
 interface KeyRequest {
   readonly target: Target & { readonly timeColumn?: string | undefined }
@@ -44,12 +44,10 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   const counter = counterOf(target.to, place)
   let select: string
   if (format.kind === 'time') select = timedKeys(draft, request, rows, format)
+  else if (format.kind === 'random') select = randomKeys(syntax, place.column, rows, format)
   else {
-    const key =
-      format.kind === 'random'
-        ? asKey(syntax, format.key, place.column)
-        : `${counterStart(draft, counter as string, request.above)} + ${rows.rank([])}`
-    select = `select ${rows.carried}, ${key} from ${rows.from}`
+    const start = counterStart(draft, counter as string, request.above)
+    select = `select ${rows.carried}, ${start} + ${rows.rank([])} from ${rows.from}`
   }
   const lookup = draft.up.addLookup({
     keys,
@@ -110,6 +108,13 @@ function counterStart({ syntax, counted }: Draft, counter: string, above: KeyReq
   return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
 }
 
+function randomKeys(syntax: Syntax, column: Column, rows: KeylessRows, format: RandomFormat): string {
+  const noises = format.noises.map((name) => `, ${syntax.randomBits} as ${name}`).join('')
+  const key = asKey(syntax, format.key, column)
+  if (noises === '') return `select ${rows.carried}, ${key} from ${rows.from}`
+  return `select ${rows.names}, ${key}\nfrom (select ${rows.carried}${noises} from ${rows.from}) as drawn`
+}
+
 function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format: TimeFormat): string {
   const { target, place } = request
   const { syntax } = draft
@@ -141,7 +146,7 @@ function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format:
 }
 
 /** A subquery, so that the clock is read once for all rows. */
-function nowMs(syntax: Syntax): string {
+export function nowMs(syntax: Syntax): string {
   return `(select ${syntax.dialect.nowMs.text(syntax.dialect)})`
 }
 

@@ -8,6 +8,8 @@ export const capabilities: Capabilities = {
   enforcesTypes: true,
   convertsArguments: true,
   hasBinaryUuids: true,
+  ignoresCase: ({ collation = '' }) => collation.endsWith('_ci'),
+  bytewise: ({ collation }) => ({ collation: `${collation?.split('_')[0]}_bin` }),
   foreignKeysNeedEqualTypes: true,
   foreignKeysFreezeColumns: true,
   indexesForeignKeys: true,

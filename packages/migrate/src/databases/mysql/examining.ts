@@ -17,8 +17,6 @@ export function examiningFor({ product }: Catalog): Examining {
     beginReading: [`set session lock_wait_timeout = ${LOCK_WAIT_S}`, 'start transaction read only'],
     complete: withDefinitions,
     sequences: product === 'MariaDB' ? sequences : undefined,
-    ignoresCase: ({ collation = '' }) => collation.endsWith('_ci'),
-    bytewise: ({ collation }) => ({ collation: `${collation?.split('_')[0]}_bin` }),
     uuidTextCost: (column) =>
       textLength(column) > 36 ? 'char(36) holds them too, and keeps longer text out.' : undefined,
     longestKeyText: 255,

@@ -150,6 +150,8 @@ function addGenerator(table: string, old: Column, column: Column): string[] {
   if (!generator || !('sequence' in generator) || familyOf(column) !== 'integer') return setDefault
   const sequence = syntax.table(generator.sequence)
   if (old.generator) {
+    if ('always' in old.generator && old.generator.always !== generator.always)
+      return [`${alter} set generated ${generator.always ? 'always' : 'by default'}`]
     // An identity's sequence follows its column. One that others share may grow, but never shrink.
     const resize = generator.kind === 'serial' && (generator.owned || column.type === 'bigint')
     return resize && old.type !== column.type ? [`alter sequence ${sequence} as ${column.type}`] : []

@@ -6,10 +6,14 @@ import { generators } from './generators.js'
 import { ownTriggers } from './own-triggers.js'
 import { syntax } from './syntax.js'
 
-export function capabilities({ version: [major] }: CatalogData): Capabilities {
+export function capabilities({ version: [major], collations = [] }: CatalogData): Capabilities {
   return {
     enforcesTypes: true,
     collatesByRewrite: true,
+    padsChar: true,
+    ignoresCase: ({ type, collation }) =>
+      type === 'citext' || collations.some(({ name, deterministic }) => name === collation && !deterministic),
+    bytewise: ({ type }) => (type === 'citext' ? { type: 'text', collation: '"C"' } : { collation: '"C"' }),
     foreignKeysCanClearSomeColumns: major >= 15,
     generatorNeeds: 'nothing',
     generators,

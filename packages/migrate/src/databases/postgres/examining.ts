@@ -1,4 +1,4 @@
-import type { Catalog } from '../../catalog/catalog.js'
+import { SEQUENCE_REACH } from '../../catalog/generators.js'
 import { type Examining, LOCK_WAIT_S, type SequenceQueries } from '../examining.js'
 import { syntax } from './syntax.js'
 
@@ -21,17 +21,15 @@ const sequences: SequenceQueries = {
     const max = `max(${syntax.quote(column.name)})`
     // A sequence that counts in strides stays on its own values.
     const value = increment === 1n ? max : `${next} + (${max} - ${next}) / ${increment} * ${increment}`
-    return `select setval(${syntax.literal(sequence)}, ${value}) from ${syntax.table(table)} having ${value} >= (select last_value from ${sequence})`
+    const rows = `${syntax.table(table)} where ${syntax.quote(column.name)} < ${next + SEQUENCE_REACH}`
+    return `select setval(${syntax.literal(sequence)}, ${value}) from ${rows} having ${value} >= (select last_value from ${sequence})`
   },
 }
 
-export function examiningFor({ collations = [] }: Catalog): Examining {
+export function examiningFor(): Examining {
   return {
     beginReading: ['begin read only', SETTINGS],
     sequences,
-    ignoresCase: ({ type, collation }) =>
-      type === 'citext' || collations.some(({ name, deterministic }) => name === collation && !deterministic),
-    bytewise: ({ type }) => (type === 'citext' ? { type: 'text', collation: '"C"' } : { collation: '"C"' }),
     uuidTextCost: () =>
       'Each takes 37 bytes in the table, its indexes and every reference, where uuid takes 16.',
     longestKeyText: Number.POSITIVE_INFINITY,

@@ -6,6 +6,8 @@ export const capabilities: Capabilities = {
   enforcesTypes: false,
   integersHave64Bits: true,
   convertsArguments: true,
+  ignoresCase: ({ collation }) => collation?.toLowerCase() === 'nocase',
+  bytewise: () => ({ collation: undefined }),
   usesTargetCollation: true,
   foreignKeysFollowPrimaryKey: true,
   generatorNeeds: 'integer-primary-key',

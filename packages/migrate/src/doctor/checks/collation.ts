@@ -1,3 +1,4 @@
+import { isCaseSensitive } from '@keywright/sql/internal'
 import type { Collation, Column, Place } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import { familyOf } from '../../catalog/types.js'
@@ -9,7 +10,8 @@ import type { SampledKey } from '../read/index-ends.js'
 import { about } from '../wording.js'
 
 export async function checkCollations(exam: Examination, sampled: readonly SampledKey[]): Promise<Finding[]> {
-  const { catalog, database } = exam
+  const { catalog } = exam
+  const { ignoresCase, bytewise } = catalog.capabilities
   const findings: Finding[] = []
   const mended = new Set<Column>()
   const report = async (place: Place, message: string, parts: Retyping): Promise<void> => {
@@ -25,12 +27,13 @@ export async function checkCollations(exam: Examination, sampled: readonly Sampl
     collation ?? `the database's collation ${collationOf()?.locale}`
 
   for (const key of sampled) {
-    if (!database.ignoresCase(key.column) || !areMixedCaseTokens(key.sample)) continue
+    if (!ignoresCase(key.column)) continue
+    if (!isCaseSensitive(exam.declared(key)) && !areMixedCaseTokens(key.sample)) continue
     const how = key.column.type === 'citext' ? 'the type citext' : nameOf(key.column)
     await report(
       key,
       `${placeLabel(key)} holds ids in which letter case counts, but ${how} ignores it. A look-up can find another id's row, and two different ids can collide.`,
-      database.bytewise(key.column),
+      bytewise(key.column),
     )
   }
   for (const key of catalog.collations ? exam.keys() : []) {
@@ -40,7 +43,7 @@ export async function checkCollations(exam: Examination, sampled: readonly Sampl
     await report(
       key,
       `${placeLabel(key)} holds derived keys under ${nameOf(column)}, which does not sort byte by byte. A prefix range can find the wrong rows.`,
-      database.bytewise(column),
+      bytewise(column),
     )
   }
   for (const { from, to } of catalog.capabilities.usesTargetCollation ? [] : exam.pairs) {

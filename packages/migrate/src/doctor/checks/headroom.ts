@@ -14,11 +14,12 @@ const MAX_INT64: bigint = 2n ** 63n - 1n
 export async function checkHeadroom(exam: Examination, keys: readonly MeasuredKey[]): Promise<Finding[]> {
   const findings: Finding[] = []
   for (const key of keys) {
-    const { column, sequence, highest, issued } = key
+    const { column, sequence, highest, highestInReach, issued } = key
     const [, limit] = integerRange(column, exam.catalog)
     const drawn = sequence && sequence.next - sequence.increment
-    const used = [highest, issued, drawn].reduce<bigint>((most, each = 0n) => (each > most ? each : most), 0n)
-    if (sequence && sequence.max < limit && used * 2n > sequence.max && sequence.max > 0n) {
+    const used = highestOf([highest, issued, drawn])
+    const counted = highestOf([highestInReach, issued, drawn])
+    if (sequence && sequence.max < limit && counted * 2n > sequence.max && sequence.max > 0n) {
       // Others may draw from it, so it is never made as narrow as this column.
       const bounds = { type: 'bigint', falls: false, end: String(sequence.max) }
       const fix = runSql(
@@ -26,7 +27,7 @@ export async function checkHeadroom(exam: Examination, keys: readonly MeasuredKe
       )
       // MariaDB's sequences end just short of the largest bigint.
       if (sequence.max < MAX_INT64 - 1n)
-        findings.push(finding(key, used, sequence.max, `its sequence ${label(sequence.name)}`, fix))
+        findings.push(finding(key, counted, sequence.max, `its sequence ${label(sequence.name)}`, fix))
     }
     // Where nothing counts, a high value in a huge or tiny range is a hash, a time or a code.
     const counts = sequence !== undefined || issued !== undefined
@@ -34,6 +35,10 @@ export async function checkHeadroom(exam: Examination, keys: readonly MeasuredKe
       findings.push(finding(key, used, limit, column.type, await moreRoom(exam, key, limit)))
   }
   return findings
+}
+
+function highestOf(values: readonly (bigint | undefined)[]): bigint {
+  return values.reduce<bigint>((most, each = 0n) => (each > most ? each : most), 0n)
 }
 
 function finding(key: MeasuredKey, used: bigint, limit: bigint, limitedBy: string, fix: Fix): Finding {

@@ -11,7 +11,7 @@ export function checkSequences(exam: Examination, keys: readonly MeasuredKey[]):
   const { sequences } = exam.database
   if (!sequences) return []
   return keys.flatMap((key): Finding[] => {
-    const { sequence, highest } = key
+    const { sequence, highestInReach: highest } = key
     if (!sequence || highest === undefined || highest < sequence.next) return []
     // A sequence that ran out is often restarted below zero, where the range is still free.
     if (sequence.next < 0n && highest > 0n) return []

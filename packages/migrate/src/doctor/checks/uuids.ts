@@ -31,13 +31,14 @@ export function checkUuidTypes(exam: Examination, keys: readonly SampledKey[]): 
     const cost = exam.database.uuidTextCost(key.column)
     if (!cost || (declared && definitionOf(declared).column.kind !== 'uuid')) return []
     const to = declared && /^uuidv[467]$/.test(declared.name) ? declared : uuidv7()
+    const type = exam.syntax.dialect.columnType({ kind: 'uuid' })
     return [
       {
         code: 'UUID_AS_TEXT',
         severity: 'info',
         ...about(key),
         message: `${placeLabel(key)} is ${key.column.type}, and all ${key.sample.length} keys that were read are UUIDs. ${cost}${losesDefault(key)}`,
-        fix: command({ kind: 'adopt', tables: [typedTable(key.table)], to }),
+        fix: command({ kind: 'adopt', tables: [typedTable(key.table)], to, type }),
       },
     ]
   })

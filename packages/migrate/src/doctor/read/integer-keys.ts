@@ -1,4 +1,5 @@
 import { counterName } from '@keywright/sql/internal'
+import { SEQUENCE_REACH } from '../../catalog/generators.js'
 import { label, sameTable } from '../../catalog/lookup.js'
 import type { Place } from '../../catalog/model.js'
 import { familyOf } from '../../catalog/types.js'
@@ -11,6 +12,8 @@ import { orderedRows, seekable } from './index-ends.js'
 export interface MeasuredKey extends Place {
   /** Absent if the table is empty, or no index leads to it. */
   readonly highest: bigint | undefined
+  /** The same, without the keys that its sequence will never reach, such as time-based ones beside a kept default. */
+  readonly highestInReach: bigint | undefined
   /** The highest value that an `auto_increment`, an `autoincrement` or a counter of Keywright's has given out. */
   readonly issued: bigint | undefined
   readonly sequence: SequenceState | undefined
@@ -22,12 +25,26 @@ const integerOf = (text: string | undefined): bigint | undefined =>
 export async function readIntegerKeys(exam: Examination): Promise<MeasuredKey[]> {
   const { syntax, reader, records } = exam
   const keys = exam.keys().filter(({ column }) => familyOf(column) === 'integer')
+  const readHighest = (
+    places: readonly Place[],
+    where?: (key: Place) => string,
+  ): Promise<Map<Place, string[]>> =>
+    reader.probe(places, (key) => ({
+      about: label(key.table),
+      select: `select ${syntax.toText(`max(${syntax.quote(key.column.name)})`, key.column)} as found from ${orderedRows(exam, key)}${where?.(key) ?? ''}`,
+    }))
   // Rows first: a generator that is read after them cannot seem to lag behind an insert in between.
-  const highest = await reader.probe(seekable(exam, keys), ({ table, column }) => ({
-    about: label(table),
-    select: `select ${syntax.toText(`max(${syntax.quote(column.name)})`, column)} as found from ${orderedRows(exam, { table, column })}`,
-  }))
-  const sequences = await readSequences(exam, keys)
+  const highest = await readHighest(seekable(exam, keys))
+  const earlier = await readSequences(exam, keys)
+  const reachOf = (key: Place): bigint => (earlier.get(key)?.next ?? 0n) + SEQUENCE_REACH
+  const outOfReach = [...earlier.keys()].filter(
+    (key) => (integerOf(highest.get(key)?.[0]) ?? 0n) >= reachOf(key),
+  )
+  const inReach = await readHighest(
+    outOfReach,
+    (key) => ` where ${syntax.quote(key.column.name)} < ${reachOf(key)}`,
+  )
+  const sequences = new Map([...earlier, ...(await readSequences(exam, outOfReach))])
   return keys.map((key) => {
     const strategy = exam.declared(key)
     const counter = strategy ? counterOf(strategy, key) : counterName(key.table, key.column.name)
@@ -37,6 +54,7 @@ export async function readIntegerKeys(exam: Examination): Promise<MeasuredKey[]>
     return {
       ...key,
       highest: integerOf(highest.get(key)?.[0]),
+      highestInReach: integerOf((outOfReach.includes(key) ? inReach : highest).get(key)?.[0]),
       issued: integerOf(generated) ?? leased,
       sequence: sequences.get(key),
     }

@@ -7,6 +7,7 @@ import { as, type CallNode, endOf, type Node } from '../../../source/syntax.js'
 import {
   chainOf,
   elementsOf,
+  hasSpread,
   nameOf,
   optionOf,
   ownerOf,
@@ -15,7 +16,7 @@ import {
 } from '../../../source/values.js'
 import { findNamed, propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
-import { defaultOf, sameType } from '../../sql-type.js'
+import { defaultOf, keepsDefault, sameType } from '../../sql-type.js'
 import { DIALECTS } from '../dialects.js'
 import {
   builderNameOf,
@@ -25,7 +26,7 @@ import {
   GENERATOR,
   modifierOf,
 } from '../schema.js'
-import { builderOf, coreModule } from './builders.js'
+import { builderOf, coreModule, keyOptions } from './builders.js'
 
 export interface TableContext {
   readonly dialect: DialectName
@@ -40,10 +41,14 @@ export interface TableContext {
 }
 
 const DEFAULT = /^(\$?default(Fn|Random)?|\$onUpdate(Fn)?)$/
+/** All of those but `.default()`, which a column of Keywright's can have too. */
+const MADE_BY_DRIZZLE = /^(\$default(Fn)?|defaultRandom|\$onUpdate(Fn)?)$/
 
 /** Whether an array holds integer keys that a JavaScript number would round. */
 function needsBigint({ array, column }: ColumnEdit): boolean {
-  return array?.valueType !== undefined && array.valueType !== 'number' && sameType(column.type, 'bigint')
+  return (
+    array?.strategy !== undefined && array.strategy.valueType !== 'number' && sameType(column.type, 'bigint')
+  )
 }
 
 /** The `users` of `[users.id]`, as the file writes it. */
@@ -72,6 +77,7 @@ export class DrizzleTableEditor implements TableEditor {
 
   setColumn(edit: ColumnEdit): void {
     const { column, previous, role, primary } = edit
+    if (role === 'key' && primary === 'whole' && previous) this.#spellOutKey(edit)
     const { file, columns } = this.#table
     const old = this.#column(column.name)
     const [oldBuilder] = old?.chain ?? []
@@ -81,6 +87,7 @@ export class DrizzleTableEditor implements TableEditor {
 
     // Keywright's own builders take the SQL type as an option, so they can stay and keep their strategy.
     const isOurs = helper === 'key' || helper === 'keyRef'
+    if (edit.mayStay && !isOurs) return
     const isPlain = role === 'plain' && previous !== undefined
     const retyped = isPlain && !sameType(previous.type, column.type)
     if (oldBuilder && isOurs && retyped) setOption(file, oldBuilder, 'column', file.quote(column.type))
@@ -90,6 +97,8 @@ export class DrizzleTableEditor implements TableEditor {
       throw new CannotEdit(`${file.textOf(oldBuilder)} hides what the column is`)
 
     const value = role === 'plain' && (!previous || helper === 'version') ? defaultOf(column) : undefined
+    if (keepsDefault(edit) && modifierOf(old, GENERATOR)?.arguments.length)
+      throw new CannotEdit('a key of Keywright cannot declare the options of its identity')
     if (!stays) {
       const builder = this.#builder(edit)
       if (old) file.replace(this.#column(column.name)?.chain[0] as CallNode, builder)
@@ -99,12 +108,36 @@ export class DrizzleTableEditor implements TableEditor {
     if (edit.array && !stays) this.#recastDefault(column.name, column.type)
   }
 
+  /**
+   * A key that comes from the project's own helper, or from a spread, is declared in the table itself. The database
+   * shows all that the helper could hide, and other tables that use the helper stay as they are.
+   */
+  #spellOutKey(edit: ColumnEdit): void {
+    const { name } = edit.column
+    const old = this.#column(name)
+    // Of a column in a spread, only the usual name tells its property.
+    const isSpread = !old && name === 'id' && hasSpread(this.#table.list)
+    const isHidden = old && builderNameOf(this.#table.file, old) === undefined
+    if (!isSpread && !isHidden) return
+    const isMarked = modifierOf(old, /^primaryKey$/) || this.#extras(/^primaryKey$/).length > 0
+    const code = this.#builder(edit) + (isMarked ? '' : '.primaryKey()')
+    const { file, list } = this.#table
+    const current = this.#column(name)
+    if (!current) append(file, list, `id: ${code}`)
+    else if (current.node.shorthand) file.replace(current.node, `${current.property}: ${code}`)
+    else file.replace(current.chain[0] ?? current.node.value, code)
+  }
+
   /** `value` is the default that the column needs, unless it has one. */
-  #setModifiers({ column, role, primary, array }: ColumnEdit, value: string | undefined): void {
+  #setModifiers(edit: ColumnEdit, value: string | undefined): void {
+    const { column, previous, role, primary, array, strategy = array?.strategy } = edit
     const { name, generator, nullable } = column
-    if (!generator) this.#dropModifiers(name, GENERATOR)
-    if (role !== 'plain') this.#dropModifiers(name, DEFAULT)
-    if (role === 'key' || role === 'reference' || array?.valueType) this.#dropModifiers(name, /^\$type$/)
+    if (!generator || role === 'key') this.#dropModifiers(name, GENERATOR)
+    const hasDefault = strategy !== undefined && !generator && column.default !== undefined
+    if (role !== 'plain') this.#dropModifiers(name, hasDefault ? MADE_BY_DRIZZLE : DEFAULT)
+    const staysString = strategy?.valueType === 'string' && /char|text|uuid/i.test(previous?.type ?? '')
+    if (strategy && !staysString) this.#dropModifiers(name, /^\$type$/)
+    if (hasDefault && role === 'key') this.#declareDefault(name, column.default as string)
     // The only option of `.primaryKey()` asks for a generator.
     const key = modifierOf(this.#column(name), /^primaryKey$/)
     const dropsKey = key && (primary !== 'whole' || (!generator && key.arguments.length > 0))
@@ -118,6 +151,13 @@ export class DrizzleTableEditor implements TableEditor {
       value !== undefined && !modifierOf(current, /^default$/) && `.default(${value})`,
     ]
     this.#table.file.insert(endOf(current.chain.at(-1) as CallNode), added.filter(Boolean).join(''))
+  }
+
+  #declareDefault(column: string, expression: string): void {
+    if (modifierOf(this.#column(column), /^default$/)) return
+    const { file } = this.#table
+    const code = `.default(${importName(file, 'drizzle-orm', 'sql')}\`${expression.replace(/[`$\\]/g, '\\$&')}\`)`
+    file.insert(endOf(this.#column(column)?.chain.at(-1) as CallNode), code)
   }
 
   /** An empty array as a default names its type, as in `'{}'::integer[]`. */
@@ -142,10 +182,7 @@ export class DrizzleTableEditor implements TableEditor {
     }
     const call = importName(file, 'keywright', strategy.name) + strategy.code.slice(strategy.name.length)
     const brand = optionOf(this.#column(column.name)?.chain[0]?.arguments.at(-1), 'brand')
-    const options = [
-      !sameType(column.type, strategy.sqlType) && `column: ${file.quote(column.type)}`,
-      brand && `brand: ${file.textOf(brand)}`,
-    ].filter(Boolean)
+    const options = [...keyOptions(file, edit), ...(brand ? [`brand: ${file.textOf(brand)}`] : [])]
     const type = options.length > 0 ? `, { ${options.join(', ')} }` : ''
     return `${ours(role === 'key' ? 'key' : 'keyRef')}(${name}, ${call}${type})`
   }

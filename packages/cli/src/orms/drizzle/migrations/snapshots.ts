@@ -87,7 +87,7 @@ export function assertInDatabase(snapshot: string | undefined, catalog: Catalog)
 }
 
 function isPlanned({ table, kind, name, value }: SnapshotEntry, plan: Plan): boolean {
-  return plan.tables.some(({ before, after, roles }) => {
+  return [...plan.tables, ...(plan.redeclared ?? [])].some(({ before, after, roles }) => {
     if (after.name !== table) return false
     const differs = (column: string): boolean =>
       !isDeepStrictEqual(useOf(before, column), useOf(after, column))

@@ -13,7 +13,9 @@ export function declarationsOf(tables: readonly DrizzleTable[], strategies: Stra
     table.columns.flatMap((column) => {
       const role = roleOf(table, column)
       const strategy = role === 'key' ? strategies.fromHelper(table.file, column.chain[0]) : undefined
-      return role ? { table, column: column.name, role, strategy } : []
+      const mode = stringOf(propertyOf(column.chain[0]?.arguments.at(-1), 'mode')?.value)
+      const valueType = mode === 'bigint' ? mode : undefined
+      return role ? { table, column: column.name, role, strategy, valueType } : []
     }),
   )
 }

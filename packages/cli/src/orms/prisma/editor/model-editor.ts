@@ -11,7 +11,7 @@ import type { ProjectDraft } from '../../../project/draft.js'
 import { refusal } from '../../../terminal/refusal.js'
 import { propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
-import { defaultOf, sameType } from '../../sql-type.js'
+import { defaultOf, keepsDefault, sameType } from '../../sql-type.js'
 import { DIALECTS } from '../dialects.js'
 import {
   attribute,
@@ -48,9 +48,22 @@ export class ModelEditor implements TableEditor {
     if (previous && !field) throw new CannotEdit('the model has no field for it')
     if (field) this.#replace(field, this.#declare(field.text, edit))
     else this.#addField(edit)
-    if (role === 'key') this.#annotate(column.name, `@key(${strategy?.code})`)
-    if (role === 'version') this.#annotate(column.name, '@version')
-    if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '')
+    if (role === 'key') {
+      this.#annotate(column.name, '@key', `@key(${strategy?.code})`)
+      this.#annotate(column.name, '@keepDefault', keepsDefault(edit) ? '@keepDefault' : '')
+    }
+    if (role === 'reference' || edit.array?.strategy) this.#annotateReference(edit)
+    if (role === 'version') this.#annotate(column.name, '@version', '@version')
+    if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '@version', '')
+  }
+
+  /** A `BigInt` field takes its key's JavaScript type through a relation, and without one from `@keyRef`. */
+  #annotateReference({ column, strategy: own, array }: ColumnEdit): void {
+    const strategy = own ?? array?.strategy
+    const { property, type } = this.#field(column.name)
+    const isRelated = fieldsOf(this.#model).some(({ text }) => listIn(text, 'fields').includes(property))
+    const isNeeded = type === 'BigInt' && strategy?.valueType !== 'bigint' && !isRelated
+    this.#annotate(column.name, '@keyRef', isNeeded ? `@keyRef(${strategy?.code})` : '')
   }
 
   #addField(edit: ColumnEdit): void {
@@ -65,11 +78,13 @@ export class ModelEditor implements TableEditor {
   }
 
   /** A field's line, with the type, the `@id` and the default that the edit asks for. */
-  #declare(line: string, { column, previous, role, primary, array }: ColumnEdit): string {
+  #declare(line: string, edit: ColumnEdit): string {
+    const { column, previous, role, primary, array } = edit
     let text = line
     const keepsType =
       previous && sameType(previous.type, column.type) && previous.nullable === column.nullable
-    if (role !== 'plain' || !keepsType) {
+    const isString = /^\S+\s+String\b/.test(line)
+    if (!keepsType || (role !== 'plain' && !isString)) {
       const [scalar, native] = prismaType(column.type, this.schema.source)
       const type = scalar + (array ? '[]' : column.nullable ? '?' : '')
       text = text.replace(/(?<=^\S+\s+)\S+\s*/, (old) => `${type} `.padEnd(old.length)).trimEnd()
@@ -77,21 +92,26 @@ export class ModelEditor implements TableEditor {
     }
     if (primary !== 'whole') text = withAttribute(text, '@id', undefined)
     if (column.generator) return text
+    if (keepsDefault(edit)) {
+      const isDeclared = /^@default\(\s*dbgenerated\(\s*"/.test(attribute(text, '@default') ?? '')
+      const kept = `@default(dbgenerated(${JSON.stringify(column.default)}))`
+      return isDeclared ? text : withAttribute(text, '@default', kept)
+    }
     if (role === 'key') return withAttribute(text, '@default', '@default(dbgenerated())')
     if (previous && !previous.generator && previous.default === column.default) return text
     const value = defaultOf(column)
     return withAttribute(text, '@default', value === undefined ? undefined : `@default(${value})`)
   }
 
-  /** Puts an annotation in place of one that the field has, else above it. An empty one removes `@version`. */
-  #annotate(column: string, annotation: string): void {
+  /** Puts an annotation in place of one that the field has, else above it. An empty one removes it. */
+  #annotate(column: string, name: string, annotation: string): void {
     const field = this.#field(column)
-    const name = annotation.startsWith('@key') ? '@key' : '@version'
     for (const comment of documentationOf(this.#text, field)) {
       const old = attribute(comment.text, name)
       if (old === undefined) continue
       const text = comment.text.replace(old, () => annotation)
-      if (annotation !== '@version') this.#replace(comment, text)
+      if (text.trim() === '') this.#cut({ ...comment, start: comment.start - '///'.length })
+      else if (annotation !== '@version') this.#replace(comment, text)
       return
     }
     if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)
@@ -190,11 +210,14 @@ export class ModelEditor implements TableEditor {
   /** Its `///` comments go with it, or they would describe the next field. A plain comment behind it stays. */
   #remove(line: PrismaLine): void {
     const comments = documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 }))
-    for (const { start, end } of [line, ...comments].sort((a, b) => b.start - a.start)) {
-      const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
-      const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
-      this.#replace({ start: start - gap, end, text: '' }, '')
-    }
+    for (const each of [line, ...comments].sort((a, b) => b.start - a.start)) this.#cut(each)
+  }
+
+  /** Takes text out, with its line if nothing else is left there. */
+  #cut({ start, end }: PrismaLine): void {
+    const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
+    const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
+    this.#replace({ start: start - gap, end, text: '' }, '')
   }
 
   #insertAfter(line: PrismaLine | undefined, text: string, gap = ''): void {

@@ -11,18 +11,23 @@ export function declarationsOf(
 ): SourceColumn[] {
   return models.flatMap(({ block, ...table }) =>
     fieldsOf(block).flatMap((field): SourceColumn | [] => {
-      const place = { table, column: field.name }
+      const place = {
+        table,
+        column: field.name,
+        valueType: field.type === 'Int' ? ('number' as const) : undefined,
+      }
       const comments = documentationOf(draft.read(block.path) ?? '', field).map(({ text }) => text)
       const annotations = comments.join(' ').replace(/@key\s+\(/, '@key(')
       const key = attribute(annotations, '@key')
       if (key)
         return { ...place, role: 'key', strategy: strategies.fromAnnotation(key.slice('@key('.length, -1)) }
+      const plain = field.type === 'BigInt' ? { ...place, valueType: 'bigint' as const } : place
       if (attribute(annotations, '@version')) return { ...place, role: 'version' }
       const fallback = attribute(field.text, '@default')
-      if (fallback === undefined) return { ...place, role: 'chosen' }
+      if (fallback === undefined) return { ...plain, role: 'chosen' }
       const called = /^@default\(\s*(?:value\s*:\s*)?(\w+)\(/.exec(fallback)?.[1]
       if (called === undefined) return []
-      return { ...place, role: called === 'autoincrement' ? 'counter' : 'unique' }
+      return { ...plain, role: called === 'autoincrement' ? 'counter' : 'unique' }
     }),
   )
 }

@@ -1,16 +1,17 @@
+import type { Column } from '@keywright/migrate/internal'
 import type { DialectName } from '@keywright/sql/internal'
 import { importName } from '../../../source/imports.js'
 import type { SourceFile } from '../../../source/source-file.js'
 import { as } from '../../../source/syntax.js'
 import { nameOf, optionOf, propertiesOf, stringOf } from '../../../source/values.js'
 import { CannotEdit, type ColumnEdit } from '../../orm.js'
-import { defaultOf, sameType, sqlTypeOf } from '../../sql-type.js'
+import { defaultOf, keepsDefault, sameType, shortType, sqlTypeOf } from '../../sql-type.js'
 import { DIALECTS } from '../dialects.js'
 import type { Entity, EntityColumn } from '../schema.js'
 
 /** The options that an edit sets itself. */
 const REWRITTEN =
-  /^(name|type|column|length|width|unsigned|generated|generatedIdentity|primary|nullable|version|required)$/
+  /^(name|type|column|length|width|unsigned|generated|generatedIdentity|primary|nullable|version|required|keepDefault)$/
 
 /**
  * The options to set, where that is all an edit takes. The declaration then keeps what the database does not
@@ -54,7 +55,13 @@ export function keptOptions(
   const kept = propertiesOf(old?.options).filter(({ key }) => {
     const name = nameOf(key) ?? ''
     if (name === 'transformer' && role !== 'plain') throw new CannotEdit('it has a transformer')
-    if (name === 'default') return role === 'plain' && previous?.default === column.default
+    if (name === 'default')
+      return (
+        role !== 'version' &&
+        previous?.default === column.default &&
+        (role === 'plain' || column.default !== undefined)
+      )
+    if (name === 'collation' && previous?.collation !== column.collation) return false
     if (name === 'collation' || name === 'charset') return /char|text/i.test(column.type)
     return !REWRITTEN.test(name)
   })
@@ -81,7 +88,10 @@ export function columnCode(
   if (role === 'version') return `${ours('Version', 'versionColumn')}(${object()})`
   if (column.nullable && primary === 'no') options.push('nullable: true')
   if (strategy) {
-    if (!sameType(column.type, strategy.sqlType)) options.push(`column: ${file.quote(column.type)}`)
+    if (!sameType(column.type, strategy.sqlType))
+      options.push(`column: ${file.quote(shortType(column.type))}`)
+    if (keepsDefault(edit) && !given.some((option) => option.startsWith('default')))
+      options.push(keptDefault(file, column))
     if (role === 'reference' && primary !== 'no') options.push('primary: true')
     // The unique index is declared beside the column, under its name in the database.
     const isSecondKey = role === 'key' && primary === 'no'
@@ -108,6 +118,13 @@ export function columnCode(
     return `${importName(file, 'typeorm', primary === 'no' ? 'Column' : 'PrimaryColumn')}(${object()})`
   if (primary !== 'no') options.push('primary: true')
   return object()
+}
+
+/** TypeORM's diff reads a sequence and a random UUID as generated, and any other default as it is. */
+function keptDefault(file: SourceFile, column: Column): string {
+  const isGenerated =
+    column.generator || /^(gen_random_uuid|uuid_generate_v\d)\(\)$/.test(column.default ?? '')
+  return isGenerated ? 'keepDefault: true' : `default: () => ${file.quote(column.default as string)}`
 }
 
 /** The property's TypeScript type. TypeORM holds 64-bit integers as strings. */

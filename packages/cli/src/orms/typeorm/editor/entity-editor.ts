@@ -9,6 +9,7 @@ import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from
 import { allColumns } from '../schema/references.js'
 import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from '../schema.js'
 import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
+import { removeKeyMakers } from './key-makers.js'
 
 export interface EntityContext {
   readonly dialect: DialectName
@@ -54,6 +55,8 @@ export class EntityEditor implements TableEditor {
     // A join column takes the type of its target.
     if (previous && !old && joins && role !== 'key' && edit.primary === 'no') return
     if (previous && !old && !joins) throw new CannotEdit('it is embedded or not declared')
+    // A declared join column would take the length of its target once that is a key of Keywright's.
+    if (edit.mayStay && !joins && !/^(KeyRef|keyRefColumn)$/.test(old?.helper ?? '')) return
     const options = old && optionsFor(file, old, edit)
     if (options) {
       for (const [name, code] of Object.entries(options)) this.#setOption(column.name, name, code)
@@ -74,7 +77,8 @@ export class EntityEditor implements TableEditor {
     if (annotation && /int|char|text|uuid/i.test(column.type))
       file.replace(annotation, file.textOf(annotation).replace(/\b(number|string|bigint)\b/, type))
     const [generated] = decoratorsOf(file, current().node, /^Generated$/)
-    if (generated && !column.generator) remove(file, generated.decorator)
+    if (generated && (!column.generator || role === 'key')) remove(file, generated.decorator)
+    if (role === 'key') removeKeyMakers(() => this.#entity, property)
   }
 
   #setOption(column: string, name: string, code: string): void {
