@@ -133,7 +133,7 @@ for (const orm of ['drizzle', 'typeorm', 'prisma'] as const) {
 }
 
 describe.each(kindsFor('drizzle', 'postgres'))('"Verified" on %s', (kind) => {
-  it.each([[[]], [['--online']]])(
+  it.each([[[]], [['--online']], [['--online', '--suffix', '_new']]])(
     'lists the links of each column and what was left, with %j',
     async (online) => {
       const database = await testDatabase(kind, `${TABLES}; ${ROWS}; create table audit (user_id integer)`)
@@ -151,9 +151,12 @@ describe.each(kindsFor('drizzle', 'postgres'))('"Verified" on %s', (kind) => {
         '--yes',
         ...online,
       )
-      const end = online.length > 0 ? '_new' : ''
+      const end = online[2] ?? ''
 
-      for (const output of [end ? await run('finish', '--yes') : applied, await run('verify')]) {
+      for (const output of [
+        online.length > 0 ? await run('finish', '--yes') : applied,
+        await run('verify'),
+      ]) {
         expect(output).toContain(`
   notes.reader_ids${end} to users: 2 links before, 2 after
   notes.author${end} to users: 2 links before, 2 after

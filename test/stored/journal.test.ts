@@ -15,7 +15,7 @@ import { connectionOf, open as openEmpty } from '../migrate/support/session.ts'
 import { restore, storedKinds } from './fixtures.ts'
 
 const rekey = { kind: 'rekey', tables: ['users'], to: uuidv7() } as const
-const online = { online: true }
+const online = { online: true, suffix: '_new' }
 
 const records = async (database: Database) =>
   (await database.query('select record from keywright_changes order by id')).map(({ record }) =>

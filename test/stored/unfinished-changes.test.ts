@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { inProcess, json } from '../cli/run.ts'
+import { inProcess, json, testProject } from '../cli/run.ts'
 import { PURCHASES, purchases, UUID, userKeys } from '../cli/shop.ts'
 import type { Database } from '../harness/index.ts'
 import { projectOn, restore, storedKinds } from './fixtures.ts'
@@ -55,6 +55,26 @@ describe.each(storedKinds.filter((kind) => kind === 'postgres'))(
       join keywright_key_maps on map = 'rekey:users' and internal_key = id_new::text order by name`
       expect(await database.query(byOldKey)).toEqual(users)
       for (const key of await column(database, 'select id_new from users')) expect(key).toMatch(UUID)
+    })
+
+    it('is applied with the names of its migration, if only that was generated', async () => {
+      const { database } = await open('ready')
+      const [record] = await column(database, 'select record from keywright_changes')
+      const { steps } = JSON.parse(record!).plan.online.migration as { steps: { sql: string[] }[] }
+      const migration = steps.flatMap(({ sql }) => sql).join(';\n')
+      const folder = testProject({
+        '.env': `DATABASE_URL=${database.url}\n`,
+        'migrations/0001_keywright_rekey.sql': migration,
+      })
+      await json(folder, 'abort --yes')
+      await json(folder, APPLY)
+      await database.exec(migration)
+      await json(folder, 'finish --yes')
+      expect(await shapeOf(database)).toContain('users.id_new')
+      expect(await json(folder, APPLY)).toMatchObject({ outcome: 'unchanged' })
+      expect(await json(folder, 'generate rekey users --to uuidv7 --online --orm sql')).toMatchObject({
+        files: [],
+      })
     })
 
     it.each(['backfill', 'ready'])('is aborted from the phase %s', async (phase) => {

@@ -2,9 +2,9 @@
 // change to another type can change what is stored. A new field is optional, and any other change needs a new
 // format and an upgrade in `run/read-record.ts`.
 //
-// Generated online migrations read four paths in SQL, so these can never move: `plan.online.id` and
-// `plan.online.finishAt` in the record, and `step` and `online.aborting` in the progress. Other generated
-// migrations search the record's text for `marks`, `signature` and `shapes`, so those come first, without spaces.
+// Generated online migrations read five paths in SQL, so these can never move: `id`, `finishAt` and `deployAt` of
+// `plan.online` in the record, and `step` and `online.aborting` in the progress. Other generated migrations search
+// the record's text for `marks`, `signature` and `shapes`, so those come first, without spaces.
 
 /** It can rise without locking running applications out of Keywright's other tables. */
 export const JOURNAL_FORMAT = 2
@@ -87,6 +87,8 @@ export interface StoredOnlinePlan {
   readonly searchPath: string
   /** The index of the first step that `finish` runs. */
   readonly finishAt: number
+  /** The index of the step after the cut-over, if the new application cannot run before that. */
+  readonly deployAt?: number
   /** The tables as they would be if every column kept its name. */
   readonly unrenamed: readonly StoredTableChange[]
   /** By `table.name`: what the columns, indexes and constraints that get new names were called. */

@@ -1,9 +1,9 @@
-import { type ChangeRequest, finishChange } from '@keywright/migrate/internal'
+import { applyChange, type ChangeRequest, finishChange } from '@keywright/migrate/internal'
 import { hilo, tsid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { connectionOf } from '../support/session.ts'
 import { refused } from '../support/shop.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { openOnline, openSideBySide, postgres } from './support/online.ts'
 
 const tables = ['users']
 const widen: ChangeRequest = { kind: 'widen', tables }
@@ -41,7 +41,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
   )
 
   it('links the rows of the new application through a reference that was declared serial', async () => {
-    const db = await openOnline(`${users()}; create table posts (user_id serial references users)`)
+    const db = await openSideBySide(`${users()}; create table posts (user_id serial references users)`)
     await db.online({ kind: 'rekey', tables, to: uuidv7() })
     await db.run("insert into posts (user_id_new) select id_new from users where tag = 'bob'")
     expect(await db.value('select user_id from posts')).toBe('2')
@@ -66,8 +66,20 @@ describe.each(postgres)('what else an application has, in an online change on %s
     },
   )
 
+  it("backfills under Keywright's version trigger without a privilege, and raises no version", async () => {
+    const db = await openOnline('grant create on schema public to pg_monitor')
+    await db.run(`grant create on database ${db.database.name} to pg_monitor`)
+    await db.migrator.exec(`set role pg_monitor; ${users()}`)
+    await applyChange(connectionOf(db.database, db.migrator), { kind: 'add-version', tables })
+    await db.online(widen)
+    await db.run("update users set tag = 'Bob' where id = 2")
+    await db.finish()
+    expect((await db.rows('select version from users order by id')).flat()).toEqual(['1', '2'])
+    expect(await db.value("select count(*) from pg_trigger where tgname ~ 'online'")).toBe('0')
+  })
+
   it('leaves plain indexes and old columns to the cleanup, and lets neither refuse a row', async () => {
-    const db = await openOnline(`${users()};
+    const db = await openSideBySide(`${users()};
       create table posts (user_id integer not null references users, tag text); create index by_user on posts (user_id);
       create unique index once on posts (coalesce(user_id, 0), tag)`)
     const file = await db.value("select pg_relation_filenode('by_user')")
@@ -111,7 +123,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
 
   it('refuses a whole row that was read before its backfill, and lets either application clear a link', async () => {
     const db =
-      await openOnline(`${users()}; create table posts (id integer, user_id integer references users);
+      await openSideBySide(`${users()}; create table posts (id integer, user_id integer references users);
       insert into posts values (1, 1), (2, 1), (3, 1)`)
     await db.online({ kind: 'rekey', tables, to: uuidv7() })
     await expect(db.run('update posts set user_id = 1, user_id_new = null where id = 1')).rejects.toThrow(
@@ -140,7 +152,8 @@ describe.each(postgres)('what else an application has, in an online change on %s
   it('warns of views and policies on the old keys, and keeps the second ones that it advises', async () => {
     const policy = (key: string) =>
       `create policy by_${key} on users using (${key}::text = current_setting('app.user'))`
-    const db = await openOnline(`${users()}; create view tags as select id, tag from users; ${policy('id')};
+    const db =
+      await openSideBySide(`${users()}; create view tags as select id, tag from users; ${policy('id')};
       alter table users enable row level security; grant select on users to pg_monitor`)
     const { plan } = await db.online({ kind: 'rekey', tables, to: uuidv7() })
     for (const what of ['view tags', 'policy by_id'])
@@ -159,7 +172,7 @@ describe.each(postgres)('what else an application has, in an online change on %s
   })
 
   it('never scans the map of a table that was small when the change began', async () => {
-    const db = await openOnline(users())
+    const db = await openSideBySide(users())
     await db.online({ kind: 'rekey', tables, to: uuidv4() })
     const app = await db.database.connect()
     await app.exec("begin; insert into users (tag) select 'x' from generate_series(1, 50)")

@@ -45,6 +45,27 @@ describe.each(postgres)('the online commands on %s', () => {
     expect(await json(folder, 'finish --yes')).toMatchObject({ outcome: 'unchanged' })
   }, 300_000)
 
+  it('lists the files that name the old columns, if the plan has a suffix', async () => {
+    const db = await openOnline(`${TABLES}; ${ROWS}`)
+    const folder = testProject({
+      '.env': `DATABASE_URL=${db.database.url}\n`,
+      'src/report.ts': 'export const count = `select count(*) from book where "author_id" = $1`',
+      'jobs/purge.py': 'run("DELETE FROM public.\\"author\\" WHERE id = %s")',
+      'src/page.tsx': 'export const link = (author) => <a id={author.id}>{author.author_id_text}</a>',
+      'src/books.sql': 'select id from book',
+      'migrations/0001_start.sql': TABLES,
+    })
+    const plan = 'plan rekey author --to uuidv7 --online'
+    expect((await json(folder, plan)).oldNames).toEqual([])
+    expect((await json(folder, `${plan} --suffix _v2`)).oldNames).toEqual([
+      { file: 'jobs/purge.py', columns: ['author.id'] },
+      { file: 'src/report.ts', columns: ['book.author_id'] },
+    ])
+    expect((await inProcess(folder, `${plan} --suffix _v2`)).stdout).toContain(
+      'src/report.ts: book.author_id',
+    )
+  }, 300_000)
+
   it('follows a relation without a constraint, though generate has edited the schema first', async () => {
     const db = await openOnline(`${TABLES}; ${ROWS}; alter table book drop constraint book_author_id_fkey`)
     const folder = testProject({

@@ -1,13 +1,14 @@
-import type { ChangeRequest } from '@keywright/migrate/internal'
+import { type ChangeRequest, verifyChange } from '@keywright/migrate/internal'
 import { hilo, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { isCompatPass } from '../../harness/selection.ts'
 import { blog } from '../support/blog.ts'
 import { contents } from '../support/oracle.ts'
-import { type Online, openOnline, postgres } from './support/online.ts'
+import { type Online, openOnline, openSideBySide, postgres } from './support/online.ts'
 
 const { statements, keys, ofUsers, ofPosts } = blog('postgres')
-const openBlog = () => openOnline(statements.join(';\n').replaceAll('SERIAL', 'serial primary key'))
+const BLOG = statements.join(';\n').replaceAll('SERIAL', 'serial primary key')
+const openBlog = () => openSideBySide(BLOG)
 const users = { tables: ['users'], also: ofUsers }
 const CHANGES = {
   'rekey to tsid': { kind: 'rekey', ...users, to: tsid() },
@@ -103,6 +104,46 @@ describe.each(postgres)('references without a constraint, online on %s', () => {
       for (const { before, after } of links) expect([after, before! > 0]).toEqual([before, true])
     },
   )
+
+  it.each(['rekey to tsid', 'rekey of both to uuidv7'] as const)(
+    '%s keeps the names, and the links of rows that are written until the cut-over',
+    async (name) => {
+      const [db, locked] = [await openOnline(BLOG), await openOnline(BLOG)]
+      const before = await contents(db, keys)
+      const numbers: number[] = []
+      const stop = between(db, () => addUser(db, numbers[numbers.push(100 + numbers.length) - 1]!))
+      await db.online(CHANGES[name])
+      const { verification } = await db.finish({
+        onProgress: ({ step }) => /^Cuts/.test(step.reason) && stop(),
+      })
+      expect(verification?.ok).toBe(true)
+      expect(withUsers(await contents(db, keys), [])).toEqual(withUsers(before, numbers))
+      await locked.apply(CHANGES[name])
+      expect(await db.unordered()).toEqual(await locked.unordered())
+    },
+  )
+
+  it('refuses old keys from the cut-over to the end of finish, and verify finds a later one', async () => {
+    const db = await openOnline(BLOG)
+    const { plan } = await db.online(CHANGES['rekey to tsid'])
+    expect(plan?.warnings).toContainEqual(expect.stringMatching(/No foreign key guards .*audit.user_id/))
+    await db.upToCleanup()
+    for (const write of [
+      'insert into audit (n, user_id) values (9, 2)',
+      "update audit set actor = '2'",
+      "insert into comments (n, owner_type, owner_id) values (9, 'User', 2)",
+      'update teams set user_ids = user_ids || 2::bigint',
+      "insert into teams (n, mentions) values (9, '{root,2}')",
+      "insert into users (id, tag) values (2, 'twin') on conflict (id) do nothing",
+    ])
+      await expect(db.run(write), write).rejects.toThrow('a key that users.id had before its re-key')
+    await db.run("insert into comments (n, owner_type, owner_id) values (9, 'Page', 2)")
+    await addUser(db, 100, '', tsid({ node: 1 }).next())
+    await db.finish()
+    expect((await verifyChange(db.connection))?.ok).toBe(true)
+    await db.run('insert into audit (n, user_id) values (9, 2)')
+    expect((await verifyChange(db.connection))?.ok).toBe(false)
+  })
 
   it('abort keeps the links of both applications, and restores the schema', async () => {
     const db = await openBlog()

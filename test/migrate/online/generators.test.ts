@@ -2,7 +2,7 @@ import { type Plan, prepareChange } from '@keywright/migrate/internal'
 import { hilo, tsid, ulid } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { openOnline, openSideBySide, postgres, SUFFIXED } from './support/online.ts'
 
 const INT_MAX = 2 ** 31 - 1
 const BIG = '1000000000000000002'
@@ -36,10 +36,12 @@ describe.each(postgres)('generators in an online change on %s', () => {
   })
 
   it.each(['adopt', 'rekey'] as const)('the way back from %s goes on above deleted rows', async (kind) => {
-    const db = await openOnline(`create table users (id serial primary key, tag text);
+    const db = await openSideBySide(`create table users (id serial primary key, tag text);
       insert into users (tag) select 'old' from generate_series(1, 100); delete from users where id > 90`)
     const change = { kind, tables, to: tsid() }
-    const migration = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
+    const migration = migrationOf(
+      (await prepareChange(db.connection, change, { online: true, ...SUFFIXED })).plan,
+    )
     await db.online(change)
     await db.finish()
     await db.run(`insert into users (id_new, tag) values (${BIG}, 'new')`)
@@ -72,7 +74,7 @@ describe.each(postgres)('generators in an online change on %s', () => {
   })
 
   it('new rows start at version 1 while a natural key is replaced, and at random after an abort', async () => {
-    const db = await openOnline('create table users (code text primary key)')
+    const db = await openSideBySide('create table users (code text primary key)')
     const declared = [{ table: { name: 'users' }, column: 'code', role: 'chosen' }] as const
     const versionOf = async (code: string) =>
       Number(await db.value(`insert into users (code) values ('${code}') returning version`))

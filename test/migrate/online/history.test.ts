@@ -32,16 +32,17 @@ async function openProject(orm: OrmName) {
 }
 
 describe.each(postgres)("the ORM's history of an online change on %s", () => {
-  it.each(sampled(cases, /composite-key under typeorm/))(
+  it.each(sampled(cases, /composite-key under typeorm|rekey under prisma/))(
     '$name: its migration does nothing where it ran online, and all of it elsewhere',
     async ({ orm, change }) => {
       const [changed, fresh] = [await openProject(orm), await openProject(orm)]
       await json(changed.project.folder, `apply ${change} --online --yes`)
-      const ready = await changed.db.schema()
-      for (const { project } of [changed, fresh]) {
+      for (const { project } of [changed, fresh])
         expect(await json(project.folder, `generate ${change} --online`)).toMatchObject({ manual: [] })
-        await project.migrate()
-      }
+      // These two have no new application before the cut-over.
+      if (/^(adopt|rekey)/.test(change)) await json(changed.project.folder, 'finish --yes')
+      const ready = await changed.db.schema()
+      for (const { project } of [changed, fresh]) await project.migrate()
       // The migrator may have made its own table by now.
       const theirs = (lines: string[]) => lines.filter((line) => !/migrations|^relation/.test(line))
       expect(theirs(await changed.db.schema())).toEqual(theirs(ready))
@@ -57,10 +58,10 @@ describe.each(postgres)("the ORM's history of an online change on %s", () => {
   )
 
   it.each(orms)(
-    're-keys under %s, whose schema and history end in step',
+    're-keys with a suffix under %s, whose schema and history end in step',
     async (orm) => {
       const { db, project } = await openProject(orm)
-      const change = 'rekey author --to uuidv7 --online'
+      const change = 'rekey author --to uuidv7 --online --suffix _new'
       const applied = await json(project.folder, `apply ${change} --yes`)
       expect(applied.manual).toEqual([])
       expect(applied.edits).toContainEqual({

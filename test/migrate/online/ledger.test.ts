@@ -1,11 +1,37 @@
-import type { MigrationConnection } from '@keywright/migrate/internal'
+import type { ChangeRequest, MigrationConnection, OnlineStep, RunOptions } from '@keywright/migrate/internal'
 import { abortChange, applyChange, finishChange, verifyChange } from '@keywright/migrate/internal'
 import { describe, expect, it } from 'vitest'
 import { connectionOf } from '../support/session.ts'
-import { CHANGES, type ChangeName, OLD } from './support/families.ts'
-import { type Online, postgres, underLoad } from './support/online.ts'
+import { type AppShape, CHANGES, OLD } from './support/families.ts'
+import { type Online, postgres, SUFFIXED, underLoad } from './support/online.ts'
+import type { Load } from './support/writers.ts'
 
-const names = Object.keys(CHANGES) as ChangeName[]
+interface Case {
+  readonly name: string
+  readonly change: ChangeRequest
+  readonly next: AppShape
+  readonly options: { suffix?: string }
+  /** Whether the new application starts only at the cut-over. */
+  readonly late: boolean
+}
+
+const cases = Object.entries(CHANGES).flatMap(([name, each]): Case[] => {
+  const kept = { ...each, name, options: {}, late: 'suffixed' in each }
+  if (!('suffixed' in each)) return [kept]
+  return [kept, { ...kept, name: `${name} --suffix`, next: each.suffixed, options: SUFFIXED, late: false }]
+})
+
+/** Deploys the new application as the change demands, and gives the options for its `finish`. */
+async function deployed(load: Load, { next, late }: Case): Promise<RunOptions> {
+  if (!late) return load.deploy(next).then(() => ({}))
+  return {
+    onProgress: ({ step }) => {
+      const { action, phase } = step as OnlineStep
+      if (action.kind === 'cut-over' || phase === 'cleanup') load.replaceAt(phase, next)
+    },
+  }
+}
+
 const TIMEOUT = 300_000
 
 /**
@@ -42,10 +68,10 @@ async function withLosses(
 }
 
 describe.each(postgres)('under old and new writers on %s', () => {
-  it.each(names)(
-    '%s keeps every write and fails no statement',
-    async (name) => {
-      const { change, next } = CHANGES[name]
+  it.each(cases)(
+    '$name keeps every write and fails no statement',
+    async (each) => {
+      const { change, next, options, late } = each
       const { db, load } = await underLoad(1000, 1)
       await load.advance(10)
       // The writers get their turn between any two statements that change something.
@@ -54,21 +80,20 @@ describe.each(postgres)('under old and new writers on %s', () => {
         if (/^(do|create) /.test(sql)) await load.advance(1)
       }
       const connection = { ...connectionOf(db.database, db.migrator), execute }
-      expect(await applyChange(connection, change, { batchMs: 10, online: true })).toMatchObject({
+      expect(await applyChange(connection, change, { ...options, batchMs: 10, online: true })).toMatchObject({
         outcome: 'applied',
       })
       expect(await db.status()).toMatchObject({ state: 'unfinished', online: { phase: 'ready' } })
-      await load.deploy(OLD, next)
+      if (!late) await load.deploy(OLD, next)
       await load.advance(100)
-      await load.deploy(next)
-      expect((await finishChange(connection)).verification?.ok).toBe(true)
+      expect((await finishChange(connection, await deployed(load, each))).verification?.ok).toBe(true)
       await load.advance(20)
       await load.stop()
       expect(load.errors).toEqual([])
       expect(await load.ledger.audit(db.database, next)).toEqual([])
       expect((await verifyChange(db.connection))?.ok).toBe(true)
       expect((await db.schema()).filter((line) => /keywright|NOT VALID/.test(line))).toEqual([])
-      expect(await db.online(change)).toMatchObject({ outcome: 'unchanged' })
+      expect(await db.online(change, options)).toMatchObject({ outcome: 'unchanged' })
     },
     TIMEOUT,
   )
@@ -76,8 +101,8 @@ describe.each(postgres)('under old and new writers on %s', () => {
   it(
     'has a ledger that notices a wrong link and a lost write, and a finish that notices too',
     async () => {
-      const { change, next } = CHANGES.rekey
-      const { db, load } = await underLoad(200, 1)
+      const { change, suffixed: next } = CHANGES.rekey
+      const { db, load } = await underLoad(200, 1, SUFFIXED)
       await db.online(change)
       await db.run('alter table children disable trigger all', 'alter table parents disable trigger all')
       await load.advance(60)
@@ -95,17 +120,21 @@ describe.each(postgres)('under old and new writers on %s', () => {
     TIMEOUT,
   )
 
-  it.each(names)(
-    '%s resumes after a lost connection at each step',
-    async (name) => {
-      const { change, next } = CHANGES[name]
+  it.each(cases)(
+    '$name resumes after a lost connection at each step',
+    async (each) => {
+      const { change, next, options } = each
       const { db, load } = await underLoad(400, 20)
-      const applying = await withLosses(db, (connection) => applyChange(connection, change, { online: true }))
+      const applying = await withLosses(db, (connection) =>
+        applyChange(connection, change, { ...options, online: true }),
+      )
       const { stepsDone, steps, online } = await db.status()
       expect(online?.phase).toBe('ready')
       expect(applying).toBeGreaterThan(stepsDone)
-      await load.deploy(next)
-      expect(await withLosses(db, finishChange)).toBeGreaterThan(steps - stepsDone)
+      const finishing = await deployed(load, each)
+      expect(await withLosses(db, (connection) => finishChange(connection, finishing))).toBeGreaterThan(
+        steps - stepsDone,
+      )
       await load.advance(5)
       await load.stop()
       expect(load.errors).toEqual([])
@@ -116,11 +145,11 @@ describe.each(postgres)('under old and new writers on %s', () => {
     TIMEOUT,
   )
 
-  it.each(names)(
-    '%s aborts from each phase to the schema that it found',
-    async (name) => {
-      const { change, next } = CHANGES[name]
-      const { db, load } = await underLoad(400, 5)
+  it.each(cases)(
+    '$name aborts from each phase to the schema that it found',
+    async (each) => {
+      const { change, next, options, late } = each
+      const { db, load } = await underLoad(400, 5, options)
       const before = await db.schema()
       const phases = new Set<string | undefined>()
       // Every fourth step, and the first of each phase.
@@ -129,7 +158,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
         const status = await db.status()
         ;[last, phase] = [status.stepsDone, status.online?.phase]
         phases.add(phase)
-        if (phase === 'ready') await load.deploy(OLD, next)
+        if (phase === 'ready' && !late) await load.deploy(OLD, next)
         await load.advance(phase === 'ready' ? 40 : 2)
         await load.deploy(OLD)
         if (phase === 'ready') expect(await withLosses(db, abortChange)).toBe(2)

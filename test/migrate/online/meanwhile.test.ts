@@ -2,7 +2,7 @@ import type { ChangeRequest } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { openOnline, openSideBySide, postgres } from './support/online.ts'
 
 const tables = ['users']
 const rekey: ChangeRequest = { kind: 'rekey', tables, to: uuidv7() }
@@ -36,7 +36,7 @@ describe.each(postgres)('a schema that changes while an online change is ready, 
     ['posts.user_id', column('set not null'), column('drop not null')],
     ['posts.user_id', column('set default 1'), column('drop default')],
   ])('stops the cut-over until the %s is mended: %s', async (what, change, back) => {
-    const db = await openOnline(BLOG)
+    const db = await openSideBySide(BLOG)
     await db.online({ kind: 'widen', tables })
     await db.database.exec(change)
     await expect(db.finish()).rejects.toMatchObject(refused(new RegExp(`${what} was changed`)))
@@ -69,7 +69,7 @@ describe.each(postgres)('a schema that changes while an online change is ready, 
   })
 
   it('brings no dropped foreign key back, and finishes once its copy is gone too', async () => {
-    const db = await openOnline(BLOG)
+    const db = await openSideBySide(BLOG)
     await db.online(rekey, { naming })
     await db.run('alter table posts drop constraint author')
     const message = await db.finish().then(String, (error) => error.message)
@@ -80,7 +80,7 @@ describe.each(postgres)('a schema that changes while an online change is ready, 
   })
 
   it('finishes without the index and the check that went with another column', async () => {
-    const db = await openOnline(BLOG)
+    const db = await openSideBySide(BLOG)
     await db.online(rekey, { naming })
     await db.run('alter table posts drop n')
     expect((await db.finish()).verification?.ok).toBe(true)

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { inProcess, testProject } from '../../cli/run.ts'
 import { open } from '../support/session.ts'
 import { SHOP as PORTABLE_SHOP, refused } from '../support/shop.ts'
-import { openOnline, postgres, until } from './support/online.ts'
+import { openOnline, openSideBySide, postgres, until } from './support/online.ts'
 
 const SHOP = PORTABLE_SHOP.join(';\n').replaceAll('SERIAL', 'serial primary key')
 const rekey: ChangeRequest = { kind: 'rekey', tables: ['users'], to: uuidv7() }
@@ -22,7 +22,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   ])(
     '%s follows a key that is updated, and a row that is deleted, while a batch waits for them',
     async (_, change, key, reference) => {
-      const db = await openOnline(SHOP)
+      const db = await openSideBySide(SHOP)
       await db.upTo(change, isBackfill)
       const app = await db.database.connect()
       await app.exec('begin; update users set id = 50 where id = 1; delete from users where id = 2')
@@ -57,7 +57,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   })
 
   it('links a child that comes before its parent, through either shape', async () => {
-    const db = await openOnline(
+    const db = await openSideBySide(
       `${SHOP}; alter table posts alter constraint posts_user deferrable initially deferred`,
     )
     await db.online(rekey)
@@ -76,7 +76,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   })
 
   it('gives two transactions that race for one old key the same new key', async () => {
-    const db = await openOnline(`${SHOP}; create table audit (user_id integer)`)
+    const db = await openSideBySide(`${SHOP}; create table audit (user_id integer)`)
     await db.online({ ...rekey, also: ['audit.user_id'] } as ChangeRequest)
     const [first, second] = [await db.database.connect(), await db.database.connect()]
     await first.exec("begin; insert into users (id, tag) values (80, 'eve')")
@@ -90,7 +90,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   it.each(['repeatable read', 'serializable'])(
     'fails a %s transaction that cannot see a mapping, and never makes a second',
     async (level) => {
-      const db = await openOnline(SHOP)
+      const db = await openSideBySide(SHOP)
       await db.migrator.exec(
         `set default_transaction_isolation = '${level}'; set statement_timeout = '10min'`,
       )
@@ -108,7 +108,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   )
 
   it("keeps the new application's key in an upsert, and refuses two keys of different rows", async () => {
-    const db = await openOnline(SHOP)
+    const db = await openSideBySide(SHOP)
     await db.online(rekey)
     const upsert = `insert into users (id_new, tag) values ('${A}', ?) on conflict (id_new) do update set tag = excluded.tag returning id`
     expect(await db.database.query(upsert, ['second'])).toEqual(await db.database.query(upsert, ['third']))
@@ -126,7 +126,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   })
 
   it('cascades through the copy of a foreign key when that fires first', async () => {
-    const db = await openOnline(SHOP)
+    const db = await openSideBySide(SHOP)
     await db.online(widen)
     // Triggers fire by name, and theirs end in an OID, so 100000 comes before 99999.
     await db.database.exec(`alter table posts drop constraint posts_user,
@@ -163,7 +163,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   })
 
   it("does not fire the user's triggers in the backfill, and sees what they write", async () => {
-    const db = await openOnline(`${SHOP}; create table log (n serial);
+    const db = await openSideBySide(`${SHOP}; create table log (n serial);
       create function note() returns trigger language plpgsql as $$ begin insert into log default values; return new; end $$;
       create trigger noted before update on posts for each row execute function note();
       create function redirect() returns trigger language plpgsql as $$ begin new.user_id := 3; return new; end $$;
@@ -188,7 +188,7 @@ describe.each(postgres)('races with an online change on %s', () => {
     const [owner, app] = [`${admin.database.name}_owner`, `${admin.database.name}_app`]
     await admin.run(`create role ${owner}`, `create role ${app}`)
     onTestFinished(() => admin.run(`drop role ${owner}, ${app}`))
-    const db = await openOnline(`create schema shop authorization ${owner}`)
+    const db = await openSideBySide(`create schema shop authorization ${owner}`)
     await db.migrator.exec(`set role ${owner}; set search_path = shop; ${SHOP};
       create trigger quiet before update on posts for each row execute function suppress_redundant_updates_trigger();
       grant usage on schema shop to ${app}; grant usage on all sequences in schema shop to ${app};
@@ -216,7 +216,7 @@ describe.each(postgres)('races with an online change on %s', () => {
   })
 
   it('starts a table again if it is rewritten between two batches', async () => {
-    const db = await openOnline(
+    const db = await openSideBySide(
       `${SHOP}; insert into users (tag) select 'u' || n from generate_series(1, 5000) as n`,
     )
     const stop = () => {

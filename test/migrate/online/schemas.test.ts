@@ -11,7 +11,7 @@ import { describe, expect, it } from 'vitest'
 import { databaseKinds } from '../../harness/index.ts'
 import { kinds, open } from '../support/session.ts'
 import { refused, SHOP } from '../support/shop.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { openOnline, openSideBySide, postgres, SUFFIXED } from './support/online.ts'
 
 /** Much of what can hang on a key, under awkward names. */
 const RICH = `
@@ -52,16 +52,23 @@ const CASES: [string, ChangeRequest][] = [
   ],
 ]
 
+/** Those whose new application starts only after the cut-over, unless it has columns of its own. */
+const LATE = ['adopt to tsid', 'rekey with times', 'rekey all']
+const SIDE_BY_SIDE = CASES.filter(([name]) => LATE.includes(name)).map(
+  ([name, change]): (typeof CASES)[number] => [`${name} and a suffix`, change],
+)
+
 const migrationOf = (plan: Plan): Plan => ({ ...plan, ...plan.online?.migration })
 const small = (key = 'serial') => `create table users (id ${key} primary key, tag text)`
 
 describe.each(postgres)('the schema after an online change on %s', () => {
-  it.each(CASES)(
+  it.each([...CASES, ...SIDE_BY_SIDE])(
     '%s: is that of the generated migration, which does nothing afterwards',
-    async (_, change) => {
-      const [db, fresh] = [await openOnline(RICH), await openOnline(RICH)]
+    async (name, change) => {
+      const options = { online: true, ...(/suffix/.test(name) && SUFFIXED) }
+      const [db, fresh] = [await openOnline(RICH, options), await openOnline(RICH)]
       const before = await db.schema()
-      const early = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
+      const early = migrationOf((await prepareChange(db.connection, change, options)).plan)
       await db.upTo(
         change,
         ({ phase }, index) => phase === 'validate' || (change.kind === 'composite-key' && index === 2),
@@ -71,15 +78,21 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       expect(await db.schema()).toEqual(before)
       await db.online(change)
       const ready = await db.schema()
-      await db.migrate(early)
+      if (LATE.includes(name)) await expect(db.migrate(early)).rejects.toThrow('Run "keywright finish"')
+      else await db.migrate(early)
       expect(await db.schema()).toEqual(ready)
       await db.finish()
       await db.migrate(early)
-      const late = migrationOf((await prepareChange(db.connection, change, { online: true })).plan)
+      const late = migrationOf((await prepareChange(db.connection, change, options)).plan)
       const sqlOf = (plan: Plan) => renderStatements(plan, { transaction: 'own' })
       expect(sqlOf(late)).toEqual(sqlOf(early))
       await fresh.script(early)
       expect(await db.unordered()).toEqual(await fresh.unordered())
+      if (!options.suffix) {
+        const locked = await openOnline(RICH)
+        await locked.apply(change)
+        expect(await db.unordered()).toEqual(await locked.unordered())
+      }
       for (const each of [db, fresh]) {
         expect(await each.rows('select tag, posts from authors order by 1')).toEqual([
           ['ada', '2'],
@@ -129,7 +142,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
   )
 
   it.each([0, 3])('keeps the hilo keys of %i rows and later ones apart from every old key', async (count) => {
-    const db = await openOnline(
+    const db = await openSideBySide(
       `${small()}; insert into users (tag) select 'x' from generate_series(1, ${count})`,
     )
     await db.online({ kind: 'rekey', tables, to: hilo() })
@@ -141,14 +154,14 @@ describe.each(postgres)('the schema after an online change on %s', () => {
   })
 
   it('starts hilo keys above those from before an earlier re-key', async () => {
-    const db = await openOnline(`${small()}; insert into users values (2), (3)`)
+    const db = await openSideBySide(`${small()}; insert into users values (2), (3)`)
     await db.apply({ kind: 'rekey', tables, to: uuidv7() })
     await db.online({ kind: 'rekey', tables, to: hilo() })
     expect((await db.rows('select id_new from users order by 1')).flat()).toEqual(['4', '5'])
   })
 
   it('re-keys twice, giving the second new application negative old keys, and resolves both earlier keys', async () => {
-    const db = await openOnline(`${small()}; insert into users (tag) values ('ada')`)
+    const db = await openSideBySide(`${small()}; insert into users (tag) values ('ada')`)
     await db.online({ kind: 'rekey', tables, to: tsid() })
     await db.finish()
     const second = (await db.value('select id_new from users'))!
@@ -268,7 +281,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
   })
 
   it("spares a column of the user's that took the new one's name first", async () => {
-    const db = await openOnline(small())
+    const db = await openSideBySide(small())
     await db.upTo({ kind: 'widen', tables }, (_, index) => index === 1)
     await db.run('alter table users add id_new text')
     await db.abort()
@@ -276,7 +289,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
   })
 
   it('refuses by name what it cannot keep safe, and changes nothing', async () => {
-    const db = await openOnline(`${small()};
+    const db = await openSideBySide(`${small()};
       create table posts (id serial primary key, user_id integer constraint late references users on delete set default deferrable,
         constraint swappable unique (user_id) deferrable, constraint apart exclude (user_id with =));
       create domain sure as integer not null; create domain ref as sure; create table pins (user_id ref references users);
@@ -329,7 +342,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'pglite'))('--online on %s
     const { connection, rows } = await open(kind, ...SHOP)
     await applyChange(connection, { kind: 'rekey', tables, to: tsid() }, { online: true })
     await finishChange(connection)
-    expect(await rows('select count(*) from posts join users on id_new = user_id_new')).toEqual([['3']])
+    expect(await rows('select count(*) from posts join users on users.id = user_id')).toEqual([['3']])
   }, 120_000)
 })
 

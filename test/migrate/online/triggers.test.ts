@@ -2,7 +2,7 @@ import { type ChangeRequest, prepareChange } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { refused } from '../support/shop.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { openSideBySide, postgres, SUFFIXED } from './support/online.ts'
 
 const rekey: ChangeRequest = { kind: 'rekey', tables: ['users'], to: uuidv7(), leave: ['log.id'] }
 
@@ -10,7 +10,7 @@ const audit = (body: string) =>
   `create or replace function audit() returns trigger language plpgsql as $$ declare r record; u users; begin ${body}; return null; end $$`
 
 const audited = (body: string) =>
-  openOnline(`create table users (id serial primary key, tag text); create table log (id text unique, tag text);
+  openSideBySide(`create table users (id serial primary key, tag text); create table log (id text unique, tag text);
     ${audit(body)}; create trigger audited after insert on users referencing new table as added for each row execute function audit();
     insert into users default values`)
 
@@ -53,7 +53,10 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
     '-- Insert into the log table all but new.id\n insert into log (tag) select tag from added',
     'insert into log (tag) select tag from added where not exists (select * from log)',
   ])('is let be where it needs neither: %s', async (body) => {
-    const { plan } = await prepareChange((await audited(body)).connection, rekey, { online: true })
+    const { plan } = await prepareChange((await audited(body)).connection, rekey, {
+      online: true,
+      ...SUFFIXED,
+    })
     expect(plan.warnings).not.toContainEqual(expect.stringContaining('The trigger audited uses'))
   })
 })

@@ -2,7 +2,7 @@ import { prepareChange, renderScript } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { appTargets, CUSTOMERS, openShop } from '../support/customers.ts'
-import { openOnline } from './support/online.ts'
+import { openOnline, SUFFIXED } from './support/online.ts'
 
 const rekey = { kind: 'rekey', tables: ['customers'], to: uuidv7() } as const
 const IDS = ['before', 'rowless', 'old', 'new', 'old, without a row', 'new, without a row']
@@ -24,7 +24,7 @@ describe.each(appTargets.filter(({ kind }) => kind === 'postgres'))(
     async function sideBySide(strategy: 'uuidv7' | 'tsid') {
       const { db, old } = await imported()
       await old.mapOf('audit').link('A-1', 1)
-      await db.online({ ...rekey, to: { uuidv7, tsid }[strategy](), leave: ['map:audit'] })
+      await db.online({ ...rekey, to: { uuidv7, tsid }[strategy](), leave: ['map:audit'] }, SUFFIXED)
       const next = await openShop(db.database, `${strategy}()`, 'id_new')
       for (const [name, shop] of Object.entries({ old, new: next })) {
         await shop.crm.link(`alias of ${name}`, await shop.receive(name))
@@ -72,6 +72,35 @@ describe.each(appTargets.filter(({ kind }) => kind === 'postgres'))(
       },
     )
 
+    it.each(['uuidv7', 'tsid'] as const)(
+      'hold %s keys from the cut-over on, where the key keeps its name',
+      async (strategy) => {
+        const { db, old } = await imported()
+        await db.online({ ...rekey, to: { uuidv7, tsid }[strategy]() })
+        await old.crm.link('alias of old', await old.receive('old'))
+        await old.crm.resolve('old, without a row')
+        expect(await old.nameOf('before')).toBe('before')
+        await db.upToCleanup()
+
+        const next = await openShop(db.database, `${strategy}()`)
+        await next.receive('new')
+        await next.receive('first', 'fresh')
+        await next.crm.resolve('new, without a row')
+        await next.crm.link('later alias', await next.crm.find('old'))
+        const aliases = async () => (await next.crm.externalIds(await next.crm.find('old'))).toSorted()
+        expect(await aliases()).toEqual(['alias of old', 'later alias', 'old'])
+        for (const id of ['before', 'old', 'new']) expect(await next.nameOf(id)).toBe(id)
+        await expect(
+          db.run("insert into keywright_key_maps values ('crm', 'stale', '77', 1)"),
+        ).rejects.toMatchObject({ code: '40001' })
+
+        const before = await next.crm.resolveMany(IDS)
+        await db.finish()
+        await expectWhole(next, before)
+        expect(await aliases()).toEqual(['alias of old', 'later alias', 'old'])
+      },
+    )
+
     it('keep every mapping of both applications through an abort', async () => {
       const { db, old } = await sideBySide('uuidv7')
       const before = await old.crm.resolveMany(IDS)
@@ -93,7 +122,7 @@ describe.each(appTargets.filter(({ kind }) => kind === 'postgres'))(
 
     it('follow the migration that makes the change under locks, and its way back', async () => {
       const { db, old } = await imported()
-      const { plan } = await prepareChange(db.connection, rekey, { online: true })
+      const { plan } = await prepareChange(db.connection, rekey, { online: true, ...SUFFIXED })
       const migration = { ...plan, ...plan.online!.migration, online: undefined }
       await db.migrate(migration)
       expect(await (await openShop(db.database, 'uuidv7()', 'id_new')).nameOf('before')).toBe('before')

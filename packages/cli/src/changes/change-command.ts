@@ -7,6 +7,7 @@ import { configFlag } from '../terminal/command-line.js'
 import { assertCanConfirm, type ConfirmOptions, hasTerminal } from '../terminal/confirm.js'
 import { DetailedRefusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
+import { asGenerated } from './former-suffix.js'
 import { assertOnlineIfPaced, type OnlineFlags, onlineFlags } from './online.js'
 import { readStrategy, type TargetStrategy } from './strategy.js'
 import {
@@ -74,7 +75,10 @@ export function addChangeCommand<Options extends object>(
         const newFile = spec.changesDatabase ? 'create' : 'empty'
         const missingFile = each.onlyOwnTables ? newFile : undefined
         return withDatabase(run.project, { ...run.options, missingFile }, async (database) =>
-          spec.action(await openWorkspace(run.project, database, request, options.out), run),
+          spec.action(
+            await asGenerated(await openWorkspace(run.project, database, request, options.out)),
+            run,
+          ),
         )
       })
     })

@@ -1,4 +1,10 @@
-import { changeOf, type OnlineStatus, type Plan, type RunOptions } from '@keywright/migrate/internal'
+import {
+  changeOf,
+  deploysAfterFinish,
+  type OnlineStatus,
+  type Plan,
+  type RunOptions,
+} from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import { DATABASE_HELP } from '../databases/index.js'
 import { counted } from '../terminal/columns.js'
@@ -30,7 +36,10 @@ function milliseconds(text: string): number {
 export function onlineFlags(command: Command): Command {
   return command
     .option('--online', DATABASE_HELP.online)
-    .option('--suffix <text>', 'with --online: what ends the names of new columns (default: _new)')
+    .option(
+      '--suffix <text>',
+      'with --online: run the old and new applications side by side; the new columns keep this suffix',
+    )
 }
 
 export function lockFlag(command: Command): Command {
@@ -104,13 +113,36 @@ export function statusText(
 }
 
 export function nextSteps(plan: Plan): string[] {
+  const generate =
+    'Run the same change with "keywright generate --online", for the schema and the migration history.'
+  const finish = 'Run "keywright finish". Until then "keywright abort" takes the change back.'
+  const deploy = changeOf(plan).onlyRetypes
+    ? 'Deploy the edited schema, if the present one would read the wider keys as text.'
+    : 'Deploy the new application, and stop the old one.'
+  const steps = deploysAfterFinish(plan)
+    ? [
+        `${generate} Do not deploy it yet.`,
+        finish,
+        'Migrate, and start the new application in place of the old one.',
+      ]
+    : [generate, deploy, finish]
+  return ['', 'Next:', ...steps.map((step, at) => `  ${at + 1}. ${step}`)]
+}
+
+/** When the migration that `generate --online` wrote may run. */
+export function whenToMigrate(plan: Plan, migrateCommand: string): string {
+  const commands = deploysAfterFinish(plan)
+    ? '"keywright apply --online" and "keywright finish"'
+    : '"keywright apply --online"'
+  return `run ${commands} where the tables are large, and only then migrate (${migrateCommand}) and deploy. Elsewhere the migration locks them.`
+}
+
+/** What the user has to know before the cut-over. */
+export function beforeFinish(plan: Plan): string[] {
+  if (!plan.online || changeOf(plan).onlyRetypes) return []
   return [
-    '',
-    'Next:',
-    '  1. Run the same change with "keywright generate --online", for the schema and the migration history.',
-    changeOf(plan).onlyRetypes
-      ? '  2. The application can stay as it is.'
-      : '  2. Deploy the new application, and stop the old one.',
-    '  3. Run "keywright finish". Until then "keywright abort" takes the change back.',
+    deploysAfterFinish(plan)
+      ? 'Have the new application ready to start: the old one cannot go on after this, and "keywright abort" no longer works.'
+      : 'The old application must have stopped: its writes fail after this, and "keywright abort" no longer works.',
   ]
 }

@@ -3,7 +3,7 @@ import { KeywrightError } from '@keywright/core'
 import {
   type Catalog,
   type ChangeRequest,
-  DEFAULT_SUFFIX,
+  FORMER_SUFFIX,
   introspect,
   type Plan,
   type PrepareOptions,
@@ -98,8 +98,10 @@ export function workspaceOf(
   request: CommandRequest,
 ): Workspace {
   const { project, draft, catalog } = context
-  const { online, suffix = DEFAULT_SUFFIX } = request
-  const relations = orm.relations().map((each) => (online ? beforeOnline(catalog, each, suffix) : each))
+  const { online, suffix } = request
+  const relations = orm
+    .relations()
+    .map((each) => (online ? beforeOnline(catalog, each, suffix ?? FORMER_SUFFIX) : each))
   const references = resolveReferences(catalog, relations)
   const change = inDatabaseNames(request.change, catalog, orm.models?.() ?? [])
   // A suspect names the entries that an answer replaces, so the command to paste must spell them the same way.

@@ -1,4 +1,4 @@
-import { abortChange, changeOf } from '@keywright/migrate/internal'
+import { abortChange, changeOf, deploysAfterFinish } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
 import { withDatabase } from '../databases/connect.js'
@@ -16,7 +16,7 @@ export function addAbort(program: Command): void {
       const aborted = await abortChange(database.session, {
         ...runOptionsOf(options, terminal),
         confirm({ plan: { title, online, kind } }): Promise<void> {
-          if (online && !changeOf({ kind }).onlyRetypes)
+          if (online && !deploysAfterFinish({ online }) && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
               'The new application must have stopped: its rows stay, but the new columns go.',
             ])

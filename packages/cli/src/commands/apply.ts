@@ -1,6 +1,7 @@
 import { applyChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
+import { filesWithOldNames, oldNameLines } from '../changes/old-names.js'
 import { nextSteps, type PaceFlags, paceFlags, runOptionsOf } from '../changes/online.js'
 import { DATABASE_STAYS, diffLines, manualLines, planLines } from '../changes/report.js'
 import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
@@ -28,7 +29,7 @@ export function addApply(program: Command): void {
   })
 }
 
-async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags>): Promise<void> {
+async function apply(workspace: Workspace, { project, options, terminal }: Run<ApplyFlags>): Promise<void> {
   const { database } = workspace
   let schema: SchemaEdits = { edits: [], manual: [] }
   const { outcome, plan, merged, ranAt, verification } = await applyChange(
@@ -47,13 +48,11 @@ async function apply(workspace: Workspace, { options, terminal }: Run<ApplyFlags
           resumeAt === undefined
             ? []
             : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
+        const colors = terminal.json ? terminal.errorColors : terminal.colors
         terminal.preface([
           ...typeChangeLines(typeChangesOf(workspace, prepared.plan), terminal.errorColors),
-          ...planLines(
-            prepared,
-            database.description,
-            terminal.json ? terminal.errorColors : terminal.colors,
-          ),
+          ...planLines(prepared, database.description, colors),
+          ...oldNameLines(await filesWithOldNames(project, workspace, prepared.plan), colors),
           ...resuming,
           '',
         ])

@@ -1,6 +1,6 @@
-import { changeOf, finishChange } from '@keywright/migrate/internal'
+import { finishChange } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
+import { beforeFinish, lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
 import { verificationLines } from '../changes/verified.js'
 import { withDatabase } from '../databases/connect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
@@ -23,11 +23,7 @@ export function addFinish(program: Command): void {
           cutOverMs = ms
         },
         async confirm(prepared): Promise<void> {
-          const { online, kind } = prepared.plan
-          if (online && !changeOf({ kind }).onlyRetypes)
-            terminal.preface([
-              'The old application must have stopped: its writes fail after this, and "keywright abort" no longer works.',
-            ])
+          for (const line of beforeFinish(prepared.plan)) terminal.preface([line])
           await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
         },
       })

@@ -3,7 +3,8 @@ import type { Plan } from '@keywright/migrate/internal'
 import { type Command, InvalidArgumentError } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
-import { lockFlag, type PaceFlags } from '../changes/online.js'
+import { filesWithOldNames, oldNameLines } from '../changes/old-names.js'
+import { lockFlag, type PaceFlags, whenToMigrate } from '../changes/online.js'
 import { manualLines, remarkLines } from '../changes/report.js'
 import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
 import type { Workspace } from '../changes/workspace.js'
@@ -37,13 +38,25 @@ async function generate(workspace: Workspace, { project, options, terminal }: Ru
     options.lockTimeout,
   )
   const { plan, merged } = prepared
+  const oldNames = await filesWithOldNames(project, workspace, plan)
   const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))
   const edits = needless ? [] : schema.edits
   const { title, warnings, notes } = plan
   const typeChanges = needless ? [] : typeChangesOf(workspace, plan)
   terminal.result(
-    { typeChanges, title, orm: request.orm, files, edits, manual: schema.manual, warnings, notes, merged },
+    {
+      typeChanges,
+      title,
+      orm: request.orm,
+      files,
+      edits,
+      manual: schema.manual,
+      warnings,
+      notes,
+      merged,
+      oldNames: plan.online && oldNames,
+    },
     () =>
       needless
         ? [inPlaceLine(workspace, plan)]
@@ -54,6 +67,7 @@ async function generate(workspace: Workspace, { project, options, terminal }: Ru
             ...edits.map(({ file }) => `  edited ${file}`),
             ...remarkLines(prepared, terminal.colors),
             ...manualLines(schema, terminal.colors),
+            ...oldNameLines(oldNames, terminal.colors),
             '',
             nextLine(workspace, plan, onlyEdits),
             ...(lacksWiring(project, workspace, plan)
@@ -74,9 +88,7 @@ function nextLine({ orm }: Workspace, plan: Plan, onlyEdits: boolean): string {
   const command = orm.schema?.afterEdit
   if (onlyEdits)
     return `The database needs no change, so there is no migration.${command ? ` Next: ${command}` : ''}`
-  return plan.online
-    ? `Next: run "keywright apply --online" where the tables are large, and only then migrate (${orm.migrateCommand}). Elsewhere the migration locks them.`
-    : `Next: ${orm.migrateCommand}`
+  return plan.online ? `Next: ${whenToMigrate(plan, orm.migrateCommand)}` : `Next: ${orm.migrateCommand}`
 }
 
 /** Whether the edited schema needs Keywright at run time, and no source file starts it. */

@@ -1,5 +1,5 @@
 import type { Catalog } from '../catalog/catalog.js'
-import type { DraftedChange } from '../changes/change.js'
+import type { DraftedChange, WantedKey } from '../changes/change.js'
 import type { TableChange } from '../changes/draft/draft.js'
 import type { Edit } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
@@ -19,18 +19,22 @@ export interface OnlinePlanner {
   readonly product: string
   /** Throws `MIGRATION_REFUSED` if this server is too old. */
   checkServer(catalog: Catalog): void
-  /** `undefined` if no table changes. `suffix` ends the names of new columns. Throws `MIGRATION_REFUSED`. */
+  /** `undefined` if no table changes. Without a `suffix` every column keeps its name. Throws `MIGRATION_REFUSED`. */
   outline(
     connection: MigrationConnection,
     change: DraftedChange,
     locking: LockingSteps,
-    suffix: string,
+    suffix: string | undefined,
   ): Promise<OnlineOutline | undefined>
+  /** The id that the first release gave this change by default. Absent where it had no online changes. */
+  formerId?(connection: MigrationConnection, change: DraftedChange): Promise<string>
 }
 
 /** The same change under locks, which an ORM's migration makes where it was not made online. */
 export interface LockingSteps {
   readonly steps: readonly Step[]
+  /** The same steps as they go into a migration: they note the change in the journal, and do nothing a second time. */
+  readonly journalled: readonly Step[]
   readonly down: readonly Step[]
   readonly includesSetup: boolean
 }
@@ -53,6 +57,11 @@ export type Shadow = OnlinePlan['shadows'][number]
 export type Locks = NonNullable<StoredStep['locks']>
 export type OnlineStep = Step & StoredOnlineStep
 
+/** Whether the new application can start only once the change has cut over. */
+export function deploysAfterFinish({ online }: { readonly online?: OnlinePlan | undefined }): boolean {
+  return online?.deployAt !== undefined
+}
+
 export interface OnlineStatus {
   /** `ready`: both shapes are in step, and the change waits for `finish`. */
   readonly phase: 'expand' | 'backfill' | 'validate' | 'ready' | 'cleanup' | 'aborting'
@@ -66,10 +75,16 @@ export function estimateBackfill({ done, total, spentMs }: Backfill): NonNullabl
   return { share: done / total, secondsLeft: Math.ceil(((spentMs / done) * (total - done)) / 1000) }
 }
 
-export const DEFAULT_SUFFIX: string = '_new'
+/** The suffix that the first release gave to a change that asked for none. */
+export const FORMER_SUFFIX: string = '_new'
+
+/** Whether the old and the new application need different columns for this key, and so cannot share one name. */
+export function needsOwnColumn({ effect, outgrowsHolders }: WantedKey): boolean {
+  return effect === 'remapped' || outgrowsHolders === true
+}
 
 export interface OnlinePlanOptions extends PlanOptions {
-  /** Ends the names of the new columns. By default `_new`. */
+  /** Lets the old and the new application run side by side. The new columns keep this ending for good. */
   readonly suffix?: string | undefined
 }
 

@@ -2,12 +2,18 @@
 // application writes. Here that is tried against the rows, and put together as a plan.
 import { KeywrightError } from '@keywright/core'
 import type { Catalog } from '../catalog/catalog.js'
-import { hasEffect } from '../changes/change.js'
+import { type DraftedChange, hasEffect } from '../changes/change.js'
 import { appliesImmediately, inWords } from '../changes/draft/notes.js'
 import { type ChangeRequest, changeOf, changes, draftChange } from '../changes/index.js'
 import type { MigrationConnection } from '../connection.js'
 import { databases } from '../databases/index.js'
-import { DEFAULT_SUFFIX, type OnlinePlanner, type OnlinePlanOptions } from '../databases/online.js'
+import {
+  FORMER_SUFFIX,
+  needsOwnColumn,
+  type OnlineOutline,
+  type OnlinePlanner,
+  type OnlinePlanOptions,
+} from '../databases/online.js'
 import { refusal } from '../refusal.js'
 import type { Plan } from './model.js'
 import { checkObstacles } from './obstacles.js'
@@ -15,18 +21,25 @@ import { lockingPlan, planChange } from './plan-change.js'
 import { withSuspects } from './suspects/settle.js'
 import { refuseOffenders, withCounts } from './try-plan.js'
 
-/** Plans an online change and tries it against the rows, changing nothing. Throws `MIGRATION_REFUSED`. */
+/**
+ * Plans an online change and tries it against the rows, changing nothing. `withJournal` makes a migration of a
+ * locking plan. Throws `MIGRATION_REFUSED`.
+ */
 export async function planOnline(
   connection: MigrationConnection,
   catalog: Catalog,
   request: ChangeRequest,
   options: OnlinePlanOptions,
+  withJournal: (locking: Plan) => Plan,
 ): Promise<Plan> {
+  const { suffix } = options
   const planner = assertOnline(catalog, request, options)
   const change = draftChange(catalog, request, options)
   const locking = lockingPlan(change)
   if (change.onlineRefusal) throw refusal(change.onlineRefusal)
-  const outline = await planner.outline(connection, change, locking, options.suffix ?? DEFAULT_SUFFIX)
+  // With a suffix the outcome is not the locking change's, so the journal must not call it that.
+  const journalled = suffix === undefined ? withJournal(locking).steps : locking.steps
+  const outline = await planner.outline(connection, change, { ...locking, journalled }, suffix)
   // A column may be replaced online that the locking change leaves alone.
   checkObstacles(change.draft, outline?.edits ?? [])
   const settled = await withSuspects(connection, change, locking, options)
@@ -36,9 +49,8 @@ export async function planOnline(
     )
   if (!outline) return { ...settled, steps: [] }
   await refuseOffenders(connection, { ...settled, steps: [...settled.steps, ...outline.guards] })
-  const deployment = hasEffect(change, 'retyped')
-    ? 'The application needs no change before "keywright finish".'
-    : 'Deploy the new application once apply has returned, and stop the old one before "keywright finish".'
+  const deploysLast = suffix === undefined && change.keys.some(needsOwnColumn)
+  const deployAt = deploysLast ? stepAfterCutOver(outline) : undefined
   const notes = inWords(change.draft.notes.filter((note) => !appliesImmediately(note)))
   return {
     ...settled,
@@ -46,9 +58,46 @@ export async function planOnline(
     down: [],
     includesSetup: true,
     tables: outline.tables,
-    notes: [deployment, ...notes, ...outline.notes],
+    notes: [deploymentOf(change, deploysLast), ...notes, ...outline.notes],
     warnings: [...settled.warnings, ...outline.warnings],
-    online: outline.online,
+    online: { ...outline.online, deployAt },
+  }
+}
+
+function stepAfterCutOver({ steps }: OnlineOutline): number {
+  return steps.findIndex(({ action }) => action.kind === 'cut-over') + 1
+}
+
+function deploymentOf(change: DraftedChange, deploysLast: boolean): string {
+  if (deploysLast)
+    return 'The old application runs until "keywright finish". Migrate and start the new one after that. With --suffix the two can run side by side.'
+  return hasEffect(change, 'retyped')
+    ? 'The application can run throughout. If its schema would read the wider keys as text, deploy the edited one before "keywright finish".'
+    : 'Deploy the new application once apply has returned, and stop the old one before "keywright finish".'
+}
+
+/**
+ * The suffix of a change that asks for none, if one of these migrations was generated with the first release's.
+ * The project's schema then maps to such columns already.
+ */
+export async function suffixOfMigration(
+  connection: MigrationConnection,
+  catalog: Catalog,
+  request: ChangeRequest,
+  options: OnlinePlanOptions,
+  migrations: readonly string[],
+): Promise<string | undefined> {
+  const candidates = migrations.filter((text) => text.includes(FORMER_SUFFIX))
+  if (candidates.length === 0) return undefined
+  try {
+    const change = draftChange(catalog, request, options)
+    if (!change.keys.some(needsOwnColumn)) return undefined
+    const id = await databases[catalog.dialect].online?.formerId?.(connection, change)
+    return id && candidates.some((text) => text.includes(id)) ? FORMER_SUFFIX : undefined
+  } catch (error) {
+    // The change is under way or done, and the journal knows its suffix. Or planning it will say what is wrong.
+    if (error instanceof KeywrightError) return undefined
+    throw error
   }
 }
 

@@ -6,7 +6,7 @@ import { type ChangeRequest, changeOf, draftChange } from '../changes/index.js'
 import type { PlanOptions } from '../changes/request.js'
 import { refusal } from '../refusal.js'
 import type { JournalEntry } from './journal.js'
-import { isSameChange, keyMarks, resolvedSignature, signatureOf } from './signature.js'
+import { isSameChange, keyMarks, resumes, signatureOf } from './signature.js'
 import { expectedTables, partsOf } from './verify.js'
 
 /**
@@ -20,7 +20,7 @@ export function earlierRun(
   again = false,
 ): JournalEntry | undefined {
   const unfinished = newestFirst.find(({ state }) => state === 'unfinished')
-  if (unfinished && resolvedSignature(catalog, unfinished.record.signature) === signature) return unfinished
+  if (unfinished && resumes(catalog, signature, unfinished.record.signature)) return unfinished
   if (unfinished)
     throw refusal(
       `"${unfinished.plan.title}" is unfinished. Run "keywright finish" or "keywright abort" first.`,

@@ -7,6 +7,7 @@ import { lockingPlan } from '../plan/plan-change.js'
 import { assertOnline, planOnline } from '../plan/plan-online.js'
 import { withSuspects } from '../plan/suspects/settle.js'
 import { refuseOffenders, withCounts } from '../plan/try-plan.js'
+import { asMigration } from './generated.js'
 import { Journal } from './journal.js'
 import { earlierRun } from './last-run.js'
 import type { PreparedChange, PrepareOptions } from './model.js'
@@ -43,7 +44,8 @@ export function plannerFor(
 ): () => Promise<PreparedChange> {
   if (!options.online) return () => prepareLocking(connection, catalog, change, options)
   assertOnline(catalog, change, options)
-  return async () => ({ plan: await planOnline(connection, catalog, change, options) })
+  const withJournal = (locking: Plan): Plan => asMigration(locking, change, catalog, [])
+  return async () => ({ plan: await planOnline(connection, catalog, change, options, withJournal) })
 }
 
 async function prepareLocking(

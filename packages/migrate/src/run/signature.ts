@@ -7,7 +7,7 @@ import { readEntry } from '../catalog/declared.js'
 import { findTable, label, unquoted } from '../catalog/lookup.js'
 import { shortHash } from '../catalog/standard-sql.js'
 import { type ChangeRequest, changeOf } from '../changes/index.js'
-import { DEFAULT_SUFFIX } from '../databases/online.js'
+import { FORMER_SUFFIX } from '../databases/online.js'
 import type { StoredPlan } from '../journal-format.js'
 import type { PrepareOptions } from './model.js'
 
@@ -20,7 +20,7 @@ const FIELDS_START = '[["'
 export function signatureOf(
   catalog: Catalog,
   change: ChangeRequest,
-  { online, suffix = DEFAULT_SUFFIX }: PrepareOptions,
+  { online, suffix = '' }: PrepareOptions,
 ): string {
   const fields =
     'to' in change ? { ...change, to: [change.to.name, definitionOf(change.to, 'The option --to')] } : change
@@ -28,9 +28,14 @@ export function signatureOf(
   return online ? `online ${suffix} ${json}` : json
 }
 
-/** A stored signature as it would be written now. The first release stored names as they were typed. */
-export function resolvedSignature(catalog: Catalog, stored: string): string {
-  return stored.slice(0, stored.indexOf(FIELDS_START)) + resolvedJson(catalog, fieldsOf(stored))
+/**
+ * Whether the command with this signature goes on with a stored run. The first release stored names as they were
+ * typed, and gave a suffix to a command that had none.
+ */
+export function resumes(catalog: Catalog, signature: string, stored: string): boolean {
+  const [asked, begun] = [signature, stored].map((each) => each.slice(0, each.indexOf(FIELDS_START)))
+  const isSameWay = asked === begun || asked === begun?.replace(` ${FORMER_SUFFIX} `, '  ')
+  return isSameWay && isSameChange(catalog, stored, signature)
 }
 
 /** Whether two signatures ask for the same, be it online or under locks. */

@@ -25,7 +25,7 @@ export function storedPlan(plan: Plan): StoredPlan {
     steps: plan.steps.map(storedStep),
     tables: plan.tables.map(storedTableChange),
     online: online && {
-      ...pick(online, 'id', 'finishAt', 'searchPath', 'formerNames', 'shadows', 'abort'),
+      ...pick(online, 'id', 'finishAt', 'deployAt', 'searchPath', 'formerNames', 'shadows', 'abort'),
       unrenamed: online.unrenamed.map(storedTableChange),
       migration: {
         steps: online.migration.steps.map(storedStep),

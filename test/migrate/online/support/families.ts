@@ -37,6 +37,8 @@ export interface AppShape {
 
 export const OLD: AppShape = { key: ['id'], reference: ['parent_id'], boss: 'boss_id', supplies: () => ({}) }
 
+const keyed = (next: () => unknown): AppShape => ({ ...OLD, supplies: () => ({ id: String(next()) }) })
+
 const suffixed = (next: () => unknown): AppShape => ({
   key: ['id_new'],
   reference: ['parent_id_new'],
@@ -46,18 +48,23 @@ const suffixed = (next: () => unknown): AppShape => ({
 
 const [tsids, uuids] = [tsid({ node: 1 }), uuidv7()]
 
-/** Each change as the command line and as data, with the application that comes after it. */
+/**
+ * Each change as the command line and as data, with the application that comes after it. Where that can
+ * start only at the cut-over, `suffixed` is the one that runs beside the old one under `--suffix _new`.
+ */
 export const CHANGES = {
   widen: { args: 'widen parents', change: { kind: 'widen', tables: ['parents'] }, next: OLD },
   adopt: {
     args: 'adopt parents --to tsid',
     change: { kind: 'adopt', tables: ['parents'], to: tsid() },
-    next: suffixed(() => tsids.next()),
+    next: keyed(() => tsids.next()),
+    suffixed: suffixed(() => tsids.next()),
   },
   rekey: {
     args: 'rekey parents --to uuidv7',
     change: { kind: 'rekey', tables: ['parents'], to: uuidv7() },
-    next: suffixed(() => uuids.next()),
+    next: keyed(() => uuids.next()),
+    suffixed: suffixed(() => uuids.next()),
   },
   'add-key': {
     args: 'add-key parents --column uid --to tsid',

@@ -38,15 +38,20 @@ async function stopAt(stops: Stops, command: (options: ApplyOptions) => Promise<
 
 export type Online = Awaited<ReturnType<typeof openOnline>>
 
+export const SUFFIXED = { suffix: '_new' } as const
+
+/** A database on which the old and the new application run side by side. */
+export const openSideBySide = (script: string) => openOnline(script, SUFFIXED)
+
 /** A database whose migrations run on a connection of their own. */
-export async function openOnline(script: string) {
+export async function openOnline(script: string, defaults: ApplyOptions = {}) {
   const session = await open('postgres')
   const { database, rows } = session
   await database.exec(script)
   const migrator = await database.connect()
   const connection = connectionOf(database, migrator)
   const online = (change: ChangeRequest, options?: ApplyOptions) =>
-    applyChange(connection, change, { ...options, online: true })
+    applyChange(connection, change, { ...defaults, ...options, online: true })
   const finish = (options?: ApplyOptions) => finishChange(connection, options)
   /** With whatever is left in the work schema. */
   const schema = async () => [
@@ -76,8 +81,8 @@ export async function openOnline(script: string) {
   }
 }
 
-export async function underLoad(parents: number, pauseMs: number) {
-  const db = await openOnline(familiesScript(parents))
+export async function underLoad(parents: number, pauseMs: number, defaults?: ApplyOptions) {
+  const db = await openOnline(familiesScript(parents), defaults)
   const load = await new Load(parents).start(db.database, 3, pauseMs)
   onTestFinished(() => load.stop())
   return { db, load }

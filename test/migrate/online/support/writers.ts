@@ -7,6 +7,10 @@ import { type Family, Ledger, seeded } from './ledger.ts'
 export class Load {
   readonly ledger: Ledger
   readonly errors: string[] = []
+  /** How many writes of the old application failed, or found no row, because of the cut-over. */
+  refused = 0
+  /** The application whose writes may fail. */
+  retired: AppShape | undefined
   /** Each write goes through one of these, so both applications work on each other's rows. */
   shapes: readonly AppShape[] = [OLD]
   writes = 0
@@ -45,6 +49,12 @@ export class Load {
   async deploy(...shapes: AppShape[]): Promise<void> {
     this.shapes = shapes
     await this.advance(0)
+  }
+
+  /** Follows the steps of `finish`: the old application runs into the cut-over, and the new one starts after it. */
+  replaceAt(phase: string | undefined, next: AppShape): void {
+    if (phase === 'cut-over') this.retired = OLD
+    if (phase === 'cleanup') this.shapes = [next]
   }
 
   async stop(): Promise<void> {
@@ -117,11 +127,13 @@ class Writer {
 
   async write(): Promise<void> {
     const { shapes } = this.#load
+    const shape = shapes[this.#random(shapes.length)] as AppShape
     try {
-      await this.#write(shapes[this.#random(shapes.length)] as AppShape)
+      await this.#write(shape)
       this.#load.writes++
     } catch (error) {
-      this.#load.errors.push(String(error))
+      if (shape === this.#load.retired) this.#load.refused++
+      else this.#load.errors.push(String(error))
       await this.#connection.query('rollback').catch(() => {})
     }
     this.done++

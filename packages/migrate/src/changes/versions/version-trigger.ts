@@ -102,12 +102,16 @@ export function raisingTrigger(
   { syntax }: Catalog,
   { triggers }: Table,
 ): { trigger: Trigger; column: string } | undefined {
-  for (const trigger of triggers.filter(({ name }) => name.startsWith(RAISES))) {
+  for (const trigger of triggers.filter(raisesVersions)) {
     const tokens = syntax.tokenize(trigger.routine?.create ?? trigger.definition)
     const raised = tokens.find((_token, at) => is(tokens[at - 2], 'old') && is(tokens[at + 1], '+'))
     if (raised) return { trigger, column: raised.text }
   }
   return undefined
+}
+
+export function raisesVersions({ name }: Trigger): boolean {
+  return name.startsWith(RAISES)
 }
 
 export function startsVersions({ name }: Trigger): boolean {

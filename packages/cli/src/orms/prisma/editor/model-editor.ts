@@ -120,7 +120,7 @@ export class ModelEditor implements TableEditor {
   renameColumn({ from, to, final }: ColumnRename): void {
     if (/^[AB]$/.test(final ? from : to) && this.schema.isJoinTable(this.table)) {
       throw refusal(
-        `${label(this.table)} is an implicit many-to-many relation, whose columns Prisma cannot map to other names. Declare it as a model of its own first, or leave --online out.`,
+        `${label(this.table)} is an implicit many-to-many relation, whose columns Prisma cannot map to other names. Declare it as a model of its own first, or leave --suffix out.`,
       )
     }
     const field = this.#field(from)

@@ -10,9 +10,12 @@ import { constantOf } from './filling.js'
 import { becomingRequired, type Mirror } from './mirrors.js'
 import { replaceColumn } from './old-columns.js'
 import { stillAsPlanned, unlessDropped } from './originals.js'
+import { lockSequences } from './sequences.js'
 import { addedIn, pairsIn, replacingMaps, type Shape } from './shape.js'
+import { handOverKeys, refuseOldKeys } from './stale-keys.js'
 import { locking, transaction } from './step.js'
 import { dropTriggers } from './triggers.js'
+import { sharedMapsOf } from './user-maps.js'
 
 /**
  * Any change to a schema makes every connection plan anew. Otherwise a PL/pgSQL function that has read `new.id`
@@ -44,12 +47,16 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
     ...stillAsPlanned(shape, originals),
     ...dropTriggers(shape),
     ...mirrors.toReversed().flatMap(({ retire = [] }) => retire),
+    ...lockSequences(shape),
     ...seeds.record.flatMap(({ sql }) => sql),
+    ...handOverKeys(shape),
     ...edits.flatMap((edit) => settleColumns(shape, edit)),
     ...mirrors.flatMap(({ original, promote }) =>
       original?.copy === undefined ? promote : unlessDropped({ ...original, name: original.copy }, promote),
     ),
     ...seeds.closing.flatMap(({ sql }) => sql),
+    ...refuseOldKeys(shape),
+    ...sharedMapsOf(shape).flatMap((each) => each.cutOver()),
     FORGET_PLANS,
   ]
   const reason = 'Cuts over: drops the triggers, and puts the new shape in the place of the old.'

@@ -1,5 +1,6 @@
 import type { Column } from '../../../catalog/model.js'
 import { syntax } from '../syntax.js'
+import type { Pair } from './shape.js'
 
 /** How one new column gets its values. Expressions are over the row `t`. */
 export interface Filling {
@@ -18,7 +19,7 @@ export function changed(name: string): string {
   return `new.${name} is distinct from old.${name}`
 }
 
-/** Statements of a trigger, for a column and its shadow that two applications write. */
+/** Statements of a trigger, for a column and a shadow that holds other values. */
 interface Ways {
   /** Fills the shadow from the old column, and the reverse. */
   readonly forth: string
@@ -30,10 +31,15 @@ interface Ways {
   readonly dependsOn?: string | undefined
 }
 
-/** The body of a trigger in which whichever column was written decides the other. */
-export function eitherWay(old: Column, shadow: Column, ways: Ways): string {
+/**
+ * The body of a trigger that keeps a pair in step. Where both applications run, whichever column was written
+ * decides the other. Otherwise the old one always does, and a write to the shadow is undone.
+ */
+export function eitherWay({ old, shadow, twoWay }: Pair, ways: Ways): string {
   const [from, to] = [syntax.quote(old.name), syntax.quote(shadow.name)]
   const { forth, back, inserted, updated, dependsOn } = ways
+  const isDue = [`new.${to} is null`, changed(from), ...(dependsOn ? [changed(dependsOn)] : [])].join(' or ')
+  if (!twoWay) return `if ${isDue} or ${changed(to)} then ${forth} end if;`
   return `if tg_op = 'INSERT' then
     if new.${to} is null then ${forth}
     elsif new.${from} is null then ${back}
@@ -43,6 +49,6 @@ export function eitherWay(old: Column, shadow: Column, ways: Ways): string {
     if ${changed(from)} then ${updated}
     else ${back}
     end if;
-  elsif new.${to} is null or ${changed(from)}${dependsOn ? ` or ${changed(dependsOn)}` : ''} then ${forth}
+  elsif ${isDue} then ${forth}
   end if;`
 }

@@ -1,4 +1,5 @@
 import type { Index, IndexBuild, Reaction, Table } from '../../../catalog/model.js'
+import { raisesVersions } from '../../../changes/versions/version-trigger.js'
 import type { MigrationConnection } from '../../../connection.js'
 import { WORK } from '../../online.js'
 import { readJson } from '../catalog-sql.js'
@@ -46,8 +47,8 @@ export function builtIndexes({ primaryKey, indexes }: Table): BuiltIndex[] {
     .sort((a, b) => a.oid - b.oid)
 }
 
-/** A table's triggers and rules, without the triggers of an online change. */
+/** A table's triggers and rules, without those of an online change and the one that raises a version. */
 export function reactionsOf({ triggers, rules = [] }: Table): Reaction[] {
-  const theirs = triggers.filter(({ name }) => !name.includes(WORK))
+  const theirs = triggers.filter((trigger) => !trigger.name.includes(WORK) && !raisesVersions(trigger))
   return [...theirs.flatMap(({ reaction }) => reaction ?? []), ...rules]
 }

@@ -8,8 +8,9 @@ import { firstOf } from '../../../changes/draft/work-tables.js'
 import { rewritten, rowAs } from '../../../changes/references/held-keys.js'
 import { syntax } from '../syntax.js'
 import { changed, eitherWay, type Filling } from './either-way.js'
-import { twoWayHeld } from './held-filling.js'
+import { mappedHeld } from './held-filling.js'
 import { mapped, reconcile, toNew, toOld, unusedKey } from './maps.js'
+import { forgetLastValue } from './sequences.js'
 import { addedIn, type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
 
 const { quote } = syntax
@@ -18,8 +19,8 @@ export function fillingsOf(shape: Shape, edit: Edit): Filling[] {
   const [map] = shape.maps
   return [
     ...pairsIn(shape, edit.before).map((pair) => {
-      if (pair.held.length > 0) return twoWayHeld(pair)
-      return pair.map ? twoWay(pair, pair.map) : copy(edit, pair)
+      if (pair.held.length > 0) return mappedHeld(pair)
+      return pair.map ? mappedKey(pair, pair.map) : copy(edit, pair)
     }),
     ...addedIn(edit).flatMap((column) => {
       if (map) return secondKey(map)
@@ -54,8 +55,9 @@ function copy({ values }: Edit, { old, shadow }: Pair): Filling {
   }
 }
 
-/** Whichever column was written decides the other. */
-function twoWay({ old, shadow }: Pair, map: WorkMap): Filling {
+/** The map pairs the values of the two columns. */
+function mappedKey(pair: Pair, map: WorkMap): Filling {
+  const { old, shadow } = pair
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const forth = `new.${to} := ${toNew(map, `new.${from}`)};`
   const back = `new.${from} := ${toOld(map, `new.${to}`)};`
@@ -63,11 +65,11 @@ function twoWay({ old, shadow }: Pair, map: WorkMap): Filling {
     `new.${from} := ${reconcile(map, `new.${from}`, `new.${to}`, defaulted)};`
   const defaulted = old.default !== undefined || old.generator !== undefined
   // What a reference's own sequence gave is no key of any row.
-  const inserted = defaulted && old !== map.root.column ? back : both(defaulted)
+  const inserted = (defaulted && old !== map.root.column ? back : both(defaulted)) + forgetLastValue(old)
   const known = mapped(map, [`t.${from}`])
   return {
     column: shadow,
-    onWrite: eitherWay(old, shadow, { forth, back, inserted, updated: both(false) }),
+    onWrite: eitherWay(pair, { forth, back, inserted, updated: both(false) }),
     pending: `t.${to} is null and t.${from} is not null`,
     value: `coalesce(${known}, ${toNew(map, `t.${from}`)})`,
     wrong: `t.${to} is distinct from ${known} or (t.${to} is null) <> (t.${from} is null)`,

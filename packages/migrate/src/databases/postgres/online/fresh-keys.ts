@@ -2,7 +2,7 @@ import { counterTable } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import type { Column } from '../../../catalog/model.js'
 import { declaredRange, familyOf } from '../../../catalog/types.js'
-import { counterOf, highestOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
+import { counterOf, highestCounted, highestOf, raiseCounter } from '../../../changes/keys/counters.js'
 import { formatOf } from '../../../changes/keys/formats.js'
 import { freshText, OldKeys } from '../../../changes/keys/old-keys.js'
 import { type OnlineStep, WORK } from '../../online.js'
@@ -29,8 +29,13 @@ export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   const sequence = triggerSequence(shape.facts, `counter_${map.number}`, 1)
   if (format.kind === 'counter') {
     const counter = counterOf(strategy, { table, column: map.column }) as string
+    const lasting = counterOf(strategy, map.root) as string
+    // A counter that is named after its column waits for the cut-over, if that is when the column gets its name.
+    const waits = !shape.sideBySide && counter !== lasting
     return {
-      prepare: [reserveKeys(shape, map, counter, sequence)],
+      prepare: [
+        waits ? startKeys(shape, map, lasting, sequence) : reserveKeys(shape, map, counter, sequence),
+      ],
       key: sequence.next,
       keyOfExisting: `nextval('${sequence.name}')`,
     }
@@ -46,28 +51,66 @@ export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   }
 }
 
+/** How many further keys the old application may make before the cut-over. */
+function spareKeys({ column }: WorkMap): number {
+  return declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
+}
+
+/** The integers that a counter's keys must lie above, so that none is another row's old key. */
+function oldIntegers({ draft }: Shape, map: WorkMap): string[] {
+  const { root } = map
+  if (root.effect !== 'remapped') return []
+  const earlier = new OldKeys(draft, root).highestInteger()
+  const stored = asInteger(syntax.quote(root.column.name), root.column)
+  if (stored === undefined) return [earlier]
+  const highest = `(select max(${stored}) from ${syntax.table(root.table)})`
+  // The old keys go on rising until the cut-over.
+  if (familyOf(root.column) !== 'integer') return [earlier, `${highest} + ${spareKeys(map)}`]
+  return [
+    earlier,
+    `${highestOf(syntax, [highest, syntax.highestIssued(root.table, root.column)])} + ${spareKeys(map)}`,
+  ]
+}
+
+/** The integer that a key would be taken for in an integer column. Absent for a type that never is. */
+export function asInteger(key: string, column: Column): string | undefined {
+  if (familyOf(column) === 'integer') return key
+  if (familyOf(column) !== 'text') return undefined
+  return `(case when ${syntax.isDigits(`${key} collate "C"`, 18)} then ${syntax.int64(key)} end)`
+}
+
+/** The old application may be drawing from the counter, so the keys start well above it too. */
+function startKeys(
+  shape: Shape,
+  map: WorkMap,
+  counter: string,
+  { name, create }: TriggerSequence,
+): OnlineStep {
+  const above = [...oldIntegers(shape, map), `${highestCounted(syntax, counter)} + ${spareKeys(map)}`]
+  const sql = [...create, `select setval('${name}', ${highestOf(syntax, above)} + 1, false)`]
+  return transaction(
+    'expand',
+    `Starts the new keys of ${label(map.root.table)} above the old ones.`,
+    sql,
+    'none',
+  )
+}
+
 /** A trigger that drew from the counter's row would make all writers queue, so it gets a range of its own. */
 function reserveKeys(
-  { draft }: Shape,
-  { root, column, lookup }: WorkMap,
+  shape: Shape,
+  map: WorkMap,
   counter: string,
   { name: sequence, create }: TriggerSequence,
 ): OnlineStep {
-  const spare = declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
-  const replacesKeys = root.effect === 'remapped'
-  const above = replacesKeys ? [new OldKeys(draft, root).highestInteger()] : []
-  if (replacesKeys && familyOf(root.column) === 'integer') {
-    // The old keys go on rising until the cut-over, and none may be another row's new key.
-    const issued = [highestStored(syntax, root), syntax.highestIssued(root.table, root.column)]
-    above.push(`${highestOf(syntax, issued)} + ${spare}`)
-  }
+  const { root, lookup } = map
   const size = "current_setting('keywright.size')::bigint"
   const row = `name = ${syntax.literal(counter)}`
   const end = `(select next_value from ${counterTable.name} where ${row})`
   const sql = [
-    `select set_config('keywright.size', (count(*) + ${spare})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
+    `select set_config('keywright.size', (count(*) + ${spareKeys(map)})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
     ...create,
-    ...raiseCounter(syntax, counter, highestOf(syntax, above)).sql,
+    ...raiseCounter(syntax, counter, highestOf(syntax, oldIntegers(shape, map))).sql,
     `update ${counterTable.name} set next_value = next_value + ${size} where ${row}`,
     `select setval('${sequence}', ${end} - ${size}, false)`,
     `do $$ begin execute format('alter sequence ${sequence} maxvalue %s', (select last_value from ${sequence}) + ${size} - 1); end $$`,

@@ -13,7 +13,7 @@ const { quote, literal } = syntax
 
 type Convert = (map: WorkMap, key: string) => string
 
-export function twoWayHeld(pair: Pair): Filling {
+export function mappedHeld(pair: Pair): Filling {
   const { table, old, shadow, held } = pair
   const [from, to] = [quote(old.name), quote(shadow.name)]
   const forth = `new.${to} := ${shadowValue(pair, 'new', toNew)};`
@@ -32,7 +32,7 @@ export function twoWayHeld(pair: Pair): Filling {
   }
   return {
     column: shadow,
-    onWrite: [eitherWay(old, shadow, ways), ...rejectUnfit(pair)].join('\n  '),
+    onWrite: [eitherWay(pair, ways), ...rejectUnfit(pair)].join('\n  '),
     pending: `t.${to} is null and t.${from} is not null`,
     value: shadowValue(pair, 't', (map, key) => `coalesce(${known(map, key)}, ${toNew(map, key)})`),
     wrong: `${differ(pair, `t.${to}`, shadowValue(pair, 't', known))} or (t.${to} is null) <> (t.${from} is null)`,
@@ -45,7 +45,7 @@ export function twoWayHeld(pair: Pair): Filling {
  */
 export function movedByShadow(pair: Pair): { when: string; body: string } | undefined {
   const condition = pair.held[0]?.where
-  if (!condition) return undefined
+  if (!condition || !pair.twoWay) return undefined
   const [from, to] = [quote(pair.old.name), quote(pair.shadow.name)]
   return {
     when: `${changed(quote(condition.column.name))} and new.${to} = old.${to} and new.${from} = old.${from}`,

@@ -8,6 +8,7 @@ import { closeSchema } from '../access.js'
 import { syntax } from '../syntax.js'
 import { newKeyMaker, oldKeyMaker } from './fresh-keys.js'
 import { recordOldKey } from './old-key-map.js'
+import { forgetLastValue } from './sequences.js'
 import type { Shape, WorkMap } from './shape.js'
 import { routine, transaction } from './step.js'
 
@@ -54,7 +55,8 @@ export function createMap(shape: Shape, map: WorkMap): OnlineStep[] {
   const columns = [...keys, { ...map.column, name: 'new_key' }]
   const by = map.rowKey.map(quote).join(', ')
   const forth = newKeyMaker(shape, map)
-  const back = root.effect === 'added' ? undefined : oldKeyMaker(shape, map)
+  const isAdded = root.effect === 'added'
+  const back = shape.sideBySide && !isAdded ? oldKeyMaker(shape, map) : undefined
   const rows = `from ${syntax.table(root.table)}`
   const select = forth.keyOfExisting
     ? `select *, ${forth.keyOfExisting} from (select ${by} ${rows} order by ${by}) as ordered`
@@ -65,7 +67,7 @@ export function createMap(shape: Shape, map: WorkMap): OnlineStep[] {
     `insert into ${table}\n${select}`,
     `alter table ${table} add unique (${keys.map(({ name }) => name).join(', ')}), add primary key (new_key)`,
     `analyze ${table}`,
-    ...(back ? twoWayRoutines(shape, map, forth.key, back.key) : [unusedRoutine(shape, map, forth.key)]),
+    ...(isAdded ? [unusedRoutine(shape, map, forth.key)] : pairingRoutines(shape, map, forth.key, back?.key)),
   ]
   const reason = `Gives each row of ${label(root.table)} its new key, in a work table.`
   return [...forth.prepare, ...(back?.prepare ?? []), transaction('expand', reason, sql, 'none')]
@@ -91,10 +93,16 @@ function unusedRoutine({ facts }: Shape, map: WorkMap, key: string): string {
 }
 
 /**
- * Get-or-create in both directions. The loser of a race waits at the insert and then reads the winner's row;
- * above read committed it cannot see that row, and PostgreSQL fails it with a serialization error.
+ * Get-or-create, in both directions if `oldKey` makes old keys. The loser of a race waits at the insert and then
+ * reads the winner's row; above read committed it cannot see that row, and PostgreSQL fails it with a
+ * serialization error.
  */
-function twoWayRoutines({ facts }: Shape, map: WorkMap, newKey: string, oldKey: string): string[] {
+function pairingRoutines(
+  { facts }: Shape,
+  map: WorkMap,
+  newKey: string,
+  oldKey: string | undefined,
+): string[] {
   const table = map.workTable
   const name = (what: string): string => `${WORK}.${what}_${map.number}`
   const [oldType, newType] = [unsized(map.root.column), unsized(map.column)]
@@ -104,11 +112,11 @@ function twoWayRoutines({ facts }: Shape, map: WorkMap, newKey: string, oldKey: 
   ${recordOldKey(map, '$1', '$2')};
   return true;
 end`
-  const getOrCreate = (from: string, to: string, fresh: string, pair: string): string =>
+  const getOrCreate = (from: string, to: string, fresh: string, pair: string, afterwards = ''): string =>
     `if $1 is null then return null; end if;
     select ${to} into made from ${table} where ${from} = $1;
     if found then return made; end if;
-    made := ${fresh};
+    made := ${fresh};${afterwards}
     if ${name('remember')}(${pair}) then return made; end if;`
   const disagree = `Keywright: the old key %s and the new key %s are not those of one row of %s. Write only one of the two columns.`
   const agree = `declare
@@ -123,10 +131,18 @@ begin
   raise exception using errcode = 'check_violation', message = format('${disagree}', $1, $2, ${literal(label(map.root.table))});
 end`
   const forth = attempts(map, map.column, getOrCreate('key_1', 'new_key', newKey, '$1, made'))
-  const back = attempts(map, map.root.column, getOrCreate('new_key', 'key_1', oldKey, 'made, $1'))
-  return [
+  const oneWay = [
     routine(facts, `${name('remember')}(${oldType}, ${newType})`, 'boolean', remember),
     routine(facts, `${name('to_new')}(${oldType})`, newType, forth, BY_INDEX),
+  ]
+  if (oldKey === undefined) return oneWay
+  const back = attempts(
+    map,
+    map.root.column,
+    getOrCreate('new_key', 'key_1', oldKey, 'made, $1', forgetLastValue(map.root.column)),
+  )
+  return [
+    ...oneWay,
     routine(facts, `${name('to_old')}(${newType})`, oldType, back, BY_INDEX),
     routine(facts, `${name('reconcile')}(${oldType}, ${newType}, boolean)`, oldType, agree, BY_INDEX),
   ]

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { definitionOf } from '@keywright/core/internal'
 import { journalTable } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import { forgetRun, setupSteps } from '../../../changes/draft/own-tables.js'
@@ -13,7 +14,7 @@ import type { Shape } from './shape.js'
 import { sharedMapsOf } from './user-maps.js'
 
 /** Names a change by its outcome, which is the same on every database that has the schema. */
-export function idOf({ title }: Shape, { tables }: Renames): string {
+export function idOf(shape: Shape, { tables }: Renames): string {
   const keys = tables.map(({ after, roles }) => [
     label(after),
     after.columns
@@ -21,13 +22,24 @@ export function idOf({ title }: Shape, { tables }: Renames): string {
       .map(({ name, type }) => [name, type])
       .sort(),
   ])
+  // Under their old names, the keys of two layouts look alike.
+  const layouts = shape.sideBySide
+    ? []
+    : shape.keys.map(({ strategy }) => strategy && definitionOf(strategy).source)
   return createHash('sha256')
-    .update(JSON.stringify([title, keys]))
+    .update(
+      JSON.stringify([shape.title, keys, ...layouts], (_name, value) =>
+        typeof value === 'bigint' ? String(value) : value,
+      ),
+    )
     .digest('hex')
     .slice(0, 16)
 }
 
-/** The locking change and its renames, as one statement that does nothing where the journal shows the online one. */
+/**
+ * The locking change and its renames, as one statement that does nothing where the journal shows the online one.
+ * A deployment starts the new application once its migrations have passed, so it fails until that one can run.
+ */
 export function migrationOf(shape: Shape, locking: LockingSteps, renames: Renames): OnlinePlan['migration'] {
   const id = idOf(shape, renames)
   const step = (reason: string, sql: readonly string[]): Step => ({
@@ -37,7 +49,7 @@ export function migrationOf(shape: Shape, locking: LockingSteps, renames: Rename
     lock: 'access exclusive',
   })
   // A counter is named after its column.
-  const counters = shape.maps.flatMap(({ root: { table, strategy }, column }) => {
+  const counters = (shape.sideBySide ? shape.maps : []).flatMap(({ root: { table, strategy }, column }) => {
     const key = { table, column }
     const counter = strategy && counterOf(strategy, key)
     return counter ? raiseCounter(syntax, counter, highestStored(syntax, key)) : []
@@ -47,18 +59,22 @@ export function migrationOf(shape: Shape, locking: LockingSteps, renames: Rename
   const steps = [
     lockStep(locking.steps),
     ...(locking.includesSetup ? [] : setupSteps(shape.draft.catalog)),
-    ...locking.steps,
+    ...locking.journalled,
     step('Gives the new columns their own names.', [...renames.up, ...records('up')]),
     ...counters,
   ].filter(({ sql }) => sql.length > 0)
-  const unready = `Keywright: "${shape.title}" is under way online. Let "keywright apply" or "keywright abort" end, and migrate again.`
+  const remaining = shape.sideBySide
+    ? 'Let "keywright apply" or "keywright abort" end'
+    : 'The new application cannot run yet. Run "keywright finish" once it is ready'
+  const unready = `Keywright: "${shape.title}" is under way online. ${remaining}, and migrate again.`
+  const online = (field: string): string => `record::json #>> '{plan,online,${field}}'`
   const body = `declare
   in_step boolean;
 begin
   if to_regclass('${journalTable.name}') is not null then
-    select state = 'done' or ((progress::json ->> 'step')::integer >= (record::json #>> '{plan,online,finishAt}')::integer
+    select state = 'done' or ((progress::json ->> 'step')::integer >= coalesce(${online('deployAt')}, ${online('finishAt')})::integer
         and progress::json #>> '{online,aborting}' is null)
-      into in_step from ${journalTable.name} where state <> 'aborted' and record::json #>> '{plan,online,id}' = '${id}';
+      into in_step from ${journalTable.name} where state <> 'aborted' and ${online('id')} = '${id}' order by id desc;
     if in_step then return; end if;
     if found then raise exception using message = ${syntax.literal(unready)}; end if;
   end if;

@@ -40,7 +40,7 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
 export function acceptKeys(shape: Shape, { before: table, after }: Edit): OnlineStep[] {
   return table.columns.flatMap(({ name, generator }) => {
     const refuses = generator?.kind === 'identity' && generator.always && !columnOf(after, name)?.generator
-    if (!refuses || pairsIn(shape, table).some(({ old, map }) => map && old.name === name)) return []
+    if (!refuses || pairsIn(shape, table).some(({ old, twoWay }) => twoWay && old.name === name)) return []
     const set = (when: string): string[] => [alterColumn(table, name, `set generated ${when}`)]
     const reason = `Lets ${label(table, name)} take the new application's keys.`
     const step = transaction('expand', reason, set('by default'), locking('access exclusive', [table]))

@@ -68,14 +68,14 @@ function* tableProblems(shape: Shape, edit: Edit): Iterable<string> {
 
 function* columnProblems(shape: Shape, edit: Edit): Iterable<string> {
   const table = edit.before
-  for (const { old, map } of pairsIn(shape, table)) {
+  for (const { old, map, twoWay } of pairsIn(shape, table)) {
     const where = label(table, old.name)
     for (const { name, columns } of table.statistics ?? [])
       if (columns.includes(old.name))
         yield `The statistics ${name} would be lost with ${where}. Drop them first.`
     if (old.constrained)
       yield `The domain of ${where} has a rule or a default, and the old column must take nulls. Give the column its base type first.`
-    if (!map) continue
+    if (!map || !twoWay) continue
     for (const { kind, name } of usersOf(shape, { table, old })) {
       if (kind === 'trigger' || kind === 'rule')
         yield `The ${kind} ${name} watches ${where}, and would miss the new application's writes to it.`

@@ -19,11 +19,28 @@ export function replaceColumn(pair: Pair): string[] {
   return [
     ...dropGenerator(syntax.table(table), old, { ...shadow, default: undefined }),
     ...moveGenerator(pair),
-    alterColumn(table, old.name, 'drop not null'),
+    moveNotNull(pair),
     nothingElseUses(pair),
     renaming('column', table, old.name, retired(old.name)),
     renaming('column', table, shadow.name, old.name),
   ]
+}
+
+/** From PostgreSQL 18 a column's `not null` is a constraint, whose name the shadow's takes. */
+function moveNotNull({ table, old, shadow }: Pair): string {
+  const nameOf = (
+    column: string,
+  ): string => `(select conname from pg_constraint join pg_attribute on attrelid = conrelid and attnum = conkey[1]
+    where conrelid = ${literal(syntax.table(table))}::regclass and contype = 'n' and attname = ${literal(column)})`
+  return `do ${dollarQuoted(`declare
+  former text := ${nameOf(old.name)};
+  own text := ${nameOf(shadow.name)};
+begin
+  ${alterColumn(table, old.name, 'drop not null')};
+  if former <> own then
+    execute ${literal(alter(table, 'rename constraint '))} || format('%I to %I', own, former);
+  end if;
+end`)}`
 }
 
 export function dropOldColumns(shape: Shape, { before: table }: Edit): OnlineStep {

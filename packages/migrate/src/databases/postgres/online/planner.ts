@@ -6,7 +6,7 @@ import { nameOf } from '../../../catalog/lookup.js'
 import { inline } from '../../../changes/draft/own-tables.js'
 import { keyChanges } from '../../../changes/draft/reshape.js'
 import { refusal } from '../../../refusal.js'
-import { type OnlinePlanner, type OnlineStep, WORK } from '../../online.js'
+import { FORMER_SUFFIX, type OnlinePlanner, type OnlineStep, WORK } from '../../online.js'
 import { closeSchema, closeTables } from '../access.js'
 import { recompileRoutines } from '../recompile.js'
 import { dollarQuoted, syntax } from '../syntax.js'
@@ -22,7 +22,8 @@ import { dropOldColumns } from './old-columns.js'
 import { copyOldKeys, forgetOldKeys, HASH_JOINS, redirectOldKeys } from './old-key-map.js'
 import { notesOn, warningsOn } from './remarks.js'
 import { allTables, type Renames, renamesOf } from './renames.js'
-import { replacingMaps, type Shape, shapeOf, twoWayMaps } from './shape.js'
+import { pairingMaps, replacingMaps, type Shape, shapeOf } from './shape.js'
+import { checkKeysApart, stopRefusing } from './stale-keys.js'
 import { DROP_WORK, transaction } from './step.js'
 import { completeMap, dropTriggers, keepInStep, passOn } from './triggers.js'
 import { recheckKeyMaps, sharedMapsOf } from './user-maps.js'
@@ -43,11 +44,11 @@ export const online: OnlinePlanner = {
     const apply = withSql(stepsUntilReady(shape, mirrors))
     const finish = withSql(stepsOfFinish(shape, mirrors, renames))
 
-    const shadows = shape.pairs.map(({ table, old, shadow, map }) => ({
+    const shadows = shape.pairs.map(({ table, old, shadow, twoWay }) => ({
       table: nameOf(table),
       column: old.name,
       name: shadow.name,
-      keepsName: map !== undefined,
+      keepsName: twoWay,
     }))
     return {
       notes: [...notesOn(shape)],
@@ -67,6 +68,10 @@ export const online: OnlinePlanner = {
         migration: migrationOf(shape, locking, renames),
       },
     }
+  },
+  async formerId(connection, change) {
+    const shape = shapeOf(change, await readFacts(connection), FORMER_SUFFIX)
+    return idOf(shape, renamesOf(shape, allTables(shape)))
   },
 }
 
@@ -95,12 +100,13 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
   return [
     transaction('expand', `Creates the schema ${WORK}, for work tables and functions.`, start, 'none'),
     ...maps.flatMap((map) => createMap(shape, map)),
+    ...checkKeysApart(shape, 'expand'),
     ...shared.map((each) => each.start()),
-    ...twoWayMaps(shape).flatMap((map) => completeMap(shape, map)),
+    ...pairingMaps(shape).flatMap((map) => completeMap(shape, map)),
     ...shared.map((each) => each.complete()),
     ...edits.map((edit) => addColumns(shape, edit)),
-    ...edits.flatMap((edit) => acceptKeys(shape, edit)),
-    ...edits.flatMap(pauseFirstVersions),
+    ...(shape.sideBySide ? edits.flatMap((edit) => acceptKeys(shape, edit)) : []),
+    ...(shape.sideBySide ? edits.flatMap(pauseFirstVersions) : []),
     ...(early ? built('index').map((step): OnlineStep => ({ ...step, phase: 'expand' })) : []),
     ...edits.flatMap((edit) => passOn(shape, edit)),
     ...edits.flatMap((edit) => keepInStep(shape, edit)),
@@ -120,6 +126,7 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
   const recompile = recompileRoutines(edits)
   return [
     ...edits.flatMap((edit) => compare(shape, edit, 'cut-over')),
+    ...checkKeysApart(shape, 'cut-over'),
     ...recheckKeyMaps(shape, shared),
     cutOver(shape, mirrors, renames.up),
     transaction('cleanup', recompile.reason, recompile.sql, 'none'),
@@ -127,6 +134,7 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
     ...mirrors.flatMap(({ cleanup = [] }) => cleanup),
     ...edits.map((edit) => dropOldColumns(shape, edit)),
     ...replacingMaps(shape).map(redirectOldKeys),
+    ...stopRefusing(shape),
     transaction('cleanup', 'Drops the work tables and functions.', [DROP_WORK], 'none'),
   ]
 }
@@ -138,7 +146,7 @@ function abortSteps(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {
     ...mirrors.toReversed().flatMap(({ abort }) => abort),
     ...sharedMapsOf(shape).flatMap((each) => each.abort()),
   ]
-  const forget = twoWayMaps(shape).map(
+  const forget = pairingMaps(shape).map(
     (map) =>
       `do ${dollarQuoted(`begin if to_regclass('${map.workTable}') is not null then ${forgetOldKeys(map)}; end if; end`)}`,
   )

@@ -4,26 +4,27 @@ import { keyChanges } from '../../../changes/draft/reshape.js'
 import { reactionsOf } from './facts.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirrors.js'
-import { type Shape, twoWayMaps, usersOf } from './shape.js'
+import { pairingMaps, type Shape, usersOf } from './shape.js'
+import { unconstrainedReferences } from './stale-keys.js'
 import { readsField } from './trigger-source.js'
 
 export function* notesOn({ pairs, keys }: Shape): Iterable<string> {
-  const mapped = pairs.filter(({ map }) => map)
+  const mapped = pairs.filter(({ twoWay }) => twoWay)
   if (mapped.length === 0) return
   const names = mapped.map(({ table, old, shadow }) => `${label(table, old.name)} as ${shadow.name}`)
   yield `The new columns keep their own names for good: ${names.join(', ')}.`
   const outgrown = keys.find((key) => key.outgrowsHolders)?.strategy
   if (outgrown)
-    yield `That is because the old columns cannot hold ${outgrown.name} keys. To keep the names of integer columns, widen online first.`
+    yield `That is because the old columns cannot hold ${outgrown.name} keys. To keep the names, leave --suffix out.`
 }
 
 /** What may go wrong while both shapes exist, and at the cut-over. */
 export function* warningsOn(shape: Shape, mirrors: readonly Mirror[]): Iterable<string> {
-  for (const { root } of twoWayMaps(shape)) {
+  for (const { root } of shape.sideBySide ? pairingMaps(shape) : []) {
     if (countsDown(root.column))
       yield `The database does not generate ${placeLabel(root)}, so the old application sees the new one's rows under negative keys.`
   }
-  for (const { table, old, shadow } of shape.pairs.filter(({ map }) => map)) {
+  for (const { table, old, shadow } of shape.pairs.filter(({ twoWay }) => twoWay)) {
     for (const { name } of reactionsOf(table).filter((each) => readsField(each, old.name)))
       yield `The trigger ${name} uses ${label(table, old.name)}. Make it use ${shadow.name} before "keywright finish", which refuses otherwise.`
     for (const { kind, name } of usersOf(shape, { table, old })) {
@@ -31,9 +32,12 @@ export function* warningsOn(shape: Shape, mirrors: readonly Mirror[]): Iterable<
         yield `The ${kind} ${name} sees the old keys in ${label(table, old.name)} until the cut-over. If the new application needs it before, add a second one on ${shadow.name}.`
     }
   }
-  const swapped = shape.pairs.filter(({ map }) => !map).map(({ table, old }) => label(table, old.name))
+  const swapped = shape.pairs.filter(({ twoWay }) => !twoWay).map(({ table, old }) => label(table, old.name))
   if (swapped.length > 0)
-    yield `The cut-over changes the type of ${swapped.join(', ')}, and makes each the last column of its table. Named prepared statements that return one fail until they are prepared again, and an insert must list its columns.`
+    yield `The cut-over replaces ${swapped.join(', ')}, and makes each the last column of its table. Named prepared statements that return one fail until they are prepared again, if its type changes, and an insert must list its columns.`
+  const open = unconstrainedReferences(shape).map(({ table, old }) => label(table, old.name))
+  if (open.length > 0)
+    yield `No foreign key guards ${open.join(', ')}. An old key is refused there while "keywright finish" runs. One that is stored later refers to no row, so stop the old application before "finish" returns. "keywright verify" finds such values.`
   if (mirrors.some(({ replaces }) => replaces?.unique))
     yield 'Until the cut-over each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.'
   if (!shape.edits.some(keyChanges)) return

@@ -29,7 +29,7 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
     return to
   }
   const finalName = (table: TableName, column: string): string =>
-    pairsIn(shape, table).find(({ old, map }) => map && old.name === column)?.shadow.name ?? column
+    pairsIn(shape, table).find(({ old, twoWay }) => twoWay && old.name === column)?.shadow.name ?? column
   const renamed = tables.map(({ before, after, roles }): TableChange => {
     const table = nameOf(after)
     const follow = <Key extends Omit<NamedPart, 'kind' | 'table' | 'name'> & { name?: string | undefined }>(

@@ -1,5 +1,8 @@
 // Online, a column is not altered in place. A shadow is added beside it, a trigger keeps the two in step, and the
 // cut-over swaps them. This file pairs each column that the change wants different with its shadow.
+//
+// By default only the old application runs until then, and the shadow takes the old column's name. With a suffix
+// the two applications run side by side: each writes its own column, and the shadow keeps its name.
 
 import type { TableName } from '@keywright/sql/internal'
 import { columnOf, label, matchColumn, sameTable, usesColumn } from '../../../catalog/lookup.js'
@@ -14,7 +17,7 @@ import {
   refuseDefaults,
 } from '../../../changes/references/followers.js'
 import { refusal } from '../../../refusal.js'
-import { WORK } from '../../online.js'
+import { needsOwnColumn, WORK } from '../../online.js'
 import type { Facts } from './facts.js'
 
 /** A key whose two columns can hold different values in one row, so that a table must pair them. */
@@ -39,6 +42,8 @@ export interface Pair {
   readonly shadow: Column
   /** Absent where the shadow is a copy of the old column. */
   readonly map: WorkMap | undefined
+  /** Whether the new application writes the shadow, which therefore keeps its own name. */
+  readonly twoWay: boolean
   /** Where it holds mapped keys as text, in an array or in some rows: the map of each kind of row. Otherwise empty. */
   readonly held: readonly HeldKeys[]
 }
@@ -51,12 +56,14 @@ export interface HeldKeys {
 /** A change, as columns that exist side by side. */
 export interface Shape extends DraftedChange {
   readonly facts: Facts
+  /** Whether the new application may run before the cut-over. */
+  readonly sideBySide: boolean
   readonly edits: readonly Edit[]
   readonly pairs: readonly Pair[]
   readonly maps: readonly WorkMap[]
 }
 
-export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Shape {
+export function shapeOf(change: DraftedChange, facts: Facts, suffix: string | undefined): Shape {
   const { draft } = change
   const shadowOf = (place: Place): Column => ({
     ...draft.currentColumn(place),
@@ -79,7 +86,8 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Sh
       continue
     }
     const root = followKey(draft.catalog, draft.links, key)
-    const map = key.effect === 'remapped' || key.outgrowsHolders ? addMap(key, shadowOf(key)) : undefined
+    const isMapped = suffix === undefined ? key.effect === 'remapped' : needsOwnColumn(key)
+    const map = isMapped ? addMap(key, shadowOf(key)) : undefined
     if (map) {
       checkFollowers(draft, root)
       refuseDefaults(root)
@@ -93,7 +101,8 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Sh
         ...(earlier?.held ?? []),
         ...(map && !isPlain(place) ? [{ map, where: place.link?.where }] : []),
       ]
-      byColumn.set(old, { table: owner, old, shadow: shadowOf(place), map: earlier?.map ?? map, held })
+      const pair = { table: owner, old, shadow: shadowOf(place), map: earlier?.map ?? map, held }
+      byColumn.set(old, { ...pair, twoWay: pair.map !== undefined && suffix !== undefined })
     }
   }
   const pairs = [...byColumn.values()]
@@ -104,7 +113,8 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string): Sh
     const values = new Map([...replaced(kept), ...draft.up.valuesOf(table)])
     return { before: table, after: draft.current(table), values }
   })
-  return { ...change, facts, edits, pairs, maps }
+  const sideBySide = suffix !== undefined || !change.keys.some(needsOwnColumn)
+  return { ...change, facts, sideBySide, edits, pairs, maps }
 }
 
 /** The values of an edit in which these columns are replaced by copies. */
@@ -112,10 +122,11 @@ export function replaced(columns: readonly string[]): Map<string, Value> {
   return new Map(columns.map((name) => [name, { kind: 'expression', sql: (column) => column(name) }]))
 }
 
-function shadowName({ table, column }: Place, suffix: string): string {
-  const name = fitName(column.name + suffix)
+function shadowName({ table, column }: Place, suffix: string | undefined): string {
+  const name = fitName(suffix === undefined ? `${WORK}_new_${column.name}` : column.name + suffix)
   if (!matchColumn(table, name)) return name
-  throw refusal(`${label(table)} already has a column "${name}". Choose another --suffix.`)
+  const remedy = suffix === undefined ? 'Drop or rename it.' : 'Choose another --suffix.'
+  throw refusal(`${label(table)} already has a column "${name}". ${remedy}`)
 }
 
 export function pairsIn({ pairs }: Shape, table: TableName): Pair[] {
@@ -143,7 +154,7 @@ export function usersOf({ draft }: Shape, { table, old }: Pick<Pair, 'table' | '
 }
 
 /** The maps that pair old keys with new ones. That of an added key has no old ones. */
-export function twoWayMaps({ maps }: Shape): WorkMap[] {
+export function pairingMaps({ maps }: Shape): WorkMap[] {
   return maps.filter(({ root }) => root.effect !== 'added')
 }
 

@@ -2,19 +2,21 @@ import { label, sameTable } from '../../../catalog/lookup.js'
 import type { Table } from '../../../catalog/model.js'
 import { refersTo } from '../../../changes/draft/guards.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
+import { raisingTrigger } from '../../../changes/versions/version-trigger.js'
 import { BACKFILLING, type OnlineStep, WORK } from '../../online.js'
 import { alter, syntax } from '../syntax.js'
 import { changed } from './either-way.js'
 import { fillingsOf, grownLinks } from './filling.js'
 import { movedByShadow } from './held-filling.js'
 import { toNew } from './maps.js'
+import { restartGuard } from './sequences.js'
 import { addedIn, type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
 import { locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
 
 /** Triggers fire in the order of their names: this one after the user's, to see what they wrote. */
-const LAST = quote(`~${WORK}`)
+export const LAST: string = quote(`~${WORK}`)
 /** And this one before those that check foreign keys. */
 const FIRST = quote(`!${WORK}`)
 
@@ -25,17 +27,22 @@ interface WorkTrigger {
   readonly job: string
   readonly event: string
   readonly when: string
+  readonly each?: 'row' | 'statement'
   readonly body: string
 }
 
 /** Replacing the trigger waits for the transactions that ran its earlier form. */
-function trigger(shape: Shape, table: Table, { name, job, event, when, body }: WorkTrigger): string[] {
+export function trigger(
+  shape: Shape,
+  table: Table,
+  { name, job, event, when, each = 'row', body }: WorkTrigger,
+): string[] {
   const number = shape.edits.findIndex(({ before }) => before === table) + 1
   const head = `${WORK}.${job}_${number}()`
   const source = `#variable_conflict use_column\nbegin\n  ${body}\n  return new;\nend`
   return [
     routine(shape.facts, head, 'trigger', source),
-    `create or replace trigger ${name} ${event} on ${syntax.table(table)} for each row when (${when}) execute function ${head}`,
+    `create or replace trigger ${name} ${event} on ${syntax.table(table)} for each ${each} when (${when}) execute function ${head}`,
     alter(table, `enable always trigger ${name}`),
   ]
 }
@@ -74,18 +81,44 @@ export function completeMap(shape: Shape, map: WorkMap): OnlineStep[] {
 export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
   const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
   const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
-  const others = columnTriggers(shape, edit.before)
+  const others = furtherTriggers(shape, edit.before)
   return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), others)] : []
 }
 
-/** The triggers that have to know which columns an update names. */
-function columnTriggers(shape: Shape, table: Table): WorkTrigger[] {
+/** The triggers beside the one that fills the new columns. */
+function furtherTriggers(shape: Shape, table: Table): WorkTrigger[] {
   const moves = pairsIn(shape, table).flatMap((pair, at): WorkTrigger[] => {
     const moved = movedByShadow(pair)
     const [name, job] = [quote(`!${WORK}_move_${at + 1}`), `move_${at + 1}`]
     return moved ? [{ ...moved, name, job, event: `before update of ${quote(pair.shadow.name)}` }] : []
   })
-  return [...writeBackGuards(shape, table), ...moves]
+  const restarts = pairsIn(shape, table).flatMap((pair): WorkTrigger[] => {
+    const body = restartGuard(pair)
+    const name = quote(`!${WORK}_restart`)
+    return body
+      ? [{ name, job: 'restart', event: 'after truncate', each: 'statement', when: 'true', body }]
+      : []
+  })
+  return [...writeBackGuards(shape, table), ...moves, ...restarts, ...versionKeeper(shape, table)]
+}
+
+/**
+ * The backfill must not make the application's copies stale. Muting the trigger that raises a version takes a
+ * privilege that managed servers withhold, so this one runs after it and puts the version back.
+ */
+function versionKeeper({ draft }: Shape, table: Table): WorkTrigger[] {
+  const raising = raisingTrigger(draft.catalog, table)
+  if (!raising) return []
+  const version = quote(raising.column)
+  return [
+    {
+      name: quote(`~${WORK}_version`),
+      job: 'keep_version',
+      event: 'before update',
+      when: `current_setting('${BACKFILLING}', true) = 'on'`,
+      body: `new.${version} := old.${version};`,
+    },
+  ]
 }
 
 /**
@@ -93,7 +126,7 @@ function columnTriggers(shape: Shape, table: Table): WorkTrigger[] {
  * clear the old one too. An update that means to clear it does not also write the old key.
  */
 function writeBackGuards(shape: Shape, table: Table): WorkTrigger[] {
-  const clearable = ({ map, old }: Pair): boolean => map !== undefined && old.nullable
+  const clearable = ({ twoWay, old }: Pair): boolean => twoWay && old.nullable
   return pairsIn(shape, table)
     .filter(clearable)
     .map(({ old, shadow }, at) => {
@@ -137,7 +170,7 @@ export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
 
 export function dropTriggers(shape: Shape): string[] {
   return shape.edits.flatMap(({ before }) =>
-    [FIRST, LAST, ...columnTriggers(shape, before).map(({ name }) => name)].map(
+    [FIRST, LAST, ...furtherTriggers(shape, before).map(({ name }) => name)].map(
       (name) => `drop trigger if exists ${name} on ${syntax.table(before)}`,
     ),
   )

@@ -1,6 +1,7 @@
 // The user's key maps during an online change. They keep their old keys until the cut-over, and a trigger pairs
 // each with a new one. A marker tells the new application to read them through `rekey:<table>`, and to store its
 // own mappings under a name at which the trigger turns them into old keys. Then one step rewrites them all.
+// The marker names the new column. If that takes the old one's name, so does the marker, at the cut-over.
 import { OWNER_PREFIX, REKEY_PREFIX, SHADOW_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import { hasEffect } from '../../../changes/change.js'
@@ -13,7 +14,7 @@ import { type UserMaps, userMapsOf } from '../../../changes/user-maps/user-maps.
 import { type OnlineStep, WORK } from '../../online.js'
 import { syntax } from '../syntax.js'
 import { toNew, toOld } from './maps.js'
-import { newColumnName, type Shape, twoWayMaps, type WorkMap } from './shape.js'
+import { newColumnName, pairingMaps, type Shape, type WorkMap } from './shape.js'
 import { locking, routine, transaction } from './step.js'
 
 const { quote, literal } = syntax
@@ -29,6 +30,10 @@ export class SharedMaps {
   /** One for each name that an application may give the table. */
   readonly #markers: readonly string[]
   readonly #renamed: readonly (readonly [old: string, now: string])[]
+  /** The key's column after the cut-over. */
+  readonly #keyName: string
+  /** The records of the writers that have to look at the marker again when it changes. */
+  readonly #renewed: readonly string[]
 
   constructor(shape: Shape, pairs: WorkMap, maps: UserMaps) {
     const { table } = pairs.root
@@ -39,17 +44,19 @@ export class SharedMaps {
       ...new Set([label(table), `${table.schema ?? shape.draft.catalog.schema}.${table.name}`]),
     ]
     this.#markers = entities.map((entity) => SHADOW_PREFIX + entity)
-    this.#renamed = maps.key.holders.map((place) => {
+    this.#renamed = (shape.sideBySide ? maps.key.holders : []).map((place) => {
       const name = newColumnName(shape, place.table, place.column.name)
       return [recordOf(place), recordOf({ ...place, column: { ...place.column, name } })]
     })
-    this.newRecords = entities.map((entity) => `${OWNER_PREFIX}${entity}.${pairs.column.name}`)
+    this.#keyName = shape.sideBySide ? pairs.column.name : pairs.root.column.name
+    const records = entities.map((entity) => `${OWNER_PREFIX}${entity}.${this.#keyName}`)
+    this.newRecords = shape.sideBySide ? records : []
+    this.#renewed = shape.sideBySide ? records : [...records, ...maps.records]
   }
 
   /** Comes before the new column exists, and so before the new application can run. */
   start(): OnlineStep {
     const { number, root, column } = this.#pairs
-    const head = `${WORK}.share_maps_${number}()`
     const ids = [`column:${column.name}`, ...this.maps.choices.left.map((name) => `left:${name}`)]
     const markers = this.#markers.flatMap((marker) =>
       [...new Set(ids)].map(
@@ -57,11 +64,11 @@ export class SharedMaps {
       ),
     )
     const sql = [
-      routine(this.#shape.facts, head, 'trigger', this.#triggerBody()),
+      this.#routine(this.#shape.sideBySide ? [...this.#fromNew(toOld), this.#pairUp()] : [this.#pairUp()]),
       `create trigger ${quote(`${WORK}_${number}`)} before insert on ${MAPS} for each row
-when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${head}`,
+when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${this.#head()}`,
       `insert into ${MAPS} (map, external_id, internal_key) values ${markers.join(', ')}`,
-      renewTokens(syntax, this.newRecords),
+      renewTokens(syntax, this.#renewed),
     ]
     const reason = `Starts to pair the keys of ${label(root.table)} in your key maps with new ones.`
     return transaction('expand', reason, sql, STOPS_WRITERS)
@@ -74,6 +81,22 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
     return transaction('expand', reason, [sql], 'row locks')
   }
 
+  /** From here on a key is a new one. If it has an old one, that is stored, like the others until `finish()`. */
+  cutOver(): string[] {
+    if (this.#shape.sideBySide) return []
+    const [shadow, key] = [this.#pairs.column.name, this.#keyName].map((name) => literal(`column:${name}`))
+    const knownOld = ({ workTable }: WorkMap, made: string): string =>
+      `(select key_1 from ${workTable} where new_key = ${made})`
+    // Only a writer that has not seen the cut-over stores a mapping under its map's own name.
+    const message = `Keywright: ${label(this.#pairs.root.table)} has just been re-keyed. Try again.`
+    const refusal = `raise exception using errcode = 'serialization_failure', message = ${literal(message)};`
+    return [
+      this.#routine([...this.#fromNew(knownOld), this.#ifFollowed(refusal)]),
+      `update ${MAPS} set external_id = ${key} where ${isAmong(syntax, 'map', this.#markers)} and external_id = ${shadow}`,
+      renewTokens(syntax, this.#renewed),
+    ]
+  }
+
   /** Comes straight after the cut-over. Readers go on meanwhile, and get the same keys before and after it. */
   finish(): OnlineStep {
     const { root, column } = this.#pairs
@@ -83,7 +106,7 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
       fields: [workColumn(NEW_KEY, column)],
     }
     const hasRow = `exists (select from ${lookup.name} as w join ${syntax.table(root.table)} as keyed
-  on keyed.${quote(column.name)} = w.${NEW_KEY} where w.key_1 = ${this.maps.keyOf(MAPS)})`
+  on keyed.${quote(this.#keyName)} = w.${NEW_KEY} where w.key_1 = ${this.maps.keyOf(MAPS)})`
     const where = [
       this.maps.follows(MAPS, this.newRecords),
       ...this.maps.belongsElsewhere(MAPS).map((elsewhere) => `(${hasRow} or not ${elsewhere})`),
@@ -109,35 +132,51 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${hea
   #end(): string[] {
     return [
       `delete from ${MAPS} where ${isAmong(syntax, 'map', this.#markers)}`,
-      renewTokens(syntax, this.newRecords),
+      renewTokens(syntax, this.#renewed),
     ]
   }
 
-  #triggerBody(): string {
-    const pairs = this.#pairs
+  #head(): string {
+    return `${WORK}.share_maps_${this.#pairs.number}()`
+  }
 
-    const fromNew = this.#markers.map((marker) => {
+  #routine(statements: readonly string[]): string {
+    const body = `begin
+  if not exists (select from ${MAPS} where ${isAmong(syntax, 'map', this.#markers)}) then return new; end if;
+  ${statements.join('\n  ')}
+  return new;
+end`
+    return routine(this.#shape.facts, this.#head(), 'trigger', body)
+  }
+
+  /** Stores a mapping of the new application under its map's own name, and with the key that `oldKey` gives, if any. */
+  #fromNew(oldKey: (map: WorkMap, key: string) => string): string[] {
+    const pairs = this.#pairs
+    const old = oldKey(pairs, syntax.fromText('new.internal_key', pairs.column))
+    return this.#markers.map((marker) => {
       const prefix = literal(`${marker}:`)
-      const old = toOld(pairs, syntax.fromText('new.internal_key', pairs.column))
       return `if starts_with(new.map, ${prefix}) then
     new.map := substr(new.map, length(${prefix}) + 1);
-    new.internal_key := ${syntax.toText(old, pairs.root.column)};
+    new.internal_key := coalesce(${syntax.toText(old, pairs.root.column)}, new.internal_key);
     return new;
   end if;`
     })
-    return `begin
-  if not exists (select from ${MAPS} where ${isAmong(syntax, 'map', this.#markers)}) then return new; end if;
-  ${fromNew.join('\n  ')}
-  if exists (select from (${this.maps.names(this.newRecords)}) as names where name = new.map) then
-    perform ${toNew(pairs, this.maps.keyOf('new'))};
-  end if;
-  return new;
-end`
+  }
+
+  /** Gives the key in a mapping of the old application a new one. */
+  #pairUp(): string {
+    return this.#ifFollowed(`perform ${toNew(this.#pairs, this.maps.keyOf('new'))};`)
+  }
+
+  #ifFollowed(statement: string): string {
+    return `if exists (select from (${this.maps.names(this.newRecords)}) as names where name = new.map) then
+    ${statement}
+  end if;`
   }
 }
 
 export function sharedMapsOf(shape: Shape): SharedMaps[] {
-  const maps = twoWayMaps(shape)
+  const maps = pairingMaps(shape)
   if (maps.length === 0) return []
   const keys = maps.map(({ root }) => root)
   const userMaps = userMapsOf(shape.draft.catalog, shape.request, keys)
