@@ -1,6 +1,8 @@
 // Changes the key of a parent table on PostgreSQL while writers insert, update and delete: online, and then by a
-// plain `alter table` under the same load. It fails if a write is lost, a link is wrong or a statement fails.
-// Options: --parents (default 1000000), --change (default rekey), --writers (default 4).
+// plain `alter table` under the same load. It fails if a write is lost, a link is wrong, a statement fails that
+// should not, or the catalog afterwards is not the locking change's.
+// Options: --parents (default 1000000), --partitions of the children (default 12, or 0), --writers (default 4),
+// --change (default: all five; several with commas).
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
@@ -9,27 +11,38 @@ import { parseArgs } from 'node:util'
 import type { Database } from '../test/harness/databases/database.ts'
 import { CHANGES, type ChangeName, familiesScript, OLD } from '../test/migrate/online/support/families.ts'
 import { Load } from '../test/migrate/online/support/writers.ts'
+import { schemaOf } from '../test/migrate/support/oracle.ts'
+import type { Session } from '../test/migrate/support/session.ts'
+import { type Copy, withCopy } from './copies.ts'
 import { withPostgres } from './postgres.ts'
 
 const { values } = parseArgs({
   options: {
     parents: { type: 'string', default: '1000000' },
-    change: { type: 'string', default: 'rekey' },
+    partitions: { type: 'string', default: '12' },
+    change: { type: 'string', default: Object.keys(CHANGES).join() },
     writers: { type: 'string', default: '4' },
   },
   strict: false,
 })
-const [parents, writers]: [number, number] = [Number(values.parents), Number(values.writers)]
-if (!Number.isSafeInteger(parents) || parents < 1000)
-  throw new Error('--parents takes a whole number of at least 1000.')
-if (!Number.isInteger(writers) || writers < 1 || writers > 50)
-  throw new Error('--writers takes a number from 1 to 50.')
-if (!Object.hasOwn(CHANGES, String(values.change)))
+
+function wholeNumber(option: 'parents' | 'partitions' | 'writers', least: number, most: number): number {
+  const value = Number(values[option])
+  if (Number.isInteger(value) && value >= least && value <= most) return value
+  throw new Error(`--${option} takes a whole number from ${least} to ${most}.`)
+}
+
+const FEWEST_PARENTS = 1000
+const parents: number = wholeNumber('parents', FEWEST_PARENTS, 100_000_000)
+const partitions: number = wholeNumber('partitions', 0, 1000)
+const writers: number = wholeNumber('writers', 1, 50)
+const names = String(values.change).split(',') as ChangeName[]
+if (!names.every((name) => Object.hasOwn(CHANGES, name)))
   throw new Error(`--change takes ${Object.keys(CHANGES).join(', ')}.`)
-const { args, next } = CHANGES[values.change as ChangeName]
 
 const COMMAND: string = fileURLToPath(new URL('../packages/cli/bin/keywright.js', import.meta.url))
 const PAUSE_MS = 10
+const TARGET_MS = 100
 
 /** The cheapest change that rewrites the same tables. */
 const PLAIN_ALTER = `
@@ -69,9 +82,13 @@ async function timed(load: Load, work: () => Promise<unknown>): Promise<Stretch>
   }
 }
 
-/** Runs the command, and gives its JSON document. */
-async function keywright({ url }: Database, line: string): Promise<{ cutOverMs?: number }> {
-  const child = spawn(process.execPath, [COMMAND, ...line.split(' '), '--yes', '--json'], {
+/** Runs the command, and gives its JSON document. `onStep` hears of each step as it starts. */
+async function keywright(
+  { url }: Copy,
+  line: string,
+  onStep?: (text: string) => void,
+): Promise<{ cutOverMs?: number }> {
+  const child = spawn(process.execPath, [COMMAND, ...line.split(' '), '--orm', 'sql', '--yes', '--json'], {
     env: { ...process.env, DATABASE_URL: url },
   })
   let output = ''
@@ -79,20 +96,13 @@ async function keywright({ url }: Database, line: string): Promise<{ cutOverMs?:
     output += chunk
   })
   createInterface({ input: child.stderr }).on('line', (text: string): void => {
-    if (text.startsWith('[')) step = text
+    if (!text.startsWith('[')) return
+    step = text
+    onStep?.(text)
   })
   const [status] = await once(child, 'close')
   if (status !== 0) throw new Error(`keywright ${line} failed: ${output}`)
   return JSON.parse(output)
-}
-
-function underLoad<T>(work: (database: Database, load: Load) => Promise<T>): Promise<T> {
-  return withPostgres(async (database: Database): Promise<T> => {
-    await database.exec(familiesScript(parents))
-    await database.exec('vacuum analyze')
-    const load = await new Load(parents).start(database, writers, PAUSE_MS)
-    return work(database, load).finally(() => load.stop())
-  })
 }
 
 function show(name: string, { seconds, statements, p99Ms, slowestMs, slowestAt }: Stretch): void {
@@ -102,46 +112,128 @@ function show(name: string, { seconds, statements, p99Ms, slowestMs, slowestAt }
   )
 }
 
-console.log(
-  `${args}: ${parents} parents, ${3 * parents} children, ${Math.floor(parents / 10)} lines, ${writers} writers`,
-)
+function failOn(what: string, problems: readonly string[]): void {
+  if (problems.length > 0) throw new Error(`${problems.length} ${what}:\n${problems.slice(0, 10).join('\n')}`)
+}
 
-const slowestMs: number = await underLoad(async (database: Database, load: Load): Promise<number> => {
+/** Without the order of columns. */
+async function catalogOf(database: Copy): Promise<string[]> {
+  const lines = await schemaOf({ dialect: 'postgres', database } as unknown as Session)
+  return lines.map((line: string): string => line.replace(/^(column \S+) \d+/, '$1'))
+}
+
+/** The lines that only one of the two catalogs has. The locking change's does not depend on the number of rows. */
+async function differenceFromLocking(home: Database, changed: Copy, args: string): Promise<string[]> {
+  const locking = await withCopy(home, undefined, async (small: Copy): Promise<string[]> => {
+    await small.exec(familiesScript(FEWEST_PARENTS, partitions))
+    await keywright(small, `apply ${args}`)
+    return catalogOf(small)
+  })
+  const online = await catalogOf(changed)
+  return [
+    ...online.filter((line) => !locking.includes(line)).map((line) => `only online: ${line}`),
+    ...locking.filter((line) => !online.includes(line)).map((line) => `only under locks: ${line}`),
+  ]
+}
+
+async function underLoad<T>(copy: Copy, work: (load: Load) => Promise<T>): Promise<T> {
+  const load = await new Load(parents).start(copy, writers, PAUSE_MS)
+  return work(load).finally(() => load.stop())
+}
+
+interface Outcome {
+  readonly name: ChangeName
+  readonly applying: Stretch
+  readonly finishing: Stretch
+  readonly writes: number
+  readonly slowestMs: number
+  readonly cutOverMs: number
+}
+
+async function changeOnline(copy: Copy, load: Load, name: ChangeName): Promise<Outcome> {
+  const { args, next } = CHANGES[name]
+  // The old application then runs into the cut-over, and the new one starts after it.
+  const deploysLast = 'suffixed' in CHANGES[name]
   show('no change', await timed(load, () => load.advance(200)))
-  const applying = await timed(load, () => keywright(database, `apply ${args} --online`))
+  const applying = await timed(load, () => keywright(copy, `apply ${args} --online`))
   show('apply --online', applying)
-  await load.deploy(OLD, next)
-  const both = await timed(load, () => load.advance(500))
-  show('side by side', both)
-  await load.deploy(next)
-  let cutOverMs: number | undefined
+  if (!deploysLast) await load.deploy(OLD, next)
+  const ready = await timed(load, () => load.advance(200))
+  show('ready', ready)
+  if (!deploysLast) await load.deploy(next)
+
+  const deploy = (text: string): void => {
+    if (load.retired) load.replaceAt('cleanup', next)
+    else if (text.includes('Cuts over')) load.replaceAt('cut-over', next)
+  }
+  let cutOverMs = Number.NaN
   const finishing = await timed(load, async (): Promise<void> => {
-    cutOverMs = (await keywright(database, 'finish')).cutOverMs
+    cutOverMs = Number((await keywright(copy, 'finish', deploysLast ? deploy : undefined)).cutOverMs)
   })
   show('finish', finishing)
+  await load.advance(50)
   await load.stop()
-  const problems = [...load.errors, ...(await load.ledger.audit(database, next))]
-  if (problems.length > 0)
-    throw new Error(`${problems.length} problems:\n${problems.slice(0, 10).join('\n')}`)
-  console.log(`ledger          all ${load.writes} acknowledged writes are there, and no statement failed`)
-  console.log(`cut-over        ${cutOverMs} ms (target: under 100)`)
-  return Math.max(applying.slowestMs, both.slowestMs, finishing.slowestMs)
-})
 
-const plain: Stretch = await underLoad((database: Database, load: Load) =>
-  timed(load, async (): Promise<void> => {
-    // Taking the tables one by one can deadlock with a writer, so it tries until it has them all.
-    const script = `set local lock_timeout = '100ms'; lock table parents, children, lines; ${PLAIN_ALTER}`
-    for (let done = false; !done; ) {
-      done = await database.exec(script).then(
-        (): boolean => true,
-        (error: { code?: string }): boolean | Promise<never> =>
-          error.code === '55P03' ? false : Promise.reject(error),
-      )
-    }
-  }),
-)
-show('plain alter', plain)
-console.log(
-  `slowest online  ${slowestMs.toFixed(0)} ms (target: under 300); the plain alter blocks ${(plain.slowestMs / slowestMs).toFixed(1)} times as long`,
-)
+  failOn('problems', [...load.errors, ...(await load.ledger.audit(copy, next))])
+  const refused = `${load.refused} of the old application failed or found no row at the cut-over, and no other did`
+  console.log(`ledger          all ${load.writes} acknowledged writes are there; ${refused}`)
+  const slowestMs = Math.max(applying.slowestMs, ready.slowestMs, finishing.slowestMs)
+  return { name, applying, finishing, writes: load.writes, slowestMs, cutOverMs }
+}
+
+/** Taking the tables one by one can deadlock with a writer, so it tries until it has them all. */
+async function alterPlainly(copy: Copy): Promise<void> {
+  const script = `set local lock_timeout = '100ms'; lock table parents, children, lines; ${PLAIN_ALTER}`
+  for (let done = false; !done; ) {
+    done = await copy.exec(script).then(
+      (): boolean => true,
+      (error: { code?: string }): boolean | Promise<never> =>
+        error.code === '55P03' ? false : Promise.reject(error),
+    )
+  }
+}
+
+function summarize(outcomes: readonly Outcome[], plain: Stretch): void {
+  console.log(
+    '\n| Change | `apply`, s | `finish`, s | Writes | Slowest statement, ms | Cut-over, ms | Target |',
+  )
+  console.log('|---|---|---|---|---|---|---|')
+  for (const { name, applying, finishing, writes, slowestMs, cutOverMs } of outcomes) {
+    const figures = [applying.seconds, finishing.seconds, writes, slowestMs, cutOverMs].map(Math.round)
+    const verdict = Math.max(slowestMs, cutOverMs) < TARGET_MS ? 'met' : 'missed'
+    console.log(`| ${[name, ...figures, `under ${TARGET_MS}, ${verdict}`].join(' | ')} |`)
+  }
+  const times = plain.slowestMs / Math.max(...outcomes.map(({ slowestMs }) => slowestMs))
+  console.log(
+    `The plain alter blocks for ${plain.slowestMs.toFixed(0)} ms, ${times.toFixed(1)} times as long.`,
+  )
+}
+
+async function measure(home: Database, template: Copy): Promise<void> {
+  const start = performance.now()
+  await template.exec(
+    "set maintenance_work_mem = '512MB'; set work_mem = '256MB'; set synchronous_commit = off",
+  )
+  await template.exec(familiesScript(parents, partitions))
+  await template.exec('vacuum (freeze, analyze)')
+  await template.close()
+  const rows = `${parents} parents, ${3 * parents} children in ${partitions} partitions, ${Math.floor(parents / 10)} lines`
+  console.log(`${rows}, loaded in ${((performance.now() - start) / 1000).toFixed(0)} s; ${writers} writers`)
+
+  const outcomes: Outcome[] = []
+  for (const name of names) {
+    const { args } = CHANGES[name]
+    console.log(`\n${args}`)
+    await withCopy(home, template, async (copy: Copy): Promise<void> => {
+      outcomes.push(await underLoad(copy, (load: Load) => changeOnline(copy, load, name)))
+      failOn('differences in the catalog', await differenceFromLocking(home, copy, args))
+      console.log("catalog         equal to the locking change's, column order aside")
+    })
+  }
+  const plain = await withCopy(home, template, (copy: Copy) =>
+    underLoad(copy, (load: Load) => timed(load, () => alterPlainly(copy))),
+  )
+  summarize(outcomes, plain)
+}
+
+await withPostgres((home: Database) => withCopy(home, undefined, (template: Copy) => measure(home, template)))

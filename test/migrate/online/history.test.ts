@@ -32,7 +32,7 @@ async function openProject(orm: OrmName) {
 }
 
 describe.each(postgres)("the ORM's history of an online change on %s", () => {
-  it.each(sampled(cases, /composite-key under typeorm|rekey under prisma/))(
+  it.each(sampled(cases, /composite-key under typeorm|rekey under typeorm/))(
     '$name: its migration does nothing where it ran online, and all of it elsewhere',
     async ({ orm, change }) => {
       const [changed, fresh] = [await openProject(orm), await openProject(orm)]

@@ -21,6 +21,9 @@ const cases = Object.entries(CHANGES).flatMap(([name, each]): Case[] => {
   return [kept, { ...kept, name: `${name} --suffix`, next: each.suffixed, options: SUFFIXED, late: false }]
 })
 
+/** With a suffix, `adopt` has the steps of `rekey`. */
+const interrupted = cases.filter(({ name }) => name !== 'adopt --suffix')
+
 /** Deploys the new application as the change demands, and gives the options for its `finish`. */
 async function deployed(load: Load, { next, late }: Case): Promise<RunOptions> {
   if (!late) return load.deploy(next).then(() => ({}))
@@ -120,7 +123,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     TIMEOUT,
   )
 
-  it.each(cases)(
+  it.each(interrupted)(
     '$name resumes after a lost connection at each step',
     async (each) => {
       const { change, next, options } = each
@@ -145,7 +148,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     TIMEOUT,
   )
 
-  it.each(cases)(
+  it.each(interrupted)(
     '$name aborts from each phase to the schema that it found',
     async (each) => {
       const { change, next, options, late } = each

@@ -4,19 +4,46 @@ import { tsid, uuidv7 } from 'keywright'
 /** The first parents are bosses, which nobody deletes. A boss has the tenant of those who report to it. */
 export const BOSSES = 10
 
-/** Each row repeats the tag of the row that it refers to, so that a link can be judged without any key. */
-export function familiesScript(parents: number): string {
+const DAYS_A_PARTITION = 30
+
+/** `children`, which with partitions is divided by a day that each row draws at random. */
+function childrenScript(partitions: number): string {
+  const columns =
+    'id serial, parent_id integer not null, family text not null, tag text not null, n integer not null default 0'
+  if (partitions === 0) return `create table children (${columns})`
+  const day = (number: number | string) => `date '2026-01-01' + ${number}`
+  const parts = Array.from(
+    { length: partitions },
+    (_, at) => `create table children_${at + 1} partition of children
+      for values from (${day(at * DAYS_A_PARTITION)}) to (${day((at + 1) * DAYS_A_PARTITION)})`,
+  )
+  const anyDay = day(`floor(random() * ${partitions * DAYS_A_PARTITION})::integer`)
+  return [
+    `create table children (${columns}, day date not null default ${anyDay}) partition by range (day)`,
+    ...parts,
+  ].join(';\n')
+}
+
+/**
+ * Each row repeats the tag of the row that it refers to, so that a link can be judged without any key.
+ * Keys and indexes come after the rows, which loads faster.
+ */
+export function familiesScript(parents: number, partitions = 0): string {
   return `
-    create table parents (id serial primary key, tag text not null, tenant integer not null, n integer not null default 0,
+    create table parents (id serial, tag text not null, tenant integer not null, n integer not null default 0,
       boss_id integer, boss_tag text);
-    create table children (id serial primary key, parent_id integer not null, family text not null, tag text not null,
-      n integer not null default 0);
-    create table lines (parent_id integer not null, line integer not null, family text not null, primary key (parent_id, line));
-    insert into parents (tag, tenant, boss_id, boss_tag)
-      select 'p' || i, i % 2, 1 + (i - 1) % ${BOSSES}, 'p' || 1 + (i - 1) % ${BOSSES} from generate_series(1, ${parents}) as i;
-    insert into children (parent_id, family, tag)
-      select i, 'p' || i, 'p' || i || '.' || k from generate_series(1, 3) as k, generate_series(1, ${parents}) as i order by k, i;
+    ${childrenScript(partitions)};
+    create table lines (parent_id integer not null, line integer not null, family text not null);
+    insert into parents (id, tag, tenant, boss_id, boss_tag)
+      select i, 'p' || i, i % 2, 1 + (i - 1) % ${BOSSES}, 'p' || 1 + (i - 1) % ${BOSSES} from generate_series(1, ${parents}) as i;
+    insert into children (id, parent_id, family, tag)
+      select n + 1, i, 'p' || i, 'p' || i || '.' || 1 + n / ${parents}
+      from (select n, 1 + n % ${parents} as i from generate_series(0, ${3 * parents - 1}) as n) as numbers;
     insert into lines select i, 1, 'p' || i from generate_series(10, ${parents}, 10) as i;
+    select setval('parents_id_seq', ${parents}), setval('children_id_seq', ${3 * parents});
+    alter table parents add primary key (id);
+    alter table children add primary key (id${partitions > 0 ? ', day' : ''});
+    alter table lines add primary key (parent_id, line);
     create unique index parents_tag on parents (tag);
     create index parents_boss on parents (boss_id);
     create index children_parent on children (parent_id);

@@ -23,7 +23,7 @@ export class Load {
     this.ledger = new Ledger(parents)
   }
 
-  async start(database: Database, count: number, pauseMs: number): Promise<this> {
+  async start(database: Pick<Database, 'connect'>, count: number, pauseMs: number): Promise<this> {
     for (let number = 0; number < count; number++) {
       const writer = new Writer(this, await database.connect(), number, count)
       this.#writers.push(writer)
@@ -90,9 +90,9 @@ class Writer {
 
   async #run(sql: string, params: unknown[] = []): Promise<Values[]> {
     const start = performance.now()
-    const rows = await this.#connection.query(sql, params)
-    this.#load.onStatement(performance.now() - start)
-    return rows
+    return this.#connection
+      .query(sql, params)
+      .finally(() => this.#load.onStatement(performance.now() - start))
   }
 
   /** Fails unless the statement finds exactly one row. */
