@@ -6,7 +6,7 @@ import {
   prepareChange,
   renderStatements,
 } from '@keywright/migrate/internal'
-import { flake53, hilo, partitioned, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
+import { flake53, hilo, nanoid, partitioned, tsid, typeid, ulid, uuidv4, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { databaseKinds } from '../../harness/index.ts'
 import { kinds, open } from '../support/session.ts'
@@ -121,7 +121,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     },
   )
 
-  it.each([tsid(), flake53(), uuidv4(), uuidv7(), ulid(), typeid('user'), hilo()])(
+  it.each([tsid(), flake53(), uuidv4(), uuidv7(), ulid(), typeid('user'), nanoid(), hilo()])(
     "gives the old application's rows valid, distinct $name keys",
     async (to) => {
       const many = "insert into users (tag) select 'x' from generate_series(1, 300)"
@@ -133,7 +133,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       expect(new Set(parsed).size).toBe(600)
       expect(await db.oldKey('users', '600')).toBe(keys[599])
       const inOrder = (await db.rows('select id_v2 from users where id <= 300 order by 1')).flat()
-      expect(inOrder.join() === keys.slice(0, 300).join()).toBe(to.name !== 'uuidv4')
+      expect(inOrder.join() === keys.slice(0, 300).join()).toBe(!['uuidv4', 'nanoid'].includes(to.name))
       if (to.name === 'hilo')
         expect(
           await db.value("select next_value > 1000000600 from keywright_counters where name = 'users.id_v2'"),

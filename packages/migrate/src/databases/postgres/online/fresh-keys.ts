@@ -25,7 +25,13 @@ export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   const { strategy, table } = map.root
   if (!map.lookup || !strategy) return { prepare: [], key: '$1' }
   const format = formatOf(syntax, strategy)
-  if (format.kind === 'random') return { prepare: [], key: syntax.fromText(format.key, map.column) }
+  if (format.kind === 'random') {
+    const noises = format.noises.map((name) => `${syntax.randomBits} as ${name}`).join(', ')
+    return {
+      prepare: [],
+      key: `(select ${syntax.fromText(format.key, map.column)} from (select ${noises}) as drawn)`,
+    }
+  }
   const sequence = triggerSequence(shape.facts, `counter_${map.number}`, 1)
   if (format.kind === 'counter') {
     const counter = counterOf(strategy, { table, column: map.column }) as string
