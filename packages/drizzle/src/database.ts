@@ -40,6 +40,8 @@ export interface DrizzleDb {
   update(table: Table): Query
   delete(table: Table): Query
   transaction<T>(work: (tx: DrizzleDb) => Awaitable<T>, config?: object): Awaitable<T>
+  /** Only on a driver that `batches`. */
+  batch(queries: readonly Query[]): PromiseLike<unknown[]>
   /** Not on SQLite. */
   execute(statement: SQL): PromiseLike<unknown>
   /** SQLite only. */

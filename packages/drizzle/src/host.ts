@@ -27,6 +27,7 @@ export function hostOf(
   return {
     dialect: sessions.dialect,
     synchronous: sessions.synchronous,
+    lacksTransactions: sessions.driver.lacksTransactions,
     entities: tables.map(entity).filter((model) => model.keys.length > 0 || model.version),
     entity,
     session: (tx) => sessions.session(tx),
@@ -38,8 +39,15 @@ export function hostOf(
   }
 }
 
-function ownLeaseConnection({ driver, synchronous }: Sessions): Host['openLeaseConnection'] {
-  if (driver.openLeaseConnection || driver.beside !== 'unknown') return driver.openLeaseConnection
+function ownLeaseConnection(sessions: Sessions): Host['openLeaseConnection'] {
+  const { driver, synchronous } = sessions
+  if (driver.openLeaseConnection) return driver.openLeaseConnection
+  // Each statement is a request of its own. A lease inside a transaction would lock out all other holders.
+  if (driver.beside === 'apart' && driver.dialect !== 'sqlite') {
+    const { query, execute } = sessions.session(undefined)
+    return async () => ({ query, execute, close: async () => {} })
+  }
+  if (driver.beside !== 'unknown') return undefined
   const remedy = synchronous
     ? 'Use a strategy that needs none, such as uuidv7().'
     : 'Pass keywright() a second Drizzle database, which nothing else uses, as "leaseConnection".'

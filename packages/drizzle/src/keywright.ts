@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import { Engine, runAsync, type Task } from '@keywright/sql/internal'
+import { Engine, inWorkerd, runAsync, type Task } from '@keywright/sql/internal'
 import { type Column, getTableColumns, isTable, type Table } from 'drizzle-orm'
 import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
@@ -79,7 +79,8 @@ function* supplyDefaults(
     const fields = model.keys.filter((field) => isLeased(field.strategy))
     return fields.map((field) => ({ model, field, column: getTableColumns(table)[field.property] as Column }))
   })
-  if (leased.length === 0) return []
+  // A Worker has no keys in stock, and may open a handle for each request.
+  if (leased.length === 0 || inWorkerd) return []
   const database = yield* identityOf(sessions)
   const client = sessions.db.$client ?? sessions.db
   return leased.map(({ model, field, column }) =>

@@ -27,6 +27,8 @@ export interface Session<Tx = unknown> extends Connection {
    * transactions to end rather than join them.
    */
   readonly inTransaction: boolean
+  /** Runs `work` in a nested transaction. Set on a synchronous driver whose SQL cannot set a savepoint. */
+  readonly nest?: (<T>(work: () => T) => T) | undefined
   /** Runs `work` on a session like this one, while the transaction's other statements wait. */
   alone?<T>(work: (session: Session<Tx>) => Awaitable<T>): Awaitable<T>
   /** Makes the transaction refuse to commit. An adapter whose calls can overlap has this or `alone`. */

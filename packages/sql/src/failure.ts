@@ -33,13 +33,18 @@ const BY_CODE: Readonly<Record<string, Failure>> = {
   SQLITE_BUSY_SNAPSHOT: 'retry',
 }
 
-/** SQLite drivers disagree on codes, but pass the same untranslated messages on. */
+/** SQLite drivers disagree on codes, but pass the same untranslated messages on, after prefixes of their own. */
 const BY_MESSAGE: readonly (readonly [RegExp, Failure])[] = [
-  [/^(\w+: )*UNIQUE constraint failed/, 'duplicate'],
-  [/^(\w+: )*database (table )?is locked/, 'retry'],
-  [/^(\w+: )*no such table/, 'missing-table'],
-  [/^(\w+: )*attempt to write a readonly database/, 'read-only'],
+  [/^UNIQUE constraint failed/, 'duplicate'],
+  [/^database (table )?is locked/, 'retry'],
+  [/^no such table/, 'missing-table'],
+  [/^attempt to write a readonly database/, 'read-only'],
 ]
+
+const PREFIXES = /^(\w+: |SQLite error: )*/
+
+/** PlanetScale has MySQL's number only in its text. The statement comes after it, and may hold any text. */
+const NUMBER_IN_TEXT = /\(errno (\d+)\) \(sqlstate \w+\)/
 
 type ErrorFields = Readonly<Record<string, unknown>>
 
@@ -60,10 +65,11 @@ export function causesOf(error: unknown): ErrorFields[] {
 export function failureOf(error: unknown): Failure | undefined {
   for (const link of causesOf(error)) {
     if (link.code === 'RETRY_TRANSACTION') return 'retry'
-    for (const code of [link.code, link.errno, link.originalCode]) {
+    const message = String(link.originalMessage ?? link.message).replace(PREFIXES, '')
+    const inText = link.name === 'DatabaseError' ? NUMBER_IN_TEXT.exec(message)?.[1] : undefined
+    for (const code of [link.code, link.errno, link.originalCode, inText]) {
       if (Object.hasOwn(BY_CODE, String(code))) return BY_CODE[String(code)]
     }
-    const message = String(link.originalMessage ?? link.message)
     for (const [pattern, failure] of BY_MESSAGE) if (pattern.test(message)) return failure
   }
   return undefined

@@ -74,7 +74,7 @@ export interface RowStore<Tx = unknown> {
   remove(filter: Row, session: Session<Tx>): Awaitable<number>
   /** Reads from the primary, past any cache. */
   find(filter: Row, options: FindOptions, session: Session<Tx>): Awaitable<readonly Row[]>
-  /** `select group, max(property) where group in (values) group by group`, for at most 500 values. */
+  /** `select group, max(property) where group in (values) group by group`, for at most 500 values unless the host `lacksTransactions`. */
   maxima(
     property: string,
     group: string,
@@ -105,6 +105,8 @@ export interface Host<Tx = unknown> {
   readonly schema?: string | undefined
   /** Whether every method here and in the row stores answers without a promise. */
   readonly synchronous: boolean
+  /** Set where `transaction` always throws. A row store's insert is all or none even there. */
+  readonly lacksTransactions?: boolean | undefined
   /** The entities that have a key strategy or a version. */
   readonly entities: readonly EntityModel<Tx>[]
   /** The model of what the user passed as an entity, managed or not; always the same object. Throws `INVALID_OPTION`. */

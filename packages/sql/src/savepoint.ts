@@ -7,7 +7,7 @@ import type { Session } from './connection.js'
 import type { Dialect } from './dialect/dialect.js'
 import { retryTransaction } from './failure.js'
 import { type Statement, sql } from './statement.js'
-import { run, type Task, wait } from './task.js'
+import { run, runSync, type Task, wait } from './task.js'
 
 const RELEASE: Statement = sql`release savepoint keywright`
 
@@ -22,6 +22,7 @@ export function allOrNone<Tx, T>(
   session: Session<Tx>,
   steps: UndoableWork<Tx, T>,
 ): Task<T> {
+  if (session.nest) return wait(session.nest(() => runSync(steps.work(session))))
   if (!session.alone || dialect.errorAbortsTransaction) return attempt(dialect, session, steps)
   return wait(session.alone((own) => run(attempt(dialect, own, steps))))
 }

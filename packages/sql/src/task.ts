@@ -1,4 +1,5 @@
 import { KeywrightError } from '@keywright/core'
+import { inWorkerd, outlastRequest } from './workerd.js'
 
 export type Awaitable<T> = T | PromiseLike<T>
 
@@ -26,7 +27,9 @@ export function run<T>(task: Task<T>): T | Promise<T> {
           (value) => resume(task.next(value)),
           (error) => resume(task.throw(error)),
         )
-  return resume(task.next())
+  const result = resume(task.next())
+  if (inWorkerd && isThenable(result)) outlastRequest(result as Promise<T>)
+  return result
 }
 
 export async function runAsync<T>(task: Task<T>): Promise<T> {

@@ -3,14 +3,18 @@ import type { DialectName } from '@keywright/sql/internal'
 import type { DrizzleDb } from '../database.js'
 import { isSynchronous, kindsOf, sqlBuilderOf } from '../hooks/database.js'
 import { betterSqlite3 } from './better-sqlite3.js'
+import { bunSql } from './bun-sql.js'
 import type { DrizzleDriver } from './driver.js'
+import { durableObject } from './durable-object.js'
 import { libsql } from './libsql.js'
 import { mysql2 } from './mysql2.js'
 import { nodePostgres } from './node-postgres.js'
 import { pglite } from './pglite.js'
 import { postgresJs } from './postgres-js.js'
 
-const DRIVERS: Readonly<Record<string, (client: object) => DrizzleDriver>> = {
+type DriverOf = (client: object, dialect: DialectName) => DrizzleDriver | undefined
+
+const DRIVERS: Readonly<Record<string, DriverOf>> = {
   NodePgDatabase: nodePostgres,
   NeonServerlessDatabase: nodePostgres,
   PostgresJsDatabase: postgresJs,
@@ -18,21 +22,31 @@ const DRIVERS: Readonly<Record<string, (client: object) => DrizzleDriver>> = {
   MySql2Database: mysql2,
   BetterSQLite3Database: betterSqlite3,
   LibSQLDatabase: libsql,
+  BunSQLDatabase: bunSql,
+  BunMySqlDatabase: bunSql,
+  // In Drizzle 0.45 this names bun:sqlite instead, whose client `bunSql` does not take.
+  BunSQLiteDatabase: bunSql,
+  DrizzleSqliteDODatabase: durableObject,
 }
 
 /** These send each statement as a request of its own, so none can join another caller's transaction. */
 const STATELESS: Readonly<Record<string, Partial<DrizzleDriver>>> = {
-  NeonHttpDatabase: { batches: true },
+  NeonHttpDatabase: { batches: true, lacksTransactions: true },
   PlanetScaleDatabase: {},
   TiDBServerlessDatabase: {},
-  D1Database: { batches: true, private: true, parametersPerStatement: 100 },
+  D1Database: {
+    batches: true,
+    lacksTransactions: true,
+    private: true,
+    parametersPerStatement: 100,
+    roundsIntegers: true,
+  },
 }
 
 /** What is known of some other drivers. */
 const TRAITS: Readonly<Record<string, Partial<DrizzleDriver>>> = {
   BunSQLiteDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
   SQLiteBunDatabase: { exactIntegersBy: 'Open the database with { safeIntegers: true }' },
-  DrizzleSqliteDODatabase: { parametersPerStatement: 100 },
 }
 
 export function isTransaction(value: unknown): value is DrizzleDb {
@@ -52,9 +66,9 @@ export function primaryOf(value: unknown, what: string): DrizzleDb {
 export function driverOf(db: DrizzleDb): DrizzleDriver {
   const [kind = ''] = kindsOf(db)
   const client = db.$client as Record<string, unknown> | undefined
-  const known = client && DRIVERS[kind]
-  if (known) return known(client)
   const dialect = dialectOf(db)
+  const known = client && DRIVERS[kind]?.(client, dialect)
+  if (known) return known
   if (STATELESS[kind]) return { dialect, beside: 'apart', ...STATELESS[kind] }
   // The first is the name in bun:sqlite, and the second in node:sqlite.
   const flag = ['inTransaction', 'isTransaction'].find((name) => typeof client?.[name] === 'boolean')

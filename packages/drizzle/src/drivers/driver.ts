@@ -17,6 +17,14 @@ export interface DrizzleDriver {
   transactionOpen?(): Awaitable<boolean>
   /** Set if it runs a batch all or none, which then takes the place of a transaction around an insert. */
   readonly batches?: boolean
+  /** Set if a batch is its only kind of transaction. */
+  readonly lacksTransactions?: boolean
+  /** Runs `work` in a transaction, within any that is open. Set if its SQL can begin none, nor set a savepoint. */
+  readonly nest?: <T>(work: () => T) => T
+  /** How many rows the last statement changed. Set if its results do not tell. */
+  readonly lastCount?: () => number
+  /** Set if it returns every integer as a number, whatever its settings. */
+  readonly roundsIntegers?: boolean
   /** Set if it takes fewer than its database. */
   readonly parametersPerStatement?: number
   /** Takes one connection out of a pool whose connections keep settings. */

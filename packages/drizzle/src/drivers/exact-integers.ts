@@ -35,22 +35,26 @@ export function* keepKeysExact(
   const large = wide.find(({ strategy }) => outgrowsNumbers(strategy))
   if (!large) return
 
-  const { dialect, exactIntegersBy } = driverOf(primary)
-  let cause: unknown
-  try {
-    const query = primary.select({ key: sql.raw(BEYOND_NUMBERS).mapWith(String) }).from(ONE_ROW)
-    const [row] = yield* rowsFrom(uncached(query), dialect)
-    if (row?.key === BEYOND_NUMBERS) return
-  } catch (error) {
-    // Some drivers throw rather than round. Else the database may not be up yet, and each read still checks.
-    if (!causesOf(error).some((link) => link.name === 'RangeError')) return
-    cause = error
-  }
+  const { roundsIntegers, exactIntegersBy } = driverOf(primary)
+  const rounding = roundsIntegers ? {} : yield* tryOut(primary)
+  if (!rounding) return
   const { table, column } = large.keyColumn
   const setting = exactIntegersBy ? `${exactIntegersBy}, or use` : 'Use'
   throw new KeywrightError(
     'UNSAFE_NUMBER',
     `This driver cannot return the 64-bit keys of "${table.name}.${column}". ${setting} flake53(), whose keys fit in a number, or keep them as text with { column: 'varchar(20)' }.`,
-    { cause },
+    rounding,
   )
+}
+
+/** Reads a large integer. Gives `undefined` unless that shows the driver to be inexact. */
+function* tryOut(db: DrizzleDb): Task<{ cause?: unknown } | undefined> {
+  try {
+    const query = db.select({ key: sql.raw(BEYOND_NUMBERS).mapWith(String) }).from(ONE_ROW)
+    const [row] = yield* rowsFrom(uncached(query), driverOf(db).dialect)
+    return row?.key === BEYOND_NUMBERS ? undefined : {}
+  } catch (cause) {
+    // Some drivers throw rather than round. Else the database may not be up yet, and each read still checks.
+    return causesOf(cause).some((link) => link.name === 'RangeError') ? { cause } : undefined
+  }
 }

@@ -9,14 +9,15 @@ import {
   wait,
 } from '@keywright/sql/internal'
 import { type Column, getTableColumns, getTableName, is, SQL, type Table } from 'drizzle-orm'
-import type { DrizzleDb } from '../database.js'
+import type { DrizzleDb, Query } from '../database.js'
 import { settled } from '../hooks/write-builder.js'
 import { unwrap } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
+import { groupsOf } from './groups.js'
 import { rowsFrom } from './rows-from.js'
 
-/** Below the limit of every driver on parameters in one statement. */
-const MAX_PARAMETERS = 30_000
+/** Below the limit of most drivers on parameters in one statement. */
+export const MAX_PARAMETERS = 30_000
 
 type PrimaryColumns = Readonly<Record<string, Column>>
 
@@ -28,34 +29,37 @@ export function insertRows(
   rows: readonly Row[],
   session: Session<DrizzleDb>,
 ): Awaitable<Row[]> {
-  const { dialect } = sessions.driver
+  const { dialect, lacksTransactions, parametersPerStatement = MAX_PARAMETERS } = sessions.driver
   const parts = Object.keys(primaryKey)
   const complete = rows.every((row) => parts.every((part) => !isUnknown(row[part])))
   // MySQL reports one generated key for each statement.
   const oneByOne = !complete && dialect === 'mysql'
-  const size = oneByOne ? 1 : Math.floor(MAX_PARAMETERS / Object.keys(getTableColumns(table)).length)
+  const mostRows = Math.floor(parametersPerStatement / Object.keys(getTableColumns(table)).length)
+  const groups = groupsOf(rows, oneByOne ? 1 : Math.max(mostRows, 1))
+  const insertOf = (db: DrizzleDb, group: readonly Row[]): Query => settled(db.insert(table).values(group))
+
+  function* insertGroup(db: DrizzleDb, group: readonly Row[]): Task<Row[]> {
+    if (oneByOne) return [yield* insertOnMysql(db, table, primaryKey, group[0] as Row)]
+    const query = insertOf(db, group)
+    if (!complete) return yield* rowsFrom(query.returning(primaryKey), dialect)
+    yield* wait(dialect === 'sqlite' ? query.run() : query.execute())
+    return group.map((row) => Object.fromEntries(parts.map((part) => [part, row[part]])))
+  }
 
   function* insertAll(db: DrizzleDb): Task<Row[]> {
     const keys: Row[][] = []
-    for (let start = 0; start < rows.length; start += size) {
-      const batch = rows.slice(start, start + size)
-      if (oneByOne) {
-        keys.push([yield* insertOnMysql(db, table, primaryKey, batch[0] as Row)])
-        continue
-      }
-      const query = settled(db.insert(table).values(batch))
-      if (complete) {
-        yield* wait(dialect === 'sqlite' ? query.run() : query.execute())
-        keys.push(batch.map((row) => Object.fromEntries(parts.map((part) => [part, row[part]]))))
-      } else {
-        keys.push(yield* rowsFrom(query.returning(primaryKey), dialect))
-      }
-    }
+    for (const group of groups) keys.push(yield* insertGroup(db, group))
     return keys.flat()
   }
 
-  if (rows.length <= size) return sessions.use(session, insertAll)
+  function* insertAsBatch(db: DrizzleDb): Task<Row[]> {
+    const inserts = groups.map((group) => insertOf(db, group).returning(primaryKey))
+    return ((yield* wait(db.batch(inserts))) as Row[][]).flat()
+  }
+
+  if (groups.length <= 1) return sessions.use(session, insertAll)
   if (session.tx) return session.tx.transaction((savepoint) => run(insertAll(savepoint)))
+  if (lacksTransactions) return sessions.use(session, insertAsBatch)
   return sessions.transaction((own) => sessions.use(own, insertAll))
 }
 

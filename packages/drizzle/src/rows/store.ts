@@ -29,7 +29,8 @@ import { settled } from '../hooks/write-builder.js'
 import { countOf } from '../sessions/results.js'
 import type { Sessions } from '../sessions/sessions.js'
 import { whileChecked } from '../shared-state.js'
-import { insertRows } from './insert.js'
+import { groupsOf } from './groups.js'
+import { insertRows, MAX_PARAMETERS } from './insert.js'
 import { rowsFrom, uncached } from './rows-from.js'
 
 /** One table's rows, through Drizzle's query builders. */
@@ -90,11 +91,14 @@ export class TableRows implements RowStore<DrizzleDb> {
   ): Awaitable<readonly (readonly [unknown, number])[]> {
     const by = this.#column(group)
     const fields = { group: by, highest: max(this.#column(property)) }
-    const { dialect } = this.#sessions.driver
+    const { dialect, parametersPerStatement = MAX_PARAMETERS } = this.#sessions.driver
     const table = this.#table
     return this.#sessions.use(session, function* (db): Task<[unknown, number][]> {
-      const query = db.select(fields).from(table).where(inArray(by, values)).groupBy(by)
-      const rows = yield* rowsFrom(uncached(query), dialect)
+      const rows: Row[] = []
+      for (const some of groupsOf(values, parametersPerStatement)) {
+        const query = db.select(fields).from(table).where(inArray(by, some)).groupBy(by)
+        rows.push(...(yield* rowsFrom(uncached(query), dialect)))
+      }
       return rows.map((row) => [row.group, Number(row.highest)])
     })
   }

@@ -3,9 +3,10 @@ import type { DialectName, Statement, TextRow } from '@keywright/sql/internal'
 
 type ResultFields = Readonly<Record<string, unknown>>
 
-/** mysql2 answers `[result, fields]`. */
+/** mysql2 answers `[result, fields]`. Bun answers with the rows, and puts its counts on that array. */
 export function unwrap(result: unknown, dialect: DialectName): ResultFields {
-  return ((dialect === 'mysql' && Array.isArray(result) ? result[0] : result) ?? {}) as ResultFields
+  const isPair = dialect === 'mysql' && Array.isArray(result) && !('affectedRows' in result)
+  return ((isPair ? result[0] : result) ?? {}) as ResultFields
 }
 
 export function rowsOf(result: unknown, dialect: DialectName, statement: Statement): readonly TextRow[] {
@@ -33,7 +34,7 @@ const COUNTS: readonly string[] = ['affectedRows', 'rowCount', 'rowsAffected', '
 function countIn(result: unknown, dialect: DialectName): [Record<string, unknown>, string] | undefined {
   const answer = unwrap(result, dialect)
   for (const fields of [answer, (answer.meta ?? {}) as ResultFields]) {
-    const name = COUNTS.find((name) => fields[name] !== undefined)
+    const name = COUNTS.find((name) => fields[name] !== undefined && fields[name] !== null)
     if (name) return [fields, name]
   }
   return undefined

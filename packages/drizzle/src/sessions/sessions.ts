@@ -49,7 +49,7 @@ export class Sessions {
     this.syntax = syntaxes[driver.dialect]
     this.synchronous = isSynchronous(db)
     // MySQL has no other way to tell, so all its drivers do.
-    this.reportsCounts = driver.beside !== 'unknown' || driver.dialect === 'mysql'
+    this.reportsCounts = driver.dialect === 'mysql' || (driver.beside !== 'unknown' && !driver.lastCount)
     this.opensTransactions =
       this.synchronous || this.driver.beside === 'apart' || this.driver.beside === 'blocks'
     const takesTurns = this.driver.beside === 'blocks' || this.driver.beside === 'joins'
@@ -95,13 +95,19 @@ export class Sessions {
   }
 
   transaction<T>(work: (session: Session<DrizzleDb>) => Awaitable<T>): Awaitable<T> {
+    if (this.driver.lacksTransactions) {
+      throw new KeywrightError(
+        'UNSUPPORTED',
+        "This call needs a transaction, and this driver has none. Use one that has, such as Neon's over WebSocket or a Durable Object's.",
+      )
+    }
     if (!this.opensTransactions) {
       throw new KeywrightError(
         'UNSUPPORTED',
         "This call needs a transaction, and on a single connection its rollback could take the application's other writes along. Give Drizzle a pool, or pass { tx }.",
       )
     }
-    const config = this.synchronous ? { behavior: 'immediate' } : undefined
+    const config = this.synchronous && !this.driver.nest ? { behavior: 'immediate' } : undefined
     return this.db.transaction((tx) => work(this.#open(tx)), config)
   }
 
@@ -113,6 +119,7 @@ export class Sessions {
       get inTransaction(): boolean {
         return synchronous && driver.transactionOpen ? driver.transactionOpen() === true : tx !== undefined
       },
+      nest: driver.nest,
       query: (statement) => this.use({ tx }, (db) => this.#query(db, statement)),
       execute: (statement) => this.use({ tx }, (db) => this.#execute(db, statement)),
       ...(tx && !synchronous && canRunAlone(sessionOf(tx)) && { alone: (work) => this.#alone(tx, work) }),
@@ -129,7 +136,8 @@ export class Sessions {
   }
 
   *#execute(db: DrizzleDb, statement: Statement): Task<number> {
-    return countOf(yield* this.#send(db, statement, 'run'), this.driver.dialect)
+    const result = yield* this.#send(db, statement, 'run')
+    return this.driver.lastCount?.() ?? countOf(result, this.driver.dialect)
   }
 
   *#send(db: DrizzleDb, statement: Statement, sqliteMethod: 'all' | 'run'): Task<unknown> {
@@ -149,7 +157,7 @@ export class Sessions {
     if (beside === 'unknown') {
       throw new KeywrightError(
         'UNSUPPORTED',
-        'Keywright cannot tell whether this Drizzle driver commits a statement by itself, which leases and key maps need. Pass { tx }, or use node-postgres, postgres.js, PGlite, mysql2, better-sqlite3 or libsql.',
+        'Keywright cannot tell whether this Drizzle driver commits a statement by itself, which leases and key maps need. Pass { tx }, or use a driver that Keywright knows, such as node-postgres, mysql2 or libsql.',
       )
     }
     if (this.synchronous || !transactionOpen || !(yield* wait(transactionOpen()))) return

@@ -13,6 +13,7 @@ import type { TableAccess } from '../tables/access.js'
 import type { Task } from '../task.js'
 import { freshVersion, keyCanReturn } from '../versions/first-version.js'
 import { keyText } from '../versions/locator.js'
+import { inWorkerd } from '../workerd.js'
 import { ColumnChecks } from './column-checks.js'
 import { type ColumnKeySource, type Draw, leasedSource, localSource } from './fillers.js'
 import { type KeyPlan, planKeys, sourceOf } from './plan.js'
@@ -52,7 +53,8 @@ export class HandleKeys<Tx> {
     this.#planAll()
     try {
       yield* this.#askDatabase()
-      yield* this.#supplies.start(renewWhileIdle)
+      // There the first insert leases, and no timer keeps a Durable Object awake.
+      if (!inWorkerd) yield* this.#supplies.start(renewWhileIdle)
     } catch (error) {
       // The caller gets no handle to close.
       yield* this.close()

@@ -78,15 +78,13 @@ export class RevisionTasks<Tx> {
   }
 
   appendMany(given: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
-    return this.inTurn([...given], session, (rows) =>
-      session.inTransaction || rows.length === 0
-        ? this.appendInCallersTransaction(rows, session)
-        : wait(
-            this.#host.transaction((own) =>
-              run(this.appendAll(rows, { session: own, stored: [] }, directly)),
-            ),
-          ),
-    )
+    return this.inTurn([...given], session, (rows) => {
+      if (session.inTransaction || rows.length === 0) return this.appendInCallersTransaction(rows, session)
+      if (this.#host.lacksTransactions) return this.appendInOneInsert(rows, session)
+      return wait(
+        this.#host.transaction((own) => run(this.appendAll(rows, { session: own, stored: [] }, directly))),
+      )
+    })
   }
 
   *latest(id: unknown, session: Session<Tx>): Task<Row | undefined> {
@@ -177,20 +175,9 @@ export class RevisionTasks<Tx> {
 
   private *appendBatch(rows: readonly Row[], call: Appending<Tx>, atomically: Atomically<Tx>): Task<void> {
     const { session, stored } = call
-    const latest = yield* this.latestVersions(rows, session)
-    const keys = rows.map((row): Row => {
-      const name = this.#nameOf(row)
-      const version = (latest.get(name) ?? 0) + 1
-      latest.set(name, version)
-      return { ...this.#filterOf(row), [this.#version]: version }
-    })
+    const keys = yield* this.nextKeys(rows, session)
     try {
-      yield* wait(
-        this.#model.rows.insert(
-          rows.map((row, at) => ({ ...row, ...keys[at] })),
-          session,
-        ),
-      )
+      yield* this.insert(rows, keys, session)
       stored.push(...keys)
       return
     } catch (error) {
@@ -204,6 +191,41 @@ export class RevisionTasks<Tx> {
     const appendOne = (row: Row, own: Session<Tx>): Task<Row> => this.appendOne(row, undefined, own)
     yield* inSteps(rows, session, atomically, function* (row, own) {
       stored.push(yield* appendOne(row, own))
+    })
+  }
+
+  /** Without transactions only one insert is all or none, so after a lost race it starts over. */
+  private *appendInOneInsert(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+    let keys = yield* this.nextKeys(rows, session)
+    for (let attempt = 1; attempt <= APPEND_ATTEMPTS; attempt++) {
+      try {
+        yield* this.insert(rows, keys, session)
+        return keys
+      } catch (error) {
+        if (classify(this.#host, error) !== 'duplicate') throw error
+        yield* backOff(this.#host, attempt)
+        const tried = keys
+        keys = yield* this.nextKeys(rows, session)
+        // Nobody came between, so the duplicate is in another column.
+        if (keys.every((key, at) => key[this.#version] === tried[at]?.[this.#version])) throw error
+      }
+    }
+    throw retryTransaction(undefined)
+  }
+
+  private insert(rows: readonly Row[], keys: readonly Row[], session: Session<Tx>): Task<unknown> {
+    const keyed = rows.map((row, at) => ({ ...row, ...keys[at] }))
+    return wait(this.#model.rows.insert(keyed, session))
+  }
+
+  /** The key that each row gets if no other writer comes between. */
+  private *nextKeys(rows: readonly Row[], session: Session<Tx>): Task<Row[]> {
+    const latest = yield* this.latestVersions(rows, session)
+    return rows.map((row): Row => {
+      const name = this.#nameOf(row)
+      const version = (latest.get(name) ?? 0) + 1
+      latest.set(name, version)
+      return { ...this.#filterOf(row), [this.#version]: version }
     })
   }
 

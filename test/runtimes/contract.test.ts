@@ -1,0 +1,43 @@
+import { expect, it, onTestFinished } from 'vitest'
+import { createTables, databaseKinds, orms, resolveSchema } from '../harness/index.ts'
+import { generated } from '../harness/orms/prisma-generate.ts'
+import { prismaSchema } from '../harness/orms/prisma-schema.ts'
+import { isCompatPass, sampled } from '../harness/selection.ts'
+import { checksFor } from './contract.ts'
+import { compatDeployments, plainDeployments } from './deployments.ts'
+import { isWorkerd, load } from './runtimes.ts'
+import { onDisk, reachOf, statementsOf } from './site.ts'
+import { spec } from './spec.ts'
+
+/** In CI: each driver and each runtime, with one version of Drizzle. */
+const SAMPLE =
+  /0\.45 with (bun:|Bun.sql|a Worker and D1|Neon over HTTP|Planet|libSQL)|1 with (Bun.sql for [MS]|a Durable|Deno and node|Neon over Web)|Prisma with (Bun|Planet)|TypeORM with Deno/
+
+const deployments = (isCompatPass ? sampled(compatDeployments, SAMPLE) : plainDeployments).filter(
+  ({ orm, kind }) => orms.includes(orm) && databaseKinds.includes(kind),
+)
+
+for (const deployment of deployments) {
+  const { name, runtime, orm, kind, client, standIn, oldDrizzle, lacks = {} } = deployment
+
+  it(`keeps the contract: ${name}`, async () => {
+    const database = await createTables(kind, spec)
+    onTestFinished(database.drop)
+    if (orm === 'prisma') await generated(prismaSchema(resolveSchema(spec), kind))
+    const source = `
+      import { fixture } from '../harness/orms/${orm}.ts'
+      import * as clients from './clients.ts'
+      import { runContract } from './run-contract.ts'
+      import { runInWorker } from './worker-sql.ts'
+      async function main({ reach, deployment, tables }, binding) {
+        if (tables) await runInWorker(binding, tables)
+        return runContract(fixture, ${client && `clients.${client}`}, { ...reach, binding }, deployment)
+      }`
+    const call = await load(runtime, source, oldDrizzle)
+    const tables = isWorkerd(runtime) && kind === 'sqlite' && (await statementsOf(database))
+    const reach =
+      runtime === 'deno' && database.file ? await onDisk(database) : await reachOf(database, standIn)
+    const outcome = await call({ reach, deployment, tables })
+    expect(outcome).toEqual({ failures: {}, passed: Object.keys(checksFor(lacks)).length })
+  })
+}
