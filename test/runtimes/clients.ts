@@ -105,11 +105,6 @@ export async function prismaNeon({ host, database }: Reach): Promise<unknown> {
   return new (await import('@prisma/adapter-neon')).PrismaNeon({ connectionString: database.url })
 }
 
-export async function prismaNeonHttp({ host, database }: Reach): Promise<unknown> {
-  await neonAt(host)
-  return new (await import('@prisma/adapter-neon')).PrismaNeonHTTP(database.url, {})
-}
-
 export async function prismaPlanetscale(reach: Reach): Promise<unknown> {
   return new (await import('@prisma/adapter-planetscale')).PrismaPlanetScale(planetscaleAt(reach))
 }

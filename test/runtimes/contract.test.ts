@@ -11,9 +11,9 @@ import { spec } from './spec.ts'
 
 /** In CI: each driver and each runtime, with one version of Drizzle. */
 const SAMPLE =
-  /0\.45 with (bun:|Bun.sql|a Worker and D1|Neon over HTTP|Planet|libSQL)|1 with (Bun.sql for [MS]|a Durable|Deno and node|Neon over Web)|Prisma with (Bun|Planet)|TypeORM with Deno/
+  /0\.45 with (bun:|Bun.sql|a Worker and D1|Neon over HTTP|Planet|libSQL)|1 with (Bun.sql for [MS]|a Durable|Deno and node|Neon over Web)|Prisma with (Bun|Planet|a libSQL)|TypeORM with Deno/
 
-const deployments = (isCompatPass ? sampled(compatDeployments, SAMPLE) : plainDeployments).filter(
+const deployments = sampled(isCompatPass ? compatDeployments : plainDeployments, SAMPLE).filter(
   ({ orm, kind }) => orms.includes(orm) && databaseKinds.includes(kind),
 )
 
@@ -39,5 +39,16 @@ for (const deployment of deployments) {
       runtime === 'deno' && database.file ? await onDisk(database) : await reachOf(database, standIn)
     const outcome = await call({ reach, deployment, tables })
     expect(outcome).toEqual({ failures: {}, passed: Object.keys(checksFor(lacks)).length })
+  })
+}
+
+if (isCompatPass && orms.includes('prisma')) {
+  it("refuses Prisma's adapter for Neon over HTTP, and names the one that keeps the contract", async () => {
+    const { keywright } = await generated(prismaSchema(resolveSchema(spec), 'postgres'))
+    const { neonConfig } = await import('@neondatabase/serverless' as string)
+    const { PrismaNeonHTTP } = await import('@prisma/adapter-neon' as string)
+    neonConfig.fetchEndpoint = 'http://127.0.0.1:1/sql'
+    const adapter = new PrismaNeonHTTP('postgres://app@127.0.0.1:1/none', {})
+    expect(() => keywright(adapter)).toThrow(/no transactions.* new PrismaNeon\(/)
   })
 }

@@ -112,7 +112,12 @@ const always: Record<string, Check> = {
     for (const [path, prepare] of Object.entries(writes)) {
       const row = await newRow(app, entity.name)
       const prepared = await Promise.all(racers(subject, (own) => prepare(own, entity, row)))
-      const outcomes = await race(prepared.map((write, at) => () => write({ name: `racer ${at}` })))
+      const codes = await race(prepared.map((write, at) => () => write({ name: `racer ${at}` })))
+      // SQLite ends a transaction that writes after another has changed what it read.
+      const mayRetry = app.target.kind === 'sqlite' && path.includes('transaction')
+      const outcomes = codes.map((code) =>
+        mayRetry && code === 'RETRY_TRANSACTION' ? 'STALE_VERSION' : code,
+      )
       assert.deepEqual({ path, outcomes }, { path, outcomes: oneWinner('STALE_VERSION') })
       assert.equal((await app.find(entity.name, { id: row.id }))[0]!.version, row.version + 1)
     }

@@ -110,12 +110,25 @@ function dialectOf(factory: AdapterFactory | undefined, what: string): Dialect {
       `${what} must be a Prisma driver adapter, such as new PrismaPg({ connectionString }).`,
     )
   }
-  // D1 runs a transaction's statements one by one, so nothing could undo a loser's nested writes.
-  if (Object.hasOwn(dialects, factory.provider) && factory.adapterName !== '@prisma/adapter-d1') {
-    return dialects[factory.provider as DialectName]
-  }
+  assertHasTransactions(factory)
+  if (Object.hasOwn(dialects, factory.provider)) return dialects[factory.provider as DialectName]
   throw new KeywrightError(
     'UNSUPPORTED',
-    `Keywright needs PostgreSQL, MySQL, MariaDB or SQLite with transactions, and cannot use ${factory.adapterName}.`,
+    `Keywright needs PostgreSQL, MySQL, MariaDB or SQLite, and cannot use ${factory.adapterName}.`,
   )
+}
+
+function assertHasTransactions(factory: AdapterFactory): void {
+  const refuse = (what: string, remedy: string): never => {
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      `Prisma has no transactions ${what}, and Keywright needs them. ${remedy}`,
+    )
+  }
+  // D1 runs a transaction's statements one by one, so nothing could undo a loser's nested writes.
+  if (factory.adapterName === '@prisma/adapter-d1') refuse('on D1', 'Use Drizzle there, or another database.')
+  // Both of Neon's adapters have this name. Over HTTP Prisma cannot even run the statement of `kw.update`.
+  if (factory.adapterName === '@prisma/adapter-neon' && 'connectionString' in factory) {
+    refuse("over Neon's HTTP driver", 'Use new PrismaNeon({ connectionString }), from the same package.')
+  }
 }

@@ -29,7 +29,8 @@ interface Doubt {
 
 type KeyProperty = { readonly property: string; readonly column: KeyColumn; readonly primary: boolean }
 
-const SPELLINGS_PER_READ = 500
+/** D1 takes no more parameters. */
+const SPELLINGS_PER_READ = 100
 
 /** All versions of UUID share one format, so their strategies count as one here. */
 function formatOf(strategy: Strategy): string {
