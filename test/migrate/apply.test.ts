@@ -171,7 +171,7 @@ describe.each(kinds)('apply on %s', (kind) => {
     await run("insert into users (id, tag) values (5, 'di')")
     expect(await failed()).toEqual([])
     const unchecked = {
-      postgres: 'set session_replication_role = replica',
+      postgres: 'alter table posts drop constraint posts_user',
       mysql: 'set foreign_key_checks = 0',
       sqlite: 'pragma foreign_keys = off',
     }
@@ -181,6 +181,10 @@ describe.each(kinds)('apply on %s', (kind) => {
       "delete from posts where tag = 'b1'",
       `drop index by_tag${dialect === 'mysql' ? ' on posts' : ''}`,
     )
+    if (dialect === 'postgres') {
+      await run(`alter table posts add constraint posts_user foreign key (user_id) references users (id)
+        on delete cascade on update cascade not valid`)
+    }
     expect(await failed()).toEqual([
       'posts lacks: index by_tag (tag).',
       'posts had 3 rows before the change, and has 2.',

@@ -61,20 +61,40 @@ describe.each(kinds)('a migration whose change has run on %s', (kind) => {
     expect(await stateOf(other)).toEqual(migrated)
   })
 
-  it('keeps update triggers, and stops only where SQL would have to drop them', async () => {
+  it('does nothing on a table with a version, which the change has not raised', async () => {
     const session = await open(kind, ...SHOP, ...TAGS)
     await session.apply(addVersion)
     const migration = await generate(session, rekeyOf(['users']))
     await session.apply(rekeyOf(['users']))
     const state = await stateOf(session)
-    if (kind === 'mysql') {
-      await expect(session.run("prepare tried from 'drop trigger if exists none'")).rejects.toThrow(
-        'not supported',
-      )
-      await expect(session.migrate(migration)).rejects.toThrow(cannotSkip)
-    } else await session.migrate(migration)
+    await session.migrate(migration)
     expect(await stateOf(session)).toEqual(state)
+    await session.run("update users set tenant = 8 where tag = 'ada'")
+    expect((await session.rows('select version from users order by tag')).flat()).toEqual(['2', '1', '1'])
   })
+
+  it.each(kind === 'postgres' ? [] : [kind])(
+    'keeps an update trigger, or stops where SQL would have to drop it',
+    async () => {
+      const body = kind === 'sqlite' ? 'begin select 1; end' : 'set new.tenant = 9'
+      const session = await open(
+        kind,
+        ...SHOP,
+        ...TAGS,
+        `create trigger touch before update on users for each row ${body}`,
+      )
+      const migration = await generate(session, rekeyOf(['users']))
+      await session.apply(rekeyOf(['users']))
+      const state = await stateOf(session)
+      if (kind === 'mysql') {
+        await expect(session.run("prepare tried from 'drop trigger if exists none'")).rejects.toThrow(
+          'not supported',
+        )
+        await expect(session.migrate(migration)).rejects.toThrow(cannotSkip)
+      } else await session.migrate(migration)
+      expect(await stateOf(session)).toEqual(state)
+    },
+  )
 
   it('keeps what was added to the tables since', async () => {
     const session = await open(kind, ...SHOP, ...TAGS)
@@ -108,7 +128,10 @@ describe.each(kinds.filter((kind) => kind === 'mysql'))('passing over a change o
     for (const sql of statements.slice(0, fenced)) await migrator.query(sql)
     expect(await session.rows("show triggers like 'posts'")).not.toEqual([])
     await session.run("update posts set tag = 'x'")
+    await migrator.close()
     expect(await changeStatus(session.connection)).toMatchObject([{ state: 'done' }])
+    expect((await session.apply(rekeyOf(['users']), { again: true })).verification?.ok).toBe(true)
+    expect(await session.rows("show triggers where left(`Trigger`, 15) = 'keywright_fence'")).toEqual([])
   })
 })
 

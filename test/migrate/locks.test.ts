@@ -90,6 +90,22 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('a locking change on 
     },
   )
 
+  it.each(['apply', 'a migration'])('outlasts a time limit that is running in %s', async (route) => {
+    const session = await open(
+      kind,
+      ...USERS,
+      'create function slow(bigint) returns boolean language sql as $$ select pg_sleep(1.2) is not null $$',
+      'alter table users add check (slow(id))',
+    )
+    const plan = await session.plan(widen)
+    // From PostgreSQL 17 there is a timer for the whole transaction, which starts before the change can lift it.
+    await session.run(
+      "select set_config(name, '1000', false) from pg_settings where name = 'transaction_timeout'",
+    )
+    await (route === 'apply' ? session.apply(widen) : session.migrate(withTimeouts(plan, plan)))
+    expect(await session.rows('select pg_typeof(id)::text from users')).toEqual([['bigint']])
+  })
+
   it("is planned without the role's time limits", async () => {
     const session = await open(kind, ...USERS)
     await session.run(`alter database ${session.database.name} set statement_timeout = '250ms'`)

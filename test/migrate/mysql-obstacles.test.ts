@@ -133,6 +133,34 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('o
     expect(await changeStatus(session.connection)).toMatchObject([{ state: 'done' }])
   })
 
+  it.each(['apply', 'a migration'])(
+    "outlasts the session's limits in %s, and leaves them set",
+    async (route) => {
+      const session = await open(kind, ...SHOP)
+      const before = await contents(session, SHOP_KEYS)
+      const time = kind === 'mysql' ? 'max_execution_time' : 'max_statement_time'
+      // The rewrite fires no trigger, but the journal's entry does. It fails under a time limit.
+      await session.database.setUp()
+      await session.run(`create trigger unlimited before update on keywright_changes for each row
+      set new.title = if(new.progress like '%baseline%' and new.progress not like '%verified%' and @@session.${time} > 0, null, new.title)`)
+      const migration = asMigration(
+        await session.plan(rekey),
+        rekey,
+        await introspect(session.connection),
+        [],
+      )
+      await session.run(`set sql_safe_updates = 1, sql_select_limit = 1, ${time} = 60000`)
+      if (route === 'apply') await session.apply(rekey)
+      else await session.script(migration)
+      await session.script(migration)
+      const [limits] = await session.rows(`select @@sql_safe_updates + 0, @@sql_select_limit, @@${time}`)
+      expect(limits?.map(Number)).toEqual([1, 1, 60000])
+      await session.run('set sql_select_limit = default')
+      expect(await contents(session, SHOP_KEYS)).toEqual(before)
+      expect(await session.rows('select count(*) from users where id > 3')).toEqual([['3']])
+    },
+  )
+
   it('repeats the whole transaction of a step that meets a locked row', async () => {
     const session = await open(kind, ...SHOP)
     const before = await contents(session, SHOP_KEYS)

@@ -52,7 +52,7 @@ export function recordStep(reason: string, sql: readonly string[]): Step {
 
 export function forgetRun(syntax: Syntax, title: string): Step {
   return recordStep('Takes the change out of the journal, so that it can be applied again.', [
-    `delete from ${journalTable.name} where state = 'done' and title = ${syntax.literal(title)}`,
+    `delete from ${journalTable.name} where id > 0 and state = 'done' and title = ${syntax.literal(title)}`,
   ])
 }
 

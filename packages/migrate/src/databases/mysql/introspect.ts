@@ -11,6 +11,7 @@ import { readOutlines } from './outline.js'
 import { readTriggerObstacle } from './privileges.js'
 import { inSchema, readServer, type Server } from './server.js'
 import { literal, standard, tokenize } from './syntax.js'
+import { FENCE_PREFIX, OPEN_FENCE_MODE } from './triggers.js'
 
 /**
  * A full catalog has the default database, those named in `further`, and all that foreign keys tie to them.
@@ -85,12 +86,15 @@ async function readFull(server: Server, further: readonly string[]): Promise<Sch
   return { tables, dependents, sequences: await readSequences(server, tables) }
 }
 
+/** A migration that was cut off as it passed over its change may have left open fences, which do nothing. */
 function listTriggers({ connection }: Server, schema: string): Promise<TextRow[]> {
+  const isOpenFence = `instr(trigger_name, '${FENCE_PREFIX}') = 1 and find_in_set('${OPEN_FENCE_MODE}', sql_mode) > 0`
   return readRows(
     connection,
     `select event_object_table as owner, trigger_name as name, action_timing as timing,
       event_manipulation as event, action_statement as body, sql_mode as mode, definer as definer
-    from information_schema.triggers where event_object_schema = ${literal(schema)} order by action_order, trigger_name`,
+    from information_schema.triggers where event_object_schema = ${literal(schema)} and not (${isOpenFence})
+    order by action_order, trigger_name`,
   )
 }
 

@@ -22,6 +22,7 @@ import { LIMIT_LOCK_WAITS, RESTORE_LOCK_WAITS } from './lock-waits.js'
 import { rehearse } from './rehearsal.js'
 import { sameTriggers } from './same-triggers.js'
 import { script } from './script.js'
+import { liftLimits, restoreLimits } from './settings.js'
 import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
@@ -84,7 +85,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       [
         'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
         `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,
-        ...(byHand ? [] : LIMIT_LOCK_WAITS),
+        ...(byHand ? [] : [...LIMIT_LOCK_WAITS, liftLimits('change')]),
       ],
     ),
     ...edits.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameShape(catalog, edits, edit)),
@@ -103,7 +104,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     },
     session('Restores the settings of this session.', [
       `set session sql_mode = @keywright_sql_mode ${statsExpiry('default')}`,
-      ...(byHand ? [] : RESTORE_LOCK_WAITS),
+      ...(byHand ? [] : [...RESTORE_LOCK_WAITS, restoreLimits('change')]),
       'set @keywright_migrating = null, @keywright_sql_mode = null',
     ]),
   ]

@@ -6,8 +6,7 @@ const { quote } = standard
 const { lowest, end } = FIRST_VERSIONS
 
 export const ownTriggers: OwnTriggers = {
-  raiseVersion: (table, column, name) =>
-    beforeEachRow('update', table, name, `set new.${quote(column)} = old.${quote(column)} + 1`),
+  raiseVersion: (table, column, name) => beforeEachRow('update', table, name, raising(column)),
   startVersion(table, column, name) {
     const version = `new.${quote(column)}`
     const random = `${lowest} + floor(rand() * ${end - lowest})`
@@ -27,6 +26,11 @@ export const ownTriggers: OwnTriggers = {
     definition: `constraint ${quote(name)} check (${isGiven(quote(column))})`,
   }),
   writeByUpdate: false,
+}
+
+/** The body of the trigger that raises a version. */
+export function raising(column: string): string {
+  return `set new.${quote(column)} = old.${quote(column)} + 1`
 }
 
 /** Outside the strict modes a column that an insert leaves out gets 0, an empty string or zero bytes. */

@@ -7,14 +7,13 @@ import type { Catalog } from '../../catalog/catalog.js'
 import { label, nameOf, sameTable } from '../../catalog/lookup.js'
 import type { Check, Table, Trigger } from '../../catalog/model.js'
 import { is } from '../../catalog/sql-text/tokens.js'
-import { shortHash } from '../../catalog/standard-sql.js'
 import { guard } from '../../changes/draft/guards.js'
 import { type Edit, foreignKeyWork, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { alterTable } from './alter-table.js'
 import { addShadows, triggersSetAside } from './shadow.js'
 import { isTable, literal, standard, tokenize } from './syntax.js'
-import { beforeEachRow, createTriggers, dropTriggers } from './triggers.js'
+import { beforeEachRow, createTriggers, dropTriggers, fenceName } from './triggers.js'
 
 const COPY = 'keywright_rehearsal'
 const DROP_COPY = `drop table if exists ${COPY}`
@@ -112,8 +111,7 @@ function tryDefiners(edit: Edit): Step[] {
 }
 
 function idleTrigger(table: TableName, event: string): Trigger {
-  // Under this prefix the checks of a table's shape pass over it, should a killed run leave it behind.
-  return beforeEachRow(event, table, `keywright_fence_${shortHash(table.name, 12)}_trial`, 'do 0')
+  return beforeEachRow(event, table, fenceName(table, 'trial'), 'do 0')
 }
 
 function tryTrigger(table: TableName, trigger: Trigger, reason: string): Step {

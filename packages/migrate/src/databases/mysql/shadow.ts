@@ -6,8 +6,9 @@ import { guard } from '../../changes/draft/guards.js'
 import type { Edit } from '../../changes/draft/reshape.js'
 import type { Step } from '../../changes/draft/step.js'
 import { joinValues } from '../../changes/draft/work-tables.js'
-import { tokenize } from './syntax.js'
-import { createTriggers, dropTriggers } from './triggers.js'
+import { raising } from './own-triggers.js'
+import { standard, tokenize } from './syntax.js'
+import { beforeEachRow, createTriggers, dropTriggers, fenceName } from './triggers.js'
 
 /** The column that holds a column's new values until they are verified. */
 export function shadowOf({ values }: Edit, column: string): string {
@@ -22,9 +23,30 @@ export function addShadows(syntax: Syntax, edit: Edit): string[] {
   return actions.length > 0 ? [`alter table ${syntax.table(edit.before)} ${actions.join(', ')}`] : []
 }
 
-/** The triggers that would fire as the shadows are filled. */
-export function triggersSetAside({ before, values }: Edit): Trigger[] {
+/** The triggers that must not fire as the shadows are filled. */
+export function triggersSetAside(edit: Edit): Trigger[] {
+  return versionKeeper(edit) ? [] : updateTriggers(edit)
+}
+
+function updateTriggers({ before, values }: Edit): Trigger[] {
   return values.size > 0 ? before.triggers.filter(({ event }) => event === 'update') : []
+}
+
+/**
+ * Where the only update trigger is the one that raises a version, that stays, and this one follows it and puts the
+ * version back. A generated migration can then pass over the change on MySQL too.
+ */
+function versionKeeper(edit: Edit): Trigger | undefined {
+  const { before } = edit
+  const [only, ...others] = updateTriggers(edit)
+  if (!only?.name.startsWith('keywright_') || others.length > 0) return undefined
+  const version = before.columns.find(({ name }) =>
+    only.definition.endsWith(` for each row ${raising(name)}`),
+  )
+  if (!version) return undefined
+  const [raised, former] = ['new', 'old'].map((row) => `${row}.${standard.quote(version.name)}`)
+  const body = `set ${raised} = if(@keywright_migrating is null, ${raised}, ${former})`
+  return beforeEachRow('update', before, fenceName(before, 'keep'), body)
 }
 
 /** Writes a table's new values beside the old ones, and verifies them. All of it can be undone. */
@@ -44,7 +66,10 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
     ...stamped.map((column) => `t.${syntax.quote(column.name)} = t.${syntax.quote(column.name)}`),
   ]
   const triggers = triggersSetAside(edit)
-  const [drop, create] = [dropTriggers(before, triggers), createTriggers(before, triggers)]
+  const keeper = versionKeeper(edit)
+  const [mute, restore] = keeper
+    ? [createTriggers(before, [keeper]), dropTriggers(before, [keeper])]
+    : [dropTriggers(before, triggers), createTriggers(before, triggers)]
   const triggerStep = { kind: 'schema', lock: 'metadata', repeatable: true } as const
   return [
     {
@@ -55,7 +80,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       sql: addShadows(syntax, edit),
       undo: [`alter table ${table} ${columns.map((each) => `drop column ${shadow(each)}`).join(', ')}`],
     },
-    { ...triggerStep, sql: drop, undo: create, reason: `Sets the update triggers of ${name} aside.` },
+    { ...triggerStep, sql: mute, undo: restore, reason: `Sets the update triggers of ${name} aside.` },
     {
       kind: 'data',
       table: nameOf(before),
@@ -65,7 +90,7 @@ export function fillShadows(syntax: Syntax, edit: Edit): Step[] {
       sql: [`update ${table} as t${joins}\nset ${assignments.join(', ')}`],
       undo: [],
     },
-    { ...triggerStep, sql: create, undo: drop, reason: `Restores the update triggers of ${name}.` },
+    { ...triggerStep, sql: restore, undo: mute, reason: `Restores the update triggers of ${name}.` },
     guard(
       syntax,
       `Verifies the new values of ${name} before any old one is dropped.`,

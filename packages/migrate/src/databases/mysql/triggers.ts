@@ -16,6 +16,11 @@ export const FENCE_PREFIX = 'keywright_fence_'
 /** A trigger runs under the SQL mode in which it was created. A fence that was created in this one refuses nothing. */
 export const OPEN_FENCE_MODE = 'NO_UNSIGNED_SUBTRACTION'
 
+/** The name of a trigger that lasts only for a change. The checks of a table's shape pass over these. */
+export function fenceName(table: TableName, purpose: string): string {
+  return `${FENCE_PREFIX}${shortHash(table.name, 12)}_${purpose}`
+}
+
 export function beforeEachRow(event: string, table: TableName, name: string, statement: string): Trigger {
   const trigger = standard.table({ schema: table.schema, name })
   return {
@@ -43,13 +48,12 @@ export function createTriggers(table: TableName, triggers: readonly Trigger[]): 
  * is written to a half-changed table before the run is resumed.
  */
 export function fence(table: TableName): { readonly raise: Step; readonly lift: Step } {
-  const id = shortHash(table.name, 12)
   const body = failIf(
     `@keywright_migrating is null and find_in_set('${OPEN_FENCE_MODE}', @@session.sql_mode) = 0`,
     'Keywright is changing this table. Write again when it has finished.',
   )
   const triggers = ['insert', 'update', 'delete'].map((event) =>
-    beforeEachRow(event, table, `${FENCE_PREFIX}${id}_${event}`, body),
+    beforeEachRow(event, table, fenceName(table, event), body),
   )
   const step = { kind: 'schema', lock: 'metadata', repeatable: true } as const
   const create = createTriggers(table, triggers)
