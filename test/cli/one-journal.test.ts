@@ -1,5 +1,9 @@
-import { describe, expect, it } from 'vitest'
+import { rmSync } from 'node:fs'
+import { introspect } from '@keywright/migrate/internal'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { databaseKinds } from '../harness/index.ts'
+import { open } from '../migrate/support/session.ts'
+import type { CreateProject } from './projects/project.ts'
 import { projectAt } from './projects/typeorm.ts'
 import { inProcess, json, kindsFor, read, testDatabase, testProject } from './run.ts'
 import { openShop, PURCHASES, purchases, UUID, userKeys } from './shop.ts'
@@ -36,6 +40,29 @@ describe.each(kindsFor('typeorm', 'postgres', 'mariadb', 'sqlite'))('TypeORM on 
     await json(folder, `${apply} --again`)
     expect(await userKeys(database)).not.toEqual(keys)
   })
+})
+
+const KINDS = { drizzle: ['mysql'], prisma: ['sqlite'] } as const
+
+describe.each(['drizzle', 'prisma'] as const)('the migrator of %s', (orm) => {
+  it.each(kindsFor(orm, ...KINDS[orm]))(
+    'passes over what apply has made, by any name, on %s',
+    async (kind) => {
+      const { database, connection } = await open(
+        kind,
+        'create table users (id SERIAL, name varchar(9))',
+        "insert into users values (1, 'Ada')",
+      )
+      const { createProject }: { createProject: CreateProject } = await import(`./projects/${orm}.ts`)
+      const project = await createProject(database, (await introspect(connection)).tables)
+      onTestFinished(() => rmSync(project.folder, { recursive: true, force: true }))
+      await json(project.folder, 'generate rekey USERS --to uuidv7')
+      await json(project.folder, 'apply rekey --all --to uuidv7 --yes')
+      const keys = await userKeys(database)
+      await project.migrate()
+      expect(await userKeys(database)).toEqual(keys)
+    },
+  )
 })
 
 describe.each(databaseKinds.filter((kind) => kind === 'mariadb'))('half a migration on %s', (kind) => {

@@ -11,5 +11,6 @@ export const COMPAT_TESTS = [
   'test/prisma/{client-types,guard,hooks,key-types,wiring,writes}.test.ts',
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',
+  'test/migrate/locks.test.ts',
   'test/migrate/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
 ]

@@ -1,6 +1,7 @@
 import { applyChange, asMigration, changeStatus, introspect, withTimeouts } from '@keywright/migrate/internal'
 import { tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
+import { isManaged } from '../harness/selection.ts'
 import { asLimitedAccount } from './support/accounts.ts'
 import { contents, schemaOf } from './support/oracle.ts'
 import { connectionOf, kinds, open, type Session } from './support/session.ts'
@@ -186,18 +187,22 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('o
 })
 
 describe.each(kinds.filter((kind) => kind === 'mysql'))('further obstacles on %s', (kind) => {
-  it('refuses a child without a key under sql_require_primary_key', async () => {
-    const session = await open(
-      kind,
-      ...SHOP,
-      'create table visits (user_id int, foreign key (user_id) references users (id))',
-      'set session sql_require_primary_key = on',
-    )
-    const before = await stateOf(session)
-    await expect(session.apply(adopt)).rejects.toMatchObject(refused(/visits.*sql_require_primary_key/))
-    expect(await stateOf(session)).toEqual(before)
-    await expectWritable(session)
-  })
+  // Only a superuser can turn the setting on.
+  it.each(isManaged ? [] : [kind])(
+    'refuses a child without a key under sql_require_primary_key',
+    async () => {
+      const session = await open(
+        kind,
+        ...SHOP,
+        'create table visits (user_id int, foreign key (user_id) references users (id))',
+        'set session sql_require_primary_key = on',
+      )
+      const before = await stateOf(session)
+      await expect(session.apply(adopt)).rejects.toMatchObject(refused(/visits.*sql_require_primary_key/))
+      expect(await stateOf(session)).toEqual(before)
+      await expectWritable(session)
+    },
+  )
 
   it('refuses an account that could not restore the foreign keys', async () => {
     const session = await open(kind, ...SHOP)

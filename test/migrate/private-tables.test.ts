@@ -2,6 +2,7 @@ import { applyChange, diagnose, finishChange } from '@keywright/migrate/internal
 import { uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { inProcess, json, testProject } from '../cli/run.ts'
+import { isManaged } from '../harness/selection.ts'
 import { kinds, open } from './support/session.ts'
 
 const rekey = { kind: 'rekey', tables: ['users'], to: uuidv7() } as const
@@ -17,6 +18,7 @@ async function managed(grantees: string) {
   const admin = await open('postgres')
   const [owner, app] = [`${admin.database.name}_owner`, `${admin.database.name}_App`]
   await admin.database.exec(`${CREATE_ANON}; create role ${owner}; create role "${app}" login`)
+  if (isManaged) await admin.database.exec(`grant anon, ${owner}, "${app}" to current_user`)
   onTestFinished(() => admin.run(`drop role ${owner}, "${app}"`))
   const db = await open('postgres')
   const { name } = db.database

@@ -11,7 +11,13 @@ export async function asLimitedAccount({ database }: Session, privileges = ALL_B
   await database.exec(`create user ${accounts}; grant ${privileges} on ${database.name}.* to ${accounts}`)
   const url = Object.assign(new URL(database.url), { username: database.name, password: '' }).href
   const raw = await connectTo({ ...database, url })
-  onTestFinished(() => raw.close().finally(() => database.exec(`drop user ${accounts}`)))
+  onTestFinished(async () => {
+    await raw.close()
+    // MySQL lets only a superuser drop an account that still owns a trigger.
+    for (const { Trigger } of await database.query('show triggers'))
+      await database.exec(`drop trigger ${database.dialect.quote(Trigger)}`)
+    await database.exec(`drop user ${accounts}`)
+  })
   const connection = connectionOf(database, raw)
   return {
     url,
