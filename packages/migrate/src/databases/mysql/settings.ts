@@ -1,14 +1,14 @@
 // The settings that a change needs, whatever the server's and the account's defaults are. The former values wait in
 // variables, as a migrator goes on with the same session.
 
-interface Setting {
+interface Limit {
   readonly name: string
   readonly value: string
   /** Opens a comment that only the server which has the setting reads. */
   readonly comment?: string
 }
 
-const NEEDED: readonly Setting[] = [
+const NEEDED: readonly Limit[] = [
   { name: 'sql_safe_updates', value: '0' },
   { name: 'sql_big_selects', value: '1' },
   { name: 'sql_select_limit', value: '18446744073709551615' },
@@ -37,10 +37,10 @@ function formerOf(scope: string, name: string): string {
   return `@keywright_${scope}_${name}`
 }
 
-function assign(assignment: (setting: Setting) => string): string {
-  const parts = NEEDED.map((setting, at) => {
-    const text = `${at > 0 ? ', ' : ''}${assignment(setting)}`
-    return setting.comment ? `${setting.comment} ${text} */` : text
+function assign(assignment: (limit: Limit) => string): string {
+  const parts = NEEDED.map((limit, at) => {
+    const text = `${at > 0 ? ', ' : ''}${assignment(limit)}`
+    return limit.comment ? `${limit.comment} ${text} */` : text
   })
   return `set ${parts.join('\n  ')}`
 }
