@@ -154,6 +154,18 @@ describe.each(kinds)('another spelling of a change on %s', (kind) => {
     expect(await stateOf(session)).toEqual(state)
   })
 
+  it('is due again after its way back, though apply made it together with another', async () => {
+    const session = await open(kind, ...SHOP, ...TAGS)
+    const migration = await generate(session, rekeyOf(['tags']))
+    await session.apply(rekeyOf('all'))
+    await session.migrate(migration, 'down')
+    await session.migrate(migration)
+    expect(await session.rows('select count(*) from tags where id > 2')).toEqual([['2']])
+    await session.migrate(migration, 'down')
+    expect((await session.apply(rekeyOf(['tags']))).outcome).toBe('applied')
+    expect((await session.apply(rekeyOf(['users']))).outcome).toBe('unchanged')
+  })
+
   it('is refused where only some of its tables have had it', async () => {
     const session = await open(kind, ...SHOP, ...TAGS)
     const migration = await generate(session, rekeyOf(['users', 'tags']))

@@ -17,7 +17,7 @@ export const ASIDE = 'aside'
 
 export type RunState = 'unfinished' | 'done' | 'aborted'
 
-/** The column `record`. It is written before the first step, and never again. */
+/** The column `record`. It is written before the first step. After that, only a way back empties its `marks`. */
 export interface StoredRecord {
   readonly format: typeof JOURNAL_FORMAT
   /** A digest for each table whose keys are replaced, of the table and of how that is done. */

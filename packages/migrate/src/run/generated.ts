@@ -4,7 +4,7 @@
 import { journalTable } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { guard } from '../changes/draft/guards.js'
-import { forgetRun, formatGuard, inline, setupSteps } from '../changes/draft/own-tables.js'
+import { forgetRun, formatGuard, inline, recordStep, setupSteps } from '../changes/draft/own-tables.js'
 import type { Step } from '../changes/draft/step.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type { JournalledMigration, Journalling } from '../databases/generated.js'
@@ -39,7 +39,13 @@ export function asMigration(
   const lastOfSetup = formatGuard(syntax).reason
   const offset = plan.includesSetup ? plan.steps.findIndex(({ reason }) => reason === lastOfSetup) + 1 : 0
   const record = recordOf(plan, request, catalog, journalling)
-  const { id, hasRun, hasPartlyRun, asksTables } = runQueries(plan, record, catalog, earlier)
+  const {
+    id,
+    hasRun,
+    hasPartlyRun,
+    asksTables,
+    forget: forgetKeys,
+  } = runQueries(plan, record, catalog, earlier)
   const migration: JournalledMigration = {
     catalog,
     tables: plan.tables,
@@ -78,12 +84,17 @@ select coalesce(max(id), 0) + 1, ${texts.join(', ')}, ${now}, ${state === 'done'
     },
   }
   const forget = plan.includesSetup ? [] : (journalling.forgetIfFound?.(forgetRun(syntax, plan.title)) ?? [])
+  const hasWayBack = plan.down.some(({ kind }) => kind !== 'guard')
+  const forgetTables =
+    hasWayBack && forgetKeys.length > 0
+      ? recordStep('Takes these tables out of other entries.', forgetKeys)
+      : []
   // An entry that the way back leaves behind proves nothing by itself.
   const isReliable = plan.includesSetup || journalling.forgetIfFound !== undefined || asksTables
   return {
     ...plan,
     steps: [...plan.steps.slice(0, offset), ...journalling.up(migration)],
-    down: plan.down.concat(forget),
+    down: plan.down.concat(forget, forgetTables),
     hasRun: journalling.returnsEarly || !isReliable ? undefined : hasRun,
   }
 }

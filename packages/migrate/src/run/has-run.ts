@@ -9,8 +9,8 @@ import { databases } from '../databases/index.js'
 import type { StoredRecord } from '../journal-format.js'
 import type { Plan } from '../plan/model.js'
 
-/** How much of a record is searched. It holds the marks of some 4,000 tables. */
-const HEAD_LENGTH = 200_000
+/** The part of a record that is searched. It holds the marks of some 4,000 tables. */
+const HEAD = 'substr(record, 1, 200000)'
 
 interface RunQueries {
   /** The migration must hold this text, by which a later one counts it. */
@@ -21,6 +21,8 @@ interface RunQueries {
   readonly hasPartlyRun: string | undefined
   /** Whether the tables are asked too, so that an entry alone does not count. */
   readonly asksTables: boolean
+  /** For the way back: what takes these tables out of entries that named them otherwise, or with others. */
+  readonly forget: readonly string[]
 }
 
 /** `earlier` has the texts of the project's migrations so far. */
@@ -30,15 +32,16 @@ export function runQueries(
   catalog: Catalog,
   earlier: readonly string[],
 ): RunQueries {
-  const holds = (text: string): string =>
-    `length(replace(head, ${catalog.syntax.literal(text)}, '')) < length(head)`
+  const { literal } = catalog.syntax
+  const holds = (text: string, head = 'head'): string =>
+    `length(replace(${head}, ${literal(text)}, '')) < length(${head})`
   // Keys must not be replaced twice, whatever the tables were like. Any other command may be given again to do what
   // is still missing, and is then another change.
   const fields = marks.length > 0 ? [{ signature }] : [{ signature }, { shapes }]
   const pieces = fields.map((field) => JSON.stringify(field).slice(1, -1))
   const id = `change ${shortHash(pieces.join(), 12)}`
-  const heads = `select substr(record, 1, ${HEAD_LENGTH}) as head from ${journalTable.name} where state = 'done'`
-  const entries = `select head, ${pieces.map(holds).join(' and ')} as is_same from (${heads}) as heads`
+  const heads = `select ${HEAD} as head from ${journalTable.name} where state = 'done'`
+  const entries = `select head, ${pieces.map((piece) => holds(piece)).join(' and ')} as is_same from (${heads}) as heads`
 
   // A project may hold one change twice. Its second migration is due until the database has had two.
   const isHad = (text: string, condition: string): string => {
@@ -51,8 +54,17 @@ export function runQueries(
   const isVisible = traces.length > 0 ? ` and ${joined(traces, ' or ')}` : ''
   const having = (count: string): string =>
     `select 1 from (select ${joined(parts, '\n  + ')} as had from (${entries}) as entries) as journal where had ${count}${isVisible}`
+  const inEntry = (text: string): string => `where id > 0 and state = 'done' and ${holds(text, HEAD)}`
+  const forget = [
+    ...pieces.map((piece) => `delete from ${journalTable.name} ${inEntry(piece)}`),
+    ...marks.map(
+      (mark) =>
+        `update ${journalTable.name} set record = replace(record, ${literal(mark)}, '') ${inEntry(mark)}`,
+    ),
+  ]
   return {
     id,
+    forget: marks.length > 0 ? forget : [],
     hasRun: having(`= ${parts.length}`),
     hasPartlyRun: parts.length > 1 ? having(`between 1 and ${parts.length - 1}`) : undefined,
     asksTables: traces.length > 0,

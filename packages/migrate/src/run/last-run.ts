@@ -45,7 +45,7 @@ export function coveringRun(
   if (!changeOf(request).replacesKeys || ofKind.length === 0) return undefined
   const runs = new Map<string, JournalEntry>()
   for (const entry of ofKind.filter((each) => stands(catalog, each, done)).reverse()) {
-    for (const mark of keyMarks(catalog, entry.record.signature, entry.plan).values()) runs.set(mark, entry)
+    for (const mark of marksOf(catalog, entry)) runs.set(mark, entry)
   }
   if (runs.size === 0) return undefined
   const { draft } = draftChange(catalog, request, options)
@@ -62,6 +62,11 @@ export function coveringRun(
   throw refusal(
     `This database has had "${first.plan.title}", so ${names(had)} would get new keys a second time. Name only ${names(due)}, or repeat the change with "apply --again".`,
   )
+}
+
+/** The first release stored no marks. A way back empties those of its tables. */
+function marksOf(catalog: Catalog, { record, plan }: JournalEntry): readonly string[] {
+  return record.marks ?? [...keyMarks(catalog, record.signature, plan).values()]
 }
 
 /** Whether a run that is done has changed tables, and was not taken back. */
