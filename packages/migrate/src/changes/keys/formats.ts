@@ -78,15 +78,21 @@ export function formatOf(syntax: Syntax, strategy: Strategy): KeyFormat {
 /** Sums and products, as MySQL's bit operators are unsigned. */
 function integerFormat(layout: TimeLayout, node: number): TimeFormat {
   const weight = (shift: number): bigint => 2n ** BigInt(shift)
+  // An application that still reads keys as numbers rounds them, and among consecutive keys it would then write to
+  // another row. Past 2^53 a number is always even, also as JavaScript prints it, so these keys are odd.
+  const rounds = BigInt(endTickOf(layout)) * weight(layout.timeShift) > weight(53)
+  const isOdd = rounds && layout.counterShift === 0 && layout.counterBits > 0
+  const low = (counter: string): string =>
+    isOdd ? `${counter} * 2 + 1` : `${counter} * ${weight(layout.counterShift)}`
   return {
     kind: 'time',
     epochMs: layout.epochMs,
     unitMs: layout.unitMs,
     endTick: endTickOf(layout),
-    perTick: weight(layout.counterBits),
+    perTick: weight(layout.counterBits - (isOdd ? 1 : 0)),
     noisy: false,
     key: (tick, counter) =>
-      `${tick} * ${weight(layout.timeShift)} + ${BigInt(node) * weight(layout.nodeShift)} + ${counter} * ${weight(layout.counterShift)}`,
+      `${tick} * ${weight(layout.timeShift)} + ${BigInt(node) * weight(layout.nodeShift)} + ${low(counter)}`,
   }
 }
 
