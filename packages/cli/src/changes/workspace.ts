@@ -60,11 +60,19 @@ export async function openWorkspace(
   request: CommandRequest,
   out?: string,
 ): Promise<Workspace> {
-  const name = request.orm ?? 'sql'
+  const { orm, context } = await readOrm(project, database, request.orm ?? 'sql', out)
+  return workspaceOf(orm, context, database, request)
+}
+
+export async function readOrm(
+  project: Project,
+  database: OpenDatabase,
+  name: string,
+  out?: string,
+): Promise<{ orm: Orm; context: OrmContext }> {
   const loaded = await database.configOf(name).catch(offerPlainSql)
   const context = await contextOf(project, database, loaded, out)
-  const orm = await openOrm(name, context).catch(offerPlainSql)
-  return workspaceOf(orm, context, database, request)
+  return { orm: await openOrm(name, context).catch(offerPlainSql), context }
 }
 
 function offerPlainSql(error: unknown): never {

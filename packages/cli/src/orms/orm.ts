@@ -40,8 +40,17 @@ export interface Orm extends OrmMigrations {
   declarations?(strategies: StrategyReader): SourceColumn[]
   /** The columns that the schema reads as numbers, which round 64-bit keys. */
   rounding?(): RoundingSetting[]
+  /** The columns that are declared as narrow integers, and would hand a driver's text on as it is. */
+  unconvertedIntegers?(): UnconvertedInteger[]
   /** Absent where there is no schema to edit. */
   readonly schema?: SchemaEditor
+}
+
+export interface UnconvertedInteger {
+  readonly table: TableName
+  readonly column: string
+  /** The part of its source that is at fault. */
+  readonly declaration: string
 }
 
 export interface OrmMigrations {

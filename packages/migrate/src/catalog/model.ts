@@ -20,6 +20,8 @@ export interface CatalogData {
   readonly dependents: readonly Dependent[]
   /** PostgreSQL and MariaDB. */
   readonly sequences?: readonly Sequence[]
+  /** PostgreSQL: the materialized views that read tables without depending on their columns. */
+  readonly hiddenReaders?: readonly HiddenReader[]
   /** PostgreSQL: the collations in use. The database's own is called `default`. */
   readonly collations?: readonly Collation[]
   /** MySQL: why the connected account cannot create triggers. Without the `privilege` it may not see them either. */
@@ -245,6 +247,11 @@ export interface Dependent extends TableName {
   readonly text: string
   /** PostgreSQL: how to take it out of the way and put it back. Absent if that cannot be done faithfully. */
   readonly rebuild?: { readonly drop: string; readonly create: readonly string[] } | undefined
+}
+
+/** A materialized view that reads these tables through a routine or as whole rows, so that no change to a column disturbs it. */
+export interface HiddenReader extends TableName {
+  readonly reads: readonly TableName[]
 }
 
 /** A reference that an ORM's schema shows. It is ignored if a constraint covers it. */

@@ -10,8 +10,9 @@ export {
   typedName,
   typedTable,
 } from '../catalog/lookup.js'
+export { staleViews } from '../catalog/materialized-views.js'
 export type * from '../catalog/model.js'
-export { elementOf, familyOf, integerRange, isArray, sameType } from '../catalog/types.js'
+export { elementOf, familyOf, integerRange, isArray, isWide, sameType } from '../catalog/types.js'
 export type { TableChange, TreeNode } from '../changes/draft/draft.js'
 export type { Step } from '../changes/draft/step.js'
 export {
@@ -36,6 +37,7 @@ export * from '../plan/suspects/model.js'
 export * from '../run/apply.js'
 export { asMigration, withTimeouts } from '../run/generated.js'
 export type * from '../run/model.js'
+export { hasCutOver } from '../run/phases.js'
 export { planAhead, prepareChange } from '../run/prepare.js'
 export { introspect } from '../run/read-catalog.js'
 export * from '../run/status.js'

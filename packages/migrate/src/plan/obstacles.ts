@@ -1,13 +1,14 @@
 // Checks, indexes, views and triggers may use a column that changes. This file reads their SQL to find those that
 // would fail afterwards, or would silently mean something else.
 import { columnOf, dependentLabel, label, sameTable, usesColumn } from '../catalog/lookup.js'
+import { staleViews } from '../catalog/materialized-views.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
 import { mentions, type Token } from '../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../catalog/table-obstacles.js'
 import { familyOf } from '../catalog/types.js'
 import type { Draft } from '../changes/draft/draft.js'
-import { disturbed, type Edit, keyChanges } from '../changes/draft/reshape.js'
+import { disturbed, type Edit, keyChanges, type Value } from '../changes/draft/reshape.js'
 import { databases } from '../databases/index.js'
 import { refuseAny } from '../refusal.js'
 
@@ -24,9 +25,17 @@ export function checkObstacles(draft: Draft, edits: readonly Edit[]): void {
     ...tableProblems(draft, edit),
     ...disturbed(edit).flatMap((column) => columnProblems(draft, edit, column)),
   ])
+  const rewritten = edits.flatMap(({ before, values }) =>
+    before.columns.some(({ name }) => isRemapped(values.get(name))) ? before : [],
+  )
+  for (const view of staleViews(draft.catalog, rewritten)) draft.warnings.push(['refresh-view', view])
   const outcome =
     'Keywright cannot reproduce the following, and has changed nothing. Drop or rewrite each first.'
   refuseAny(outcome, problems)
+}
+
+function isRemapped(value: Value | undefined): boolean {
+  return value !== undefined && value.kind !== 'expression'
 }
 
 function tableProblems({ catalog }: Draft, edit: Edit): string[] {
@@ -58,8 +67,7 @@ function columnProblems(draft: Draft, edit: Edit, column: Column): string[] {
   const { capabilities, syntax } = draft.catalog
   const where = label(edit.before, column.name)
   const after = columnOf(edit.after, column.name)
-  const value = edit.values.get(column.name)
-  const remapped = value !== undefined && value.kind !== 'expression'
+  const remapped = isRemapped(edit.values.get(column.name))
   const retyped = after !== undefined && familyOf(after) !== familyOf(column)
   const trouble = (tokens: readonly Token[]): string | undefined => {
     if (!after) return `uses ${where}, which is dropped`

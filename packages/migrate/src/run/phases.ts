@@ -9,7 +9,13 @@ export function isCutOver({ action }: StoredStep): boolean {
   return action?.kind === 'cut-over'
 }
 
-export function hasCutOver({ plan, progress }: ActiveRun): boolean {
+/** As much of a run as tells where it stands. */
+interface RunPosition {
+  readonly plan: { readonly steps: readonly StoredStep[] }
+  readonly progress: { readonly step: number }
+}
+
+export function hasCutOver({ plan, progress }: RunPosition): boolean {
   return plan.steps.slice(0, progress.step).some(isCutOver)
 }
 

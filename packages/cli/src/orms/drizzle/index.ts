@@ -5,7 +5,7 @@ import { drizzle } from './detect.js'
 import { editorOf } from './editor.js'
 import { configFiles } from './find-config.js'
 import { migrationsOf } from './migrations.js'
-import { declarationsOf, numberColumns } from './schema/declarations.js'
+import { declarationsOf, numberColumns, unconvertedIntegers } from './schema/declarations.js'
 import { renamedAsDrizzle } from './schema/default-names.js'
 import { foreignKeysOf, readSchema } from './schema.js'
 import { wire } from './wire.js'
@@ -25,6 +25,7 @@ export const tooling: OrmTooling = {
       models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
       declarations: (strategies) => declarationsOf(tables(), strategies),
       rounding: () => tables().flatMap((table) => numberColumns(context, table)),
+      unconvertedIntegers: () => tables().flatMap(unconvertedIntegers),
       schema: editorOf(context, schema),
       ...migrationsOf(context, schema),
     }

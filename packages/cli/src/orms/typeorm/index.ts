@@ -9,7 +9,7 @@ import { DIALECTS } from './dialects.js'
 import { editorOf } from './editor.js'
 import { dataSourceFiles } from './find-data-source.js'
 import { migrationsOf } from './migrations.js'
-import { declarationsOf } from './schema/declarations.js'
+import { declarationsOf, unconvertedIntegers } from './schema/declarations.js'
 import { withLoadedNames } from './schema/loaded-names.js'
 import { allColumns, referencesOf } from './schema/references.js'
 import { ENTITY, entitiesWithKin } from './schema.js'
@@ -36,6 +36,7 @@ export const tooling: OrmTooling = {
       relations: () => [...referencesOf(known), ...(config.loaded?.references ?? [])],
       models: () => known.map((each) => ({ ...each, model: each.entityName, fields: allColumns(each) })),
       declarations: (strategies) => declarationsOf(known, strategies),
+      unconvertedIntegers: () => known.flatMap(unconvertedIntegers),
       schema: editorOf(context, config, known),
       ...migrationsOf(context, config, known),
     }

@@ -67,6 +67,8 @@ const SENTENCES = {
     `${product} sets a version with a second update, so the other update triggers of ${table} fire once more for a writer that does not set it.`,
   'holder-keeps-type': (column: string, type: string, keyType: string, table: string): string =>
     `${column} stays ${type}. Check that it can hold every ${keyType} key of ${table}.`,
+  'refresh-view': (view: string): string =>
+    `The materialized view ${view} may hold the old keys, through a routine or a whole row. Refresh it after the change.`,
   'may-break': (what: string, trouble: string): string =>
     `The ${what} is kept as it is, but it seems that it ${trouble}.`,
   'check-trigger': (trigger: string, column: string): string =>

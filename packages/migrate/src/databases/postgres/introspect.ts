@@ -15,6 +15,7 @@ import {
   treeOids,
 } from './catalog-sql.js'
 import { readDependents } from './dependents.js'
+import { readHiddenReaders } from './hidden-readers.js'
 
 const list = (query: string): string => `coalesce((select json_agg(part) from (${query}) as part), '[]')`
 const one = (query: string): string => `(select to_json(part) from (${query} limit 1) as part)`
@@ -234,6 +235,7 @@ async function read(connection: MigrationConnection, depth: CatalogDepth): Promi
     sequences: await readJson<Sequence>(connection, SEQUENCES),
     collations: await readJson<Collation>(connection, COLLATIONS),
     dependents: await readDependents(connection),
+    hiddenReaders: depth === 'full' ? await readHiddenReaders(connection) : [],
   }
   await connection.execute(`set jit = ${server.jit}`)
   return catalog

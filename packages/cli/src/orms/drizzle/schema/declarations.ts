@@ -4,7 +4,7 @@ import { originalName } from '../../../source/imports.js'
 import { propertyOf, stringOf } from '../../../source/values.js'
 import type { SourceColumn } from '../../declarations.js'
 import { storedColumn } from '../../names.js'
-import type { OrmContext } from '../../orm.js'
+import type { OrmContext, UnconvertedInteger } from '../../orm.js'
 import type { StrategyReader } from '../../strategies.js'
 import { builderNameOf, type DrizzleColumn, type DrizzleTable, GENERATOR, modifierOf } from '../schema.js'
 
@@ -41,5 +41,13 @@ export function numberColumns({ project, catalog }: OrmContext, table: DrizzleTa
     const effect = `reads ${label(table, name)} as a number`
     const replacement = `mode: ${table.file.quote('bigint')}`
     return { ...settingOf(project, table.file, { node, effect, replacement }), only }
+  })
+}
+
+/** `integer()` and `smallint()` turn text into a number, but their serial forms do not. */
+export function unconvertedIntegers(table: DrizzleTable): UnconvertedInteger[] {
+  return table.columns.flatMap((column) => {
+    const builder = builderNameOf(table.file, column) ?? ''
+    return /^(small)?serial$/.test(builder) ? { table, column: column.name, declaration: `${builder}()` } : []
   })
 }

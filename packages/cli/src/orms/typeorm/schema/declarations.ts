@@ -1,7 +1,9 @@
+import { constantOf } from '../../../source/constants.js'
 import type { SourceFile } from '../../../source/source-file.js'
 import { as } from '../../../source/syntax.js'
 import { booleanOf, hasSpread, optionOf, stringOf } from '../../../source/values.js'
 import type { SourceColumn } from '../../declarations.js'
+import type { UnconvertedInteger } from '../../orm.js'
 import type { StrategyReader } from '../../strategies.js'
 import { decoratorsOf, type Entity, type EntityColumn, withKin } from '../schema.js'
 
@@ -36,4 +38,16 @@ export function roleOf(file: SourceFile, column: EntityColumn): SourceColumn['ro
   return isPlain && isSpelledOut && !hasSpread(options) && !optionOf(options, 'default')
     ? 'chosen'
     : undefined
+}
+
+/** TypeORM turns text into a number only where a column's type is `Number`, or a transformer does. */
+export function unconvertedIntegers(table: Entity): UnconvertedInteger[] {
+  return withKin(table).flatMap(({ file, columns }) =>
+    columns.flatMap(({ name, options, declaration }) => {
+      const given = optionOf(options, 'type') ?? as(declaration, 'CallExpression')?.arguments[0]
+      const type = stringOf(constantOf(file, given)) ?? ''
+      const isUnconverted = /^((small)?int|int[24]|integer)$/.test(type) && !optionOf(options, 'transformer')
+      return isUnconverted ? { table, column: name, declaration: `the type '${type}'` } : []
+    }),
+  )
 }
