@@ -135,6 +135,18 @@ describe.each(postgres)('an online re-key that keeps the names, on %s', () => {
     expect(await move('a3')).toBe(await db.oldKey('author', '3'))
   })
 
+  it('keeps the name of a not-null constraint, where the server has one', async () => {
+    const db = await openOnline(BOOKS)
+    const constraints = () =>
+      db.rows(
+        "select conname from pg_constraint where conrelid in ('author'::regclass, 'book'::regclass) order by 1",
+      )
+    const before = await constraints()
+    await db.online(toHilo)
+    await db.finish()
+    expect(await constraints()).toEqual(before)
+  })
+
   it('replaces the keys once, whether apply or the migration comes first', async () => {
     const change: ChangeRequest = { kind: 'rekey', tables, to: tsid() }
     const [migrated, locked] = [await openOnline(BOOKS), await openOnline(BOOKS)]
