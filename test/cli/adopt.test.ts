@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest'
 import { orms } from '../harness/index.ts'
 import { doctor } from '../migrate/doctor/support.ts'
 import { adoptingApps } from './adopt-apps.ts'
-import { contents, inProcess, json, kindsFor, read, testDatabase, testProject } from './run.ts'
+import { contents, inProcess, json, kindsFor, read, testDatabase, testProject, windows } from './run.ts'
 
 const SAMPLE = { drizzle: ['sqlite'], typeorm: ['mariadb', 'postgres'], prisma: ['postgres'] } as const
 const ALL = ['postgres', 'mariadb', 'mysql', 'sqlite'] as const
@@ -178,6 +178,52 @@ export const task = sqliteTable('task', { id: text().primaryKey() })
     await json(folder, `generate adopt task --to nanoid --orm ${orm}`)
     expect(read(folder, 'db.ts')).toContain(expected)
     expect(read(folder, 'db.ts')).toContain("import { nanoid } from 'keywright'")
+  })
+
+  const prismaFile = (models: string) => `datasource db {\n  provider = "sqlite"\n}\n${models}\n`
+
+  it.each(['cuid()', 'cuid(2)', 'uuid()', 'uuid(7)', 'nanoid(12)', 'ulid()', 'dbgenerated()'])(
+    "replaces Prisma's @default(%s)",
+    async (call) => {
+      const { url } = await testDatabase(kind, TABLE)
+      const schema = (field: string) => prismaFile(`model task {\n  ${field}\n}`)
+      const folder = testProject({
+        '.env': `DATABASE_URL=${url}`,
+        'schema.prisma': schema(`id String @id @default(${call})`),
+      })
+      expect((await inProcess(folder, 'generate adopt task --to cuid2')).stdout).toContain(
+        'Next: npx prisma generate',
+      )
+      expect(read(folder, 'schema.prisma')).toBe(
+        schema('/// @key(cuid2())\n  id String @id @default(dbgenerated())'),
+      )
+    },
+  )
+
+  it('keeps a Prisma field a number where no relation links it to its key', async () => {
+    const { url } = await testDatabase(
+      kind,
+      'create table task (id integer primary key); create table log (id text primary key, done integer)',
+    )
+    const schema = prismaFile('model task {\n  id Int @id\n}\nmodel log {\n  id String @id\n  done Int?\n}')
+    const folder = testProject({ '.env': `DATABASE_URL=${url}`, 'schema.prisma': schema })
+    const { edits } = await json(folder, 'plan adopt task --to flake53 --also log.done')
+    expect(edits[0].diff).toContain('+  /// @keyRef(flake53())\n+  done BigInt?')
+  })
+
+  it('edits an entity that was saved on Windows as it does any other', async () => {
+    const { url } = await testDatabase(kind, TABLE)
+    const source = typeormFile(
+      "id = '' // Filled below.\n\n  @BeforeInsert()\n  fill() {\n    this.id = nanoid()\n  }",
+    )
+    const edited = async (text: string) => {
+      const folder = testProject({ '.env': `DATABASE_URL=${url}`, 'db.ts': text }, ['typeorm'])
+      await json(folder, 'generate adopt task --to ulid')
+      return read(folder, 'db.ts')
+    }
+    const plain = await edited(source)
+    expect(plain).toContain('@Key(ulid()) id!: string // Filled below.\n}')
+    expect(await edited(windows(source))).toBe(windows(plain))
   })
 
   it("leaves a hook that may set a caller's key to the user", async () => {

@@ -90,7 +90,7 @@ describe.each(kindsFor('drizzle', 'sqlite'))('a Drizzle project on %s that has o
     await refused(
       'rekey users --to uuidv7',
       1,
-      /app_post: Declare authorId as .* \(ref\(\) hides what the column is\)/,
+      /app_post: Declare author_id as .* \(ref\(\) hides what the column is\)/,
     )
     writeFiles(folder, { 'src/posts.ts': POSTS.replace('title:', 'draft: text(), title:') })
     await refused('rekey users --to uuidv7', 1, /a change that no migration holds \(app_post.draft\)/)
