@@ -5,6 +5,9 @@
 // --change (default: all five; several with commas).
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
@@ -41,6 +44,9 @@ if (!names.every((name) => Object.hasOwn(CHANGES, name)))
   throw new Error(`--change takes ${Object.keys(CHANGES).join(', ')}.`)
 
 const COMMAND: string = fileURLToPath(new URL('../packages/cli/bin/keywright.js', import.meta.url))
+/** An empty folder, so that the command finds no ORM's configuration. */
+const NO_PROJECT: string = mkdtempSync(join(tmpdir(), 'keywright-'))
+process.on('exit', (): void => rmSync(NO_PROJECT, { recursive: true }))
 const PAUSE_MS = 10
 const TARGET_MS = 100
 
@@ -88,7 +94,8 @@ async function keywright(
   line: string,
   onStep?: (text: string) => void,
 ): Promise<{ cutOverMs?: number }> {
-  const child = spawn(process.execPath, [COMMAND, ...line.split(' '), '--orm', 'sql', '--yes', '--json'], {
+  const child = spawn(process.execPath, [COMMAND, ...line.split(' '), '--yes', '--json'], {
+    cwd: NO_PROJECT,
     env: { ...process.env, DATABASE_URL: url },
   })
   let output = ''
