@@ -20,7 +20,9 @@ export async function load(runtime: RuntimeName, source: string, oldDrizzle?: bo
     const script = await bundle(`${source}\n${workerEntry(runtime)}`, { whole: true, oldDrizzle })
     return startWorker(script)
   }
-  const entry = 'console.log(JSON.stringify(await main(JSON.parse(process.env.INPUT)) ?? null))'
+  const entry = `
+    import { json as readInput } from 'node:stream/consumers'
+    console.log(JSON.stringify((await main(await readInput(process.stdin))) ?? null))`
   // The harness finds the repository two folders above its own file.
   const file = join(cacheFolder('runtimes'), `${crypto.randomUUID()}.mjs`)
   writeFileSync(file, await bundle(`${source}\n${entry}`, { oldDrizzle }))
@@ -29,14 +31,14 @@ export async function load(runtime: RuntimeName, source: string, oldDrizzle?: bo
   return async (input) => {
     const env = {
       ...process.env,
-      INPUT: JSON.stringify(input),
       DO_NOT_TRACK: '1',
       DENO_NO_UPDATE_CHECK: '1',
       DENO_DIR: join(runFolder(), 'deno'),
     }
     // It has to exit by itself, too.
-    const { stdout } = await promisify(execFile)(program!, [...flags, file], { env, timeout: 200_000 })
-    return JSON.parse(stdout)
+    const running = promisify(execFile)(program!, [...flags, file], { env, timeout: 200_000 })
+    running.child.stdin!.on('error', () => {}).end(JSON.stringify(input))
+    return JSON.parse((await running).stdout)
   }
 }
 

@@ -2,7 +2,7 @@ import type { Table } from './model.js'
 import { familyOf } from './types.js'
 
 const OF_TOOLS =
-  /^(keywright_.*|_prisma_migrations|__drizzle_migrations|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
+  /^(keywright_.*|_prisma_migrations|__drizzle_migrations|d1_migrations|_cf_\w+|typeorm_metadata|query-result-cache|knex_migrations\w*|schema_migrations|ar_internal_metadata|sequelizemeta|flyway_schema_history|databasechangelog\w*|spatial_ref_sys)$/i
 
 /** An ORM's command that drops the checks which its schema does not declare. */
 export const DROPS_UNKNOWN_CHECKS: string = 'drizzle-kit push'

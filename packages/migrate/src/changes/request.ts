@@ -2,6 +2,7 @@ import type { Strategy } from '@keywright/core'
 import type { ValueType } from '@keywright/core/internal'
 import type { TableName } from '@keywright/sql/internal'
 import type { Reference } from '../catalog/model.js'
+import type { MigratorLimits } from './draft/reshape.js'
 
 /**
  * What a user asks for. Each change declares its own fields, and the journal stores them.
@@ -70,6 +71,7 @@ export interface DeclaredColumn {
 
 export interface PlanOptions {
   readonly declared?: readonly DeclaredColumn[] | undefined
+  readonly migrator?: MigratorLimits | undefined
   readonly naming?: Naming | undefined
   readonly references?: readonly Reference[] | undefined
   /** Gives the plan with its unsettled suspects, in place of refusing it. Such a plan is not to be run. */

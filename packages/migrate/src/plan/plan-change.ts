@@ -29,7 +29,7 @@ export function planChange(catalog: Catalog, request: ChangeRequest, options: Pl
 /** The plan that makes a change under locks. It adds the guards that every change needs to the draft. */
 export function lockingPlan(change: DraftedChange): Plan {
   const { draft, request, title } = change
-  const { syntax, catalog } = draft
+  const { syntax, catalog, migrator } = draft
   const database = databases[catalog.dialect]
   const tables = draft.changes.map((each) => ({ ...each, after: database.define(each.before, each.after) }))
   const up = tables.map(({ before, after }) => ({ before, after, values: draft.up.valuesOf(before) }))
@@ -54,7 +54,7 @@ export function lockingPlan(change: DraftedChange): Plan {
   const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
     const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
     if (edits.length === 0) return [...distinct, ...record, ...closing]
-    return database.locking.steps({ edits, guards: distinct, lookups, record, closing }, catalog)
+    return database.locking.steps({ edits, guards: distinct, lookups, record, closing, migrator }, catalog)
   }
   const finish = (steps: readonly Step[]): Step[] =>
     steps

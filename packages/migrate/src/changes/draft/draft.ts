@@ -63,6 +63,7 @@ export class Draft {
   readonly catalog: Catalog
   readonly syntax: Syntax
   readonly naming: Naming
+  readonly migrator: PlanOptions['migrator']
   readonly declared: readonly DeclaredColumn[]
   readonly links: Link[]
   /** The links whose columns change. */
@@ -85,6 +86,7 @@ export class Draft {
     this.catalog = catalog
     this.syntax = catalog.syntax
     this.naming = options.naming ?? {}
+    this.migrator = options.migrator
     this.declared = options.declared ?? []
     this.links = linksOf(catalog, options.references)
     this.up = new Direction(catalog.syntax)

@@ -20,6 +20,15 @@ export interface Reshape {
    * migration or a resumable run needs. Such a reshape keeps every value, and has no lookups.
    */
   readonly byHand?: boolean
+  readonly migrator?: MigratorLimits | undefined
+}
+
+/** What the service that will run a migration refuses, although the database that it is planned on allows it. */
+export interface MigratorLimits {
+  /** It runs each migration in a transaction of its own, and lets SQL neither begin one nor set a savepoint. */
+  readonly forbidsSavepoints?: boolean
+  /** It lets SQL change no setting of the connection but those on foreign keys. */
+  readonly forbidsSettings?: boolean
 }
 
 /** A column, key, index or trigger that does not change is the same object on both sides. */

@@ -15,6 +15,10 @@ const watchWith = (setting: string): string =>
 const START = [
   // A transaction that is open stays writable, so none may be open but those of the steps.
   'set @keywright_failed = false, @keywright_autocommit = @@session.autocommit',
+  failIf(
+    '@keywright_failed is null',
+    'Keywright: this migration needs one session for all its statements. Nothing was changed. Run it with the migrator of your ORM.',
+  ),
   'set session autocommit = 1',
   // MariaDB forgets an earlier error only at a statement that reads a table.
   `set @keywright_watch = (select if(${HAS_OLD_NAME},\n  ${watchWith('tx_read_only')},\n  ${watchWith('transaction_read_only')}) from (select 1) as one)`,

@@ -10,7 +10,7 @@ import type { JournalledMigration } from '../generated.js'
 import { rowidOf } from './create-table.js'
 import { rebuildOrder } from './locking.js'
 import { LOCK, objectsOf, Rebuild } from './rebuild.js'
-import { redirected } from './redirected.js'
+import { KEEP_NAMES, redirected } from './redirected.js'
 import { isStored, type SchemaObject } from './same-text.js'
 import { syntax, tokenize } from './syntax.js'
 
@@ -34,8 +34,11 @@ export function skipping(migration: JournalledMigration, steps: readonly Step[])
   const before = touched.flatMap((edit) => objects(edit.before))
   const after = touched.flatMap((edit) => objects(edit.after))
   const added = namedOnlyIn(after, before)
+  const canKeepNames = steps.some(({ sql }) => sql.includes(KEEP_NAMES))
   const differences = [
-    ...[...after, ...redirected(catalog, order).objects].map((object) => `not ${isStored(object)}`),
+    ...[...after, ...redirected(catalog, order, canKeepNames).objects].map(
+      (object) => `not ${isStored(object)}`,
+    ),
     ...namedOnlyIn(before, after).map(isPresent),
     ...order.map(
       ({ after }) =>

@@ -9,9 +9,9 @@ import type { LockingPlanner } from '../database.js'
 import { describeEdit } from '../describe-edit.js'
 import { columnDefinition } from './define.js'
 import { LOCK, Rebuild } from './rebuild.js'
-import { redirected } from './redirected.js'
+import { KEEP_NAMES, redirected } from './redirected.js'
 import { sameText } from './same-text.js'
-import { script } from './script.js'
+import { SAVEPOINT, script } from './script.js'
 import { syntax } from './syntax.js'
 
 const { quote } = syntax
@@ -28,17 +28,21 @@ export const locking: LockingPlanner = {
 /** Safe whether or not foreign keys are enforced, and whether or not a transaction is open. */
 function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { edits, lookups, byHand } = reshape
+  const { forbidsSavepoints, forbidsSettings } = reshape.migrator ?? {}
   if (edits.every(isLight))
     return [...reshape.guards, ...reshape.record, ...edits.map(alterInPlace), ...reshape.closing]
   const order = rebuildOrder(catalog, edits)
   const rebuilds = order.map((edit, at) => new Rebuild(edit, at + 1, order))
   const parentsFirst = rebuilds.toReversed()
-  const others = redirected(catalog, order)
+  const others = redirected(catalog, order, !forbidsSettings)
   const triggers = order
     .flatMap(({ before }) => before.triggers)
     .map(({ name, definition }) => ({ kind: 'trigger', name, text: definition }))
+  const setting = (statement: string): string[] => (forbidsSettings ? [] : [statement])
+  const savepoint = (statement: string): string[] => (forbidsSavepoints ? [] : [statement])
   const body = [
     ...rebuilds.map((rebuild) => (byHand ? rebuild.sameDefinition() : rebuild.sameShape())),
+    ...(forbidsSavepoints ? [inTransaction()] : []),
     ...(byHand ? [] : sameText([...triggers, ...others.objects])),
     ...reshape.guards,
     ...lookups.map((lookup) => {
@@ -48,12 +52,12 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...reshape.record,
     step('Sets the old tables aside. Views and triggers go on naming the new ones.', [
       ...rebuilds.flatMap((rebuild) => rebuild.strip()),
-      'pragma legacy_alter_table = off',
+      ...setting('pragma legacy_alter_table = off'),
       ...rebuilds.flatMap((rebuild) => (rebuild.namesItself ? rebuild.setAside() : [])),
       ...others.drop,
-      'pragma legacy_alter_table = on',
+      ...setting(KEEP_NAMES),
       ...rebuilds.flatMap((rebuild) => (rebuild.namesItself ? [] : rebuild.setAside())),
-      'pragma legacy_alter_table = off',
+      ...setting('pragma legacy_alter_table = off'),
     ]),
     step(
       'Creates the new tables.',
@@ -78,12 +82,22 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   ]
   return [
     step('Makes the change atomic, and lets rows arrive in any order.', [
-      'savepoint keywright',
+      ...savepoint(SAVEPOINT),
       'pragma defer_foreign_keys = on',
     ]),
     ...body.map((each) => ({ ...each, frozen: true })),
-    step('Ends the change.', ['pragma defer_foreign_keys = off', 'release keywright']),
+    step('Ends the change.', ['pragma defer_foreign_keys = off', ...savepoint('release keywright')]),
   ]
+}
+
+/** The setting ends with its transaction. Outside one, the check before this has ended it. */
+function inTransaction(): Step {
+  return guard(
+    syntax,
+    'Checks that the migrator has opened a transaction.',
+    'this migration was written for D1 or a Durable Object and opens no transaction itself. Run it with their migrator.',
+    'select 1 from pragma_defer_foreign_keys where not defer_foreign_keys',
+  )
 }
 
 function step(reason: string, sql: readonly string[]): Step {

@@ -15,6 +15,9 @@ const { quote, literal } = syntax
 
 export const LOCK = 'database write lock'
 
+/** D1 has tables of its own, about which it lets no statement ask. */
+const NOT_OF_D1 = "substr(m.name, 1, 4) <> '_cf_'"
+
 /** The statements that replace one table. */
 export class Rebuild {
   readonly table: Table
@@ -60,9 +63,10 @@ export class Rebuild {
       `select 1 from pragma_table_xinfo(${name}) where name not in ${among(before.columns)}`,
       `select 1 where (select count(*) from pragma_table_xinfo(${name})) <> ${before.columns.length}`,
       `select 1 from sqlite_master where type in ('index', 'trigger') and sql is not null and tbl_name = ${name} collate nocase and name not in ${among([...created(before), ...before.triggers])}`,
-      `select 1 from sqlite_master as m, pragma_foreign_key_list(m.name) as k where m.type = 'table' and k."table" = ${name} collate nocase and m.name not in ${among(this.#order.map((edit) => edit.before))}`,
+      `select 1 from sqlite_master as m, pragma_foreign_key_list(m.name) as k where m.type = 'table' and ${NOT_OF_D1} and k."table" = ${name} collate nocase and m.name not in ${among(this.#order.map((edit) => edit.before))}`,
     ]
-    return differences.join('\n  union all ')
+    // D1 unites at most five selects.
+    return `select 1 where ${differences.map((query) => `exists (${query})`).join('\n  or ')}`
   }
 
   /** The same check for SQL that runs on the very database it was planned for, where the text itself must be equal. */

@@ -22,10 +22,16 @@ interface Redirected {
   readonly create: readonly string[]
 }
 
-/** What such renames redirect, apart from the rebuilt tables' own triggers, and how to drop and restore it. */
-export function redirected(catalog: Catalog, edits: readonly Edit[]): Redirected {
+/** Has a rename leave views and triggers as they are. */
+export const KEEP_NAMES = 'pragma legacy_alter_table = on'
+
+/**
+ * What such renames redirect, apart from the rebuilt tables' own triggers, and how to drop and restore it.
+ * Without `KEEP_NAMES`, every rename is of that kind.
+ */
+export function redirected(catalog: Catalog, edits: readonly Edit[], canKeepNames: boolean): Redirected {
   const rebuilt = edits.map(({ before }) => before)
-  const renamed = rebuilt.filter(namesItself)
+  const renamed = canKeepNames ? rebuilt.filter(namesItself) : rebuilt
   const uses = (sql: string): boolean => renamed.some(({ name }) => mentions(tokenize(sql), name))
   const views = catalog.dependents.filter(({ kind, text }) => kind === 'view' && uses(text))
   const onViews = catalog.dependents.filter(

@@ -3,6 +3,9 @@
 import type { Step } from '../../changes/draft/step.js'
 import { LOCK } from './rebuild.js'
 
+/** What makes a rebuild atomic. */
+export const SAVEPOINT = 'savepoint keywright'
+
 const PASSED = 'keywright_passed'
 const CREATE = `create table if not exists ${PASSED} (mark constraint "Keywright: a step failed, so nothing was changed" check (mark is not null))`
 
@@ -10,9 +13,10 @@ const CREATE = `create table if not exists ${PASSED} (mark constraint "Keywright
 const STAY_IN_TRANSACTION = 'savepoint keywright_rest'
 
 export function script(steps: readonly Step[], ownsTransaction: boolean): readonly Step[] {
-  // D1 allows no savepoint, and so only the changes that rebuild no table. Under a migrator those stay as they are.
-  const mayRollBack = ownsTransaction || steps.some(({ frozen }) => frozen)
-  if (!mayRollBack || steps.every(({ kind, repeatable }) => kind === 'guard' || repeatable)) return steps
+  // D1 allows no savepoint. So under a migrator, steps that set none get none here.
+  const mayRollBack = ownsTransaction || steps.some(({ sql }) => sql.includes(SAVEPOINT))
+  if (!mayRollBack || steps.every(({ kind, repeatable }) => kind === 'guard' || repeatable))
+    return steps.map(rowless)
   const checks = steps.flatMap(({ kind, sql }) => (kind === 'guard' ? sql : []))
   return [
     step('Starts a list of the checks that pass.', [
@@ -29,6 +33,12 @@ export function script(steps: readonly Step[], ownsTransaction: boolean): readon
       'release keywright_script',
     ]),
   ]
+}
+
+/** A Durable Object's migrator may leave a row unread, and no table can be dropped until it is read. */
+function rowless(each: Step): Step {
+  if (each.kind !== 'guard') return each
+  return { ...each, sql: each.sql.map((check) => `select 1 where (${check}) is null`) }
 }
 
 function watched(each: Step): Step {

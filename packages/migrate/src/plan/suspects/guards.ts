@@ -19,8 +19,8 @@ import type { Search, SoughtKey } from './search.js'
 import { formsOf, wordsOf } from './words.js'
 
 const LIST_SEPARATORS = [...'[]{}":;| ']
-/** SQLite unites at most 500 selects. */
-const UNITED = 200
+/** D1 unites no more selects at once. */
+const UNITED = 5
 
 interface Test {
   readonly keys: readonly SoughtKey[]
