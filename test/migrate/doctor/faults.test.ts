@@ -35,6 +35,29 @@ describe.each(kinds)('doctor on %s', (kind) => {
     }
   })
 
+  it('only informs of a table that has a unique key in place of a primary one, and advises that key', async () => {
+    const table = (name: string, nulls: string) =>
+      `create table ${name} (group_id int ${nulls}, permission varchar(20) ${nulls}, unique (group_id, permission))`
+    const session = await open(kind, table('strict_grants', 'not null'), table('loose_grants', ''))
+    const { database, run } = session
+    await run("insert into loose_grants values (1, 'read')")
+    const cwd = project()
+
+    const { findings } = await doctor(cwd, database.url)
+
+    const advice = {
+      code: 'NO_PRIMARY_KEY',
+      severity: 'info',
+      fix: expect.stringMatching(/composite-key.*group_id,permission/),
+    }
+    expect(findings).toMatchObject([advice, advice])
+    for (const finding of findings) await runFix(cwd, database, finding)
+    expect(await found(session)).toEqual([])
+
+    await run(table('open_grants', ''), 'insert into open_grants values (1, null)')
+    expect((await diagnose(session.connection)).findings).toMatchObject([{ severity: 'warning' }])
+  })
+
   it('finds random UUIDs in a large table only, until new keys are ordered', async () => {
     const generated = { postgres: 'gen_random_uuid()', mysql: '(uuid())', sqlite: '(hex(randomblob(16)))' }
     const session = await open(kind, `create table few (id ${uuidType(kind)} primary key)`)

@@ -1,5 +1,13 @@
 import { isImplicitJoinTable } from '../../catalog/bookkeeping.js'
-import { label, typedName, typedTable, uniqueColumns } from '../../catalog/lookup.js'
+import {
+  findColumns,
+  label,
+  plainUniqueIndexes,
+  sameList,
+  typedName,
+  typedTable,
+  uniqueColumns,
+} from '../../catalog/lookup.js'
 import type { Column, Table } from '../../catalog/model.js'
 import { leavesOf, parentsOf, partitionColumns, treeOf } from '../../catalog/partitions.js'
 import { familyOf, textLength } from '../../catalog/types.js'
@@ -35,6 +43,8 @@ export async function checkPrimaryKeys(exam: Examination): Promise<Finding[]> {
   for (const table of tables) {
     const unique = uniqueColumns(table)
     const names = (unique ?? guessed.get(table))?.map(({ name }) => name)
+    // ORMs and replication can address a row by a unique key too.
+    const isIndexed = plainUniqueIndexes(table).some(({ columns }) => names && sameList(columns, names))
     const remedy = names
       ? `(${names.join(', ')}) ${unique ? 'is unique and never null' : `has no duplicate or null in up to ${TRIED_ROWS} rows`}, and can be it.`
       : 'No column is known to be unique, so the fix adds one.'
@@ -43,9 +53,9 @@ export async function checkPrimaryKeys(exam: Examination): Promise<Finding[]> {
     const columns = names ?? (counted && [counted.name])
     findings.push({
       code: 'NO_PRIMARY_KEY',
-      severity: 'warning',
+      severity: isIndexed ? 'info' : 'warning',
       table: label(table),
-      message: `${label(table)} has no primary key, which ORMs and replication need to address a row. ${remedy}`,
+      message: `${label(table)} has no primary key, ${isIndexed ? 'though it has a unique one' : 'which ORMs and replication need to address a row'}. ${remedy}`,
       fix: await fixFor(exam, table, columns),
     })
   }
@@ -75,11 +85,13 @@ async function fixFor(exam: Examination, table: Table, known: readonly string[] 
   return command({ kind: 'composite-key', table: typedTable(table), columns })
 }
 
-/** A generated column, one called `id`, or all the columns of a table that only links others. */
+/** A generated column, one called `id`, a unique key that allows nulls, or all columns of a table that only links others. */
 function likelyKey({ database }: Examination, table: Table): readonly Column[] | undefined {
   const single =
     table.columns.find(({ generator }) => generator) ??
     table.columns.find(({ name }) => name.toLowerCase() === 'id')
+  const [unique] = plainUniqueIndexes(table)
+  if (unique && !single) return findColumns(table, unique.columns)
   const linked = table.foreignKeys.flatMap((key) => key.columns)
   const onlyLinks = table.columns.length > 1 && table.columns.every(({ name }) => linked.includes(name))
   const columns = single ? [single] : onlyLinks ? table.columns : undefined
