@@ -20,5 +20,7 @@ export const importsSpec: SchemaSpec = {
     },
     primaryKey: ['site', 'meter', 'revision'],
   },
+  Wide: { columns: { id: { kind: 'bigint' } } },
+  Coded: { columns: { id: { kind: 'text' } } },
   Ticket: { columns: { id: { kind: 'key', strategy: 'hilo({ blockSize: 50 })' }, note: { kind: 'text' } } },
 }

@@ -247,6 +247,25 @@ describe.each(targets)('key maps on $name', (target) => {
     await expect(app.kw.keyMap('counter', hilo()).resolve('a')).rejects.toEqual(code('INVALID_OPTION'))
   })
 
+  it('names the command that fits an entity whose keys Keywright does not make', async () => {
+    await app.insert('Wide', { id: target.int64(1) })
+    const commands = {
+      // The advice keeps the key's type, and on SQLite TypeORM reads a small bigint as a number.
+      Wide:
+        target.orm === 'typeorm' && target.kind === 'sqlite'
+          ? /adopt wide --to 'hilo\(\{ as: "number" \}\)'$/
+          : /\nkeywright generate adopt wide --to hilo$/,
+      Coded: /\nkeywright generate adopt coded --to uuidv7$/,
+      Reading: /\nkeywright generate add-key reading --column publicId --to uuidv7$/,
+    }
+    for (const [name, command] of Object.entries(commands)) {
+      const map = app.kw.keyMap('keyless', app.entity(name))
+      await expect(map.resolve('a')).rejects.toThrow(command)
+      await expect(map.find('a')).rejects.toEqual(code('INVALID_OPTION'))
+      await expect(app.kw.next(app.entity(name))).rejects.toThrow(command)
+    }
+  })
+
   it("only reads a re-key's map", async () => {
     const map = app.kw.keyMap('rekey:users', tsid())
     await expect(map.resolve('1')).rejects.toEqual(code('INVALID_OPTION'))

@@ -4,6 +4,7 @@ import type { Host } from './host.js'
 import { KeyMapTasks, type MapMemory } from './key-map/key-map.js'
 import { mapKeysOf } from './key-map/map-keys.js'
 import type { HandleKeys } from './keys/keys.js'
+import { refuseWithoutOwnKey } from './keys/no-own-key.js'
 import type { AppendQueues } from './revisions/queues.js'
 import { RevisionTasks } from './revisions/revisions.js'
 import { assertRow, type Row } from './row.js'
@@ -41,7 +42,9 @@ export function operations<Tx>(
   }
 
   function* next(entity: unknown, session: Session<Tx>): Task<unknown> {
-    return (yield* keys.ofEntity(host.entity(entity)).draw(1, session))[0]
+    const model = host.entity(entity)
+    const { draw } = keys.ofEntity(model) ?? (yield* refuseWithoutOwnKey(host, model, session))
+    return (yield* draw(1, session))[0]
   }
 
   function* withKeys(entity: unknown, rows: Iterable<unknown>, session: Session<Tx>): Task<Row[]> {
@@ -60,16 +63,24 @@ export function operations<Tx>(
   }
 
   function keyMap(call: TaskRunner<Tx>, name: string, source: unknown): object {
-    const map = new KeyMapTasks(host, tables, memory, name, mapKeysOf(host, keys, name, source))
+    const mapKeys = mapKeysOf(host, keys, name, source)
+    const tasks = mapKeys && new KeyMapTasks(host, tables, memory, name, mapKeys)
+    const use = (
+      options: Options | undefined,
+      task: (map: KeyMapTasks<Tx>, session: Session<Tx>) => Task<unknown>,
+    ): unknown =>
+      call(options, (session) =>
+        tasks ? task(tasks, session) : refuseWithoutOwnKey(host, host.entity(source), session),
+      )
     return {
-      resolve: (id: unknown, options?: Options) => call(options, (session) => map.resolve(id, session)),
+      resolve: (id: unknown, options?: Options) => use(options, (map, session) => map.resolve(id, session)),
       resolveMany: (ids: Iterable<unknown>, options?: Options) =>
-        call(options, (session) => map.resolveMany(ids, session)),
-      find: (id: unknown, options?: Options) => call(options, (session) => map.find(id, session)),
+        use(options, (map, session) => map.resolveMany(ids, session)),
+      find: (id: unknown, options?: Options) => use(options, (map, session) => map.find(id, session)),
       externalIds: (key: unknown, options?: Options) =>
-        call(options, (session) => map.externalIds(key, session)),
+        use(options, (map, session) => map.externalIds(key, session)),
       link: (id: unknown, key: unknown, options?: Options) =>
-        call(options, (session) => map.link(id, key, session)),
+        use(options, (map, session) => map.link(id, key, session)),
     }
   }
 

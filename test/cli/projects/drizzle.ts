@@ -138,6 +138,7 @@ export function projectAt(folder: string, database: Database): OrmProject {
           find: async (model, where) => (await db.select().from(table(model)).where(filter(model, where)))[0],
           update: async (model, where, changes) =>
             db.update(table(model)).set(changes).where(filter(model, where)),
+          keyMap: (model) => kw.keyMap(model, table(model)),
         }).finally(() => kw.close())
       }),
   }

@@ -86,6 +86,7 @@ export async function projectAt(
         insert: (model, data) => prisma[camel(model)].create({ data }),
         find: (model, where) => prisma[camel(model)].findFirstOrThrow({ where }),
         update: (model, where, data) => prisma[camel(model)].updateMany({ where, data }),
+        keyMap: (model) => kw.keyMap(model, model),
       }).finally(() => kw.close().then(() => prisma.$disconnect()))
     },
   }

@@ -20,6 +20,8 @@ export interface App {
   insert(model: string, row: object): Promise<void>
   find(model: string, where: Record<string, unknown>): Promise<any>
   update(model: string, where: object, changes: object): Promise<unknown>
+  /** A key map that is opened with the model. */
+  keyMap(model: string): any
 }
 
 /** `tables` exist in the database, and are empty. */

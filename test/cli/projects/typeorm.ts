@@ -85,6 +85,7 @@ export async function projectAt(
           insert: async (model, row) => void (await source.getRepository(model).save({ ...row })),
           find: (model, where) => source.getRepository(model).findOneByOrFail(where),
           update: (model, where, changes) => source.getRepository(model).update(where, changes),
+          keyMap: (model) => kw.keyMap(model, model),
         }).finally(() => kw.close())
       }),
   }

@@ -18,13 +18,13 @@ export interface MapKeys<Tx> {
   parse(key: unknown, session: Session<Tx>): Task<KeyValue>
 }
 
-/** The keys of a map that was opened with `source`, which is a strategy or an entity. */
+/** The keys of a map that was opened with `source`, which is a strategy or an entity. An entity may have none. */
 export function mapKeysOf<Tx>(
   host: Host<Tx>,
   keys: HandleKeys<Tx>,
   name: string,
   source: unknown,
-): MapKeys<Tx> {
+): MapKeys<Tx> | undefined {
   if (typeof source === 'object' && source !== null && DEFINITION in source) {
     const strategy = source as unknown as Strategy
     return {
@@ -35,7 +35,9 @@ export function mapKeysOf<Tx>(
     }
   }
   const model = host.entity(source)
-  const { field, draw } = keys.ofEntity(model)
+  const own = keys.ofEntity(model)
+  if (!own) return undefined
+  const { field, draw } = own
   return {
     draw,
     valueType: field.valueType,

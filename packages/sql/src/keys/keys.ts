@@ -111,17 +111,11 @@ export class HandleKeys<Tx> {
   }
 
   /** The entity's generated key, which `kw.next` and key maps draw: the one in the primary key, if any. */
-  ofEntity(model: EntityModel<Tx>): { field: KeyField; draw: Draw<Tx> } {
+  ofEntity(model: EntityModel<Tx>): { field: KeyField; draw: Draw<Tx> } | undefined {
     const made = model.keys.filter((key) => sourceOf(key).kind !== 'database')
     const field =
       made.find((key) => model.primaryKey.some((part) => part.property === key.property)) ?? made[0]
-    if (!field) {
-      throw new KeywrightError(
-        'INVALID_OPTION',
-        `"${model.name}" has no key that Keywright makes. Give one of its columns a strategy such as uuidv7().`,
-      )
-    }
-    return { field, draw: this.#source(model, field).draw }
+    return field && { field, draw: this.#source(model, field).draw }
   }
 
   /** Keys of a strategy that belongs to no entity, in the strategy's type. `owner` names the user in errors. */
