@@ -34,6 +34,12 @@ model UserRole {
   user   User @relation(fields: [userId], references: [id])
   @@unique([userId, name])
 }
+model audit_log {
+  ${key}
+  id      ${type} @id @default(dbgenerated())
+  ${reference}
+  user_id ${type}[]
+}
 model Note {
   /// @key(tsid({ as: "string" })) @brand
   id BigInt @id @default(dbgenerated())
@@ -65,6 +71,12 @@ const UNCHANGED = [
     )
     .flatMap((name) => [`Prisma.User${name}`, `Prisma.UserRole${name}`]),
   'Prisma.IntFilter',
+  ...[
+    'audit_log',
+    'Prisma.audit_logUpdateInput',
+    'Prisma.audit_logCreateInput',
+    'Prisma.Audit_logMaxAggregateOutputType',
+  ],
 ]
 
 const application = (client: string) => `

@@ -68,7 +68,7 @@ function membersByDeclaration(
   for (const [model, types] of byModel) {
     members.set(`$${model}Payload`, types)
     members.set(`${model}FieldRefs`, types)
-    for (const output of OUTPUTS) members.set(`${model}${output}OutputType`, types)
+    for (const output of OUTPUTS) members.set(outputName(model, output), types)
     // A list field has two inputs of its own.
     for (const [field, type] of Object.entries(types)) {
       members.set(`${model}Create${field}Input`, { set: type })
@@ -76,6 +76,11 @@ function membersByDeclaration(
     }
   }
   return members
+}
+
+/** Of all the types of a model named `user`, only these begin with a capital. */
+function outputName(model: string, output: string): string {
+  return `${model.charAt(0).toUpperCase()}${model.slice(1)}${output}OutputType`
 }
 
 /** Code about a `BigInt` field, as it reads for one of this type. */
@@ -89,7 +94,8 @@ function spell(code: string, type: ConvertedType): string {
 /** A layout that this file does not know must not leave types that disagree with the values. */
 function assertChanged({ name, valueTypes = {} }: ModelInfo, changed: ReadonlySet<string>): void {
   for (const [field, type] of Object.entries(valueTypes)) {
-    if (changed.has(`$${name}Payload.${field}`) && changed.has(`${name}WhereInput.${field}`)) continue
+    const needed = [`$${name}Payload`, `${name}WhereInput`, outputName(name, 'GroupBy')]
+    if (needed.every((declaration) => changed.has(`${declaration}.${field}`))) continue
     throw new KeywrightError(
       'UNSUPPORTED',
       `${name}.${field} is a ${type}, but Keywright cannot find its type in the generated client. Put "generator keywright" right below the client's generator. If this is a new release of Prisma, upgrade Keywright, or give the strategy { as: "bigint" }.`,
