@@ -244,6 +244,40 @@ describe.each(kindsFor('typeorm', 'postgres'))("TypeORM's schema on %s", (kind) 
     expect(await database.query('select length(id::text) as size from north.author')).toEqual([{ size: 36 }])
   })
 
+  it('comes from a NestJS module, whose options a class makes from ConfigService', async () => {
+    const { url, name } = await testDatabase(kind, 'create schema north')
+    const folder = testProject(
+      {
+        '.env': `DATABASE_URL=${(await testDatabase(kind)).url}\nSHOP_URL=${url}`,
+        'tsconfig.json': '{ "compilerOptions": { "baseUrl": "." } }',
+        'src/options.ts': `import { Injectable } from '@nestjs/common'
+          import { ConfigService } from '@nestjs/config'
+          @Injectable() export class Options {
+            constructor(private readonly config: ConfigService) {}
+            createTypeOrmOptions() { return { type: 'postgres', url: this.config.get('SHOP_URL'), synchronize: true } }
+          }`,
+        'src/app.module.ts': `import { Module } from '@nestjs/common'
+          import { ConfigModule } from '@nestjs/config'
+          import { TypeOrmModule } from '@nestjs/typeorm'
+          import { DataSource } from 'typeorm'
+          import { Options } from 'src/options'
+          @Module({
+            imports: [
+              ConfigModule.forRoot({ isGlobal: true }),
+              TypeOrmModule.forRootAsync({
+                useClass: Options,
+                dataSourceFactory: (options) => new DataSource({ ...options, schema: 'north' }).initialize(),
+              }),
+            ],
+            providers: [{ provide: 'MAIL', useFactory: () => process.exit(3) }],
+          })
+          export class AppModule {}`,
+      },
+      ['typeorm'],
+    )
+    expect((await json(folder, 'status')).database).toContain(`${name} (schema north)`)
+  })
+
   it("names new keys as the data source's naming strategy does", async () => {
     const database = await testDatabase(
       kind,
