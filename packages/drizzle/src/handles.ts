@@ -11,11 +11,13 @@ import { sqlBuilderOf } from './hooks/database.js'
 import type { WriteSession } from './hooks/write-builder.js'
 import type { Sessions } from './sessions/sessions.js'
 
-/** What one call of `keywright()` has opened. */
+/** What one call of `keywright()` or `withKeywright()` has opened. */
 export class OpenHandle {
   readonly engine: Engine<DrizzleDb>
   readonly sessions: Sessions
   readonly tableNames: ReadonlySet<string>
+  /** What the application gets as `kw`. */
+  exposed: object | undefined
   closed = false
   started = false
   /** Why start-up failed the last time. */

@@ -5,9 +5,9 @@ import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
 import type { DrizzleDb } from './database.js'
 import { primaryOf } from './drivers/detect.js'
-import { keepKeysExact } from './drivers/exact-integers.js'
-import { OpenHandle, register } from './handles.js'
-import { schemaOf } from './hooks/database.js'
+import { assertKeysExact, keepKeysExact } from './drivers/exact-integers.js'
+import { handlesOf, OpenHandle, register } from './handles.js'
+import { schemaOf, sqlBuilderOf } from './hooks/database.js'
 import { installHooks } from './hooks/install.js'
 import { hostOf } from './host.js'
 import { identityOf } from './sessions/identity.js'
@@ -23,18 +23,61 @@ export async function keywright<Db extends DrizzleDatabase>(
   db: Db,
   options: KeywrightOptions = {},
 ): Promise<Keywright<Db>> {
-  const primary = primaryOf(db, 'The first argument of keywright()')
-  assertOptions(options, { schema: 'object', leaseConnection: 'object' }, 'keywright()')
+  const open = openHandle(db, options, { name: 'keywright()', takesStock: true })
+  await runAsync(open.ready(false))
+  return open.exposed as Keywright<Db>
+}
+
+/**
+ * The same without anything to wait for: it gives `db` back at once, and sends no statement. The first insert that
+ * needs a lease takes it, and reports missing tables or an outage. `keywrightOf(db)` gives the handle.
+ * Throws `INVALID_OPTION` for a wrong declaration.
+ */
+export function withKeywright<Db extends DrizzleDatabase>(db: Db, options: KeywrightOptions = {}): Db {
+  openHandle(db, options, { name: 'withKeywright()', takesStock: false })
+  return db
+}
+
+/** The handle of a database that `withKeywright` or `keywright` was given. Throws `NOT_CONNECTED` for another. */
+export function keywrightOf<Db extends DrizzleDatabase>(db: Db): Keywright<Db> {
+  const [open] = handlesOf(sqlBuilderOf(primaryOf(db, 'The argument of keywrightOf()')))
+  if (open) return open.exposed as Keywright<Db>
+  throw new KeywrightError(
+    'NOT_CONNECTED',
+    'This db has no handle. Make it with withKeywright(drizzle(...), { schema }).',
+  )
+}
+
+interface Opening {
+  /** The function that the application called, for messages. */
+  readonly name: string
+  /** Whether start-up leases keys, or leaves that to the inserts. */
+  readonly takesStock: boolean
+}
+
+/** Does all that needs no database. The rest is the handle's start-up, which runs when it is first waited for. */
+function openHandle(
+  db: DrizzleDatabase,
+  options: KeywrightOptions,
+  { name, takesStock }: Opening,
+): OpenHandle {
+  const primary = primaryOf(db, `The first argument of ${name}`)
+  assertOptions(options, { schema: 'object', leaseConnection: 'object' }, name)
   const tables = tablesOf(options.schema ?? schemaOf(primary), options.schema === undefined)
   const sessions = new Sessions(primary)
   const engine = new Engine(hostOf(sessions, tables, options.leaseConnection))
   const replicas = (db as unknown as DrizzleDb).$replicas ?? []
 
+  const adapt = (): void => {
+    installHooks(primary, replicas, sessions.driver.dialect)
+    keepKeysExact([primary, ...replicas], tables)
+  }
+
   let withdrawals: (() => void)[] = []
   const open = new OpenHandle(engine, sessions, tables, function* (): Task<void> {
-    installHooks(primary, replicas, sessions.driver.dialect)
-    yield* keepKeysExact(primary, replicas, tables)
-    yield* engine.keys.start()
+    if (takesStock) adapt()
+    yield* assertKeysExact(primary, tables)
+    if (takesStock) yield* engine.keys.start()
     try {
       withdrawals = yield* supplyDefaults(engine, sessions, tables)
     } catch (error) {
@@ -43,7 +86,8 @@ export async function keywright<Db extends DrizzleDatabase>(
     }
   })
   register(open, [primary, ...replicas], tables)
-  await runAsync(open.ready(false))
+  // Without a start-up now, reads and updates come first, and must find the database adapted.
+  if (!takesStock) adapt()
 
   const withdrawing = <H extends { close(): unknown }>(handle: H): H => {
     const { close } = handle
@@ -56,7 +100,8 @@ export async function keywright<Db extends DrizzleDatabase>(
     })
   }
   const sync = sessions.synchronous && { sync: withdrawing(engine.syncHandle()) }
-  return Object.assign(withdrawing(engine.handle()), sync) as Keywright<Db>
+  open.exposed = Object.assign(withdrawing(engine.handle()), sync)
+  return open
 }
 
 function tablesOf(schema: Readonly<Record<string, unknown>>, implied: boolean): Table[] {

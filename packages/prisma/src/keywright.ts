@@ -98,7 +98,19 @@ function keywright(schema: SchemaInfo, adapter: AdapterFactory, options: HandleO
     return handle
   }
 
-  return { adapter: driver.adapter, extension, bind }
+  /** Prisma takes `$on` from an extended client for good, so an object in front of it brings that back. */
+  function extend(client: PrismaSession): PrismaSession {
+    const extended = client.$extends(extension)
+    const listen = client.$on
+    if (typeof listen !== 'function') return extended
+    function $on(this: PrismaSession, ...args: unknown[]): PrismaSession {
+      Reflect.apply(listen as () => void, client, args)
+      return this
+    }
+    return Object.create(extended, { $on: { value: $on } })
+  }
+
+  return { adapter: driver.adapter, extension, extend, bind }
 }
 
 function invalid(message: string): KeywrightError {

@@ -79,7 +79,7 @@ type BrandedResults<S extends Shapes> = {
   }
 }
 
-/** The three parts that join Keywright to a Prisma client. */
+/** The parts that join Keywright to a Prisma client. */
 export interface Keys<Adapter, S extends Shapes> {
   /** Give this to `new PrismaClient({ adapter })`. */
   readonly adapter: Pick<Adapter, keyof AdapterFactory & keyof Adapter>
@@ -87,6 +87,8 @@ export interface Keys<Adapter, S extends Shapes> {
   readonly extension: (client: unknown) => {
     $extends: { extArgs: { result: BrandedResults<S>; model: Empty; query: Empty; client: Empty } }
   }
+  /** `client.$extends(keys.extension)`, with the client's own type: that keeps `$on`, and shows no brands. */
+  extend<Client extends { $extends: unknown }>(client: Client): Client
   /** The handle. Pass the final client, so that the handle's reads and writes go through all its extensions. */
   bind<Client extends Extended>(client: Client): Handle<PrismaTypes<Client, S>>
 }

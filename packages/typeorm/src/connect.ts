@@ -19,16 +19,18 @@ export interface TypeOrmOptions {
    * one connection with this data source's options. SQLite and PGlite have one connection and ignore it.
    */
   readonly leaseConnection?: DataSource
+  /** Leaves the first lease to the first insert, so that the migration of Keywright's tables may come later. */
+  readonly lazy?: boolean
 }
 
 /** The work of `keywright()`, once TypeORM is hooked. */
 export async function connect(dataSource: DataSource, options: TypeOrmOptions): Promise<Keywright> {
   assertInitialized(dataSource, 'keywright() takes')
-  const unknown = Object.keys(options).find((name) => name !== 'leaseConnection')
+  const unknown = Object.keys(options).find((name) => name !== 'leaseConnection' && name !== 'lazy')
   if (unknown) {
     throw new KeywrightError(
       'INVALID_OPTION',
-      `keywright() has no option "${unknown}". It takes "leaseConnection".`,
+      `keywright() has no option "${unknown}". It takes "leaseConnection" and "lazy".`,
     )
   }
   const dialect = dialectOf(dataSource)
@@ -46,7 +48,7 @@ export async function connect(dataSource: DataSource, options: TypeOrmOptions): 
   const spellers = spellersOf(dataSource, managed, await readsBigintsAsText(dataSource))
 
   const engine = new Engine(host)
-  await runAsync(engine.keys.start({ renewWhileIdle: false }))
+  if (!options.lazy) await runAsync(engine.keys.start({ renewWhileIdle: false }))
   let journal = wiringOf(dataSource)?.journal
   if (!journal) {
     journal = new TransactionJournal(gate)

@@ -2,7 +2,7 @@ import { KeywrightError, type Strategy } from '@keywright/core'
 import { definitionOf } from '@keywright/core/internal'
 import { causesOf, type Task } from '@keywright/sql/internal'
 import { sql, type Table } from 'drizzle-orm'
-import { declaredAs } from '../columns/declaration.js'
+import { declaredAs, type KeyDeclaration } from '../columns/declaration.js'
 import type { DrizzleDb } from '../database.js'
 import { isMock } from '../hooks/database.js'
 import { rowsFrom, uncached } from '../rows/rows-from.js'
@@ -17,23 +17,27 @@ function outgrowsNumbers(strategy: Strategy): boolean {
   return 'layout' in source && source.layout.timeShift + source.layout.timeBits > 53
 }
 
-/**
- * Has each database return 64-bit keys exactly, where its driver can be set to. If keys start beyond 2^53, the
- * primary is then tried out: else a row would be stored, and could not be read. Throws `UNSAFE_NUMBER`.
- */
-export function* keepKeysExact(
-  primary: DrizzleDb,
-  replicas: readonly DrizzleDb[],
-  tables: readonly Table[],
-): Task<void> {
-  const wide = tables
+/** The keys and references that JavaScript gets with all their 64 bits. */
+function wideKeysOf(tables: readonly Table[]): KeyDeclaration[] {
+  return tables
     .flatMap((table) => [...declaredAs(table, 'key'), ...declaredAs(table, 'keyRef')])
     .map(({ declaration }) => declaration)
     .filter(({ storage, keyColumn }) => storage === 'int64' && keyColumn.valueType !== 'number')
-  if (wide.length === 0 || isMock(primary)) return
-  for (const db of [primary, ...replicas]) driverOf(db).keepIntegersExact?.(db)
-  const large = wide.find(({ strategy }) => outgrowsNumbers(strategy))
-  if (!large) return
+}
+
+/** Has each database return 64-bit keys exactly, where its driver can be set to. It sends no statement. */
+export function keepKeysExact(databases: readonly DrizzleDb[], tables: readonly Table[]): void {
+  if (wideKeysOf(tables).length === 0) return
+  for (const db of databases) if (!isMock(db)) driverOf(db).keepIntegersExact?.(db)
+}
+
+/**
+ * If keys start beyond 2^53, tries the database out: else a row would be stored, and could not be read. Throws
+ * `UNSAFE_NUMBER`.
+ */
+export function* assertKeysExact(primary: DrizzleDb, tables: readonly Table[]): Task<void> {
+  const large = wideKeysOf(tables).find(({ strategy }) => outgrowsNumbers(strategy))
+  if (!large || isMock(primary)) return
 
   const { roundsIntegers, exactIntegersBy } = driverOf(primary)
   const rounding = roundsIntegers ? {} : yield* tryOut(primary)
