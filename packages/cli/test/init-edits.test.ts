@@ -1,6 +1,13 @@
 import { applyPatch } from 'diff'
 import { describe, expect, it } from 'vitest'
-import { type Files, manifest, type Orm, projectOf, tsconfig } from '../../../test/cli/init/projects.ts'
+import {
+  type Files,
+  manifest,
+  type Orm,
+  projectOf,
+  SCHEMAS,
+  tsconfig,
+} from '../../../test/cli/init/projects.ts'
 import { json } from '../../../test/cli/run.ts'
 import { orms } from '../../../test/harness/index.ts'
 
@@ -19,11 +26,23 @@ const mapped = (files: Files, change: (text: string) => string) =>
 
 const DRIZZLE = `import { drizzle } from 'drizzle-orm/better-sqlite3'\n`
 const MIGRATE = `import { migrate } from 'drizzle-orm/better-sqlite3/migrator'\n`
-const WIRED = `«import { keywright } from 'keywright/drizzle'\nimport * as schema from './schema.js'\n»`
+const WRAP = `«import { withKeywright } from 'keywright/drizzle'\n»`
+const SHARE = `«import { withKeywright, keywrightOf } from 'keywright/drizzle'\n»`
+const SCHEMA = `«import * as schema from './schema.js'\n»`
+const KW = '«export const kw = keywrightOf(db)\n»'
+const wrapped = (call = "drizzle('app.db')") => `«withKeywright(»${call}«, { schema })»`
 const SOURCE = `import { DataSource } from 'typeorm'\nexport default new DataSource({ migrations: ['src/migrations/*.ts'] })\n`
 const TYPEORM = `«import { keywright } from 'keywright/typeorm'\n»`
+const LAZY = '«.then((source) => keywright(source, { lazy: true }).then(() => source))»'
 const PRISMA = `import { PrismaClient } from './generated/prisma/client.js'\n`
 const KEYS = `${PRISMA}«import { keywright } from './generated/keywright/index.js'\n»`
+
+const PRISMA_6 = {
+  'node_modules/@prisma/client/package.json': '{ "version": "6.16.0" }',
+  'node_modules/@prisma/adapter-better-sqlite3/package.json': '{ "version": "6.16.0" }',
+}
+const successor = (url: string) =>
+  `new PrismaBetterSQLite3({ url: String(${url}).replace(/^file:(?!\\/|\\w:)/, 'file:prisma/').replace(/\\?.*/, '') }, { timestampFormat: 'unixepoch-ms' })`
 
 const CASES: Record<Orm, Case[]> = {
   drizzle: [
@@ -32,30 +51,21 @@ const CASES: Record<Orm, Case[]> = {
       files: {
         'src/db.ts': `\uFEFF// The database.
 import { drizzle } from "drizzle-orm/better-sqlite3"; // the driver
-«import { keywright } from "keywright/drizzle";
+«import { withKeywright, keywrightOf } from "keywright/drizzle";
 import * as schema from "./schema.js";
 »
-export const db = drizzle("app.db"); // shared
-«export const kw = await keywright(db, { schema });
+export const db = ${wrapped('drizzle("app.db")')}; // shared
+«export const kw = keywrightOf(db);
 »/* end */`.replaceAll('\n', '\r\n'),
       },
     },
     {
-      name: 'avoids names that are taken, and names a default export',
+      name: 'avoids names that are taken',
       files: {
-        'src/db.ts': `${DRIZZLE}«import { keywright } from 'keywright/drizzle'\nimport * as schema2 from './schema.js'\n»
+        'src/db.ts': `${DRIZZLE}${SHARE}«import * as schema2 from './schema.js'\n»
 export const [kw, schema] = [1, 2]
-‹export default›«const db =» drizzle('app.db')
-«export const kw2 = await keywright(db, { schema: schema2 })\nexport default db\n»`,
-      },
-    },
-    {
-      name: 'writes no top-level await where an inherited setting forbids it',
-      files: {
-        'tsconfig.json': '{\n  // "target": "es2022",\n  "extends": "./base",\n}\n',
-        'base.json': tsconfig({ module: 'esnext', target: 'es2016' }),
-        'src/db.ts': `${DRIZZLE}import * as schema from './schema'\n«import { keywright } from 'keywright/drizzle'\n»
-export const db = cached ?? drizzle({ client, schema })\n«export const kwReady = keywright(db)\n»`,
+const db = «withKeywright(»drizzle('app.db')«, { schema: schema2 })\nexport const kw2 = keywrightOf(db)»
+export default db\n`,
       },
     },
     {
@@ -63,90 +73,46 @@ export const db = cached ?? drizzle({ client, schema })\n«export const kwReady 
       files: {
         'package.json': manifest('drizzle', 'commonjs'),
         'src/db.js': `const { drizzle } = require('drizzle-orm/better-sqlite3')
-«const { keywright } = require('keywright/drizzle')\nconst schema = require('./schema')\n»
-const db = drizzle('app.db')
-«const kwReady = keywright(db, { schema })\n»
-module.exports = { db«, kwReady» }\n`,
+«const { withKeywright, keywrightOf } = require('keywright/drizzle')\nconst schema = require('./schema')\n»
+const db = ${wrapped()}
+«const kw = keywrightOf(db)\n»
+module.exports = { db«, kw» }\n`,
       },
     },
     {
-      name: 'waits for the migrations of a main function, and leaves a migration script alone',
+      name: 'wires a database that is made lazily, or may be absent, and leaves a migration script alone',
       files: {
-        'src/main.ts': `${DRIZZLE}${MIGRATE}${WIRED}
-async function main() {
-  const db = drizzle('app.db')
-  migrate(db, { migrationsFolder: 'drizzle' })
-«  await keywright(db, { schema })\n»  serve(db)
-}
-main().catch(console.error)\n`,
+        'src/lazy.ts': `${DRIZZLE}${WRAP}${SCHEMA}\nexport const getDb = () => (globalThis.db ??= ${wrapped()})\n`,
+        'src/maybe.ts': `${DRIZZLE}${WRAP}${SCHEMA}\nexport const db = url ? ${wrapped()} : null\n`,
         'src/migrate.ts': `${DRIZZLE}${MIGRATE}const db = drizzle('app.db')\nmigrate(db, {})\ndb.$client.close()\n`,
       },
     },
     {
-      name: "adds a provider beside NestJS's",
+      name: 'passes the schema only to the side of a choice that lacks it',
       files: {
-        'src/db.module.ts': `${DRIZZLE}${WIRED}
-@Module({
-  providers: [
-    { provide: 'DB', useFactory: () => drizzle('app.db') },
-«    {
-      provide: 'KEYWRIGHT',
-      useFactory: (db: Parameters<typeof keywright>[0]): Promise<unknown> => keywright(db, { schema }),
-      inject: ['DB'],
-    },
-»  ],
-  exports: ['DB'«, 'KEYWRIGHT'»],
-})
-export class DbModule {}\n`,
+        'src/db.ts': `${DRIZZLE}import * as schema from './schema.js'\n${SHARE}
+export const db = local ? «withKeywright(»drizzle(file, { schema })«)» : ${wrapped('drizzle(remote)')}\n${KW}`,
       },
     },
     {
-      name: 'wires a choice between two drivers once',
+      name: 'leaves the database of another dialect alone',
       files: {
-        'src/db.ts': `${DRIZZLE}import * as schema from './schema.js'\n«import { keywright } from 'keywright/drizzle'\n»
-export const db = local ? drizzle(file, { schema }) : drizzle(remote, { schema })
-«export const kw = await keywright(db)\n»`,
+        'src/db.ts': `${DRIZZLE}import { drizzle as pg } from 'drizzle-orm/node-postgres'\n${WRAP}${SCHEMA}
+export const db = hosted ? pg(url) : ${wrapped()}\n`,
       },
-    },
-    {
-      name: 'passes the schema if one side of a choice lacks it',
-      files: {
-        'src/db.ts': `${DRIZZLE}import * as schema from './schema.js'\n«import { keywright } from 'keywright/drizzle'\n»
-export const db = local ? drizzle(file, { schema }) : drizzle(remote)
-«export const kw = await keywright(db, { schema })\n»`,
-      },
-    },
-    {
-      name: 'does not lease for each request',
-      files: {
-        'src/db.ts': `${DRIZZLE}export async function handle() {\n  const db = drizzle('app.db')\n}\n`,
-      },
-      manual: ['The database is made in a function'],
-    },
-    {
-      name: 'does not stop a script from migrating an empty database',
-      files: {
-        'src/db/index.ts': `${DRIZZLE}export const db = drizzle('app.db')\n`,
-        'src/migrate.ts': `${MIGRATE}import { db } from '@/db'\nmigrate(db, {})\n`,
-      },
-      manual: ['src/migrate.ts migrates through this database'],
-    },
-    {
-      name: 'does not guess which of two databases holds the tables',
-      files: {
-        'src/db.ts': `${DRIZZLE}export const db = drizzle('app.db')\nexport const logs = drizzle('logs.db')\n`,
-      },
-      manual: ['The project makes several databases', 'The project makes several databases'],
-    },
-    {
-      name: 'does not break a start without a database',
-      files: { 'src/db.ts': `${DRIZZLE}export const db = url ? drizzle(url) : null\n` },
-      manual: ['The database may be absent'],
     },
     {
       name: 'adds no export that a framework would refuse',
-      files: { 'src/routes/+page.server.ts': `${DRIZZLE}const db = drizzle('app.db')\n` },
-      manual: ['The framework allows no other export'],
+      files: {
+        'src/actions.ts': `'use server'\n${DRIZZLE}${WRAP}${SCHEMA}\nexport const db = ${wrapped()}\n`,
+      },
+    },
+    {
+      name: 'does not make the schema import itself',
+      files: {
+        'src/schema.ts': `${DRIZZLE}export const db = drizzle('app.db')\n«\nexport * from './keywright-tables.js'\n»`,
+      },
+      manual: ['The schema needs this file'],
     },
     {
       name: 'leaves an app alone that was wired by hand',
@@ -180,45 +146,55 @@ export async function handler() {
       },
     },
     {
-      name: 'waits for migrations in a callback',
+      name: 'goes behind migrations that run under a condition',
       files: {
         'src/orm.ts': SOURCE,
         'src/main.ts': `import orm from './orm.js'\n${TYPEORM}
-orm.initialize().then(async () => {
-  await orm.runMigrations()
-«  await keywright(orm)\n»  listen()
+app.prepare().then(async () => {
+  const source = await orm.initialize()
+  if (production) {
+    await source.runMigrations()
+  }
+«  await keywright(source)\n»  listen()
 })\n`,
       },
     },
     {
-      name: 'does not guess when migrations elsewhere have run',
+      name: 'is lazy before migrations in a callback',
       files: {
         'src/orm.ts': SOURCE,
-        'src/main.ts': `import orm from './orm.js'\nawait orm.initialize()\nif (fresh) {\n  await orm.runMigrations()\n}\n`,
+        'src/main.ts': `import orm from './orm.js'\n${TYPEORM}\norm.initialize()${LAZY}.then(() => orm.runMigrations())\n`,
       },
-      manual: ['The file also runs migrations'],
     },
     {
-      name: 'does not start before migrations in another file',
+      name: 'is lazy before migrations in another file',
       files: {
         'src/orm.ts': SOURCE,
-        'src/connect.ts': `import orm from './orm.js'\nexport const connect = () => orm.initialize()\n`,
+        'src/connect.ts': `import orm from './orm.js'\n${TYPEORM}export const connect = () => orm.initialize()${LAZY}\n`,
         'src/main.ts': `const source = await connect()\nawait source.runMigrations()\n`,
       },
-      manual: ['src/main.ts runs migrations'],
     },
     {
-      name: "does not start in the file that TypeORM's command line loads",
-      files: { 'src/orm.ts': `${SOURCE.replace('default', 'const orm =')}orm.initialize().then(listen)\n` },
-      manual: ["TypeORM's command line"],
+      name: "is lazy in the file that TypeORM's command line loads",
+      files: {
+        'src/orm.ts': `${SOURCE.replace('\nexport default', `\n${TYPEORM}export const orm =`)}orm.initialize()${LAZY}.then(listen)\n`,
+      },
     },
     {
-      name: 'does not wire a driver that Keywright would refuse at start-up',
+      name: 'leaves a data source alone whose driver Keywright would refuse',
       files: {
         'src/orm.ts': SOURCE,
         'src/logs.ts': `const logs = new DataSource({ type: 'mongodb' })\nawait logs.initialize()\n`,
+        'src/main.ts': `import orm from './orm.js'\n${TYPEORM}await orm.initialize()\n«export const kw = await keywright(orm)\n»`,
       },
-      manual: ['Keywright does not support the "mongodb" driver'],
+    },
+    {
+      name: "imports one module into each of NestJS's roots, also through a constant",
+      files: {
+        'src/app.module.ts': `«import { KeywrightModule } from './keywright.module.js'\n»const database = isMongo ? mongo : TypeOrmModule.forRootAsync({ useClass: Options })
+@Module({ imports: [database«, KeywrightModule»] })\nclass App {}\n`,
+        'src/seeds/seed.module.ts': `«import { KeywrightModule } from '../keywright.module.js'\n»@Module({ imports: [TypeOrmModule.forRoot(options)«, KeywrightModule»] })\nclass Seeds {}\n`,
+      },
     },
     {
       name: 'says what to write where nothing starts',
@@ -247,19 +223,23 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
       },
     },
     {
-      name: 'casts a client whose member is taken, and starts no statement with a bracket',
+      name: 'keeps the type of a client where declarations are written',
       files: {
         'tsconfig.json': tsconfig({ declaration: true }),
         'src/db.ts': `${KEYS}
-«const keys = keywright(adapter)\n»export const notes = «(»new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension) as unknown as PrismaClient)».note\n`,
+«const keys = keywright(adapter)\n»export const notes = «keys.extend(»new PrismaClient({ adapter«: keys.adapter» })«)».note\n`,
         'src/seed.ts': `${KEYS}
-«const keys = keywright(adapter)\n»new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)».note.deleteMany()\n`,
+«const keys = keywright(adapter)\nkeys.extend(»new PrismaClient({ adapter«: keys.adapter» })«)».note.deleteMany()\n`,
       },
     },
     {
-      name: 'does not use an adapter above its declaration',
-      files: { 'src/db.ts': `${PRISMA}const adapter = make(), prisma = new PrismaClient({ adapter })\n` },
-      manual: ['no statement fits before it'],
+      name: "makes room in a class's field, and finds an adapter in a constant",
+      files: {
+        'src/db.js': `${KEYS}const options = { adapter }
+class Store {
+  client = «(() => {\n    const keys = keywright(options.adapter)\n    return »new PrismaClient(«{ ...»options«, adapter: keys.adapter }»)«.$extends(keys.extension)\n  })()»
+}\n`,
+      },
     },
     {
       name: 'adds no export to a file of server actions',
@@ -269,20 +249,21 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
       },
     },
     {
-      name: "leaves another schema's client alone",
+      name: "leaves another schema's client alone, and a plain script's bundled copy",
       files: {
+        'logs/schema.prisma': 'generator client {\n}\n',
+        'check.js': `${PRISMA}new PrismaClient({ adapter })\n`,
         'src/db.js': `${KEYS}
 «const keys = keywright(adapter)\n»use(new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)»)\n`,
         'src/logs.ts': `${PRISMA.replace('/prisma/', '/logs/')}export const logs = new PrismaClient({ adapter })\n`,
       },
-      manual: ['This client may belong to another schema'],
     },
     {
-      name: 'does not go after read replicas',
+      name: 'goes before read replicas, and leaves their clients alone',
       files: {
-        'src/db.ts': `${PRISMA}export const prisma = new PrismaClient({ adapter }).$extends(readReplicas({ replicas }))\n`,
+        'src/db.ts': `${KEYS}const replica = new PrismaClient({ adapter: other })
+«const keys = keywright(adapter)\n»const prisma = new PrismaClient({ adapter«: keys.adapter» })«.$extends(keys.extension)».$extends(readReplicas({ replicas: [replica] }))\n`,
       },
-      manual: ['readReplicas()'],
     },
     {
       name: 'does not wrap an adapter that Keywright would refuse at start-up',
@@ -293,11 +274,37 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
       manual: ['The adapter may be absent', 'Keywright cannot use @prisma/adapter-d1'],
     },
     {
-      name: 'does not take $on away',
+      name: "moves every client off Prisma 6's Rust engine",
       files: {
-        'src/db.ts': `${PRISMA}export const prisma = new PrismaClient({ adapter })\nprisma.$on('query', log)\n`,
+        ...PRISMA_6,
+        'src/db.ts': `${PRISMA}«import { PrismaBetterSQLite3 } from '@prisma/adapter-better-sqlite3'\nimport { keywright } from './generated/keywright/index.js'\n»
+export class PrismaService extends PrismaClient {«
+  constructor() {
+    const keys = keywright(${successor('process.env.DB')})
+    super({ adapter: keys.adapter })
+    return keys.extend(this)
+  }
+»}\n`,
+        'src/db.test.ts': `${PRISMA}«import { PrismaBetterSQLite3 } from '@prisma/adapter-better-sqlite3'\nimport { keywright } from './generated/keywright/index.js'\n»
+«const keys = keywright(${successor('testUrl')})\n»use(«keys.extend(»new PrismaClient({ ‹datasourceUrl: testUrl›«adapter: keys.adapter» })«)»)\n`,
       },
-      manual: ['src/db.ts calls $on'],
+    },
+    {
+      name: 'moves none where a library makes the client',
+      files: {
+        ...PRISMA_6,
+        'src/app.module.ts': "import { PrismaModule } from 'nestjs-prisma'\n",
+        'src/seed.ts': `${PRISMA}const prisma = new PrismaClient()\n`,
+      },
+      manual: ['nestjs-prisma makes the client'],
+    },
+    {
+      name: 'moves none where one needs the Rust engine',
+      files: {
+        ...PRISMA_6,
+        'src/db.ts': `${PRISMA}const prisma = new PrismaClient()\nprisma.$metrics.json()\n`,
+      },
+      manual: ['src/db.ts uses $metrics'],
     },
     {
       name: 'says what to write for a client without an adapter',
@@ -309,7 +316,14 @@ export const create = () =>« {\n  const keys = keywright(adapter)\n  return» n
 
 describe.each(orms)('init with %s', (orm) => {
   it.each(CASES[orm])('$name', async ({ files, manual = [] }) => {
-    const { home } = projectOf(orm, mapped(files, before))
+    const schema = SCHEMAS.prisma['prisma/schema.prisma']!.replace(
+      '"sqlite"',
+      '"sqlite"\n  url      = env("DB")',
+    )
+    const { home } = projectOf(orm, {
+      ...(orm === 'prisma' && { 'prisma/schema.prisma': schema }),
+      ...mapped(files, before),
+    })
     const planned = await json(home, 'init --dry-run --url file:app.db')
     const edited = Object.keys(files).map((name) => {
       const diff = planned.edits.find(({ file }: { file: string }) => file === name)?.diff ?? ''
@@ -319,7 +333,7 @@ describe.each(orms)('init with %s', (orm) => {
     expect(planned.manual).toMatchObject(
       manual.map((reason) => ({
         reason: expect.stringContaining(reason),
-        code: expect.stringContaining('keywright('),
+        code: expect.stringMatching(/keywright\(/i),
       })),
     )
   })

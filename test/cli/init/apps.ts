@@ -50,7 +50,7 @@ await db.insert(notes).values({ body: 'one' })
     },
   },
   {
-    name: 'Drizzle in CommonJS',
+    name: 'Drizzle in CommonJS, whose seed inserts at once',
     orm: 'drizzle',
     files: {
       ...commonJs('drizzle'),
@@ -59,10 +59,10 @@ import * as schema from './schema'
 
 export const db = drizzle('app.db', { schema })
 `,
-      'src/main.ts': `import { db, kwReady } from './db'
+      'src/main.ts': `import { db } from './db'
 import { notes } from './schema'
 
-void kwReady.then(() => db.insert(notes).values({ body: 'one' }))
+db.transaction((tx) => tx.insert(notes).values({ body: 'one' }).run())
 `,
     },
   },
@@ -109,8 +109,9 @@ await AppDataSource.getRepository(Note).save({ body: 'one' })
     },
   },
   {
-    name: 'TypeORM in CommonJS, as its own template starts it',
+    name: 'TypeORM in CommonJS, which migrates in a callback',
     orm: 'typeorm',
+    setup: false,
     files: {
       ...commonJs('typeorm'),
       'src/data-source.ts': DATA_SOURCE,
@@ -119,6 +120,7 @@ import { Note } from './note'
 
 AppDataSource.initialize()
   .then(async () => {
+    await AppDataSource.runMigrations()
     await AppDataSource.getRepository(Note).save({ body: 'one' })
   })
   .catch((error) => console.error(error))
@@ -126,22 +128,29 @@ AppDataSource.initialize()
     },
   },
   {
-    name: 'TypeORM in NestJS',
+    name: 'TypeORM in NestJS, with a class of options and a factory',
     orm: 'typeorm',
     files: {
       ...commonJs('typeorm'),
       'src/app.module.ts': `import { Module } from '@nestjs/common';
-import { TypeOrmModule } from '@nestjs/typeorm';
+import { TypeOrmModule, type TypeOrmModuleOptions } from '@nestjs/typeorm';
+import { DataSource } from 'typeorm';
 import { Note } from './note';
 
-@Module({
-  imports: [
-    TypeOrmModule.forRootAsync({
-      useFactory: () => ({ type: 'better-sqlite3', database: 'app.db', autoLoadEntities: true }),
-    }),
-    TypeOrmModule.forFeature([Note]),
-  ],
-})
+class Options {
+  createTypeOrmOptions(): TypeOrmModuleOptions {
+    return { type: 'better-sqlite3', database: 'app.db', autoLoadEntities: true };
+  }
+}
+
+const database = process.env.USE_DOCUMENTS
+  ? { module: class Documents {} }
+  : TypeOrmModule.forRootAsync({
+      useClass: Options,
+      dataSourceFactory: (options) => new DataSource(options!).initialize(),
+    });
+
+@Module({ imports: [database, TypeOrmModule.forFeature([Note])] })
 export class AppModule {}
 `,
       'src/main.ts': nestMain(
@@ -167,6 +176,35 @@ import type { Prisma } from './generated/prisma/client.js'
 
 const add = (tx: Prisma.TransactionClient) => tx.note.create({ data: { body: 'one' } })
 await prisma.$transaction((tx) => add(tx))
+`,
+    },
+  },
+  {
+    name: 'Prisma with $on and a read replica',
+    orm: 'prisma',
+    files: {
+      'src/db.ts': `${ADAPTER}
+import { readReplicas } from '@prisma/extension-read-replicas'
+import { PrismaClient } from './generated/prisma/client.js'
+
+export const heard: string[] = []
+
+export function connect(url: string) {
+  const log = [{ level: 'query', emit: 'event' }] as [{ level: 'query'; emit: 'event' }]
+  const primary = new PrismaClient({ adapter: new PrismaBetterSqlite3({ url }, { timestampFormat: 'iso8601' }), log })
+  primary.$on('query', ({ query }) => heard.push(\`primary \${query}\`))
+  const replica = new PrismaClient({ adapter: new PrismaBetterSqlite3({ url }), log })
+  replica.$on('query', ({ query }) => heard.push(\`replica \${query}\`))
+  return primary.$extends(readReplicas({ replicas: [replica] }))
+}
+`,
+      'src/main.ts': `import assert from 'node:assert'
+import { connect, heard } from './db.js'
+
+const prisma = connect('file:app.db')
+const { id } = await prisma.note.create({ data: { body: 'one' } })
+assert.deepEqual(await prisma.note.findMany(), [{ id, body: 'one' }])
+assert.match(heard.join('\\n'), /^primary INSERT.*^replica SELECT/ms)
 `,
     },
   },

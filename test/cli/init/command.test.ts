@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { expect, it } from 'vitest'
+import { chmodSync, rmSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds } from '../../harness/index.ts'
 import { contents, inProcess, json, keywright, node, writeFiles } from '../run.ts'
 import { manifest, projectOf, SCHEMAS, withSqlite } from './projects.ts'
@@ -15,14 +15,93 @@ it('shows what it found and its diff, and writes nothing without a terminal or -
   const { status, stdout, stderr } = await keywright(home, 'init')
   expect([status, stderr]).toEqual([2, expect.stringContaining('Add --yes')])
   expect(stdout).toMatch(/^Drizzle \d+\.\d+\.\d+\n {2}database {2}app.db\n {2}schema {4}src\/schema.ts\n/)
-  expect(stdout).toContain('\n+export const kw = await keywright(db, { schema })\n')
+  expect(stdout).toContain("\n+export const db = withKeywright(drizzle('app.db'), { schema })\n")
   expect((await inProcess(home, 'init --dry-run --yes')).status).toBe(0)
   expect(contents(home)).toEqual(files)
 })
 
-it('prints the code that it cannot place', async () => {
-  const { stdout } = await inProcess(projectOf('drizzle', {}).home, 'init --yes')
-  expect(stdout).toMatch(/To do by hand\n {2}No call of drizzle\(\) is found.*\n\n {4}import \{ keywright \}/)
+it('says once what is left, and exits with 1 until it is done', async () => {
+  const client = "import { PrismaClient } from './generated/prisma/client.js'\nnew PrismaClient(options)\n"
+  const { home } = projectOf('prisma', { 'src/a.ts': client, 'src/b.ts': client })
+  const { status, stdout } = await inProcess(home, 'init --yes')
+  expect([status, stdout.match(/keys\.bind/g)?.length]).toEqual([1, 1])
+  expect(stdout).toMatch(/Not finished.*To do by hand\n {2}src\/a.ts, src\/b.ts: No driver adapter/s)
+  expect((await inProcess(home, 'init --yes')).status).toBe(1)
+})
+
+it.each([
+  [
+    "token: integer('token'), secret: process.env['SECRET']",
+    "token: integer('token'), secret: process.env['SECRET']",
+  ],
+  [
+    "password: config.get('PASSWORD', 'hunter2'), name: 'shop'",
+    "password: config.get('PASSWORD', '***'), name: 'shop'",
+  ],
+  [
+    "authToken: atob('hunter2'), pwd: local ? 'hunter2' : `hunter2`",
+    "authToken: atob('***'), pwd: local ? '***' : `***`",
+  ],
+])('hides only secrets in its diff: %s', async (settings, shown) => {
+  const { home } = projectOf('drizzle', { 'src/db.ts': `${DB['src/db.ts']}const near = { ${settings} }\n` })
+  expect((await inProcess(home, 'init --dry-run')).stdout).toContain(`const near = { ${shown} }`)
+})
+
+it('asks which of the configurations in configs/, and edits the schema and the database of that one', async () => {
+  const dialects = { sqlite: 'better-sqlite3', postgresql: 'node-postgres', mysql: 'mysql2' }
+  const files = Object.entries(dialects).flatMap(([dialect, driver]) => [
+    [
+      `configs/${dialect}.config.ts`,
+      `export default { dialect: '${dialect}', schema: 'src/${dialect}/schema.ts', out: '${dialect}' }`,
+    ],
+    [`src/${dialect}/schema.ts`, SCHEMAS.drizzle['src/schema.ts']],
+    [`src/${dialect}/db.ts`, DB['src/db.ts'].replace('better-sqlite3', driver)],
+  ])
+  const { home } = projectOf('drizzle', Object.fromEntries(files))
+  rmSync(join(home, 'drizzle.config.ts'))
+  expect(await inProcess(home, 'init --yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/configs\/mysql.config.ts, .* Choose one with --config/),
+  })
+  const { edits, next } = await json(home, 'init --yes --config configs/sqlite.config.ts')
+  expect(edits.map(({ file }: { file: string }) => file).sort()).toEqual(
+    ['db', 'keywright-tables', 'schema'].map((name) => `src/sqlite/${name}.ts`),
+  )
+  expect(next).toBe('npx keywright apply setup --config configs/sqlite.config.ts')
+})
+
+it("lists the migration in the chosen one of two data sources, and names that one's script", async () => {
+  const source = (options: string) =>
+    `import { DataSource } from 'typeorm'\nexport default new DataSource({ type: 'better-sqlite3', ${options} })\n`
+  const scripts = {
+    'migrate:cache': 'typeorm migration:run -d src/cache.ts',
+    'migrate:main': 'typeorm migration:run -d src/orm.ts',
+  }
+  const { home, read } = projectOf('typeorm', {
+    'package.json': JSON.stringify({ ...JSON.parse(manifest('typeorm')), scripts }),
+    'src/cache.ts': source("database: 'cache.db', synchronize: true, migrations: []"),
+    'src/orm.ts': source("database: 'app.db'"),
+    'src/main.ts': "import orm from './orm.js'\nawait orm.initialize()\n",
+  })
+  expect((await inProcess(home, 'init --yes')).stderr).toContain('Choose one with --config')
+  expect((await json(home, 'init --yes --config src/orm.ts')).next).toBe('npm run migrate:main')
+  expect(read('src/orm.ts')).toMatch(/migrations: \[KeywrightSetup\d+\]/)
+  expect(read('src/cache.ts')).toContain('migrations: []')
+})
+
+it.each([
+  ['only pushes, also to an empty database', { 'db:push': 'drizzle-kit push' }, {}, 'drop table notes'],
+  [
+    'has migrations that never ran here',
+    {},
+    { 'drizzle/0000_first.sql': 'create table notes (id int);' },
+    '',
+  ],
+])('does not send a project to its migrator that %s', async (_name, scripts, files, sql) => {
+  const manifestText = JSON.stringify({ ...JSON.parse(manifest('drizzle')), scripts })
+  const { home } = projectOf('drizzle', { ...DB, ...files, 'package.json': manifestText })
+  withSqlite(join(home, 'app.db'), (database) => database.exec(sql))
+  expect((await json(home, 'init --dry-run')).next).toBe('npx keywright apply setup')
 })
 
 it('hides passwords in its diff, and keeps them in the file', async () => {
@@ -34,15 +113,24 @@ it('hides passwords in its diff, and keeps them in the file', async () => {
   expect(read('src/db.ts')).toContain(settings)
 })
 
-it("leaves a client on Prisma 6's Rust engine as it is", async () => {
-  const { home } = projectOf('prisma', {
-    'node_modules/@prisma/client/package.json': '{ "version": "6.19.1" }',
-    'src/db.ts': `import { PrismaClient } from '@prisma/client'\nexport default new PrismaClient({ adapter })\n`,
+it("installs the adapter that takes the place of Prisma 6's Rust engine, with the project's package manager", async () => {
+  const { home, read } = projectOf('prisma', {
+    'pnpm-lock.yaml': '',
+    'bin/pnpm': '#!/bin/sh\necho "$@" > installed\nexit 1\n',
+    'node_modules/@prisma/client/package.json': '{ "version": "6.17.1" }',
+    'prisma/schema.prisma': SCHEMAS.prisma['prisma/schema.prisma']!.replace('sqlite', 'mysql'),
+    'src/db.ts': `import { PrismaClient } from '@prisma/client'\nexport default new PrismaClient()\n`,
   })
-  expect(await json(home, 'init --dry-run')).toMatchObject({
-    edits: [{ file: 'prisma/schema.prisma' }],
-    manual: [{ file: 'src/db.ts', reason: expect.stringContaining('engineType = "client"') }],
+  chmodSync(join(home, 'bin/pnpm'), 0o755)
+  const PATH = join(home, 'bin') + delimiter + process.env.PATH
+  expect((await inProcess(home, 'init --dry-run')).stderr).toContain(
+    'Run "pnpm add @prisma/adapter-mariadb@~6.17"',
+  )
+  expect(await keywright(home, 'init --yes', { PATH })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('The install failed'),
   })
+  expect(read('installed')).toBe('add @prisma/adapter-mariadb@~6.17\n')
 })
 
 it('finds the package with the schema in a monorepo, and asks which of several', async () => {
@@ -54,7 +142,7 @@ it('finds the package with the schema in a monorepo, and asks which of several',
     'apps/web/package.json': manifest('drizzle'),
   })
   expect((await inProcess(root, 'init --yes')).stdout).toContain('Next, in packages/db: ')
-  expect(read('src/db.ts')).toContain('keywright(db')
+  expect(read('src/db.ts')).toContain('withKeywright(')
   writeFiles(join(root, 'apps/api'), { 'package.json': manifest('typeorm'), ...SCHEMAS.typeorm })
   expect(await inProcess(root, 'init --yes')).toMatchObject({
     status: 2,
@@ -77,8 +165,12 @@ it.each(databaseKinds.filter((kind) => kind !== 'pglite'))(
     const { home, read } = projectOf('typeorm', {
       '.env': `KW_PORT=${url.port}\nKW_PASSWORD=${decodeURIComponent(url.password)}\n`,
       'src/orm.ts': `import { DataSource } from 'typeorm'\nexport default new DataSource({ ${settings} })\n`,
+      'src/main.ts': "import orm from './orm.js'\nawait orm.initialize()\n",
     })
-    const found = await json(home, 'init --yes').finally(() => database.drop())
+    onTestFinished(database.drop)
+    const found = await json(home, 'init --yes')
+    await json(home, found.next.replace('npx keywright ', '').concat(' --yes'))
+    expect(await json(home, 'status')).toMatchObject({ database: found.database, setUp: true })
     expect(found.database).toContain(url.pathname.split('/').at(-1))
     expect(read(found.files[0])).toContain('keywright_counters')
     expect(read('src/orm.ts')).toMatch(/migrations: \[KeywrightSetup\d+\]/)
@@ -98,6 +190,7 @@ it('gives a new Drizzle project its first migration before the setup', async () 
 
 it('leaves a CommonJS schema one that Node loads', async () => {
   const { home } = projectOf('drizzle', {
+    ...DB,
     'drizzle.config.ts': "export default { dialect: 'sqlite', schema: './tables.cjs' }\n",
     'tables.cjs': `const { sqliteTable, text } = require('drizzle-orm/sqlite-core')
 module.exports = { notes: sqliteTable('notes', { body: text() }) }\n`,
@@ -135,7 +228,7 @@ it.each([
     'an ORM that is too old',
     { 'node_modules/drizzle-orm/package.json': '{ "version": "0.30.1" }' },
     1,
-    'has Drizzle 0.30.1',
+    'has 0.30.1. Run "npm install drizzle-orm@0.45 drizzle-kit@0.31".',
   ],
   [
     "a file of the user's under the name of its own",

@@ -4,7 +4,7 @@
 import { detectOrms } from '../orms/detect.js'
 import { ORMS } from '../orms/index.js'
 import type { LoadedConfig } from '../orms/loading/loaded-config.js'
-import { loadProjectConfig } from '../orms/loading/project-config.js'
+import { configOfOrm, loadProjectConfig } from '../orms/loading/project-config.js'
 import { environmentsOf } from '../project/environment.js'
 import { type Project, shown } from '../project/project.js'
 import { type Environment, withCallers } from '../project/variables.js'
@@ -68,13 +68,10 @@ async function targetUnder(
   if (problem && project.config !== undefined) throw refusal(problem)
 
   const configOf: ConfigOf = async (name) => {
-    const wanted = ORMS.filter((each) => each.name === name)
-    const isLoaded = asked.length === 1 && asked[0] === wanted[0]
-    const found = isLoaded
-      ? { loaded: config, problem }
-      : await loadProjectConfig(project, wanted, environment, url)
-    if (found.problem) throw refusal(found.problem)
-    return found.loaded
+    const isAsked = asked.length === 1 && asked[0]?.name === name
+    if (!isAsked) return configOfOrm(project, name, environment, url)
+    if (problem) throw refusal(problem)
+    return config
   }
   const variables = withCallers(environment.variables)
   const chosen = (target: Omit<DatabaseTarget, 'schema'>): ChosenTarget => ({

@@ -4,13 +4,17 @@ import { contextOf, diffsOf, workspaceOf } from '../changes/workspace.js'
 import type { Run } from '../commands/command.js'
 import { type OpenDatabase, withDatabase } from '../databases/connect.js'
 import type { ListedOrm } from '../orms/index.js'
-import { createsOwnTables } from '../orms/marker.js'
-import type { Orm, OrmContext, SetupRoute } from '../orms/orm.js'
+import { configOfOrm } from '../orms/loading/project-config.js'
 import { allOrNothing } from '../project/all-or-nothing.js'
+import { environmentsOf } from '../project/environment.js'
 import { shown } from '../project/project.js'
+import { SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
 import { canConfirm, confirm } from '../terminal/confirm.js'
 import { usageError } from '../terminal/usage-error.js'
-import { type Findings, findingLines, type InitOutcome, outcomeLines, withoutPasswords } from './report.js'
+import { install } from './packages.js'
+import { type Findings, findingLines, type InitOutcome, outcomeLines } from './report.js'
+import { ownCommand, routeOf } from './route.js'
+import { withoutPasswords } from './secrets.js'
 import { findTarget, type InitTarget, installedVersion } from './target.js'
 import { AppWiring } from './wiring.js'
 
@@ -20,7 +24,7 @@ export interface InitOptions {
   readonly dryRun?: boolean
 }
 
-/** Shows the edits, asks, and makes all of them or none. The database is only read. */
+/** Shows the edits, asks, and makes all of them or none. The database is only read. Work left by hand exits with 1. */
 export async function init(folder: string | undefined, run: Run<InitOptions>): Promise<void> {
   const found = await findTarget(run.project, folder, run.options.orm)
   const moved = found.project.root !== run.project.root
@@ -28,6 +32,10 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
   const { project, orm } = target
   const version = installedVersion(target)
   const { url } = run.options
+  const missing = await orm.missingPackages?.(project, () =>
+    configOfOrm(project, orm.name, environmentsOf(project)[0], url),
+  )
+  await install(project, missing ?? [], run.options)
   const notes = project.dependencies.has('keywright')
     ? []
     : ['Add keywright to the dependencies of this package.']
@@ -59,7 +67,7 @@ async function setUp(
   const setup = await draftMigration(workspace)
   const wiring = new AppWiring(context)
   orm.wire(wiring)
-  const route = await routeOf(workspace.orm, context, database)
+  const route = await routeOf(orm, workspace.orm, context, database)
   const migrates = !setup.needless && !route.skipsMigration
   const edits = diffsOf(project, draft).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
   const findings = { ...known, schemaFiles: wiring.schemaFiles }
@@ -85,21 +93,20 @@ async function setUp(
   }
   const isSetUp = catalog.tables.some(({ name }) => name === 'keywright_format')
   const command = route.whyApply
-    ? 'npx keywright apply setup'
-    : (route.command ?? workspace.orm.migrateCommand)
+    ? ownCommand(context, ['apply', request.change.kind], options)
+    : route.command
+  const doctor = ownCommand(context, ['doctor'], options)
+  const notes = new Set([...known.notes, ...wiring.notes])
+  if (route.whyApply && !isSetUp) notes.add(route.whyApply)
+  if (doctor.includes(SECRET_URL)) notes.add(SECRET_URL_NOTE)
   const outcome: InitOutcome = {
     status: !isNeeded ? 'unchanged' : options.dryRun ? 'planned' : 'written',
     files: files.map((path) => shown(project, path)),
     edits,
     manual: wiring.manual,
-    notes: [...known.notes, ...wiring.notes, ...(route.whyApply && !isSetUp ? [route.whyApply] : [])],
-    next: migrates || !isSetUp ? command : undefined,
+    notes: [...notes],
+    next: isSetUp && !migrates ? undefined : command,
   }
-  terminal.result({ ...findings, ...outcome }, () => outcomeLines(findings, outcome, terminal.colors))
-}
-
-async function routeOf(orm: Orm, { catalog }: OrmContext, database: OpenDatabase): Promise<SetupRoute> {
-  const hasMigrations = !(await orm.history(database)).every(createsOwnTables)
-  const hasTables = catalog.tables.some(({ name }) => !/^(keywright_|_)/.test(name))
-  return hasMigrations || !orm.firstRoute ? {} : orm.firstRoute(hasTables)
+  terminal.result({ ...findings, ...outcome }, () => outcomeLines(findings, outcome, doctor, terminal.colors))
+  if (wiring.manual.length > 0 && !options.dryRun) process.exitCode = 1
 }

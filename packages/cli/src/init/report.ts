@@ -23,14 +23,6 @@ export interface InitOutcome {
   readonly next: string | undefined
 }
 
-/** The lines around an edit are often the connection's settings. */
-export function withoutPasswords(diff: string): string {
-  return diff.replace(
-    /((?:password|secret|token)\w*['"]?\s*[:=][^,;'"`\n]*)(['"`])(?:\\.|(?!\2).)*\2/gi,
-    '$1$2***$2',
-  )
-}
-
 const SHOWN_FILES = 4
 
 export function findingLines(
@@ -45,11 +37,17 @@ export function findingLines(
   ]
 }
 
-export function outcomeLines({ folder }: Findings, outcome: InitOutcome, colors: Colors): string[] {
+/** `doctor` is the command to go on with. */
+export function outcomeLines(
+  { folder }: Findings,
+  outcome: InitOutcome,
+  doctor: string,
+  colors: Colors,
+): string[] {
   const { status, files, edits, manual, notes, next } = outcome
   const summary = {
     written: [
-      'Done.',
+      manual.length > 0 ? 'Not finished: some of the code is left to you.' : 'Done.',
       ...new Set([...edits.map(({ file }) => file), ...files].map((file) => `  wrote  ${file}`)),
     ],
     planned: ['Nothing was written, as this is a dry run.'],
@@ -57,16 +55,24 @@ export function outcomeLines({ folder }: Findings, outcome: InitOutcome, colors:
   }
   return [
     ...summary[status],
-    ...manual.flatMap(({ file, reason, code }) => [
-      '',
-      colors.bold(colors.yellow(`To do by hand${file === undefined ? '' : `, for ${file}`}`)),
-      `  ${reason}:`,
-      '',
-      code.replace(/^(?=.)/gm, '    '),
-    ]),
+    ...handLines(manual, colors),
     ...(notes.length > 0 ? ['', colors.bold('Notes'), ...notes.map((note) => `  ${note}`)] : []),
-    ...(next === undefined || status === 'planned'
-      ? []
-      : ['', `Next${folder === '.' ? '' : `, in ${folder}`}: ${next}`]),
+    ...(status === 'planned' ? [] : ['', `Next${folder === '.' ? '' : `, in ${folder}`}: ${next ?? doctor}`]),
+    ...(status === 'planned' || next === undefined ? [] : [`Then: ${doctor}`]),
   ]
+}
+
+/** Each piece of code once, below every reason for it, and each reason once, with its files. */
+function handLines(manual: readonly HandEdit[], colors: Colors): string[] {
+  const distinct = (values: readonly (string | undefined)[]): string[] => [
+    ...new Set(values.flatMap((each) => each ?? [])),
+  ]
+  return distinct(manual.map(({ code }) => code)).flatMap((code) => {
+    const edits = manual.filter((edit) => edit.code === code)
+    const reasons = distinct(edits.map(({ reason }) => reason)).map((reason) => {
+      const files = distinct(edits.filter((edit) => edit.reason === reason).map(({ file }) => file))
+      return `  ${files.length > 0 ? `${files.join(', ')}: ` : ''}${reason}:`
+    })
+    return ['', colors.bold(colors.yellow('To do by hand')), ...reasons, '', code.replace(/^(?=.)/gm, '    ')]
+  })
 }

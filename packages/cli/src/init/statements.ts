@@ -1,6 +1,6 @@
-import { CannotEdit } from '../orms/orm.js'
 import { isCommonJs } from '../source/imports.js'
 import { append } from '../source/lists.js'
+import { constantFor, placeOf } from '../source/places.js'
 import type { SourceFile } from '../source/source-file.js'
 import { as, endOf, type Node, startOf, variablesIn } from '../source/syntax.js'
 
@@ -8,8 +8,16 @@ import { as, endOf, type Node, startOf, variablesIn } from '../source/syntax.js'
 export function hasFixedExports({ path, program, text }: SourceFile): boolean {
   return (
     /^\s*['"]use server['"]/m.test(text.slice(0, startOf(program.body[0] ?? program))) ||
-    /[/\\](app[/\\](.*[/\\])?(route|page|layout)|\+(server|page|layout)(\.server)?)\.[jt]s$/.test(path)
+    /[/\\](app[/\\](.*[/\\])?(route|page|layout)|\+(server|page|layout)(\.server)?)\.[jt]sx?$/.test(path)
   )
+}
+
+/** Whether the file exports a value, or the constant that takes it. */
+export function isExported(file: SourceFile, value: Node): boolean {
+  const name = constantFor(file, value)?.replaceAll('$', '\\$')
+  const listed = new RegExp(`(export\\s*\\{|export default |exports\\b)[^\\n(]*\\b${name}\\b`)
+  const { statement } = placeOf(file, value)
+  return statement.type.startsWith('Export') || (name !== undefined && listed.test(file.text))
 }
 
 /** `wanted`, numbered if the file already has something of that name. */
@@ -50,10 +58,6 @@ export function exportAfter(
   value: string,
   type = '',
 ): string {
-  if (hasFixedExports(file))
-    throw new CannotEdit(
-      'The framework allows no other export here. Move the connection to a module of its own, and add this there',
-    )
   const name = freeName(file, wanted)
   const usesRequire = isCommonJs(file)
   const declaration = `const ${name}${type && `: ${type}`} = ${value}`

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { belowFloorMessage, isBelowFloor } from '@keywright/sql/internal'
 import { detectOrms, listOrms } from '../orms/detect.js'
 import type { ListedOrm } from '../orms/index.js'
 import type { OrmTooling } from '../orms/tooling.js'
@@ -8,6 +9,7 @@ import { versionOf } from '../project/modules.js'
 import { findProject, type Project, shown } from '../project/project.js'
 import { refusal } from '../terminal/refusal.js'
 import { usageError } from '../terminal/usage-error.js'
+import { installCommand } from './packages.js'
 
 /** A package that uses an ORM. */
 export interface InitTarget {
@@ -53,17 +55,17 @@ function targetsIn(projects: readonly Project[], chosen: ListedOrm | undefined):
 
 /** The ORM's installed version. Throws unless it and Keywright can be imported from the package. */
 export function installedVersion({ project, orm }: InitTarget): string {
-  const { name, from, belowMajor } = orm.release
+  const { name, belowMajor } = orm.release
   const version = versionOf(project, name)
   if (version === undefined)
     throw refusal(`${name} is not installed in ${project.root}. Install the project's dependencies first.`)
-  if (Number.parseInt(version, 10) >= belowMajor || version.localeCompare(from, 'en', { numeric: true }) < 0)
-    throw refusal(
-      `The project has ${orm.title} ${version}. Keywright needs ${from} or later, and before ${belowMajor}.`,
-    )
+  if (isBelowFloor(orm.release, version))
+    throw refusal(belowFloorMessage(orm.release, version, installCommand(project)))
+  if (Number.parseInt(version, 10) >= belowMajor)
+    throw refusal(`The project has ${orm.title} ${version}. Keywright needs a release before ${belowMajor}.`)
   if (versionOf(project, 'keywright') === undefined)
     throw refusal(
-      `The code that init writes imports keywright. Run "npm install keywright" in ${project.root}.`,
+      `The code that init writes imports keywright. Run "${installCommand(project)} keywright" in ${project.root}.`,
     )
   return version
 }

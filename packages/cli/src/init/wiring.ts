@@ -1,7 +1,7 @@
 import { relative } from 'node:path'
 import { CannotEdit, type OrmContext } from '../orms/orm.js'
 import { shown } from '../project/project.js'
-import { bindingsOf, importName } from '../source/imports.js'
+import { bindingsOf } from '../source/imports.js'
 import { appendAfter } from '../source/lists.js'
 import type { SourceFile } from '../source/source-file.js'
 import { sourcesMatching } from '../source/sources.js'
@@ -16,8 +16,11 @@ export interface HandEdit {
   readonly code: string
 }
 
+/** The functions with which an application takes Keywright in. */
+const ENTRY: RegExp = /^(withK|k)eywright$/
+
 const NOT_APPLICATION =
-  /(^|[/\\])(generated|tests?|__tests__|__mocks__|e2e|out)[/\\]|[.-](e2e|e2e-spec)\.\w+$/
+  /(^|[/\\])(generated|tests?|__tests__|__mocks__|e2e|out)[/\\]|[.-](e2e|spec|test)\.\w+$/
 
 /** What one run of `init` does to the application's code. The edits themselves are in the draft. */
 export class AppWiring {
@@ -37,9 +40,11 @@ export class AppWiring {
   /** The application's files whose text matches, without tests and generated code. */
   sources(pattern: RegExp): SourceFile[] {
     const { project, draft } = this.context
-    return sourcesMatching(project, draft, pattern).filter(
-      ({ path }) => !NOT_APPLICATION.test(relative(project.root, path)),
-    )
+    return sourcesMatching(project, draft, pattern).filter((file) => this.isApplication(file))
+  }
+
+  isApplication({ path }: SourceFile): boolean {
+    return !NOT_APPLICATION.test(relative(this.context.project.root, path))
   }
 
   /** Whether the application calls `keywright` already, wherever an earlier run or the user put it. */
@@ -58,8 +63,9 @@ export class AppWiring {
     const notes = this.notes.length
     try {
       edit()
-      const imported = bindingsOf(file).find((binding) => binding.imported === 'keywright')
-      if (imported && keywrightCalls(file).some((call) => startOf(call) < startOf(imported.statement)))
+      const imported = bindingsOf(file).find((binding) => ENTRY.test(binding.imported))
+      const [first] = imported ? file.callsTo(new RegExp(`^${imported.local}$`)) : []
+      if (imported && first && startOf(first) < startOf(imported.statement))
         throw new CannotEdit('The file has imports below its code. Add this by hand')
     } catch (error) {
       if (!(error instanceof CannotEdit)) throw error
@@ -75,9 +81,8 @@ function keywrightCalls(file: SourceFile): Node[] {
   return file.callsTo(new RegExp(`^(keywright${local ? `|${local}` : ''})$`))
 }
 
-/** Imports a type beside `keywright`, and gives its name in the file. */
+/** Imports a type beside the values that the file takes from its module, and gives its name in the file. */
 export function importType(file: SourceFile, module: string, name: string): string {
-  importName(file, module, 'keywright')
   const local = freeName(file, name)
   const last = bindingsOf(file).findLast((binding) => binding.module === module)
   if (last) appendAfter(file, last.node, `type ${name}${local === name ? '' : ` as ${local}`}`)

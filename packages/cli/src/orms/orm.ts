@@ -66,8 +66,8 @@ export interface OrmMigrations {
   writeMigration(migration: NewMigration): Promise<string[]>
   /** The command that runs it. */
   readonly migrateCommand: string
-  /** How `init` departs from the usual route in a project that has no migrations of its own. */
-  firstRoute?(hasTables: boolean): SetupRoute
+  /** How `init` departs from the usual route in a project that has neither migrations nor tables. */
+  firstRoute?(): SetupRoute
 }
 
 /** How Keywright's tables reach the database. Usually a migration is written, and `migrateCommand` runs it. */

@@ -1,5 +1,6 @@
 // What the commands need of an ORM. Each folder here has it in two parts: `detect.ts`, which every command loads,
 // and `index.ts`, which brings in the parsers and is only loaded for a project that uses the ORM.
+import type { OrmFloor } from '@keywright/sql/internal'
 import type { AppWiring } from '../init/wiring.js'
 import type { Project } from '../project/project.js'
 import type { ConfigLoad, LoadedConfig } from './loading/loaded-config.js'
@@ -19,8 +20,8 @@ export interface OrmDetection {
   readonly loadsBesideUrl?: boolean
   /** Dependencies that show the same, with less certainty. */
   readonly packages: readonly string[]
-  /** The package whose version counts, its oldest supported release, and the first major that is too new. */
-  readonly release: { readonly name: string; readonly from: string; readonly belowMajor: number }
+  /** The oldest release that its adapter supports, and the first major that is too new. */
+  readonly release: OrmFloor & { readonly belowMajor: number }
   /** Whether a package that uses the ORM plainly has no schema to read. */
   lacksSchema?(project: Project): boolean
   /** The module of its adapter, if that makes the drivers read 64-bit integers exactly. */
@@ -46,4 +47,14 @@ export interface OrmTooling extends OrmDetection {
   open(context: OrmContext): Orm
   /** Edits the application's code so that it calls Keywright. */
   wire(wiring: AppWiring): void
+  /** What has to be installed before that. `config` loads the configuration. */
+  missingPackages?(project: Project, config: () => Promise<LoadedConfig | undefined>): Promise<string[]>
+  readonly migrator: {
+    /** Matches a script that runs the migrations. */
+    readonly migrates: RegExp
+    /** Matches one that changes the database without them, where the ORM has such a command. */
+    readonly pushes?: RegExp
+    /** The command that runs them for a configuration. Absent where only the project's script knows how. */
+    migrateWith?(project: Project, config: string | undefined): string
+  }
 }

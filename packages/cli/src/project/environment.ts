@@ -1,8 +1,8 @@
-import { existsSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'dotenv'
 import { SCHEMA_FOLDERS } from '../orms/index.js'
-import { foldersUp, type Project, shown } from './project.js'
+import { foldersUp, type Project, shown, workspaceRootOf } from './project.js'
 import { readText } from './read-text.js'
 import { type Environment, withCallers } from './variables.js'
 
@@ -61,7 +61,7 @@ function readVariables(project: Project, fileNames: readonly string[]): Map<stri
 
 /** Nearest first, up to the root of a monorepo. */
 function envFiles(project: Project, fileNames: readonly string[]): string[] {
-  const top = foldersUp(project.root).find(isWorkspaceRoot) ?? project.root
+  const top = workspaceRootOf(project)
   const within = (base: string): string[] =>
     foldersUp(project.cwd).filter(({ length }) => length >= base.length)
   const besideSchemas = SCHEMA_FOLDERS.map((name) => join(project.root, name))
@@ -69,14 +69,6 @@ function envFiles(project: Project, fileNames: readonly string[]): string[] {
   return [...folders]
     .flatMap((folder) => fileNames.map((name) => join(folder, name)))
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false)
-}
-
-function isWorkspaceRoot(folder: string): boolean {
-  const manifest = join(folder, 'package.json')
-  return (
-    existsSync(join(folder, 'pnpm-workspace.yaml')) ||
-    (existsSync(manifest) && /"workspaces"\s*:/.test(readText(manifest)))
-  )
 }
 
 function readEnvFile(path: string): Record<string, string> {

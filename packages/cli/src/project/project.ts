@@ -39,12 +39,28 @@ export function readManifest(path: string): Manifest {
   }
 }
 
-/** The files that the package's scripts name, as the first group of a global `pattern`. */
-export function pathsInScripts({ root }: Project, pattern: RegExp): string[] {
+export function scriptsOf({ root }: Project): Readonly<Record<string, string>> {
   const manifest = join(root, 'package.json')
-  const scripts = existsSync(manifest) ? Object.values(readManifest(manifest).scripts ?? {}) : []
-  const named = scripts.flatMap((script) => [...script.matchAll(pattern)])
-  return [...new Set(named.map(([, path = '']) => resolve(root, path)))].filter(existsSync)
+  return (existsSync(manifest) && readManifest(manifest).scripts) || {}
+}
+
+/** The files that the package's scripts name, as the first group of a global `pattern`. */
+export function pathsInScripts(project: Project, pattern: RegExp): string[] {
+  const named = Object.values(scriptsOf(project)).flatMap((script) => [...script.matchAll(pattern)])
+  return [...new Set(named.map(([, path = '']) => resolve(project.root, path)))].filter(existsSync)
+}
+
+/** The root of the monorepo, or of the package if it is in none. */
+export function workspaceRootOf({ root }: Project): string {
+  return foldersUp(root).find(isWorkspaceRoot) ?? root
+}
+
+function isWorkspaceRoot(folder: string): boolean {
+  const manifest = join(folder, 'package.json')
+  return (
+    existsSync(join(folder, 'pnpm-workspace.yaml')) ||
+    (existsSync(manifest) && /"workspaces"\s*:/.test(readText(manifest)))
+  )
 }
 
 /** A folder and all those above it, nearest first. */

@@ -24,7 +24,7 @@ export class SourceFile {
   }
 
   get isTypeScript(): boolean {
-    return this.path.endsWith('ts')
+    return /tsx?$/.test(this.path)
   }
 
   get program(): Tree['program'] {
@@ -39,6 +39,7 @@ export class SourceFile {
 
   #parse(text: string): Tree {
     const plugins: ParserPlugin[] = ['typescript', 'decorators-legacy']
+    if (/\.(tsx|jsx?)$/.test(this.path)) plugins.push('jsx')
     try {
       return parse(text, { sourceType: 'unambiguous', plugins, attachComment: false, errorRecovery: true })
     } catch (cause) {

@@ -1,3 +1,4 @@
+import { ORM_FLOORS } from '@keywright/sql/internal'
 import type { OrmDetection } from '../tooling.js'
 
 export const drizzle: OrmDetection = {
@@ -6,6 +7,6 @@ export const drizzle: OrmDetection = {
   files: ['drizzle.config.ts', 'drizzle.config.js'],
   configText: /['"]drizzle-kit['"]|\bdialect\s*:/,
   packages: ['drizzle-orm', 'drizzle-kit'],
-  release: { name: 'drizzle-orm', from: '0.45.0', belowMajor: 2 },
+  release: { ...ORM_FLOORS.drizzle, belowMajor: 2 },
   exactAdapter: 'keywright/drizzle',
 }

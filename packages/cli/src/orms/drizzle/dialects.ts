@@ -4,6 +4,8 @@ import type { ConnectionSettings } from '../loading/loaded-config.js'
 interface DrizzleDialect {
   /** The word for the database in Drizzle's modules and functions, as in `pgTable`. */
   readonly family: string
+  /** Matches the modules of Drizzle's drivers for the database. */
+  readonly driverModules: RegExp
   /** The builder of a 32-bit integer. */
   readonly int: string
   /** Whether every key is declared as an `integer` or a `text`, without options. */
@@ -16,12 +18,18 @@ interface DrizzleDialect {
 export const DIALECTS: Readonly<Record<DialectName, DrizzleDialect>> = {
   postgres: {
     family: 'pg',
+    driverModules: /postgres|pg|neon|xata/,
     int: 'integer',
     namesPrimaryKeys: true,
     schemas: { tables: 'public', ledger: 'drizzle' },
   },
-  mysql: { family: 'mysql', int: 'int' },
-  sqlite: { family: 'sqlite', int: 'integer', hasPlainTypes: true },
+  mysql: { family: 'mysql', driverModules: /mysql|planetscale|tidb|singlestore/, int: 'int' },
+  sqlite: {
+    family: 'sqlite',
+    driverModules: /sqlite|libsql|turso|d1|sql-js/,
+    int: 'integer',
+    hasPlainTypes: true,
+  },
 }
 
 /** Any family, in a regular expression. */
@@ -70,6 +78,3 @@ function tlsForPg(ssl: unknown): unknown {
 /** A value of `dialect`, spelled so that it starts with Keywright's name for the database. */
 export const spellDialect = (given: string | undefined): string | undefined =>
   given?.replace('turso', 'sqlite')
-
-/** The migrators that need no `await`. */
-export const SYNCHRONOUS_MIGRATOR: RegExp = /drizzle-orm\/(better-sqlite3|bun-sqlite)\/migrator/

@@ -4,7 +4,9 @@ import { filesUnder } from '../../project/files.js'
 import { type Project, pathsInScripts } from '../../project/project.js'
 import { readText } from '../../project/read-text.js'
 
-const USUAL_CONFIGS: readonly string[] = ['ts', 'js', 'json'].map((ending) => `drizzle.config.${ending}`)
+export const USUAL_CONFIGS: readonly string[] = ['ts', 'js', 'json'].map(
+  (ending) => `drizzle.config.${ending}`,
+)
 
 const IN_SCRIPT = /drizzle-kit\b[^&|;]*?\s--config[\s=]+["']?([^\s"']+)/g
 const CONFIG_NAME = /(config|drizzle).*\.[cm]?[jt]s$/

@@ -1,9 +1,10 @@
+import { shellWord } from '../../terminal/command-line.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
 import { loadConfig } from './config.js'
 import { drizzle } from './detect.js'
 import { editorOf } from './editor.js'
-import { configFiles } from './find-config.js'
+import { configFiles, USUAL_CONFIGS } from './find-config.js'
 import { migrationsOf } from './migrations.js'
 import { declarationsOf, numberColumns, unconvertedIntegers } from './schema/declarations.js'
 import { renamedAsDrizzle } from './schema/default-names.js'
@@ -16,6 +17,12 @@ export const tooling: OrmTooling = {
   configFiles,
   loadConfig,
   wire,
+  migrator: {
+    migrates: /drizzle-kit migrate/,
+    pushes: /drizzle-kit push/,
+    migrateWith: (_project, config = 'drizzle.config.ts') =>
+      `npx drizzle-kit migrate${USUAL_CONFIGS.includes(config) ? '' : ` --config ${shellWord(config)}`}`,
+  },
   open(context: OrmContext): Orm {
     const schema = readSchema(context)
     const { tables, relations } = schema

@@ -16,7 +16,6 @@ const CATCH_UP =
 
 const NO_BASELINE =
   'The project had no migrations, so an empty one named baseline records the schema as it is. Do not use "drizzle-kit push" for this change: it would not keep the rows.'
-const PUSHES = 'The project has no migrations, so none is written. Make later changes with "keywright apply".'
 
 export function migrationsOf(context: OrmContext, schema: DrizzleSchema): OrmMigrations {
   const { draft, catalog } = context
@@ -24,10 +23,12 @@ export function migrationsOf(context: OrmContext, schema: DrizzleSchema): OrmMig
   return {
     migrateCommand: 'npx drizzle-kit migrate',
     review: () => (latestSnapshot(config.folder) || tables().length === 0 ? [] : [NO_BASELINE]),
-    // A project with tables and no migrations pushes its schema, and its migrator would not run.
-    firstRoute: (hasTables) =>
-      hasTables || config.path === undefined
-        ? { skipsMigration: true, whyApply: PUSHES }
+    firstRoute: () =>
+      config.path === undefined
+        ? {
+            skipsMigration: true,
+            whyApply: 'The project has no drizzle.config.ts, so no migration is written.',
+          }
         : { begin: () => writeFirst(context, config) },
     async history(database): Promise<PastMigration[]> {
       // The migrator runs whatever is newer than its last record, so the first ones are those that ran.

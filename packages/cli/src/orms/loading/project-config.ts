@@ -3,7 +3,8 @@
 import { type Project, shown } from '../../project/project.js'
 import type { Environment } from '../../project/variables.js'
 import { redact } from '../../terminal/redact.js'
-import type { ListedOrm } from '../index.js'
+import { refusal } from '../../terminal/refusal.js'
+import { type ListedOrm, ORMS } from '../index.js'
 import type { LoadedConfig } from './loaded-config.js'
 
 export interface ProjectConfig {
@@ -41,6 +42,19 @@ export async function loadProjectConfig(
     const remedy = tooling.loadingRemedy ?? 'Set any variables that it needs, or correct it.'
     return { problem: `${shown(project, path)} cannot be loaded: ${reason}. ${remedy}` }
   }
+}
+
+/** The same for one ORM, by name. Throws if its configuration cannot be loaded. */
+export async function configOfOrm(
+  project: Project,
+  orm: string,
+  environment: Environment,
+  url: string | undefined,
+): Promise<LoadedConfig | undefined> {
+  const named = ORMS.filter(({ name }) => name === orm)
+  const { loaded, problem } = await loadProjectConfig(project, named, environment, url)
+  if (problem) throw refusal(problem)
+  return loaded
 }
 
 /** Many configurations throw without `DATABASE_URL`. Where nothing else sets it, `--url` does. */

@@ -60,7 +60,7 @@ function schemaFiles(project: Project, layout: PrismaLayout): string[] {
 }
 
 /** The schema's files, and the folder of migrations if the configuration names one. */
-export function locateSchema({ project, loaded }: OrmContext): {
+export function locateSchema({ project, loaded }: Pick<OrmContext, 'project' | 'loaded'>): {
   files: string[]
   migrations: string | undefined
 } {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { ORM_FLOORS } from '@keywright/sql/internal'
 import { type Project, readManifest } from '../../project/project.js'
 import type { OrmDetection } from '../tooling.js'
 import { DRIVER_HOSTS } from './dialects.js'
@@ -15,7 +16,7 @@ export const prisma: OrmDetection = {
   files: ['prisma.config.ts', 'prisma/schema.prisma', 'schema.prisma'],
   configText: /prisma\/config|\bdatasource\s*:/,
   packages: ['prisma', '@prisma/client'],
-  release: { name: '@prisma/client', from: '6.19.0', belowMajor: 8 },
+  release: { ...ORM_FLOORS.prisma, belowMajor: 8 },
   lacksSchema: (project) =>
     (project.config ?? firstIn(project, [...CONFIG_FILES, ...USUAL_SCHEMAS]) ?? schemaInManifest(project)) ===
     undefined,

@@ -1,11 +1,20 @@
 import type { DialectName } from '@keywright/sql/internal'
 
+/** The adapter of Prisma 6 that takes the place of its Rust engine. */
+interface RustSuccessor {
+  readonly module: string
+  readonly name: string
+  /** The code of its arguments. `url` is code too, and `folder` holds the schema. */
+  argumentsFor(site: { url: string; folder: string; quote(text: string): string }): string
+}
+
 interface PrismaDialect {
   readonly provider: string
   /** A URL that Prisma accepts, and that leads nowhere. */
   readonly unusedUrl: string
   /** The code that makes the usual driver adapter. */
   readonly adapter: string
+  readonly successor: RustSuccessor
   /** Prisma cuts the name of a constraint to this length. */
   readonly nameLimit: number
   /** The kinds of constraint that take no `map` with a name. */
@@ -21,6 +30,13 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     provider: 'postgresql',
     unusedUrl: 'postgresql://unused.invalid/unused',
     adapter: 'new PrismaPg({ connectionString: process.env.DATABASE_URL })',
+    successor: {
+      module: '@prisma/adapter-pg',
+      name: 'PrismaPg',
+      // The adapter does not read the schema from the URL.
+      argumentsFor: ({ url }) =>
+        `{ connectionString: ${url} }, { schema: /[?&]schema=([^&]+)/.exec(String(${url}))?.[1] }`,
+    },
     nameLimit: 63,
     unnamed: [],
     usualTypes: /^(int|bigint|text)$/,
@@ -30,6 +46,11 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     provider: 'mysql',
     unusedUrl: 'mysql://unused.invalid/unused',
     adapter: 'new PrismaMariaDb(settings)',
+    successor: {
+      module: '@prisma/adapter-mariadb',
+      name: 'PrismaMariaDb',
+      argumentsFor: ({ url, quote }) => `String(${url}).replace(/^mysql:/, ${quote('mariadb:')})`,
+    },
     nameLimit: 64,
     unnamed: ['primary'],
     usualTypes: /^(int|bigint)$/,
@@ -39,6 +60,16 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     provider: 'sqlite',
     unusedUrl: 'file:unused.db',
     adapter: 'new PrismaBetterSqlite3({ url: process.env.DATABASE_URL })',
+    successor: {
+      module: '@prisma/adapter-better-sqlite3',
+      name: 'PrismaBetterSQLite3',
+      // The Rust engine starts a path at the schema, takes options behind it, and stores times as numbers.
+      argumentsFor({ url, folder, quote }): string {
+        const fromRoot = folder && `.replace(/^file:(?!\\/|\\w:)/, ${quote(`file:${folder}/`)})`
+        const path = `String(${url})${fromRoot}.replace(/\\?.*/, ${quote('')})`
+        return `{ url: ${path} }, { timestampFormat: ${quote('unixepoch-ms')} }`
+      },
+    },
     nameLimit: 10_000,
     unnamed: ['primary', 'foreign'],
     usualTypes: /./,

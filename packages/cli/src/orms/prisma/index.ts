@@ -1,3 +1,4 @@
+import { shellWord } from '../../terminal/command-line.js'
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
@@ -8,7 +9,7 @@ import { editorOf } from './editor.js'
 import { migrationsOf } from './migrations.js'
 import { declarationsOf } from './schema/declarations.js'
 import { joinTablesOf, readSchema, relationsOf } from './schema.js'
-import { wire } from './wire.js'
+import { missingPackages, wire } from './wire.js'
 
 export const tooling: OrmTooling = {
   ...prisma,
@@ -16,6 +17,15 @@ export const tooling: OrmTooling = {
   configFiles,
   loadConfig,
   wire,
+  missingPackages,
+  migrator: {
+    migrates: /prisma migrate deploy/,
+    pushes: /prisma db push/,
+    migrateWith(project, config = ''): string {
+      const flag = ` --${config.endsWith('.prisma') ? 'schema' : 'config'} ${shellWord(config)}`
+      return `npx prisma migrate deploy${project.config === undefined ? '' : flag}`
+    },
+  },
   open(context: OrmContext): Orm {
     const { draft, catalog } = context
     const schema = readSchema(context)

@@ -16,8 +16,6 @@ const UNFINISHED = 'finished_at is null or rolled_back_at is not null'
 
 const NO_BASELINE =
   'The project has no earlier migration, so Prisma will not run this one on a database that has tables (P3005). Baseline the database, or run the file with "prisma db execute --file". Do not use "prisma db push" or accept a reset: they would not keep the rows.'
-const PUSHES =
-  'The project has no migrations of its own, and Prisma runs none until the database has a baseline.'
 
 export function migrationsOf(context: OrmContext, schema: PrismaSchema): OrmMigrations {
   const { draft, catalog } = context
@@ -44,7 +42,7 @@ export function migrationsOf(context: OrmContext, schema: PrismaSchema): OrmMigr
       const isEmpty = catalog.tables.every(({ name }) => /^(_prisma|keywright)_/.test(name))
       return past.length > 0 || isEmpty ? [] : [NO_BASELINE]
     },
-    firstRoute: (hasTables) => (hasTables ? { whyApply: PUSHES } : { command: 'npx prisma migrate dev' }),
+    firstRoute: () => ({ command: 'npx prisma migrate dev' }),
     async history(database): Promise<PastMigration[]> {
       const done = await readMigratorRecord(database, catalog, LEDGER, 'migration_name', UNFINISHED)
       return past.map(({ name, path }) => ({

@@ -1,72 +1,101 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AppWiring } from '../../init/wiring.js'
+import { ProjectDraft } from '../../project/draft.js'
 import { versionOf } from '../../project/modules.js'
-import { bindingsOf, importName, relativeImport } from '../../source/imports.js'
+import type { Project } from '../../project/project.js'
+import { importName, relativeImport } from '../../source/imports.js'
 import type { SourceFile } from '../../source/source-file.js'
-import { CannotEdit } from '../orm.js'
+import type { LoadedConfig } from '../loading/loaded-config.js'
 import { locateSchema } from './config.js'
 import { DIALECTS } from './dialects.js'
 import { blocksOf, blockValue, type PrismaBlock } from './schema/blocks.js'
-import { clientsIn, wireClient } from './wire/client.js'
-import { addGenerator, prismaGenerate } from './wire/generator.js'
+import { wireClient } from './wire/client.js'
+import { giveAdapter, hasRustEngine, isClientGenerator, obstacleToMove, setEngine } from './wire/engine.js'
+import { addGenerator, outputFor, prismaGenerate } from './wire/generator.js'
+import { sitesOfSchema } from './wire/origins.js'
+import { adapterOf, type ClientSite, isReplica, isWired, sitesIn } from './wire/sites.js'
 
 const NOT_FOUND = 'No "new PrismaClient" is found in this package. Make the client like this'
+const LIBRARY_CLIENT = /\bPrismaModule\b[^}]*\} from ['"]nestjs-prisma['"]/
+const MOVED =
+  "The clients now use a driver adapter, which reads the URL in its own way: see to the pool's size and to TLS before you deploy."
 
 export function wire(wiring: AppWiring): void {
   const { context } = wiring
   const { project, draft, catalog } = context
   const { files } = locateSchema(context)
   wiring.schemaFiles.push(...files.map((path) => wiring.shown(path)))
-  const sites = wiring
-    .sources(/\bPrismaClient\b/)
-    .flatMap((file) => clientsIn(file).map((_call, at) => ({ file, at })))
+  const blocks = (): PrismaBlock[] => files.flatMap((path) => blocksOf(draft, path))
+  const all = sitesOfSchema(wiring, files, blocks())
+  const inApplication = all.filter(({ file }) => wiring.isApplication(file))
   // The application's own client comes before those of its scripts.
-  const main = sites.find(({ file }) => /\bexports?\b/.test(file.text)) ?? sites[0]
-  const blocks = files.flatMap((path) => blocksOf(draft, path))
-  const output = addGenerator(context, blocks, main?.file)
-  if (draft.changes().length > 0 || !existsSync(join(output, 'index.js')))
-    wiring.afterSave = () => prismaGenerate(context, output)
-  if (wiring.isDone) return
-  const moduleFor = (file: SourceFile): string => relativeImport(project, file, join(output, 'index.ts'))
-  const byHand = (module: string): string =>
-    [
-      `import { keywright } from '${module}'`,
-      '',
-      `const keys = keywright(${DIALECTS[catalog.dialect].adapter})`,
-      'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
-      'const kw = keys.bind(prisma)',
-    ].join('\n')
-  const hasRustEngine =
-    versionOf(project, '@prisma/client')?.startsWith('6.') &&
-    !blocks.some((block) => blockValue(block, 'engineType') === 'client')
-  const hasSeveral = new Set(sites.flatMap(({ file }) => originsIn(file))).size > 1
-  for (const { file, at } of sites)
-    wiring.attempt(file, byHand(moduleFor(file)), () => {
-      // The extension refuses every model that its own schema lacks.
-      if (hasSeveral && !originsIn(file).every((origin) => originsOf(blocks).includes(origin)))
-        throw new CannotEdit('This client may belong to another schema. If it does not, make it like this')
-      if (hasRustEngine)
-        throw new CannotEdit(
-          'Prisma 6 needs engineType = "client" in its generator, and a driver adapter. Then run init again, or make the client like this',
-        )
-      wireClient(wiring, file, at, importName(file, moduleFor(file), 'keywright'))
-    })
-  if (sites.length === 0) wiring.leave(NOT_FOUND, byHand(`./${wiring.shown(output)}/index.js`))
+  const main = inApplication.find(({ file }) => /\bexports?\b/.test(file.text)) ?? inApplication[0]
+  const [libraryUser] = wiring.sources(LIBRARY_CLIENT)
+  const output = addGenerator(context, blocks(), main?.file)
+  const byHand = [
+    `import { keywright } from './${wiring.shown(output)}/index.js'`,
+    '',
+    `const keys = keywright(${DIALECTS[catalog.dialect].adapter})`,
+    'const prisma = new PrismaClient({ adapter: keys.adapter }).$extends(keys.extension)',
+    'const kw = keys.bind(prisma)',
+  ].join('\n')
+
+  const moves = hasRustEngine(project, blocks())
+  const obstacle = moves ? obstacleToMove(wiring, all) : undefined
+  if (libraryUser) {
+    const reason =
+      'nestjs-prisma makes the client out of reach. Provide a PrismaService of your own, and run init again. Or make the client like this'
+    wiring.leave(reason, byHand, wiring.shown(libraryUser.path))
+  } else if (!main) {
+    if (!wiring.isDone) wiring.leave(NOT_FOUND, byHand)
+  } else if (obstacle) {
+    const remedy =
+      'Change that, and run init again. Or set engineType = "client", and make each client like this'
+    wiring.leave(`Keywright does not run on Prisma 6's Rust engine, and ${obstacle}. ${remedy}`, byHand)
+  } else {
+    if (moves) move(wiring, all, blocks)
+    // A test's client writes rows too, unless it is given a mock. One that has just got its adapter is not.
+    const sites = (moves ? all : inApplication).filter((site) => !isWired(site) && !isReplica(site))
+    const moduleFor = (file: SourceFile): string =>
+      relativeImport(project, file, join(outputFor(context, blocks(), file), 'index.ts'))
+    for (const site of sites) {
+      const module = moduleFor(site.file)
+      wiring.attempt(site.file, byHand, () =>
+        wireClient(wiring, site, importName(site.file, module, 'keywright')),
+      )
+    }
+  }
+  const isGenerated = ['index.js', 'index.ts'].some((name) => existsSync(join(output, name)))
+  if (draft.changes().length > 0 || !isGenerated) wiring.afterSave = () => prismaGenerate(context, output)
 }
 
-/** The folder that names a generated client, however a path or an alias leads to it. */
-const originOf = (path: string): string =>
-  path.replace(/(\/(client|index|edge))*(\.[cm]?[jt]s)?\/?$/, '').replace(/.*\//, '')
+function move(wiring: AppWiring, sites: readonly ClientSite[], blocks: () => PrismaBlock[]): void {
+  const datasource = blocks().find(({ kind }) => kind === 'datasource') as PrismaBlock
+  for (const site of sites) if (!adapterOf(site)) giveAdapter(wiring, site, datasource)
+  // An edit moves the blocks behind it, so the last one goes first.
+  for (const generator of blocks().filter(isClientGenerator).reverse()) setEngine(wiring, generator)
+  wiring.notes.push(MOVED)
+}
 
-function originsIn(file: SourceFile): string[] {
-  return bindingsOf(file).flatMap(({ imported, module }) =>
-    imported === 'PrismaClient' ? originOf(module) : [],
+/** The adapter that a project on the Rust engine has yet to install, in the release of its client. */
+export async function missingPackages(
+  project: Project,
+  config: () => Promise<LoadedConfig | undefined>,
+): Promise<string[]> {
+  const version = versionOf(project, '@prisma/client') ?? ''
+  if (!version.startsWith('6.')) return []
+  const draft = new ProjectDraft()
+  const blocks = locateSchema({ project, loaded: await config() }).files.flatMap((path) =>
+    blocksOf(draft, path),
   )
-}
-
-function originsOf(blocks: readonly PrismaBlock[]): string[] {
-  return blocks
-    .filter((block) => /^prisma-client(-js)?$/.test(blockValue(block, 'provider') ?? ''))
-    .map((block) => originOf(blockValue(block, 'output') ?? '@prisma/client'))
+  const provider = blockValue(
+    blocks.find(({ kind }) => kind === 'datasource'),
+    'provider',
+  )
+  const module = Object.values(DIALECTS).find((each) => each.provider === provider)?.successor.module
+  const isNeeded =
+    hasRustEngine(project, blocks) && sitesIn(project.root, draft).some((site) => !adapterOf(site))
+  if (!module || !isNeeded || versionOf(project, module)?.startsWith('6.')) return []
+  return [`${module}@~${version.split('.').slice(0, 2).join('.')}`]
 }

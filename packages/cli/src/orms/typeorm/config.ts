@@ -47,8 +47,9 @@ export function readConfig(context: OrmContext): TypeOrmConfig {
   )
   const own = listing.find(({ path }) => loaded?.files.includes(path))
   // A compiled data source has run none of the source files.
-  const ranSource = files.some(({ path }) => loaded?.files.includes(path))
-  const dataSource = own ?? (ranSource && project.config !== undefined ? undefined : listing[0])
+  const ranSource =
+    /\.[cm]?ts$/.test(loaded?.path ?? '') || files.some(({ path }) => loaded?.files.includes(path))
+  const dataSource = own ?? (ranSource ? undefined : listing[0])
   const migrationFiles = (ranSource && listedAmong(files, loaded?.migrations)) || files
   return {
     files,

@@ -1,3 +1,4 @@
+import { ORM_FLOORS } from '@keywright/sql/internal'
 import type { OrmDetection } from '../tooling.js'
 
 export const typeorm: OrmDetection = {
@@ -7,6 +8,6 @@ export const typeorm: OrmDetection = {
   configText: /\b(DataSource|TypeOrmModule)\b/,
   loadsBesideUrl: true,
   packages: ['typeorm'],
-  release: { name: 'typeorm', from: '0.3.31', belowMajor: 2 },
+  release: { ...ORM_FLOORS.typeorm, belowMajor: 2 },
   exactAdapter: 'keywright/typeorm',
 }

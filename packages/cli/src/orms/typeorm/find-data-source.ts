@@ -27,7 +27,9 @@ export function dataSourceFiles(project: Project): string[] {
     files.filter(isRoot),
     files.filter((file) => dataSourcesMadeIn(file).length > 0).slice(0, 1),
   ]
-  return (choices.find(({ length }) => length > 0) ?? []).map(({ path }) => path)
+  const paths = (choices.find(({ length }) => length > 0) ?? []).map(({ path }) => path)
+  const ofApplication = paths.filter((path) => !/seed/i.test(path.slice(project.root.length)))
+  return ofApplication.length > 0 ? ofApplication : paths
 }
 
 /** Whether a file is a program or a part of one, and so not ours to run. What a script or `--config` names is. */

@@ -23,6 +23,7 @@ export const tooling: OrmTooling = {
   loadingRemedy:
     'Set any variables that it needs, or export a data source and name its file with --config: a compiled one will do.',
   wire,
+  migrator: { migrates: /migration:run/ },
   open(context: OrmContext): Orm {
     const config = readConfig(context)
     // Edits change neither which entities there are, nor their files.

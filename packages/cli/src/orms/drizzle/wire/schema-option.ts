@@ -26,9 +26,9 @@ export function schemaEntries({ entries }: DrizzleConfig): SourceFile[] {
   return index ? [index] : own
 }
 
-/** Imports the schema's files below `keywright`, and gives the options that pass their tables. */
+/** Imports the schema's files below Keywright, and gives the options that pass their tables. */
 export function importSchema(project: Project, file: SourceFile, entries: readonly SourceFile[]): string {
-  let anchor = bindingsOf(file).find(({ imported }) => imported === 'keywright')?.statement as Node
+  let anchor = bindingsOf(file).find(({ imported }) => imported === 'withKeywright')?.statement as Node
   const usesRequire = isCommonJs(file)
   const names = entries.map(({ path }) => {
     const present = importsOf(file, path).find(({ imported }) => imported === (usesRequire ? 'default' : '*'))

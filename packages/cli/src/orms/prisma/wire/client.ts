@@ -7,60 +7,38 @@ import {
   hasFixedExports,
   insertAfter,
   insertBefore,
+  isExported,
 } from '../../../init/statements.js'
 import type { AppWiring } from '../../../init/wiring.js'
 import { filesUnder } from '../../../project/files.js'
 import { foldersUp } from '../../../project/project.js'
 import { constantOf } from '../../../source/constants.js'
-import { originalName } from '../../../source/imports.js'
+import { append } from '../../../source/lists.js'
 import { ancestorsOf, constantFor, isFunction, mayBeAbsent, placeOf } from '../../../source/places.js'
 import type { SourceFile } from '../../../source/source-file.js'
-import {
-  as,
-  type CallNode,
-  endOf,
-  findAll,
-  type Node,
-  type NodeOf,
-  startOf,
-  variablesIn,
-} from '../../../source/syntax.js'
+import { as, endOf, findAll, type Node, type NodeOf, startOf, variablesIn } from '../../../source/syntax.js'
 import { callsTo, nameOf, optionOf, propertyOf } from '../../../source/values.js'
 import { CannotEdit } from '../../orm.js'
-
-type ClientCall = CallNode | NodeOf<'NewExpression'>
+import { adapterOf, type ClientCall, type ClientSite } from './sites.js'
 
 const LIKE_THIS = 'Make the client like this'
 
-/** Each `new PrismaClient(...)`, and each `super(...)` of a subclass. A subclass without one stands for itself. */
-export function clientsIn(file: SourceFile): Node[] {
-  const isClient = (node: Node | null | undefined): boolean =>
-    !!node && originalName(file, node) === 'PrismaClient'
-  const subclasses = file.findAll('ClassDeclaration').filter(({ superClass }) => isClient(superClass))
-  return [
-    ...file.findAll('NewExpression').filter(({ callee }) => isClient(callee)),
-    ...subclasses.map(
-      (node) => findAll(node, 'CallExpression').find(({ callee }) => callee.type === 'Super') ?? node,
-    ),
-  ]
-}
-
 /** Passes the client's adapter through `keywright`, and extends the client. Edits go from the file's end upwards. */
-export function wireClient(wiring: AppWiring, file: SourceFile, at: number, keywright: string): void {
-  const find = (): ClientCall => clientsIn(file)[at] as ClientCall
-  const adapter = propertyOf(find().arguments?.[0], 'adapter')
-  if (!adapter)
+export function wireClient(wiring: AppWiring, site: ClientSite, keywright: string): void {
+  const { file, find } = site
+  const given = adapterOf(site)
+  if (!given)
     throw new CannotEdit(
       `No driver adapter is found in the client's options, and Keywright needs one. ${LIKE_THIS}`,
     )
-  assertStarts(wiring, file, adapter.value)
+  assertStarts(file, given.value)
+  if (given.holder !== undefined) nameAdapter(site, given.holder)
   openArrow(file, find())
-  if (!fitsBefore(file, find()))
-    throw new CannotEdit(`The client is made where no statement fits before it. ${LIKE_THIS}`)
+  if (!fitsBefore(file, find())) encloseInArrow(site)
   const keys = freeName(file, 'keys')
   if (find().type === 'CallExpression') extendSubclass(wiring, file, find(), keys)
   else extendInstance(wiring, file, find, keys)
-  const property = propertyOf(find().arguments[0], 'adapter') ?? adapter
+  const property = propertyOf(find().arguments[0], 'adapter') as NodeOf<'ObjectProperty'>
   const surplus = file.indentOf(property).length - file.indentOf(placeOf(file, find()).statement).length
   const text = file.textOf(property.value)
   const value = text.includes('`')
@@ -69,6 +47,15 @@ export function wireClient(wiring: AppWiring, file: SourceFile, at: number, keyw
   if (property.shorthand) file.insert(endOf(property), `: ${keys}.adapter`)
   else file.splice(startOf(property.value), endOf(property.value), `${keys}.adapter`)
   insertBefore(file, placeOf(file, find()).statement, `const ${keys} = ${keywright}(${value})`)
+}
+
+/** Spells out, among the client's own options, the adapter that a constant holds. */
+function nameAdapter({ file, find }: ClientSite, holder: string): void {
+  const options = find().arguments[0] as Node
+  const entry = `adapter: ${holder}.adapter`
+  const literal = as(options, 'ObjectExpression')
+  if (literal) append(file, literal, entry)
+  else file.splice(startOf(options), endOf(options), `{ ...${holder}, ${entry} }`)
 }
 
 /** Whether the adapter's expression can move above the client's statement, and still see its variables. */
@@ -82,17 +69,42 @@ function fitsBefore(file: SourceFile, client: ClientCall): boolean {
     .every(({ id }) => findAll(id, 'Identifier').every(({ name }) => !used.has(name)))
 }
 
-/** What `keywright` or its extension would refuse when the application starts. */
-function assertStarts(wiring: AppWiring, file: SourceFile, adapter: Node): void {
+/** Makes room for a statement where there is none, as in a class's field, with a function that is called at once. */
+function encloseInArrow({ file, find }: ClientSite): void {
+  const whole = extensionsOf(file, find()).at(-1) ?? find()
+  if (find().type === 'CallExpression' || findAll(whole, 'AwaitExpression').length > 0)
+    throw new CannotEdit(`The client is made where no statement fits before it. ${LIKE_THIS}`)
+  file.splice(startOf(whole), endOf(whole), `(() => ${file.textOf(whole)})()`)
+  openArrow(file, find())
+}
+
+/** What `keywright` would refuse when the application starts. */
+function assertStarts(file: SourceFile, adapter: Node): void {
   if (mayBeAbsent(constantOf(file, adapter)))
     throw new CannotEdit(`The adapter may be absent, and Keywright needs one. ${LIKE_THIS}`)
   const refused = /@prisma\/adapter-(d1|mssql)\b/.exec(file.text)?.[0]
   if (refused)
     throw new CannotEdit(`Keywright cannot use ${refused}. With another adapter, make the client like this`)
-  if (wiring.sources(/\breadReplicas\(/).length > 0)
-    throw new CannotEdit(
-      `readReplicas() must be the last extension. Make the primary's client like this, and add it behind`,
+}
+
+/** The calls of `$extends` that follow a client directly, in their order. */
+function extensionsOf(file: SourceFile, client: Node): Node[] {
+  const [member, call] = ancestorsOf(file, client)
+  const isExtended = nameOf(member) === '$extends' && call?.type === 'CallExpression'
+  return isExtended ? [call, ...extensionsOf(file, call)] : []
+}
+
+/** Other extensions that are applied elsewhere come after Keywright's. */
+function noteLaterExtensions(wiring: AppWiring, own: number): number {
+  const all = wiring
+    .sources(/\.\$extends\(/)
+    .flatMap((file) => file.callsTo(/^\$extends$/).map((call) => file.textOf(call.arguments[0] ?? call)))
+  const others = all.filter((argument) => !/\.extension$|readReplicas/.test(argument))
+  if (others.length > own)
+    wiring.notes.push(
+      "If another extension adds nested writes or replaces filters, move Keywright's behind it.",
     )
+  return all.filter((argument) => !/\.extension$/.test(argument)).length
 }
 
 /** Gives `() => new PrismaClient()` a body, so that a statement can go before the client. */
@@ -113,20 +125,6 @@ function openArrow(file: SourceFile, client: Node): void {
   )
 }
 
-/** An extended client has no `$on`. Calls inside `allowed` are made on the client before it is extended. */
-function assertNoListeners(wiring: AppWiring, own: SourceFile, allowed?: Node): void {
-  const inside = new Set<number>(allowed ? callsTo(allowed, /^\$on$/).map(startOf) : [])
-  const listening = wiring
-    .sources(/\.\$on\b/)
-    .find((file) =>
-      file.callsTo(/^\$on$/).some((call) => file.path !== own.path || !inside.has(startOf(call))),
-    )
-  if (listening)
-    throw new CannotEdit(
-      `${wiring.shown(listening.path)} calls $on, which an extended client lacks. Call it before $extends, and otherwise make the client like this`,
-    )
-}
-
 /** The constructor returns the extended client, which inherits the subclass's members. */
 function extendSubclass(wiring: AppWiring, file: SourceFile, call: ClientCall, keys: string): void {
   const around = ancestorsOf(file, call)
@@ -140,51 +138,36 @@ function extendSubclass(wiring: AppWiring, file: SourceFile, call: ClientCall, k
     throw new CannotEdit(
       `The subclass returns another client or has #private members. ${LIKE_THIS}, in a provider`,
     )
-  if (wiring.sources(/\.\$extends\(/).length > 0)
-    throw new CannotEdit(`The client has other extensions, and Keywright's goes after them. ${LIKE_THIS}`)
-  assertNoListeners(wiring, file, body)
-  const cast = file.isTypeScript ? ' as unknown as this' : ''
-  insertAfter(file, body.body.at(-1) as Node, `return this.$extends(${keys}.extension)${cast}`)
+  noteLaterExtensions(wiring, 0)
+  insertAfter(file, body.body.at(-1) as Node, `return ${keys}.extend(this)`)
 }
 
 function extendInstance(wiring: AppWiring, file: SourceFile, find: () => ClientCall, keys: string): void {
-  assertNoListeners(wiring, file)
   const client = find()
-  const around = ancestorsOf(file, client)
-  let links = 0
-  while (nameOf(around[links * 2]) === '$extends' && around[links * 2 + 1]?.type === 'CallExpression') links++
-  const chain = around[links * 2 - 1] ?? client
-  const extensions = wiring.sources(/\.\$extends\(/).flatMap((each) => each.callsTo(/^\$extends$/))
-  const { statement, between, isTopLevel } = placeOf(file, chain)
-  const name = constantFor(file, chain)
-  const end = endOf(chain)
+  const links = extensionsOf(file, client)
+  const whole = links.at(-1) ?? client
+  const { statement, between, isTopLevel } = placeOf(file, whole)
+  const name = constantFor(file, whole)
   const declares = emitsDeclarations(wiring.context.project, file)
-  const isOperand = /^((Optional)?Member|TSNonNull)Expression$/.test(around[0]?.type ?? '')
-  // A statement that starts with a bracket would continue the line above, and passes on no type anyway.
-  const keepsType =
-    file.isTypeScript &&
-    !(isOperand && startOf(client) === startOf(statement)) &&
-    links === 0 &&
-    !optionOf(client.arguments[0], 'omit') &&
-    (declares || isTypeNeeded(wiring))
-  const cast = keepsType ? ` as unknown as ${file.textOf(client.callee)}` : ''
-  const gap = links > 0 ? (/\s*(?=\.\$extends)/.exec(file.text.slice(endOf(client)))?.[0] ?? '') : ''
+  const needsType = file.isTypeScript && (declares || isTypeNeeded(wiring))
+  const keepsType = links.length === 0 && (needsType || wiring.sources(/\.\$on\b/).length > 0)
+  // readReplicas() has to stay the last extension.
+  const replicasAt = links.findIndex((link) => callsTo(link, /^readReplicas$/).length > 0)
+  const before = [client, ...links].at(replicasAt) as Node
+  const [start, end] = [startOf(client), endOf(before)]
+  const gap = links.length > 0 ? (/\s*(?=\.\$extends)/.exec(file.text.slice(endOf(client)))?.[0] ?? '') : ''
+  const extensions = noteLaterExtensions(wiring, links.length)
   // A cached client outlives `keys`, and one that is extended again is not the final one.
   const isFinal =
-    between.every(({ type }) => type.startsWith('VariableDeclar')) && extensions.length === links
-  if (name !== undefined && isTopLevel && isFinal && !declares && !hasFixedExports(file))
-    exportAfter(file, statement, 'kw', `${keys}.bind(${name})`)
-  else
+    between.every(({ type }) => type.startsWith('VariableDeclar')) && extensions === links.length
+  const isShared = name !== undefined && isTopLevel && isExported(file, whole) && !hasFixedExports(file)
+  if (isShared && isFinal && !declares) exportAfter(file, statement, 'kw', `${keys}.bind(${name})`)
+  else if (/\bexports?\b/.test(file.text))
     wiring.notes.push(
-      `For kw.put, key maps and the rest of the handle, call ${keys}.bind(client) in ${wiring.shown(file.path)} with the final client.`,
+      'For kw.put, key maps and the rest of the handle, call keys.bind(client) with the final client.',
     )
-  if (extensions.length > links)
-    wiring.notes.push(
-      `If another extension adds nested writes or replaces filters, move ${keys}.extension behind it.`,
-    )
-  const needsBrackets = keepsType && isOperand
-  file.insert(end, `${gap}.$extends(${keys}.extension)${cast}${needsBrackets ? ')' : ''}`)
-  if (needsBrackets) file.insert(startOf(client), '(')
+  file.insert(end, keepsType ? ')' : `${gap}.$extends(${keys}.extension)`)
+  if (keepsType) file.insert(start, `${keys}.extend(`)
 }
 
 /** An extended client's type fits neither `PrismaClient` nor `Prisma.TransactionClient`, which code may ask for. */

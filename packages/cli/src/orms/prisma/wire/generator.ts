@@ -17,13 +17,8 @@ export function addGenerator(
   blocks: readonly PrismaBlock[],
   client: SourceFile | undefined,
 ): string {
-  const { project, draft } = context
-  const generatorOf = (provider: RegExp): PrismaBlock | undefined =>
-    blocks.find((block) => block.kind === 'generator' && provider.test(blockValue(block, 'provider') ?? ''))
-  const outputOf = (block: PrismaBlock | undefined): string | undefined => {
-    const output = blockValue(block, 'output')
-    return block && output !== undefined ? resolve(dirname(block.path), output) : undefined
-  }
+  const { project } = context
+  const generatorOf = (provider: RegExp): PrismaBlock | undefined => generatorsOf(blocks, provider)[0]
   const present = outputOf(generatorOf(/keywright-prisma/))
   if (present !== undefined) return present
   const prismas = generatorOf(/^prisma-client(-js)?$/)
@@ -33,20 +28,56 @@ export function addGenerator(
   const isBeside = sibling !== undefined && writesSource && !sibling.includes('node_modules')
   const parent = isBeside ? dirname(sibling) : join(client ? dirname(client.path) : project.root, 'generated')
   const folder = join(parent, existsSync(join(parent, 'keywright')) ? 'keywright-generated' : 'keywright')
-  const settings = Object.entries({
-    provider: PROVIDER,
-    output: slashed(relative(dirname(anchor.path), folder)).replace(/^(?!\.)/, './'),
-    // A compiler would not copy index.js to its output folder.
-    ...(!writesSource && client?.isTypeScript && { generatedFileExtension: 'ts' }),
-  })
-  const width = Math.max(...settings.map(([name]) => name.length))
-  const text = draft.read(anchor.path) ?? ''
-  const indent = /^([ \t]+)provider\b/m.exec(text)?.[1] ?? '  '
-  const lines = settings.map(([name, value]) => `${indent}${name.padEnd(width)} = ${JSON.stringify(value)}\n`)
-  const end = anchor.close + (/^.*/.exec(text.slice(anchor.close))?.[0].length ?? 0)
-  draft.splice(anchor.path, end, end, `\n\ngenerator keywright {\n${lines.join('')}}`)
+  // A compiler would not copy index.js to its output folder.
+  const extension = !writesSource && client?.isTypeScript ? { generatedFileExtension: 'ts' } : {}
+  insertGenerator(context, anchor, 'keywright', folder, extension)
   if (isBeside) ignoreLike(context, sibling, folder)
   return folder
+}
+
+/**
+ * The output folder that a file can import. Plain JavaScript, such as a seed, cannot import TypeScript that was
+ * generated for the application, and gets a generator of its own.
+ */
+export function outputFor(context: OrmContext, blocks: readonly PrismaBlock[], file: SourceFile): string {
+  const generators = generatorsOf(blocks, /keywright-prisma/)
+  const first = generators[0] as PrismaBlock
+  const plain = generators.find((block) => blockValue(block, 'generatedFileExtension') === undefined)
+  const chosen = outputOf(file.isTypeScript ? first : plain)
+  if (chosen !== undefined) return chosen
+  const folder = `${outputOf(first)}-js`
+  insertGenerator(context, first, 'keywrightJs', folder, {})
+  return folder
+}
+
+function generatorsOf(blocks: readonly PrismaBlock[], provider: RegExp): PrismaBlock[] {
+  return blocks.filter(
+    (block) => block.kind === 'generator' && provider.test(blockValue(block, 'provider') ?? ''),
+  )
+}
+
+export function outputOf(block: PrismaBlock | undefined): string | undefined {
+  const output = blockValue(block, 'output')
+  return block && output !== undefined ? resolve(dirname(block.path), output) : undefined
+}
+
+function insertGenerator(
+  { draft }: OrmContext,
+  anchor: PrismaBlock,
+  name: string,
+  folder: string,
+  more: Readonly<Record<string, string | undefined>>,
+): void {
+  const output = slashed(relative(dirname(anchor.path), folder)).replace(/^(?!\.)/, './')
+  const settings = Object.entries({ provider: PROVIDER, output, ...more })
+  const width = Math.max(...settings.map(([setting]) => setting.length))
+  const text = draft.read(anchor.path) ?? ''
+  const indent = /^([ \t]+)provider\b/m.exec(text)?.[1] ?? '  '
+  const lines = settings.map(
+    ([setting, value]) => `${indent}${setting.padEnd(width)} = ${JSON.stringify(value)}\n`,
+  )
+  const end = anchor.close + (/^.*/.exec(text.slice(anchor.close))?.[0].length ?? 0)
+  draft.splice(anchor.path, end, end, `\n\ngenerator ${name} {\n${lines.join('')}}`)
 }
 
 /** Where Git ignores Prisma's generated client by its path, it ignores Keywright's code too. */
@@ -71,7 +102,9 @@ export async function prismaGenerate(context: OrmContext, output: string): Promi
   const bin = binOf(folder, 'prisma', 'build/index.js')
   if (!existsSync(output)) draft.onRevert(() => rmSync(output, { recursive: true, force: true }))
   const env = generateEnvironment(project, environment())
-  const { failure } = await runTool([bin, 'generate'], { cwd: project.root, env })
+  const flag = project.config?.endsWith('.prisma') ? '--schema' : '--config'
+  const chosen = project.config === undefined ? [] : [flag, project.config]
+  const { failure } = await runTool([bin, 'generate', ...chosen], { cwd: project.root, env })
   if (failure === undefined) return
   const said = failure.split('\n').slice(0, 20)
   throw refusal(
