@@ -5,6 +5,7 @@ import {
   type ChangeRequest,
   FORMER_SUFFIX,
   introspect,
+  nameOf,
   type Plan,
   type PrepareOptions,
 } from '@keywright/migrate/internal'
@@ -15,7 +16,7 @@ import { declaredColumns } from '../orms/declared-columns.js'
 import { openOrm } from '../orms/detect.js'
 import { editSchema } from '../orms/edit-schema.js'
 import type { LoadedConfig } from '../orms/loading/loaded-config.js'
-import { resolveReferences } from '../orms/names.js'
+import { findTable, resolveReferences } from '../orms/names.js'
 import type { ManualEdit, Orm, OrmContext } from '../orms/orm.js'
 import { ProjectDraft } from '../project/draft.js'
 import { environmentOf } from '../project/environment.js'
@@ -111,12 +112,23 @@ export function workspaceOf(
     .relations()
     .map((each) => (online ? beforeOnline(catalog, each, suffix ?? FORMER_SUFFIX) : each))
   const references = resolveReferences(catalog, relations)
+  const cascades = (orm.cascades?.() ?? []).flatMap((each) => {
+    const table = findTable(catalog, catalog.tables, each.table)
+    return table ? { ...each, table: nameOf(table) } : []
+  })
   const change = inDatabaseNames(request.change, catalog, orm.models?.() ?? [])
   // A suspect names the entries that an answer replaces, so the command to paste must spell them the same way.
   if (request.invocation && 'also' in change) Object.assign(request.invocation, { also: change.also })
   return {
     ...{ database, request, orm, draft, catalog, change },
-    planOptions: { naming: orm.naming, references, declared: declaredColumns(orm, context), online, suffix },
+    planOptions: {
+      naming: orm.naming,
+      references,
+      cascades,
+      declared: declaredColumns(orm, context),
+      online,
+      suffix,
+    },
     edit(plan): SchemaEdits {
       const manual = orm.schema ? editSchema(orm.schema, catalog, plan, request.target, references) : []
       return { edits: diffsOf(project, draft), manual }

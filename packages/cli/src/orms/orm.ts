@@ -1,5 +1,6 @@
 import type { ValueType } from '@keywright/core/internal'
 import type {
+  Cascade,
   Catalog,
   Column,
   ForeignKey,
@@ -34,6 +35,8 @@ export interface Orm extends OrmMigrations {
   readonly naming?: Naming
   /** Every relation in the schema, with names as far as the source shows them. */
   relations(): Reference[]
+  /** The relations through which a write reaches further rows. */
+  cascades?(): Cascade[]
   /** What the schema calls its tables and columns. */
   models?(): ModelNames[]
   /** The columns whose source shows where their values come from. */

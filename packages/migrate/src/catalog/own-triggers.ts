@@ -15,6 +15,8 @@ export interface OwnTriggers {
   requireKeyByCheck?(column: string, name: string): Check
   /** Whether a trigger can change its row only by a second update, which fires the update triggers. */
   readonly writeByUpdate: boolean
+  /** Whether a foreign key's action, such as `on delete set null`, fires them. */
+  readonly firedByCascades: boolean
 }
 
 export function missingKeyMessage(table: Table, column: string): string {

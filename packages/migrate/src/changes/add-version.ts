@@ -7,6 +7,7 @@ import { familyOf, integerRange } from '../catalog/types.js'
 import { refusal } from '../refusal.js'
 import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
+import { noteCascades } from './versions/cascades.js'
 import { addVersionTriggers, declaredRole, raisingTrigger } from './versions/version-trigger.js'
 
 const HIGHEST_VERSION: bigint = 2n ** 31n - 1n
@@ -50,6 +51,7 @@ function draftAddVersion(draft: Draft, request: AddVersionRequest): Wanted {
   for (const table of tables) {
     const column = versionColumn(draft, table, request)
     if (request.trigger !== false) addVersionTriggers(draft, table, column)
+    noteCascades(draft, table)
     draft.setRole(table, column, 'version')
     draft.addLeaf(table, [column])
   }

@@ -69,10 +69,20 @@ export interface DeclaredColumn {
   readonly valueType?: ValueType | undefined
 }
 
+/** A relation through which an ORM checks or raises the versions of `table`, if it has any. */
+export interface Cascade {
+  readonly table: TableName
+  /** As the schema names it, such as `Author.books`. */
+  readonly relation: string
+  /** Also the kind of its note. */
+  readonly effect: 'checked-by-cascade' | 'raised-by-nested-write' | 'raised-by-own-relation'
+}
+
 export interface PlanOptions {
   readonly declared?: readonly DeclaredColumn[] | undefined
   readonly migrator?: MigratorLimits | undefined
   readonly naming?: Naming | undefined
+  readonly cascades?: readonly Cascade[] | undefined
   readonly references?: readonly Reference[] | undefined
   /** Gives the plan with its unsettled suspects, in place of refusing it. Such a plan is not to be run. */
   readonly listSuspects?: boolean | undefined

@@ -2,6 +2,7 @@ import { shellWord } from '../../terminal/command-line.js'
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
+import { cascadesOf } from './cascades.js'
 import { configFiles, loadConfig } from './config.js'
 import { prisma } from './detect.js'
 import { prismaNamer } from './editor/types.js'
@@ -33,6 +34,7 @@ export const tooling: OrmTooling = {
     return {
       naming: { ...namingBy(catalog, prismaNamer(catalog.dialect)), uniqueRelations: true },
       relations: () => [...relationsOf(models()), ...joinTablesOf(models())],
+      cascades: () => cascadesOf(models()),
       models,
       declarations: (strategies) => declarationsOf(draft, models(), strategies),
       schema: editorOf(context, schema),

@@ -3,6 +3,7 @@ import { sourcesMatching } from '../../source/sources.js'
 import { namingBy } from '../names.js'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
+import { cascadesOf } from './cascades.js'
 import { loadConfig, readConfig } from './config.js'
 import { typeorm } from './detect.js'
 import { DIALECTS } from './dialects.js'
@@ -35,6 +36,7 @@ export const tooling: OrmTooling = {
         columnType: (type) => (comparesSpelling && type === 'int' ? int : undefined),
       },
       relations: () => [...referencesOf(known), ...(config.loaded?.references ?? [])],
+      cascades: () => cascadesOf(known),
       models: () => known.map((each) => ({ ...each, model: each.entityName, fields: allColumns(each) })),
       declarations: (strategies) => declarationsOf(known, strategies),
       unconvertedIntegers: () => known.flatMap(unconvertedIntegers),

@@ -173,7 +173,7 @@ function fromSchema(file: SourceFile, options: Node | undefined): Entity {
   }
 }
 
-const targetIn = (node: Node | undefined): string | undefined => nameOf(resultOf(node) ?? node)
+export const targetIn = (node: Node | undefined): string | undefined => nameOf(resultOf(node) ?? node)
 
 type MemberNode = NodeOf<'ClassProperty' | 'ObjectProperty'>
 

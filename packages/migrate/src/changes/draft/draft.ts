@@ -5,7 +5,7 @@ import type { Column, Place, Reference, Table } from '../../catalog/model.js'
 import { type Link, linksOf } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { refusal } from '../../refusal.js'
-import type { DeclaredColumn, Naming, PlanOptions } from '../request.js'
+import type { Cascade, DeclaredColumn, Naming, PlanOptions } from '../request.js'
 import { dataGuard, guard, type RowGuard, rowGuard } from './guards.js'
 import type { Note } from './notes.js'
 import { recordStep } from './own-tables.js'
@@ -65,6 +65,7 @@ export class Draft {
   readonly naming: Naming
   readonly migrator: PlanOptions['migrator']
   readonly declared: readonly DeclaredColumn[]
+  readonly cascades: readonly Cascade[]
   readonly links: Link[]
   /** The links whose columns change. */
   readonly relinked: Map<Link, Reference> = new Map()
@@ -88,6 +89,7 @@ export class Draft {
     this.naming = options.naming ?? {}
     this.migrator = options.migrator
     this.declared = options.declared ?? []
+    this.cascades = options.cascades ?? []
     this.links = linksOf(catalog, options.references)
     this.up = new Direction(catalog.syntax)
     this.down = new Direction(catalog.syntax)

@@ -46,6 +46,16 @@ const SENTENCES = {
     `The old keys of ${table} stay resolvable through the key map "${map}".`,
   'random-first-version': (table: string): string =>
     `A key of ${table} can come again, so new rows start at a random version.`,
+  'checked-by-cascade': (table: string, relations: string): string =>
+    `A save or remove that cascades through ${relations} now checks each row of ${table} that it holds, changed or not. One stale row fails it with STALE_VERSION.`,
+  'raised-by-nested-write': (table: string, relations: string): string =>
+    `A nested write through ${relations} now raises the version of each row of ${table} that it updates or links anew, and checks one that it carries. Older copies then fail with STALE_VERSION.`,
+  'raised-by-own-relation': (table: string, relations: string): string =>
+    `A change to ${relations} is now a write to its row of ${table}, so it conflicts with any other change to that row.`,
+  'raised-by-action': (table: string, actions: string): string =>
+    `The database itself updates ${table} (${actions}). That now raises the version, so older copies fail with STALE_VERSION.`,
+  'unseen-action': (table: string, actions: string): string =>
+    `The database itself updates ${table} (${actions}). No trigger sees that, so the version stays, and an older copy still passes its check.`,
   'trigger-dropped': (trigger: string, why: string): string =>
     `The trigger ${trigger} is dropped, as ${why}.`,
   'unique-with-partition-key': (key: string, columns: string): string =>

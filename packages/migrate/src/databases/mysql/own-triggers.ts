@@ -26,6 +26,7 @@ export const ownTriggers: OwnTriggers = {
     definition: `constraint ${quote(name)} check (${isGiven(quote(column))})`,
   }),
   writeByUpdate: false,
+  firedByCascades: false,
 }
 
 /** The body of the trigger that raises a version. */

@@ -15,6 +15,7 @@ export const ownTriggers: OwnTriggers = {
   },
   requireKey: () => undefined,
   writeByUpdate: false,
+  firedByCascades: true,
 }
 
 function beforeEachRow(event: 'insert' | 'update', table: Table, name: string, statement: string): Trigger {

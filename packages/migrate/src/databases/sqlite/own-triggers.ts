@@ -30,6 +30,7 @@ export const ownTriggers: OwnTriggers = {
     return forEachRow('before insert', table, name, missing, fail)
   },
   writeByUpdate: true,
+  firedByCascades: true,
 }
 
 function forEachRow(event: string, table: Table, name: string, when: string, statement: string): Trigger {

@@ -32,6 +32,7 @@ export class ModelEditor implements TableEditor {
     private readonly draft: ProjectDraft,
     private readonly schema: PrismaSchema,
     private readonly table: TableName,
+    private readonly catchesP2025: () => boolean,
   ) {}
 
   get #model(): PrismaBlock {
@@ -53,7 +54,11 @@ export class ModelEditor implements TableEditor {
       this.#annotate(column.name, '@keepDefault', keepsDefault(edit) ? '@keepDefault' : '')
     }
     if (role === 'reference' || edit.array?.strategy) this.#annotateReference(edit)
-    if (role === 'version') this.#annotate(column.name, '@version', '@version')
+    if (role === 'version') {
+      // An application that has the field already filters on it, and tells a miss by Prisma's error.
+      const options = field && this.catchesP2025() ? '({ errors: "prisma" })' : ''
+      this.#annotate(column.name, '@version', `@version${options}`)
+    }
     if (role === 'plain' && edit.primary !== 'no') this.#annotate(column.name, '@version', '')
   }
 
@@ -111,7 +116,7 @@ export class ModelEditor implements TableEditor {
       if (old === undefined) continue
       const text = comment.text.replace(old, () => annotation)
       if (text.trim() === '') this.#cut({ ...comment, start: comment.start - '///'.length })
-      else if (annotation !== '@version') this.#replace(comment, text)
+      else if (!annotation.startsWith('@version')) this.#replace(comment, text)
       return
     }
     if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)

@@ -7,7 +7,7 @@ import { type Entity, type EntityColumn, type EntityRelation, withKin } from '..
 export const allColumns = (entity: Entity): EntityColumn[] =>
   withKin(entity).flatMap(({ columns }) => columns)
 
-const entityNamed = (entities: readonly Entity[], name: string | undefined): Entity | undefined =>
+export const entityNamed = (entities: readonly Entity[], name: string | undefined): Entity | undefined =>
   entities.find((entity) => entity.entityName === name || entity.name === name)
 
 /** A relation's target and columns, whose default names come from the target's primary key. */
