@@ -1,6 +1,7 @@
 import { define, invalidKey } from './define.js'
 import type { ColumnSpec, ValueType } from './definition.js'
 import { KeywrightError } from './errors.js'
+import type { NotInferred } from './not-inferred.js'
 import { checkOptions, integerOption, invalidOption } from './options.js'
 import type { KeyValue, Strategy } from './strategy.js'
 import { parseUuid } from './uuid/text.js'
@@ -20,7 +21,7 @@ export interface CustomOptions<Key extends KeyValue> {
   /** A key's text. Default: `String`. */
   readonly format?: ((key: Key) => string) | undefined
   /** `'text'` stands for `'varchar(255)'`. */
-  readonly column: ColumnFor<NoInfer<Key>>
+  readonly column: ColumnFor<NotInferred<Key>>
 }
 
 function columnOf(column: unknown): [ColumnSpec, ValueType, fits: (key: never) => boolean] {

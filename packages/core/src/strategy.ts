@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type { NotInferred } from './not-inferred.js'
 
 /** The JavaScript types that a key can have. */
 export type KeyValue = string | bigint | number
@@ -13,7 +14,7 @@ export interface Strategy<Key extends KeyValue = KeyValue> {
   /** A new key. Throws `NOT_CONNECTED` if the strategy needs a database: use `kw.next` then. */
   next(): Key
   /** The key's canonical text. */
-  format(key: NoInfer<Key>): string
+  format(key: NotInferred<Key>): string
   /** The key that `input` spells. Throws `INVALID_KEY`, and never generates. */
   parse(input: unknown): Key
   /** A Standard Schema over `parse`. */
@@ -36,7 +37,7 @@ export interface KeyRange<Key extends KeyValue = KeyValue> {
 export interface TimeStrategy<Key extends KeyValue = KeyValue, Parts = { readonly time: Date }>
   extends Strategy<Key> {
   /** What the key holds. Throws `INVALID_KEY`. */
-  inspect(key: NoInfer<Key> | string): Parts
+  inspect(key: NotInferred<Key> | string): Parts
   /** The keys whose time is in `[from, to)`, for a query on the key's index. */
   range(from: Date, to: Date): KeyRange<Key>
 }

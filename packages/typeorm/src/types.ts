@@ -1,12 +1,6 @@
 import type { Handle, OrmTypes } from '@keywright/sql/internal'
-import type {
-  EntityManager,
-  EntitySchema,
-  EntityTarget,
-  ObjectLiteral,
-  QueryDeepPartialEntity,
-  QueryRunner,
-} from 'typeorm'
+import type { EntityManager, EntitySchema, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm'
+import type { QueryDeepPartialEntity } from 'typeorm/query-builder/QueryPartialEntity.js'
 
 /** A transaction: the manager that `dataSource.transaction` passes, or a query runner that has started one. */
 export type Transaction = EntityManager | QueryRunner

@@ -1,4 +1,5 @@
 import { invalidKey } from '../define.js'
+import type { NotInferred } from '../not-inferred.js'
 import { checkOptions, invalidOption } from '../options.js'
 import { schemaOf } from '../schema.js'
 import type { KeyOf, KeyValue, Strategy } from '../strategy.js'
@@ -36,7 +37,7 @@ function listOf<T>(items: readonly T[]): readonly T[] {
 export function publicId<Key extends KeyValue>(
   strategy: Strategy<Key>,
   options: PublicIdOptions,
-): PublicId<NoInfer<Key>>
+): PublicId<NotInferred<Key>>
 export function publicId<const Parts extends Composite>(
   parts: Parts,
   options: PublicIdOptions,

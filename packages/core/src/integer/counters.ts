@@ -1,5 +1,6 @@
 import { define, needsDatabase } from '../define.js'
 import type { KeySource, ValueType } from '../definition.js'
+import type { NotInferred } from '../not-inferred.js'
 import { checkOptions, choiceOption, integerOption, invalidOption } from '../options.js'
 import type { Strategy } from '../strategy.js'
 import { decimal } from './decimal.js'
@@ -38,7 +39,7 @@ function textOption(owner: string, name: string, value: unknown): Record<string,
 /** Small rising integers, leased in blocks. Without `blockSize`, blocks grow with the rate of use. */
 export function hilo<As extends ValueType = 'bigint'>(
   options: CounterOptions<As> & { readonly blockSize?: number | undefined } = {},
-): Strategy<IntegerKeyAs<NoInfer<As>>> {
+): Strategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('hilo', options, ['blockSize', 'name', 'as'])
   const { blockSize, name, as = 'bigint' } = options
   return counter<As>('hilo', as, {
@@ -53,7 +54,7 @@ export function hilo<As extends ValueType = 'bigint'>(
 /** Keys from a range that an application id owns: application 37 at size 1,000 owns 37,000 to 37,999. */
 export function partitioned<As extends ValueType = 'bigint'>(
   options: CounterOptions<As> & { readonly size: number },
-): Strategy<IntegerKeyAs<NoInfer<As>>> {
+): Strategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('partitioned', options ?? {}, ['size', 'name', 'as'])
   const max = options?.as === 'number' ? MAX_INT32 >>> 1 : Number.MAX_SAFE_INTEGER
   const size = integerOption('partitioned', 'size', options?.size, 1, max)
@@ -67,7 +68,7 @@ export function pooled<As extends ValueType = 'bigint'>(
     readonly size?: number | undefined
     readonly lowWater?: number | undefined
   } = {},
-): Strategy<IntegerKeyAs<NoInfer<As>>> {
+): Strategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('pooled', options, ['size', 'lowWater', 'name', 'as'])
   const size = integerOption('pooled', 'size', options.size ?? 1000, 1, MAX_STOCK)
   const lowWater = integerOption('pooled', 'lowWater', options.lowWater ?? Math.floor(size / 4), 0, size - 1)
@@ -93,7 +94,7 @@ export function localId(options: Record<string, never> = {}): Strategy<number> {
 /** The database's own sequence or auto-increment: an `int` column, or `bigint` with another `as`. */
 export function identity<As extends ValueType = 'number'>(
   options: Pick<CounterOptions<As>, 'as'> = {},
-): Strategy<IntegerKeyAs<NoInfer<As>>> {
+): Strategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('identity', options, ['as'])
   return counter<As>(
     'identity',

@@ -1,5 +1,6 @@
 import { define } from '../define.js'
 import type { ValueType } from '../definition.js'
+import type { NotInferred } from '../not-inferred.js'
 import { checkOptions, choiceOption } from '../options.js'
 import type { NodeKeyParts, TimeStrategy } from '../strategy.js'
 import { decimal } from './decimal.js'
@@ -14,7 +15,7 @@ export interface Flake53Options<As extends ValueType = 'number'> extends NodeOpt
 /** Time-ordered keys that are exact in a JavaScript number: 41 bits of milliseconds, then node and counter. */
 export function flake53<As extends ValueType = 'number'>(
   options: Flake53Options<As> = {},
-): TimeStrategy<IntegerKeyAs<NoInfer<As>>, NodeKeyParts> {
+): TimeStrategy<IntegerKeyAs<NotInferred<As>>, NodeKeyParts> {
   checkOptions('flake53', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('flake53', 'as', options.as ?? 'number', ['number', 'bigint', 'string']) as As
   const layout = millisecondLayout('flake53', options, 41, 12, options.nodeBits ?? 5, false)

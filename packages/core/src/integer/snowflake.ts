@@ -1,4 +1,5 @@
 import { define } from '../define.js'
+import type { NotInferred } from '../not-inferred.js'
 import { checkOptions, choiceOption } from '../options.js'
 import { decimal } from './decimal.js'
 import { resolveLayout, type SnowflakeLayout, type SnowflakeLayoutName } from './snowflake-layout.js'
@@ -14,7 +15,7 @@ export interface SnowflakeOptions<As extends 'bigint' | 'string' = 'bigint'> ext
 /** Snowflakes. Keys of one node rise strictly; a burst borrows later ticks, up to a minute. */
 export function snowflake<As extends 'bigint' | 'string' = 'bigint'>(
   options: SnowflakeOptions<As> = {},
-): WideStrategy<IntegerKeyAs<NoInfer<As>>> {
+): WideStrategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('snowflake', options, [...NODE_OPTIONS, 'layout'])
   const as = choiceOption('snowflake', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
   const layout = resolveLayout(options.layout ?? 'twitter', options.epoch)

@@ -1,4 +1,5 @@
 import { define, invalidKey } from '../define.js'
+import type { NotInferred } from '../not-inferred.js'
 import { checkOptions, choiceOption, invalidOption } from '../options.js'
 import { randomWord } from '../random.js'
 import type { NodeKeyParts, TimeStrategy } from '../strategy.js'
@@ -52,7 +53,7 @@ function unambiguous<Key>(key: Key): Key {
  */
 export function tsid<As extends 'bigint' | 'string' = 'bigint'>(
   options: TsidOptions<As> = {},
-): WideStrategy<IntegerKeyAs<NoInfer<As>>> {
+): WideStrategy<IntegerKeyAs<NotInferred<As>>> {
   checkOptions('tsid', options, [...NODE_OPTIONS, 'nodeBits'])
   const as = choiceOption('tsid', 'as', options.as ?? 'bigint', ['bigint', 'string']) as As
   const layout = millisecondLayout('tsid', options, 42, 22, options.nodeBits ?? 10, randomWord)

@@ -12,6 +12,7 @@ export {
 export type { FactoryBackend, KeyPart, LeaseRequest, Receipt, Ticket } from '../factory-backend.js'
 export { composeKey, decomposeKey, endTickOf, nodeRanges, tickAt } from '../integer/layout.js'
 export { Sequencer } from '../integer/sequencer.js'
+export type { NotInferred } from '../not-inferred.js'
 export { checkOptions, integerOption } from '../options.js'
 export { processWide } from '../process-wide.js'
 export { isBytes, isDate } from '../realms.js'

@@ -1,4 +1,5 @@
 import type { Branded, KeyValue, Strategy } from '@keywright/core'
+import type { NotInferred } from '@keywright/core/internal'
 import type { KeyOptions, VersionOptions } from './options.js'
 
 /** What Drizzle's types read from a custom column's builder. */
@@ -55,24 +56,24 @@ export type KeyHelper<B extends Builders> = {
   <Key extends KeyValue, const Brand extends string = never>(
     strategy: Strategy<Key>,
     options?: KeyOptions<Brand>,
-  ): AsKey<Built<B, 'custom', '', KeyData<Key, NoInfer<Brand>>>>
+  ): AsKey<Built<B, 'custom', '', KeyData<Key, NotInferred<Brand>>>>
   <Name extends string, Key extends KeyValue, const Brand extends string = never>(
     name: Name,
     strategy: Strategy<Key>,
     options?: KeyOptions<Brand>,
-  ): AsKey<Built<B, 'custom', Name, KeyData<Key, NoInfer<Brand>>>>
+  ): AsKey<Built<B, 'custom', Name, KeyData<Key, NotInferred<Brand>>>>
 }
 
 export type KeyRefHelper<B extends Builders> = {
   <Key extends KeyValue, const Brand extends string = never>(
     strategy: Strategy<Key>,
     options?: KeyOptions<Brand>,
-  ): Built<B, 'custom', '', KeyData<Key, NoInfer<Brand>>>
+  ): Built<B, 'custom', '', KeyData<Key, NotInferred<Brand>>>
   <Name extends string, Key extends KeyValue, const Brand extends string = never>(
     name: Name,
     strategy: Strategy<Key>,
     options?: KeyOptions<Brand>,
-  ): Built<B, 'custom', Name, KeyData<Key, NoInfer<Brand>>>
+  ): Built<B, 'custom', Name, KeyData<Key, NotInferred<Brand>>>
 }
 
 export type VersionHelper<B extends Builders> = {
