@@ -18,8 +18,6 @@ import { overwrittenBy } from './upsert.js'
 type OnUpdate = EntityQueryBuilder['expressionMap']['onUpdate']
 type UpdateBuilder = UpdateQueryBuilder<ObjectLiteral>
 
-const NEVER = { type: 'simple', condition: '1 = 0' }
-
 /** Overwrites the row if it has this version, and reports it as an upsert would. */
 export async function overwriteRow(
   write: BuilderWrite,
@@ -109,10 +107,11 @@ export async function createRow(
   const version = model.metadata.versionColumn as TypeOrmColumn
   const given = version.getEntityValue(row)
   // Where a failed statement would end the caller's transaction, a conflict shows as a result without a row.
+  // `renderUpsert` then takes the update out of the statement.
   const skips = host.dialect.errorAbortsTransaction
   Object.assign(expressionMap, {
     onUpdate: skips
-      ? { ...onUpdate, overwriteCondition: [NEVER], skipUpdateIfNoValuesChanged: false }
+      ? { ...onUpdate, overwriteCondition: undefined, skipUpdateIfNoValuesChanged: false }
       : undefined,
     onIgnore: false,
     extraReturningColumns: skips ? [version] : extraReturningColumns,

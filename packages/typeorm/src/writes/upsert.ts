@@ -68,6 +68,7 @@ export function renderUpsert(builder: EntityQueryBuilder, model: TypeOrmModel, r
   const assignment = mysql ? `${name} = VALUES(${name})` : `${name} = EXCLUDED.${name}`
   const at = sql.lastIndexOf(clause + assignment)
   if (at < 0) throw unknownTypeOrm('its upsert has another form')
+  if (runningInserts.get(builder) === 0) return withoutUpdate(sql, at)
   const aliased = builder.connection.options.type === 'postgres' && builder.alias !== model.metadata.tablePath
   const table = builder.escape(aliased ? builder.alias : model.metadata.tableName)
   const version = model.version && builder.escape(model.version.column)
@@ -75,4 +76,14 @@ export function renderUpsert(builder: EntityQueryBuilder, model: TypeOrmModel, r
   if (version) assignments.push(`${version} = ${table}.${version} + 1`)
   const replacement = assignments.join(', ') || `${name} = ${table}.${name}`
   return sql.slice(0, at) + clause + replacement + sql.slice(at + clause.length + assignment.length)
+}
+
+/**
+ * Makes an upsert leave an existing row alone, as version 0 asks. Its update starts `at` this place.
+ * TypeORM's `overwriteCondition` cannot do that: older releases ignore it, and would overwrite the row.
+ */
+function withoutUpdate(sql: string, at: number): string {
+  const returning = sql.indexOf(' RETURNING ', at)
+  if (returning < 0) throw unknownTypeOrm('its upsert returns no row')
+  return `${sql.slice(0, at)} DO NOTHING${sql.slice(returning)}`
 }
