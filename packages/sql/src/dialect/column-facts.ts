@@ -39,8 +39,9 @@ const COLUMN_FACTS: Readonly<Record<DialectName, FactsQuery>> = {
     where a.attrelid = to_regclass(cast(${quoteTable(dialect, table)} as text))
       and a.attname = cast(cast(${column} as text) as name) and not a.attisdropped`,
 
+  // Without a length the type is a LONGTEXT, which Prisma's driver adapter cannot read before 6.17.
   mysql: (_dialect, { schema, name }, column) => sql`
-    select cast(column_type as char) as type,
+    select cast(column_type as char(255)) as type,
       case when extra like '%auto_increment%' then 'AUTO_INCREMENT'
         when column_default like 'nextval(%' then 'a sequence' end as generator,
       case when extra like '%auto_increment%' then 'yes' end as follows_highest,
