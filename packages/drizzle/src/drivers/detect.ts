@@ -55,7 +55,14 @@ export function isTransaction(value: unknown): value is DrizzleDb {
 
 /** The database that takes the writes. `what` names the argument in the error. */
 export function primaryOf(value: unknown, what: string): DrizzleDb {
-  const db = (value as DrizzleDb | null | undefined)?.$primary ?? value
+  const { $primary, $replicas } = (value ?? {}) as Partial<DrizzleDb>
+  if ($primary && !$replicas) {
+    throw new KeywrightError(
+      'UNSUPPORTED',
+      'This release of Drizzle hides its replicas, whose reads Keywright must adapt. Upgrade drizzle-orm, or pass Object.assign(withReplicas(primary, replicas), { $replicas: replicas }).',
+    )
+  }
+  const db = $primary ?? value
   if (kindsOf(db).some((kind) => kind.endsWith('Database')) && !isTransaction(db)) return db as DrizzleDb
   throw new KeywrightError(
     'INVALID_OPTION',
