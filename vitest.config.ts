@@ -1,17 +1,21 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig, type TestUserConfig } from 'vitest/config'
+import { FLOOR_TESTS } from './test/compat/floor-files.ts'
 import { COMPAT_TESTS } from './test/compat/test-files.ts'
 import { NODE_FLAGS } from './test/harness/node-flags.ts'
-import { isCompatPass } from './test/harness/selection.ts'
+import { isCompatPass, isFloorPass } from './test/harness/selection.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
+
+/** A pass on other versions runs only the files that it lists. */
+const LISTED_TESTS = isFloorPass ? FLOOR_TESTS : isCompatPass ? COMPAT_TESTS : undefined
 
 /** The patterns of this run's test files in these folders. */
 function testsIn(...folders: string[]): string[] {
-  if (!isCompatPass) return folders.map((folder) => `${folder}/**/*.test.ts`)
-  return COMPAT_TESTS.filter((pattern) => folders.some((folder) => pattern.startsWith(`${folder}/`)))
+  if (!LISTED_TESTS) return folders.map((folder) => `${folder}/**/*.test.ts`)
+  return LISTED_TESTS.filter((pattern) => folders.some((folder) => pattern.startsWith(`${folder}/`)))
 }
 
-const UNIT_TESTS = isCompatPass ? testsIn('packages') : ['packages/*/test/**/*.test.ts']
+const UNIT_TESTS = LISTED_TESTS ? testsIn('packages') : ['packages/*/test/**/*.test.ts']
 
 /** These alter an ORM's classes or the timers, and need a process in which no other file has run. */
 const ISOLATED_TESTS = testsIn('test/drizzle', 'test/typeorm', 'test/sql/simulation')

@@ -13,12 +13,17 @@ export function runOrExit(cwd: string, [program, ...args]: readonly string[], en
   process.exit(status ?? 1)
 }
 
-/** Installs Node and PostgreSQL from conda-forge, unless they are in the cache, and returns their folder. */
-export function installPrograms(): string {
+/** Where programs and compiled addons are kept between runs. */
+export function cacheRoot(): string {
   const { KEYWRIGHT_CI_CACHE, XDG_CACHE_HOME } = process.env
   // Under root, PostgreSQL runs as another user, who cannot read root's home.
   const caches = process.getuid?.() === 0 ? '/var/cache' : (XDG_CACHE_HOME ?? join(homedir(), '.cache'))
-  const cache = KEYWRIGHT_CI_CACHE ?? join(caches, 'keywright-ci')
+  return KEYWRIGHT_CI_CACHE ?? join(caches, 'keywright-ci')
+}
+
+/** Installs Node and PostgreSQL from conda-forge, unless they are in the cache, and returns their folder. */
+export function installPrograms(): string {
+  const cache = cacheRoot()
   const prefix = join(cache, PROGRAMS.join('-').replaceAll('=', '-'))
   const complete = join(prefix, '.complete')
   if (existsSync(complete)) return prefix

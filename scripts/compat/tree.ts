@@ -13,9 +13,9 @@ import {
 import { dirname, join } from 'node:path'
 import { cacheFolder, root, sharedFolder } from '../../test/harness/folders.ts'
 import { installAddon } from './addons.ts'
+import type { Pass } from './passes.ts'
 import { runOrExit } from './programs.ts'
 
-const VERSIONS: string = join(root, 'test/compat/versions')
 const COPIED: readonly string[] = [
   'docs',
   'entry',
@@ -30,11 +30,11 @@ const COPIED: readonly string[] = [
 
 /**
  * A copy of the built repository whose `node_modules` holds the other versions, so that tests, adapters, workers
- * and generated code all load them as an application would. `programs` holds the Node that will run there.
+ * and generated code all load them as an application would.
  */
-export function prepareTree(programs: string, env: NodeJS.ProcessEnv): string {
-  const tree = join(cacheFolder('compat'), 'keywright')
-  install(tree, programs, env)
+export function prepareTree(pass: Pass): string {
+  const tree = join(cacheFolder(pass.name), 'keywright')
+  install(tree, pass)
   for (const name of COPIED) {
     rmSync(join(tree, name), { recursive: true, force: true })
     cpSync(join(root, name), join(tree, name), { recursive: true, verbatimSymlinks: true })
@@ -44,16 +44,16 @@ export function prepareTree(programs: string, env: NodeJS.ProcessEnv): string {
   return tree
 }
 
-function install(tree: string, programs: string, env: NodeJS.ProcessEnv): void {
-  const wanted = programs + readFileSync(join(VERSIONS, 'package-lock.json'), 'utf8')
+function install(tree: string, pass: Pass): void {
+  const wanted = pass.addons + readFileSync(join(pass.versions, 'package-lock.json'), 'utf8')
   const installed = join(tree, '.installed')
   if (existsSync(installed) && readFileSync(installed, 'utf8') === wanted) return
   rmSync(tree, { recursive: true, force: true })
-  cpSync(VERSIONS, tree, { recursive: true })
+  cpSync(pass.versions, tree, { recursive: true })
   // The drivers that the ORMs name as peers are lent from the repository.
   const flags = ['--ignore-scripts', '--legacy-peer-deps', '--prefer-offline', '--no-audit', '--no-fund']
   runOrExit(tree, ['npm', 'ci', '--prefix', tree, ...flags], process.env)
-  for (const name of ['better-sqlite3', 'sqlite3']) installAddon(tree, name, programs, env)
+  for (const name of ['better-sqlite3', 'sqlite3']) installAddon(tree, name, pass)
   writeFileSync(installed, wanted)
 }
 

@@ -13,7 +13,7 @@ import {
   sharedFolder,
 } from '../harness/index.ts'
 import { needs } from '../harness/needs.ts'
-import { isCompatPass, sampled } from '../harness/selection.ts'
+import { isCompatPass, isFloorPass, sampled } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
 import { type App, type OrmProject, pascal } from './projects/project.ts'
@@ -21,15 +21,14 @@ import * as typeorm from './projects/typeorm.ts'
 import { json } from './run.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
+const isOtherPass = isCompatPass || isFloorPass
 const targets = sampled(
   orms.flatMap((orm) =>
     databaseKinds
-      .filter((kind) => kind !== 'pglite' && !(isCompatPass && kind === 'mariadb'))
+      .filter((kind) => kind !== 'pglite' && !(isOtherPass && kind === 'mariadb'))
       .map((kind) => ({ orm, kind, name: `${orm} on ${kind}` })),
   ),
-  isCompatPass
-    ? /drizzle on postgres|(typeorm|prisma) on sqlite/
-    : /postgres|mariadb|sqlite|typeorm on mysql/,
+  isOtherPass ? /drizzle on postgres|(typeorm|prisma) on sqlite/ : /postgres|mariadb|sqlite|typeorm on mysql/,
 )
 
 describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, kind }) => {

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { isBelowFloor, ORM_FLOORS } from '@keywright/sql/internal'
 import { expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds, root, versionOf } from '../harness/index.ts'
 import { isCompatPass } from '../harness/selection.ts'
@@ -39,7 +38,7 @@ if (isCompatPass) {
     expect((await tsc.catch((error) => ({ stdout: error.stdout || error.message }))).stdout).toBe('')
   })
 } else {
-  it.each(Object.values(ORM_FLOORS))('tests no release of $title below its floor', (floor) => {
-    expect(isBelowFloor(floor, others[floor.name])).toBe(false)
+  it.each(ADAPTERS)('tests the %s adapter on two majors of %s', (_adapter, peer) => {
+    expect(Number.parseInt(others[peer], 10)).not.toBe(Number.parseInt(versionOf(peer), 10))
   })
 }

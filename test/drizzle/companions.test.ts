@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm'
 import { hilo, tsid, ulid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { kits } from '../harness/orms/drizzle-tables.ts'
-import { isDrizzle1 } from '../harness/versions.ts'
+import { isDrizzle1, isDrizzle040 } from '../harness/versions.ts'
 import { connect, handle, on, scratch } from './drivers.ts'
 
 // Drizzle 1 has the validators built in. The name is a variable, as 0.45 cannot resolve it.
@@ -68,7 +68,9 @@ if (!isDrizzle1) {
     })
   })
 
-  describe.each(on('node-postgres', 'mysql2', 'libsql'))('the query cache on $name', (setup) => {
+  const cached = isDrizzle040 ? [] : on('node-postgres', 'mysql2', 'libsql')
+
+  describe.each(cached)('the query cache on $name', (setup) => {
     it('keeps a select by an integer key as JSON, until a checked write', async () => {
       const { kit } = setup
       const users = kit.table('users', {

@@ -3,7 +3,7 @@ import { alias, pgSchema, withReplicas } from 'drizzle-orm/pg-core'
 import { hilo, identity, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { withRelations } from '../harness/orms/drizzle-tables.ts'
-import { isDrizzle1 } from '../harness/versions.ts'
+import { isDrizzle1, isDrizzle040 } from '../harness/versions.ts'
 import { connect, failure, handle, on, type Setup, scratch, setups, upsert } from './drivers.ts'
 
 const USERS = `create table users (id bigint not null primary key, public_id varchar(36) not null unique,
@@ -172,10 +172,14 @@ describe.each(on('node-postgres'))('PostgreSQL through $name', (setup) => {
     const primary = await connect(setup, await scratch(setup, USERS), { casing: 'snake_case', cache })
     const replica = await connect(setup, await scratch(setup, USERS), { casing: 'snake_case' })
     const db = withReplicas(primary, [replica])
+    if (isDrizzle040) {
+      await expect(handle(db, { schema: { users } })).rejects.toThrow(/Object\.assign\(.*\$replicas/)
+      Object.assign(db, { $replicas: [replica] })
+    }
     const kw = await handle(db, { schema: { users } })
     const { id } = await kw.put(users, { name: 'Ada' })
     // Drizzle 1 has no cache, and reads a replica only when told to.
-    const stale = isDrizzle1 ? [(db as any).$replica] : [db, primary]
+    const stale = isDrizzle1 ? [(db as any).$replica] : isDrizzle040 ? [db] : [db, primary]
     for (const each of stale) expect(await each.select().from(users)).toEqual([])
     expect(await kw.modify(users, { id }, (row: any) => ({ name: `${row.name}!` }))).toEqual({
       id,
@@ -186,9 +190,10 @@ describe.each(on('node-postgres'))('PostgreSQL through $name', (setup) => {
   it('shares columns between tables, in another schema and under an alias', async () => {
     const { kit } = setup
     const common = { id: kit.key(hilo()).primaryKey(), version: kit.version(), name: kit.text('name') }
-    const schema = { a: pgSchema('My Shop').table('a "b', common), b: kit.table('b', common) } as any
+    const name = isDrizzle040 ? 'a b' : 'a "b'
+    const schema = { a: pgSchema('My Shop').table(name, common), b: kit.table('b', common) } as any
     const columns = '(id bigint primary key, version int not null default 1, name text)'
-    const script = `create schema "My Shop"; create table "My Shop"."a ""b" ${columns}; create table b ${columns}`
+    const script = `create schema "My Shop"; create table "My Shop"."${name.replace('"', '""')}" ${columns}; create table b ${columns}`
     const db = await connect(setup, await scratch(setup, script))
     await handle(db, { schema })
     for (const table of [schema.a, schema.b]) {

@@ -28,20 +28,28 @@ export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm',
 /** Set by `npm run test:compat`. */
 export const isCompatPass = Boolean(process.env.KEYWRIGHT_TEST_COMPAT)
 
+/** Set by `npm run test:floors`. */
+export const isFloorPass = Boolean(process.env.KEYWRIGHT_TEST_FLOORS)
+
 /** Whether the servers are as a cloud runs them: see `servers/managed.ts`. */
 export const isManaged = Boolean(process.env.KEYWRIGHT_TEST_MANAGED)
 
 /** Set by CI, which has no time for its slowest tests on every target. */
-const isSample = Boolean(process.env.KEYWRIGHT_TEST_SAMPLE)
+export const isSample = Boolean(process.env.KEYWRIGHT_TEST_SAMPLE)
 
 /** Keeps all targets, but under `KEYWRIGHT_TEST_SAMPLE` only those whose names `sample` matches. */
 export const sampled = <Target extends { name: string }>(targets: readonly Target[], sample: RegExp) =>
   targets.filter(({ name }) => !isSample || sample.test(name))
 
-const KINDS: readonly DatabaseKind[] =
-  isCompatPass && !process.env.KEYWRIGHT_TEST_DB
-    ? ['postgres', 'mariadb', 'sqlite']
-    : (Object.keys(DIALECT_OF) as DatabaseKind[])
+/** The passes on other versions leave some databases out, unless the filter asks for them. */
+function kindsOfPass(): readonly DatabaseKind[] {
+  const isFiltered = Boolean(process.env.KEYWRIGHT_TEST_DB)
+  if (isCompatPass && !isFiltered) return ['postgres', 'mariadb', 'sqlite']
+  if (isFloorPass && !isFiltered) return ['postgres', 'mariadb', 'sqlite', 'pglite']
+  return Object.keys(DIALECT_OF) as DatabaseKind[]
+}
+
+const KINDS = kindsOfPass()
 
 /** Whether the filter lets a database through, even if this run has no server of it. */
 export const isChosen = (kind: DatabaseKind) => chosen('KEYWRIGHT_TEST_DB', KINDS).includes(kind)

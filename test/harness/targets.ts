@@ -8,6 +8,7 @@ import {
   type DatabaseKind,
   databaseKinds,
   isCompatPass,
+  isFloorPass,
   isServer,
   type OrmName,
   orms,
@@ -94,10 +95,15 @@ const allTargets: readonly Target[] = orms.flatMap((orm) =>
   }),
 )
 
+function targetsOfPass(): readonly Target[] {
+  if (isCompatPass)
+    return sampled(allTargets, /on postgres|drizzle on sqlite|typeorm on sqlite3|prisma on mariadb/)
+  if (isFloorPass) return sampled(allTargets, /drizzle on postgres|typeorm on sqlite3|prisma on mariadb/)
+  return allTargets
+}
+
 /** Every ORM on every database of this run. */
-export const targets: readonly Target[] = isCompatPass
-  ? sampled(allTargets, /on postgres|drizzle on sqlite|typeorm on sqlite3|prisma on mariadb/)
-  : allTargets
+export const targets: readonly Target[] = targetsOfPass()
 
 /** Where fleets of eight processes run. */
 export const fleetTargets: readonly Target[] = sampled(

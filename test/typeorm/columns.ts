@@ -1,6 +1,6 @@
 import { derived, reverseTicks, tsid, ulid, uuidv7 } from 'keywright'
-import { keyColumn, keywright, versionColumn } from 'keywright/typeorm'
-import { DataSource, EntitySchema, type EntitySchemaColumnOptions } from 'typeorm'
+import { Key, keyColumn, keywright, versionColumn } from 'keywright/typeorm'
+import { DataSource, Entity, EntitySchema, type EntitySchemaColumnOptions, Tree, TreeParent } from 'typeorm'
 import { expect, it } from 'vitest'
 import { DIALECT_OF } from '../harness/index.ts'
 import { Author, Book, Tag } from './entities.ts'
@@ -29,13 +29,14 @@ export function columnTests(library: Library) {
   })
 
   it('types the closure table of a tree', async () => {
-    const tree = new EntitySchema<Record<string, unknown>>({
-      name: 'Branch',
-      columns: { id: keyColumn(tsid()) },
-      relations: { parent: { type: 'many-to-one', target: 'Branch', treeParent: true } },
-      trees: [{ type: 'closure-table' }],
-    })
-    const { entityMetadatas } = await library.open({ entities: [tree] })
+    class Branch {
+      declare id: string
+    }
+    Key(tsid())(Branch.prototype, 'id')
+    TreeParent()(Branch.prototype, 'parent')
+    Tree('closure-table')(Branch)
+    Entity()(Branch)
+    const { entityMetadatas } = await library.open({ entities: [Branch] })
     const types = entityMetadatas.flatMap(({ columns }) => columns.map(({ type }) => type))
     expect(types).toEqual(['bigint', 'bigint', 'bigint', 'bigint'])
   })

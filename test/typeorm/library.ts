@@ -1,6 +1,6 @@
 import { type Keywright, keywright } from 'keywright/typeorm'
 import { DataSource, type DataSourceOptions } from 'typeorm'
-import { afterAll, beforeAll, expect } from 'vitest'
+import { afterAll, beforeAll, expect, vi } from 'vitest'
 import {
   createDatabase,
   type Database,
@@ -96,8 +96,9 @@ export function signal() {
 /** The statements that `work` sends, without those that begin and end transactions. */
 export async function statementsOf({ orm }: Library, work: () => Promise<unknown>) {
   const sent: string[] = []
-  orm.subscribers.push({ beforeQuery: ({ query }) => void sent.push(query) })
-  await work().finally(() => orm.subscribers.pop())
+  // Through the logger, as older releases tell no subscriber of better-sqlite3's statements.
+  const logged = vi.spyOn(orm.logger, 'logQuery').mockImplementation((query) => void sent.push(query))
+  await work().finally(() => logged.mockRestore())
   // A lease may be refilled in the background at any time.
   return sent.filter((sql) => !/^(BEGIN|START|COMMIT)|keywright_(counters|nodes)/.test(sql))
 }

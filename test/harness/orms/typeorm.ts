@@ -111,7 +111,7 @@ export const fixture: Fixture<App<DataSource>> = {
       entities: [...entities.values()],
     } as DataSourceOptions)
     await orm.initialize()
-    if (onStatement) orm.subscribers.push({ beforeQuery: ({ query }) => onStatement(query) })
+    if (onStatement) orm.logger.logQuery = (query) => onStatement(query)
     const kw = wired
       ? await keywright(orm, options).catch(async (error) => {
           await orm.destroy()
