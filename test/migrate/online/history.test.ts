@@ -36,9 +36,9 @@ describe.each(postgres)("the ORM's history of an online change on %s", () => {
     '$name: its migration does nothing where it ran online, and all of it elsewhere',
     async ({ orm, change }) => {
       const [changed, fresh] = [await openProject(orm), await openProject(orm)]
-      await json(changed.project.folder, `apply ${change} --online --yes`)
       for (const { project } of [changed, fresh])
         expect(await json(project.folder, `generate ${change} --online`)).toMatchObject({ manual: [] })
+      await json(changed.project.folder, `apply ${change} --online --yes`)
       // These two have no new application before the cut-over.
       if (/^(adopt|rekey)/.test(change)) await json(changed.project.folder, 'finish --yes')
       const ready = await changed.db.schema()
