@@ -14,7 +14,8 @@ describe.each(orms)('the migrator of %s', (orm) => {
     const { createProject }: { createProject: CreateProject } = await import(`./projects/${orm}.ts`)
     const project = await createProject(database, (await introspect(connection)).tables)
     onTestFinished(() => rmSync(project.folder, { recursive: true, force: true }))
-    const { files } = await json(project.folder, 'generate rekey users --to uuidv7')
+    const { files, warnings } = await json(project.folder, 'generate rekey users --to uuidv7')
+    expect(/prints no reason/.test(warnings.join())).toBe(orm === 'drizzle')
     await run('create table likes (user_id integer, foreign key (user_id) references users (id))')
 
     // Prisma's native engine, which CI lacks, sends the file and then logs a failure on the same connection.

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { renderScript } from '@keywright/migrate/internal'
+import { versionOf } from '../../project/modules.js'
 import { readMigratorRecord } from '../history.js'
 import { wayBackBeside } from '../numbering.js'
 import type { NewMigration, OrmContext, OrmMigrations, PastMigration } from '../orm.js'
@@ -17,12 +18,23 @@ const CATCH_UP =
 const NO_BASELINE =
   'The project had no migrations, so an empty one named baseline records the schema as it is. Do not use "drizzle-kit push" for this change: it would not keep the rows.'
 
+const SILENT_KIT =
+  'If a check of this migration fails, "drizzle-kit migrate" 0.31 exits with 1 and prints no reason. Drizzle\'s migrate() throws it as the "cause" of its error, and drizzle-kit 1.0 prints it.'
+
+/** It catches every error of a migration, and drops it. No SQL can print past that. */
+function hidesErrors({ project }: OrmContext): boolean {
+  return versionOf(project, 'drizzle-kit')?.startsWith('0.31.') ?? false
+}
+
 export function migrationsOf(context: OrmContext, schema: DrizzleSchema): OrmMigrations {
   const { draft, catalog } = context
   const { config, tables } = schema
   return {
     migrateCommand: 'npx drizzle-kit migrate',
-    review: () => (latestSnapshot(config.folder) || tables().length === 0 ? [] : [NO_BASELINE]),
+    review: (plan) => [
+      ...(latestSnapshot(config.folder) || tables().length === 0 ? [] : [NO_BASELINE]),
+      ...(plan.tables.length > 0 && hidesErrors(context) ? [SILENT_KIT] : []),
+    ],
     firstRoute: () =>
       config.path === undefined
         ? {
