@@ -12,5 +12,5 @@ export const COMPAT_TESTS = [
   'test/cli/chinook.test.ts',
   'test/stored/{in-use,unfinished-changes}.test.ts',
   'test/migrate/locks.test.ts',
-  'test/migrate/online/{bystanders,meanwhile,races,schemas,triggers}.test.ts',
+  'test/migrate/online/{bystanders,meanwhile,partitions,races,schemas,triggers}.test.ts',
 ]

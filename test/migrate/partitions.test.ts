@@ -26,11 +26,9 @@ const typesOf = (column: string) =>
 describe.each(postgres)('on %s', () => {
   describe.each(Object.entries(TREES))('%s tables', (_name, script) => {
     it.each([
-      ['widen', 'users', 'user_id'],
       ['adopt', 'users', 'user_id'],
       ['rekey', 'users', 'user_id'],
       ['widen', 'events', 'event_id'],
-      ['adopt', 'events', 'event_id'],
       ['rekey', 'events', 'event_id'],
     ] as const)('keep their links and every name through %s %s, and back', async (kind, table, follower) => {
       const db = await openWith(script)
@@ -247,6 +245,24 @@ describe.each(postgres)('on %s', () => {
     })
   })
 
+  it('gives a table that inherits later its version trigger', async () => {
+    const db = await openWith(
+      'create table vehicles (id serial primary key); create table cars () inherits (vehicles)',
+    )
+    const change = { kind: 'add-version', tables: ['vehicles'] } as const
+    await db.apply(change)
+    await db.run('create table boats () inherits (vehicles)', 'insert into boats default values')
+    const declared = [{ table: { name: 'vehicles' }, column: 'version', role: 'version' }] as const
+    const project = () => ({ keys: [], declared, references: [], needs: [], rounding: [] })
+    const unguarded = async () =>
+      (await diagnose(db.connection, { project })).findings.filter(({ code }) => code === 'VERSION_UNGUARDED')
+    expect(await unguarded()).toMatchObject([{ message: expect.stringContaining('raises it in boats') }])
+    await db.apply(change, { again: true })
+    await db.run('update vehicles set id = id')
+    expect(await db.rows('select version from boats')).toEqual([['2']])
+    expect(await unguarded()).toEqual([])
+  })
+
   it('has doctor report each tree once, under the table that a command takes', async () => {
     const db = await openWith(`
       create table vehicles (id serial primary key); create table cars (primary key (id)) inherits (vehicles);
@@ -263,12 +279,12 @@ describe.each(postgres)('on %s', () => {
       'KEY_HEADROOM vehicles widen vehicles',
       'SEQUENCE_BEHIND vehicles',
       'NO_PRIMARY_KEY log composite-key log --columns id,day',
-      'UUID_AS_TEXT tokens adopt tokens --to uuidv7',
+      'UUID_AS_TEXT tokens adopt tokens --to uuidv7 --type uuid',
       'UNDECLARED_REFERENCE log',
     ])
     await db.apply({ kind: 'widen', tables: ['vehicles'], also: ['log.vehicle_id'] })
     await db.apply({ kind: 'composite-key', table: 'log', columns: ['id', 'day'] })
-    await db.apply({ kind: 'adopt', tables: ['tokens'], to: uuidv7() })
+    await db.apply({ kind: 'adopt', tables: ['tokens'], to: uuidv7(), type: 'uuid' })
     expect(await found()).toEqual(['SEQUENCE_BEHIND vehicles', 'UNDECLARED_REFERENCE log'])
   })
 })

@@ -52,8 +52,11 @@ export interface StoredProgress {
   droppedAtCutOver?: readonly string[]
 }
 
-/** Where the batches of the current step stand. `file` changes when the table is rewritten. */
-export type BatchCursor = Readonly<{ file: string; page: number; pages: number }>
+/**
+ * Where the batches of the current step stand. `file` changes when the table is rewritten. `walked` has the files of
+ * the partitions that are done.
+ */
+export type BatchCursor = Readonly<{ file: string; page: number; pages: number; walked?: readonly string[] }>
 
 /** Of all batched steps: the pages done, the pages known of, and the time taken. */
 export type Backfill = Readonly<{ done: number; total: number; spentMs: number }>
@@ -117,12 +120,19 @@ export interface StoredStep {
   readonly phase?: 'expand' | 'backfill' | 'validate' | 'cut-over' | 'cleanup'
   /** The locks that would hold the application up, with the tables as SQL. They are taken first, under one timeout. */
   readonly locks?: { mode: 'access exclusive' | 'share row exclusive'; tables: readonly string[] }
+  /** The partition that it works on, as SQL. The step is passed over once that is dropped or detached. */
+  readonly partition?: string
   readonly action?: /** The statements commit together, and with their note in the journal. */
     | { readonly kind: 'transaction' }
-    /** The statement ends in a condition on the rows `t` of `source`, and runs for one range of pages after another. */
+    /** The statement ends in a condition on the rows `t` of `source`, and runs for one range of pages after another, in each partition. */
     | { readonly kind: 'batches'; readonly source: string; readonly mutesTriggers: boolean }
     /** The statement builds this index concurrently. */
     | { readonly kind: 'index'; readonly index: string }
+    /**
+     * A transaction, before which each `statement` that `pending` selects is run until there is none. With an `index`
+     * it builds that one concurrently, and with `locked` it stops the writes to that partition and to `target`.
+     */
+    | { readonly kind: 'partitions'; readonly pending: string; readonly target?: string }
     /** The statement drops an index concurrently. */
     | { readonly kind: 'drop-index' }
     /** The statement counts rows whose two shapes differ. */

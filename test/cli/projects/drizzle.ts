@@ -50,12 +50,12 @@ function column(table: Table, column: Column, dialect: keyof typeof WORDS) {
   const reference =
     key &&
     `.references((): any => ${camel(key.target.name)}.${camel(key.targetColumns[0]!)}, { onDelete: '${key.onDelete}' })`
+  const isKey = table.primaryKey!.columns.join() === column.name
   const generated = {
-    postgres: `serial('${column.name}').primaryKey()`,
+    postgres: `serial('${column.name}')${isKey ? '.primaryKey()' : ''}`,
     mysql: `${builder}.autoincrement().primaryKey()`,
     sqlite: `${builder}.primaryKey({ autoIncrement: true })`,
   }[dialect]
-  const isKey = table.primaryKey!.columns.join() === column.name
   const given = builder + (column.nullable ? '' : '.notNull()') + (isKey ? '.primaryKey()' : '')
   return `  ${camel(column.name)}: ${column.generator ? generated : given}${reference ?? ''},\n`
 }

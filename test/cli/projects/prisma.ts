@@ -14,7 +14,7 @@ function field(table: Table, column: Column, dialect: string) {
       ? ''
       : { int: '', varchar: `@db.VarChar(${size})`, time, decimal: `@db.Decimal(${size})` }[kind]
   const isKey = table.primaryKey!.columns.join() === column.name
-  const id = isKey ? `@id${column.generator ? ' @default(autoincrement())' : ''}` : ''
+  const id = `${isKey ? '@id' : ''}${column.generator ? ' @default(autoincrement())' : ''}`
   return `${camel(column.name)} ${scalar}${column.nullable ? '?' : ''} ${id} @map("${column.name}") ${native}`
 }
 

@@ -1,10 +1,10 @@
 import type { ChangeRequest, MigrationConnection, OnlineStep, RunOptions } from '@keywright/migrate/internal'
 import { abortChange, applyChange, finishChange, verifyChange } from '@keywright/migrate/internal'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { connectionOf } from '../support/session.ts'
-import { type AppShape, CHANGES, OLD } from './support/families.ts'
-import { type Online, postgres, SUFFIXED, underLoad } from './support/online.ts'
-import type { Load } from './support/writers.ts'
+import { type AppShape, BY_TENANT, CHANGES, familiesScript, OLD } from './support/families.ts'
+import { type Online, openOnline, postgres, SUFFIXED, underLoad } from './support/online.ts'
+import { Load } from './support/writers.ts'
 
 interface Case {
   readonly name: string
@@ -36,6 +36,9 @@ async function deployed(load: Load, { next, late }: Case): Promise<RunOptions> {
 }
 
 const TIMEOUT = 300_000
+
+/** Of the children, where a change is cut short. The other tables have none, so both kinds are met. */
+const PARTITIONS = 2
 
 /**
  * Runs a command again and again. Each time the connection is lost as soon as one statement has changed
@@ -127,7 +130,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     '$name resumes after a lost connection at each step',
     async (each) => {
       const { change, next, options } = each
-      const { db, load } = await underLoad(400, 20)
+      const { db, load } = await underLoad(400, 20, {}, PARTITIONS)
       const applying = await withLosses(db, (connection) =>
         applyChange(connection, change, { ...options, online: true }),
       )
@@ -148,16 +151,42 @@ describe.each(postgres)('under old and new writers on %s', () => {
     TIMEOUT,
   )
 
+  it(
+    'rekey of partitioned parents resumes after a lost connection at each step',
+    async () => {
+      const { change } = CHANGES.rekey
+      const db = await openOnline(`${familiesScript(400, PARTITIONS)}; ${BY_TENANT}`)
+      const old = CHANGES['composite-key'].next
+      const next = { ...old, supplies: CHANGES.rekey.next.supplies }
+      const load = Object.assign(new Load(400), { shapes: [old], movesChildren: true })
+      onTestFinished(() => load.stop())
+      await load.start(db.database, 3, 20)
+      await withLosses(db, (connection) => applyChange(connection, change, { online: true }))
+      const onProgress: RunOptions['onProgress'] = ({ step }) => {
+        const { action, phase } = step as OnlineStep
+        if (action.kind === 'cut-over') load.retired = old
+        if (phase === 'cleanup') load.shapes = [next]
+      }
+      await withLosses(db, (connection) => finishChange(connection, { onProgress }))
+      await load.advance(20)
+      await load.stop()
+      expect(load.errors).toEqual([])
+      expect(await load.ledger.audit(db.database, next)).toEqual([])
+      expect((await verifyChange(db.connection))?.ok).toBe(true)
+      expect((await db.schema()).filter((line) => /keywright/.test(line))).toEqual([])
+    },
+    TIMEOUT,
+  )
+
   it.each(interrupted)(
-    '$name aborts from each phase to the schema that it found',
+    '$name aborts at each step to the schema that it found',
     async (each) => {
       const { change, next, options, late } = each
-      const { db, load } = await underLoad(400, 5, options)
+      const { db, load } = await underLoad(400, 20, options, PARTITIONS)
       const before = await db.schema()
       const phases = new Set<string | undefined>()
-      // Every fourth step, and the first of each phase.
       for (let last = -1, phase: string | undefined; phase !== 'ready'; ) {
-        await db.upTo(change, (step, index) => index > last && (index >= last + 4 || step.phase !== phase))
+        await db.upTo(change, (_step, index) => index > last)
         const status = await db.status()
         ;[last, phase] = [status.stepsDone, status.online?.phase]
         phases.add(phase)

@@ -300,7 +300,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       alter table users enable always trigger logged;
       create table taken (id serial primary key, id_new integer); create table sent (id serial primary key);
       create publication feed for table sent;
-      create table hub (id serial primary key); create table parts (hub_id bigint references hub) partition by hash (hub_id)`)
+      create table hub (id serial primary key); create table parts (hub_id integer references hub) partition by hash (hub_id)`)
     const before = await db.schema()
     const refusal = (change: ChangeRequest) =>
       db.online(change).then(String, (error) => `${error.code} ${error.message}`)
@@ -325,7 +325,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
       'late is deferrable',
     )
     expect(await refusal({ kind: 'widen', tables: ['taken'] })).toContain('Choose another --suffix')
-    expect(await refusal({ kind: 'widen', tables: ['hub'] })).toContain('parts is partitioned')
+    expect(await refusal({ kind: 'widen', tables: ['hub'] })).toContain('parts is partitioned by hub_id')
     expect(await refusal({ kind: 'widen', tables: ['sent'] })).toContain('publication feed')
     expect(await refusal({ kind: 'adopt', tables: ['taken'], to: partitioned({ size: 1000 }) })).toContain(
       'Partitions would collide',

@@ -57,6 +57,17 @@ export function isParent(catalog: Tables, table: Table): boolean {
   return table.partitionKey !== undefined || childrenOf(catalog, table).length > 0
 }
 
+/** How many generations lie above a table. */
+export function depthOf(catalog: Tables, table: Table): number {
+  return Math.max(0, ...parentsOf(catalog, table).map((parent) => 1 + depthOf(catalog, parent)))
+}
+
+/** The partitioned table at the top of a partition's tree. Any other table is its own. */
+export function topOf(catalog: Tables, name: TableName): TableName {
+  const { isPartition, parents: [parent] = [] } = relativesIn(catalog).byLabel.get(label(name)) ?? {}
+  return isPartition && parent ? topOf(catalog, parent) : name
+}
+
 /** The highest ancestor that has all these columns, or the table itself. */
 export function definerOf(catalog: Tables, table: Table, columns: readonly string[]): Table {
   const parent = parentsOf(catalog, table).find((each) => columns.every((name) => columnOf(each, name)))

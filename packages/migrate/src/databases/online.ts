@@ -13,6 +13,9 @@ export const WORK: string = 'keywright_online'
 /** A setting that is on while a batch runs, which fills the columns itself. */
 export const BACKFILLING: string = 'keywright.backfilling'
 
+/** The error code of a step that has found a partition which it has yet to work on. */
+export const PARTITION_ADDED: string = 'KW002'
+
 /** How a database makes changes while the application writes. */
 export interface OnlinePlanner {
   /** The database's name in messages. */

@@ -52,6 +52,24 @@ export function familiesScript(parents: number, partitions = 0): string {
     alter table lines add foreign key (parent_id) references parents on delete cascade on update cascade`
 }
 
+/** Follows `familiesScript`, and partitions the parents too: by tenant, which their key and all references then hold. */
+export const BY_TENANT = `
+  create table divided (like parents including defaults, primary key (tenant, id), unique (tag, tenant)) partition by list (tenant);
+  create table parents_0 partition of divided for values in (0);
+  create table parents_1 partition of divided default;
+  insert into divided select * from parents;
+  alter sequence parents_id_seq owned by divided.id;
+  drop table parents cascade;
+  alter table divided rename to parents;
+  alter table parents add foreign key (tenant, boss_id) references parents;
+  ${['children', 'lines']
+    .map(
+      (table) => `alter table ${table} add tenant integer;
+  update ${table} set tenant = parent_id % 2;
+  alter table ${table} add foreign key (tenant, parent_id) references parents on delete cascade on update cascade`,
+    )
+    .join(';\n')}`
+
 /** One application's view of the keys. */
 export interface AppShape {
   /** The parent's key, and the columns of `children` and `lines` that refer to it. The last is its own part. */

@@ -84,6 +84,7 @@ export async function openOnline(script: string, defaults: ApplyOptions = {}) {
 export async function underLoad(parents: number, pauseMs: number, defaults?: ApplyOptions, partitions = 0) {
   const db = await openOnline(familiesScript(parents, partitions), defaults)
   const load = await new Load(parents).start(db.database, 3, pauseMs)
+  load.movesChildren = partitions > 0
   onTestFinished(() => load.stop())
   return { db, load }
 }

@@ -13,6 +13,8 @@ export class Load {
   retired: AppShape | undefined
   /** Each write goes through one of these, so both applications work on each other's rows. */
   shapes: readonly AppShape[] = [OLD]
+  /** Whether an update of a child also draws another day for it, which may move it to another partition. */
+  movesChildren = false
   writes = 0
   onStatement: (ms: number) => void = () => {}
   #running = true
@@ -168,7 +170,8 @@ class Writer {
       await this.#insert('children', { ...named(shape.reference, key), family: tag, tag: fresh })
       family.children[fresh] = 0
     } else if (choice === 7) {
-      await this.#one(`update children set n = n + 1 where ${ofChild}`, [...key, child])
+      const move = this.#load.movesChildren ? ', day = default' : ''
+      await this.#one(`update children set n = n + 1${move} where ${ofChild}`, [...key, child])
       family.children[child] = (family.children[child] as number) + 1
     } else {
       const [otherTag, other] = (choice === 8 && this.#pick()) || []

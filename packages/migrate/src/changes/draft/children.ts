@@ -23,7 +23,7 @@ export function passToChildren(draft: Draft, keys: readonly WantedKey[] = []): v
     for (const child of childrenOf(catalog, parent)) {
       passColumns(draft, parent, child)
       // A partition gets its parent's keys and triggers from PostgreSQL.
-      if (child.isPartition) refuseLostTargets(draft, parent, child)
+      if (child.isPartition) refuseUnfitPartition(draft, parent, child)
       else passParts(draft, parent, child, keys)
       passDown(child)
     }
@@ -137,6 +137,16 @@ function passParts(draft: Draft, parent: Table, child: Table, keys: readonly Wan
   const isVersioned =
     roles.some(([, role]) => role === 'version') && raisingTrigger(draft.catalog, edit.after)
   if (isVersioned || edit.after.triggers !== parent.triggers) passVersionTriggers(draft, parent, child)
+}
+
+function refuseUnfitPartition(draft: Draft, parent: Table, partition: Table): void {
+  refuseLostTargets(draft, parent, partition)
+  const keyed =
+    keyChanges(editOf(draft, parent)) && treeOf(draft.catalog, partition).find((each) => each.primaryKey)
+  if (keyed)
+    throw refusal(
+      `${label(keyed)} has a primary key of its own, and cannot have that of ${label(parent)} too. Drop it first.`,
+    )
 }
 
 /** A foreign key that leads to a child cannot follow a change to the parent's primary key. */

@@ -79,7 +79,8 @@ function notesOn({ kind, table, from, to, ending }: CopiedPart): string {
     const usual = `c.relname || ${literal(`_${ending}`)}`
     return `select ${regclass(table)}::oid, ${literal(to)}, c.oid, 0::oid,
       case when octet_length(${usual}) <= 63
-        and not exists (select from pg_class where relnamespace = c.relnamespace and relname = ${usual}) then ${usual}
+        and not exists (select from pg_class x where x.relnamespace = c.relnamespace and x.relname = ${usual}
+          and not exists (select from pg_index where indexrelid = x.oid and indrelid = c.oid and x.relispartition)) then ${usual}
       else left(md5(${usual}), 8) || '_' || left(c.relname, 12) || '_key' end, '{}'::text[]
     from pg_partition_tree(${regclass(table)}) as tree join pg_class c on c.oid = tree.relid where level > 0`
   }

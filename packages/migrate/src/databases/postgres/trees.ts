@@ -8,7 +8,7 @@ import { descendantsOf } from '../../catalog/partitions.js'
 import { guard } from '../../changes/draft/guards.js'
 import type { Step } from '../../changes/draft/step.js'
 import { treeOids } from './catalog-sql.js'
-import { syntax } from './syntax.js'
+import { dollarQuoted, syntax } from './syntax.js'
 
 export function regclass(table: TableName): string {
   return `${syntax.literal(syntax.table(table))}::regclass`
@@ -17,6 +17,15 @@ export function regclass(table: TableName): string {
 /** A query for the oids of these tables and all their descendants, as `member`. */
 export function membersOf(...tables: readonly TableName[]): string {
   return treeOids(tables.map(regclass).join(', '))
+}
+
+/** Runs each statement that `query` selects. */
+export function executeEach(query: string): string {
+  return `do ${dollarQuoted(`declare
+  statement text;
+begin
+  for statement in ${query} loop execute statement; end loop;
+end`)}`
 }
 
 /** A query for the names of those children of the plan that still exist, and have left `parent`. */

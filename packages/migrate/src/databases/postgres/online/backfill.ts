@@ -1,11 +1,13 @@
 import { label, nameOf } from '../../../catalog/lookup.js'
 import type { Table } from '../../../catalog/model.js'
+import { treeOf } from '../../../catalog/partitions.js'
 import { firstGroup } from '../../../catalog/sql-text/tokens.js'
 import { rowGuard } from '../../../changes/draft/guards.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
 import type { Step } from '../../../changes/draft/step.js'
 import type { OnlineStep } from '../../online.js'
 import { syntax, tokenize } from '../syntax.js'
+import { ownRows } from './children.js'
 import { reactionsOf } from './facts.js'
 import { fillingsOf } from './filling.js'
 import { newColumnsIn, type Shape } from './shape.js'
@@ -43,12 +45,13 @@ export function backfill(shape: Shape, edit: Edit): OnlineStep[] {
     return `${name} = coalesce(t.${name}, ${value})`
   })
   const pending = fillings.map((filling) => `(${filling.pending})`).join(' or ')
-  const sql = `update ${source} as t set ${values.join(', ')}\nwhere (${pending})`
+  const sql = `update ${ownRows(shape, table)} as t set ${values.join(', ')}\nwhere (${pending})`
+  const reacts = (each: Table): boolean => (each === table || !!each.isPartition) && reactsToUpdates(each)
   const names = fillings.map(({ column }) => column.name)
   return [
     {
       ...transaction('backfill', `Fills ${label(table, names.join(', '))}, in batches.`, [sql], 'row locks'),
-      action: { kind: 'batches', source, mutesTriggers: reactsToUpdates(table) },
+      action: { kind: 'batches', source, mutesTriggers: treeOf(shape.draft.catalog, table).some(reacts) },
       kind: 'data',
       table: nameOf(table),
       rewrites: true,
@@ -67,7 +70,7 @@ export function analyze(shape: Shape, edit: Edit): OnlineStep[] {
 export function compare(shape: Shape, edit: Edit, phase: OnlineStep['phase']): OnlineStep[] {
   const wrong = fillingsOf(shape, edit).flatMap((filling) => (filling.wrong ? `(${filling.wrong})` : []))
   if (wrong.length === 0) return []
-  const sql = `select count(*) from ${syntax.table(edit.before)} as t where ${wrong.join(' or ')}`
+  const sql = `select count(*) from ${ownRows(shape, edit.before)} as t where ${wrong.join(' or ')}`
   const reason = `Checks that both shapes agree in every row of ${label(edit.before)}.`
   const step = transaction(phase, reason, [sql], 'none')
   return [{ ...step, kind: 'guard', action: { kind: 'verify' }, table: nameOf(edit.before) }]

@@ -1,19 +1,24 @@
 import type { Strategy } from '@keywright/core'
 import { columnOf } from '../../../catalog/lookup.js'
+import { topOf } from '../../../catalog/partitions.js'
 import { hasEffect } from '../../../changes/change.js'
 import { droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
 import { keepHighMark } from '../../../changes/keys/generators.js'
 import { type Locks, type OnlineStep, WORK } from '../../online.js'
 import { dropGenerator, dropTrigger } from '../alter-table.js'
+import { copiedParts, noteNames, restoreNames } from '../partition-names.js'
 import { alterColumn, syntax } from '../syntax.js'
+import { becomingRequired } from './check-mirrors.js'
+import { sameTrees, unmarkTrees, whilePartition } from './children.js'
 import { constantOf } from './filling.js'
-import { becomingRequired, type Mirror } from './mirrors.js'
+import type { Mirror } from './mirror.js'
 import { replaceColumn } from './old-columns.js'
-import { stillAsPlanned, unlessDropped } from './originals.js'
+import { stillAsPlanned } from './originals.js'
+import { NAMES } from './partition-mirrors.js'
 import { lockSequences } from './sequences.js'
-import { addedIn, pairsIn, replacingMaps, type Shape } from './shape.js'
+import { addedIn, everyEdit, ownPairsIn, replacingMaps, type Shape } from './shape.js'
 import { handOverKeys, refuseOldKeys } from './stale-keys.js'
-import { locking, transaction } from './step.js'
+import { locking, RETIRED, transaction } from './step.js'
 import { dropTriggers } from './triggers.js'
 import { sharedMapsOf } from './user-maps.js'
 
@@ -23,11 +28,13 @@ import { sharedMapsOf } from './user-maps.js'
  */
 const FORGET_PLANS = `revoke all on schema ${WORK} from public`
 
-export function allLocks({ edits }: Shape, mirrors: readonly Mirror[]): Locks {
-  return locking('access exclusive', [
-    ...edits.map(({ before }) => before),
-    ...mirrors.flatMap(({ tables }) => tables),
-  ])
+/** A lock on a partitioned table covers the partitions that it has by then. */
+export function allLocks({ draft, edits }: Shape, mirrors: readonly Mirror[]): Locks {
+  const tables = [...edits.map(({ before }) => before), ...mirrors.flatMap((mirror) => mirror.tables)]
+  return locking(
+    'access exclusive',
+    tables.map((table) => topOf(draft.catalog, table)),
+  )
 }
 
 /**
@@ -43,17 +50,21 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
   )
   const seeds = hasEffect(shape, 'retyped', 'handed-over') ? draft.up : { record: marks, closing: [] }
   const originals = mirrors.flatMap(({ original }) => original ?? [])
+  const copied = copiedParts(draft.catalog, everyEdit(shape))
   const swap = [
+    ...sameTrees(shape),
     ...stillAsPlanned(shape, originals),
+    ...noteNames(copied, NAMES),
+    ...unmarkTrees(shape),
     ...dropTriggers(shape),
     ...mirrors.toReversed().flatMap(({ retire = [] }) => retire),
     ...lockSequences(shape),
     ...seeds.record.flatMap(({ sql }) => sql),
     ...handOverKeys(shape),
+    ...everyEdit(shape).flatMap((edit) => requireColumns(shape, edit)),
     ...edits.flatMap((edit) => settleColumns(shape, edit)),
-    ...mirrors.flatMap(({ original, promote }) =>
-      original?.copy === undefined ? promote : unlessDropped({ ...original, name: original.copy }, promote),
-    ),
+    ...mirrors.flatMap(({ promote }) => promote),
+    ...restoreNames(copied, NAMES, RETIRED),
     ...seeds.closing.flatMap(({ sql }) => sql),
     ...refuseOldKeys(shape),
     ...sharedMapsOf(shape).flatMap((each) => each.cutOver()),
@@ -66,18 +77,22 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
   }
 }
 
+function requireColumns(shape: Shape, edit: Edit): string[] {
+  const required = becomingRequired(shape, edit).map((name) => alterColumn(edit.before, name, 'set not null'))
+  return whilePartition(edit.before, required)
+}
+
 function settleColumns(shape: Shape, edit: Edit): string[] {
   const table = edit.before
-  const pairs = pairsIn(shape, table)
+  const pairs = ownPairsIn(shape, table)
   return [
     ...droppedTriggers(edit).flatMap((trigger) => dropTrigger(table, trigger)),
-    ...becomingRequired(shape, edit).map((name) => alterColumn(table, name, 'set not null')),
     ...addedIn(edit).flatMap((added) =>
       constantOf(edit, added) === undefined ? [] : alterColumn(table, added.name, 'drop default'),
     ),
     ...table.columns
-      .filter((old) => !pairs.some((pair) => pair.old === old))
+      .filter((old) => !old.inherited && !pairs.some((pair) => pair.old === old))
       .flatMap((old) => dropGenerator(syntax.table(table), old, columnOf(edit.after, old.name) ?? old)),
-    ...pairs.flatMap(replaceColumn),
+    ...pairs.flatMap((pair) => replaceColumn(shape, pair)),
   ]
 }

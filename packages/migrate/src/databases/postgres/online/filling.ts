@@ -11,14 +11,16 @@ import { changed, eitherWay, type Filling } from './either-way.js'
 import { mappedHeld } from './held-filling.js'
 import { mapped, reconcile, toNew, toOld, unusedKey } from './maps.js'
 import { forgetLastValue } from './sequences.js'
-import { addedIn, type Pair, pairsIn, type Shape, type WorkMap } from './shape.js'
+import { addedIn, editsAbove, ownPairsIn, type Pair, type Shape, type WorkMap } from './shape.js'
 
 const { quote } = syntax
 
 export function fillingsOf(shape: Shape, edit: Edit): Filling[] {
   const [map] = shape.maps
+  const inherited = editsAbove(shape, edit.before).flatMap((parent) => fillingsOf(shape, parent))
   return [
-    ...pairsIn(shape, edit.before).map((pair) => {
+    ...new Map(inherited.map((filling) => [filling.column.name, filling])).values(),
+    ...ownPairsIn(shape, edit.before).map((pair) => {
       if (pair.held.length > 0) return mappedHeld(pair)
       return pair.map ? mappedKey(pair, pair.map) : copy(edit, pair)
     }),

@@ -1,17 +1,19 @@
 import { columnOf, label } from '../../../catalog/lookup.js'
+import { descendantsOf } from '../../../catalog/partitions.js'
 import { droppedTriggers, type Edit } from '../../../changes/draft/reshape.js'
 import { startsVersions } from '../../../changes/versions/version-trigger.js'
 import type { OnlineStep } from '../../online.js'
 import { alter, alterColumn, comment, syntax } from '../syntax.js'
+import { whilePartition } from './children.js'
 import { constantOf } from './filling.js'
-import { addedIn, newColumnsIn, pairsIn, type Shape } from './shape.js'
+import { addedIn, newColumnsIn, type Pair, pairsIn, type Shape } from './shape.js'
 import { locking, transaction } from './step.js'
 
 const { quote } = syntax
 
 export function addColumns(shape: Shape, edit: Edit): OnlineStep {
   const table = edit.before
-  const pairs = pairsIn(shape, table)
+  const partitions = descendantsOf(shape.draft.catalog, table).filter(({ isPartition }) => isPartition)
   const columns = newColumnsIn(shape, edit)
   const sql = [
     ...columns.map((column) => {
@@ -19,21 +21,26 @@ export function addColumns(shape: Shape, edit: Edit): OnlineStep {
       const filled = constant === undefined ? '' : ` not null default ${constant}`
       return alter(table, `add column ${quote(column.name)} ${syntax.typeOf(column)}${filled}`)
     }),
-    ...pairs.flatMap(({ old, shadow }) => {
-      const { grants = [], settings = [] } = old
-      const name = quote(shadow.name)
-      return [
-        ...grants.map(
-          ({ privilege, to }) => `grant ${privilege} (${name}) on ${syntax.table(table)} to ${to}`,
-        ),
-        ...settings.map((setting) => alterColumn(table, shadow.name, setting)),
-        ...comment(`column ${syntax.table(table)}.${name}`, old.comment),
-      ]
-    }),
+    ...[table, ...partitions].flatMap((each) =>
+      whilePartition(each, pairsIn(shape, each).flatMap(copyDetails)),
+    ),
   ]
-  const reason = `Adds ${columns.map(({ name }) => name).join(', ')} to ${label(table)}.`
+  const reason =
+    columns.length > 0
+      ? `Adds ${columns.map(({ name }) => name).join(', ')} to ${label(table)}.`
+      : `Copies the grants, settings and comments that the columns have in ${label(table)}.`
   const undo = columns.map(({ name }) => alter(table, `drop column if exists ${quote(name)}`))
   return { ...transaction('expand', reason, sql, locking('access exclusive', [table])), undo }
+}
+
+function copyDetails({ table, old, shadow }: Pair): string[] {
+  const { grants = [], settings = [] } = old
+  const name = quote(shadow.name)
+  return [
+    ...grants.map(({ privilege, to }) => `grant ${privilege} (${name}) on ${syntax.table(table)} to ${to}`),
+    ...settings.map((setting) => alterColumn(table, shadow.name, setting)),
+    ...comment(`column ${syntax.table(table)}.${name}`, old.comment),
+  ]
 }
 
 /** Where the new application writes its keys to the old column, `generated always` would refuse them. */

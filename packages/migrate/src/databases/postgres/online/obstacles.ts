@@ -1,6 +1,5 @@
 import { columnOf, label, tableAt } from '../../../catalog/lookup.js'
 import type { Dependent } from '../../../catalog/model.js'
-import { isParent } from '../../../catalog/partitions.js'
 import { flatten, is, mentions } from '../../../catalog/sql-text/tokens.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
 import { type Edit, foreignKeyWork } from '../../../changes/draft/reshape.js'
@@ -12,18 +11,18 @@ import { reactsToUpdates } from './backfill.js'
 import { reactionsOf } from './facts.js'
 import { fillingsOf, grownLinks, parentConstant } from './filling.js'
 import { countsDown } from './fresh-keys.js'
-import type { Mirror } from './mirrors.js'
-import { addedIn, newColumnName, newColumnsIn, pairsIn, type Shape, usersOf } from './shape.js'
+import type { Mirror } from './mirror.js'
+import { addedIn, everyEdit, newColumnName, pairsIn, type Shape, usersOf } from './shape.js'
 import { copiesRows } from './trigger-source.js'
 
 /** Refuses, by name, what the locking change keeps safe and this one could not. */
 export function checkOnlineObstacles(shape: Shape, mirrors: readonly Mirror[]): void {
   const problems = [
     ...accessProblems(shape),
-    ...shape.edits.flatMap((edit) => [...tableProblems(shape, edit), ...columnProblems(shape, edit)]),
+    ...everyEdit(shape).flatMap((edit) => [...tableProblems(shape, edit), ...columnProblems(shape, edit)]),
     ...shape.edits.flatMap((edit) => [...gainProblems(shape, edit), ...identityProblems(shape, edit)]),
     ...constraintProblems(shape, mirrors),
-    ...refillProblems(dependentsInTheWay(shape.draft.catalog, shape.edits)),
+    ...refillProblems(dependentsInTheWay(shape.draft.catalog, everyEdit(shape))),
   ]
   refuseAny('Keywright cannot make this change safely online, and has changed nothing.', problems)
 }
@@ -44,13 +43,12 @@ function* tableProblems(shape: Shape, edit: Edit): Iterable<string> {
   const { owned, filtered } = edit.before
   const reactions = reactionsOf(edit.before)
   const table = label(edit.before)
-  const grows = newColumnsIn(shape, edit).length > 0
+  const grows =
+    pairsIn(shape, edit.before).length > 0 || edit.after.columns.length > edit.before.columns.length
   const filled = fillingsOf(shape, edit).length > 0
   if (!owned) yield `${user} does not own ${table}. Connect as its owner.`
   if (filtered) yield `Row policies hide rows of ${table} from ${user}. Connect as a role with bypassrls.`
   if (grows) yield* describeObstacle(edit.before)
-  if (edit.before.parents || isParent(shape.draft.catalog, edit.before))
-    yield `The table ${table} is partitioned or takes part in inheritance. Run the change without --online.`
   for (const name of grows ? (edit.before.publications ?? []) : [])
     yield `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`
   if (filled && reactsToUpdates(edit.before) && !canMuteTriggers) {
@@ -123,16 +121,11 @@ function ordersTwo(definition: string, columns: readonly string[]): boolean {
   })
 }
 
-function* constraintProblems({ draft, edits }: Shape, mirrors: readonly Mirror[]): Iterable<string> {
-  const work = foreignKeyWork(draft.catalog, edits)
-  const replaced = work.flatMap(({ drop }) => drop)
+function* constraintProblems(shape: Shape, mirrors: readonly Mirror[]): Iterable<string> {
+  const replaced = foreignKeyWork(shape.draft.catalog, everyEdit(shape)).flatMap(({ drop }) => drop)
   for (const { name, onDelete, onUpdate } of replaced) {
     if (onDelete === 'set default' || onUpdate === 'set default')
       yield `The foreign key ${name} sets a default, which its copy would not have.`
-  }
-  for (const { table, drop } of work) {
-    if (tableAt(draft.catalog, table)?.partitionKey)
-      yield `The foreign key ${drop[0]?.name} cannot be copied without a scan, as ${label(table)} is partitioned.`
   }
   for (const { replaces: index } of mirrors) {
     if (!index) continue

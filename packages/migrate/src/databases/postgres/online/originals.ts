@@ -1,9 +1,12 @@
 // A change may stay ready for days. The cut-over puts copies in the place of the schema as it was planned, so it
 // first makes sure that nobody has changed the originals since.
 import type { TableName } from '@keywright/sql/internal'
-import { label } from '../../../catalog/lookup.js'
+import { label, tableAt } from '../../../catalog/lookup.js'
+import type { Table } from '../../../catalog/model.js'
 import { SEQUENCE_OPTIONS } from '../catalog-sql.js'
-import { beside, dollarQuoted, syntax } from '../syntax.js'
+import { beside, syntax } from '../syntax.js'
+import { regclass } from '../trees.js'
+import { onlyIf, whilePartition } from './children.js'
 import { type Pair, pairsIn, type Shape } from './shape.js'
 
 const { literal } = syntax
@@ -21,28 +24,28 @@ export interface Original extends Part {
   readonly replicaIdentity?: boolean
 }
 
-function oidOf(table: TableName): string {
-  return `${literal(syntax.table(table))}::regclass`
-}
-
 /** SQL for a part's definition, which is null once it is gone. */
 function definitionOf({ kind, table, name }: Part): string {
   return kind === 'index'
     ? `(select concat(pg_get_indexdef(indexrelid), case when not indimmediate then ' deferrable' end)
       from pg_index where indexrelid = to_regclass(${literal(beside(table, name))}))`
-    : `(select pg_get_constraintdef(oid) from pg_constraint where conrelid = ${oidOf(table)} and conname = ${literal(name)})`
+    : `(select pg_get_constraintdef(oid) from pg_constraint where conrelid = ${regclass(table)} and conname = ${literal(name)})`
 }
 
 /** Runs the statements unless the part has been dropped, as with another of its columns. */
 export function unlessDropped(part: Part, statements: readonly string[]): string {
-  const body = statements.map((sql) => `  execute ${dollarQuoted(sql)};\n`).join('')
-  return `do ${dollarQuoted(`begin if ${definitionOf(part)} is not null then\n${body}end if; end`)}`
+  return onlyIf(`${definitionOf(part)} is not null`, statements)
 }
 
 /** Each statement fails if the cut-over would undo something. */
 export function stillAsPlanned(shape: Shape, originals: readonly Original[]): string[] {
   return [
-    ...originals.flatMap((original) => [sameDefinition(shape, original), ...sameReplicaIdentity(original)]),
+    ...originals.flatMap((original) =>
+      whilePartition(tableAt(shape.draft.catalog, original.table) as Table, [
+        sameDefinition(shape, original),
+        ...sameReplicaIdentity(original),
+      ]),
+    ),
     ...shape.pairs.flatMap((pair) => [sameColumn(pair), sameGrants(pair), ...sameIdentity(pair)]),
   ]
 }
@@ -86,7 +89,7 @@ function sameReplicaIdentity({ table, name, replicaIdentity }: Original): string
 }
 
 function isColumn(table: TableName, name: string): string {
-  return `a.attrelid = ${oidOf(table)} and a.attname = ${literal(name)}`
+  return `a.attrelid = ${regclass(table)} and a.attname = ${literal(name)}`
 }
 
 function sameColumn({ table, old }: Pair): string {

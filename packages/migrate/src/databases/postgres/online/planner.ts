@@ -11,18 +11,20 @@ import { closeSchema, closeTables } from '../access.js'
 import { recompileRoutines } from '../recompile.js'
 import { dollarQuoted, syntax } from '../syntax.js'
 import { analyze, backfill, compare, uncheckedRows } from './backfill.js'
+import { clearDetached, markTrees, noteTrees, unmarkTrees } from './children.js'
 import { allLocks, cutOver } from './cut-over.js'
 import { readFacts } from './facts.js'
 import { createMap } from './maps.js'
 import { idOf, migrationOf } from './migration.js'
-import { type Mirror, mirrorsOf } from './mirrors.js'
+import type { Mirror } from './mirror.js'
+import { mirrorsOf } from './mirrors.js'
 import { acceptKeys, addColumns, pauseFirstVersions } from './new-columns.js'
 import { checkOnlineObstacles } from './obstacles.js'
 import { dropOldColumns } from './old-columns.js'
 import { copyOldKeys, forgetOldKeys, HASH_JOINS, redirectOldKeys } from './old-key-map.js'
 import { notesOn, warningsOn } from './remarks.js'
 import { allTables, type Renames, renamesOf } from './renames.js'
-import { pairingMaps, replacingMaps, type Shape, shapeOf } from './shape.js'
+import { everyEdit, pairingMaps, replacingMaps, type Shape, shapeOf } from './shape.js'
 import { checkKeysApart, stopRefusing } from './stale-keys.js'
 import { DROP_WORK, transaction } from './step.js'
 import { completeMap, dropTriggers, keepInStep, passOn } from './triggers.js'
@@ -37,10 +39,10 @@ export const online: OnlinePlanner = {
   async outline(connection, change, locking, suffix) {
     const shape = shapeOf(change, await readFacts(connection), suffix)
     if (shape.edits.length === 0) return undefined
-    const mirrors = mirrorsOf(shape)
-    checkOnlineObstacles(shape, mirrors)
     const unrenamed = allTables(shape)
     const renames = renamesOf(shape, unrenamed)
+    const mirrors = mirrorsOf(shape, renames)
+    checkOnlineObstacles(shape, mirrors)
     const apply = withSql(stepsUntilReady(shape, mirrors))
     const finish = withSql(stepsOfFinish(shape, mirrors, renames))
 
@@ -53,8 +55,8 @@ export const online: OnlinePlanner = {
     return {
       notes: [...notesOn(shape)],
       warnings: [...warningsOn(shape, mirrors)],
-      edits: shape.edits,
-      guards: shape.edits.flatMap((edit) => uncheckedRows(shape, edit)),
+      edits: everyEdit(shape),
+      guards: everyEdit(shape).flatMap((edit) => uncheckedRows(shape, edit)),
       steps: [...apply, ...finish],
       tables: renames.tables,
       online: {
@@ -99,6 +101,7 @@ function stepsUntilReady(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[]
   const early = edits.some(keyChanges)
   return [
     transaction('expand', `Creates the schema ${WORK}, for work tables and functions.`, start, 'none'),
+    ...markTrees(shape),
     ...maps.flatMap((map) => createMap(shape, map)),
     ...checkKeysApart(shape, 'expand'),
     ...shared.map((each) => each.start()),
@@ -125,6 +128,8 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
   const shared = sharedMapsOf(shape)
   const recompile = recompileRoutines(edits)
   return [
+    ...noteTrees(shape),
+    ...mirrors.flatMap(({ catchUp = [] }) => catchUp),
     ...edits.flatMap((edit) => compare(shape, edit, 'cut-over')),
     ...checkKeysApart(shape, 'cut-over'),
     ...recheckKeyMaps(shape, shared),
@@ -143,6 +148,8 @@ function stepsOfFinish(shape: Shape, mirrors: readonly Mirror[], renames: Rename
 function abortSteps(shape: Shape, mirrors: readonly Mirror[]): OnlineStep[] {
   const remove = [
     ...dropTriggers(shape),
+    ...clearDetached(shape),
+    ...unmarkTrees(shape),
     ...mirrors.toReversed().flatMap(({ abort }) => abort),
     ...sharedMapsOf(shape).flatMap((each) => each.abort()),
   ]

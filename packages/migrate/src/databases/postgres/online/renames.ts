@@ -4,13 +4,15 @@ import { elementOf, familyOf } from '../../../catalog/types.js'
 import type { TableChange } from '../../../changes/draft/draft.js'
 import type { NamedPart } from '../../../changes/request.js'
 import { type Part, unlessDropped } from './originals.js'
-import { pairsIn, type Shape } from './shape.js'
+import { finalColumnName, pairsIn, type Shape } from './shape.js'
 import { renaming } from './step.js'
 
 /** From the schema that the locking change leaves to the one in which new columns have names of their own. */
 export interface Renames {
   readonly tables: readonly TableChange[]
   readonly formerNames: Readonly<Record<string, string>>
+  /** What an index or a constraint is called in the end. */
+  newName(table: TableName, name: string): string
   readonly up: readonly string[]
   readonly down: readonly string[]
 }
@@ -19,17 +21,18 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
   const up: string[] = []
   const down: string[] = []
   const formerNames: Record<string, string> = {}
+  const newNames = new Map<string, string>()
   const rename = (kind: Part['kind'] | 'column', table: TableName, from: string, to: string): string => {
     if (from !== to) {
       const statement = renaming(kind, table, from, to)
       up.push(kind === 'column' ? statement : unlessDropped({ kind, table, name: from }, [statement]))
       down.unshift(renaming(kind, table, to, from))
       formerNames[label(table, to)] = from
+      if (kind !== 'column') newNames.set(label(table, from), to)
     }
     return to
   }
-  const finalName = (table: TableName, column: string): string =>
-    pairsIn(shape, table).find(({ old, twoWay }) => twoWay && old.name === column)?.shadow.name ?? column
+  const finalName = (table: TableName, column: string): string => finalColumnName(shape, table, column)
   const renamed = tables.map(({ before, after, roles }): TableChange => {
     const table = nameOf(after)
     const follow = <Key extends Omit<NamedPart, 'kind' | 'table' | 'name'> & { name?: string | undefined }>(
@@ -54,7 +57,9 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
         ...after,
         columns: after.columns.map((column) => ({
           ...column,
-          name: rename('column', table, column.name, finalName(table, column.name)),
+          name: column.inherited
+            ? finalName(table, column.name)
+            : rename('column', table, column.name, finalName(table, column.name)),
         })),
         primaryKey: after.primaryKey && follow('primary', after.primaryKey),
         indexes: after.indexes.map((each) => follow(each.unique ? 'unique' : 'index', each)),
@@ -63,7 +68,8 @@ export function renamesOf(shape: Shape, tables: readonly TableChange[]): Renames
       roles: Object.fromEntries(Object.entries(roles).map(([name, role]) => [finalName(table, name), role])),
     }
   })
-  return { tables: renamed, formerNames, up, down }
+  const newName: Renames['newName'] = (table, name) => newNames.get(label(table, name)) ?? name
+  return { tables: renamed, formerNames, newName, up, down }
 }
 
 /** The tables that the change edits, and those that only get a column of another name. */

@@ -7,9 +7,11 @@
 import type { TableName } from '@keywright/sql/internal'
 import { columnOf, label, matchColumn, sameTable, usesColumn } from '../../../catalog/lookup.js'
 import type { Column, Dependent, Place, Table } from '../../../catalog/model.js'
+import { depthOf, treeOf } from '../../../catalog/partitions.js'
 import { followKey, isPlain, placesOf, type RowCondition } from '../../../catalog/references.js'
 import { fitName } from '../../../catalog/standard-sql.js'
 import type { DraftedChange, WantedKey } from '../../../changes/change.js'
+import type { Draft } from '../../../changes/draft/draft.js'
 import type { Edit, Lookup, Value } from '../../../changes/draft/reshape.js'
 import {
   checkFollowers,
@@ -58,8 +60,11 @@ export interface Shape extends DraftedChange {
   readonly facts: Facts
   /** Whether the new application may run before the cut-over. */
   readonly sideBySide: boolean
+  /** Each after its parent's. A table that inherits is kept in step by itself, like any other. */
   readonly edits: readonly Edit[]
   readonly pairs: readonly Pair[]
+  /** A partition is kept in step through its parent. These serve only for what is its own, such as an index. */
+  readonly partitions: { readonly edits: readonly Edit[]; readonly pairs: readonly Pair[] }
   readonly maps: readonly WorkMap[]
 }
 
@@ -105,16 +110,44 @@ export function shapeOf(change: DraftedChange, facts: Facts, suffix: string | un
       byColumn.set(old, { ...pair, twoWay: pair.map !== undefined && suffix !== undefined })
     }
   }
-  const pairs = [...byColumn.values()]
+  const pairs = [...byColumn.values()].flatMap((pair) => withInherited(draft, pair))
   refuseChangingConditions(draft, ({ column }) => byColumn.get(column)?.map !== undefined)
   const tables = new Set([...draft.changes.map(({ before }) => before), ...pairs.map(({ table }) => table)])
-  const edits = [...tables].map((table): Edit => {
-    const kept = pairs.filter((pair) => pair.table === table).map(({ old }) => old.name)
-    const values = new Map([...replaced(kept), ...draft.up.valuesOf(table)])
-    return { before: table, after: draft.current(table), values }
-  })
+  const edits = [...tables]
+    .sort((a, b) => depthOf(draft.catalog, a) - depthOf(draft.catalog, b))
+    .map((table): Edit => {
+      const kept = pairs.filter((pair) => pair.table === table).map(({ old }) => old.name)
+      const values = new Map([...replaced(kept), ...draft.up.valuesOf(table)])
+      return { before: table, after: draft.current(table), values }
+    })
   const sideBySide = suffix !== undefined || !change.keys.some(needsOwnColumn)
-  return { ...change, facts, sideBySide, edits, pairs, maps }
+  const those = (arePartitions: boolean): Shape['partitions'] => ({
+    edits: edits.filter(({ before }) => Boolean(before.isPartition) === arePartitions),
+    pairs: pairs.filter(({ table }) => Boolean(table.isPartition) === arePartitions),
+  })
+  return { ...change, facts, sideBySide, ...those(false), partitions: those(true), maps }
+}
+
+/** A pair, and the same one in each descendant of its table. One that is inherited itself comes with its parent's. */
+function withInherited(draft: Draft, pair: Pair): Pair[] {
+  if (pair.old.inherited) return []
+  return treeOf(draft.catalog, pair.table).map((table) => {
+    if (table === pair.table) return pair
+    const old = columnOf(table, pair.old.name) as Column
+    const shadow = { ...draft.currentColumn({ table, column: old }), name: pair.shadow.name }
+    return { ...pair, table, old, shadow }
+  })
+}
+
+/** With those of the partitions. */
+export function everyEdit({ edits, partitions }: Shape): Edit[] {
+  return [...edits, ...partitions.edits]
+}
+
+/** The edits of a table's parents. */
+export function editsAbove(shape: Shape, { parents = [] }: Table): Edit[] {
+  const isParent = ({ before }: Edit): boolean => parents.some((parent) => sameTable(parent, before))
+  return parents.length > 0 ? everyEdit(shape).filter(isParent) : []
 }
 
 /** The values of an edit in which these columns are replaced by copies. */
@@ -129,23 +162,33 @@ function shadowName({ table, column }: Place, suffix: string | undefined): strin
   throw refusal(`${label(table)} already has a column "${name}". ${remedy}`)
 }
 
-export function pairsIn({ pairs }: Shape, table: TableName): Pair[] {
-  return pairs.filter((pair) => sameTable(pair.table, table))
+export function pairsIn({ pairs, partitions }: Shape, table: TableName): Pair[] {
+  return [...pairs, ...partitions.pairs].filter((pair) => sameTable(pair.table, table))
 }
 
-/** The columns that the change adds under names of their own. */
+/** Those that the table defines, and does not inherit. */
+export function ownPairsIn(shape: Shape, table: TableName): Pair[] {
+  return pairsIn(shape, table).filter(({ old }) => !old.inherited)
+}
+
+/** The columns that the change adds under names of their own, but for those that the table inherits. */
 export function addedIn({ before, after }: Edit): Column[] {
-  return after.columns.filter(({ name }) => !columnOf(before, name))
+  return after.columns.filter(({ name, inherited }) => !inherited && !columnOf(before, name))
 }
 
-/** The shadows and the added columns of a table. */
+/** The shadows and the added columns that a table defines. */
 export function newColumnsIn(shape: Shape, edit: Edit): Column[] {
-  return [...pairsIn(shape, edit.before).map(({ shadow }) => shadow), ...addedIn(edit)]
+  return [...ownPairsIn(shape, edit.before).map(({ shadow }) => shadow), ...addedIn(edit)]
 }
 
 /** The column that holds the new shape of `name` until the cut-over. */
 export function newColumnName(shape: Shape, table: TableName, name: string): string {
   return pairsIn(shape, table).find(({ old }) => old.name === name)?.shadow.name ?? name
+}
+
+/** What the column `name` is called after the cut-over. */
+export function finalColumnName(shape: Shape, table: TableName, name: string): string {
+  return pairsIn(shape, table).find(({ old, twoWay }) => twoWay && old.name === name)?.shadow.name ?? name
 }
 
 /** The views, policies, triggers and rules that use a pair's old column. */

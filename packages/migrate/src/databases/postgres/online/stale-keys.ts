@@ -79,12 +79,14 @@ function openColumns(shape: Shape): Pair[] {
   return shape.sideBySide ? [] : shape.pairs.filter(isOpen)
 }
 
-function isEnforced({ constraint }: Link): boolean {
+function isEnforced({ constraint, constraints }: Link): boolean {
+  // Children that each have a foreign key of their own may have a sibling without one.
+  if (constraints && !constraints.some(({ table }) => !table.parents)) return false
   return constraint !== undefined && !constraint.options?.includes('not enforced')
 }
 
 export function unconstrainedReferences(shape: Shape): Pair[] {
-  return openColumns(shape).filter(({ old, map }) => old !== map?.root.column)
+  return openColumns(shape).filter(({ old, map }) => old !== map?.root.column && !old.inherited)
 }
 
 function tablesOf(pairs: readonly Pair[]): Table[] {

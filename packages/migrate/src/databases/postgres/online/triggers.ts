@@ -1,5 +1,6 @@
 import { label, sameTable } from '../../../catalog/lookup.js'
 import type { Table } from '../../../catalog/model.js'
+import { treeOf } from '../../../catalog/partitions.js'
 import { refersTo } from '../../../changes/draft/guards.js'
 import type { Edit } from '../../../changes/draft/reshape.js'
 import { raisingTrigger } from '../../../changes/versions/version-trigger.js'
@@ -73,7 +74,11 @@ export function completeMap(shape: Shape, map: WorkMap): OnlineStep[] {
   const catchUp = `select count(${toNew(map, 'old_key')}) from (${missed}) as missed`
   const reason = `Does the same for the rows of ${label(table)} that came in between.`
   return [
-    beforeWrites(shape, table, `Starts to give the new rows of ${label(table)} their new keys.`, body),
+    ...treeOf(shape.draft.catalog, table)
+      .filter(({ isPartition }) => !isPartition)
+      .map((each) =>
+        beforeWrites(shape, each, `Starts to give the new rows of ${label(each)} their new keys.`, body),
+      ),
     transaction('expand', reason, [catchUp], 'row locks'),
   ]
 }

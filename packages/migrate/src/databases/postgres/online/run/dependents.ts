@@ -2,6 +2,7 @@ import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../../../catalog/catalog.js'
 import { label, sameTable, tableAt } from '../../../../catalog/lookup.js'
 import type { Table } from '../../../../catalog/model.js'
+import { descendantsOf, treeOf } from '../../../../catalog/partitions.js'
 import type { StoredOnlinePlan } from '../../../../journal-format.js'
 import { refusal, refuseAny } from '../../../../refusal.js'
 import { WORK } from '../../../online.js'
@@ -19,9 +20,11 @@ export function dependentsNow(
   catalog: Catalog,
   { unrenamed, shadows }: StoredOnlinePlan,
 ): { drop: string[]; create: string[] } {
-  const edits = unrenamed.map(({ before, after }) => {
+  const edits = unrenamed.flatMap(({ before, after }) => {
     const columns = shadows.filter(({ table }) => sameTable(table, before)).map(({ column }) => column)
-    return { before, after, values: replaced(columns) }
+    const values = replaced(columns)
+    const partitions = descendantsOf(catalog, before).filter(({ isPartition }) => isPartition)
+    return [{ before, after, values }, ...partitions.map((each) => ({ before: each, after: each, values }))]
   })
   const theirs = catalog.dependents.filter(({ name }) => !name.includes(WORK))
   const dependents = dependentsInTheWay({ ...catalog, dependents: theirs }, edits)
@@ -30,7 +33,8 @@ export function dependentsNow(
     ...shadows
       .filter(({ keepsName }) => keepsName)
       .flatMap(({ table, column, name }) =>
-        reactionsOf(tableNow(catalog, table))
+        treeOf(catalog, tableNow(catalog, table))
+          .flatMap(reactionsOf)
           .filter((trigger) => readsField(trigger, column))
           .map(
             (trigger) =>

@@ -11,6 +11,8 @@ import type { Pace } from '../../../online.js'
 import { syntax } from '../../syntax.js'
 import { runBatches } from './batches.js'
 import { dependentsNow } from './dependents.js'
+import { buildIndex } from './indexes.js'
+import { runInPartitions } from './partitions.js'
 import { assertCanSeeLag } from './replicas.js'
 import { OnlineSession } from './session.js'
 
@@ -43,6 +45,11 @@ async function runStep(
       drops,
     )
 
+  if (step.partition && !(await isPartition(session, step.partition))) {
+    await session.commit([run.savingStep()])
+    return
+  }
+  if (action?.kind === 'partitions') return runInPartitions(session, action, () => commit(sql))
   if (action?.kind === 'cut-over') {
     // After a backfill, autovacuum is usually at work on the tables.
     await session.outwaitVacuum(locks?.tables ?? [])
@@ -59,22 +66,9 @@ async function runStep(
   await commit(action?.kind === 'transaction' ? sql : [])
 }
 
-/**
- * A concurrent build waits for older transactions while no query waits for it, so it has no timeout: that would
- * only throw its work away. One that was cut short has left an invalid index, which still slows and refuses writes.
- */
-async function buildIndex(session: OnlineSession, index: string, create: string): Promise<void> {
-  const { connection } = session
-  const drop = `drop index concurrently if exists ${index}`
-  const isValid = `select indisvalid::text from pg_index where indexrelid = to_regclass(${syntax.literal(index)})`
-  await session.retry(async () => {
-    if ((await readValue(connection, isValid)) === 'true') return
-    await connection.execute(drop)
-    await connection.execute(create).catch(async (error: unknown) => {
-      await connection.execute(drop).catch(() => {})
-      throw error
-    })
-  })
+async function isPartition({ connection }: OnlineSession, table: string): Promise<boolean> {
+  const query = `select relispartition::text from pg_class where oid = to_regclass(${syntax.literal(table)})`
+  return (await readValue(connection, query)) === 'true'
 }
 
 async function assertInStep({ connection }: OnlineSession, { table, sql }: StoredStep): Promise<void> {
