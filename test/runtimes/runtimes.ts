@@ -81,7 +81,8 @@ async function startWorker(script: string): Promise<Call> {
   const { Miniflare } = await import('miniflare' as string)
   const worker = new Miniflare({
     modules: [{ type: 'ESModule', path: 'worker.js', contents: script }],
-    compatibilityDate: '2026-01-01',
+    // The oldest that the manual allows.
+    compatibilityDate: '2025-09-15',
     compatibilityFlags: ['nodejs_compat'],
     d1Databases: ['DB'],
     durableObjects: { OBJECTS: { className: 'Store', useSQLite: true } },

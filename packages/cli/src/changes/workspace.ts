@@ -123,6 +123,7 @@ export function workspaceOf(
     ...{ database, request, orm, draft, catalog, change },
     planOptions: {
       naming: orm.naming,
+      migrator: orm.migrator,
       references,
       cascades,
       declared: declaredColumns(orm, context),

@@ -7,6 +7,7 @@ import type {
   Index,
   Naming,
   Plan,
+  PlanOptions,
   PrimaryKey,
   Reference,
   RoundingSetting,
@@ -33,6 +34,8 @@ export interface OrmContext {
 /** One project's ORM: its schema, which is edited in the draft, and its migrations. */
 export interface Orm extends OrmMigrations {
   readonly naming?: Naming
+  /** What the service that runs the project's migrations refuses. */
+  readonly migrator?: PlanOptions['migrator']
   /** Every relation in the schema, with names as far as the source shows them. */
   relations(): Reference[]
   /** The relations through which a write reaches further rows. */

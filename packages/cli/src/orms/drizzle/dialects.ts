@@ -78,3 +78,7 @@ function tlsForPg(ssl: unknown): unknown {
 /** A value of `dialect`, spelled so that it starts with Keywright's name for the database. */
 export const spellDialect = (given: string | undefined): string | undefined =>
   given?.replace('turso', 'sqlite')
+
+/** The values of `driver` for D1 and Durable Objects, and the words for them in Wrangler's configuration. */
+export const CLOUDFLARE_DRIVERS: readonly unknown[] = ['d1-http', 'durable-sqlite']
+export const CLOUDFLARE_STORAGE: RegExp = /\b(d1_databases|new_sqlite_classes)\b/

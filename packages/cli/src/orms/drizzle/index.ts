@@ -6,6 +6,7 @@ import { drizzle } from './detect.js'
 import { editorOf } from './editor.js'
 import { configFiles, USUAL_CONFIGS } from './find-config.js'
 import { migrationsOf } from './migrations.js'
+import { migratorLimits } from './migrator-limits.js'
 import { declarationsOf, numberColumns, unconvertedIntegers } from './schema/declarations.js'
 import { renamedAsDrizzle } from './schema/default-names.js'
 import { foreignKeysOf, readSchema } from './schema.js'
@@ -27,6 +28,7 @@ export const tooling: OrmTooling = {
     const schema = readSchema(context)
     const { tables, relations } = schema
     return {
+      migrator: migratorLimits(context),
       naming: { uniqueAs: 'index', renamed: renamedAsDrizzle },
       relations: () => [...relations(), ...foreignKeysOf(tables())],
       models: () => tables().map((table) => ({ ...table, model: table.variable, fields: table.columns })),
