@@ -14,6 +14,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/cli/declared.test.ts',
   'test/cli/drizzle-project.test.ts',
   'test/cli/failed-check.test.ts',
+  'test/cli/key-maps.test.ts',
   'test/cli/order.test.ts',
   'test/contract/imports-fleet.test.ts',
   'test/docs/code-blocks.test.ts',
@@ -33,6 +34,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/offline/serve.test.ts',
   'test/packaging/fresh-projects.test.ts',
   'test/packaging/tarball.test.ts',
+  'test/prisma/client-types.test.ts',
 ]
 
 /** Of a file's tests whose titles match, the quick run keeps only the first. */
