@@ -161,6 +161,23 @@ describe.each(postgres)('on %s', () => {
     ])
   })
 
+  it("re-keys a tree once under --all, with the key maps of a child's entity", async () => {
+    const db = await openWith(`create table vehicles (id serial primary key);
+      create table cars (primary key (id)) inherits (vehicles); insert into cars default values`)
+    await db.database.setUp()
+    await db.run(
+      "insert into keywright_key_maps (map, external_id, internal_key) values ('maps-of:cars.id', 'token', 'dealer'), ('dealer', 'C-1', '1')",
+    )
+    await db.apply({ kind: 'rekey', tables: 'all', to: uuidv7() })
+    const [[id]] = (await db.rows('select id from cars')) as [[string]]
+    expect(
+      await db.rows("select map, internal_key from keywright_key_maps where map !~ '^maps-of' order by 1"),
+    ).toEqual([
+      ['dealer', id],
+      ['rekey:vehicles', id],
+    ])
+  })
+
   it('finds a suspect that is named after a child, or that a trigger of one fills', async () => {
     const db =
       await openWith(`create table vehicles (id serial primary key); create table cars () inherits (vehicles);
@@ -185,6 +202,12 @@ describe.each(postgres)('on %s', () => {
       INHERITED,
       { kind: 'widen', tables: ['events_early'] },
       'events_early inherits id from events',
+    ],
+    [
+      'a child beside its parent',
+      INHERITED,
+      rekey('events', { tables: ['events', 'events_early'] }),
+      'events_early inherits id',
     ],
     [
       'the partition key',

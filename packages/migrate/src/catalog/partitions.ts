@@ -6,7 +6,7 @@
 import type { TableName } from '@keywright/sql/internal'
 import { append } from './lists.js'
 import { columnOf, label, sameList } from './lookup.js'
-import type { CatalogData, Table } from './model.js'
+import type { CatalogData, Place, Table } from './model.js'
 
 type Tables = Pick<CatalogData, 'tables'>
 
@@ -45,6 +45,15 @@ export function descendantsOf(catalog: Tables, table: TableName): Table[] {
 
 export function treeOf(catalog: Tables, table: Table): Table[] {
   return [table, ...descendantsOf(catalog, table)]
+}
+
+/** A column, and the same one in each descendant of its table. */
+export function throughoutTree(catalog: Tables, place: Place): Place[] {
+  const below = descendantsOf(catalog, place.table).flatMap((table) => {
+    const column = columnOf(table, place.column.name)
+    return column ? { table, column } : []
+  })
+  return [place, ...below]
 }
 
 /** The tables of a tree that have no children. A table outside any tree is its own leaf. */

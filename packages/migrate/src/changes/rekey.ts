@@ -98,7 +98,7 @@ function allKeys(draft: Draft): Place[] {
   const keys: Place[] = []
   for (const table of draft.catalog.tables) {
     const column = soleKeyColumn(table)
-    if (!column || isBookkeeping(table)) continue
+    if (!column || column.inherited || isBookkeeping(table)) continue
     const key = { table, column }
     if (table.schema !== undefined) draft.notes.push(['skips-schema', table.schema])
     else if (hasLedgerShape(table)) draft.notes.push(['skips-ledger', table.name])

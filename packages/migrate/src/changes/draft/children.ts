@@ -17,6 +17,8 @@ import { type Edit, keyChanges, missingFrom } from './reshape.js'
 /** Completes a draft that a change has filled in. Throws `MIGRATION_REFUSED`. */
 export function passToChildren(draft: Draft, keys: readonly WantedKey[] = []): void {
   const { catalog } = draft
+  const inherited = keys.find(({ column }) => column.inherited)
+  if (inherited) throw inheritedRefusal(draft, inherited.table, inherited.column.name)
   for (const { before } of draft.changes) refuseInheritedColumns(draft, before)
   const passDown = (parent: Table): void => {
     if (!draft.concerns(parent)) return
@@ -56,10 +58,15 @@ function refuseInheritedColumns(draft: Draft, table: Table): void {
     const isOwnDetail = keepsType && !draft.up.valuesOf(table).has(name) && !draft.rolesOf(table)[name]
     if (!inherited || isOwnDetail || changedColumns(draft, definer).some((each) => each.name === name))
       continue
-    throw refusal(
-      `${label(table)} inherits ${name} from ${label(definer)}, where alone it can change. Name that table, or its column in --also.`,
-    )
+    throw inheritedRefusal(draft, table, name)
   }
+}
+
+function inheritedRefusal({ catalog }: Draft, table: Table, name: string): Error {
+  const definer = label(definerOf(catalog, table, [name]))
+  return refusal(
+    `${label(table)} inherits ${name} from ${definer}, where alone it can change. Name ${definer} in its place, in the command or in --also.`,
+  )
 }
 
 function passColumns(draft: Draft, parent: Table, child: Table): void {

@@ -5,6 +5,7 @@ import { REKEY_PREFIX } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { label, placesIn } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
+import { throughoutTree } from '../../catalog/partitions.js'
 import { type Follower, placesOf } from '../../catalog/references.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
 import { isNamed } from '../draft/own-names.js'
@@ -36,8 +37,13 @@ const STORED_KEY: Column = { name: 'internal_key', type: 'text', nullable: false
 /** The maps of each key, in their order. Throws `MIGRATION_REFUSED`. */
 export function userMapsOf(catalog: Catalog, request: AnyRequest, keys: readonly ChangingKey[]): UserMaps[] {
   const choices = readMapChoices(catalog, request, [...new Set(keys.map(({ table }) => table))])
-  const changing = new Set(keys.flatMap(({ holders }) => holders.map(({ column }) => column)))
-  return keys.map((key) => new UserMaps(catalog, key, choices, changing))
+  // An entity may stand for a table that inherits the key.
+  const whole = keys.map((key) => ({
+    ...key,
+    holders: key.holders.flatMap((place) => throughoutTree(catalog, place)),
+  }))
+  const changing = new Set(whole.flatMap(({ holders }) => holders.map(({ column }) => column)))
+  return whole.map((key) => new UserMaps(catalog, key, choices, changing))
 }
 
 export class UserMaps {

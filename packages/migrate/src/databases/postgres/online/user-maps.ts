@@ -4,6 +4,7 @@
 // The marker names the new column. If that takes the old one's name, so does the marker, at the cut-over.
 import { OWNER_PREFIX, REKEY_PREFIX, SHADOW_PREFIX } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
+import { treeOf } from '../../../catalog/partitions.js'
 import { hasEffect } from '../../../changes/change.js'
 import { MAPS } from '../../../changes/draft/own-tables.js'
 import { keyColumns, workColumn } from '../../../changes/draft/reshape.js'
@@ -40,9 +41,10 @@ export class SharedMaps {
     this.maps = maps
     this.#shape = shape
     this.#pairs = pairs
-    const entities = [
-      ...new Set([label(table), `${table.schema ?? shape.draft.catalog.schema}.${table.name}`]),
-    ]
+    const { catalog } = shape.draft
+    const entities = treeOf(catalog, table)
+      .filter(({ isPartition }) => !isPartition)
+      .flatMap((each) => [...new Set([label(each), `${each.schema ?? catalog.schema}.${each.name}`])])
     this.#markers = entities.map((entity) => SHADOW_PREFIX + entity)
     this.#renamed = (shape.sideBySide ? maps.key.holders : []).map((place) => {
       const name = newColumnName(shape, place.table, place.column.name)
