@@ -46,19 +46,22 @@ async function shop(kind: DatabaseKind): Promise<Database> {
   return database
 }
 
-/** The scripts that `generate` writes for Drizzle, each after the one before it has run. */
-async function generate(kind: DatabaseKind, migrator: PlanOptions['migrator']): Promise<string[]> {
+/** The scripts that `generate` writes for Drizzle, each after the one before it has run, and their ways back. */
+async function generate(kind: DatabaseKind, migrator: PlanOptions['migrator']) {
   const database = await shop(kind)
   const connection = connectionOf(database)
   const scripts: string[] = []
+  const waysBack: string[] = []
+  const options = { transaction: 'inherited', separator: BREAKPOINT } as const
   for (const change of CHANGES) {
     const { plan } = await prepareChange(connection, change, { migrator })
     const migration = withTimeouts(asMigration(plan, change, await introspect(connection), scripts), plan)
-    const script = renderScript(migration, { transaction: 'inherited', separator: BREAKPOINT })
+    const script = renderScript(migration, options)
     for (const statement of ['begin', ...script.split(BREAKPOINT), 'commit']) await database.exec(statement)
     scripts.push(script)
+    waysBack.unshift(renderScript(migration, { ...options, direction: 'down' }))
   }
-  return scripts
+  return { scripts, waysBack }
 }
 
 const deployments = sampled(
@@ -70,7 +73,7 @@ if (isCompatPass && orms.includes('drizzle')) {
   for (const { name, runtime, kind, client, standIn, oldDrizzle } of deployments) {
     it(`stops at a failed check, and then keeps every row and link: ${name}`, async () => {
       const [folder, limits] = MIGRATORS[client!]!
-      const scripts = await generate(kind, limits)
+      const { scripts, waysBack } = await generate(kind, limits)
       const database = await shop(kind)
       const reach = await reachOf(database, standIn)
       const source = `
@@ -103,13 +106,18 @@ if (isCompatPass && orms.includes('drizzle')) {
       await query("delete from users where name = 'Grace'")
       await query("update orders set item = 'cogs'")
       expect(await query('select item, version from orders')).toEqual([{ item: 'cogs', version: 2 }])
+
+      // Cloudflare takes SQL only in batches, so there the way back is written as a migration is.
+      if (!limits?.forbidsSavepoints) return
+      expect(await call({ reach, scripts: [...scripts, ...waysBack.slice(0, 2)] })).toBe(null)
+      expect(await query('select user_id from orders')).toEqual([{ user_id: 1 }])
     })
   }
 }
 
 if (databaseKinds.includes('sqlite')) {
   it('stops a migration for D1 where no transaction is open', async () => {
-    const scripts = await generate('sqlite', { forbidsSavepoints: true })
+    const { scripts } = await generate('sqlite', { forbidsSavepoints: true })
     const database = await shop('sqlite')
     await expect(database.exec(scripts.join('\n'))).rejects.toThrow(/Run it with their migrator/)
     expect(await database.query('select id from users order by id')).toEqual([{ id: 1 }, { id: 2 }])
@@ -118,7 +126,7 @@ if (databaseKinds.includes('sqlite')) {
 
 if (databaseKinds.includes('mariadb')) {
   it('stops a migration for MySQL under a client that keeps no session', async () => {
-    const [, script] = await generate('mariadb', undefined)
+    const [, script] = (await generate('mariadb', undefined)).scripts
     const database = await shop('mariadb')
     const sendEach = async () => {
       for (const statement of script!.split(BREAKPOINT)) await (await database.connect()).exec(statement)

@@ -9,6 +9,7 @@ import type { DrizzleConfig } from './config.js'
 import { latestSnapshot, migrationsIn, openKit } from './migrations/kit.js'
 import { JOURNAL, type KitJournal, migrationName } from './migrations/order.js'
 import { assertInDatabase, assertSnapshotMatches } from './migrations/snapshots.js'
+import { migratorLimits } from './migrator-limits.js'
 import type { DrizzleSchema } from './schema.js'
 
 const BASELINE = '-- The tables in this snapshot were there before the first migration.\nselect 1;\n'
@@ -97,7 +98,8 @@ async function writeMigration(
     const down = wayBackBeside(config.folder, migrationName(up))
     const script = renderScript(plan, { transaction: 'inherited', separator: '--> statement-breakpoint' })
     writeFileSync(up, `-- ${marker}\n${script}`)
-    draft.write(down, renderScript(plan, { transaction: 'own', direction: 'down' }))
+    const transaction = migratorLimits(context)?.forbidsSavepoints ? 'inherited' : 'own'
+    draft.write(down, renderScript(plan, { transaction, direction: 'down' }))
     if (second) writeFileSync(second, CATCH_UP)
     kit.collect()
     draft.save()
