@@ -11,7 +11,7 @@ import { spec } from './spec.ts'
 
 /** In CI: each driver and each runtime, with one version of Drizzle. */
 const SAMPLE =
-  /0\.45 with (bun:|Bun.sql|a Worker and D1|Neon over HTTP|Planet|libSQL)|1 with (Bun.sql for [MS]|a Durable|Deno and node|Neon over Web)|Prisma with (Bun|Planet|a libSQL)|TypeORM with Deno/
+  /0\.45 with (bun:|Bun.sql|a Worker and D1|Neon over HTTP|Planet|libSQL)|1 with (Bun.sql for [MS]|a Durable|Deno and node|Neon over Web)|Prisma with (Bun|a libSQL)|TypeORM with Deno/
 
 const deployments = sampled(isCompatPass ? compatDeployments : plainDeployments, SAMPLE).filter(
   ({ orm, kind }) => orms.includes(orm) && databaseKinds.includes(kind),

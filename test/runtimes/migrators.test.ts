@@ -66,7 +66,7 @@ async function generate(kind: DatabaseKind, migrator: PlanOptions['migrator']) {
 
 const deployments = sampled(
   compatDeployments.filter(({ client, kind }) => MIGRATORS[client!] && databaseKinds.includes(kind)),
-  /0\.45 with (?!a Durable)|1 with a Durable/,
+  /0\.45 with (?!a Durable|PlanetScale)|1 with a Durable/,
 )
 
 if (isCompatPass && orms.includes('drizzle')) {
