@@ -33,6 +33,8 @@ export const FULL_ONLY: readonly string[] = [
   'test/offline/page.test.ts',
   'test/offline/serve.test.ts',
   'test/packaging/fresh-projects.test.ts',
+  'test/packaging/jest.test.ts',
+  'test/packaging/old-orms.test.ts',
   'test/packaging/tarball.test.ts',
   'test/prisma/client-types.test.ts',
 ]

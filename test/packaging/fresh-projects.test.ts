@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { tsid } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds, type OrmName, orms, root, versionOf } from '../harness/index.ts'
@@ -81,13 +81,7 @@ async function build(project: Project, { orm, source, type }: Setup, url: string
   for (const [file, text] of Object.entries({ ...apps[orm].files(url, name), 'src/main.ts': mainOf(name) })) {
     project.write(file, text.replace('MODULE_FORMAT', type === 'module' ? 'esm' : 'cjs'))
   }
-  if (orm === 'prisma') {
-    await project.run([tool('prisma'), 'generate', '--schema', 'schema.prisma'], {
-      PATH: project.bin('') + delimiter + process.env.PATH,
-      CHECKPOINT_DISABLE: '1',
-      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
-    })
-  }
+  if (orm === 'prisma') await project.generatePrisma()
   const decorators = { experimentalDecorators: true, emitDecoratorMetadata: true }
   const checks = { strict: true, skipLibCheck: true, types: ['node'] }
   const compilerOptions = {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { root } from '../harness/index.ts'
 
@@ -43,6 +43,15 @@ export class Project {
 
   install(source: string, env?: NodeJS.ProcessEnv): Promise<string> {
     return this.run(['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', source], env)
+  }
+
+  /** Runs the repository's `prisma generate` on schema.prisma, without the native schema engine. */
+  generatePrisma(): Promise<string> {
+    return this.run([tool('prisma'), 'generate', '--schema', 'schema.prisma'], {
+      PATH: this.bin('') + delimiter + process.env.PATH,
+      CHECKPOINT_DISABLE: '1',
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    })
   }
 
   /** Lends the project packages that this repository has installed already. */
