@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { applyChange, type ChangeRequest, renderStatements, withTimeouts } from '@keywright/migrate/internal'
-import { describe, expect, it } from 'vitest'
+import postgres from 'postgres'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { json, testProject } from '../cli/run.ts'
 import { kinds, open, type Session } from './support/session.ts'
 
@@ -104,6 +105,23 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))('a locking change on 
     )
     await (route === 'apply' ? session.apply(widen) : session.migrate(withTimeouts(plan, plan)))
     expect(await session.rows('select pg_typeof(id)::text from users')).toEqual([['bigint']])
+  })
+
+  it('raises no notice for own tables that are there, and leaves notices on', async () => {
+    const session = await open(kind, ...USERS)
+    await session.apply({ kind: 'setup' })
+    const plan = await session.plan({ kind: 'setup' })
+    const notices: unknown[] = []
+    const client = postgres(session.database.url, {
+      max: 1,
+      onnotice: ({ message }) => notices.push(message),
+    })
+    onTestFinished(() => client.end())
+    const statements = renderStatements(withTimeouts(plan, plan), { transaction: 'inherited' })
+    expect(statements.map(({ sql }) => sql).join()).toContain('create table if not exists')
+    for (const { sql } of statements) await client.unsafe(sql)
+    await client.unsafe("do $$ begin raise notice 'of the next migration'; end $$")
+    expect(notices).toEqual(['of the next migration'])
   })
 
   it("is planned without the role's time limits", async () => {

@@ -37,7 +37,7 @@ export const generated: Journalling = {
   },
   timed: (steps, locking, lockTimeoutMs) => [
     sessionStep(
-      "Lifts the role's time limits, and limits each wait for a lock.",
+      "Lifts the role's time limits, limits each wait for a lock, and turns notices off.",
       useSettings(lockTimeoutMs, 'session'),
     ),
     ...(locking ? [lockStep(locking)] : []),
