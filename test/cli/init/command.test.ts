@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs'
+import { chmodSync, readFileSync, rmSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds } from '../../harness/index.ts'
@@ -33,6 +33,10 @@ it.each([
   [
     "token: integer('token'), secret: process.env['SECRET']",
     "token: integer('token'), secret: process.env['SECRET']",
+  ],
+  [
+    "token: bigint('token', { mode: 'number' }), pwd: read('PWD', { or: 'hunter2' })",
+    "token: bigint('token', { mode: 'number' }), pwd: read('PWD', { or: '***' })",
   ],
   [
     "password: config.get('PASSWORD', 'hunter2'), name: 'shop'",
@@ -186,6 +190,22 @@ it('gives a new Drizzle project its first migration before the setup', async () 
     expect.stringContaining('keywright_counters'),
     'npx drizzle-kit migrate',
   ])
+})
+
+it('is followed by a generate that sees the wiring, and names the same script', async () => {
+  const scripts = { 'db:migrate': 'drizzle-kit migrate' }
+  const { home } = projectOf('drizzle', {
+    ...DB,
+    'package.json': JSON.stringify({ ...JSON.parse(manifest('drizzle')), scripts }),
+    'pnpm-lock.yaml': '',
+  })
+  const database = join(home, 'app.db')
+  withSqlite(database, (sqlite) => sqlite.exec('drop table notes'))
+  const { files, next } = await json(home, 'init --yes')
+  expect(next).toBe('pnpm run db:migrate')
+  withSqlite(database, (sqlite) => sqlite.exec(readFileSync(join(home, files[0]), 'utf8')))
+  const { stdout, stderr } = await inProcess(home, 'generate add-version notes')
+  expect(stdout + stderr).toMatch(/\nNext: pnpm run db:migrate\n$/)
 })
 
 it('leaves a CommonJS schema one that Node loads', async () => {

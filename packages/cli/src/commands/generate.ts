@@ -95,5 +95,5 @@ function nextLine({ orm }: Workspace, plan: Plan, onlyEdits: boolean): string {
 function lacksWiring(project: Project, { orm, draft }: Workspace, plan: Plan): boolean {
   const needed =
     orm.schema !== undefined && declaredAnew(plan).some(({ roles }) => Object.keys(roles).length > 0)
-  return needed && sourcesMatching(project, draft, /\bkeywright\(/).length === 0
+  return needed && sourcesMatching(project, draft, /\b(keywright|withKeywright)[(<]/).length === 0
 }

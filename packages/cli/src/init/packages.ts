@@ -1,25 +1,14 @@
 // Installs what the code that `init` writes will import, with the package manager that the project uses.
 import { spawnSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
-import { foldersUp, type Project } from '../project/project.js'
+import { packageManager } from '../project/package-manager.js'
+import type { Project } from '../project/project.js'
 import { type ConfirmOptions, canConfirm, confirm } from '../terminal/confirm.js'
 import { refusal } from '../terminal/refusal.js'
 
-const BY_LOCK_FILE: Readonly<Record<string, string>> = {
-  'package-lock.json': 'npm install',
-  'pnpm-lock.yaml': 'pnpm add',
-  'yarn.lock': 'yarn add',
-  'bun.lock': 'bun add',
-  'bun.lockb': 'bun add',
-}
-
-/** The command that adds a dependency, by the nearest lock file. */
-export function installCommand({ root }: Project): string {
-  const found = foldersUp(root).flatMap((folder) =>
-    Object.entries(BY_LOCK_FILE).filter(([name]) => existsSync(join(folder, name))),
-  )
-  return found[0]?.[1] ?? 'npm install'
+/** The command that adds a dependency. */
+export function installCommand(project: Project): string {
+  const manager = packageManager(project)
+  return manager === 'npm' ? 'npm install' : `${manager} add`
 }
 
 /** Asks first. A dry run, or a run with nobody to ask, is refused with the command. */

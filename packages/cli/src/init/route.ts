@@ -3,10 +3,11 @@
 import type { CommonOptions } from '../commands/command.js'
 import type { OpenDatabase } from '../databases/connect.js'
 import { createsOwnTables } from '../orms/marker.js'
+import { migrateCommandOf } from '../orms/migrate-command.js'
 import type { Orm, OrmContext, SetupRoute } from '../orms/orm.js'
 import type { OrmTooling } from '../orms/tooling.js'
 import { scriptsOf, shown } from '../project/project.js'
-import { commandLine, configFlag, shellWord } from '../terminal/command-line.js'
+import { commandLine, configFlag } from '../terminal/command-line.js'
 
 const NEVER_MIGRATED =
   "The database has tables, and the project's migrator has never run there, so it would fail on them."
@@ -18,25 +19,20 @@ const PUSHES =
 export async function routeOf(
   tooling: OrmTooling,
   orm: Orm,
-  { project, catalog, loaded }: OrmContext,
+  context: OrmContext,
   database: OpenDatabase,
 ): Promise<SetupRoute> {
+  const { project, catalog } = context
   const theirs = (await orm.history(database)).filter((migration) => !createsOwnTables(migration))
   const hasTables = catalog.tables.some(({ name }) => !/^(keywright_|_|migrations$)/.test(name))
-  const scripts = Object.entries(scriptsOf(project))
-  const { pushes, migrates, migrateWith } = tooling.migrator
+  const { pushes } = tooling.migrator
   if (theirs.length === 0) {
-    const texts = scripts.map(([, text]) => text).join('\n')
+    const texts = Object.values(scriptsOf(project)).join('\n')
     const onlyPushes = pushes?.test(texts) && !/migrat/.test(texts)
     if (onlyPushes || (pushes && hasTables)) return { skipsMigration: true, whyApply: PUSHES }
   } else if (hasTables && !theirs.some(({ applied }) => applied)) return { whyApply: NEVER_MIGRATED }
 
-  const config = loaded && shown({ ...project, cwd: project.root }, loaded.path)
-  const isForConfig = (text: string): boolean => project.config === undefined || text.includes(config ?? '')
-  const script = scripts.find(
-    ([name, text]) => /migrat/.test(name) && migrates.test(text) && isForConfig(text),
-  )
-  const command = script ? `npm run ${shellWord(script[0])}` : migrateWith?.(project, config)
+  const command = migrateCommandOf(tooling, context)
   const usual = command === undefined ? { whyApply: NO_SCRIPT } : { command }
   return { ...usual, ...(theirs.length === 0 && orm.firstRoute?.()) }
 }

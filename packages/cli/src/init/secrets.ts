@@ -4,6 +4,8 @@ const SECRET_SETTING = /((?:password|passwd|pwd|secret|token|api_?key)\w*['"]?\s
 const TOKEN = /(['"`])(?:\\.|(?!\1).)*\1|[\w$.]+\(|./gs
 /** Calls whose argument is the secret itself. Any other takes a name, as `integer('token')` and `env('TOKEN')` do. */
 const HOLDS_SECRET = /^(String|atob|Buffer\.from|(de|en)codeURI(Component)?)\($/
+/** How a Drizzle column is read, as in `token: bigint('token', { mode: 'number' })`. */
+const COLUMN_MODE = /\bmode:\s*$/
 
 /** The lines around an edit are often the connection's settings. This hides the strings that a secret is set to. */
 export function withoutPasswords(diff: string): string {
@@ -18,7 +20,7 @@ function hiddenValue(text: string): string {
     const endsValue = isNameNext.length === 0 && /^[,;)\]}]$/.test(token)
     if (endsValue) return shown + withoutPasswords(text.slice(index))
     if (quote) {
-      shown += isNameNext.at(-1) ? token : `${quote}***${quote}`
+      shown += isNameNext.at(-1) || COLUMN_MODE.test(shown.slice(-8)) ? token : `${quote}***${quote}`
       // What follows a name may be a default, as in `config.get('TOKEN', 'secret')`.
       if (isNameNext.length > 0) isNameNext[isNameNext.length - 1] = false
       continue

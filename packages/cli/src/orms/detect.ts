@@ -4,6 +4,7 @@ import type { Project } from '../project/project.js'
 import { readText } from '../project/read-text.js'
 import { usageError } from '../terminal/usage-error.js'
 import { type ListedOrm, ORMS } from './index.js'
+import { migrateCommandOf } from './migrate-command.js'
 import type { Orm, OrmContext } from './orm.js'
 
 /** What `--orm` takes. `sql` stands for no ORM: there is no schema, and migrations are plain files. */
@@ -45,8 +46,12 @@ export function requireOrm(project: Project): string {
 }
 
 export async function openOrm(name: string, context: OrmContext): Promise<Orm> {
-  const orm = ORMS.find((each) => each.name === name)
-  return orm ? (await orm.load()).tooling.open(context) : (await import('./sql/index.js')).plainSql(context)
+  const listed = ORMS.find((each) => each.name === name)
+  if (!listed) return (await import('./sql/index.js')).plainSql(context)
+  const { tooling } = await listed.load()
+  const orm = tooling.open(context)
+  const own = migrateCommandOf(tooling, context)
+  return own ? { ...orm, migrateCommand: [own, orm.schema?.afterEdit].filter(Boolean).join(' && ') } : orm
 }
 
 /** Every ORM in a sentence, as in `a, b or c`. */

@@ -70,7 +70,7 @@ export interface OrmMigrations {
    * unless the ORM itself accepts the edited schema.
    */
   writeMigration(migration: NewMigration): Promise<string[]>
-  /** The command that runs it. */
+  /** The command that runs it. `openOrm` puts the project's own in its place. */
   readonly migrateCommand: string
   /** How `init` departs from the usual route in a project that has neither migrations nor tables. */
   firstRoute?(): SetupRoute
