@@ -154,6 +154,17 @@ describe.each(kinds)('another spelling of a change on %s', (kind) => {
     expect(await stateOf(session)).toEqual(state)
   })
 
+  it('is the same change where it names the type that the keys get anyway', async () => {
+    const session = await open(kind, ...SHOP, ...TAGS)
+    const typed = rekeyOf(['users'], { type: ' BIGINT' })
+    await session.apply(rekeyOf(['users']))
+    const state = await stateOf(session)
+    expect((await session.apply(typed)).outcome).toBe('unchanged')
+    const migrated = session.migrate(await generate(session, typed))
+    await (kind === 'sqlite' ? expect(migrated).rejects.toThrow(cannotSkip) : migrated)
+    expect(await stateOf(session)).toEqual(state)
+  })
+
   it('is due again after its way back, though apply made it together with another', async () => {
     const session = await open(kind, ...SHOP, ...TAGS)
     const migration = await generate(session, rekeyOf(['tags']))

@@ -4,6 +4,7 @@ import { journalTable } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { columnOf } from '../catalog/lookup.js'
 import { shortHash } from '../catalog/standard-sql.js'
+import { sameType } from '../catalog/types.js'
 import { changeOf } from '../changes/index.js'
 import { databases } from '../databases/index.js'
 import type { StoredRecord } from '../journal-format.js'
@@ -87,7 +88,7 @@ function tracesOf(plan: Plan, { dialect }: Catalog): string[] {
     after.columns.flatMap(({ name, type, generator, default: fallback }) => {
       const old = columnOf(table, name)
       if (!old) return hasColumn(table, { name })
-      if (old.type !== type) return `not ${hasColumn(table, { name, type: old.type })}`
+      if (!sameType(old.type, type)) return `not ${hasColumn(table, { name, type: old.type })}`
       const wasFilled = old.generator !== undefined || old.default !== undefined
       const isFilled = generator !== undefined || fallback !== undefined
       return trustsDefaults && wasFilled && !isFilled ? `not ${hasColumn(table, { name, filled: true })}` : []

@@ -1,11 +1,12 @@
 // Tells whether two commands ask for the same change. Names count by what they resolve to, so their spelling and
 // their order make no difference.
 import { KeywrightError } from '@keywright/core'
-import { definitionOf } from '@keywright/core/internal'
+import { type ColumnSpec, definitionOf } from '@keywright/core/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { readEntry } from '../catalog/declared.js'
 import { findTable, label, unquoted } from '../catalog/lookup.js'
 import { shortHash } from '../catalog/standard-sql.js'
+import { sameType } from '../catalog/types.js'
 import { type ChangeRequest, changeOf } from '../changes/index.js'
 import { FORMER_SUFFIX } from '../databases/online.js'
 import type { StoredPlan } from '../journal-format.js'
@@ -67,11 +68,21 @@ function fieldsOf(signature: string): RequestFields {
 
 function resolvedJson(catalog: Catalog, fields: RequestFields): string {
   // What is left alone makes no other change, and a second run must not re-key the tables again for it.
-  const given = Object.entries(fields).filter(([name, value]) => value !== undefined && name !== 'leave')
+  const meant = { ...fields, leave: undefined, type: chosenType(catalog, fields) }
+  const given = Object.entries(meant).filter(([, value]) => value !== undefined)
   const resolved = given
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, value]) => [name, resolvedField(catalog, fields, name, value)])
   return JSON.stringify(resolved, (_name, value) => (typeof value === 'bigint' ? String(value) : value))
+}
+
+/** Keys that are replaced get their strategy's usual type anyway, so to name that is to name none. */
+function chosenType({ syntax }: Catalog, fields: RequestFields): string | undefined {
+  if (typeof fields.type !== 'string') return undefined
+  const type = fields.type.trim().toLowerCase()
+  if (!changeOf(fields).replacesKeys) return type
+  const [, { column }] = fields.to as readonly [name: string, definition: { readonly column: ColumnSpec }]
+  return sameType(type, syntax.dialect.columnType(column)) ? undefined : type
 }
 
 function resolvedField(catalog: Catalog, { kind }: RequestFields, name: string, value: unknown): unknown {
