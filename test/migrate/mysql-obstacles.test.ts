@@ -103,6 +103,8 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('o
     const applied = applyChange(session.connection, rekey, { lockTimeoutMs: 1, onWait })
     expect(await Promise.race([waiting, applied])).toContain(`connection ${id} `)
     expect(await reader.query('select tag from posts')).toHaveLength(3)
+    // No table refuses writes while the change waits for another.
+    await reader.query('update users set tag = tag')
     await blocker.query('commit')
     expect((await applied).verification?.ok).toBe(true)
     expect(await contents(session, SHOP_KEYS)).toEqual(before)

@@ -1,11 +1,14 @@
 // Plain SQL cannot catch a lock timeout and try again. But `repair table` asks for a lock that every open transaction
 // on its table holds up, tells of a timeout in its result and not by an error, and leaves an InnoDB table as it is.
 // So a generated migration repeats that, before its first lock, until it no longer has to wait. Other queries queue
-// for one short attempt at most. If the tables never come free, it stops with nothing changed.
-import type { TableName } from '@keywright/sql/internal'
+// for one short attempt at most. If the tables never come free, it stops with nothing changed. `apply` asks in the
+// same way before it stops any writes, so that one table does not refuse them while it waits for another.
+import { failureOf, type TableName } from '@keywright/sql/internal'
 import type { Step } from '../../changes/draft/step.js'
+import { type MigrationConnection, readRows, readValue } from '../../connection.js'
+import type { Pace } from '../online.js'
 import { when } from './conditional.js'
-import { OLDEST_TRANSACTION, secondsOf } from './lock-waits.js'
+import { lockAttempts, OLDEST_TRANSACTION, secondsOf } from './lock-waits.js'
 import { failWith, isTable, literal, standard } from './syntax.js'
 
 const ATTEMPTS = 8
@@ -24,20 +27,49 @@ export function awaitingLocks(
   locking: readonly Step[] | undefined,
   lockTimeoutMs: number,
 ): Step[] {
-  const named = (locking ?? []).flatMap(({ kind, table }) => (kind === 'schema' && table) || [])
-  const tables = [...new Map(named.map((table) => [standard.table(table), table])).values()]
+  const tables = lockedTables(locking ?? [])
   const first = steps.findIndex(({ lock }) => lock !== 'none')
   if (tables.length === 0 || first < 0) return [...steps]
   return steps.toSpliced(first, 0, awaitLocks(tables, lockTimeoutMs))
 }
 
-function awaitLocks(tables: readonly TableName[], lockTimeoutMs: number): Step {
-  const seconds = Math.max(secondsOf(lockTimeoutMs), Math.ceil(tables.length / TABLES_PER_SECOND))
-  // Another engine would really be repaired.
+/** Returns once no transaction holds a table of these steps. */
+export async function awaitFreeTables(
+  connection: MigrationConnection,
+  steps: readonly Pick<Step, 'kind' | 'table'>[],
+  pace: Pace,
+): Promise<void> {
+  const names = await readValue(connection, `select ${innoDbNames(lockedTables(steps))} as names`)
+  if (!names) return
+  const { briefly, giveWay } = lockAttempts(connection, pace)
+  const isHeld = async (): Promise<boolean> => {
+    const rows = await readRows(connection, `repair no_write_to_binlog table ${names}`)
+    return rows.some((row) => /lock wait timeout|deadlock/i.test(row.Msg_text ?? ''))
+  }
+  try {
+    while (await briefly(isHeld)) await giveWay()
+  } catch (error) {
+    // Asking takes the INSERT privilege, which the change may not need. Each of its statements still gives way.
+    if (failureOf(error) !== 'denied') throw error
+  }
+}
+
+function lockedTables(steps: readonly Pick<Step, 'kind' | 'table'>[]): TableName[] {
+  const named = steps.flatMap(({ kind, table }) => (kind === 'schema' && table) || [])
+  return [...new Map(named.map((table) => [standard.table(table), table])).values()]
+}
+
+/** An expression that lists those of the tables that are InnoDB's. Another engine would really be repaired. */
+function innoDbNames(tables: readonly TableName[]): string {
   const names = tables.map(
     (table) =>
       `(select ${literal(standard.table(table))} from information_schema.tables where ${isTable(table)} and engine = 'InnoDB' limit 1)`,
   )
+  return `concat_ws(', ',\n  ${names.join(',\n  ')})`
+}
+
+function awaitLocks(tables: readonly TableName[], lockTimeoutMs: number): Step {
+  const seconds = Math.max(secondsOf(lockTimeoutMs), Math.ceil(tables.length / TABLES_PER_SECOND))
   const hadNoWait = `timestampdiff(microsecond, @keywright_since, utc_timestamp(6)) < ${seconds * 900_000}`
   const attempt = [
     'set @keywright_since = utc_timestamp(6)',
@@ -51,7 +83,7 @@ function awaitLocks(tables: readonly TableName[], lockTimeoutMs: number): Step {
     lock: 'metadata',
     reason: `Waits until no transaction holds the tables, in ${ATTEMPTS} attempts of ${seconds} s. InnoDB repairs nothing.`,
     sql: [
-      `set ${PROBE} = concat_ws(', ',\n  ${names.join(',\n  ')})`,
+      `set ${PROBE} = ${innoDbNames(tables)}`,
       `set ${PROBE} = if(${PROBE} = '', 'do 0', concat('repair no_write_to_binlog table ', ${PROBE}))`,
       `set @keywright_wait = @@session.lock_wait_timeout, @keywright_blocker = null, session lock_wait_timeout = ${seconds}`,
       ...Array.from({ length: ATTEMPTS }, () => attempt).flat(),

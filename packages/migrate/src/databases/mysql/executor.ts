@@ -5,25 +5,37 @@ import { createHash } from 'node:crypto'
 import type { MigrationConnection } from '../../connection.js'
 import type { StoredStep } from '../../journal-format.js'
 import { type ActiveRun, executeAll, type StepExecutor } from '../executor.js'
+import type { Pace } from '../online.js'
 import { signsOf } from './alter-result.js'
+import { awaitFreeTables } from './await-locks.js'
 import { showCreate } from './create-table.js'
+import { retryingLocks } from './lock-waits.js'
 import { isRehearsal, objectionTo } from './rehearsal.js'
 
 /** Stands for the fingerprint of a step that may have begun, where nobody took one. */
 export const NO_FINGERPRINT = 'unknown'
 
-export function lockingExecutor(connection: MigrationConnection): StepExecutor {
+export function lockingExecutor(session: MigrationConnection, pace: Pace): StepExecutor {
+  const connection = retryingLocks(session, pace)
   return {
     atomic: false,
     enclose: (work) => work(),
     execute: (statements) => executeAll(connection, statements),
     prepare: (run) => executeAll(connection, sessionOf(run).enter),
-    runStep: (step, run) =>
-      runStep(connection, step, run).catch((cause: unknown) => {
+    async runStep(step, run) {
+      const { steps } = run.plan
+      if (step === firstToStopWrites(steps)) await awaitFreeTables(session, steps, pace)
+      await runStep(connection, step, run).catch((cause: unknown) => {
         throw isRehearsal(step) ? objectionTo(step, cause) : cause
-      }),
+      })
+    },
     undo: (run) => undo(connection, run),
   }
+}
+
+function firstToStopWrites(steps: readonly StoredStep[]): StoredStep | undefined {
+  if (!steps.some(({ frozen }) => frozen)) return undefined
+  return steps.find((step) => step.kind === 'schema' && step.table && !isRehearsal(step))
 }
 
 async function runStep(connection: MigrationConnection, step: StoredStep, run: ActiveRun): Promise<void> {

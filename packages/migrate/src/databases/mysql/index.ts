@@ -6,7 +6,6 @@ import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { generated } from './generated.js'
 import { introspect } from './introspect.js'
-import { retryingLocks } from './lock-waits.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
 import { lock } from './run-lock.js'
@@ -24,6 +23,6 @@ export const mysql: Database = {
   locking,
   generated,
   bulk,
-  executors: { locking: (connection, pace) => lockingExecutor(retryingLocks(connection, pace)) },
+  executors: { locking: lockingExecutor },
   lock,
 }

@@ -34,33 +34,46 @@ export function secondsOf(lockTimeoutMs: number): number {
   return Math.max(1, Math.ceil(lockTimeoutMs / 1000))
 }
 
+interface LockAttempts {
+  /** Runs `work` with a short wait for locks. */
+  briefly<T>(work: () => Promise<T>): Promise<T>
+  /** Tells who is in the way, and lets other queries through for a while. */
+  giveWay(): Promise<void>
+}
+
+export function lockAttempts(connection: MigrationConnection, pace: Pace): LockAttempts {
+  const seconds = secondsOf(pace.lockTimeoutMs ?? DEFAULT_TIMEOUT_MS)
+  let reportedAt = Number.NEGATIVE_INFINITY
+  return {
+    async briefly(work) {
+      await connection.execute(
+        `set @keywright_wait = @@session.lock_wait_timeout, lock_wait_timeout = ${seconds}`,
+      )
+      try {
+        return await work()
+      } finally {
+        // A lost connection has no setting to restore.
+        await connection.execute('set lock_wait_timeout = @keywright_wait').catch(() => {})
+      }
+    },
+    async giveWay() {
+      if (pace.onWait && performance.now() - reportedAt >= REPORT_EVERY_MS) {
+        reportedAt = performance.now()
+        pace.onWait(`Waiting for a lock. ${await describeBlocker(connection)}`)
+      }
+      await sleep(seconds * 1000 * (0.5 + Math.random()))
+    },
+  }
+}
+
 /** The same session, on which a statement that meets a lock is repeated until it gets it. */
 export function retryingLocks(connection: MigrationConnection, pace: Pace): MigrationConnection {
-  const seconds = secondsOf(pace.lockTimeoutMs ?? DEFAULT_TIMEOUT_MS)
+  const { briefly, giveWay } = lockAttempts(connection, pace)
   /** The statements of the open transaction. A deadlock rolls them all back. */
   let transaction: string[] | undefined
-  let reportedAt = Number.NEGATIVE_INFINITY
 
-  async function send(sql: string): Promise<unknown> {
-    if (!SCHEMA_CHANGE.test(sql)) return connection.execute(sql)
-    await connection.execute(
-      `set @keywright_wait = @@session.lock_wait_timeout, lock_wait_timeout = ${seconds}`,
-    )
-    try {
-      return await connection.execute(sql)
-    } finally {
-      // A lost connection has no setting to restore.
-      await connection.execute('set lock_wait_timeout = @keywright_wait').catch(() => {})
-    }
-  }
-
-  async function giveWay(): Promise<void> {
-    if (transaction) await connection.execute('rollback')
-    if (pace.onWait && performance.now() - reportedAt >= REPORT_EVERY_MS) {
-      reportedAt = performance.now()
-      pace.onWait(`Waiting for a lock. ${await describeBlocker(connection)}`)
-    }
-    await sleep(seconds * 1000 * (0.5 + Math.random()))
+  function send(sql: string): Promise<unknown> {
+    return SCHEMA_CHANGE.test(sql) ? briefly(() => connection.execute(sql)) : connection.execute(sql)
   }
 
   async function execute(sql: string): Promise<unknown> {
@@ -75,6 +88,7 @@ export function retryingLocks(connection: MigrationConnection, pace: Pace): Migr
         return result
       } catch (error) {
         if (!isContention(error)) throw error
+        if (transaction) await connection.execute('rollback')
         await giveWay()
       }
     }
