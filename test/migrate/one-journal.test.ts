@@ -146,6 +146,7 @@ describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('a
     await expect(runAll()).rejects.toThrow('rows or links were lost')
     await raw.close()
     await expect(session.migrate(migration)).rejects.toThrow('a change is unfinished')
+    await expect(session.migrate(migration, 'down')).rejects.toThrow('a change is unfinished')
     await expect(finishChange(session.connection)).rejects.toThrow(
       'posts had 3 rows before the change, and has 2',
     )

@@ -61,12 +61,7 @@ export function asMigration(
         `select 1 from (select 1) as one where ${condition}`,
       ),
     journalChecks: [
-      guard(
-        syntax,
-        'Checks that no change is unfinished.',
-        'a change is unfinished. Run "keywright finish" or "keywright abort" first.',
-        `select 1 from ${JOURNAL} where state = 'unfinished'`,
-      ),
+      noneUnfinished(catalog),
       ...(hasPartlyRun === undefined ? [] : [notPartlyRun(catalog, hasPartlyRun)]),
     ],
     counts: {
@@ -89,12 +84,16 @@ select coalesce(max(id), 0) + 1, ${texts.join(', ')}, ${now}, ${state === 'done'
     hasWayBack && forgetKeys.length > 0
       ? recordStep('Takes these tables out of other entries.', forgetKeys)
       : []
+  // After a migration that was cut off, the way back is not the remedy.
+  const mayBeCutOff = journalling.resumes && plan.includesSetup && hasWayBack
+  const afterFormat = plan.down.findIndex(({ reason }) => reason === lastOfSetup) + 1
+  const down = mayBeCutOff ? plan.down.toSpliced(afterFormat, 0, noneUnfinished(catalog)) : plan.down
   // An entry that the way back leaves behind proves nothing by itself.
   const isReliable = plan.includesSetup || journalling.forgetIfFound !== undefined || asksTables
   return {
     ...plan,
     steps: [...plan.steps.slice(0, offset), ...journalling.up(migration)],
-    down: plan.down.concat(forget, forgetTables),
+    down: down.concat(forget, forgetTables),
     hasRun: journalling.returnsEarly || !isReliable ? undefined : hasRun,
   }
 }
@@ -118,6 +117,15 @@ export function withTimeouts(
     steps: wrap(migration.steps, planned.online ? undefined : planned.steps),
     down: wrap(migration.down, planned.down),
   }
+}
+
+function noneUnfinished({ syntax }: Catalog): Step {
+  return guard(
+    syntax,
+    'Checks that no change is unfinished.',
+    'a change is unfinished. Run "keywright finish" or "keywright abort" first.',
+    `select 1 from ${JOURNAL} where state = 'unfinished'`,
+  )
 }
 
 function notPartlyRun({ syntax }: Catalog, hasPartlyRun: string): Step {
