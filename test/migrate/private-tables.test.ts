@@ -1,4 +1,4 @@
-import { applyChange, diagnose, finishChange } from '@keywright/migrate/internal'
+import { applyChange, changeStatus, diagnose, finishChange } from '@keywright/migrate/internal'
 import { uuidv7 } from 'keywright'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { inProcess, json, testProject } from '../cli/run.ts'
@@ -85,6 +85,15 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))("Keywright's tables o
     expect(await db.as(db.app, OLD_KEYS)).toEqual([])
     await expect(db.apply({ kind: 'setup', grant: ['anon'] })).rejects.toThrow(/a data API/)
     await expect(db.apply({ kind: 'setup', grant: ["no'body"] })).rejects.toThrow(/has no role "no'body"/)
+  })
+
+  it("tell the application's role that the journal is the owner's", async () => {
+    const db = await managed('anon')
+    await db.apply({ kind: 'setup', grant: [db.app] })
+    await db.run(`set role "${db.app}"`)
+    const advice = /permission denied for table keywright_changes.*Connect as the role that migrates/
+    await expect(changeStatus(db.connection)).rejects.toThrow(advice)
+    await expect(db.apply(rekey)).rejects.toThrow(advice)
   })
 
   it('include the work tables of an online change', async () => {

@@ -1,6 +1,6 @@
 // The journal has a row for each run of `apply` or of a generated migration: a record of what is to be done, and
 // the progress so far.
-import { journalTable, setupStatements, type TextRow } from '@keywright/sql/internal'
+import { failureOf, journalTable, setupStatements, type TextRow } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
 import { label } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
@@ -17,6 +17,7 @@ import {
   type StoredProgress,
   type StoredRecord,
 } from '../journal-format.js'
+import { refusal } from '../refusal.js'
 import type { ChangeStatus } from './model.js'
 import { onlineStatus } from './phases.js'
 import { checkFormat, hasOwnTable } from './read-catalog.js'
@@ -110,7 +111,13 @@ export class Journal {
 
   async #read(rest: string): Promise<JournalEntry[]> {
     const source = this.bulk?.entries ?? JOURNAL
-    const rows = this.#exists ? await readRows(this.connection, `select * from ${source} ${rest}`) : []
+    if (!this.#exists) return []
+    const rows = await readRows(this.connection, `select * from ${source} ${rest}`).catch((cause: Error) => {
+      if (failureOf(cause) !== 'denied') throw cause
+      throw refusal(
+        `This role may not read the journal: ${cause.message}. Connect as the role that migrates, for instance with --url.`,
+      )
+    })
     return rows.map((row) => new JournalEntry(this, row))
   }
 }
