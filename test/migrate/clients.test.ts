@@ -76,6 +76,18 @@ describe.each(kinds)('a client that carries on after an error on %s', (kind) => 
   )
 })
 
+describe.each(kinds.filter((kind) => kind === 'postgres'))('psql on %s', (kind) => {
+  it("shows a failed check's reason, and not the whole migration after it", async () => {
+    const session = await open(kind, ...SHOP)
+    const plan = asMigration(await session.plan(rekey), rekey, await introspect(session.connection), [])
+    await session.run('create table likes (user_id integer references users (id))')
+    const [program, ...args] = clientOf(session.database)
+    const input = renderScript(plan, { transaction: 'own' })
+    const { stderr } = spawnSync(program!, args, { input, encoding: 'utf8' })
+    expect(stderr).toMatch(/Keywright: .*Generate it again.\nCONTEXT: .*\n$/)
+  })
+})
+
 describe.each(kinds.filter((kind) => kind === 'mysql' || kind === 'mariadb'))('--force on %s', (kind) => {
   it('commits nothing after any statement that fails', async () => {
     const session = await open(kind, ...SHOP)
