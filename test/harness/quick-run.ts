@@ -40,6 +40,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/packaging/old-orms.test.ts',
   'test/packaging/tarball.test.ts',
   'test/prisma/client-types.test.ts',
+  'test/runtimes/contract.test.ts',
 ]
 
 /** Of a file's tests whose titles match, the quick run keeps only the first. */

@@ -23,7 +23,8 @@ export async function borrowPglite(): Promise<PGlite> {
 export async function returnPglite(pglite: PGlite): Promise<void> {
   if (pglite.closed) return
   await pglite.exec('rollback')
-  await pglite.exec('reset all')
+  // PGlite 0.2 resets the search path to pg_catalog.
+  await pglite.exec('reset all; set search_path to "$user", public')
   const { rows } = await pglite.query<{ name: string }>(
     `select quote_ident(nspname) as name from pg_namespace where nspname !~ '^pg_|^information_schema$'`,
   )
