@@ -94,7 +94,7 @@ async function writeMigration(
     for (const [path, text] of final) draft.write(path, text)
     draft.save()
     const second = final.length > 0 ? await kit.generate('--name', `${name}_snapshot`) : undefined
-    assertSnapshotMatches(snapshot, latestSnapshot(kit.folder), plan, manual)
+    assertSnapshotMatches(snapshot, latestSnapshot(kit.folder), plan, manual, catalog)
     const down = wayBackBeside(config.folder, migrationName(up))
     const script = renderScript(plan, { transaction: 'inherited', separator: '--> statement-breakpoint' })
     writeFileSync(up, `-- ${marker}\n${script}`)

@@ -44,6 +44,14 @@ function entriesOf(path: string | undefined): SnapshotEntry[] {
   return inside(snapshot)
 }
 
+/** The entries under the names that the database gives their tables. */
+function storedEntriesOf(path: string | undefined, { lowersTableNames }: Catalog): SnapshotEntry[] {
+  const entries = entriesOf(path)
+  return lowersTableNames
+    ? entries.map((entry) => ({ ...entry, table: entry.table?.toLowerCase() }))
+    : entries
+}
+
 /**
  * The SQL of drizzle-kit is replaced by the plan's, so its snapshot must record that change and no other:
  * anything more would never reach the database, and anything less would be drift.
@@ -53,8 +61,9 @@ export function assertSnapshotMatches(
   after: string | undefined,
   plan: Plan,
   manual: readonly ManualEdit[],
+  catalog: Catalog,
 ): void {
-  const [old, next] = [entriesOf(before), entriesOf(after)]
+  const [old, next] = [storedEntriesOf(before, catalog), storedEntriesOf(after, catalog)]
   // The names are compared first only because that is quick.
   const same = (a: SnapshotEntry, b: SnapshotEntry): boolean =>
     a.name === b.name && a.table === b.table && isDeepStrictEqual(a, b)
@@ -79,7 +88,9 @@ export function assertSnapshotMatches(
 export function assertInDatabase(snapshot: string | undefined, catalog: Catalog): void {
   const isStored = ({ table, name }: SnapshotEntry): boolean =>
     catalog.tables.some((each) => each.name === table && each.columns.some((column) => column.name === name))
-  const missing = entriesOf(snapshot).find((entry) => entry.kind === 'columns' && !isStored(entry))
+  const missing = storedEntriesOf(snapshot, catalog).find(
+    (entry) => entry.kind === 'columns' && !isStored(entry),
+  )
   if (!missing) return
   throw refusal(
     `The Drizzle schema has ${missing.table}.${missing.name}, which is in no migration and not in the database. Run "drizzle-kit generate" and migrate first.`,
