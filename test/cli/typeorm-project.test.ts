@@ -125,6 +125,27 @@ export abstract class Base {
     })
   })
 
+  it('gives one heir of a shared base class its own key, and leaves the other as it was', async () => {
+    const { database, folder, project } = await open()
+    await database.exec("insert into people (name) values ('Ada')")
+    for (const change of ['adopt', 'rekey']) {
+      expect((await json(folder, `generate ${change} people --to flake53`)).manual).toEqual([])
+      await project.migrate()
+      expect(await project.drift!()).toEqual([])
+    }
+
+    expect(read(folder, 'src/base.ts')).toBe(windows(BASE))
+    expect(read(folder, 'src/blog.ts').match(/@Key.*/g)).toEqual(['@Key(flake53()) declare id: number'])
+    await project.use(async (app) => {
+      await app.insert('Person', { name: 'Grace' })
+      await app.insert('BlogPost', { title: 'Notes' })
+      expect((await app.find('Person', { name: 'Grace' })).id).toBeGreaterThan(2 ** 40)
+      expect((await app.find('BlogPost', { title: 'Notes' })).id).toBe(1)
+    })
+    const { manual } = await json(folder, 'plan rekey people --to tsid')
+    expect(manual).toMatchObject([{ reason: expect.stringMatching(/Base also declares it for BlogPost/) }])
+  })
+
   if (kind !== 'sqlite') return
 
   it('leaves a base class alone that other entities share, and refuses synchronize', async () => {

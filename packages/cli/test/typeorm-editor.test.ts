@@ -244,13 +244,30 @@ abstract class Base {
     `)
   })
 
-  it('leaves an inherited key to the user where another heir keeps it', async () => {
+  const toFlake = { ...CHANGES.adopt, to: 'flake53' }
+
+  it('leaves a shared key to the user where the base class makes it', async () => {
+    const making = inherited.replace(/id!: number\n}\n$/, 'id: number = nextId()\n}\n')
+    const { manual } = await edit({ ...classes, source: making }, toFlake)
+    expect(manual).toMatchObject([{ column: 'id', reason: expect.stringContaining('Base also declares it') }])
+  })
+
+  it('names the type of a redeclared key through its base class', async () => {
+    const branded = inherited
+      .replace(/id!: number\n}\n$/, 'id!: Id\n}\n')
+      .replace('User extends Base', '$&<Dto>')
+    expect(await changedLines({ ...classes, source: branded }, toFlake)).toContain(
+      "@Key(flake53()) declare id: Base<Dto>['id']",
+    )
+  })
+
+  it('leaves an inherited key to the user where another heir keeps its old type', async () => {
     expect((await edit({ ...classes, source: inherited }, CHANGES.rekey)).manual).toMatchInlineSnapshot(`
       [
         {
           "column": "id",
           "edit": "Declare id as uuid, not null, no database default, the primary key, a Keywright key of uuidv7()",
-          "reason": "Base also declares it for Revision: change them together, or move it out of that class",
+          "reason": "Base also declares it for Revision: name them in the same command, or move it out of that class",
           "table": "users",
         },
       ]

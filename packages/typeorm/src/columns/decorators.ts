@@ -2,6 +2,7 @@ import { type KeyValue, KeywrightError, type Strategy } from '@keywright/core'
 import { Column, type ColumnOptions, VersionColumn } from 'typeorm'
 import type { PropertyKeyType } from '../types.js'
 import type { TypeOrmKeyOptions, TypeOrmVersionOptions } from './declaration.js'
+import { replaceInherited } from './inherited.js'
 import { keyColumn, keyRefColumn, versionColumn } from './schema-columns.js'
 
 /** A decorator that only fits a property of this type. */
@@ -40,5 +41,6 @@ function decorator<Value>(decorate: PropertyDecorator): Decorator<Value> {
       )
     }
     decorate(entity, property)
+    replaceInherited(entity, property)
   }
 }

@@ -32,21 +32,21 @@ export function editorOf(
     columnsOf: (relation) => linkOf(relation, known)?.columns ?? relation.columns,
     isJoinColumn: (table, column) =>
       references.some((each) => findTable(catalog, [each.table], table) && findNamed(each.columns, column)),
+    otherHeirs: (holder, alike) =>
+      known
+        .filter((entity) => withKin(entity).some((other) => isSameClass(other, holder)))
+        .filter((entity) => !alike.some((other) => findTable(catalog, [entity], other))),
     editorOfKin(table, holder, alike): EntityEditor {
-      const isHolder = ({ file, entityName }: Entity): boolean =>
-        file === holder.file && entityName === holder.entityName
-      const others = known
-        .filter((entity) => withKin(entity).some(isHolder))
-        .filter((entity) => !alike.some((other) => findTable(catalog, [entity], other)))
+      const others = editing.otherHeirs(holder, alike)
       if (others.length > 0) {
+        const entities = others.map(({ entityName }) => entityName).join(', ')
         throw new CannotEdit(
-          `${holder.entityName} also declares it for ${others.map(({ entityName }) => entityName).join(', ')}: change them together, or move it out of that class`,
+          `${holder.entityName} also declares it for ${entities}: name them in the same command, or move it out of that class`,
         )
       }
-      return new EntityEditor(
-        { ...editing, entityOf: () => classesOf(holder.file).find(isHolder) as Entity },
-        table,
-      )
+      const current = (): Entity =>
+        classesOf(holder.file).find((other) => isSameClass(other, holder)) as Entity
+      return new EntityEditor({ ...editing, entityOf: current }, table)
     },
   }
   return {
@@ -60,4 +60,8 @@ export function editorOf(
       findTable(catalog, catalog.tables, table)?.primaryKey?.columns.length !== 1,
     finish: importTidier(config.entityFiles),
   }
+}
+
+function isSameClass(a: Entity, b: Entity): boolean {
+  return a.file === b.file && a.entityName === b.entityName
 }

@@ -96,7 +96,16 @@ export function entitiesWithKin(files: readonly SourceFile[]): Entity[] {
   }))
 }
 
-export const withKin = (entity: Entity): Entity[] => [entity, ...(entity.kin ?? [])]
+/** An entity and its kin, less the inherited columns that one of Keywright's decorators replaces. */
+export function withKin(entity: Entity): Entity[] {
+  const replaced = new Set<string>()
+  return [entity, ...(entity.kin ?? [])].map((holder) => {
+    const columns = holder.columns.filter(({ property }) => !replaced.has(property))
+    for (const { helper, property } of columns)
+      if (/^(Key|KeyRef|Version)$/.test(helper)) replaced.add(property)
+    return columns.length === holder.columns.length ? holder : { ...holder, columns }
+  })
+}
 
 function entitiesOf(file: SourceFile): Entity[] {
   const schemas = file.findAll('NewExpression').filter((node) => nameOf(node.callee) === 'EntitySchema')

@@ -10,6 +10,7 @@ import { allColumns } from '../schema/references.js'
 import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from '../schema.js'
 import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
 import { removeKeyMakers } from './key-makers.js'
+import { canRedeclare, type Inherited, inheritedType, keepsType } from './redeclare.js'
 
 export interface EntityContext {
   readonly dialect: DialectName
@@ -18,6 +19,8 @@ export interface EntityContext {
   entityOf(table: TableName): Entity
   columnsOf(relation: EntityRelation): readonly string[]
   isJoinColumn(table: TableName, column: string): boolean
+  /** The entities that inherit from a class, and are not among `alike`. */
+  otherHeirs(holder: Entity, alike: readonly TableName[]): Entity[]
   /** An editor for a class that the table's entity inherits from. Throws unless all its heirs are in `alike`. */
   editorOfKin(table: TableName, holder: Entity, alike: readonly TableName[]): EntityEditor
 }
@@ -43,14 +46,41 @@ export class EntityEditor implements TableEditor {
   }
 
   setColumn(edit: ColumnEdit): void {
-    const { column, previous, role } = edit
-    const { file, columns, kin = [] } = this.#entity
-    const old = this.#column(column.name)
-    const holder = old ? undefined : kin.find((other) => this.#column(column.name, other))
-    if (holder) {
-      this.context.editorOfKin(this.table, holder, edit.alike).setColumn(edit)
+    const { dialect } = this.context
+    const { name } = edit.column
+    const holder = this.#entity.kin?.find((other) => this.#column(name, other))
+    const inherited = holder && { holder, column: this.#column(name, holder) as EntityColumn }
+    const editHolder = (base: Entity): void =>
+      this.context.editorOfKin(this.table, base, edit.alike).setColumn(edit)
+    if (!inherited || this.#column(name)) {
+      // A property that is declared twice must have one type in both classes.
+      if (inherited && edit.role !== 'plain' && !keepsType(inherited, edit, dialect))
+        editHolder(inherited.holder)
+      this.#setOwnColumn(edit)
       return
     }
+    const isShared = this.context.otherHeirs(inherited.holder, edit.alike).length > 0
+    if (isShared && !edit.mayStay && canRedeclare(this.#entity, inherited, edit, dialect))
+      this.#redeclare(inherited, edit)
+    else editHolder(inherited.holder)
+  }
+
+  #redeclare(inherited: Inherited, edit: ColumnEdit): void {
+    const { holder, column } = inherited
+    const given = [...this.#nameOption(column.property, edit), ...keptOptions(holder.file, column, edit)]
+    const code = columnCode(this.#entity, edit, this.context.dialect, given)
+    this.#addColumn(column.property, code, inheritedType(this.#entity, inherited), { isInherited: true })
+  }
+
+  #nameOption(property: string, { column }: ColumnEdit): string[] {
+    const isImplied = property === column.name && this.context.namer
+    return isImplied ? [] : [`name: ${this.#entity.file.quote(column.name)}`]
+  }
+
+  #setOwnColumn(edit: ColumnEdit): void {
+    const { column, previous, role } = edit
+    const { file, columns } = this.#entity
+    const old = this.#column(column.name)
     const joins = this.context.isJoinColumn(this.table, column.name)
     // A join column takes the type of its target.
     if (previous && !old && joins && role !== 'key' && edit.primary === 'no') return
@@ -63,8 +93,7 @@ export class EntityEditor implements TableEditor {
       return
     }
     const property = old?.property ?? propertyFor(column.name, columns)
-    const named = property !== column.name || !this.context.namer ? [`name: ${file.quote(column.name)}`] : []
-    const given = [...named, ...keptOptions(file, old, edit)]
+    const given = [...this.#nameOption(property, edit), ...keptOptions(file, old, edit)]
     const code = columnCode(this.#entity, edit, this.context.dialect, given)
     const type = propertyType(edit, this.context.dialect)
     if (!old) {
@@ -85,7 +114,7 @@ export class EntityEditor implements TableEditor {
     setOption(this.#entity.file, (this.#column(column) as EntityColumn).declaration, name, code)
   }
 
-  #addColumn(property: string, code: string, type: string): void {
+  #addColumn(property: string, code: string, type: string, { isInherited = false } = {}): void {
     const { file, columns, class: node, options } = this.#entity
     if (!node) {
       const list = as(optionOf(options, 'columns'), 'ObjectExpression')
@@ -97,7 +126,8 @@ export class EntityEditor implements TableEditor {
     const at = file.afterComment(last ? endOf(last) : startOf(node.body) + 1)
     const indent = last ? file.indentOf(last) : file.indentUnit
     const inline = last !== undefined && !file.textOf(last).includes('\n')
-    const declared = `${last?.declare ? 'declare ' : ''}${property}${file.isTypeScript ? `${last?.declare ? '' : '!'}: ${type}` : ''}`
+    const typed = isInherited || last?.declare ? `declare ${property}: ${type}` : `${property}!: ${type}`
+    const declared = file.isTypeScript ? typed : property
     const separator = last && !file.startsLine(last) && !file.textOf(last).endsWith(';') ? ';' : ''
     const field = `@${code}${inline ? ' ' : `\n${indent}`}${declared}${file.semicolon}`
     file.insert(at, `${separator}${inline ? '' : '\n'}\n${indent}${field}`)

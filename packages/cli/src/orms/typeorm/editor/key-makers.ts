@@ -30,6 +30,12 @@ export function removeKeyMakers(read: () => Entity, property: string): void {
   }
 }
 
+/** Whether a class gives the property a value, in an initializer or in a hook. */
+export function makesKey(entity: Entity, property: string): boolean {
+  const field = as(entity.columns.find((column) => column.property === property)?.node, 'ClassProperty')
+  return Boolean(field?.value) || makerIn(entity, property) !== undefined
+}
+
 /** The first `@BeforeInsert` method that assigns the property, or the constructor if it assigns the result of a call. */
 function makerIn({ file, class: node }: Entity, property: string): NodeOf<'ClassMethod'> | undefined {
   const methods = node?.body.body.flatMap((member) => as(member, 'ClassMethod') ?? []) ?? []
