@@ -6,7 +6,7 @@ const ALL = [
   'test/contract/*.test.ts',
   'packages/drizzle/test/*.test.ts',
   'test/drizzle/*.test.ts',
-  'test/typeorm/{adapter,internals,loading}.test.ts',
+  'test/typeorm/{adapter,internals,loading,uuid-extension}.test.ts',
   'test/prisma/{guard,hooks,wiring,writes}.test.ts',
   'test/cli/{chinook,connections}.test.ts',
 ]

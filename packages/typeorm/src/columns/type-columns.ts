@@ -3,6 +3,7 @@ import { definitionOf } from '@keywright/core/internal'
 import type { DataSource, EntityMetadata } from 'typeorm'
 import { dialectOf } from '../host/dialect.js'
 import { convertReads, readIntegersExactly } from '../internals/reads.js'
+import { keepUuidExtension } from '../internals/uuid-extension.js'
 import {
   declarationOf,
   heldKeysOf,
@@ -26,6 +27,7 @@ export function typeColumns(entities: readonly EntityMetadata[]): void {
     if (declaration) typeColumn(dataSource, column, declaration)
   }
   if (columns.some(holdsInt64)) readIntegersExactly(dataSource)
+  if (columns.some((column) => declarationOf(column)?.role === 'key')) keepUuidExtension(dataSource)
 }
 
 /** Two relations that share a join column each have their own copy of it. */
