@@ -167,6 +167,12 @@ export abstract class Base {
     expect((await json(folder, 'status')).changes).toEqual([])
   })
 
+  it('puts the edits that are left before the migration', async () => {
+    const { folder } = await open()
+    const { stdout } = await inProcess(folder, 'generate rekey people --to tsid')
+    expect(stdout).toMatch(/by hand\n.*\n\nMake those edits before you migrate.*\nNext: /)
+  })
+
   it('names the data source among the files that it wrote', async () => {
     const { folder } = await open()
     expect((await json(folder, 'generate setup')).files).toContain('src/data-source.ts')

@@ -13,6 +13,9 @@ import { type Project, shown } from '../project/project.js'
 import { sourcesMatching } from '../source/sources.js'
 import type { Run } from './command.js'
 
+const EDITS_FIRST =
+  'Make those edits before you migrate: without them the schema does not fit the new tables.'
+
 export function addGenerate(program: Command): void {
   addChangeCommand<PaceFlags>(program, {
     name: 'generate',
@@ -69,6 +72,7 @@ async function generate(workspace: Workspace, { project, options, terminal }: Ru
             ...manualLines(schema, terminal.colors),
             ...oldNameLines(oldNames, terminal.colors),
             '',
+            ...(schema.manual.length > 0 ? [EDITS_FIRST] : []),
             nextLine(workspace, plan, onlyEdits),
             ...(lacksWiring(project, workspace, plan)
               ? ['The application does not start Keywright yet: "npx keywright init" wires it in.']
