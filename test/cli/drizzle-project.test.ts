@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { projectAt } from './projects/drizzle.ts'
+import { drizzleKit, projectAt, WORDS } from './projects/drizzle.ts'
 import {
   contents,
   inProcess,
@@ -123,5 +123,23 @@ export const users = createTable("user", (d) => ({
 }));
 `),
     )
+  })
+})
+
+describe.each(kindsFor('drizzle', 'postgres', 'mysql', 'sqlite'))('drizzle-kit push on %s', (kind) => {
+  // Its way to change a primary key is to empty the table, and a counter that starts again repeats its keys.
+  it("finds nothing to change in Keywright's tables", async () => {
+    const database = await testDatabase(kind, 'select 1')
+    const { kit, driver } = WORDS[database.dialect.name]
+    const folder = testProject({
+      'drizzle.config.ts': `export default { dialect: '${kit}', schema: './src/schema.ts', dbCredentials: { url: ${JSON.stringify(database.url)} } }`,
+      'package.json': JSON.stringify({ type: 'module', scripts: { push: 'drizzle-kit push' } }),
+      'src/schema.ts': 'export {}\n',
+      'src/db.ts': `import { drizzle } from 'drizzle-orm/${driver}'\nexport const db = drizzle('')\n`,
+    })
+    await json(folder, 'init --yes')
+    await json(folder, 'apply setup --yes')
+    const { stdout, stderr } = await drizzleKit(folder, 'push', '--verbose')
+    expect(stdout + stderr).toContain('No changes detected')
   })
 })

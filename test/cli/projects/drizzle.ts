@@ -7,7 +7,7 @@ import { type Database, root } from '../../harness/index.ts'
 import { newProject, node } from '../run.ts'
 import { type CreateProject, camel, load, type OrmProject, typeOf } from './project.ts'
 
-const WORDS = {
+export const WORDS = {
   postgres: {
     family: 'pg',
     kit: 'postgresql',

@@ -11,6 +11,11 @@ interface DrizzleDialect {
   /** Whether every key is declared as an `integer` or a `text`, without options. */
   readonly hasPlainTypes?: boolean
   readonly namesPrimaryKeys?: boolean
+  /**
+   * How `drizzle-kit push` reads a primary key from the database: with a name, or on its column. It takes any other
+   * declaration for a changed key, which it drops and adds again, and may offer to empty the table first.
+   */
+  readonly keyAsPushed?: (table: string, columns: readonly string[]) => { name?: string; onColumn?: string }
   /** Where tables have schemas: the one of a plain table, and the one of the migrator's record. */
   readonly schemas?: { readonly tables: string; readonly ledger: string }
 }
@@ -21,9 +26,16 @@ export const DIALECTS: Readonly<Record<DialectName, DrizzleDialect>> = {
     driverModules: /postgres|pg|neon|xata/,
     int: 'integer',
     namesPrimaryKeys: true,
+    keyAsPushed: (table, columns) =>
+      columns.length === 1 ? { onColumn: columns[0] } : { name: `${table}_pkey` },
     schemas: { tables: 'public', ledger: 'drizzle' },
   },
-  mysql: { family: 'mysql', driverModules: /mysql|planetscale|tidb|singlestore/, int: 'int' },
+  mysql: {
+    family: 'mysql',
+    driverModules: /mysql|planetscale|tidb|singlestore/,
+    int: 'int',
+    keyAsPushed: (table, columns) => ({ name: [table, ...columns].join('_') }),
+  },
   sqlite: {
     family: 'sqlite',
     driverModules: /sqlite|libsql|turso|d1|sql-js/,

@@ -40,7 +40,7 @@ function ownTablesFile(
   schema: string | undefined,
   usesRequire: boolean,
 ): string {
-  const { family, namesPrimaryKeys } = DIALECTS[dialect]
+  const { family, keyAsPushed } = DIALECTS[dialect]
   const used = new Set<string>()
   const use = (name: string): string => {
     used.add(name)
@@ -52,19 +52,24 @@ function ownTablesFile(
       : `${use(`${family}Schema`)}(${JSON.stringify(schema)}).table`
   const members = (columns: readonly string[]): string => columns.map((column) => `t.${column}`).join(', ')
   const declarations = tables.map(({ name, columns, primaryKey, indexes = [] }) => {
+    const key = keyAsPushed?.(name, primaryKey) ?? {}
     const fields = columns.map((column) => {
       const type = dialects[dialect].ownColumnType(column)
       const [builder, options] = builderOf({ type }, dialect, 'bigint')
-      return `    ${column.name}: ${use(builder)}('${column.name}'${options && `, ${options}`})${column.nullable ? '' : '.notNull()'},\n`
+      const notNull = column.nullable ? '' : '.notNull()'
+      const constraint = column.name === key.onColumn ? '.primaryKey()' : notNull
+      return `    ${column.name}: ${use(builder)}('${column.name}'${options && `, ${options}`})${constraint},\n`
     })
+    const keyName = key.name ? `name: '${key.name}', ` : ''
     const extras = [
-      `${use('primaryKey')}({ ${namesPrimaryKeys ? `name: '${name}_pkey', ` : ''}columns: [${members(primaryKey)}] })`,
+      ...(key.onColumn ? [] : [`${use('primaryKey')}({ ${keyName}columns: [${members(primaryKey)}] })`]),
       ...indexes.map(
         (index) =>
           `${use(index.unique ? 'uniqueIndex' : 'index')}('${index.name}').on(${members(index.columns)})`,
       ),
     ]
-    return `${usesRequire ? '' : 'export '}const ${camelCase(name)} = ${declare}(\n  '${name}',\n  {\n${fields.join('')}  },\n  (t) => [${extras.join(', ')}],\n)\n`
+    const listed = extras.length > 0 ? `  (t) => [${extras.join(', ')}],\n` : ''
+    return `${usesRequire ? '' : 'export '}const ${camelCase(name)} = ${declare}(\n  '${name}',\n  {\n${fields.join('')}  },\n${listed})\n`
   })
   const [names, module] = [`{ ${[...used].sort().join(', ')} }`, `'${coreModule(dialect)}'`]
   const imports = usesRequire ? `const ${names} = require(${module})` : `import ${names} from ${module}`
