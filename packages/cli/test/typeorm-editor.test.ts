@@ -252,6 +252,12 @@ abstract class Base {
     expect(manual).toMatchObject([{ column: 'id', reason: expect.stringContaining('Base also declares it') }])
   })
 
+  it('maps a redeclared key to a new column, and leaves its base class alone', async () => {
+    const own = inherited.replace('User extends Base {\n', '$&  @Key(flake53()) declare id: number\n')
+    const text = await renamed({ ...classes, source: own }, 'users', 'id')
+    expect(text).toBe(own.replace('flake53()', "flake53(), { name: 'id_new' }"))
+  })
+
   it('names the type of a redeclared key through its base class', async () => {
     const branded = inherited
       .replace(/id!: number\n}\n$/, 'id!: Id\n}\n')

@@ -7,7 +7,7 @@ import { booleanOf, elementsOf, optionOf, propertyOf, stringOf } from '../../../
 import { type ConstraintNamer, findNamed, propertyFor, sameList } from '../../names.js'
 import { CannotEdit, type ColumnEdit, type ColumnRename, type TableEditor } from '../../orm.js'
 import { allColumns } from '../schema/references.js'
-import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation } from '../schema.js'
+import { decoratorsOf, type Entity, type EntityColumn, type EntityRelation, withKin } from '../schema.js'
 import { columnCode, keptOptions, optionsFor, propertyType } from './column-code.js'
 import { removeKeyMakers } from './key-makers.js'
 import { canRedeclare, type Inherited, inheritedType, keepsType } from './redeclare.js'
@@ -135,7 +135,8 @@ export class EntityEditor implements TableEditor {
 
   renameColumn(rename: ColumnRename): void {
     const { from, to, alike } = rename
-    const { file, kin = [] } = this.#entity
+    const { file } = this.#entity
+    const [, ...kin] = withKin(this.#entity)
     const declares = (entity: Entity, name: string): boolean =>
       (this.#column(name, entity) ?? this.#relation([name], entity)) !== undefined
     const holder = kin.find((other) => declares(other, from))
