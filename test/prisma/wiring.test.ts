@@ -22,6 +22,25 @@ const createInTransactions = async (prisma: any) => {
 }
 
 on('sqlite', () => {
+  it("binds SQLite's named and numbered placeholders, as the Rust engine did", async () => {
+    const { prisma } = await wire('sqlite', await driverAdapter(await blogDatabase('sqlite'), 1))
+    const joined = (client: any, code: string, ...values: string[]) =>
+      client.$queryRawUnsafe(`select ${code} as text`, ...values).then(([row]: any) => row.text)
+    expect(await joined(prisma, ':x || @y || :x', 'a', 'b')).toBe('aba')
+    expect(await joined(prisma, '?2 || ?1 || ?', 'a', 'b', 'c')).toBe('bac')
+    expect(await joined(prisma, "$1 || ':x ''?1' /* @y */ || $2 || $1 -- ?\n", 'a', 'b')).toBe("a:x '?1ba")
+    expect(await joined(prisma, '(select a$b || [:c] from (select ? as a$b, ? as [:c]))', 'a', 'b')).toBe(
+      'ab',
+    )
+    await prisma.$transaction(async (tx: any) => {
+      await tx.$executeRawUnsafe('create table pairs (a text, b text)')
+      expect(await tx.$executeRawUnsafe('insert into pairs values (:x, :x)', 'a')).toBe(1)
+      expect(await joined(tx, '(select a || b from pairs where a = ?1)', 'a')).toBe('aa')
+    })
+    await expect(joined(prisma, ':x', 'a', 'b')).rejects.toThrow(/parameter/)
+    await expect(joined(prisma, '$2 || $1', 'a', 'b')).rejects.toThrow(/parameter/)
+  })
+
   it("refuses Prisma 6's Rust engine", async () => {
     const { PrismaClient, keywright } = await blogClient('sqlite')
     const keys = keywright(await driverAdapter(await blogDatabase('sqlite'), 1))

@@ -4,6 +4,7 @@ import type { Queryable, ResultSet, SqlQuery } from './adapter-types.js'
 import { assertExactIntegers } from './exactness.js'
 import { assertRaises, checkedTables, currentRead, lockClause, withBounds } from './marked-statements.js'
 import { isCheck, type Mark, type Marks, type Sighting } from './marks.js'
+import { bindable } from './placeholders.js'
 import { MissedCheck, unreadable } from './refusal.js'
 import { firstKey, Relinks } from './relinks.js'
 import { codeOf, insertAt, verbOf } from './sql-text.js'
@@ -44,9 +45,8 @@ export class Guard {
     const sightings = this.#marks.sightings(query)
     const code = codeOf(query.sql)
     const select = verbOf(code) === 'SELECT'
-    const result = await driver.queryRaw(
-      select ? this.#select(query, code, sightings) : this.#write(query, code, sightings, log),
-    )
+    const sent = select ? this.#select(query, code, sightings) : this.#write(query, code, sightings, log)
+    const result = await driver.queryRaw(bindable(driver, sent))
     // An insert on MySQL returns no rows, so no result proves that nothing was written.
     const wrote = !select && (result.rows.length > 0 || sightings.length === 0)
     this.#judge(sightings, select ? 'select' : 'write', result.rows.length, wrote, log)
@@ -61,7 +61,8 @@ export class Guard {
   async execute(driver: Queryable, query: SqlQuery, log?: TransactionLog): Promise<number> {
     if (!this.#exact) await this.#probe(driver)
     const sightings = this.#marks.sightings(query)
-    const count = await driver.executeRaw(this.#write(query, codeOf(query.sql), sightings, log))
+    const sent = this.#write(query, codeOf(query.sql), sightings, log)
+    const count = await driver.executeRaw(bindable(driver, sent))
     this.#judge(sightings, 'write', count, count > 0, log)
     return count
   }
