@@ -69,7 +69,8 @@ describe.each(kinds)('suspects on %s', (kind) => {
   it('reads names in any style, and clears those that point at another table', async () => {
     const suspected =
       'user_id|lastUserId|UserID2|id_user|userid|user|user_ids|owner|AuthorId|updatedBy|assigned_to|parent_id|entity_id|profile_id|member_id'
-    const cleared = 'post_id|lastPostId|CategoryID|person_id|paid|users|is_owner|sort_order|quantity|id_type'
+    const cleared =
+      'post_id|lastPostId|CategoryID|person_id|paid|aaguid|users|is_owner|sort_order|quantity|id_type'
     const columns = `${suspected}|${cleared}`.split('|')
     const session = await open(
       kind,

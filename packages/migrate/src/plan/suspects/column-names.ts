@@ -16,8 +16,9 @@ export interface NameParts {
 const KEY_WORD = /^(id|uuid|guid|uid|ulid|cuid|fk|pk|fkey|ref)s?$/
 const NUMBER_WORD = /^(key|no|nr|num|number|code|reference)s?$/
 const JOINED_KEY_WORD = /^(.+?)(uuid|guid|id|fk)(s?)$/
+/** Ordinary words, and WebAuthn's `aaguid`, which names the make of a passkey. */
 const ENDS_IN_ID =
-  /^(.*(paid|valid|void|grid|fluid|liquid|solid|hybrid|rapid|acid|android|vivid|humid|lipid|pyramid|covid)|[abdhklr]id|[lmrs]aid)s?$/
+  /^(.*(paid|valid|void|grid|fluid|liquid|solid|hybrid|rapid|acid|android|vivid|humid|lipid|pyramid|covid|aaguid)|[abdhklr]id|[lmrs]aid)s?$/
 const ROLE =
   /^(owner|author|creator|updater|modifier|editor|deleter|uploader|assignee|assigner|reporter|reviewer|approver|requester|sender|recipient|receiver|manager|supervisor|boss|parent|ancestor|child|actor|user|member|admin|moderator|buyer|seller|follower|followee|following|friend|inviter|invitee|referrer|watcher|participant|subscriber)$/
 /** `created_by`, `assigned_to` and `duplicate_of`, also without the separator. */
