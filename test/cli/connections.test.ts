@@ -124,3 +124,16 @@ describe.each(among('sqlite'))('.env beside %s', () => {
     })
   })
 })
+
+it('says how to build a driver that was installed without its scripts', async () => {
+  const unbuilt = "throw new Error('Could not locate the bindings file. Tried:\\n → a.node')"
+  const drivers = ['better-sqlite3', 'libsql', 'sqlite3'].map((name) => [
+    `node_modules/${name}/index.js`,
+    unbuilt,
+  ])
+  const folder = testProject({ 'app.db': '', ...Object.fromEntries(drivers) })
+  const { status, stderr } = await keywright(folder, 'doctor --url file:app.db')
+  expect(status).toBe(1)
+  expect(stderr).toContain('Run "npm rebuild better-sqlite3"')
+  expect(stderr).not.toMatch(/Check the URL|a\.node/)
+})

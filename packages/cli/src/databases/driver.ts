@@ -38,15 +38,15 @@ export interface Opened {
   readonly poolerRefusal?: KeywrightError | undefined
 }
 
+/** A driver whose native code is missing. Its message has the remedy. */
+export class UnbuiltDriver extends Error {}
+
 export function notConnected(description: string, cause: unknown): KeywrightError {
   // A host with several addresses fails with an AggregateError, whose own message is empty.
   const first = cause instanceof AggregateError ? cause.errors[0] : cause
   const reason = String((first as Error | undefined)?.message ?? first).replace(/\.$/, '')
-  return new KeywrightError(
-    'NOT_CONNECTED',
-    `Cannot open ${description}: ${reason}. Check the URL, and that the database is there.`,
-    { cause },
-  )
+  const advice = cause instanceof UnbuiltDriver ? '' : ' Check the URL, and that the database is there.'
+  return new KeywrightError('NOT_CONNECTED', `Cannot open ${description}: ${reason}.${advice}`, { cause })
 }
 
 /** The database that a command is for, and how to reach it. */
