@@ -289,6 +289,15 @@ export class PrismaService extends PrismaClient {«
 «const keys = keywright(${successor('testUrl')})\n»use(«keys.extend(»new PrismaClient({ ‹datasourceUrl: testUrl›«adapter: keys.adapter» })«)»)\n`,
       },
     },
+    ...['.ts', '.js', ''].map((ending) => ({
+      name: `takes the ending "${ending}" from other files, where the client's has no relative import`,
+      files: {
+        'tsconfig.json': '{ "extends": "@company/tsconfig" }',
+        'src/app.ts': `import look from './look.css'\nimport { prisma } from './db${ending}'\n`,
+        'src/db.ts': `import { PrismaClient } from '#prisma'\n«import { keywright } from './generated/keywright/index${ending}'\n»
+«const keys = keywright(adapter)\n»use(«keys.extend(»new PrismaClient({ adapter«: keys.adapter» })«)»)\n`,
+      },
+    })),
     {
       name: 'moves none where a library makes the client',
       files: {
