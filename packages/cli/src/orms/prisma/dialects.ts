@@ -4,6 +4,8 @@ import type { DialectName } from '@keywright/sql/internal'
 interface RustSuccessor {
   readonly module: string
   readonly name: string
+  /** What the user has to see to after the move. */
+  readonly caution: string
   /** The code of its arguments. `url` is code too, and `folder` holds the schema. */
   argumentsFor(site: { url: string; folder: string; quote(text: string): string }): string
 }
@@ -25,6 +27,8 @@ interface PrismaDialect {
   readonly transaction: 'inherited' | 'own'
 }
 
+const POOL_AND_TLS = "see to the pool's size and to TLS before you deploy"
+
 export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
   postgres: {
     provider: 'postgresql',
@@ -33,6 +37,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     successor: {
       module: '@prisma/adapter-pg',
       name: 'PrismaPg',
+      caution: POOL_AND_TLS,
       // The adapter does not read the schema from the URL.
       argumentsFor: ({ url }) =>
         `{ connectionString: ${url} }, { schema: /[?&]schema=([^&]+)/.exec(String(${url}))?.[1] }`,
@@ -49,6 +54,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     successor: {
       module: '@prisma/adapter-mariadb',
       name: 'PrismaMariaDb',
+      caution: POOL_AND_TLS,
       argumentsFor: ({ url, quote }) => `String(${url}).replace(/^mysql:/, ${quote('mariadb:')})`,
     },
     nameLimit: 64,
@@ -63,6 +69,7 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
     successor: {
       module: '@prisma/adapter-better-sqlite3',
       name: 'PrismaBetterSQLite3',
+      caution: "if the path is relative, start the application from the package's root",
       // The Rust engine starts a path at the schema, takes options behind it, and stores times as numbers.
       argumentsFor({ url, folder, quote }): string {
         const fromRoot = folder && `.replace(/^file:(?!\\/|\\w:)/, ${quote(`file:${folder}/`)})`

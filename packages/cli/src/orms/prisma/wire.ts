@@ -18,8 +18,7 @@ import { adapterOf, type ClientSite, isReplica, isWired, sitesIn } from './wire/
 
 const NOT_FOUND = 'No "new PrismaClient" is found in this package. Make the client like this'
 const LIBRARY_CLIENT = /\bPrismaModule\b[^}]*\} from ['"]nestjs-prisma['"]/
-const MOVED =
-  "The clients now use a driver adapter, which reads the URL in its own way: see to the pool's size and to TLS before you deploy."
+const MOVED = 'The clients now use a driver adapter, which reads the URL in its own way'
 
 export function wire(wiring: AppWiring): void {
   const { context } = wiring
@@ -75,7 +74,8 @@ function move(wiring: AppWiring, sites: readonly ClientSite[], blocks: () => Pri
   for (const site of sites) if (!adapterOf(site)) giveAdapter(wiring, site, datasource)
   // An edit moves the blocks behind it, so the last one goes first.
   for (const generator of blocks().filter(isClientGenerator).reverse()) setEngine(wiring, generator)
-  wiring.notes.push(MOVED)
+  const { caution } = DIALECTS[wiring.context.catalog.dialect].successor
+  wiring.notes.push(`${MOVED}: ${caution}.`)
 }
 
 /** The adapter that a project on the Rust engine has yet to install, in the release of its client. */
