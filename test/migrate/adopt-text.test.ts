@@ -1,5 +1,17 @@
 import type { Plan } from '@keywright/migrate/internal'
-import { cuid2, derived, identity, nanoid, partitioned, reverseTicks, ulid, uuidv6, uuidv7 } from 'keywright'
+import {
+  cuid2,
+  derived,
+  flake53,
+  identity,
+  nanoid,
+  partitioned,
+  reverseTicks,
+  tsid,
+  ulid,
+  uuidv6,
+  uuidv7,
+} from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { contents, schemaOf } from './support/oracle.ts'
 import { kinds, open } from './support/session.ts'
@@ -48,6 +60,24 @@ describe.each(kinds)('on %s', (kind) => {
     await session.run(`delete from posts where user_id = '${key}'`, `delete from users where id = '${key}'`)
     await session.migrate(plan, 'down')
     expect([await schemaOf(session), await session.rows(LINKED)]).toEqual([schema, [[old]]])
+  })
+
+  it.each([
+    ["varchar(40) check (id like 'ck%')", 'ckx1legacy', uuidv7(), true],
+    ['varchar(40) check (length(id) > 5)', 'ckx1legacy', uuidv7(), false],
+    ['bigint check (id < 1000000)', '7', flake53(), true],
+    ['bigint check (id between 1 and 9007199254740991)', '7', tsid(), true],
+    ['bigint check (id between 1 and 9007199254740991)', '7', flake53(), false],
+  ] as const)('adopt tries a new key on the check of %s', async (column, old, to, keepsOut) => {
+    const session = await open(
+      kind,
+      `create table users (${column.replace(/^(\S+)/, 'id $1 not null primary key')})`,
+      `insert into users values ('${old}')`,
+    )
+    const applying = session.apply({ kind: 'adopt', tables: ['users'], to })
+    if (keepsOut)
+      await expect(applying).rejects.toMatchObject(refused(/check .* would refuse \w+ keys in users.id/))
+    else await expect(applying).resolves.toBeDefined()
   })
 
   const lenient =

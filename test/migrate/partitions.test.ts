@@ -223,6 +223,19 @@ describe.each(postgres)('on %s', () => {
       'c1 is partitioned by t_id, which would change',
     ],
     [
+      'new keys that the ranges of their table would not take',
+      'create table t (id bigserial primary key) partition by range (id)',
+      { kind: 'adopt', tables: ['t'], to: tsid() },
+      't is partitioned by ranges or lists of id',
+    ],
+    [
+      'new keys that the lists of a nested referring partition would not take',
+      `create table t (id bigserial primary key); create table c (t_id bigint references t, day integer) partition by list (day);
+      create table c1 partition of c default partition by list (t_id)`,
+      { kind: 'adopt', tables: ['t'], to: tsid() },
+      'c1 is partitioned by ranges or lists of t_id',
+    ],
+    [
       'a primary key without the partition key',
       PARTITIONED,
       { kind: 'composite-key', table: 'events', columns: ['tenant', 'id'] },
@@ -266,6 +279,17 @@ describe.each(postgres)('on %s', () => {
       code: 'MIGRATION_REFUSED',
       message: expect.stringContaining(message),
     })
+  })
+
+  it.each([
+    ['hash', tsid()],
+    ['range', hilo()],
+  ])('adopts a key that is partitioned by %s, where its partitions suit the new keys', async (method, to) => {
+    const db = await openWith(`create table t (id bigserial primary key) partition by ${method} (id)`)
+    await db.apply({ kind: 'adopt', tables: ['t'], to })
+    expect(
+      await db.rows("select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = 't'::regclass"),
+    ).toEqual([])
   })
 
   it('gives a table that inherits later its version trigger', async () => {

@@ -152,3 +152,11 @@ export function typedName(name: string): string {
 export function typedTable({ schema, name }: TableName): string {
   return (schema === undefined ? [name] : [schema, name]).map(typedName).join('.')
 }
+
+/** The checks that MariaDB keeps in a column's definition. Each has its column's name. */
+export function inlineChecksOf({ columns }: Table): { name: string; definition: string }[] {
+  return columns.flatMap(({ name, definition: ofColumn = '' }) => {
+    const definition = / CHECK (\(.*)$/s.exec(ofColumn)?.[1]
+    return definition ? { name, definition } : []
+  })
+}

@@ -71,8 +71,10 @@ export interface Table extends TableName {
   /** PostgreSQL: the tables that it inherits from, or the one of which it is a partition. */
   readonly parents?: readonly TableName[] | undefined
   readonly isPartition?: boolean | undefined
-  /** PostgreSQL: the columns by which its rows are divided among partitions, and whether through an expression. */
-  readonly partitionKey?: { readonly columns: readonly string[]; readonly computed: boolean } | undefined
+  /** PostgreSQL: the columns by which its rows are divided among partitions, and whether through an expression or a hash. */
+  readonly partitionKey?:
+    | { readonly columns: readonly string[]; readonly computed: boolean; readonly hashed: boolean }
+    | undefined
   /** PostgreSQL: the column that stands for a parent's rows, as `id` does in the key `(id, day)`. */
   readonly idColumn?: string | undefined
   /** PostgreSQL: the publications that replicate it. */

@@ -15,6 +15,7 @@ import { isFilled, refuseOtherType, settleDefault } from './keys/kept-default.js
 import { holds, keyType } from './keys/key-type.js'
 import { NEW_KEY } from './keys/new-keys.js'
 import { OldKeys } from './keys/old-keys.js'
+import { requireRoom } from './keys/room.js'
 import { adoptStrings } from './keys/string-keys.js'
 import { guardNarrowing, lengthAsText, remap, setRoles } from './references/follow-keys.js'
 import {
@@ -89,6 +90,7 @@ function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
       )
     }
     if (isFilled(draft.currentColumn(root))) refuseOtherType(draft, root)
+    requireRoom(draft, root, request.to)
     setRoles(draft, root)
     handOver(draft, root, request.to)
     startCounter(draft, request, root)

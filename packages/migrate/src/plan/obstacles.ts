@@ -1,6 +1,6 @@
 // Checks, indexes, views and triggers may use a column that changes. This file reads their SQL to find those that
 // would fail afterwards, or would silently mean something else.
-import { columnOf, dependentLabel, label, sameTable, usesColumn } from '../catalog/lookup.js'
+import { columnOf, dependentLabel, inlineChecksOf, label, sameTable, usesColumn } from '../catalog/lookup.js'
 import { staleViews } from '../catalog/materialized-views.js'
 import type { Column, Dependent } from '../catalog/model.js'
 import { columnUses } from '../catalog/sql-text/column-uses.js'
@@ -117,14 +117,10 @@ function usesOf({ catalog }: Draft, { before, after }: Edit, column: Column): Us
   const others = catalog.dependents.filter((dependent) =>
     tracksDependencies ? tracked(dependent) : mentions(read(dependent.text), before.name),
   )
-  const inlineChecks = before.columns.flatMap(({ name, definition = '' }) => {
-    const check = / CHECK (\(.*)$/s.exec(definition)?.[1]
-    return check && columnOf(after, name) ? own('check', name, check) : []
-  })
+  const inlineChecks = inlineChecksOf(before).filter(({ name }) => columnOf(after, name))
   const triggers = tracksDependencies ? [] : after.triggers
   return [
-    ...after.checks.map((check) => own('check', check.name, check.definition)),
-    ...inlineChecks,
+    ...[...after.checks, ...inlineChecks].map((check) => own('check', check.name, check.definition)),
     ...after.indexes.map((index) => own('index', index.name, index.definition)),
     ...triggers.map(({ name, definition }) => ({
       what: `trigger ${name}`,

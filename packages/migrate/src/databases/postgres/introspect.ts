@@ -168,7 +168,7 @@ const PARENTS = `select json_agg(${tableName('inhparent')} order by inhseqno) fr
 
 /** Each column of a partition key depends on its table, also one that only an expression uses. */
 const PARTITION_KEY = `
-  select partexprs is not null as computed, array(select attname from pg_depend
+  select partexprs is not null as computed, partstrat = 'h' as hashed, array(select attname from pg_depend
     join pg_attribute on attrelid = objid and attnum = objsubid
     where classid = 'pg_class'::regclass and objid = c.oid and refobjid = c.oid and deptype = 'i' order by attnum) as columns
   from pg_partitioned_table where partrelid = c.oid`
