@@ -17,6 +17,8 @@ interface Case {
   readonly files: Files
   /** The start of the reason for each edit that is left to the user. */
   readonly manual?: string[]
+  /** A part of each note that must be there. */
+  readonly notes?: string[]
 }
 
 const before = (text: string) => text.replace(/«[^»]*»|[‹›]/g, '')
@@ -275,8 +277,10 @@ class Store {
     },
     {
       name: "moves every client off Prisma 6's Rust engine",
+      notes: ["from the package's root", 'Change the code that reads it, in src/errors.ts.'],
       files: {
         ...PRISMA_6,
+        'src/errors.ts': "export const taken = (error) => error.code === 'P2002' && error.meta?.target\n",
         'src/db.ts': `${PRISMA}«import { PrismaBetterSQLite3 } from '@prisma/adapter-better-sqlite3'\nimport { keywright } from './generated/keywright/index.js'\n»
 export class PrismaService extends PrismaClient {«
   constructor() {
@@ -324,7 +328,7 @@ export class PrismaService extends PrismaClient {«
 }
 
 describe.each(orms)('init with %s', (orm) => {
-  it.each(CASES[orm])('$name', async ({ files, manual = [] }) => {
+  it.each(CASES[orm])('$name', async ({ files, manual = [], notes = [] }) => {
     const schema = SCHEMAS.prisma['prisma/schema.prisma']!.replace(
       '"sqlite"',
       '"sqlite"\n  url      = env("DB")',
@@ -339,6 +343,7 @@ describe.each(orms)('init with %s', (orm) => {
       return [name, applyPatch(before(files[name]!), diff, { autoConvertLineEndings: false })]
     })
     expect(Object.fromEntries(edited)).toEqual(mapped(files, after))
+    for (const note of notes) expect(planned.notes).toContainEqual(expect.stringContaining(note))
     expect(planned.manual).toMatchObject(
       manual.map((reason) => ({
         reason: expect.stringContaining(reason),

@@ -19,6 +19,10 @@ import { adapterOf, type ClientSite, isReplica, isWired, sitesIn } from './wire/
 const NOT_FOUND = 'No "new PrismaClient" is found in this package. Make the client like this'
 const LIBRARY_CLIENT = /\bPrismaModule\b[^}]*\} from ['"]nestjs-prisma['"]/
 const MOVED = 'The clients now use a driver adapter, which reads the URL in its own way'
+/** A line of code, and no comment, that reads `meta.target` or takes `target` out of `meta`. */
+const READS_TARGET = /^(?!\s*(\*|\/\/)).{0,200}(\bmeta\b.{0,60}\btarget\b|\btarget\b.{0,30}=.{0,30}\.meta\b)/m
+const NO_TARGET =
+  'With a driver adapter, the error P2002 has no meta.target: its columns or index are in meta.driverAdapterError.cause.constraint.'
 
 export function wire(wiring: AppWiring): void {
   const { context } = wiring
@@ -76,6 +80,9 @@ function move(wiring: AppWiring, sites: readonly ClientSite[], blocks: () => Pri
   for (const generator of blocks().filter(isClientGenerator).reverse()) setEngine(wiring, generator)
   const { caution } = DIALECTS[wiring.context.catalog.dialect].successor
   wiring.notes.push(`${MOVED}: ${caution}.`)
+  const readers = wiring.sources(READS_TARGET).map(({ path }) => wiring.shown(path))
+  if (readers.length > 0)
+    wiring.notes.push(`${NO_TARGET} Change the code that reads it, in ${readers.join(', ')}.`)
 }
 
 /** The adapter that a project on the Rust engine has yet to install, in the release of its client. */
