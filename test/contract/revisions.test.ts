@@ -122,6 +122,14 @@ describe.each(targets)('revisions on $name', (target) => {
     },
   )
 
+  it("appends more rows than one statement takes in the caller's transaction", async () => {
+    const rows = upTo(600).map(() => ({ route: 'in pieces' }))
+    await app.inTransaction(function* (tx, kw) {
+      yield kw.revisions(app.entity('Shipment')).appendMany(rows, { tx })
+    })
+    expect(await app.find('Shipment', { route: 'in pieces' })).toHaveLength(600)
+  })
+
   if (target.kind !== 'postgres' && target.kind !== 'pglite') {
     it('takes back only its own rows, and not those written beside it', async () => {
       await log.append({ waybill: 'taken' })

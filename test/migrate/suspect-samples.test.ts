@@ -71,7 +71,8 @@ describe.each(kinds)('the samples of suspects on %s', (kind) => {
     await session.database.exec([...creates, `insert into t7 values (1, '${KEY}')`].join(';'))
     const cost = { statements: 0, returned: 0, read: 0 }
     const query = async (sql: string) => {
-      if (!/as c0|as found|as lowest/.test(sql)) return session.connection.query(sql)
+      const isSample = /as c0|as found|as lowest/.test(sql) && !sql.startsWith('select json_agg(found)')
+      if (!isSample) return session.connection.query(sql)
       await session.database.query('begin')
       const before = await rowsRead(session)
       const rows = await session.connection.query(sql)

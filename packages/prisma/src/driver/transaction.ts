@@ -9,6 +9,8 @@ import { codeOf, verbOf } from './sql-text.js'
 /** A statement that makes its transaction refuse to commit. Nothing else leads from a client to that transaction. */
 export const SPOIL = '/* keywright: do not commit */ select 1'
 
+const OWN_SAVEPOINT = /^(?:(release|rollback to) )?savepoint (keywright\w*)/
+
 /**
  * A driver's transaction whose statements pass the guard. A caller can catch a loser's error and go
  * on to commit; a savepoint would undo the loser's earlier writes but cost every winner two
@@ -61,6 +63,8 @@ export function guardTransaction(
         log.spoiledAt ??= marks.now()
         return 0
       }
+      const savepoint = asSavepoint(inner, query.sql)
+      if (savepoint) return savepoint.then(() => 0)
       const verb = verbOf(codeOf(query.sql))
       if (verb === 'ROLLBACK') return inner.executeRaw(query)
       if (verb !== 'COMMIT' && verb !== 'END') return guard.execute(inner, query, log)
@@ -92,6 +96,14 @@ export function guardTransaction(
     },
     releaseSavepoint: async (name) => inner.releaseSavepoint?.(name),
   }
+}
+
+/** MySQL cannot prepare a savepoint's statements, so ours go through the adapter's own methods, if it has them. */
+function asSavepoint(inner: DriverTransaction, sql: string): Promise<void> | undefined {
+  const [, action, name] = OWN_SAVEPOINT.exec(sql) ?? []
+  if (name === undefined || inner.provider !== 'mysql') return undefined
+  if (action === undefined) return inner.createSavepoint?.(name)
+  return action === 'release' ? inner.releaseSavepoint?.(name) : inner.rollbackToSavepoint?.(name)
 }
 
 function refusalToCommit({ spoiledAt, awaited, lastWriteAt }: TransactionLog): KeywrightError | undefined {
