@@ -55,7 +55,11 @@ export const DIALECTS: Readonly<Record<DialectName, PrismaDialect>> = {
       module: '@prisma/adapter-mariadb',
       name: 'PrismaMariaDb',
       caution: POOL_AND_TLS,
-      argumentsFor: ({ url, quote }) => `String(${url}).replace(/^mysql:/, ${quote('mariadb:')})`,
+      // The Rust engine turns TLS on for these options. The driver does not know them, and would send plain text.
+      argumentsFor({ url, quote }): string {
+        const keepingTls = `.replace(/(?<=[?&])ssl(accept|cert|identity)=/, ${quote('ssl=true&$&')})`
+        return `String(${url}).replace(/^mysql:/, ${quote('mariadb:')})${keepingTls}`
+      },
     },
     nameLimit: 64,
     unnamed: ['primary'],
