@@ -55,6 +55,12 @@ describe.each(setups)('a plain insert through $name', (setup) => {
     }
     expect(Number(await db.$count(wide))).toBe(0)
 
+    // No statement fails here, so on PostgreSQL too the transaction commits.
+    if (setup.dialect === 'postgres') {
+      await db.transaction((tx: any) => failure(() => tx.insert(wide).values([...rows, { id: 'no key' }])))
+      expect(Number(await db.$count(wide))).toBe(0)
+    }
+
     const insert = db.insert(wide).values(rows)
     const reported = await (setup.dialect === 'mysql'
       ? insert.$returningId()

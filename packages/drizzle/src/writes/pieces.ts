@@ -106,10 +106,12 @@ export class Pieces {
   }
 
   *#sendAll(session: object, call: PreparedCall): Task<unknown> {
+    // All are built first, so that a value which its column refuses stops the insert before any row is stored.
+    const statements = this.#pieces.map((values, at) =>
+      this.#prepare(rewritten(this.#builder, { values }, session), `${at}`),
+    )
     const results: unknown[] = []
-    for (const [at, values] of this.#pieces.entries()) {
-      results.push(yield* send(this.#prepare(rewritten(this.#builder, { values }, session), `${at}`), call))
-    }
+    for (const statement of statements) results.push(yield* send(statement, call))
     return call.method === 'get' ? results.find((row) => row !== undefined) : this.#merge(results)
   }
 

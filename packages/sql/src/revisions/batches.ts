@@ -3,7 +3,7 @@ import type { EntityModel } from '../host.js'
 import { isRecord, type Row } from '../row.js'
 
 const ROWS_PER_INSERT = 500
-/** Below SQLite's limit of 32,766 parameters in a statement, with room for defaults. */
+/** Below SQLite's limit of 32,766 parameters in a statement. */
 const VALUES_PER_INSERT = 10_000
 /** MySQL drops a connection that sends more than `max_allowed_packet`. Escaped, this still fits in one megabyte. */
 const BYTES_PER_INSERT = 256 * 1024
@@ -14,10 +14,10 @@ export function insertBatches<Tx, Entry extends { readonly row: Row }>(
   entries: readonly Entry[],
   model: EntityModel<Tx>,
 ): Entry[][] {
-  const width = entries.reduce((widest, { row }) => Math.max(widest, Object.keys(row).length), 0) + 1
   const { valuesPerStatement } = model.rows
-  const unsplitRows = (valuesPerStatement ?? Number.POSITIVE_INFINITY) / model.properties.length
-  const mostRows = Math.floor(Math.min(ROWS_PER_INSERT, VALUES_PER_INSERT / width, unsplitRows))
+  // An ORM may send a value for each property, given or not. It must not have to split a batch again.
+  const mostValues = Math.min(VALUES_PER_INSERT, valuesPerStatement ?? VALUES_PER_INSERT)
+  const mostRows = Math.floor(Math.min(ROWS_PER_INSERT, mostValues / model.properties.length))
   const batches: Entry[][] = []
   let batch: Entry[] | undefined
   let batchBytes = 0
