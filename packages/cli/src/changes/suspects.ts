@@ -1,7 +1,8 @@
 // Settles a change's suspects: by questions on a terminal, and otherwise by printing the command that does.
 import { ANY_VALUE, type Suspect } from '@keywright/migrate/internal'
+import { shellWord } from '@keywright/sql/internal'
 import { counted } from '../terminal/columns.js'
-import { commandLine, SECRET_URL, SECRET_URL_NOTE, shellWord } from '../terminal/command-line.js'
+import { commandLine, SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
 import { refusal } from '../terminal/refusal.js'
 import { printable } from '../terminal/terminal.js'
 

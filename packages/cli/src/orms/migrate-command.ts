@@ -1,6 +1,6 @@
+import { shellWord } from '@keywright/sql/internal'
 import { packageManager } from '../project/package-manager.js'
 import { scriptsOf, shown } from '../project/project.js'
-import { shellWord } from '../terminal/command-line.js'
 import type { OrmContext } from './orm.js'
 import type { OrmTooling } from './tooling.js'
 

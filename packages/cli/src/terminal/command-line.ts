@@ -1,3 +1,4 @@
+import { shellWord } from '@keywright/sql/internal'
 import { redact } from './redact.js'
 
 /** Stands in a printed command for a URL that holds a password. */
@@ -15,8 +16,4 @@ export function commandLine(args: readonly string[], url: string | undefined): s
 /** Repeats `--config` in a printed command, which would otherwise be for another database. */
 export function configFlag(config: string | undefined): string[] {
   return config === undefined ? [] : ['--config', config]
-}
-
-export function shellWord(word: string): string {
-  return /^\w[\w@%+=:,./-]*$|^[-./][\w./=-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 }

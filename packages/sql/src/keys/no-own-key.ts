@@ -6,6 +6,7 @@ import { KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import { largestOf, readColumnFacts } from '../dialect/column-facts.js'
 import type { EntityModel, Field, Host } from '../host.js'
+import { shellWord } from '../shell-word.js'
 import { type Task, wait } from '../task.js'
 
 const LARGEST_UNSIGNED_INT: bigint = 2n ** 32n - 1n
@@ -44,8 +45,4 @@ function* strategyFor<Tx>(
   const [row] = yield* wait(model.rows.find({}, { limit: 1 }, session))
   const isNumber = row ? typeof row[key.property] === 'number' : !/big|int8/i.test(facts.type)
   return isNumber ? 'hilo({ as: "number" })' : 'hilo'
-}
-
-function shellWord(word: string): string {
-  return /^\w[\w.]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 }

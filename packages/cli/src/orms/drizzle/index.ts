@@ -1,4 +1,4 @@
-import { shellWord } from '../../terminal/command-line.js'
+import { shellWord } from '@keywright/sql/internal'
 import type { Orm, OrmContext } from '../orm.js'
 import type { OrmTooling } from '../tooling.js'
 import { loadConfig } from './config.js'
