@@ -1,6 +1,6 @@
 import { uuidv7 } from 'keywright'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { type OpenApp, type Started, targets } from '../harness/index.ts'
+import { type OpenApp, rejectionOf, type Started, targets } from '../harness/index.ts'
 import { importsSpec as spec } from './imports-schema.ts'
 
 const code = (expected: string) => expect.objectContaining({ code: expected })
@@ -116,7 +116,7 @@ describe.each(targets)('revisions on $name', (target) => {
       // PostgreSQL ends a transaction at a failed statement.
       const aborted = started.database.dialect.errorAbortsTransaction
       await (aborted ? outcome.catch(() => {}) : outcome)
-      expect(failure).toBeInstanceOf(Error)
+      expect(await rejectionOf(() => Promise.reject(failure))).toMatch(/unique|duplicate/i)
       expect(await app.find('Shipment', { route: waybill })).toEqual([])
       expect(await log.history(earlier)).toHaveLength(aborted ? 0 : 1)
     },

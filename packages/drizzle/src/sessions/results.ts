@@ -34,7 +34,9 @@ const COUNTS: readonly string[] = ['affectedRows', 'rowCount', 'rowsAffected', '
 function countIn(result: unknown, dialect: DialectName): [Record<string, unknown>, string] | undefined {
   const answer = unwrap(result, dialect)
   for (const fields of [answer, (answer.meta ?? {}) as ResultFields]) {
-    const name = COUNTS.find((name) => fields[name] !== undefined && fields[name] !== null)
+    const present = COUNTS.filter((name) => fields[name] !== undefined)
+    // Bun leaves null in the name that it does not use, and pg counts a statement such as `savepoint` as null.
+    const name = present.find((name) => fields[name] !== null) ?? present[0]
     if (name) return [fields, name]
   }
   return undefined
