@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig, type TestUserConfig } from 'vitest/config'
 import { FLOOR_TESTS } from './test/compat/floor-files.ts'
-import { COMPAT_TESTS } from './test/compat/test-files.ts'
+import { COMPAT_ONLY_TESTS, COMPAT_TESTS } from './test/compat/test-files.ts'
 import { NODE_FLAGS } from './test/harness/node-flags.ts'
 import { isCompatPass, isFloorPass } from './test/harness/selection.ts'
 import { SkipReporter } from './test/harness/skip-reporter.ts'
@@ -58,7 +58,7 @@ export default defineConfig(({ mode }) => {
             ...withServers,
             name: 'integration',
             include: testsIn('test'),
-            exclude: ISOLATED_TESTS,
+            exclude: [...ISOLATED_TESTS, ...(isCompatPass ? [] : COMPAT_ONLY_TESTS)],
             // A worker runs many files, and so loads the ORMs and starts PGlite once.
             isolate: false,
           },

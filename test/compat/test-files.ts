@@ -14,3 +14,6 @@ export const COMPAT_TESTS = [
   'test/migrate/locks.test.ts',
   'test/migrate/online/{bystanders,meanwhile,partitions,races,schemas,triggers}.test.ts',
 ]
+
+/** These need Bun or workerd, which only that pass installs. */
+export const COMPAT_ONLY_TESTS = ['test/runtimes/{bun-sql,wide-keys,workers}.test.ts']

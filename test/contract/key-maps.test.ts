@@ -250,9 +250,9 @@ describe.each(targets)('key maps on $name', (target) => {
   it('names the command that fits an entity whose keys Keywright does not make', async () => {
     await app.insert('Wide', { id: target.int64(1) })
     const commands = {
-      // The advice keeps the key's type, and on SQLite TypeORM reads a small bigint as a number.
+      // The advice keeps the key's type, and on SQLite and PGlite TypeORM reads a small bigint as a number.
       Wide:
-        target.orm === 'typeorm' && target.kind === 'sqlite'
+        target.orm === 'typeorm' && !target.server
           ? /adopt wide --to 'hilo\(\{ as: "number" \}\)'$/
           : /\nkeywright generate adopt wide --to hilo$/,
       Coded: /\nkeywright generate adopt coded --to uuidv7$/,

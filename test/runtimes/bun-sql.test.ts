@@ -1,6 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createTables, type DatabaseKind, databaseKinds, orms, type SchemaSpec } from '../harness/index.ts'
-import { isCompatPass } from '../harness/selection.ts'
 import { load } from './runtimes.ts'
 
 const spec: SchemaSpec = { Item: { columns: { id: { kind: 'key', strategy: 'hilo()' } } } }
@@ -27,7 +26,7 @@ async function withClient(kind: DatabaseKind, options: object, body: string): Pr
   return call(options)
 }
 
-if (isCompatPass && orms.includes('drizzle')) {
+if (orms.includes('drizzle')) {
   describe('Bun.sql', () => {
     it.each(databaseKinds.filter((kind) => FAMILY[kind]))('notices a bare begin on %s', async (kind) => {
       const database = await createTables(kind, spec)

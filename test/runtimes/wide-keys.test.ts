@@ -1,6 +1,6 @@
 // Where a driver would round 64-bit keys: the refusal, and each remedy that it names.
 import { describe, expect, it } from 'vitest'
-import { isCompatPass } from '../harness/selection.ts'
+import { orms } from '../harness/index.ts'
 import { load } from './runtimes.ts'
 
 /** Defines `tryOut(db, strategy)`, which reports what a row's life gives, or the refusal at start-up. */
@@ -28,7 +28,7 @@ const PROGRAM = `
 
 const WORKS = { exact: true, rows: 151, stale: 'STALE_VERSION' }
 
-if (isCompatPass) {
+if (orms.includes('drizzle')) {
   describe('64-bit keys', () => {
     it('are refused at start-up on D1, unless they are kept as text', async () => {
       const source = `${PROGRAM}

@@ -1,7 +1,6 @@
 // A Worker as applications write it: one handle, made while the module loads, serves every request.
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createTables, databaseKinds, orms, type SchemaSpec } from '../harness/index.ts'
-import { isCompatPass } from '../harness/selection.ts'
 import { load } from './runtimes.ts'
 import { reachOf, statementsOf } from './site.ts'
 
@@ -43,7 +42,7 @@ async function sqliteTables(): Promise<string[]> {
   return statementsOf(database)
 }
 
-if (isCompatPass && orms.includes('drizzle')) {
+if (orms.includes('drizzle')) {
   describe('a handle that outlives its requests', () => {
     it('leases keys with D1, and refuses those that D1 would round', async () => {
       const source = `${SQLITE}
