@@ -49,7 +49,7 @@ export function lockFlag(command: Command): Command {
 
 export function paceFlags(command: Command): Command {
   return lockFlag(command)
-    .option('--batch-time <time>', 'online: how long a batch should take (default: 50ms)', milliseconds)
+    .option('--batch-time <time>', 'online: how long a batch should take (default: 20ms)', milliseconds)
     .option('--max-lag <time>', 'online: pause the batches while a replica is further behind', milliseconds)
 }
 

@@ -97,7 +97,7 @@ export const DEFAULT_LOCK_TIMEOUT_MS: number = 100
 export interface Pace {
   /** How long the application may queue behind one attempt to lock. By default 100. */
   readonly lockTimeoutMs?: number | undefined
-  /** How long a batch should take. By default 50. */
+  /** How long a batch should take. By default 20. */
   readonly batchMs?: number | undefined
   /** Batches pause while a replica is further behind than this. */
   readonly maxLagMs?: number | undefined

@@ -33,7 +33,7 @@ export class OnlineSession {
     this.connection = connection
     this.pace = pace
     this.lockTimeoutMs = pace.lockTimeoutMs ?? DEFAULT_LOCK_TIMEOUT_MS
-    this.batchMs = pace.batchMs ?? 50
+    this.batchMs = pace.batchMs ?? 20
   }
 
   /** Runs `work` under the settings that the steps count on, whatever the role's defaults are. */
