@@ -28,7 +28,9 @@ const targets = sampled(
       .filter((kind) => kind !== 'pglite' && !(isOtherPass && kind === 'mariadb'))
       .map((kind) => ({ orm, kind, name: `${orm} on ${kind}` })),
   ),
-  isOtherPass ? /drizzle on postgres|(typeorm|prisma) on sqlite/ : /postgres|mariadb|sqlite|typeorm on mysql/,
+  isOtherPass
+    ? /drizzle on postgres|(typeorm|prisma) on sqlite/
+    : /drizzle on (sqlite|mariadb)|typeorm on (postgres|mysql)|prisma on postgres/,
 )
 
 describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, kind }) => {

@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { createDatabase, databaseKinds, type OrmName, orms, root, versionOf } from '../harness/index.ts'
 import { needs } from '../harness/needs.ts'
 import type { ProgramName } from '../harness/programs.ts'
+import { isSample } from '../harness/selection.ts'
 import { apps, mainOf, type Names } from './apps.ts'
 import { gitUrlOf, withoutDownloads } from './git-url.ts'
 import { packed } from './packed.ts'
@@ -15,16 +16,18 @@ interface Setup {
   readonly source: 'the tarball' | 'the separate packages' | 'a git URL'
   readonly manager: 'npm' | 'pnpm'
   readonly type: 'module' | 'commonjs'
+  /** Whether CI runs it. */
+  readonly isSampled?: boolean
 }
 
 /** Each ORM meets both managers and both module systems, and so do the tarball and the separate packages. */
 const SETUPS: readonly Setup[] = [
   { orm: 'drizzle', source: 'the tarball', manager: 'pnpm', type: 'commonjs' },
-  { orm: 'drizzle', source: 'a git URL', manager: 'npm', type: 'module' },
-  { orm: 'typeorm', source: 'the separate packages', manager: 'pnpm', type: 'module' },
-  { orm: 'typeorm', source: 'the tarball', manager: 'npm', type: 'commonjs' },
+  { orm: 'drizzle', source: 'a git URL', manager: 'npm', type: 'module', isSampled: true },
+  { orm: 'typeorm', source: 'the separate packages', manager: 'pnpm', type: 'module', isSampled: true },
+  { orm: 'typeorm', source: 'the tarball', manager: 'npm', type: 'commonjs', isSampled: true },
   { orm: 'prisma', source: 'the separate packages', manager: 'npm', type: 'commonjs' },
-  { orm: 'prisma', source: 'the tarball', manager: 'pnpm', type: 'module' },
+  { orm: 'prisma', source: 'the tarball', manager: 'pnpm', type: 'module', isSampled: true },
 ]
 
 const ORM_PACKAGES = { drizzle: 'drizzle-orm', typeorm: 'typeorm', prisma: '@prisma/client' }
@@ -103,7 +106,8 @@ function programsOf({ source, manager }: Setup): ProgramName[] {
   return names
 }
 
-const setups = databaseKinds.includes('postgres') ? SETUPS.filter(({ orm }) => orms.includes(orm)) : []
+const chosen = SETUPS.filter(({ orm, isSampled }) => orms.includes(orm) && (isSampled || !isSample))
+const setups = databaseKinds.includes('postgres') ? chosen : []
 
 describe.each(setups)('a fresh $type project on $orm that installs $source with $manager', (setup) => {
   const options = { timeout: 1_200_000, ...needs(...programsOf(setup)) }

@@ -29,7 +29,7 @@ describe('apply --online --max-lag', () => {
     ])
     onTestFinished(() => void child.kill())
     await until(() => output.stderr.includes('Waiting for a replica') || child.exitCode !== null)
-    const filled = 'select count(*)::integer as rows from users where id_new = id'
+    const filled = 'select count(*)::integer as rows from users where keywright_online_new_id = id'
     expect(await primary.ask(filled)).toEqual([{ rows: 0 }])
 
     await standby.ask('select pg_wal_replay_resume()')
