@@ -29,7 +29,8 @@ export class Ledger {
   /** Every difference between the ledger and the database, as one application sees it. */
   async audit(database: Pick<RawConnection, 'query'>, shape: AppShape): Promise<string[]> {
     const on = shape.key.map((name, at) => `p.${name} = t.${shape.reference[at]}`).join(' and ')
-    const boss = `b.${shape.key.at(-1)} = p.${shape.boss}`
+    const bossKey = [...shape.key.slice(0, -1), shape.boss]
+    const boss = shape.key.map((name, at) => `b.${name} = p.${bossKey[at]}`).join(' and ')
     const rows = await database.query(
       `select p.tag, json_build_object('n', p.n, 'boss', (select b.tag from parents b where ${boss}),
         'children', coalesce((select json_object_agg(t.tag, t.n) from children t where ${on}), '{}'),
