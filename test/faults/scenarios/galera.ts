@@ -7,21 +7,22 @@ import { root } from '../../harness/folders.ts'
 import { fixture } from '../../harness/orms/drizzle.ts'
 import { sized } from '../form.ts'
 import { through } from '../servers/daemon.ts'
-import { MariaDb } from '../servers/mariadb.ts'
+import { startGalera } from '../servers/galera.ts'
+import type { MySqlServer } from '../servers/mysql.ts'
 import { Relay } from '../servers/relay.ts'
 import { until } from '../until.ts'
 import { everyOrm, Fleet, targetOf } from '../workload/fleet.ts'
 import { spec } from '../workload/spec.ts'
-import { errorsIn, expectSound } from '../workload/tables.ts'
+import { createTables, errorsIn, expectSound } from '../workload/tables.ts'
 
-async function open({ database }: MariaDb) {
+async function open({ database }: MySqlServer) {
   const app = await openApp(fixture, targetOf('drizzle', database), database, spec)
   onTestFinished(app.close)
   return { app, kw: app.kw, map: app.kw.keyMap('lagging', uuidv7()) }
 }
 
 /** A node applies nothing while it holds a read lock, so each call on it starts from a stale read. */
-async function writeThroughLaggingNode(fresh: MariaDb, lagging: MariaDb) {
+async function writeThroughLaggingNode(fresh: MySqlServer, lagging: MySqlServer) {
   const [first, second] = [await open(fresh), await open(lagging)]
   const append = ({ app, kw }: typeof first, token: string) =>
     kw.modify(app.entity('Doc'), { id: 0 }, ({ log }: any) => ({ log: `${log} ${token}` }))
@@ -46,7 +47,7 @@ async function writeThroughLaggingNode(fresh: MariaDb, lagging: MariaDb) {
   await Promise.all([first.app.close(), second.app.close()])
 }
 
-async function rekeyThrough(node: MariaDb, other: MariaDb) {
+async function rekeyThrough(node: MySqlServer, other: MySqlServer) {
   await node.ask('create table shelf (id int auto_increment primary key)')
   await node.ask(
     'create table book (id int primary key, shelf int, foreign key (shelf) references shelf (id))',
@@ -60,7 +61,8 @@ async function rekeyThrough(node: MariaDb, other: MariaDb) {
 
 describe('a three-node Galera cluster with writers on every node', () => {
   it('keeps every promise, when a node lags or is killed, and can be re-keyed', async () => {
-    const nodes = await MariaDb.galera()
+    const nodes = await startGalera()
+    await createTables(nodes[0]!.database)
     await writeThroughLaggingNode(nodes[0]!, nodes[1]!)
     const addresses = await Promise.all(nodes.map((node) => Relay.to(node.port)))
     // An ORM's second process writes to another node than its first.
@@ -69,14 +71,14 @@ describe('a three-node Galera cluster with writers on every node', () => {
       everyOrm((index) => ({ database: through(nodes[0]!.database, portOf(index)) })),
     )
     await fleet.rounds(sized(6, 30))
-    const conflicts = async (node: MariaDb) =>
+    const conflicts = async (node: MySqlServer) =>
       (await node.status('wsrep_local_cert_failures')) + (await node.status('wsrep_local_bf_aborts'))
     await fleet.until(async () => (await Promise.all(nodes.map(conflicts))).every((count) => count > 0))
     const counts = await Promise.all(nodes.map(conflicts))
     console.log(`${counts.reduce((sum, count) => sum + count)} conflicts between nodes before the kill`)
     expect(errorsIn(fleet.history)).toEqual([])
 
-    const [victim, ...survivors] = nodes as [MariaDb, MariaDb, MariaDb]
+    const [victim, ...survivors] = nodes as [MySqlServer, MySqlServer, MySqlServer]
     await victim.kill()
     addresses[0]!.moveTo(survivors[0].port)
     await fleet.rounds()

@@ -4,15 +4,16 @@ import { sized } from '../form.ts'
 import { ofType } from '../history.ts'
 import { CommitCutter } from '../servers/commit-cutter.ts'
 import { through } from '../servers/daemon.ts'
-import { MariaDb } from '../servers/mariadb.ts'
+import { MySqlServer } from '../servers/mysql.ts'
 import { Postgres } from '../servers/postgres.ts'
 import { Relay } from '../servers/relay.ts'
 import { everyOrm, Fleet } from '../workload/fleet.ts'
-import { expectSound } from '../workload/tables.ts'
+import { createTables, expectSound } from '../workload/tables.ts'
 
 describe('connections cut between a commit and its reply', () => {
   it.each(['postgres', 'mariadb'] as const)('keep every promise on %s', async (kind) => {
-    const { port, database } = await (kind === 'postgres' ? Postgres.primary() : MariaDb.alone())
+    const { port, database } = await (kind === 'postgres' ? Postgres.primary() : MySqlServer.alone(kind))
+    if (kind === 'mariadb') await createTables(database)
     const cutters = orms.map(() => new CommitCutter(kind))
     const relays = await Promise.all(cutters.map(({ watch }) => Relay.to(port, watch)))
     const fleet = await Fleet.start(

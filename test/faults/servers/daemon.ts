@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process'
+import { type ChildProcess, execFile, type SpawnOptions, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chownSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -12,7 +12,7 @@ import { isRoot, type Recipe } from '../../harness/servers/program.ts'
 import { recipes, SERVER_PROGRAMS } from '../../harness/servers/recipes.ts'
 import { until } from '../until.ts'
 
-const USER = isRoot ? { uid: 65534, gid: 65534 } : undefined
+const NOBODY = { uid: 65534, gid: 65534 }
 
 /** How to start a server. Without its programs, the running test ends as skipped. */
 export function recipeFor(kind: ServerKind): Recipe {
@@ -20,7 +20,7 @@ export function recipeFor(kind: ServerKind): Recipe {
   return recipes[kind]()!
 }
 
-export const addressOf = (kind: 'postgres' | 'mariadb', port: number, name: string): DatabaseAddress => ({
+export const addressOf = (kind: ServerKind, port: number, name: string): DatabaseAddress => ({
   kind,
   name,
   url: `${kind === 'postgres' ? 'postgres://postgres' : 'mysql://root'}@127.0.0.1:${port}/${name}`,
@@ -28,7 +28,7 @@ export const addressOf = (kind: 'postgres' | 'mariadb', port: number, name: stri
 
 /** The same database behind another port. */
 export const through = ({ kind, name }: DatabaseAddress, port: number) =>
-  addressOf(kind as 'postgres', port, name)
+  addressOf(kind as ServerKind, port, name)
 
 /** One statement on a connection of its own. */
 export async function ask(address: DatabaseAddress, statement: string) {
@@ -39,15 +39,13 @@ export async function ask(address: DatabaseAddress, statement: string) {
 /** A server that can be killed and started again. It and its folder go when the test ends. */
 export class Daemon {
   readonly folder = mkdtempSync(join(tmpdir(), 'keywright-faults-'))
-  readonly #options = {
-    ...USER,
-    cwd: this.folder,
-    env: { PATH: `${process.env.PATH}:/usr/sbin`, LC_ALL: 'C' },
-  }
+  readonly #options: SpawnOptions
   #child: ChildProcess | undefined
 
-  constructor() {
-    if (USER) chownSync(this.folder, USER.uid, USER.gid)
+  constructor({ unprivileged = true } = {}) {
+    const user = unprivileged && isRoot ? NOBODY : undefined
+    this.#options = { ...user, cwd: this.folder, env: { PATH: `${process.env.PATH}:/usr/sbin`, LC_ALL: 'C' } }
+    if (user) chownSync(this.folder, user.uid, user.gid)
     const kill = () => void this.kill()
     process.once('exit', kill)
     onTestFinished(async () => {
