@@ -16,7 +16,7 @@ function family(prefix: string, id: string): string {
 }
 
 /** Without the extension, the annotations are only comments. */
-const SCHEMA: string = `
+export const SCHEMA: string = `
   datasource db {
     provider = "postgresql"
   }

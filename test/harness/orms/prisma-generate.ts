@@ -44,6 +44,8 @@ export interface Generated {
   readonly PrismaClient: any
   readonly Prisma: any
   readonly keywright: any
+  /** Holds `client` and `keywright`. */
+  readonly folder: string
 }
 
 const loaded = new Map<string, Promise<Generated>>()
@@ -84,5 +86,5 @@ async function load(schema: string): Promise<Generated> {
   const { PrismaClient, Prisma } = require(join(folder, 'client/index.js'))
   // Under tsx, `require` would recompile Keywright to slower code than users run.
   const { keywright } = await import(pathToFileURL(join(folder, 'keywright/index.js')).href)
-  return { PrismaClient, Prisma, keywright }
+  return { PrismaClient, Prisma, keywright, folder }
 }

@@ -1,10 +1,12 @@
 /*
- * Run in a built package, this writes its CommonJS copy to dist/commonjs, for loaders such as Jest's that cannot
- * require an ES module. The copy is a few large files, one for each entry point and for what they share.
+ * Run in a built package, this joins tsc's modules into a few large files, one for each entry point and for what
+ * they share. Node pays for each file that it loads, so it gets these: ES modules in dist/node, and CommonJS in
+ * dist/commonjs, for loaders such as Jest's that cannot require an ES module. Bundlers still get tsc's modules,
+ * of which they can leave more out.
  * Libraries that the package depends on are built in, as several of them ship only ES modules.
  */
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { buildSync, type Metafile, transformSync } from 'esbuild'
 
 interface Manifest {
@@ -14,7 +16,8 @@ interface Manifest {
   readonly peerDependenciesMeta?: Record<string, unknown>
 }
 
-const FOLDER: string = 'dist/commonjs'
+const MODULES: string = 'dist/node'
+const COMMONJS: string = 'dist/commonjs'
 
 function manifestIn(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
@@ -28,9 +31,9 @@ function write(path: string, text: string): void {
 /** TypeScript tells a declaration's module system by its folder, and then picks the same one of each import. */
 function copyDeclarations(): void {
   for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' })) {
-    if (file.endsWith('.d.ts')) cpSync(join('dist', file), join(FOLDER, file))
+    if (file.endsWith('.d.ts')) cpSync(join('dist', file), join(COMMONJS, file))
   }
-  write(join(FOLDER, 'package.json'), '{ "type": "commonjs" }\n')
+  write(join(COMMONJS, 'package.json'), '{ "type": "commonjs" }\n')
 }
 
 /** Entry points must share one copy of their state. esbuild splits only ES modules, so those are converted after. */
@@ -38,7 +41,7 @@ function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Metafile {
   const { outputFiles, metafile } = buildSync({
     entryPoints: Object.values(exports).flatMap((entry) => entry.default?.default ?? []),
     outbase: 'dist',
-    outdir: FOLDER,
+    outdir: MODULES,
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -49,9 +52,10 @@ function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Metafile {
     write: false,
   })
   for (const { path, text } of outputFiles) {
+    write(path, text)
     // Jest refuses `import()` too, so that becomes a `require`.
     const options = { format: 'cjs', supported: { 'dynamic-import': false } } as const
-    write(path, `'use strict';\n${transformSync(text, options).code}`)
+    write(join(COMMONJS, relative(MODULES, path)), `'use strict';\n${transformSync(text, options).code}`)
   }
   return metafile
 }
@@ -67,7 +71,7 @@ function writeLicences({ inputs }: Metafile): void {
     if (!file) throw new Error(`${name} has no licence file, so it cannot be built in.`)
     return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8')}`
   })
-  if (notices.length > 0) write(join(FOLDER, 'LICENSES.txt'), notices.join('\n\n'))
+  if (notices.length > 0) write('dist/LICENSES.txt', notices.join('\n\n'))
 }
 
 copyDeclarations()
