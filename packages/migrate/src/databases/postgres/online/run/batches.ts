@@ -87,9 +87,9 @@ async function walk(
     }
     const sentAt = performance.now()
     // A batch that overruns is taken back, so that its row locks are never held for long. One page must get through.
-    const limitMs = size > 1 ? 2 * session.batchMs + session.lockTimeoutMs : 0
+    const limitMs = size > 1 ? 2 * session.batchMs + session.waitMs(failures) : 0
     const batch = asOne([
-      session.timeout(),
+      session.timeout(failures),
       `set local ${BACKFILLING} = on`,
       'set local enable_seqscan = off',
       'set local row_security = off',

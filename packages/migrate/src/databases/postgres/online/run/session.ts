@@ -7,6 +7,18 @@ import { dollarQuoted, syntax } from '../../syntax.js'
 const { literal } = syntax
 const REPORT_EVERY_MS = 5000
 const LONGEST_PAUSE_MS = 1000
+const FIRST_SHARE = 0.2
+const SHARE_AN_ATTEMPT = 0.05
+
+/** Settings that not every platform has. */
+const WHERE_POSSIBLE: readonly string[] = [
+  // The server ends a killed run's statement, and frees its lock.
+  "client_connection_check_interval = '250ms'",
+  'tcp_keepalives_idle = 30',
+  'tcp_keepalives_interval = 10',
+  // Written pages go to the disk at once. Left in the kernel's cache, they go in bursts that hold up every commit.
+  "backend_flush_after = '256kB'",
+]
 
 /** Statements as one. It commits by itself, so that no lock is ever held while the server waits for us. */
 export function asOne(statements: readonly string[]): string {
@@ -44,6 +56,9 @@ export class OnlineSession {
       lock_timeout: '0',
       default_transaction_isolation: 'read committed',
       jit: 'off',
+      // Scans and index builds leave the other cores to the application.
+      max_parallel_workers_per_gather: '0',
+      max_parallel_maintenance_workers: '0',
       ...(searchPath === undefined ? {} : { search_path: searchPath }),
     }
     const reads = Object.keys(settings).map((name) => `current_setting('${name}', true) as ${name}`)
@@ -55,13 +70,7 @@ export class OnlineSession {
       return this.connection.execute(`select ${calls.join(', ')}`)
     }
     await set(settings)
-    // The server then ends a killed run's statement, and frees its lock. Not every platform has the first.
-    for (const setting of [
-      "client_connection_check_interval = '250ms'",
-      'tcp_keepalives_idle = 30',
-      'tcp_keepalives_interval = 10',
-    ])
-      await this.connection.execute(`set ${setting}`).catch(() => {})
+    for (const setting of WHERE_POSSIBLE) await this.connection.execute(`set ${setting}`).catch(() => {})
     try {
       return await work()
     } finally {
@@ -77,7 +86,7 @@ export class OnlineSession {
     return this.retry(async (attempt) => {
       const start = performance.now()
       await this.connection.execute(
-        asOne([...this.#locking(locks, drops, attempt), this.timeout(), ...statements]),
+        asOne([...this.#locking(locks, drops, attempt), this.timeout(attempt), ...statements]),
       )
       return Math.round(performance.now() - start)
     }, locks?.tables)
@@ -99,9 +108,18 @@ export class OnlineSession {
     }
   }
 
+  /**
+   * How long an attempt waits for locks. Most that fail have met a transaction which waits for us in turn, so that
+   * waiting on would only hold it up. The first therefore give up early, and later ones take the whole timeout.
+   */
+  waitMs(attempt: number): number {
+    const share = Math.min(1, FIRST_SHARE + attempt * SHARE_AN_ATTEMPT)
+    return Math.ceil(this.lockTimeoutMs * share)
+  }
+
   /** The statement that limits each further wait for a lock in its transaction. */
-  timeout(): string {
-    return `set local lock_timeout = ${this.lockTimeoutMs}`
+  timeout(attempt: number): string {
+    return `set local lock_timeout = ${this.waitMs(attempt)}`
   }
 
   /** Waits after an attempt that met a lock. Any other error is thrown. */
@@ -141,7 +159,7 @@ export class OnlineSession {
     const left = `greatest(1, current_setting('keywright.deadline')::numeric - ${nowMs})::integer::text`
     return [
       ...weakLock(tables),
-      `select set_config('keywright.deadline', (${nowMs} + ${this.lockTimeoutMs})::text, true)`,
+      `select set_config('keywright.deadline', (${nowMs} + ${this.waitMs(attempt)})::text, true)`,
       ...order.flatMap((statement) => [`select set_config('lock_timeout', ${left}, true)`, statement]),
     ]
   }
