@@ -1,29 +1,32 @@
-// Changes the key of a parent table on PostgreSQL while writers insert, update and delete: online, and then by a
-// plain `alter table` under the same load. It fails if a write is lost, a link is wrong, a statement fails that
-// should not, or the catalog afterwards is not the locking change's.
-// Options: --parents (default 1000000), --partitions of the children (default 12, or 0), --writers (default 4),
-// --change (default: all five; several with commas).
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { createInterface } from 'node:readline'
-import { fileURLToPath } from 'node:url'
+// Changes the key of a parent table while writers insert, update and delete: online, and then by a plain
+// `alter table` under the same load. It fails if a write is lost, a link is wrong, a statement fails that should not,
+// or the catalog afterwards is not the locking change's. It runs on each server that KEYWRIGHT_TEST_POSTGRES_URL and
+// KEYWRIGHT_TEST_MYSQL_URL name: a throw-away one does not sync to disk, which would flatter whatever commits often.
+// Options: --parents (default 1000000), --partitions of the children on PostgreSQL (default 12, or 0), --writers
+// (default 4), --change (default: all five) and --beside (default: alter,pt-osc). The last two take lists, or "none".
 import { parseArgs } from 'node:util'
-import type { Database } from '../test/harness/databases/database.ts'
-import { CHANGES, type ChangeName, familiesScript, OLD } from '../test/migrate/online/support/families.ts'
+import { dialects } from '@keywright/sql/internal'
+import { serverUrl, URL_VARIABLE } from '../test/harness/databases/server-url.ts'
+import { DIALECT_OF, type ServerKind } from '../test/harness/selection.ts'
+import { CHANGES, type ChangeName, OLD } from '../test/migrate/online/support/families.ts'
+import { changeOn, FLAVOURS } from '../test/migrate/online/support/flavours.ts'
 import { Load } from '../test/migrate/online/support/writers.ts'
 import { schemaOf } from '../test/migrate/support/oracle.ts'
 import type { Session } from '../test/migrate/support/session.ts'
-import { type Copy, withCopy } from './copies.ts'
-import { withPostgres } from './postgres.ts'
+import { type Copy, type WithCopy, withCopies, withDatabase } from './copies.ts'
+import { keywright } from './online/command.ts'
+import { compareOneTable } from './online/one-table.ts'
+import { alterPlainly } from './online/plain-alter.ts'
+import { failOn, type OnStep, type Stretch, show, timed } from './online/stretch.ts'
+
+const PEERS = ['alter', 'pt-osc'] as const
 
 const { values } = parseArgs({
   options: {
     parents: { type: 'string', default: '1000000' },
     partitions: { type: 'string', default: '12' },
     change: { type: 'string', default: Object.keys(CHANGES).join() },
+    beside: { type: 'string', default: PEERS.join() },
     writers: { type: 'string', default: '4' },
   },
   strict: false,
@@ -35,104 +38,39 @@ function wholeNumber(option: 'parents' | 'partitions' | 'writers', least: number
   throw new Error(`--${option} takes a whole number from ${least} to ${most}.`)
 }
 
+function listOf<Name extends string>(option: 'change' | 'beside', known: readonly Name[]): Name[] {
+  const given = values[option] === 'none' ? [] : (String(values[option]).split(',') as Name[])
+  if (given.every((name) => known.includes(name))) return given
+  throw new Error(`--${option} takes ${known.join(', ')} or none.`)
+}
+
 const FEWEST_PARENTS = 1000
 const parents: number = wholeNumber('parents', FEWEST_PARENTS, 100_000_000)
 const partitions: number = wholeNumber('partitions', 0, 1000)
 const writers: number = wholeNumber('writers', 1, 50)
-const names = String(values.change).split(',') as ChangeName[]
-if (!names.every((name) => Object.hasOwn(CHANGES, name)))
-  throw new Error(`--change takes ${Object.keys(CHANGES).join(', ')}.`)
+const names: ChangeName[] = listOf('change', Object.keys(CHANGES) as ChangeName[])
+const peers: string[] = listOf('beside', PEERS)
 
-const COMMAND: string = fileURLToPath(new URL('../packages/cli/bin/keywright.js', import.meta.url))
-/** An empty folder, so that the command finds no ORM's configuration. */
-const NO_PROJECT: string = mkdtempSync(join(tmpdir(), 'keywright-'))
-process.on('exit', (): void => rmSync(NO_PROJECT, { recursive: true }))
 const PAUSE_MS = 10
-const TARGET_MS = 100
+/** For the slowest statement, and for the cut-over. */
+const TARGET_MS: Record<ServerKind, number> = { postgres: 100, mariadb: 300, mysql: 300 }
 
-/** The cheapest change that rewrites the same tables. */
-const PLAIN_ALTER = `
-  alter table parents alter id type bigint, alter boss_id type bigint;
-  alter table children alter parent_id type bigint;
-  alter table lines alter parent_id type bigint`
-
-interface Stretch {
-  readonly seconds: number
-  readonly statements: number
-  readonly p99Ms: number
-  readonly slowestMs: number
-  /** The step that was running when the slowest statement returned. */
-  readonly slowestAt: string
-}
-
-let step = ''
-
-async function timed(load: Load, work: () => Promise<unknown>): Promise<Stretch> {
-  const times: number[] = []
-  let [slowestMs, slowestAt] = [0, '']
-  step = ''
-  load.onStatement = (ms: number): void => {
-    times.push(ms)
-    if (ms > slowestMs) [slowestMs, slowestAt] = [ms, step]
-  }
-  const start = performance.now()
-  await work()
-  await load.advance(1)
-  const p99Ms = times.sort((a, b) => a - b)[Math.floor(times.length * 0.99)] ?? 0
-  return {
-    seconds: (performance.now() - start) / 1000,
-    statements: times.length,
-    p99Ms,
-    slowestMs,
-    slowestAt,
-  }
-}
-
-/** Runs the command, and gives its JSON document. `onStep` hears of each step as it starts. */
-async function keywright(
-  { url }: Copy,
-  line: string,
-  onStep?: (text: string) => void,
-): Promise<{ cutOverMs?: number }> {
-  const child = spawn(process.execPath, [COMMAND, ...line.split(' '), '--yes', '--json'], {
-    cwd: NO_PROJECT,
-    env: { ...process.env, DATABASE_URL: url },
-  })
-  let output = ''
-  child.stdout.on('data', (chunk: Buffer): void => {
-    output += chunk
-  })
-  createInterface({ input: child.stderr }).on('line', (text: string): void => {
-    if (!text.startsWith('[')) return
-    step = text
-    onStep?.(text)
-  })
-  const [status] = await once(child, 'close')
-  if (status !== 0) throw new Error(`keywright ${line} failed: ${output}`)
-  return JSON.parse(output)
-}
-
-function show(name: string, { seconds, statements, p99Ms, slowestMs, slowestAt }: Stretch): void {
-  const times = `p99 ${p99Ms.toFixed(0)} ms, slowest ${slowestMs.toFixed(0)} ms`
-  console.log(
-    `${name.padEnd(16)}${seconds.toFixed(1).padStart(7)} s, ${statements} statements, ${times} ${slowestAt}`.trimEnd(),
-  )
-}
-
-function failOn(what: string, problems: readonly string[]): void {
-  if (problems.length > 0) throw new Error(`${problems.length} ${what}:\n${problems.slice(0, 10).join('\n')}`)
-}
-
-/** Without the order of columns. */
+/** On PostgreSQL without the order of columns, where one that is replaced moves to the end. */
 async function catalogOf(database: Copy): Promise<string[]> {
-  const lines = await schemaOf({ dialect: 'postgres', database } as unknown as Session)
+  const dialect = dialects[DIALECT_OF[database.kind]]
+  const rows = async (sql: string): Promise<unknown[][]> => (await database.query(sql)).map(Object.values)
+  const lines = await schemaOf({
+    dialect: dialect.name,
+    database: { ...database, dialect },
+    rows,
+  } as unknown as Session)
   return lines.map((line: string): string => line.replace(/^(column \S+) \d+/, '$1'))
 }
 
 /** The lines that only one of the two catalogs has. The locking change's does not depend on the number of rows. */
-async function differenceFromLocking(home: Database, changed: Copy, args: string): Promise<string[]> {
-  const locking = await withCopy(home, undefined, async (small: Copy): Promise<string[]> => {
-    await small.exec(familiesScript(FEWEST_PARENTS, partitions))
+async function differenceFromLocking(kind: ServerKind, changed: Copy, args: string): Promise<string[]> {
+  const locking = await withDatabase(kind, async (small: Copy): Promise<string[]> => {
+    await small.exec(FLAVOURS[kind].script(FEWEST_PARENTS, partitions))
     await keywright(small, `apply ${args}`)
     return catalogOf(small)
   })
@@ -143,41 +81,42 @@ async function differenceFromLocking(home: Database, changed: Copy, args: string
   ]
 }
 
-async function underLoad<T>(copy: Copy, work: (load: Load) => Promise<T>): Promise<T> {
-  const load = await new Load(parents).start(copy, writers, PAUSE_MS)
+async function underLoad<T>(kind: ServerKind, copy: Copy, work: (load: Load) => Promise<T>): Promise<T> {
+  const load = await new Load(FLAVOURS[kind], parents).start(copy, writers, PAUSE_MS)
   return work(load).finally(() => load.stop())
 }
 
 interface Outcome {
-  readonly name: ChangeName
-  readonly applying: Stretch
-  readonly finishing: Stretch
-  readonly writes: number
   readonly slowestMs: number
-  readonly cutOverMs: number
+  /** Of the table of results. */
+  readonly row: string
 }
 
-async function changeOnline(copy: Copy, load: Load, name: ChangeName): Promise<Outcome> {
-  const { args, next } = CHANGES[name]
-  // The old application then runs into the cut-over, and the new one starts after it.
-  const deploysLast = 'suffixed' in CHANGES[name]
-  show('no change', await timed(load, () => load.advance(200)))
-  const applying = await timed(load, () => keywright(copy, `apply ${args} --online`))
-  show('apply --online', applying)
+async function changeOnline(kind: ServerKind, copy: Copy, load: Load, name: ChangeName): Promise<Outcome> {
+  const { args, next, deploysLast } = changeOn(kind, name)
+  show('no change', await timed(load, () => load.advance(100)))
+  const applying = show(
+    'apply --online',
+    await timed(load, (onStep) => keywright(copy, `apply ${args} --online`, onStep)),
+  )
   if (!deploysLast) await load.deploy(OLD, next)
-  const ready = await timed(load, () => load.advance(200))
-  show('ready', ready)
+  const ready = show('ready', await timed(load, () => load.advance(100)))
   if (!deploysLast) await load.deploy(next)
 
-  const deploy = (text: string): void => {
+  // The old application runs into the cut-over, and the new one starts after it.
+  const deploy: OnStep = (text) => {
     if (load.retired) load.replaceAt('cleanup', next)
     else if (text.includes('Cuts over')) load.replaceAt('cut-over', next)
   }
   let cutOverMs = Number.NaN
-  const finishing = await timed(load, async (): Promise<void> => {
-    cutOverMs = Number((await keywright(copy, 'finish', deploysLast ? deploy : undefined)).cutOverMs)
-  })
-  show('finish', finishing)
+  const finish = async (onStep: OnStep): Promise<void> => {
+    const result = await keywright(copy, 'finish', (text: string): void => {
+      onStep(text)
+      if (deploysLast) deploy(text)
+    })
+    cutOverMs = Number(result.cutOverMs)
+  }
+  const finishing = show('finish', await timed(load, finish))
   await load.advance(50)
   await load.stop()
 
@@ -185,62 +124,59 @@ async function changeOnline(copy: Copy, load: Load, name: ChangeName): Promise<O
   const refused = `${load.refused} of the old application failed or found no row at the cut-over, and no other did`
   console.log(`ledger          all ${load.writes} acknowledged writes are there; ${refused}`)
   const slowestMs = Math.max(applying.slowestMs, ready.slowestMs, finishing.slowestMs)
-  return { name, applying, finishing, writes: load.writes, slowestMs, cutOverMs }
+  const figures = [applying.seconds, finishing.seconds, load.writes, slowestMs, cutOverMs].map(Math.round)
+  const verdict = Math.max(slowestMs, cutOverMs) < TARGET_MS[kind] ? 'met' : 'missed'
+  return { slowestMs, row: `| ${[name, ...figures, `under ${TARGET_MS[kind]}, ${verdict}`].join(' | ')} |` }
 }
 
-/** Taking the tables one by one can deadlock with a writer, so it tries until it has them all. */
-async function alterPlainly(copy: Copy): Promise<void> {
-  const script = `set local lock_timeout = '100ms'; lock table parents, children, lines; ${PLAIN_ALTER}`
-  for (let done = false; !done; ) {
-    done = await copy.exec(script).then(
-      (): boolean => true,
-      (error: { code?: string }): boolean | Promise<never> =>
-        error.code === '55P03' ? false : Promise.reject(error),
-    )
-  }
+function measureChange(kind: ServerKind, withCopy: WithCopy, name: ChangeName): Promise<Outcome> {
+  const { args } = changeOn(kind, name)
+  console.log(`\n${args}`)
+  return withCopy(async (copy: Copy): Promise<Outcome> => {
+    const outcome = await underLoad(kind, copy, (load: Load) => changeOnline(kind, copy, load, name))
+    failOn('differences in the catalog', await differenceFromLocking(kind, copy, args))
+    console.log(`catalog         equal to the locking change's\n${outcome.row}`)
+    return outcome
+  })
 }
 
-function summarize(outcomes: readonly Outcome[], plain: Stretch): void {
+async function measurePlainAlter(kind: ServerKind, withCopy: WithCopy): Promise<Stretch> {
+  console.log('\nplain alter table')
+  const alter = (copy: Copy): Promise<Stretch> =>
+    underLoad(kind, copy, (load: Load) => timed(load, () => alterPlainly(copy)))
+  return show('alter', await withCopy(alter))
+}
+
+function summarize(outcomes: readonly Outcome[], plain: Stretch | undefined): void {
   console.log(
     '\n| Change | `apply`, s | `finish`, s | Writes | Slowest statement, ms | Cut-over, ms | Target |',
   )
   console.log('|---|---|---|---|---|---|---|')
-  for (const { name, applying, finishing, writes, slowestMs, cutOverMs } of outcomes) {
-    const figures = [applying.seconds, finishing.seconds, writes, slowestMs, cutOverMs].map(Math.round)
-    const verdict = Math.max(slowestMs, cutOverMs) < TARGET_MS ? 'met' : 'missed'
-    console.log(`| ${[name, ...figures, `under ${TARGET_MS}, ${verdict}`].join(' | ')} |`)
-  }
+  for (const { row } of outcomes) console.log(row)
+  if (!plain) return
   const times = plain.slowestMs / Math.max(...outcomes.map(({ slowestMs }) => slowestMs))
   console.log(
     `The plain alter blocks for ${plain.slowestMs.toFixed(0)} ms, ${times.toFixed(1)} times as long.`,
   )
 }
 
-async function measure(home: Database, template: Copy): Promise<void> {
-  const start = performance.now()
-  await template.exec(
-    "set maintenance_work_mem = '512MB'; set work_mem = '256MB'; set synchronous_commit = off",
-  )
-  await template.exec(familiesScript(parents, partitions))
-  await template.exec('vacuum (freeze, analyze)')
-  await template.close()
-  const rows = `${parents} parents, ${3 * parents} children in ${partitions} partitions, ${Math.floor(parents / 10)} lines`
-  console.log(`${rows}, loaded in ${((performance.now() - start) / 1000).toFixed(0)} s; ${writers} writers`)
-
-  const outcomes: Outcome[] = []
-  for (const name of names) {
-    const { args } = CHANGES[name]
-    console.log(`\n${args}`)
-    await withCopy(home, template, async (copy: Copy): Promise<void> => {
-      outcomes.push(await underLoad(copy, (load: Load) => changeOnline(copy, load, name)))
-      failOn('differences in the catalog', await differenceFromLocking(home, copy, args))
-      console.log("catalog         equal to the locking change's, column order aside")
-    })
-  }
-  const plain = await withCopy(home, template, (copy: Copy) =>
-    underLoad(copy, (load: Load) => timed(load, () => alterPlainly(copy))),
-  )
-  summarize(outcomes, plain)
+async function measure(kind: ServerKind): Promise<void> {
+  const divided = kind === 'postgres' ? ` in ${partitions} partitions` : ''
+  console.log(`\n## ${kind}: ${parents} parents, ${3 * parents} children${divided}, ${writers} writers`)
+  await withCopies(kind, FLAVOURS[kind].script(parents, partitions), async (withCopy): Promise<void> => {
+    const outcomes: Outcome[] = []
+    for (const name of names) outcomes.push(await measureChange(kind, withCopy, name))
+    const plain = peers.includes('alter') ? await measurePlainAlter(kind, withCopy) : undefined
+    if (outcomes.length > 0) summarize(outcomes, plain)
+  })
+  if (kind !== 'postgres' && peers.includes('pt-osc'))
+    await compareOneTable(kind, { rows: parents, writers, pauseMs: PAUSE_MS })
 }
 
-await withPostgres((home: Database) => withCopy(home, undefined, (template: Copy) => measure(home, template)))
+const kinds: ServerKind[] = []
+for (const kind of Object.keys(FLAVOURS) as ServerKind[]) if (await serverUrl(kind)) kinds.push(kind)
+if (kinds.length === 0)
+  throw new Error(
+    `This benchmark needs a server. Set ${URL_VARIABLE.postgres} or ${URL_VARIABLE.mysql} to its URL.`,
+  )
+for (const kind of kinds) await measure(kind)

@@ -1,9 +1,11 @@
-import type { ChangeRequest, MigrationConnection, OnlineStep, RunOptions } from '@keywright/migrate/internal'
+import type { ChangeRequest, OnlineStep, RunOptions } from '@keywright/migrate/internal'
 import { abortChange, applyChange, finishChange, verifyChange } from '@keywright/migrate/internal'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { connectionOf } from '../support/session.ts'
-import { type AppShape, BY_TENANT, CHANGES, familiesScript, OLD } from './support/families.ts'
-import { type Online, openOnline, postgres, SUFFIXED, underLoad } from './support/online.ts'
+import { type AppShape, CHANGES, OLD } from './support/families.ts'
+import { withLosses } from './support/losses.ts'
+import { openOnline, postgres, SUFFIXED, underLoad } from './support/online.ts'
+import { BY_TENANT, POSTGRES } from './support/postgres-family.ts'
 import { Load } from './support/writers.ts'
 
 interface Case {
@@ -39,46 +41,14 @@ const TIMEOUT = 300_000
 
 /** Of the children, where a change is cut short. The other tables have none, so both kinds are met. */
 const PARTITIONS = 2
-
-/**
- * Runs a command again and again. Each time the connection is lost as soon as one statement has changed
- * something, and before the command hears of it. Gives the number of losses.
- */
-async function withLosses(
-  { database }: Online,
-  command: (connection: MigrationConnection) => Promise<unknown>,
-) {
-  // `finish` repeats its first steps each time, and has to get past them.
-  const seen = new Set<string>()
-  for (let losses = 0; losses < 1000; losses++) {
-    const raw = await database.connect()
-    let lost = false
-    const execute = async (sql: string) => {
-      await raw.query(sql)
-      const changes =
-        /^do |into keywright_changes|^update keywright_changes|^create .*index|^drop index .*_old_/
-      if (!changes.test(sql) || seen.has(sql)) return
-      seen.add(sql)
-      lost = true
-      await raw.query('select pg_terminate_backend(pg_backend_pid())')
-    }
-    const failure = await command({ ...connectionOf(database, raw), execute }).then(
-      () => undefined,
-      (error) => error,
-    )
-    await raw.close()
-    if (!failure) return losses
-    if (!lost) throw failure
-  }
-  throw new Error('The command gets no further.')
-}
+const CUT_SHORT = { parents: 400, pauseMs: 20, partitions: PARTITIONS }
 
 describe.each(postgres)('under old and new writers on %s', () => {
   it.each(cases)(
     '$name keeps every write and fails no statement',
     async (each) => {
       const { change, next, options, late } = each
-      const { db, load } = await underLoad(1000, 1)
+      const { db, load } = await underLoad('postgres', { parents: 1000, pauseMs: 1 })
       await load.advance(10)
       // The writers get their turn between any two statements that change something.
       const execute = async (sql: string) => {
@@ -108,7 +78,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     'has a ledger that notices a wrong link and a lost write, and a finish that notices too',
     async () => {
       const { change, suffixed: next } = CHANGES.rekey
-      const { db, load } = await underLoad(200, 1, SUFFIXED)
+      const { db, load } = await underLoad('postgres', { parents: 200, pauseMs: 1 }, SUFFIXED)
       await db.online(change)
       await db.run('alter table children disable trigger all', 'alter table parents disable trigger all')
       await load.advance(60)
@@ -130,7 +100,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     '$name resumes after a lost connection at each step',
     async (each) => {
       const { change, next, options } = each
-      const { db, load } = await underLoad(400, 20, {}, PARTITIONS)
+      const { db, load } = await underLoad('postgres', CUT_SHORT)
       const applying = await withLosses(db, (connection) =>
         applyChange(connection, change, { ...options, online: true }),
       )
@@ -155,10 +125,10 @@ describe.each(postgres)('under old and new writers on %s', () => {
     'rekey of partitioned parents resumes after a lost connection at each step',
     async () => {
       const { change } = CHANGES.rekey
-      const db = await openOnline(`${familiesScript(400, PARTITIONS)}; ${BY_TENANT}`)
+      const db = await openOnline(`${POSTGRES.script(400, PARTITIONS)}; ${BY_TENANT}`)
       const old = CHANGES['composite-key'].next
       const next = { ...old, supplies: CHANGES.rekey.next.supplies }
-      const load = Object.assign(new Load(400), { shapes: [old], movesChildren: true })
+      const load = Object.assign(new Load(POSTGRES, 400), { shapes: [old], movesChildren: true })
       onTestFinished(() => load.stop())
       await load.start(db.database, 3, 20)
       await withLosses(db, (connection) => applyChange(connection, change, { online: true }))
@@ -182,7 +152,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
     '$name aborts at each step to the schema that it found',
     async (each) => {
       const { change, next, options, late } = each
-      const { db, load } = await underLoad(400, 20, options, PARTITIONS)
+      const { db, load } = await underLoad('postgres', CUT_SHORT, options)
       const before = await db.schema()
       const phases = new Set<string | undefined>()
       for (let last = -1, phase: string | undefined; phase !== 'ready'; ) {

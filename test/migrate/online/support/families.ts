@@ -1,84 +1,52 @@
 // The schema under load, and how each application addresses it. The benchmark uses it too.
+// Each row repeats the tag of the row that it refers to, so that a link can be judged without any key.
 import { tsid, uuidv7 } from 'keywright'
+import type { Ledger } from './ledger.ts'
+import type { Write } from './writes.ts'
 
 /** The first parents are bosses, which nobody deletes. A boss has the tenant of those who report to it. */
 export const BOSSES = 10
 
-const DAYS_A_PARTITION = 30
+export type Row = Record<string, unknown>
 
-/** `children`, which with partitions is divided by a day that each row draws at random. */
-function childrenScript(partitions: number): string {
-  const columns =
-    'id serial, parent_id integer not null, family text not null, tag text not null, n integer not null default 0'
-  if (partitions === 0) return `create table children (${columns})`
-  const day = (number: number | string) => `date '2026-01-01' + ${number}`
-  const parts = Array.from(
-    { length: partitions },
-    (_, at) => `create table children_${at + 1} partition of children
-      for values from (${day(at * DAYS_A_PARTITION)}) to (${day((at + 1) * DAYS_A_PARTITION)})`,
-  )
-  const anyDay = day(`floor(random() * ${partitions * DAYS_A_PARTITION})::integer`)
-  return [
-    `create table children (${columns}, day date not null default ${anyDay}) partition by range (day)`,
-    ...parts,
-  ].join(';\n')
+export type Run = (sql: string, params?: unknown[]) => Promise<Row[]>
+
+/** Tables whose rows the ledger only counts, for each parent. Every tenth parent starts with one row in each. */
+export type CountedTable = 'items' | 'notes' | 'remarks'
+
+/** What differs between the servers. */
+export interface Flavour {
+  /** Makes the tables and their rows. */
+  script(parents: number, partitions?: number): string
+  readonly countedTables: readonly CountedTable[]
+  /** Whether a parent can refer to one of its children, which makes a cycle. */
+  readonly hasFavourites: boolean
+  /** Whether writers of different rows can deadlock by themselves. Then a write that locks a range runs alone. */
+  readonly locksGaps: boolean
+  readonly writes: readonly Write[]
+  /** Runs a write, and gives the number of rows that it found. */
+  changedRows(run: Run, sql: string, params: unknown[]): Promise<number>
+  /** Runs an insert, and gives the value that the database made for a column. */
+  generatedKey(run: Run, sql: string, params: unknown[], column: string): Promise<unknown>
+  /** SQL for a parent's key that no row has had. `number` is of a seeded parent, and is given only once. */
+  unusedKey(number: number): string
+  /** Further queries for the audit, each with the count that it must give. */
+  ownQuestions(ledger: Ledger): (readonly [sql: string, count: number])[]
 }
-
-/**
- * Each row repeats the tag of the row that it refers to, so that a link can be judged without any key.
- * Keys and indexes come after the rows, which loads faster.
- */
-export function familiesScript(parents: number, partitions = 0): string {
-  return `
-    create table parents (id serial, tag text not null, tenant integer not null, n integer not null default 0,
-      boss_id integer, boss_tag text);
-    ${childrenScript(partitions)};
-    create table lines (parent_id integer not null, line integer not null, family text not null);
-    insert into parents (id, tag, tenant, boss_id, boss_tag)
-      select i, 'p' || i, i % 2, 1 + (i - 1) % ${BOSSES}, 'p' || 1 + (i - 1) % ${BOSSES} from generate_series(1, ${parents}) as i;
-    insert into children (id, parent_id, family, tag)
-      select n + 1, i, 'p' || i, 'p' || i || '.' || 1 + n / ${parents}
-      from (select n, 1 + n % ${parents} as i from generate_series(0, ${3 * parents - 1}) as n) as numbers;
-    insert into lines select i, 1, 'p' || i from generate_series(10, ${parents}, 10) as i;
-    select setval('parents_id_seq', ${parents}), setval('children_id_seq', ${3 * parents});
-    alter table parents add primary key (id);
-    alter table children add primary key (id${partitions > 0 ? ', day' : ''});
-    alter table lines add primary key (parent_id, line);
-    create unique index parents_tag on parents (tag);
-    create index parents_boss on parents (boss_id);
-    create index children_parent on children (parent_id);
-    alter table parents add foreign key (boss_id) references parents;
-    alter table children add foreign key (parent_id) references parents on delete cascade on update cascade;
-    alter table lines add foreign key (parent_id) references parents on delete cascade on update cascade`
-}
-
-/** Follows `familiesScript`, and partitions the parents too: by tenant, which their key and all references then hold. */
-export const BY_TENANT = `
-  create table divided (like parents including defaults, primary key (tenant, id), unique (tag, tenant)) partition by list (tenant);
-  create table parents_0 partition of divided for values in (0);
-  create table parents_1 partition of divided default;
-  insert into divided select * from parents;
-  alter sequence parents_id_seq owned by divided.id;
-  drop table parents cascade;
-  alter table divided rename to parents;
-  alter table parents add foreign key (tenant, boss_id) references parents;
-  ${['children', 'lines']
-    .map(
-      (table) => `alter table ${table} add tenant integer;
-  update ${table} set tenant = parent_id % 2;
-  alter table ${table} add foreign key (tenant, parent_id) references parents on delete cascade on update cascade`,
-    )
-    .join(';\n')}`
 
 /** One application's view of the keys. */
 export interface AppShape {
-  /** The parent's key, and the columns of `children` and `lines` that refer to it. The last is its own part. */
+  /** The parent's key, and the columns of the other tables that refer to it. The last is its own part. */
   readonly key: readonly string[]
   readonly reference: readonly string[]
   readonly boss: string
   /** The keys that the application makes for a new parent. */
   supplies(): Record<string, string>
 }
+
+/** The columns by which a table refers to its parent. `remarks` has no constraint, and holds only the key's own part. */
+export const referenceOf = (table: string, { reference }: AppShape): readonly string[] =>
+  table === 'remarks' ? reference.slice(-1) : reference
 
 export const OLD: AppShape = { key: ['id'], reference: ['parent_id'], boss: 'boss_id', supplies: () => ({}) }
 

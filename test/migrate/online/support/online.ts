@@ -10,13 +10,16 @@ import {
 } from '@keywright/migrate/internal'
 import { onTestFinished } from 'vitest'
 import { databaseKinds } from '../../../harness/index.ts'
+import type { ServerKind } from '../../../harness/selection.ts'
 import { schemaOf } from '../../support/oracle.ts'
 import { connectionOf, open } from '../../support/session.ts'
-import { familiesScript } from './families.ts'
+import { FLAVOURS } from './flavours.ts'
 import { Load } from './writers.ts'
 
 /** For `describe.each`, so that nothing is registered in a run without PostgreSQL. */
 export const postgres = databaseKinds.filter((kind) => kind === 'postgres')
+
+export const mysqlServers = databaseKinds.filter((kind) => kind === 'mariadb' || kind === 'mysql')
 
 type Stops = (step: OnlineStep, index: number) => boolean
 
@@ -36,16 +39,33 @@ async function stopAt(stops: Stops, command: (options: ApplyOptions) => Promise<
   })
 }
 
-export type Online = Awaited<ReturnType<typeof openOnline>>
+/** What a change may leave behind outside the tables, and the statements like `?` that wait for a lock. */
+const PROBES = {
+  postgres: {
+    leftovers: "select nspname from pg_namespace where nspname ~ 'keywright'",
+    lockWaits:
+      "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and query ~* ?",
+  },
+  mysql: {
+    leftovers: 'select routine_name from information_schema.routines where routine_schema = database()',
+    lockWaits:
+      "select 1 from information_schema.processlist where db = database() and state like 'Waiting for%lock' and info regexp ?",
+  },
+}
+
+export type Online = Awaited<ReturnType<typeof openOnlineOn>>
 
 export const SUFFIXED = { suffix: '_new' } as const
 
 /** A database on which the old and the new application run side by side. */
 export const openSideBySide = (script: string) => openOnline(script, SUFFIXED)
 
+export const openOnline = (script: string, defaults?: ApplyOptions) =>
+  openOnlineOn('postgres', script, defaults)
+
 /** A database whose migrations run on a connection of their own. */
-export async function openOnline(script: string, defaults: ApplyOptions = {}) {
-  const session = await open('postgres')
+export async function openOnlineOn(kind: ServerKind, script: string, defaults: ApplyOptions = {}) {
+  const session = await open(kind)
   const { database, rows } = session
   await database.exec(script)
   const migrator = await database.connect()
@@ -53,11 +73,8 @@ export async function openOnline(script: string, defaults: ApplyOptions = {}) {
   const online = (change: ChangeRequest, options?: ApplyOptions) =>
     applyChange(connection, change, { ...defaults, ...options, online: true })
   const finish = (options?: ApplyOptions) => finishChange(connection, options)
-  /** With whatever is left in the work schema. */
-  const schema = async () => [
-    ...(await schemaOf(session)),
-    ...(await rows("select nspname from pg_namespace where nspname ~ 'keywright'")).map(([name]) => name!),
-  ]
+  const { leftovers, lockWaits } = PROBES[kind === 'postgres' ? kind : 'mysql']
+  const schema = async () => [...(await schemaOf(session)), ...(await rows(leftovers)).map(([name]) => name!)]
   return {
     ...session,
     migrator,
@@ -73,17 +90,26 @@ export async function openOnline(script: string, defaults: ApplyOptions = {}) {
     upToCleanup: () => stopAt(({ phase }) => phase === 'cleanup', finish),
     /** Resolves once a statement of this database waits for a lock. */
     blocked: (pattern = '') =>
-      until(async () => {
-        const waiting =
-          "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
-        return (await database.query(`${waiting} and query ~* ?`, [pattern])).length > 0
-      }),
+      until(async () => (await database.query(lockWaits, [pattern || '.'])).length > 0),
   }
 }
 
-export async function underLoad(parents: number, pauseMs: number, defaults?: ApplyOptions, partitions = 0) {
-  const db = await openOnline(familiesScript(parents, partitions), defaults)
-  const load = await new Load(parents).start(db.database, 3, pauseMs)
+interface Size {
+  readonly parents: number
+  /** Between a writer's writes. */
+  readonly pauseMs: number
+  /** Of the children, on PostgreSQL. */
+  readonly partitions?: number
+}
+
+export async function underLoad(
+  kind: ServerKind,
+  { parents, pauseMs, partitions = 0 }: Size,
+  defaults?: ApplyOptions,
+) {
+  const flavour = FLAVOURS[kind]
+  const db = await openOnlineOn(kind, flavour.script(parents, partitions), defaults)
+  const load = await new Load(flavour, parents).start(db.database, 3, pauseMs)
   load.movesChildren = partitions > 0
   onTestFinished(() => load.stop())
   return { db, load }
