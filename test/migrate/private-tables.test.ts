@@ -87,6 +87,21 @@ describe.each(kinds.filter((kind) => kind === 'postgres'))("Keywright's tables o
     await expect(db.apply({ kind: 'setup', grant: ["no'body"] })).rejects.toThrow(/has no role "no'body"/)
   })
 
+  it('show no old key of a table that was renamed, until its map is renamed too', async () => {
+    const db = await managed('anon, APP')
+    await db.run(`grant select on users to "${db.app}"`, 'alter table users enable row level security')
+    await db.run(`create policy own on users to "${db.app}" using (name = 'bob')`)
+    await db.apply(rekey)
+    await db.run(
+      "insert into keywright_key_maps values ('crm', 'A', '1', 1)",
+      'alter table users rename to people',
+    )
+    expect(await db.as(db.app, OLD_KEYS)).toMatch(/was renamed or dropped.*where map = 'rekey:users'/)
+    expect(await db.as(db.app, OLD_KEYS.replace('rekey:users', 'crm'))).toEqual(['A'])
+    await db.run("update keywright_key_maps set map = 'rekey:people' where map = 'rekey:users'")
+    expect(await db.as(db.app, OLD_KEYS.replace('users', 'people'))).toEqual(['2'])
+  })
+
   it("tell the application's role that the journal is the owner's", async () => {
     const db = await managed('anon')
     await db.apply({ kind: 'setup', grant: [db.app] })

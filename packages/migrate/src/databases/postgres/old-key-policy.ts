@@ -30,6 +30,8 @@ function exposed(upcoming: readonly string[]): string {
 
 export const OLD_KEYS_EXPOSED: string = exposed([])
 
+const TABLE_GONE = `Keywright: the table of the key map %1$s was renamed or dropped, so nothing says who may read its old keys. As the owner, give the map the table's new name: update ${MAPS} set map = '${REKEY_PREFIX}<table>' where map = %1$L`
+
 /**
  * Whether the caller can read the row that a mapping leads to. It runs with the caller's rights, so that the table's
  * own policies decide. Until an online change has cut over, the row is found under its old key.
@@ -42,8 +44,8 @@ begin
   select c.oid into source from pg_catalog.pg_class maps, pg_catalog.pg_class c
     where maps.oid = key_maps and c.relkind in ('r', 'p') and ${MAP_NAME} = map
       and c.relname = any (array[substr(map, ${REKEY_PREFIX.length + 1}), substr(map, strpos(map, '.') + 1)]::name[]);
-  -- A table that was renamed cannot be asked, and its application still needs the keys.
-  if source is null then return true; end if;
+  -- Hiding them in silence would look like keys that never existed.
+  if source is null then raise insufficient_privilege using message = format(${literal(TABLE_GONE)}, map); end if;
   if not has_any_column_privilege(source, 'select') then return false; end if;
   if not row_security_active(source) then return true; end if;
   for key in select attname, value
