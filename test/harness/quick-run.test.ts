@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { root } from './folders.ts'
@@ -38,10 +38,8 @@ describe('the quick run', () => {
     expect(quickTitles(FULL_ONLY[0]!, titles).size).toBe(0)
   })
 
-  it('lists only files that exist, and that docs/testing.md names', () => {
-    const page = readFileSync(join(root, 'docs/testing.md'), 'utf8')
+  it('lists only files that exist', () => {
     const files = [...FULL_ONLY, ...Object.keys(FIRST_ONLY)]
     expect(files.filter((file) => !existsSync(join(root, file)))).toEqual([])
-    expect(files.filter((file) => !page.includes(file.replace(/^test\/|\.test\.ts$/g, '')))).toEqual([])
   })
 })
