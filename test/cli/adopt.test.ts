@@ -81,7 +81,7 @@ describe.each(orms)('adopt in an application with %s', (orm) => {
       expect((await json(folder, 'plan adopt team --to tsid')).typeChanges).toMatchObject([change])
       expect((await inProcess(folder, 'plan adopt team --to tsid')).stdout).toMatch(
         new RegExp(
-          `^The JavaScript type of team.id changes from number to ${to}.*\n.*JSON.*\n.*\n.*--to flake53`,
+          `^adopt team to tsid .*\n\nWhat changes\n  The JavaScript type of team.id changes from number to ${to}.*\n.*JSON.*\n.*\n.*--to flake53`,
         ),
       )
       // Drizzle's editor keeps a widened column a number.

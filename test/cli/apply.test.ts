@@ -69,7 +69,9 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('an untouched d
     const schema = () => database.query('select sql from sqlite_master')
     const before = await schema()
     const { stdout } = await inProcess(folder, 'plan rekey users --to tsid')
-    expect(stdout).toMatch(/users \(id\)\n {2}└─ orders \(user_id\)[\s\S]*\[lock: [\s\S]*5 rows to rewrite/)
+    expect(stdout).toMatch(
+      /users \(id\) .* 2 rows\n {2}└─ orders \(user_id\) .* 3 rows\n\nRows +5 to rewrite/,
+    )
     const outcomes = {
       'apply rekey users --to tsid': [2, /no terminal. Add --yes/],
       'apply rekey nobody --to tsid --yes': [1, /no table "nobody". Choose from/],

@@ -116,6 +116,18 @@ export interface StoredStep {
   readonly frozen?: boolean
   readonly repeatable?: boolean
   readonly undo?: readonly string[]
+  readonly stage?:
+    | 'create-tables'
+    | 'grant'
+    | 'check'
+    | 'stop-writes'
+    | 'new-keys'
+    | 'new-values'
+    | 'record'
+    | 'change'
+    | 'links'
+    | 'tidy'
+  readonly stops?: readonly StoredName[]
   /** Only online steps have the rest, but for `locks`. */
   readonly phase?: 'expand' | 'backfill' | 'validate' | 'cut-over' | 'cleanup'
   /** The locks that would hold the application up, with the tables as SQL. They are taken first, under one timeout. */

@@ -13,7 +13,7 @@ describe.each(postgres)('the online commands on %s', () => {
     const db = await openOnline(`${TABLES}; ${ROWS}`)
     const folder = testProject({ '.env': `DATABASE_URL=${db.database.url}\n` })
     const run = (args: string) => inProcess(folder, args)
-    expect((await run('plan widen author --online')).stdout).toMatch(
+    expect((await run('plan widen author --online --verbose')).stdout).toMatch(
       /in batches.*Steps of "keywright finish".*Cuts over/s,
     )
     expect(await run('apply widen author --max-lag 5s --yes')).toMatchObject({

@@ -47,6 +47,7 @@ export function addChangeCommand<Options extends object>(
     .options(onlineFlags(program.command(spec.name)))
     .description(spec.summary)
     .usage('<change> [options]')
+  parent.option('--verbose', 'list each step, with its lock')
   parent.option('--orm <name>', `${ORM_NAMES.join(', ')} (default: the project's)`, readOrmName)
   parent.commandsGroup('Changes:').helpCommand(false)
   const exampleOf = ({ kind, usage }: AnyChange): string => `${spec.name} ${kind} ${usage.example}`

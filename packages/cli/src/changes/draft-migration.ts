@@ -19,6 +19,7 @@ import { refusal } from '../terminal/refusal.js'
 import type { SchemaEdits, Workspace } from './workspace.js'
 
 interface DraftMigration {
+  /** The change as `plan` shows it. For an online one these are not the migration's steps. */
   readonly prepared: PreparedChange
   readonly schema: SchemaEdits
   /** Whether the project has this change already, so that `write` must not be called. */
@@ -30,6 +31,8 @@ interface DraftMigration {
 }
 
 interface Planned extends PreparedChange {
+  /** The steps of `apply --online`, where `plan` has those of the migration. */
+  readonly onlineSteps?: Plan['steps']
   /** Whether the project has this change already, given the edits that its schema still needs. */
   isInPlace(schema: SchemaEdits): boolean
 }
@@ -38,7 +41,7 @@ interface Planned extends PreparedChange {
 export async function draftMigration(workspace: Workspace, lockTimeoutMs?: number): Promise<DraftMigration> {
   const { orm, database, catalog, draft, change, request } = workspace
   const planFor = request.online ? planOnline : planAfterPending
-  const { plan: planned, merged, isInPlace } = await planFor(workspace)
+  const { plan: planned, merged, onlineSteps, isInPlace } = await planFor(workspace)
   const reviewed = planned.steps.length > 0 ? orm.review?.(planned) : undefined
   const plan = { ...planned, warnings: [...planned.warnings, ...(reviewed ?? [])] }
   const earlier = (await orm.history(database)).map(({ text }) => text)
@@ -58,7 +61,7 @@ export async function draftMigration(workspace: Workspace, lockTimeoutMs?: numbe
     return []
   }
   return {
-    prepared: { plan, merged },
+    prepared: { plan: { ...plan, steps: onlineSteps ?? plan.steps }, merged },
     schema,
     needless: !onlyEdits && isInPlace(schema),
     onlyEdits,
@@ -90,7 +93,7 @@ async function planAfterPending(workspace: Workspace): Promise<Planned> {
     (name) => `This builds on ${name}, which has not run here. Rows are checked when the migrations run.`,
   )
   return {
-    plan: { ...plan, notes: [...plan.notes, ...notes] },
+    plan: { ...plan, notes: [...plan.notes, ...notes], asides: [...(plan.asides ?? []), ...notes] },
     merged,
     isInPlace: ({ edits }) =>
       isSetup ? edits.length === 0 && hasSetUp(history, plan) : plan.steps.length === 0,
@@ -106,7 +109,7 @@ async function planOnline(workspace: Workspace): Promise<Planned> {
   const isWritten = id === undefined || history.some(({ text }) => text.includes(id))
   const plan = { ...online, ...online.online?.migration }
   if (!isWritten) assertNonePending(plan, catalog, history, orm.migrateCommand)
-  return { plan, isInPlace: () => isWritten }
+  return { plan, onlineSteps: online.steps, isInPlace: () => isWritten }
 }
 
 /** Whether migrations create Keywright's tables, close them and make the plan's grants. The first release's only create them. */

@@ -1,9 +1,19 @@
 // A key that gets another JavaScript type breaks code which no migration can see, so a plan says that first.
 import { definitionOf, type ValueType } from '@keywright/core/internal'
-import { type Column, label, type Plan, sameTable, type TableChange } from '@keywright/migrate/internal'
+import {
+  type Column,
+  columnOf,
+  isWide,
+  label,
+  type Plan,
+  sameTable,
+  type TableChange,
+  unrenamedTables,
+} from '@keywright/migrate/internal'
 import { declaredAnew } from '../orms/edit-schema.js'
 import { sameType, sqlTypeOf } from '../orms/sql-type.js'
-import type { Colors } from '../terminal/terminal.js'
+import { paragraph } from '../terminal/prose.js'
+import type { Page } from '../terminal/terminal.js'
 import type { Workspace } from './workspace.js'
 
 export interface TypeChange {
@@ -18,12 +28,8 @@ export interface TypeChange {
 }
 
 const BREAKS: Readonly<Record<ValueType, readonly string[]>> = {
-  bigint: [
-    'JSON.stringify throws on a bigint, so JSON responses, tokens, sessions and caches that hold a key fail',
-  ],
-  string: [
-    'JSON gets a string where its readers had a number, and arithmetic and sorting treat keys as text',
-  ],
+  bigint: ['JSON.stringify throws on a bigint, so responses, sessions and caches that hold a key fail'],
+  string: ['JSON responses hold a string, and arithmetic and sorting treat keys as text'],
   number: ['JSON gets a number, and code that calls string or bigint operations on a key fails'],
 }
 
@@ -40,7 +46,7 @@ export function typeChangesOf(workspace: Workspace, plan: Plan): TypeChange[] {
     change.before.columns.flatMap((old): TypeChange[] => {
       const [from, to] = typesOf(workspace, change, old)
       if (!from || !to || from === to) return []
-      const compared = `Comparisons with ===, Map look-ups, validators and declared types that expect a ${from} no longer match`
+      const compared = `Types, validators, === and Map keys that expect a ${from} no longer match`
       const keptBy = isInteger(old) ? KEPT_BY[from] : KEEP_TEXT
       return [
         {
@@ -88,8 +94,20 @@ function typesOf(
   return [from, strategy ? held(strategy) : plain(column)]
 }
 
-/** The lines that head a plan, with a blank one after them. */
-export function typeChangeLines(changes: readonly TypeChange[], colors: Colors): string[] {
+/** Without an ORM: the keys that become 64-bit integers. */
+export function unknownWideKeys({ orm }: Workspace, plan: Plan): string[] {
+  if (orm.schema) return []
+  return unrenamedTables(plan).flatMap(({ before, after, roles }) =>
+    before.columns.flatMap((old) => {
+      const column = columnOf(after, old.name)
+      const isOwnKey = before.primaryKey?.columns.includes(old.name) && !Object.hasOwn(roles, old.name)
+      return isOwnKey && column && isWide(column) && !isWide(old) ? label(before, old.name) : []
+    }),
+  )
+}
+
+/** The lines that head a plan. */
+export function typeChangeLines(changes: readonly TypeChange[], { colors, width }: Page): string[] {
   const groups = new Map<string, TypeChange[]>()
   for (const change of changes) {
     const kind = [change.from, change.to, change.keptBy].join()
@@ -99,15 +117,11 @@ export function typeChangeLines(changes: readonly TypeChange[], colors: Colors):
     const { from, to, breaks, keptBy } = group[0] as TypeChange
     const keys = group.map(({ table, column }) => `${table}.${column}`).join(', ')
     const choices = keptBy.map((code) => `--to ${code.includes('(') ? `'${code}'` : code}`)
+    const headline = `The JavaScript type of ${keys} changes from ${from} to ${to}, for old rows and references too.`
+    const remedy = `To keep a ${from}, use adopt or rekey with ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices)}`
     return [
-      colors.bold(
-        colors.yellow(
-          `The JavaScript type of ${keys} changes from ${from} to ${to}, for old rows and references too.`,
-        ),
-      ),
-      ...breaks.map((sentence) => `  ${sentence}.`),
-      `  To keep a ${from}, use adopt or rekey with ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices)}.`,
-      '',
+      ...paragraph('  ', colors.bold(colors.yellow(headline)), width),
+      ...[...breaks, remedy].flatMap((sentence) => paragraph('  - ', `${sentence}.`, width)),
     ]
   })
 }

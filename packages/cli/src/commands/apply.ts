@@ -3,14 +3,17 @@ import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { filesWithOldNames, oldNameLines } from '../changes/old-names.js'
 import { nextSteps, type PaceFlags, paceFlags, runOptionsOf } from '../changes/online.js'
-import { DATABASE_STAYS, diffLines, manualLines, planLines } from '../changes/report.js'
-import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
+import { DATABASE_STAYS, diffLines, manualLines } from '../changes/report.js'
+import { planLines } from '../changes/summary/plan-lines.js'
+import { type DetailFlags, detailOf } from '../changes/summary/step-lines.js'
+import { type Summary, summaryJson, summaryOf } from '../changes/summary/summary.js'
+import { typeChangesOf } from '../changes/type-changes.js'
 import { verificationLines } from '../changes/verified.js'
 import type { SchemaEdits, Workspace } from '../changes/workspace.js'
 import { type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import type { Run } from './command.js'
 
-interface ApplyFlags extends ConfirmOptions, PaceFlags {
+interface ApplyFlags extends ConfirmOptions, PaceFlags, DetailFlags {
   readonly again?: boolean
 }
 
@@ -31,6 +34,7 @@ export function addApply(program: Command): void {
 
 async function apply(workspace: Workspace, { project, options, terminal }: Run<ApplyFlags>): Promise<void> {
   const { database } = workspace
+  let summary: Summary | undefined
   let schema: SchemaEdits = { edits: [], manual: [] }
   const { outcome, plan, merged, ranAt, verification } = await applyChange(
     database.session,
@@ -48,11 +52,14 @@ async function apply(workspace: Workspace, { project, options, terminal }: Run<A
           resumeAt === undefined
             ? []
             : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
-        const colors = terminal.json ? terminal.errorColors : terminal.colors
+        const { page } = terminal
+        const attention = oldNameLines(
+          await filesWithOldNames(project, workspace, prepared.plan),
+          page.colors,
+        )
+        summary = await summaryOf(workspace, prepared)
         terminal.preface([
-          ...typeChangeLines(typeChangesOf(workspace, prepared.plan), terminal.errorColors),
-          ...planLines(prepared, database.description, colors),
-          ...oldNameLines(await filesWithOldNames(project, workspace, prepared.plan), colors),
+          ...planLines(summary, { ...page, command: 'apply', detail: detailOf(options), attention }),
           ...resuming,
           '',
         ])
@@ -64,6 +71,7 @@ async function apply(workspace: Workspace, { project, options, terminal }: Run<A
   if (outcome === 'unchanged' && plan && !ranAt) schema = workspace.edit(plan)
   terminal.result(
     {
+      ...(summary && summaryJson(summary)),
       typeChanges: plan && !ranAt ? typeChangesOf(workspace, plan) : [],
       outcome,
       title: plan?.title,
@@ -85,7 +93,7 @@ async function apply(workspace: Workspace, { project, options, terminal }: Run<A
           ]
         : [
             plan?.online
-              ? `${colors.green('Ready')}: both shapes of "${plan.title}" are in step.`
+              ? `${colors.green('Ready')}: ${plan.title} is prepared, and triggers keep it up to date.`
               : `${colors.green('Applied')} ${plan?.title}.`,
             ...(verification?.checks.length ? verificationLines(verification, colors) : []),
             ...diffLines(schema, EDITS_TITLE, colors),

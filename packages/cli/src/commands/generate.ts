@@ -5,8 +5,10 @@ import { addChangeCommand } from '../changes/change-command.js'
 import { draftMigration } from '../changes/draft-migration.js'
 import { filesWithOldNames, oldNameLines } from '../changes/old-names.js'
 import { lockFlag, type PaceFlags, whenToMigrate } from '../changes/online.js'
-import { manualLines, remarkLines } from '../changes/report.js'
-import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
+import { manualLines, section } from '../changes/report.js'
+import { planLines } from '../changes/summary/plan-lines.js'
+import { type DetailFlags, detailOf } from '../changes/summary/step-lines.js'
+import { summaryJson, summaryOf } from '../changes/summary/summary.js'
 import type { Workspace } from '../changes/workspace.js'
 import { declaredAnew } from '../orms/edit-schema.js'
 import { type Project, shown } from '../project/project.js'
@@ -16,8 +18,11 @@ import type { Run } from './command.js'
 const EDITS_FIRST =
   'Make those edits before you migrate: without them the schema does not fit the new tables.'
 
+const NOT_STARTED =
+  'The application does not start Keywright yet: "npx keywright init" adds the code for that.'
+
 export function addGenerate(program: Command): void {
-  addChangeCommand<PaceFlags>(program, {
+  addChangeCommand<PaceFlags & DetailFlags>(program, {
     name: 'generate',
     summary: "write a migration for the project's ORM, and edit its schema to match",
     needsOrm: true,
@@ -34,51 +39,44 @@ function readFolder(path: string): string {
 }
 
 /** Writes the migration and the schema edits of one change, or leaves the project as it was. */
-async function generate(workspace: Workspace, { project, options, terminal }: Run<PaceFlags>): Promise<void> {
-  const { database, request } = workspace
+async function generate(
+  workspace: Workspace,
+  { project, options, terminal }: Run<PaceFlags & DetailFlags>,
+): Promise<void> {
+  const { request } = workspace
   const { prepared, schema, needless, onlyEdits, write } = await draftMigration(
     workspace,
     options.lockTimeout,
   )
-  const { plan, merged } = prepared
+  const { plan } = prepared
+  const { colors, page } = terminal
+  const summary = await summaryOf(workspace, prepared)
   const oldNames = await filesWithOldNames(project, workspace, plan)
   const written = needless ? [] : await write()
   const files = written.map((path) => shown(project, path))
   const edits = needless ? [] : schema.edits
-  const { title, warnings, notes } = plan
-  const typeChanges = needless ? [] : typeChangesOf(workspace, plan)
-  terminal.result(
-    {
-      typeChanges,
-      title,
-      orm: request.orm,
-      files,
-      edits,
-      manual: schema.manual,
-      warnings,
-      notes,
-      merged,
-      oldNames: plan.online && oldNames,
-    },
-    () =>
-      needless
-        ? [inPlaceLine(workspace, plan)]
-        : [
-            ...typeChangeLines(typeChanges, terminal.colors),
-            `${terminal.colors.bold(title)}, planned on ${database.description}`,
-            ...files.map((file) => `  wrote  ${file}`),
-            ...edits.map(({ file }) => `  edited ${file}`),
-            ...remarkLines(prepared, terminal.colors),
-            ...manualLines(schema, terminal.colors),
-            ...oldNameLines(oldNames, terminal.colors),
-            '',
-            ...(schema.manual.length > 0 ? [EDITS_FIRST] : []),
-            nextLine(workspace, plan, onlyEdits),
-            ...(lacksWiring(project, workspace, plan)
-              ? ['The application does not start Keywright yet: "npx keywright init" wires it in.']
-              : []),
-          ],
-  )
+  const document = {
+    ...summaryJson(needless ? { ...summary, typeChanges: [] } : summary),
+    orm: request.orm,
+    files,
+    edits,
+    manual: schema.manual,
+    oldNames: plan.online && oldNames,
+  }
+  terminal.result(document, () => {
+    if (needless) return [inPlaceLine(workspace, plan)]
+    const attention = oldNameLines(oldNames, colors)
+    const saved = [...files.map((file) => `  wrote  ${file}`), ...edits.map(({ file }) => `  edited ${file}`)]
+    return [
+      ...planLines(summary, { ...page, command: 'generate', detail: detailOf(options), attention }),
+      ...section('Files', saved, colors),
+      ...manualLines(schema, colors),
+      '',
+      ...(schema.manual.length > 0 ? [EDITS_FIRST] : []),
+      nextLine(workspace, plan, onlyEdits),
+      ...(lacksWiring(project, workspace, plan) ? [NOT_STARTED] : []),
+    ]
+  })
 }
 
 /** Without an ORM only the database was seen, and nothing tells who makes the keys. */

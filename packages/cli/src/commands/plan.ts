@@ -3,42 +3,51 @@ import type { Command } from 'commander'
 import { addChangeCommand } from '../changes/change-command.js'
 import { filesWithOldNames, oldNameLines } from '../changes/old-names.js'
 import { lockFlag } from '../changes/online.js'
-import { diffLines, manualLines, planLines, rowsTouched, suspectLines } from '../changes/report.js'
+import { diffLines, manualLines, suspectLines } from '../changes/report.js'
+import { planLines } from '../changes/summary/plan-lines.js'
+import { type DetailFlags, detailOf } from '../changes/summary/step-lines.js'
+import { summaryJson, summaryOf } from '../changes/summary/summary.js'
 import { suspectsJson } from '../changes/suspects.js'
-import { typeChangeLines, typeChangesOf } from '../changes/type-changes.js'
 import type { Workspace } from '../changes/workspace.js'
 import type { Run } from './command.js'
 
 export function addPlan(program: Command): void {
-  addChangeCommand<{ sql?: boolean }>(program, {
+  addChangeCommand<DetailFlags>(program, {
     name: 'plan',
-    summary: 'print the steps, their locks and the rows touched; change nothing',
+    summary: 'show what a change would do to your code and data; change nothing',
     options: (command) =>
-      lockFlag(command).option('--sql', 'also print the SQL of each step, and the edits to the schema'),
+      lockFlag(command).option('--sql', 'list each step with its SQL, and the edits to the schema'),
     action: printPlan,
   })
 }
 
 async function printPlan(
   workspace: Workspace,
-  { project, options, terminal }: Run<{ sql?: boolean }>,
+  { project, options, terminal }: Run<DetailFlags>,
 ): Promise<void> {
   const { database, change, planOptions, request } = workspace
+  const { colors, page } = terminal
   const prepared = await prepareChange(database.session, change, { ...planOptions, listSuspects: true })
-  const { plan, merged } = prepared
-  const { kind, title, dialect, tree, steps, warnings, notes } = plan
+  const { plan } = prepared
+  const summary = await summaryOf(workspace, prepared)
   const schema = workspace.edit(plan)
   const oldNames = await filesWithOldNames(project, workspace, plan)
-  const rows = rowsTouched(plan)
-  const suspects = suspectsJson(plan.suspects)
-  const document = { change: kind, title, dialect, tree, steps, rows, suspects, warnings, notes, merged }
-  const typeChanges = typeChangesOf(workspace, plan)
-  terminal.result({ typeChanges, ...document, ...schema, oldNames: plan.online && oldNames }, () => [
-    ...typeChangeLines(typeChanges, terminal.colors),
-    ...planLines(prepared, database.description, terminal.colors, options.sql),
-    ...(options.sql || steps.length === 0 ? diffLines(schema, 'Schema edits', terminal.colors) : []),
-    ...manualLines(schema, terminal.colors),
-    ...oldNameLines(oldNames, terminal.colors),
-    ...suspectLines(plan, request.invocation, terminal.colors),
+  const document = {
+    ...summaryJson(summary),
+    change: plan.kind,
+    dialect: plan.dialect,
+    steps: plan.steps,
+    suspects: suspectsJson(plan.suspects),
+    ...schema,
+    oldNames: plan.online && oldNames,
+  }
+  const attention = [
+    ...suspectLines(plan, request.invocation, colors),
+    ...manualLines(schema, colors),
+    ...oldNameLines(oldNames, colors),
+  ]
+  terminal.result(document, () => [
+    ...planLines(summary, { ...page, command: 'plan', detail: detailOf(options), attention }),
+    ...(options.sql || plan.steps.length === 0 ? diffLines(schema, 'Schema edits', colors) : []),
   ])
 }

@@ -3,6 +3,12 @@ import { redact } from './redact.js'
 
 export type Colors = ReturnType<typeof picocolors.createColors>
 
+/** How text for people may look on its stream. Without a `width`, as in a pipe, no line is broken. */
+export interface Page {
+  readonly colors: Colors
+  readonly width: number | undefined
+}
+
 /** Results go to standard output; progress, questions and errors to standard error. */
 export class Terminal {
   readonly json: boolean
@@ -15,6 +21,12 @@ export class Terminal {
 
   constructor(json: boolean) {
     this.json = json
+  }
+
+  /** The page on which `preface` prints. */
+  get page(): Page {
+    const stream = this.json ? process.stderr : process.stdout
+    return { colors: colorsFor(stream), width: stream.isTTY ? stream.columns || undefined : undefined }
   }
 
   /** From now on, the outcome names this database. */

@@ -19,6 +19,8 @@ export interface AddKeyRequest extends Target, Timed {
 /** Adds a second, unique key to a table, and fills it. */
 export const addKey: Change<AddKeyRequest> = {
   kind: 'add-key',
+  outcome: 'Every row gets a second key. The primary key stays as it is.',
+  reverse: 'drops the new column, with its keys',
   usage: {
     operands: '<table>',
     summary: 'add a filled, unique second key',

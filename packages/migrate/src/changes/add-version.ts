@@ -26,6 +26,8 @@ export interface AddVersionRequest {
 /** Gives tables a version column, and triggers that raise it. */
 export const addVersion: Change<AddVersionRequest> = {
   kind: 'add-version',
+  outcome: 'An update through Keywright that carries an old version fails with STALE_VERSION.',
+  reverse: 'removes the columns and triggers that this adds',
   usage: {
     operands: '<table...>',
     summary: 'add a version column, not null, default 1',

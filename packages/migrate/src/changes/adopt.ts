@@ -41,6 +41,9 @@ export interface AdoptRequest extends Target, Followed {
 /** Lets a strategy make a table's next keys. The existing ones stay, in a type that holds both. */
 export const adopt: Change<AdoptRequest> = {
   kind: 'adopt',
+  outcome: 'Old rows keep their keys, and new rows get theirs from Keywright.',
+  reverse:
+    'restores the old column, renumbers integer keys that do not fit it, and stops at text that does not',
   usage: {
     operands: '<table...>',
     summary: 'keep existing keys, and hand new ones to a strategy',

@@ -13,6 +13,10 @@ import type { ChangingKey } from './user-maps/user-maps.js'
 export interface Change<Request extends AnyRequest, Flags = FlagsOf<Request>> {
   readonly kind: Request['kind']
   readonly usage: Usage<Request, Flags>
+  /** What it does to the rows, as a plan's first sentence. */
+  readonly outcome: string
+  /** What its reverse does. It follows "the reverse migration" in a sentence, and is absent if there is none. */
+  readonly reverse?: string
   /** Whether it makes nothing but Keywright's own tables, and so needs no schema, nor a file that exists. */
   readonly onlyOwnTables?: boolean
   /** Whether the columns that refer to a key change with it, so that an ORM's relations matter. */

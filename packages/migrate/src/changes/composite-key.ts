@@ -33,6 +33,8 @@ export interface CompositeKeyRequest {
 /** Makes other columns the primary key. If they include the old key, its references gain the further ones. */
 export const compositeKey: Change<CompositeKeyRequest, { columns: string[]; fill?: string[] }> = {
   kind: 'composite-key',
+  outcome: 'Rows keep their values, and are identified by the new primary key.',
+  reverse: 'restores the old key, and stops if it is no longer unique',
   usage: {
     operands: '<table>',
     summary: 'change the primary key; referencing tables gain the new columns',

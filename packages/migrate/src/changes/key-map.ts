@@ -49,6 +49,7 @@ export interface KeyMapRequest extends Target, Pick<Followed, 'leave'> {
 /** Moves a table's external ids into a key map. The rows of one external id become the versions of one new key. */
 export const keyMap: Change<KeyMapRequest, FlagsOf<KeyMapRequest> & { versionColumn?: string }> = {
   kind: 'key-map',
+  outcome: 'The rows of each external id get one new key, and are numbered as its versions.',
   usage: {
     operands: '<table>',
     summary: 'move external ids into a key map, and key the table by (id, version)',
@@ -171,7 +172,7 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
   if (oldId && oldId !== external) rememberOldIds(draft, merge, oldId)
   replacePrimaryKey(draft, merge, version.name)
   draft.irreversible = `key-map merged and renumbered the rows of ${label(table)}. Restore a backup to go back.`
-  draft.notes.push(['no-way-back', name])
+  draft.notes.push(['ids-move-to-map', name])
   return {
     title: `key-map ${label(table, external.name)} to ${request.to.name}`,
     keys: holders.map((place) => ({ ...place, holders, effect: 'merged', strategy: request.to })),

@@ -13,6 +13,8 @@ export interface SetupRequest {
 /** Creates Keywright's own tables, and keeps them from all but the application. */
 export const setup: Change<SetupRequest> = {
   kind: 'setup',
+  outcome: 'Your tables stay as they are.',
+  reverse: "keeps Keywright's tables, as keys could repeat without their counters",
   usage: {
     operands: '',
     summary: "create or upgrade Keywright's own tables",
@@ -39,6 +41,7 @@ function grantStep({ catalog }: Draft, role: string): Step {
     throw refusal('--grant takes the name of the role with which the application connects.')
   return {
     kind: 'schema',
+    stage: 'grant',
     sql: access.grant(role),
     reason: `The role ${role} ${GRANTS_TABLES}`,
     lock: 'none',

@@ -20,6 +20,8 @@ export interface WidenRequest extends Followed {
 /** Gives integer keys, and all that refer to them, 64 bits. No value changes. */
 export const widen: Change<WidenRequest> = {
   kind: 'widen',
+  outcome: 'Every key keeps its value.',
+  reverse: 'restores the old type, and stops if a key no longer fits',
   usage: {
     operands: '<table...>',
     summary: 'int to bigint, same values; referencing columns follow',

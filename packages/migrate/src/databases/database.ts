@@ -5,6 +5,7 @@ import type { Syntax } from '../catalog/syntax.js'
 import type { Edit, Reshape } from '../changes/draft/reshape.js'
 import type { Step } from '../changes/draft/step.js'
 import type { MigrationConnection } from '../connection.js'
+import type { Costing } from './costing.js'
 import type { Examining } from './examining.js'
 import type { CreateExecutor } from './executor.js'
 import type { Journalling } from './generated.js'
@@ -36,6 +37,9 @@ export interface Database {
   /** Absent where no change can run online. */
   readonly online?: OnlinePlanner
 
+  // What do those steps cost the application and the server?
+  readonly costing: Costing
+
   // How do those steps run?
   /** Takes the lock that one run holds, and returns its release; or `undefined` if another run has it. */
   lock(connection: MigrationConnection): Promise<(() => Promise<unknown>) | undefined>
@@ -58,8 +62,6 @@ export interface JournalBulk {
 /** How one database reaches a shape while the tables' writers wait. */
 export interface LockingPlanner {
   steps(reshape: Reshape, catalog: Catalog): Step[]
-  /** What the user has to know of how this database makes the edits. */
-  notes?(edits: readonly Edit[]): string[]
   /** The steps as a file holds them: safe under a client that carries on after an error, or opens no transaction. */
   script(steps: readonly Step[], ownsTransaction: boolean): readonly Step[]
   /** What makes a script of steps one transaction. Absent where schema changes cannot roll back. */

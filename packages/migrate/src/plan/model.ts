@@ -34,6 +34,8 @@ export interface Plan {
   readonly warnings: readonly string[]
   /** What the user has to know or do. */
   readonly notes: readonly string[]
+  /** Those of the notes that ask nothing of the application. The journal does not keep this list. */
+  readonly asides?: readonly string[] | undefined
   /** Of a migration whose SQL cannot end early where the change has run: a query on the journal that finds a row there. */
   readonly hasRun?: string | undefined
   /** Present if the steps are those of `--online`, which only its own runner can take. */

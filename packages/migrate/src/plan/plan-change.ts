@@ -4,11 +4,11 @@ import { childrenOf } from '../catalog/partitions.js'
 import { type DraftedChange, hasEffect } from '../changes/change.js'
 import type { Direction, Draft } from '../changes/draft/draft.js'
 import { guard, noOrphans } from '../changes/draft/guards.js'
-import { inWords } from '../changes/draft/notes.js'
+import { inWords, isAside } from '../changes/draft/notes.js'
 import { forgetRun, formatGuard, setupSteps } from '../changes/draft/own-tables.js'
 import { type Edit, foreignKeyWork } from '../changes/draft/reshape.js'
 import { guardRowSecurity } from '../changes/draft/row-security.js'
-import type { Step } from '../changes/draft/step.js'
+import { inStage, type Step } from '../changes/draft/step.js'
 import { type ChangeRequest, draftChange } from '../changes/index.js'
 import type { PlanOptions } from '../changes/request.js'
 import { keyMapGuards } from '../changes/user-maps/suspect-maps.js'
@@ -53,7 +53,8 @@ export function lockingPlan(change: DraftedChange): Plan {
   }
   const stepsOf = ({ guards, lookups, record, closing }: Direction, edits: readonly Edit[]): Step[] => {
     const distinct = [...new Map(guards.map((step) => [step.sql[0], step])).values()]
-    if (edits.length === 0) return [...distinct, ...record, ...closing]
+    if (edits.length === 0)
+      return [...inStage('check', distinct), ...inStage('record', [...record, ...closing])]
     return database.locking.steps({ edits, guards: distinct, lookups, record, closing, migrator }, catalog)
   }
   const finish = (steps: readonly Step[]): Step[] =>
@@ -85,7 +86,8 @@ export function lockingPlan(change: DraftedChange): Plan {
     merges: draft.merges,
     left: readLeave(catalog, request).entries,
     warnings: inWords(draft.warnings),
-    notes: [...inWords(draft.notes), ...(database.locking.notes?.(up) ?? [])],
+    notes: inWords(draft.notes),
+    asides: inWords(draft.notes.filter(isAside)),
   }
 }
 

@@ -56,22 +56,22 @@ async function prepareLocking(
 ): Promise<PreparedChange> {
   const plan = await planAhead(connection, { ahead: catalog, present: catalog }, change, options)
   await refuseOffenders(connection, plan)
-  const steps = await withCounts(connection, catalog.syntax, plan.steps)
-  return { plan: { ...plan, steps }, merged: await mergesOf(connection, plan) }
+  return { plan, merged: await mergesOf(connection, plan) }
 }
 
 /**
  * Plans a change for the schema as waiting migrations will leave it, and looks for suspects among the columns of
  * `present`, the schema as it is. It tries no other check against the rows. Throws `MIGRATION_REFUSED`.
  */
-export function planAhead(
+export async function planAhead(
   connection: MigrationConnection,
   { ahead, present }: { readonly ahead: Catalog; readonly present: Catalog },
   change: ChangeRequest,
   options: PlanOptions,
 ): Promise<Plan> {
   const drafted = draftChange(ahead, change, options)
-  return withSuspects(connection, drafted, lockingPlan(drafted), { ...options, present })
+  const plan = await withSuspects(connection, drafted, lockingPlan(drafted), { ...options, present })
+  return { ...plan, steps: await withCounts(connection, present.syntax, plan.steps) }
 }
 
 async function mergesOf(

@@ -75,7 +75,7 @@ export function planOf(entry: JournalEntry, { dialect }: Catalog): Plan {
 }
 
 function storedStep(step: StoredStep): StoredStep {
-  const locking = ['frozen', 'repeatable', 'undo'] as const
+  const locking = ['frozen', 'repeatable', 'undo', 'stage', 'stops'] as const
   const online = ['phase', 'action', 'locks', 'partition'] as const
   return pick(step, 'kind', 'sql', 'reason', 'lock', 'table', 'rewrites', 'rows', ...locking, ...online)
 }

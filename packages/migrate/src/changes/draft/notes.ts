@@ -20,10 +20,9 @@ const SENTENCES = {
     `${column} has no default: from now on every insert must supply it.`,
   'no-auto-increment': (column: string, limit: string): string =>
     `The application must now supply ${column}: this database cannot auto-increment ${limit}.`,
-  'no-way-back': (map: string): string =>
-    `This change has no way back. The external ids are then in the key map "${map}" only.`,
+  'ids-move-to-map': (map: string): string => `The external ids are then in the key map "${map}" only.`,
   'old-values-resolve': (column: string, map: string): string =>
-    `The old values of ${column} stay resolvable through the key map "${map}".`,
+    `The key map "${map}" leads from the old values of ${column} to the new keys.`,
   'index-dropped': (index: string): string => `The index ${index} is dropped.`,
   'sequence-stays-wide': (sequence: string): string =>
     `The way back leaves the sequence ${sequence} wide, as others may use it.`,
@@ -36,14 +35,14 @@ const SENTENCES = {
   'set-with-reference': (column: string, table: string): string =>
     `${column} must be set with every reference to ${table}.`,
   'outside-copies-stay': (): string =>
-    'Keys that are held outside these columns stay as they are: in JSON, in caches and in other systems.',
+    'Copies of old keys in JSON, URLs, caches and other systems stay as they are.',
   'skips-schema': (schema: string): string =>
     `--all leaves the keys of the schema ${schema} alone. Name its tables to re-key them.`,
   'skips-ledger': (table: string): string =>
     `--all leaves ${table} alone, as it looks like a list of migrations. Name it to re-key it.`,
   'skips-type': (key: string, type: string): string => `--all leaves ${key} alone, as it is ${type}.`,
   'old-keys-resolve': (table: string, map: string): string =>
-    `The old keys of ${table} stay resolvable through the key map "${map}".`,
+    `The key map "${map}" leads from each old key of ${table} to its new one.`,
   'random-first-version': (table: string): string =>
     `A key of ${table} can come again, so new rows start at a random version.`,
   'checked-by-cascade': (table: string, relations: string): string =>
@@ -94,6 +93,25 @@ export type Note = {
 /** Whether it holds as soon as the change has run. Online it holds only after `finish`. */
 export function appliesImmediately([kind]: Note): boolean {
   return kind === 'supply-key' || kind === 'supply-column' || kind === 'deploy-application'
+}
+
+const ASIDES: readonly Note[0][] = [
+  'keeps-values',
+  'has-key-already',
+  'index-dropped',
+  'trigger-dropped',
+  'sequence-stays-wide',
+  'skips-natural-key',
+  'skips-schema',
+  'skips-ledger',
+  'skips-type',
+  'integers-are-wide',
+  'wide-already',
+]
+
+/** Whether it only explains the plan, and asks nothing of the application. */
+export function isAside([kind]: Note): boolean {
+  return ASIDES.includes(kind)
 }
 
 /** Each distinct note as a sentence. */

@@ -12,7 +12,7 @@ import {
 import type { Catalog } from '../../catalog/catalog.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { guard } from './guards.js'
-import type { Step } from './step.js'
+import { inStage, type Step } from './step.js'
 
 /** Closes Keywright's tables to all who must not use them. `rekeyed` will have their old keys there. */
 export function closeOwnTables({ capabilities }: Catalog, rekeyed: readonly TableName[] = []): string[] {
@@ -22,17 +22,17 @@ export function closeOwnTables({ capabilities }: Catalog, rekeyed: readonly Tabl
 
 export function setupSteps(catalog: Catalog, rekeyed: readonly TableName[] = []): Step[] {
   const { syntax } = catalog
-  return [
+  return inStage('create-tables', [
     {
       kind: 'schema',
       sql: [...setupStatements(syntax.dialect), ...closeOwnTables(catalog, rekeyed)],
-      reason: "Creates those of Keywright's own tables that are missing.",
+      reason: "Creates Keywright's own tables, where they are missing.",
       lock: 'none',
       repeatable: true,
       undo: [],
     },
     formatGuard(syntax),
-  ]
+  ])
 }
 
 /** Stops SQL that was written for this format of Keywright's tables from running on a later one. */

@@ -1,6 +1,7 @@
 import type { Database } from '../database.js'
 import { bulk } from './bulk.js'
 import { capabilities } from './capabilities.js'
+import { costing } from './costing.js'
 import { define } from './define.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
@@ -21,6 +22,7 @@ export const mysql: Database = {
   define,
   obstacles,
   locking,
+  costing,
   generated,
   bulk,
   executors: { locking: lockingExecutor },

@@ -14,7 +14,7 @@ import {
   type Reshape,
   recordedTables,
 } from '../../changes/draft/reshape.js'
-import type { Step } from '../../changes/draft/step.js'
+import { inStage, type Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import type { LockingPlanner } from '../database.js'
 import { alterTable, leavingColumns, withBackingIndexes } from './alter-table.js'
@@ -27,14 +27,7 @@ import { fillShadows } from './shadow.js'
 import { standard } from './syntax.js'
 import { createTriggers, dropTriggers, fence, SQL_MODE } from './triggers.js'
 
-const COMMITS_AT_ONCE =
-  'MySQL and MariaDB commit each schema change at once, and writes to these tables pause or fail until the end. After a failure, run "keywright finish" or "keywright abort".'
-
-export const locking: LockingPlanner = {
-  steps,
-  script,
-  notes: (edits) => (edits.every(isLight) ? [] : [COMMITS_AT_ONCE]),
-}
+export const locking: LockingPlanner = { steps, script }
 
 /** Each schema change commits by itself. So all that can fail on data comes first, while nothing is lost yet. */
 function steps(reshape: Reshape, catalog: Catalog): Step[] {
@@ -57,29 +50,32 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     lock,
     sql: actions.length > 0 ? [`alter table ${syntax.table(table)}\n  ${actions.join(',\n  ')}`] : [],
   })
-  const body: Step[] = [
-    ...lookups.map((lookup) => {
-      const drop = `drop table if exists ${lookup.name}`
-      const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} engine = InnoDB`
-      return { ...lookupStep(lookup, [drop, create, fillLookup(lookup)], 'row locks'), undo: [drop] }
-    }),
-    ...edits.flatMap((edit) => fillShadows(syntax, edit)),
-    ...reshape.record,
-    ...foreignKeys.map(({ table, drop }) => {
-      const actions = drop.map((key) => `drop foreign key ${syntax.quote(key.name as string)}`)
-      return alter(table, `Sets the foreign keys of ${label(table)} aside.`, actions, 'metadata')
-    }),
-    ...edits.flatMap(reshapeTable),
-    ...foreignKeys.map(({ table, after, add }) => {
-      const actions = add.map(
-        (key) => `add ${key.definition ?? foreignKeyClause(syntax, qualified(key, table, catalog))}`,
-      )
-      const reason = `Restores the foreign keys of ${label(table)}, which checks every link.`
-      return alter(table, reason, [...keepIndexNames(after, add), ...actions], 'shared (blocks writes)')
-    }),
-    ...reshape.closing,
+  const newKeys = lookups.map((lookup) => {
+    const drop = `drop table if exists ${lookup.name}`
+    const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} engine = InnoDB`
+    return { ...lookupStep(lookup, [drop, create, fillLookup(lookup)], 'row locks'), undo: [drop] }
+  })
+  const newValues = edits.flatMap((edit) => fillShadows(syntax, edit))
+  const dropLinks = foreignKeys.map(({ table, drop }) => {
+    const actions = drop.map((key) => `drop foreign key ${syntax.quote(key.name as string)}`)
+    return alter(table, `Sets the foreign keys of ${label(table)} aside.`, actions, 'metadata')
+  })
+  const restoreLinks = foreignKeys.map(({ table, after, add }) => {
+    const actions = add.map(
+      (key) => `add ${key.definition ?? foreignKeyClause(syntax, qualified(key, table, catalog))}`,
+    )
+    const reason = `Restores the foreign keys of ${label(table)}, which checks every link.`
+    return alter(table, reason, [...keepIndexNames(after, add), ...actions], 'shared (blocks writes)')
+  })
+  const body = [
+    ...inStage('new-keys', newKeys),
+    ...inStage('new-values', newValues),
+    ...inStage('record', reshape.record),
+    ...inStage('change', [...dropLinks, ...edits.flatMap(reshapeTable)]),
+    ...inStage('links', restoreLinks),
+    ...inStage('tidy', reshape.closing),
   ]
-  return [
+  const checks = [
     session(
       `Makes this session strict${byHand ? '' : ', and the only one that may write to a stopped table'}.`,
       [
@@ -92,8 +88,8 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ...(byHand ? [] : edits.flatMap((edit) => sameTriggers(syntax, edit))),
     ...reshape.guards,
     ...(byHand ? [] : rehearse(reshape, catalog, stopped)),
-    ...fences.map(({ raise }) => raise),
-    ...body.map((step) => ({ ...step, frozen: fenced })),
+  ]
+  const tidy: Step[] = [
     ...fences.map(({ lift }) => lift),
     {
       kind: 'schema',
@@ -107,6 +103,15 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       ...(byHand ? [] : [...RESTORE_LOCK_WAITS, restoreLimits('change')]),
       'set @keywright_migrating = null, @keywright_sql_mode = null',
     ]),
+  ]
+  return [
+    ...inStage('check', checks),
+    ...inStage(
+      'stop-writes',
+      fences.map(({ raise }) => raise),
+    ),
+    ...body.map((step) => ({ ...step, frozen: fenced })),
+    ...inStage('tidy', tidy),
   ]
 }
 

@@ -62,6 +62,7 @@ export function fence(table: TableName): { readonly raise: Step; readonly lift: 
     raise: {
       ...step,
       table: nameOf(table),
+      stops: [nameOf(table)],
       sql: create,
       undo: drop,
       reason: `Stops writes to ${label(table)}.`,

@@ -1,6 +1,7 @@
 import { readValue } from '../../connection.js'
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
+import { costing } from './costing.js'
 import { examiningFor } from './examining.js'
 import { lockingExecutor } from './executor.js'
 import { generated } from './generated.js'
@@ -22,6 +23,7 @@ export const postgres: Database = {
   syntax: () => syntax,
   define: (_before, after) => after,
   locking,
+  costing,
   online,
   generated,
   executors: { locking: lockingExecutor, online: onlineExecutor },

@@ -1,6 +1,6 @@
 import type { TableName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
-import { dependentLabel, label, sameTable } from '../../catalog/lookup.js'
+import { dependentLabel, label, nameOf, sameTable } from '../../catalog/lookup.js'
 import type { Dependent, ForeignKey } from '../../catalog/model.js'
 import { descendantsOf, isParent } from '../../catalog/partitions.js'
 import { foreignKeyClause } from '../../catalog/standard-sql.js'
@@ -16,7 +16,7 @@ import {
   type Reshape,
   recordedTables,
 } from '../../changes/draft/reshape.js'
-import type { Step } from '../../changes/draft/step.js'
+import { inStage, type Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import { refusal } from '../../refusal.js'
 import type { LockingPlanner } from '../database.js'
@@ -51,14 +51,14 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const altered = named.map((edit) => withLocks(alterTable(edit), [syntax.table(edit.before)]))
   const copied = copiedParts(catalog, edits)
   const rewritesTree = ({ before, values }: Edit): boolean => values.size > 0 && isParent(catalog, before)
-  const body: Step[] = [
+  const checks = [
     ...named.filter((edit) => !byHand && !isLight(edit)).map((edit) => sameReferences(catalog, edits, edit)),
     ...named
       .filter((edit) => !byHand && rewritesTree(edit))
       .map(({ before }) => stillAttached(catalog, before)),
     ...reshape.guards,
-    ...lookups.map(createLookup),
-    ...reshape.record,
+  ]
+  const changes = [
     ...aside.drop,
     schemaStep("Notes the names of the partitions' indexes and foreign keys.", noteNames(copied, NAMES)),
     ...foreignKeys.map(({ table, drop }) =>
@@ -73,6 +73,8 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       named.flatMap((edit) => notNullsToAlign(catalog, edit)),
     ),
     ...altered,
+  ]
+  const links = [
     ...foreignKeys.map(({ table, add }) =>
       schemaStep(
         `Restores the foreign keys of ${label(table)}, which checks every link.`,
@@ -83,9 +85,14 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       ...restoreNames(copied, NAMES, 'keywright_work_'),
       ...(copied.length > 0 ? [`drop table ${NAMES}`] : []),
     ]),
-    ...aside.restore,
-    ...reshape.closing,
-    recompileRoutines(byHand ? [] : edits),
+  ]
+  const body = [
+    ...inStage('check', checks),
+    ...inStage('new-keys', lookups.map(createLookup)),
+    ...inStage('record', reshape.record),
+    ...inStage('change', changes),
+    ...inStage('links', links),
+    ...inStage('tidy', [...aside.restore, ...reshape.closing, recompileRoutines(byHand ? [] : edits)]),
   ].filter(({ sql }) => sql.length > 0)
   if (edits.every(isLight)) return body
   const tables = [
@@ -97,18 +104,21 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const rewritten = altered.flatMap(({ rewrites, table }) => (rewrites && table ? syntax.table(table) : []))
   // A query locks its view before the tables, and holds it while it waits for them.
   const views = dependents.filter(({ kind }) => kind.endsWith('view')).map(syntax.table)
+  // To drop a foreign key also locks the table that it refers to.
+  const targets = foreignKeys.flatMap(({ drop, add }) => [...drop, ...add].map(({ target }) => target))
   const lock = schemaStep(
     'Locks the tables until the transaction ends. No row policy may hide a row from this change.',
     [`lock table ${locked.join(', ')} in access exclusive mode`, 'set local row_security = off'],
   )
+  const tidy = schemaStep('Drops the work tables, and renews the statistics of rewritten tables.', [
+    ...lookups.flatMap(dropLookup),
+    ...(rewritten.length > 0 ? [`analyze ${rewritten.join(', ')}`] : []),
+    'set local row_security to default',
+  ])
   return [
-    withLocks(lock, [...locked, ...views]),
+    { ...withLocks(lock, [...locked, ...views]), stage: 'check', stops: [...tables, ...targets].map(nameOf) },
     ...body.map((step) => ({ ...step, frozen: true })),
-    schemaStep('Tidies up, and renews the statistics of rewritten tables.', [
-      ...lookups.flatMap(dropLookup),
-      ...(rewritten.length > 0 ? [`analyze ${rewritten.join(', ')}`] : []),
-      'set local row_security to default',
-    ]),
+    { ...tidy, stage: 'tidy' },
   ]
 }
 

@@ -1,5 +1,6 @@
 import type { Database } from '../database.js'
 import { capabilities } from './capabilities.js'
+import { costing } from './costing.js'
 import { define } from './define.js'
 import { examining } from './examining.js'
 import { lockingExecutor } from './executor.js'
@@ -19,6 +20,7 @@ export const sqlite: Database = {
   define,
   obstacles,
   locking,
+  costing,
   generated,
   executors: { locking: lockingExecutor },
   // The run's write transaction shuts out a second one, which then finds that the journal has moved on.

@@ -3,7 +3,7 @@ import { nameOf } from '../../catalog/lookup.js'
 import type { ForeignKey } from '../../catalog/model.js'
 import { guard } from '../../changes/draft/guards.js'
 import { allEdits, type Edit, isLight, missingFrom, type Reshape } from '../../changes/draft/reshape.js'
-import type { Step } from '../../changes/draft/step.js'
+import { inStage, type Step } from '../../changes/draft/step.js'
 import { fillLookup, lookupBody, lookupStep } from '../../changes/draft/work-tables.js'
 import type { LockingPlanner } from '../database.js'
 import { describeEdit } from '../describe-edit.js'
@@ -29,8 +29,14 @@ export const locking: LockingPlanner = {
 function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const { edits, lookups, byHand } = reshape
   const { forbidsSavepoints, forbidsSettings } = reshape.migrator ?? {}
-  if (edits.every(isLight))
-    return [...reshape.guards, ...reshape.record, ...edits.map(alterInPlace), ...reshape.closing]
+  if (edits.every(isLight)) {
+    return [
+      ...inStage('check', reshape.guards),
+      ...inStage('record', reshape.record),
+      ...inStage('change', edits.map(alterInPlace)),
+      ...inStage('tidy', reshape.closing),
+    ]
+  }
   const order = rebuildOrder(catalog, edits)
   const rebuilds = order.map((edit, at) => new Rebuild(edit, at + 1, order))
   const parentsFirst = rebuilds.toReversed()
@@ -40,16 +46,17 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     .map(({ name, definition }) => ({ kind: 'trigger', name, text: definition }))
   const setting = (statement: string): string[] => (forbidsSettings ? [] : [statement])
   const savepoint = (statement: string): string[] => (forbidsSavepoints ? [] : [statement])
-  const body = [
+  const checks = [
     ...rebuilds.map((rebuild) => (byHand ? rebuild.sameDefinition() : rebuild.sameShape())),
     ...(forbidsSavepoints ? [inTransaction()] : []),
     ...(byHand ? [] : sameText([...triggers, ...others.objects])),
     ...reshape.guards,
-    ...lookups.map((lookup) => {
-      const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} without rowid`
-      return lookupStep(lookup, [create, fillLookup(lookup)], LOCK)
-    }),
-    ...reshape.record,
+  ]
+  const newKeys = lookups.map((lookup) => {
+    const create = `create table ${lookup.name} ${lookupBody(syntax, lookup)} without rowid`
+    return lookupStep(lookup, [create, fillLookup(lookup)], LOCK)
+  })
+  const changes = [
     step('Sets the old tables aside. Views and triggers go on naming the new ones.', [
       ...rebuilds.flatMap((rebuild) => rebuild.strip()),
       ...setting('pragma legacy_alter_table = off'),
@@ -64,6 +71,8 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
       parentsFirst.flatMap((rebuild) => rebuild.create()),
     ),
     ...parentsFirst.flatMap((rebuild) => [rebuild.copy(byHand ? 'rollback' : 'abort'), rebuild.verify()]),
+  ]
+  const tidy = [
     step('Drops the old tables and the work tables.', [
       ...rebuilds.map(({ old }) => `drop table ${old}`),
       ...lookups.map(({ name }) => `drop table ${name}`),
@@ -80,13 +89,22 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     ),
     ...reshape.closing,
   ]
+  const body = [
+    ...inStage('check', checks),
+    ...inStage('new-keys', newKeys),
+    ...inStage('record', reshape.record),
+    ...inStage('change', changes),
+    ...inStage('tidy', tidy),
+  ]
+  const begin = step('Makes the change atomic, and lets rows arrive in any order.', [
+    ...savepoint(SAVEPOINT),
+    'pragma defer_foreign_keys = on',
+  ])
+  const end = step('Ends the change.', ['pragma defer_foreign_keys = off', ...savepoint('release keywright')])
   return [
-    step('Makes the change atomic, and lets rows arrive in any order.', [
-      ...savepoint(SAVEPOINT),
-      'pragma defer_foreign_keys = on',
-    ]),
+    { ...begin, stage: 'check' },
     ...body.map((each) => ({ ...each, frozen: true })),
-    step('Ends the change.', ['pragma defer_foreign_keys = off', ...savepoint('release keywright')]),
+    { ...end, stage: 'tidy' },
   ]
 }
 

@@ -1,0 +1,68 @@
+import { readRows } from '../../connection.js'
+import {
+  BRIEF_PAUSES,
+  bytesOf,
+  type Costing,
+  type Pauses,
+  sizeAfter,
+  sumOf,
+  type TableWork,
+  type Workload,
+} from '../costing.js'
+import { literal } from './syntax.js'
+
+/** What a row and an index entry take besides their values: headers, and free space in their pages. */
+const ROW_OVERHEAD = 30
+const ENTRY_OVERHEAD = 20
+
+export const costing: Costing = {
+  async sizeOf(connection, catalog, table) {
+    // MySQL otherwise tells the sizes of up to a day ago. MariaDB has no such setting, and skips the comment.
+    const setExpiry = (seconds: string): Promise<unknown> =>
+      connection.execute(
+        `set @keywright_sizes = null /*!80003 , session information_schema_stats_expiry = ${seconds} */`,
+      )
+    await setExpiry('0')
+    const [size] = await readRows(
+      connection,
+      `select data_length as data, index_length as indexes from information_schema.tables
+      where table_schema = ${literal(table.schema ?? catalog.schema)} and table_name = ${literal(table.name)}`,
+    )
+    await setExpiry('default')
+    return size && { dataBytes: Number(size.data), indexBytes: Number(size.indexes) }
+  },
+
+  /** New values are first written beside the old ones, in all tables. Then one table after another is copied. */
+  locking(workload) {
+    const { tables } = workload
+    const largestCopy = Math.max(0, ...tables.map(copyBytes))
+    const growth = sumOf(tables, (table) => copyBytes(table) - table.dataBytes - table.indexBytes)
+    return {
+      pauses: pausesOf(workload),
+      diskBytes: largestCopy + growth + ownTableBytes(workload),
+      onFailure: 'unfinished',
+    }
+  },
+
+  /** Every table has a full copy until the change is finished. */
+  online: (workload) => ({
+    pauses: BRIEF_PAUSES,
+    diskBytes: sumOf(workload.tables, copyBytes) + ownTableBytes(workload),
+    onFailure: 'unfinished',
+    builds: 'tables',
+  }),
+}
+
+function pausesOf({ stopped, tables }: Workload): Pauses {
+  if (stopped.length > 0) return { reads: 'see-partial', writes: 'fail' }
+  return tables.length > 0 ? { reads: 'go-on', writes: 'wait' } : BRIEF_PAUSES
+}
+
+function copyBytes(table: TableWork): number {
+  return sizeAfter(table, ENTRY_OVERHEAD)
+}
+
+/** A work table is its own index. The key maps have a second one. */
+function ownTableBytes({ newKeys, mappings }: Workload): number {
+  return bytesOf(newKeys, 1, ROW_OVERHEAD) + bytesOf(mappings, 3, ROW_OVERHEAD + ENTRY_OVERHEAD)
+}
