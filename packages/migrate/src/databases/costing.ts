@@ -44,7 +44,6 @@ export interface TableWork extends TableSize {
 }
 
 export interface IndexWork {
-  readonly isPrimary: boolean
   /** The bytes of one entry's values. A new index has no old ones. */
   readonly oldBytes: number | undefined
   readonly newBytes: number

@@ -37,7 +37,7 @@ export function columnWork(
     const exists = keysOf(before).some((old) => sameList(old, columns))
     if (exists && !columns.some((name) => written.includes(name))) return []
     const oldBytes = exists ? widthOf(before, columns) : undefined
-    return [{ isPrimary: columns === after.primaryKey?.columns, oldBytes, newBytes: widthOf(after, columns) }]
+    return [{ oldBytes, newBytes: widthOf(after, columns) }]
   })
   return { newValueBytes: widthOf(after, written), oldValueBytes: widthOf(before, written), indexes }
 }

@@ -19,7 +19,7 @@ export function detailOf({ verbose, sql }: DetailFlags): StepDetail {
 
 type Purpose = Stage | OnlineStep['phase']
 
-interface Group {
+interface StepGroup {
   readonly purpose: Purpose
   /** The index of its first step in the plan. */
   readonly start: number
@@ -43,7 +43,7 @@ export function stepLines(summary: Summary, layout: Page & { readonly detail: St
 
 /** Numbered as the progress of a run is. */
 function detailLines(
-  { start, steps }: Group,
+  { start, steps }: StepGroup,
   total: number,
   layout: Page & { detail: StepDetail },
 ): string[] {
@@ -60,8 +60,8 @@ function detailLines(
 }
 
 /** Runs of steps with one purpose. A step that names none, as in an older release's plan, is part of the change itself. */
-function groupsOf({ plan }: Summary): Group[] {
-  const groups: Group[] = []
+function groupsOf({ plan }: Summary): StepGroup[] {
+  const groups: StepGroup[] = []
   for (const [index, step] of plan.steps.entries()) {
     const purpose = (step as Partial<OnlineStep>).phase ?? step.stage ?? 'change'
     const last = groups.at(-1)
@@ -71,7 +71,7 @@ function groupsOf({ plan }: Summary): Group[] {
   return groups
 }
 
-function titleOf({ purpose, steps }: Group, { plan, impact }: Summary): string {
+function titleOf({ purpose, steps }: StepGroup, { plan, impact }: Summary): string {
   const tables = listed([...new Set(steps.flatMap(({ table }) => (table ? label(table) : [])))])
   const stopsTables = steps.some(({ stops }) => stops)
   const isCopied = impact.builds === 'tables'

@@ -15,6 +15,9 @@ import { literal } from './syntax.js'
 const ROW_OVERHEAD = 30
 const ENTRY_OVERHEAD = 20
 
+/** InnoDB lets the file of a table that is not tiny grow by this much at a time. */
+const FILE_STEP_BYTES = 4 * 2 ** 20
+
 export const costing: Costing = {
   async sizeOf(connection, catalog, table) {
     // MySQL otherwise tells the sizes of up to a day ago. MariaDB has no such setting, and skips the comment.
@@ -34,9 +37,14 @@ export const costing: Costing = {
 
   /** New values are first written beside the old ones, in all tables. Then one table after another is copied. */
   locking(workload) {
-    const { tables } = workload
+    const { steps, tables } = workload
+    // A row that grows splits its full page into two.
+    const splitsPages = steps.some(({ stage }) => stage === 'new-values')
     const largestCopy = Math.max(0, ...tables.map(copyBytes))
-    const growth = sumOf(tables, (table) => copyBytes(table) - table.dataBytes - table.indexBytes)
+    const growth = sumOf(
+      tables,
+      (table) => copyBytes(table) - table.indexBytes - (splitsPages ? 0 : table.dataBytes),
+    )
     return {
       pauses: pausesOf(workload),
       diskBytes: largestCopy + growth + ownTableBytes(workload),
@@ -59,10 +67,16 @@ function pausesOf({ stopped, tables }: Workload): Pauses {
 }
 
 function copyBytes(table: TableWork): number {
-  return sizeAfter(table, ENTRY_OVERHEAD)
+  return asFile(sizeAfter(table, ENTRY_OVERHEAD))
+}
+
+function asFile(bytes: number): number {
+  return bytes + Math.min(bytes, FILE_STEP_BYTES)
 }
 
 /** A work table is its own index. The key maps have a second one. */
 function ownTableBytes({ newKeys, mappings }: Workload): number {
-  return bytesOf(newKeys, 1, ROW_OVERHEAD) + bytesOf(mappings, 3, ROW_OVERHEAD + ENTRY_OVERHEAD)
+  return (
+    asFile(bytesOf(newKeys, 1, ROW_OVERHEAD)) + asFile(bytesOf(mappings, 3, ROW_OVERHEAD + ENTRY_OVERHEAD))
+  )
 }
