@@ -149,8 +149,11 @@ export interface StoredStep {
     | { readonly kind: 'drop-index' }
     /** The statement counts rows whose two shapes differ. */
     | { readonly kind: 'verify' }
-    /** A transaction. Views and the like are set aside before it, and restored before the statement at `restoreAt`. */
-    | { readonly kind: 'cut-over'; readonly restoreAt: number }
+    /**
+     * A transaction. Queries go on until the statement at `lockAt`. Views and the like are set aside then, and
+     * restored before the one at `restoreAt`.
+     */
+    | { readonly kind: 'cut-over'; readonly restoreAt: number; readonly lockAt?: number }
 }
 
 export type StoredOnlineStep = StoredStep & Required<Pick<StoredStep, 'phase' | 'action'>>

@@ -103,7 +103,7 @@ export interface Pace {
   readonly maxLagMs?: number | undefined
   /** Told why the change is waiting, every few seconds at most. */
   onWait?(reason: string): void
-  /** Told how long the cut-over's transaction took from sending to reply, with its wait for the locks. */
+  /** Told how long the cut-over took, from asking for the locks that hold queries up to the server's reply. */
   onCutOver?(ms: number): void
   onBatch?(backfill: NonNullable<OnlineStatus['backfill']>): void
 }

@@ -111,7 +111,7 @@ export function noteTrees(shape: Shape): OnlineStep[] {
   return [{ ...transaction('cut-over', reason, sql, 'none'), kind: 'guard' }]
 }
 
-/** At the cut-over, under its locks. A table that was attached a moment ago may hold rows that nothing has compared. */
+/** At the cut-over, once no table can join or leave. A table that was attached a moment ago may hold rows that nothing has compared. */
 export function sameTrees(shape: Shape): string[] {
   const trees = treesOf(shape)
   const attached = syntax.guard(

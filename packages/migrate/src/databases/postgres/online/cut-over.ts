@@ -51,10 +51,9 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
   const seeds = hasEffect(shape, 'retyped', 'handed-over') ? draft.up : { record: marks, closing: [] }
   const originals = mirrors.flatMap(({ original }) => original ?? [])
   const copied = copiedParts(draft.catalog, everyEdit(shape))
+  const checks = [...sameTrees(shape), ...stillAsPlanned(shape, originals), ...noteNames(copied, NAMES)]
   const swap = [
-    ...sameTrees(shape),
-    ...stillAsPlanned(shape, originals),
-    ...noteNames(copied, NAMES),
+    ...checks,
     ...unmarkTrees(shape),
     ...dropTriggers(shape),
     ...mirrors.toReversed().flatMap(({ retire = [] }) => retire),
@@ -73,7 +72,7 @@ export function cutOver(shape: Shape, mirrors: readonly Mirror[], renames: reado
   const reason = 'Cuts over: drops the triggers, and puts the new shape in the place of the old.'
   return {
     ...transaction('cut-over', reason, [...swap, ...renames], allLocks(shape, mirrors)),
-    action: { kind: 'cut-over', restoreAt: swap.length },
+    action: { kind: 'cut-over', lockAt: checks.length, restoreAt: swap.length },
   }
 }
 

@@ -36,12 +36,17 @@ function moveNotNull({ table, old, shadow }: Pair): string {
   ): string => `(select conname from pg_constraint join pg_attribute on attrelid = conrelid and attnum = conkey[1]
     where conrelid = ${literal(syntax.table(table))}::regclass and contype = 'n' and attname = ${literal(column)})`
   return `do ${dollarQuoted(`declare
-  former text := ${nameOf(old.name)};
-  own text := ${nameOf(shadow.name)};
+  is_constraint boolean := current_setting('server_version_num')::integer >= 180000;
+  former text;
+  own text;
   child regclass;
 begin
+  if is_constraint then
+    former := ${nameOf(old.name)};
+    own := ${nameOf(shadow.name)};
+  end if;
   ${alterColumn(table, old.name, 'drop not null')};
-  loop
+  while is_constraint loop
     child := (select conrelid from pg_constraint join pg_attribute on attrelid = conrelid and attnum = conkey[1]
       where conrelid in (${membersOf(table)}) and contype = 'n' and coninhcount = 0 and attname = ${literal(old.name)} limit 1);
     exit when child is null;

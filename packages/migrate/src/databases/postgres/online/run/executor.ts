@@ -14,7 +14,7 @@ import { dependentsNow } from './dependents.js'
 import { buildIndex } from './indexes.js'
 import { runInPartitions } from './partitions.js'
 import { assertCanSeeLag } from './replicas.js'
-import { OnlineSession } from './session.js'
+import { OnlineSession, type WhileLocking } from './session.js'
 
 /** Throws `MIGRATION_REFUSED` if the pace cannot be kept. */
 export async function onlineExecutor(connection: MigrationConnection, pace: Pace): Promise<StepExecutor> {
@@ -38,11 +38,11 @@ async function runStep(
   const { action, sql, locks } = step
   // Waiting for the lock of a validation holds no query up, and has to outlast autovacuum.
   const noTimeout = step.lock === 'share update exclusive' ? ['set local lock_timeout = 0'] : []
-  const commit = (statements: readonly string[], drops?: readonly string[]): Promise<number> =>
+  const commit = (statements: readonly string[], locking?: WhileLocking): Promise<number> =>
     session.commit(
       [...noTimeout, 'set local row_security = off', ...statements, run.savingStep()],
       locks,
-      drops,
+      locking,
     )
 
   if (step.partition && !(await isPartition(session, step.partition))) {
@@ -55,8 +55,10 @@ async function runStep(
     await session.outwaitVacuum(locks?.tables ?? [])
     const online = run.plan.online as StoredOnlinePlan
     const { drop, create } = dependentsNow(await readSchema(), online)
-    const tookMs = await commit(sql.toSpliced(action.restoreAt, 0, ...create), drop)
-    return session.pace.onCutOver?.(tookMs)
+    const swap = sql.toSpliced(action.restoreAt, 0, ...create)
+    const checks = swap.splice(0, action.lockAt ?? 0)
+    const tookMs = await commit(swap, { checks, drops: drop })
+    return session.pace.onCutOver?.(Math.round(tookMs - (await session.msBeforeLocks())))
   }
   const statement = sql[0] as string
   if (action?.kind === 'batches') await runBatches(session, run, statement, action)

@@ -10,6 +10,16 @@ const LONGEST_PAUSE_MS = 1000
 const FIRST_SHARE = 0.2
 const SHARE_AN_ATTEMPT = 0.05
 
+const BEFORE_LOCKS = 'keywright.ms_before_locks'
+
+/** What a transaction does while it takes its locks. */
+export interface WhileLocking {
+  /** They run under a lock that keeps schema changes out and lets the application go on. */
+  readonly checks?: readonly string[]
+  /** They run among the locks: a query locks its view before the tables, and holds it while it waits for them. */
+  readonly drops?: readonly string[]
+}
+
 /** Settings that not every platform has. */
 const WHERE_POSSIBLE: readonly string[] = [
   // The server ends a killed run's statement, and frees its lock.
@@ -78,18 +88,20 @@ export class OnlineSession {
     }
   }
 
-  /**
-   * Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did.
-   * `drops` run among the locks: a query locks its view before the tables, and holds it while it waits for them.
-   */
-  commit(statements: readonly string[], locks?: Locks, drops: readonly string[] = []): Promise<number> {
+  /** Commits the statements together, after taking `locks`. Gives the milliseconds of the attempt that did. */
+  commit(statements: readonly string[], locks?: Locks, locking: WhileLocking = {}): Promise<number> {
     return this.retry(async (attempt) => {
       const start = performance.now()
       await this.connection.execute(
-        asOne([...this.#locking(locks, drops, attempt), this.timeout(attempt), ...statements]),
+        asOne([...this.#locking(locks, locking, attempt), this.timeout(attempt), ...statements]),
       )
-      return Math.round(performance.now() - start)
+      return performance.now() - start
     }, locks?.tables)
+  }
+
+  /** How long the last commit with locks had run when it asked for the first that holds a query up. */
+  async msBeforeLocks(): Promise<number> {
+    return Number(await readValue(this.connection, `select current_setting('${BEFORE_LOCKS}')`))
   }
 
   /** Returns once autovacuum has yielded these tables. No query waits meanwhile. */
@@ -146,7 +158,7 @@ export class OnlineSession {
    * The weak lock comes first, and the strong ones share one timeout. Their order turns, as any one order can
    * deadlock with the application's.
    */
-  #locking(locks: Locks | undefined, drops: readonly string[], attempt: number): string[] {
+  #locking(locks: Locks | undefined, { checks = [], drops = [] }: WhileLocking, attempt: number): string[] {
     if (!locks) return []
     const { tables, mode } = locks
     const takers = [
@@ -159,6 +171,8 @@ export class OnlineSession {
     const left = `greatest(1, current_setting('keywright.deadline')::numeric - ${nowMs})::integer::text`
     return [
       ...weakLock(tables),
+      ...checks,
+      `select set_config('${BEFORE_LOCKS}', (${nowMs} - extract(epoch from statement_timestamp()) * 1000)::text, false)`,
       `select set_config('keywright.deadline', (${nowMs} + ${this.waitMs(attempt)})::text, true)`,
       ...order.flatMap((statement) => [`select set_config('lock_timeout', ${left}, true)`, statement]),
     ]
