@@ -16,6 +16,7 @@ if (!Number.isSafeInteger(parents) || parents < 10)
 
 const COMMAND: string = fileURLToPath(new URL('../packages/cli/bin/keywright.js', import.meta.url))
 const REPORT_MEMORY = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`
+const REKEY = 'apply rekey parents --to tsid --orm sql --yes'
 const COUNT_LINKS =
   'select count(*) as links from children c join parents p on p.id = c.parent_id and p.name = c.name where p.id > 4294967296'
 
@@ -40,10 +41,8 @@ async function time(kind: Kind, size: number, rekey: (database: Database) => Pro
 async function measure(kind: Kind): Promise<void> {
   let peakKb = 0
   async function byCommand({ url }: Database): Promise<void> {
-    const args = ['--import', REPORT_MEMORY, COMMAND, 'apply', 'rekey', 'parents', '--to', 'tsid', '--yes']
-    const { stderr } = await promisify(execFile)(process.execPath, args, {
-      env: { ...process.env, DATABASE_URL: url },
-    })
+    const args = ['--import', REPORT_MEMORY, COMMAND, ...REKEY.split(' '), '--url', url]
+    const { stderr } = await promisify(execFile)(process.execPath, args)
     peakKb = Math.max(peakKb, Number(/^peak (\d+)/m.exec(stderr)?.[1]))
   }
 
