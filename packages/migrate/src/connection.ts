@@ -10,6 +10,8 @@ export interface MigrationConnection {
   query(sql: string): Promise<readonly Readonly<Record<string, unknown>>[]>
   /** Runs a statement and discards its result. It may be a `select` or a `pragma`. */
   execute(sql: string): Promise<unknown>
+  /** Opens a further session of the same account on the same database. An online change on MySQL needs some. */
+  another?(): Promise<MigrationConnection & { close(): Promise<void> }>
 }
 
 /** Rows with every value as text, whichever types the driver chose. */

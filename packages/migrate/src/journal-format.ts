@@ -43,7 +43,13 @@ export interface StoredProgress {
   baseline?: { readonly rows: readonly number[]; readonly links: readonly LinkCount[] }
   /** Set once the result has been verified, before writers are let in again. Counts prove nothing after that. */
   verified?: boolean
-  online?: { readonly aborting?: boolean; readonly cursor?: BatchCursor; readonly backfill?: Backfill }
+  online?: {
+    readonly aborting?: boolean
+    readonly cursor?: BatchCursor
+    /** Where a table is walked along its key: the last key that is done, each column as SQL. */
+    readonly after?: readonly string[]
+    readonly backfill?: Backfill
+  }
   /** The references of an online change under their final names, as both shapes had them at one moment. */
   linksAtCutOver?: { readonly link: StoredLink; readonly before: LinkCount; readonly after: LinkCount }[]
   /** Takes the place of the record's list, as an online change may have waited for days. */
@@ -58,7 +64,7 @@ export interface StoredProgress {
  */
 export type BatchCursor = Readonly<{ file: string; page: number; pages: number; walked?: readonly string[] }>
 
-/** Of all batched steps: the pages done, the pages known of, and the time taken. */
+/** Of all batched steps: the pages or rows done, those known of, and the time taken. */
 export type Backfill = Readonly<{ done: number; total: number; spentMs: number }>
 
 /** How many values of a reference find their row, and how many do not. */
@@ -98,10 +104,21 @@ export interface StoredOnlinePlan {
   readonly formerNames: Readonly<Record<string, string>>
   /** The new columns, each kept in step with `column`. Unless it `keepsName`, it takes that column's at the cut-over. */
   readonly shadows: readonly { table: StoredName; column: string; name: string; keepsName: boolean }[]
+  /**
+   * Where whole tables are swapped: each one with its `copy`, and those whose cascades reach them. `definition` is a
+   * digest of it as it was planned, and `storage` a number that `truncate` changes.
+   */
+  readonly copies?: readonly { table: StoredName; copy?: string; definition: string; storage?: string }[]
+  /** Where the cut-over cannot commit with its note: a table that exists only from then on. */
+  readonly cutOverMark?: string
   /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
   readonly abort: readonly StoredOnlineStep[]
   /** For an ORM's history: the whole change at once, unless it was made online. */
-  readonly migration: { readonly steps: readonly StoredStep[]; readonly down: readonly StoredStep[] }
+  readonly migration: {
+    readonly steps: readonly StoredStep[]
+    readonly down: readonly StoredStep[]
+    readonly hasRun?: string
+  }
 }
 
 /** `Step` says what the fields mean. */
@@ -151,9 +168,39 @@ export interface StoredStep {
     | { readonly kind: 'verify' }
     /**
      * A transaction. Queries go on until the statement at `lockAt`. Views and the like are set aside then, and
-     * restored before the one at `restoreAt`.
+     * restored before the one at `restoreAt`. Or it is one statement that swaps tables, and needs `tables` to itself.
      */
-    | { readonly kind: 'cut-over'; readonly restoreAt: number; readonly lockAt?: number }
+    | {
+        readonly kind: 'cut-over'
+        readonly restoreAt?: number
+        readonly lockAt?: number
+        readonly tables?: readonly StoredName[]
+      }
+    /** Each part has the next so many statements. They run if `needed` holds, and need `tables` to themselves. */
+    | {
+        readonly kind: 'exclusive'
+        readonly parts: readonly { tables: readonly StoredName[]; needed: string; statements: number }[]
+      }
+    /**
+     * The statement ends in a condition on the rows `t` of `source`, and runs for one range of `key` after another.
+     * `literal` spells a column's value as SQL. `evict` takes the rows that have changed since out of the copy.
+     */
+    | {
+        readonly kind: 'ranges'
+        readonly source: string
+        readonly key: readonly { column: string; literal: string }[]
+        readonly evict?: string
+      }
+    /** `take` fills a batch from a log, and the next so many statements replay it. Then the triggers move to `stage`. */
+    | {
+        readonly kind: 'replay'
+        readonly logs: readonly { take: string; evict: string; statements: number }[]
+        readonly stage?: number
+      }
+    /** It waits until the transactions that are open have ended. */
+    | { readonly kind: 'snapshots' }
+    /** It checks that the plan's `copies` are as they were. */
+    | { readonly kind: 'unchanged' }
 }
 
 export type StoredOnlineStep = StoredStep & Required<Pick<StoredStep, 'phase' | 'action'>>

@@ -14,7 +14,7 @@ export const POSTGRES_SETTINGS = [
 
 export const MYSQL_SETTINGS = [
   '--skip-log-bin',
-  '--performance-schema=OFF',
+  // MySQL keeps performance_schema on, which an online change uses. MariaDB has it off.
   '--innodb-flush-log-at-trx-commit=0',
   '--innodb-doublewrite=0',
   '--max-connections=500',

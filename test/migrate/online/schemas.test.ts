@@ -346,7 +346,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'pglite'))('--online on %s
   }, 120_000)
 })
 
-describe.each(kinds.filter((kind) => kind !== 'postgres'))('--online on %s', (kind) => {
+describe.each(kinds.filter((kind) => kind === 'sqlite'))('--online on %s', (kind) => {
   it('is refused, with the steps that block writes', async () => {
     const { connection } = await open(kind, ...SHOP)
     await expect(

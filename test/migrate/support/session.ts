@@ -26,7 +26,15 @@ export function connectionOf(
   database: Database,
   raw: Pick<RawConnection, 'query'> = database,
 ): MigrationConnection {
-  return { dialect: database.dialect.name, query: (sql) => raw.query(sql), execute: (sql) => raw.query(sql) }
+  return {
+    dialect: database.dialect.name,
+    query: (sql) => raw.query(sql),
+    execute: (sql) => raw.query(sql),
+    async another() {
+      const further = await database.connect()
+      return { ...connectionOf(database, further), close: () => further.close() }
+    },
+  }
 }
 
 export type Session = Awaited<ReturnType<typeof open>>

@@ -20,6 +20,7 @@ export interface PaceFlags {
   readonly lockTimeout?: number
   readonly batchTime?: number
   readonly maxLag?: number
+  readonly replica?: readonly string[]
 }
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000 }
@@ -49,17 +50,23 @@ export function lockFlag(command: Command): Command {
 
 export function paceFlags(command: Command): Command {
   return lockFlag(command)
-    .option('--batch-time <time>', 'online: how long a batch should take (default: 20ms)', milliseconds)
+    .option(
+      '--batch-time <time>',
+      'online: how long a batch should take (default: 20ms; 100ms where it locks no row)',
+      milliseconds,
+    )
     .option('--max-lag <time>', 'online: pause the batches while a replica is further behind', milliseconds)
+    .option('--replica <url>', DATABASE_HELP.replica, (url, earlier: string[] = []) => [...earlier, url])
 }
 
 /** An option that was meant for a gentle run must not pass unnoticed into one that locks the tables. */
 export function assertOnlineIfPaced(flags: OnlineFlags & PaceFlags): void {
-  const { suffix, batchTime, maxLag } = flags
+  const { suffix, batchTime, maxLag, replica } = flags
   const given = {
     '--suffix': suffix,
     '--batch-time': batchTime,
     '--max-lag': maxLag,
+    '--replica': replica,
   }
   const [name] = Object.entries(given).find(([, value]) => value !== undefined) ?? []
   if (name && !flags.online)

@@ -10,6 +10,7 @@ import { type Summary, summaryJson, summaryOf } from '../changes/summary/summary
 import { typeChangesOf } from '../changes/type-changes.js'
 import { verificationLines } from '../changes/verified.js'
 import type { SchemaEdits, Workspace } from '../changes/workspace.js'
+import { withReplicas } from '../databases/connect.js'
 import { type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import type { Run } from './command.js'
 
@@ -36,36 +37,38 @@ async function apply(workspace: Workspace, { project, options, terminal }: Run<A
   const { database } = workspace
   let summary: Summary | undefined
   let schema: SchemaEdits = { edits: [], manual: [] }
-  const { outcome, plan, merged, ranAt, verification } = await applyChange(
-    database.session,
-    workspace.change,
-    {
-      ...workspace.planOptions,
-      ...runOptionsOf(options, terminal),
-      again: options.again,
-      async confirm(prepared, resumeAt): Promise<void> {
-        // A change that is half done has to go on.
-        if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
-        // The journal lives in Keywright's own tables, which the schema then has to declare.
-        schema = workspace.edit({ ...prepared.plan, includesSetup: true })
-        const resuming =
-          resumeAt === undefined
-            ? []
-            : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
-        const { page } = terminal
-        const attention = oldNameLines(
-          await filesWithOldNames(project, workspace, prepared.plan),
-          page.colors,
-        )
-        summary = await summaryOf(workspace, prepared)
-        terminal.preface([
-          ...planLines(summary, { ...page, command: 'apply', detail: detailOf(options), attention }),
-          ...resuming,
-          '',
-        ])
-        await confirm(`Apply this to ${database.description}?`, options)
-      },
-    },
+  const { outcome, plan, merged, ranAt, verification } = await withReplicas(
+    project,
+    options.replica,
+    (replicas) =>
+      applyChange(database.session, workspace.change, {
+        ...workspace.planOptions,
+        ...runOptionsOf(options, terminal),
+        replicas,
+        again: options.again,
+        async confirm(prepared, resumeAt): Promise<void> {
+          // A change that is half done has to go on.
+          if (resumeAt === undefined) workspace.orm.assertSafe?.(prepared.plan)
+          // The journal lives in Keywright's own tables, which the schema then has to declare.
+          schema = workspace.edit({ ...prepared.plan, includesSetup: true })
+          const resuming =
+            resumeAt === undefined
+              ? []
+              : [`An earlier run stopped at step ${resumeAt + 1}. This one goes on from there.`]
+          const { page } = terminal
+          const attention = oldNameLines(
+            await filesWithOldNames(project, workspace, prepared.plan),
+            page.colors,
+          )
+          summary = await summaryOf(workspace, prepared)
+          terminal.preface([
+            ...planLines(summary, { ...page, command: 'apply', detail: detailOf(options), attention }),
+            ...resuming,
+            '',
+          ])
+          await confirm(`Apply this to ${database.description}?`, options)
+        },
+      }),
   )
   const { colors } = terminal
   if (outcome === 'unchanged' && plan && !ranAt) schema = workspace.edit(plan)

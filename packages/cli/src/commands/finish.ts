@@ -1,15 +1,15 @@
 import { changeOf, finishChange, introspect, type Plan, staleViews } from '@keywright/migrate/internal'
 import type { Command } from 'commander'
-import { beforeFinish, lockFlag, type PaceFlags, runOptionsOf } from '../changes/online.js'
+import { beforeFinish, type PaceFlags, paceFlags, runOptionsOf } from '../changes/online.js'
 import { assertReadsNumbers } from '../changes/text-reads.js'
 import { verificationLines } from '../changes/verified.js'
-import { type OpenDatabase, withDatabase } from '../databases/connect.js'
+import { type OpenDatabase, withDatabase, withReplicas } from '../databases/connect.js'
 import { ORM_NAMES, readOrmName } from '../orms/detect.js'
 import { assertCanConfirm, type ConfirmOptions, confirm } from '../terminal/confirm.js'
 import { examples, start } from './command.js'
 
 export function addFinish(program: Command): void {
-  const command = lockFlag(program.command('finish'))
+  const command = paceFlags(program.command('finish'))
     .description(
       'complete the unfinished change; an online one verifies, cuts over and drops the old columns',
     )
@@ -20,17 +20,20 @@ export function addFinish(program: Command): void {
     assertCanConfirm('finish', options)
     return withDatabase(project, options, async (database) => {
       let cutOverMs: number | undefined
-      const { outcome, plan, verification } = await finishChange(database.session, {
-        ...runOptionsOf(options, terminal),
-        onCutOver(ms): void {
-          cutOverMs = ms
-        },
-        async confirm(prepared, resumeAt = 0): Promise<void> {
-          await assertReadsNumbers(project, database, prepared.plan, resumeAt, options.orm)
-          for (const line of beforeFinish(prepared.plan)) terminal.preface([line])
-          await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
-        },
-      })
+      const { outcome, plan, verification } = await withReplicas(project, options.replica, (replicas) =>
+        finishChange(database.session, {
+          replicas,
+          ...runOptionsOf(options, terminal),
+          onCutOver(ms): void {
+            cutOverMs = ms
+          },
+          async confirm(prepared, resumeAt = 0): Promise<void> {
+            await assertReadsNumbers(project, database, prepared.plan, resumeAt, options.orm)
+            for (const line of beforeFinish(prepared.plan)) terminal.preface([line])
+            await confirm(`Finish "${prepared.plan.title}" on ${database.description}?`, options)
+          },
+        }),
+      )
       const finished = outcome !== 'unchanged'
       const toRefresh = plan ? await viewsToRefresh(database, plan) : []
       terminal.result(

@@ -47,12 +47,34 @@ export async function withDatabase<T>(
   }
 }
 
+/** Runs `work` with a session on each of the replicas that `--replica` names, and closes them. */
+export async function withReplicas<T>(
+  project: Project,
+  urls: readonly string[] | undefined,
+  work: (replicas: readonly MigrationConnection[]) => Promise<T>,
+): Promise<T> {
+  const replicas: ClosableDatabase[] = []
+  try {
+    for (const url of urls ?? []) {
+      const { target, configOf } = await chooseTarget(project, { url, project: false })
+      replicas.push(await openDatabase(() => open(project, { ...target, source: '--replica' }), configOf))
+    }
+    return await work(replicas.map(({ session }) => session))
+  } finally {
+    for (const replica of replicas) await replica.close()
+  }
+}
+
 async function openDatabase(connect: () => Promise<Opened>, configOf: ConfigOf): Promise<ClosableDatabase> {
   const { link, dialect, description, begin = 'begin', poolerRefusal } = await connect()
   const sessionOf = (run: (text: string) => Promise<{ rows: readonly RawRow[] }>): MigrationConnection => ({
     dialect: dialect.name,
     query: async (text) => (await run(text)).rows,
     execute: run,
+    async another() {
+      const { session, close } = await openDatabase(connect, configOf)
+      return { ...session, close }
+    },
   })
   return {
     dialect,

@@ -27,7 +27,8 @@ export const DATABASE_HELP = {
   schemes: 'postgres://, mysql://, file: or pglite:',
   missing:
     "No database is given. Pass --url postgres://user@host/database (or mysql://, or file:./app.db), or set DATABASE_URL to such a URL in the environment or in .env, or name the ORM's configuration with --config.",
-  online: 'PostgreSQL: change the keys while the application keeps writing',
+  online: 'PostgreSQL, MySQL, MariaDB: change the keys while the application keeps writing',
+  replica: 'online, on MySQL and MariaDB: a replica for --max-lag to watch; may be repeated',
 } as const
 
 /** The schemes of services that stand between a client and its database. */

@@ -23,6 +23,8 @@ export interface StepExecutor {
   runStep(step: StoredStep, run: ActiveRun, readSchema: () => Promise<Catalog>): Promise<unknown>
   /** Takes back the steps of a locking change that is not `atomic`. Returns `false` if it is too late for that. */
   undo?(run: ActiveRun): Promise<boolean>
+  /** Runs a step of an online change's abort, where that cannot commit with its note. It must be safe to call again. */
+  runAbortStep?(step: StoredStep, run: ActiveRun): Promise<void>
   /** Throws `MIGRATION_REFUSED` if a table has gone while an online change waited. */
   assertTablesExist?(run: ActiveRun): Promise<void>
 }

@@ -1,4 +1,7 @@
+import { definitionOf } from '@keywright/core/internal'
 import type { Catalog } from '../catalog/catalog.js'
+import { label } from '../catalog/lookup.js'
+import { shortHash } from '../catalog/standard-sql.js'
 import type { DraftedChange, WantedKey } from '../changes/change.js'
 import type { TableChange } from '../changes/draft/draft.js'
 import type { Edit } from '../changes/draft/reshape.js'
@@ -20,6 +23,8 @@ export const PARTITION_ADDED: string = 'KW002'
 export interface OnlinePlanner {
   /** The database's name in messages. */
   readonly product: string
+  /** Whether the old and the new application can run side by side, with `--suffix`. */
+  readonly takesSuffix: boolean
   /** Throws `MIGRATION_REFUSED` if this server is too old. */
   checkServer(catalog: Catalog): void
   /** `undefined` if no table changes. Without a `suffix` every column keeps its name. Throws `MIGRATION_REFUSED`. */
@@ -40,6 +45,41 @@ export interface LockingSteps {
   readonly journalled: readonly Step[]
   readonly down: readonly Step[]
   readonly includesSetup: boolean
+  readonly tables: readonly TableChange[]
+  /** The whole migration, for a database whose SQL cannot wrap `journalled` in a condition. */
+  unlessMadeOnline(run: OnlineRun): OnlinePlan['migration']
+}
+
+/** What a migration asks the journal about an online change. */
+export interface OnlineRun {
+  /** A query that finds a row if the change is so far that the new application can run. */
+  readonly hasRun: string
+  /** They stop the migration while it is not, or while another change is unfinished. */
+  readonly checks: readonly Step[]
+}
+
+/**
+ * Names a change by its outcome, which is the same on every database that has the schema. Under their old names, the
+ * keys of two layouts look alike.
+ */
+export function changeId(
+  { title, keys }: DraftedChange,
+  tables: readonly TableChange[],
+  detail: 'with layouts' | 'without layouts',
+): string {
+  const columns = tables.map(({ after, roles }) => [
+    label(after),
+    after.columns
+      .filter(({ name }) => roles[name])
+      .map(({ name, type }) => [name, type])
+      .sort(),
+  ])
+  const layouts =
+    detail === 'with layouts' ? keys.map(({ strategy }) => strategy && definitionOf(strategy).source) : []
+  const json = JSON.stringify([title, columns, ...layouts], (_name, value) =>
+    typeof value === 'bigint' ? String(value) : value,
+  )
+  return shortHash(json, 16)
 }
 
 /** An online change before it is tried against the rows. */
@@ -97,10 +137,12 @@ export const DEFAULT_LOCK_TIMEOUT_MS: number = 100
 export interface Pace {
   /** How long the application may queue behind one attempt to lock. By default 100. */
   readonly lockTimeoutMs?: number | undefined
-  /** How long a batch should take. By default 20. */
+  /** How long a batch should take. By default 20, or 100 where a batch locks no row. */
   readonly batchMs?: number | undefined
   /** Batches pause while a replica is further behind than this. */
   readonly maxLagMs?: number | undefined
+  /** Sessions on the replicas, where the server itself cannot tell their lag. */
+  readonly replicas?: readonly MigrationConnection[] | undefined
   /** Told why the change is waiting, every few seconds at most. */
   onWait?(reason: string): void
   /** Told how long the cut-over took, from asking for the locks that hold queries up to the server's reply. */

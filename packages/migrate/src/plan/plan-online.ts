@@ -13,6 +13,7 @@ import {
   type OnlineOutline,
   type OnlinePlanner,
   type OnlinePlanOptions,
+  type OnlineRun,
 } from '../databases/online.js'
 import { refusal } from '../refusal.js'
 import type { Plan } from './model.js'
@@ -30,7 +31,7 @@ export async function planOnline(
   catalog: Catalog,
   request: ChangeRequest,
   options: OnlinePlanOptions,
-  withJournal: (locking: Plan) => Plan,
+  withJournal: (locking: Plan, online?: OnlineRun) => Plan,
 ): Promise<Plan> {
   const { suffix } = options
   const planner = assertOnline(catalog, request, options)
@@ -39,7 +40,13 @@ export async function planOnline(
   if (change.onlineRefusal) throw refusal(change.onlineRefusal)
   // With a suffix the outcome is not the locking change's, so the journal must not call it that.
   const journalled = suffix === undefined ? withJournal(locking).steps : locking.steps
-  const outline = await planner.outline(connection, change, { ...locking, journalled }, suffix)
+  const unlessMadeOnline = (run: OnlineRun): Plan => withJournal(locking, run)
+  const outline = await planner.outline(
+    connection,
+    change,
+    { ...locking, journalled, unlessMadeOnline },
+    suffix,
+  )
   // A column may be replaced online that the locking change leaves alone.
   checkObstacles(change.draft, outline?.edits ?? [])
   const settled = await withSuspects(connection, change, locking, options)
@@ -50,7 +57,7 @@ export async function planOnline(
   if (!outline) return { ...settled, steps: [] }
   await refuseOffenders(connection, { ...settled, steps: [...settled.steps, ...outline.guards] })
   const deploysLast = suffix === undefined && change.keys.some(needsOwnColumn)
-  const deployAt = deploysLast ? stepAfterCutOver(outline) : undefined
+  const deployAt = outline.online.deployAt ?? (deploysLast ? stepAfterCutOver(outline) : undefined)
   const notes = inWords(change.draft.notes.filter((note) => !appliesImmediately(note)))
   return {
     ...settled,
@@ -58,7 +65,7 @@ export async function planOnline(
     down: [],
     includesSetup: true,
     tables: outline.tables,
-    notes: [deploymentOf(change, deploysLast), ...notes, ...outline.notes],
+    notes: [deploymentOf(change, deployAt !== undefined, planner), ...notes, ...outline.notes],
     warnings: [...settled.warnings, ...outline.warnings],
     online: { ...outline.online, deployAt },
   }
@@ -68,9 +75,10 @@ function stepAfterCutOver({ steps }: OnlineOutline): number {
   return steps.findIndex(({ action }) => action.kind === 'cut-over') + 1
 }
 
-function deploymentOf(change: DraftedChange, deploysLast: boolean): string {
+function deploymentOf(change: DraftedChange, deploysLast: boolean, { takesSuffix }: OnlinePlanner): string {
+  const sideBySide = takesSuffix ? ' With --suffix the two can run side by side.' : ''
   if (deploysLast)
-    return 'The old application runs until "keywright finish". Migrate and start the new one after that. With --suffix the two can run side by side.'
+    return `The old application runs until "keywright finish". Migrate and start the new one after that.${sideBySide}`
   return hasEffect(change, 'retyped')
     ? 'The application can run throughout. If its schema would read the wider keys as text, deploy the edited one before "keywright finish".'
     : 'Deploy the new application once apply has returned, and stop the old one before "keywright finish".'
@@ -121,6 +129,10 @@ export function assertOnline(
   const planner = databases[catalog.dialect].online
   if (!planner) throw noOnlineSteps(catalog, planChange(catalog, request, options))
   planner.checkServer(catalog)
+  if (options.suffix !== undefined && !planner.takesSuffix)
+    throw refusal(
+      `${catalog.product} cannot run the old and the new application side by side. Leave --suffix out.`,
+    )
   return planner
 }
 
@@ -132,6 +144,6 @@ function noOnlineSteps({ product }: Catalog, { steps }: Plan): KeywrightError {
   const which =
     blocking.length > 0 ? `these steps block writes:${blocking.join('')}` : 'there is nothing to do.'
   return refusal(
-    `--online needs ${able.join(' or ')}, and nothing was changed. On ${product}, ${which}\nRun it without --online, in a maintenance window.`,
+    `--online needs ${able.join(', ')}, and nothing was changed. On ${product}, ${which}\nRun it without --online, in a maintenance window.`,
   )
 }

@@ -22,14 +22,20 @@ export async function countBothShapes({
   const catalog = await introspect(journal.connection)
   const shadows = plan.online?.shadows ?? []
   const lasting = shadows.filter(({ keepsName }) => keepsName)
+  const copyOf = (table: TableName): TableName => {
+    const name = plan.online?.copies?.find((each) => sameTable(each.table, table))?.copy
+    return name === undefined ? table : { name }
+  }
   const counts: StoredProgress['linksAtCutOver'] = []
   for (const { before: old, after: planned } of plan.links) {
-    const shadowed = through(shadows, planned)
+    const shadowed = { ...through(shadows, planned), table: copyOf(old.table), target: copyOf(old.target) }
     const stays =
-      sameList(shadowed.columns, old.columns) && sameList(shadowed.targetColumns, old.targetColumns)
+      sameTable(shadowed.table, old.table) &&
+      sameList(shadowed.columns, old.columns) &&
+      sameList(shadowed.targetColumns, old.targetColumns)
     if (stays || !isCountable(catalog, old) || !isCountable(catalog, shadowed)) continue
     const [before, after] = (await countTogether(journal, [old, shadowed])) as [LinkCount, LinkCount]
-    const { ok, message } = linkCheck(shadowed, before, after, (was, is) => was === is)
+    const { ok, message } = linkCheck(through(shadows, planned), before, after, (was, is) => was === is)
     if (!ok) {
       throw new KeywrightError(
         'MIGRATION_FAILED',

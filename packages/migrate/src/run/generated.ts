@@ -9,7 +9,7 @@ import type { Step } from '../changes/draft/step.js'
 import type { ChangeRequest } from '../changes/index.js'
 import type { JournalledMigration, Journalling } from '../databases/generated.js'
 import { databases } from '../databases/index.js'
-import { DEFAULT_LOCK_TIMEOUT_MS } from '../databases/online.js'
+import { DEFAULT_LOCK_TIMEOUT_MS, type OnlineRun } from '../databases/online.js'
 import { JOURNAL_FORMAT, type StoredRecord } from '../journal-format.js'
 import { countQuery } from '../plan/links.js'
 import type { Plan } from '../plan/model.js'
@@ -21,31 +21,34 @@ const JOURNAL: string = journalTable.name
 
 /**
  * The plan as a migration that keeps the journal, and changes nothing where the change has run. `earlier` has the
- * texts of the project's migrations so far. Its steps are for rendering only.
+ * texts of the project's migrations so far. With `online`, the change may have been made that way too. Its steps
+ * are for rendering only.
  */
 export function asMigration(
   planned: Plan,
   request: ChangeRequest,
   catalog: Catalog,
   earlier: readonly string[],
+  online?: OnlineRun,
 ): Plan {
   // The migration of an online change looks the journal up by itself.
   if (planned.online || planned.tables.length === 0 || planned.steps.length === 0) return planned
   const { syntax } = catalog
   const journalling = databases[catalog.dialect].generated
   const stopsWriters = planned.steps.some(({ frozen }) => frozen)
-  const plan = journalling.resumes && stopsWriters ? withSetup(planned, catalog) : planned
+  const plan = journalling.resumes && (stopsWriters || online) ? withSetup(planned, catalog) : planned
 
   const lastOfSetup = formatGuard(syntax).reason
   const offset = plan.includesSetup ? plan.steps.findIndex(({ reason }) => reason === lastOfSetup) + 1 : 0
   const record = recordOf(plan, request, catalog, journalling)
   const {
     id,
-    hasRun,
+    hasRun: ranUnderLocks,
     hasPartlyRun,
     asksTables,
     forget: forgetKeys,
   } = runQueries(plan, record, catalog, earlier)
+  const hasRun = online ? `${ranUnderLocks}\nunion all ${online.hasRun}` : ranUnderLocks
   const migration: JournalledMigration = {
     catalog,
     tables: plan.tables,
@@ -61,7 +64,7 @@ export function asMigration(
         `select 1 from (select 1) as one where ${condition}`,
       ),
     journalChecks: [
-      noneUnfinished(catalog),
+      ...(online?.checks ?? [noneUnfinished(catalog)]),
       ...(hasPartlyRun === undefined ? [] : [notPartlyRun(catalog, hasPartlyRun)]),
     ],
     counts: {

@@ -2,7 +2,7 @@
 // the progress so far.
 import { failureOf, journalTable, setupStatements, type TextRow } from '@keywright/sql/internal'
 import type { Catalog } from '../catalog/catalog.js'
-import { label } from '../catalog/lookup.js'
+import { label, tableAt } from '../catalog/lookup.js'
 import type { Syntax } from '../catalog/syntax.js'
 import { closeOwnTables } from '../changes/draft/own-tables.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
@@ -19,7 +19,7 @@ import {
 } from '../journal-format.js'
 import { refusal } from '../refusal.js'
 import type { ChangeStatus } from './model.js'
-import { onlineStatus } from './phases.js'
+import { isCutOver, onlineStatus } from './phases.js'
 import { checkFormat, hasOwnTable } from './read-catalog.js'
 import { readRecord } from './read-record.js'
 
@@ -118,7 +118,16 @@ export class Journal {
         `This role may not read the journal: ${cause.message}. Connect as the role that migrates, for instance with --url.`,
       )
     })
-    return rows.map((row) => new JournalEntry(this, row))
+    return rows.map((row) => this.#withUnnotedCutOver(new JournalEntry(this, row)))
+  }
+
+  /** A run may have died between a cut-over that commits by itself and its note. */
+  #withUnnotedCutOver(entry: JournalEntry): JournalEntry {
+    const { plan, progress, state } = entry
+    const name = plan.online?.cutOverMark
+    if (state === 'unfinished' && name !== undefined && tableAt(this.#catalog, { name }))
+      progress.step = Math.max(progress.step, plan.steps.findIndex(isCutOver) + 1)
+    return entry
   }
 }
 

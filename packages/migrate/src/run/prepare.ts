@@ -2,6 +2,7 @@ import type { Catalog } from '../catalog/catalog.js'
 import { type ChangeRequest, draftChange } from '../changes/index.js'
 import type { PlanOptions } from '../changes/request.js'
 import { type MigrationConnection, readRows, readValue } from '../connection.js'
+import type { OnlineRun } from '../databases/online.js'
 import type { Plan } from '../plan/model.js'
 import { lockingPlan } from '../plan/plan-change.js'
 import { assertOnline, planOnline } from '../plan/plan-online.js'
@@ -44,7 +45,8 @@ export function plannerFor(
 ): () => Promise<PreparedChange> {
   if (!options.online) return () => prepareLocking(connection, catalog, change, options)
   assertOnline(catalog, change, options)
-  const withJournal = (locking: Plan): Plan => asMigration(locking, change, catalog, [])
+  const withJournal = (locking: Plan, online?: OnlineRun): Plan =>
+    asMigration(locking, change, catalog, [], online)
   return async () => ({ plan: await planOnline(connection, catalog, change, options, withJournal) })
 }
 

@@ -101,9 +101,16 @@ async function runAbortSteps(runner: Runner, { abort }: StoredOnlinePlan): Promi
     onProgress?.({ step, index, total: abort.length })
     const isLast = index === abort.length - 1
     const note = entry.saving({ online: { aborting: true } }, isLast ? 'aborted' : undefined)
-    const statements = [...step.sql, ...(index === 0 ? undo : []), note]
-    await executor.execute(statements, step.locks).catch((cause: unknown) => {
+    try {
+      if (!executor.runAbortStep) {
+        await executor.execute([...step.sql, ...(index === 0 ? undo : []), note], step.locks)
+        continue
+      }
+      await executor.runAbortStep(step, entry)
+      progress.online = { aborting: true }
+      await (isLast ? entry.end('aborted') : executor.execute([note]))
+    } catch (cause) {
       throw abortFailure(step, cause)
-    })
+    }
   }
 }

@@ -26,10 +26,12 @@ export function storedPlan(plan: Plan): StoredPlan {
     tables: plan.tables.map(storedTableChange),
     online: online && {
       ...pick(online, 'id', 'finishAt', 'deployAt', 'searchPath', 'formerNames', 'shadows', 'abort'),
+      ...pick(online, 'copies', 'cutOverMark'),
       unrenamed: online.unrenamed.map(storedTableChange),
       migration: {
         steps: online.migration.steps.map(storedStep),
         down: online.migration.down.map(storedStep),
+        hasRun: online.migration.hasRun,
       },
     },
   }

@@ -93,9 +93,9 @@ function titleOf({ purpose, steps }: StepGroup, { plan, impact }: Summary): stri
     expand: `Add new ${isCopied ? 'copies of the tables' : 'columns beside the old ones'}, and triggers that keep them up to date`,
     backfill: 'Fill them in small batches',
     validate: isCopied
-      ? 'Compare the copies with the tables'
+      ? 'Copy the rows that have changed meanwhile'
       : 'Build their indexes and constraints, and check every row',
-    'cut-over': `Check again, and swap the new ${isCopied ? 'tables' : 'columns'} in under one short lock`,
+    'cut-over': `${isCopied ? 'Compare every row' : 'Check again'}, and swap the new ${isCopied ? 'tables' : 'columns'} in under one short lock`,
     cleanup: `Drop the old ${isCopied ? 'tables' : 'columns'}, and tidy up`,
   }
   return titles[purpose]

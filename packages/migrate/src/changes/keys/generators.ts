@@ -7,7 +7,7 @@ import type { Strategy } from '@keywright/core'
 import { counterName } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { label, placesIn, sameTable } from '../../catalog/lookup.js'
-import type { Column, Place, Sequence } from '../../catalog/model.js'
+import type { Column, Place, Sequence, Table } from '../../catalog/model.js'
 import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
 import { familyOf, integerRange, isWide } from '../../catalog/types.js'
@@ -65,9 +65,14 @@ export function widenSequence(draft: Draft, key: Place): boolean {
   return true
 }
 
-/** The step that keeps in a counter how far an integer key's generator has got. It runs before that is dropped. */
-export function keepHighMark(syntax: Syntax, key: Place, strategy: Strategy): Step | undefined {
-  const issued = familyOf(key.column) === 'integer' && syntax.highestIssued(key.table, key.column)
+/** The step that keeps in a counter how far an integer key's generator has got. It runs before that is dropped, with `table`. */
+export function keepHighMark(
+  syntax: Syntax,
+  key: Place,
+  strategy: Strategy,
+  table: Table = key.table,
+): Step | undefined {
+  const issued = familyOf(key.column) === 'integer' && syntax.highestIssued(table, key.column)
   if (!issued) return undefined
   return raiseCounter(syntax, counterOf(strategy, key) ?? counterName(key.table, key.column.name), issued)
 }

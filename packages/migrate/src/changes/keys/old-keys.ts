@@ -62,7 +62,7 @@ export class OldKeys {
     )
     const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
     up.write(`Keeps the old keys of ${label(table)} in the key map ${this.name}.`, [
-      ...this.#respell(),
+      ...this.respell(),
       `delete from ${MAPS} where map = ${this.#map} and external_id = internal_key`,
       ...this.#redirect(lookup, '+'),
       `insert into ${MAPS} (map, external_id, internal_key, origin)
@@ -141,7 +141,7 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
   }
 
   /** An earlier re-key may have been planned on a server that spells the table otherwise. The two share one map. */
-  #respell(): string[] {
+  respell(): string[] {
     if (!this.#draft.syntax.dialect.tableCase) return []
     return [
       `update ${MAPS} set map = ${this.#map} where ${this.#isAnySpelling('map')} and map <> ${this.#map}`,

@@ -9,7 +9,7 @@ import { elementOf, familyOf, isArray } from '../../catalog/types.js'
 /** Spells a column of the row in hand. */
 type SpellColumn = (column: string) => string
 
-export function rowAs(syntax: Syntax, alias: string): SpellColumn {
+export function rowAs(syntax: Pick<Syntax, 'quote'>, alias: string): SpellColumn {
   return (column) => `${alias}.${syntax.quote(column)}`
 }
 

@@ -4,7 +4,7 @@
 import { REKEY_PREFIX } from '@keywright/sql/internal'
 import type { Catalog } from '../../catalog/catalog.js'
 import { label, placesIn } from '../../catalog/lookup.js'
-import type { Column, Place } from '../../catalog/model.js'
+import type { Column, Place, Table } from '../../catalog/model.js'
 import { throughoutTree } from '../../catalog/partitions.js'
 import { type Follower, placesOf } from '../../catalog/references.js'
 import { familyOf, integerRange, sameType, textLength } from '../../catalog/types.js'
@@ -99,9 +99,9 @@ export class UserMaps {
 
   /**
    * Selects, as `rowless_key`, the mapped keys that no row has. An import may be about to insert the row, so
-   * they get new keys as rows do. `column` is the key's column as it is when this runs.
+   * they get new keys as rows do. `column` and `rows` are the key's column and its table as they are when this runs.
    */
-  rowless(column: Column = this.key.column): string {
+  rowless(column: Column = this.key.column, rows: Table = this.key.table): string {
     const { syntax } = this.catalog
     const { table } = this.key
     const key = this.keyOf('k', column)
@@ -109,7 +109,7 @@ export class UserMaps {
     const conditions = [
       this.follows('k'),
       this.#fits(key, column),
-      `not ${this.hasRow('k', { table, column })}`,
+      `not ${this.hasRow('k', { table: rows, column })}`,
       `not ${isStale}`,
       ...this.belongsElsewhere('k', column).map((condition) => `not ${condition}`),
     ]
@@ -175,6 +175,19 @@ where ${isUserMap(syntax, 'map')} and ${this.#isNotLeft('map')} and ${syntax.isU
 where ${where} and exists (select 1 ${pair})`,
       `update ${MAPS} set origin = -origin where ${isUserMap(syntax, 'map')} and origin < 0`,
     ]
+  }
+
+  /** `rewrite` for an online change, whose table has its new keys by then, in the column `keyName`. */
+  rewriteAfterCutOver(lookup: KeyPairs, keyName: string, decisive?: readonly string[]): string[] {
+    const { quote, table } = this.catalog.syntax
+    const [from, to] = [lookup.keys[0] as Column, lookup.fields[0] as Column]
+    const hasRow = `exists (select 1 from ${lookup.name} as w join ${table(this.key.table)} as keyed
+  on keyed.${quote(keyName)} = w.${to.name} where w.${from.name} = ${this.keyOf(MAPS)})`
+    const where = [
+      this.follows(MAPS, decisive),
+      ...this.belongsElsewhere(MAPS).map((elsewhere) => `(${hasRow} or not ${elsewhere})`),
+    ]
+    return this.rewrite(lookup, where.join(' and '))
   }
 
   #step(rewrite: readonly string[]): Step {

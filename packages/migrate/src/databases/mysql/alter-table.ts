@@ -74,7 +74,7 @@ export function leavingColumns({ before, after, values }: Edit): Column[] {
   return before.columns.filter(({ name }) => values.has(name) || !columnOf(after, name))
 }
 
-function indexClause(index: Index): string {
+export function indexClause(index: Index): string {
   return `${index.unique ? 'unique ' : ''}index ${quote(index.name as string)} (${columnList(standard, index.columns)})`
 }
 

@@ -9,6 +9,8 @@ import { generated } from './generated.js'
 import { introspect } from './introspect.js'
 import { locking } from './locking.js'
 import { obstacles } from './obstacles.js'
+import { online } from './online/planner.js'
+import { copyingExecutor } from './online/run/executor.js'
 import { lock } from './run-lock.js'
 import { samplingFor } from './sampling.js'
 import { syntaxFor } from './syntax.js'
@@ -23,8 +25,9 @@ export const mysql: Database = {
   obstacles,
   locking,
   costing,
+  online,
   generated,
   bulk,
-  executors: { locking: lockingExecutor },
+  executors: { locking: lockingExecutor, online: copyingExecutor },
   lock,
 }

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type MigrationConnection, readRows } from '../../connection.js'
 import type { Pace } from '../online.js'
+import { WaitReports } from '../pacing.js'
 
 /** A generated migration that has found its tables free cannot try again, so it makes one long attempt at each lock. */
 export const LIMIT_LOCK_WAITS: readonly string[] = [
@@ -16,7 +17,6 @@ export const RESTORE_LOCK_WAITS: readonly string[] = [
 ]
 
 const DEFAULT_TIMEOUT_MS = 1000
-const REPORT_EVERY_MS = 5000
 
 /** A lock timeout and a deadlock. */
 const CONTENTION = [1205, 1213]
@@ -43,7 +43,7 @@ interface LockAttempts {
 
 export function lockAttempts(connection: MigrationConnection, pace: Pace): LockAttempts {
   const seconds = secondsOf(pace.lockTimeoutMs ?? DEFAULT_TIMEOUT_MS)
-  let reportedAt = Number.NEGATIVE_INFINITY
+  const reports = new WaitReports(pace)
   return {
     async briefly(work) {
       await connection.execute(
@@ -57,10 +57,7 @@ export function lockAttempts(connection: MigrationConnection, pace: Pace): LockA
       }
     },
     async giveWay() {
-      if (pace.onWait && performance.now() - reportedAt >= REPORT_EVERY_MS) {
-        reportedAt = performance.now()
-        pace.onWait(`Waiting for a lock. ${await describeBlocker(connection)}`)
-      }
+      await reports.tell(async () => `Waiting for a lock. ${await describeBlocker(connection)}`)
       await sleep(seconds * 1000 * (0.5 + Math.random()))
     },
   }
@@ -97,11 +94,11 @@ export function retryingLocks(connection: MigrationConnection, pace: Pace): Migr
   return { dialect: connection.dialect, query: (sql) => connection.query(sql), execute }
 }
 
-function isContention(error: unknown): boolean {
+export function isContention(error: unknown): boolean {
   return CONTENTION.includes(Number((error as { errno?: unknown } | undefined)?.errno))
 }
 
-async function describeBlocker(connection: MigrationConnection): Promise<string> {
+export async function describeBlocker(connection: MigrationConnection): Promise<string> {
   const rows = await readRows(connection, OLDEST_TRANSACTION).catch(() => undefined)
   if (!rows) return 'With the PROCESS privilege Keywright could say who holds it.'
   const [row] = rows

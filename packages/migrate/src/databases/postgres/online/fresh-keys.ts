@@ -1,11 +1,12 @@
 import { counterTable } from '@keywright/sql/internal'
 import { label } from '../../../catalog/lookup.js'
 import type { Column } from '../../../catalog/model.js'
-import { declaredRange, familyOf } from '../../../catalog/types.js'
+import { familyOf } from '../../../catalog/types.js'
 import { counterOf, highestCounted, highestOf, raiseCounter } from '../../../changes/keys/counters.js'
 import { formatOf } from '../../../changes/keys/formats.js'
-import { freshText, OldKeys } from '../../../changes/keys/old-keys.js'
+import { freshText } from '../../../changes/keys/old-keys.js'
 import { type OnlineStep, WORK } from '../../online.js'
+import { oldIntegers, spareKeys } from '../../online-keys.js'
 import { syntax } from '../syntax.js'
 import type { Facts } from './facts.js'
 import type { Shape, WorkMap } from './shape.js'
@@ -57,34 +58,6 @@ export function newKeyMaker(shape: Shape, map: WorkMap): KeyMaker {
   }
 }
 
-/** How many further keys the old application may make before the cut-over. */
-function spareKeys({ column }: WorkMap): number {
-  return declaredRange(column)[1] > 2n ** 32n ? 1_000_000_000 : 100_000_000
-}
-
-/** The integers that a counter's keys must lie above, so that none is another row's old key. */
-function oldIntegers({ draft }: Shape, map: WorkMap): string[] {
-  const { root } = map
-  if (root.effect !== 'remapped') return []
-  const earlier = new OldKeys(draft, root).highestInteger()
-  const stored = asInteger(syntax.quote(root.column.name), root.column)
-  if (stored === undefined) return [earlier]
-  const highest = `(select max(${stored}) from ${syntax.table(root.table)})`
-  // The old keys go on rising until the cut-over.
-  if (familyOf(root.column) !== 'integer') return [earlier, `${highest} + ${spareKeys(map)}`]
-  return [
-    earlier,
-    `${highestOf(syntax, [highest, syntax.highestIssued(root.table, root.column)])} + ${spareKeys(map)}`,
-  ]
-}
-
-/** The integer that a key would be taken for in an integer column. Absent for a type that never is. */
-export function asInteger(key: string, column: Column): string | undefined {
-  if (familyOf(column) === 'integer') return key
-  if (familyOf(column) !== 'text') return undefined
-  return `(case when ${syntax.isDigits(`${key} collate "C"`, 18)} then ${syntax.int64(key)} end)`
-}
-
 /** The old application may be drawing from the counter, so the keys start well above it too. */
 function startKeys(
   shape: Shape,
@@ -92,7 +65,10 @@ function startKeys(
   counter: string,
   { name, create }: TriggerSequence,
 ): OnlineStep {
-  const above = [...oldIntegers(shape, map), `${highestCounted(syntax, counter)} + ${spareKeys(map)}`]
+  const above = [
+    ...oldIntegers(shape.draft, map.root, map.column),
+    `${highestCounted(syntax, counter)} + ${spareKeys(map.column)}`,
+  ]
   const sql = [...create, `select setval('${name}', ${highestOf(syntax, above)} + 1, false)`]
   return transaction(
     'expand',
@@ -114,9 +90,9 @@ function reserveKeys(
   const row = `name = ${syntax.literal(counter)}`
   const end = `(select next_value from ${counterTable.name} where ${row})`
   const sql = [
-    `select set_config('keywright.size', (count(*) + ${spareKeys(map)})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
+    `select set_config('keywright.size', (count(*) + ${spareKeys(map.column)})::text, true) from ${syntax.table(lookup?.source ?? root.table)}`,
     ...create,
-    ...raiseCounter(syntax, counter, highestOf(syntax, oldIntegers(shape, map))).sql,
+    ...raiseCounter(syntax, counter, highestOf(syntax, oldIntegers(shape.draft, map.root, map.column))).sql,
     `update ${counterTable.name} set next_value = next_value + ${size} where ${row}`,
     `select setval('${sequence}', ${end} - ${size}, false)`,
     `do $$ begin execute format('alter sequence ${sequence} maxvalue %s', (select last_value from ${sequence}) + ${size} - 1); end $$`,

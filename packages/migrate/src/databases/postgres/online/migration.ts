@@ -1,11 +1,8 @@
-import { createHash } from 'node:crypto'
-import { definitionOf } from '@keywright/core/internal'
 import { journalTable } from '@keywright/sql/internal'
-import { label } from '../../../catalog/lookup.js'
 import { forgetRun, setupSteps } from '../../../changes/draft/own-tables.js'
 import type { Step } from '../../../changes/draft/step.js'
 import { counterOf, highestStored, raiseCounter } from '../../../changes/keys/counters.js'
-import type { LockingSteps, OnlinePlan } from '../../online.js'
+import { changeId, type LockingSteps, type OnlinePlan } from '../../online.js'
 import { executed } from '../generated.js'
 import { lockStep } from '../locks.js'
 import { dollarQuoted, syntax } from '../syntax.js'
@@ -13,27 +10,8 @@ import type { Renames } from './renames.js'
 import type { Shape } from './shape.js'
 import { sharedMapsOf } from './user-maps.js'
 
-/** Names a change by its outcome, which is the same on every database that has the schema. */
 export function idOf(shape: Shape, { tables }: Renames): string {
-  const keys = tables.map(({ after, roles }) => [
-    label(after),
-    after.columns
-      .filter(({ name }) => roles[name])
-      .map(({ name, type }) => [name, type])
-      .sort(),
-  ])
-  // Under their old names, the keys of two layouts look alike.
-  const layouts = shape.sideBySide
-    ? []
-    : shape.keys.map(({ strategy }) => strategy && definitionOf(strategy).source)
-  return createHash('sha256')
-    .update(
-      JSON.stringify([shape.title, keys, ...layouts], (_name, value) =>
-        typeof value === 'bigint' ? String(value) : value,
-      ),
-    )
-    .digest('hex')
-    .slice(0, 16)
+  return changeId(shape, tables, shape.sideBySide ? 'without layouts' : 'with layouts')
 }
 
 /**

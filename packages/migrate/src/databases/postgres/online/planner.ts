@@ -32,6 +32,7 @@ import { recheckKeyMaps, sharedMapsOf } from './user-maps.js'
 
 export const online: OnlinePlanner = {
   product: 'PostgreSQL',
+  takesSuffix: true,
   checkServer({ version }) {
     if (version[0] < 14)
       throw refusal('--online needs at least PostgreSQL 14, which can read a table in ranges of pages.')

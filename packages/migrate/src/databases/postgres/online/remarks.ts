@@ -1,6 +1,7 @@
 import { label } from '../../../catalog/lookup.js'
 import { placeLabel } from '../../../catalog/references.js'
 import { keyChanges } from '../../../changes/draft/reshape.js'
+import { unguardedReferences } from '../../online-keys.js'
 import { reactionsOf } from './facts.js'
 import { countsDown } from './fresh-keys.js'
 import type { Mirror } from './mirror.js'
@@ -36,8 +37,7 @@ export function* warningsOn(shape: Shape, mirrors: readonly Mirror[]): Iterable<
   if (swapped.length > 0)
     yield `The cut-over replaces ${swapped.join(', ')}, and makes each the last column of its table. Named prepared statements that return one fail until they are prepared again, if its type changes, and an insert must list its columns.`
   const open = unconstrainedReferences(shape).map(({ table, old }) => label(table, old.name))
-  if (open.length > 0)
-    yield `No foreign key guards ${open.join(', ')}. An old key is refused there while "keywright finish" runs. One that is stored later refers to no row, so stop the old application before "finish" returns. "keywright verify" finds such values.`
+  if (open.length > 0) yield unguardedReferences(open)
   if (mirrors.some(({ replaces }) => replaces?.unique))
     yield 'Until the cut-over each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.'
   if (!shape.edits.some(keyChanges)) return

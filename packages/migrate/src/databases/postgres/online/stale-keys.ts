@@ -11,8 +11,8 @@ import { inline } from '../../../changes/draft/own-tables.js'
 import { counterOf, highestOf, raiseCounter } from '../../../changes/keys/counters.js'
 import { meets, rowAs, valuesIn } from '../../../changes/references/held-keys.js'
 import type { OnlineStep } from '../../online.js'
+import { asInteger } from '../../online-keys.js'
 import { syntax } from '../syntax.js'
-import { asInteger } from './fresh-keys.js'
 import { type Pair, replacingMaps, type Shape, type WorkMap } from './shape.js'
 import { locking, transaction } from './step.js'
 import { LAST, trigger } from './triggers.js'
@@ -28,7 +28,7 @@ function clashMessage({ root }: WorkMap): string {
 
 /** The new key that the old key `o.key_1` would be taken for. Absent where the two cannot meet, as for UUIDs. */
 function takenAsNew({ root, column }: WorkMap): string | undefined {
-  if (familyOf(column) === 'integer') return asInteger('o.key_1', root.column)
+  if (familyOf(column) === 'integer') return asInteger(syntax, 'o.key_1', root.column)
   return familyOf(column) === 'text'
     ? syntax.parseKey('o.key_1::text', { ...column, type: 'text' })
     : undefined

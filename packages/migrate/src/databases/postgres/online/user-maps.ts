@@ -107,13 +107,7 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${thi
       keys: keyColumns([root.column]),
       fields: [workColumn(NEW_KEY, column)],
     }
-    const hasRow = `exists (select from ${lookup.name} as w join ${syntax.table(root.table)} as keyed
-  on keyed.${quote(this.#keyName)} = w.${NEW_KEY} where w.key_1 = ${this.maps.keyOf(MAPS)})`
-    const where = [
-      this.maps.follows(MAPS, this.newRecords),
-      ...this.maps.belongsElsewhere(MAPS).map((elsewhere) => `(${hasRow} or not ${elsewhere})`),
-    ]
-    const rewrite = this.maps.rewrite(lookup, where.join(' and '))
+    const rewrite = this.maps.rewriteAfterCutOver(lookup, this.#keyName, this.newRecords)
     const reason = `Gives your key maps the new keys of ${label(root.table)}.`
     return transaction('cleanup', reason, [...rewrite, ...this.#end(), ...this.renames('up')], STOPS_WRITERS)
   }

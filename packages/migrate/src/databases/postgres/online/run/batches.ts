@@ -2,6 +2,7 @@ import { readRows, readValue } from '../../../../connection.js'
 import type { StoredStep } from '../../../../journal-format.js'
 import type { ActiveRun } from '../../../executor.js'
 import { BACKFILLING, estimateBackfill } from '../../../online.js'
+import { nextBatchSize } from '../../../pacing.js'
 import { codeOf } from '../../locks.js'
 import { syntax } from '../../syntax.js'
 import { awaitReplicas } from './replicas.js'
@@ -107,7 +108,7 @@ async function walk(
       continue
     }
     const tookMs = performance.now() - sentAt
-    size = Math.max(1, Math.min(MOST_PAGES, 2 * size, Math.round((size * session.batchMs) / tookMs)))
+    size = nextBatchSize(size, tookMs, session.batchMs, MOST_PAGES)
     failures = 0
     startedAt = sentAt
     run.progress.online = online

@@ -55,7 +55,7 @@ async function runStep(
     await session.outwaitVacuum(locks?.tables ?? [])
     const online = run.plan.online as StoredOnlinePlan
     const { drop, create } = dependentsNow(await readSchema(), online)
-    const swap = sql.toSpliced(action.restoreAt, 0, ...create)
+    const swap = sql.toSpliced(action.restoreAt ?? 0, 0, ...create)
     const checks = swap.splice(0, action.lockAt ?? 0)
     const tookMs = await commit(swap, { checks, drops: drop })
     return session.pace.onCutOver?.(Math.round(tookMs - (await session.msBeforeLocks())))

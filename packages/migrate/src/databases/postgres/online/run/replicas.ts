@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { readValue } from '../../../../connection.js'
 import { refusal } from '../../../../refusal.js'
+import { awaitLag } from '../../../pacing.js'
 import type { OnlineSession } from './session.js'
-
-const POLL_MS = 250
 
 /**
  * Of those that have something left to replay. A replica that has caught up shows its last lag for some seconds
@@ -14,6 +12,8 @@ const LAG_MS = `select coalesce(max(extract(epoch from replay_lag)), 0) * 1000
 
 /** Throws `MIGRATION_REFUSED` if a limit is set, and PostgreSQL would show this role no lag at all. */
 export async function assertCanSeeLag({ connection, pace }: OnlineSession): Promise<void> {
+  if (pace.replicas?.length)
+    throw refusal('PostgreSQL itself tells how far behind its replicas are. Leave --replica out.')
   if (pace.maxLagMs === undefined) return
   if ((await readValue(connection, "select pg_has_role('pg_read_all_stats', 'usage')::text")) === 'true')
     return
@@ -23,12 +23,6 @@ export async function assertCanSeeLag({ connection, pace }: OnlineSession): Prom
 }
 
 /** Returns once no connected replica is further behind than the limit. */
-export async function awaitReplicas(session: OnlineSession): Promise<void> {
-  const { maxLagMs } = session.pace
-  while (maxLagMs !== undefined) {
-    const lagMs = Number(await readValue(session.connection, LAG_MS))
-    if (lagMs <= maxLagMs) return
-    session.report(`Waiting for a replica that is ${(lagMs / 1000).toFixed(1)} s behind.`)
-    await sleep(POLL_MS)
-  }
+export function awaitReplicas({ connection, pace, reports }: OnlineSession): Promise<void> {
+  return awaitLag(pace, reports, async () => Number(await readValue(connection, LAG_MS)))
 }

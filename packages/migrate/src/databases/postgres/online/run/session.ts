@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type MigrationConnection, readRows, readValue } from '../../../../connection.js'
 import { DEFAULT_LOCK_TIMEOUT_MS, type Locks, type Pace } from '../../../online.js'
+import { pauseAfter, WaitReports } from '../../../pacing.js'
 import { blockerQuery, CONTENTION, codeOf } from '../../locks.js'
 import { dollarQuoted, syntax } from '../../syntax.js'
 
 const { literal } = syntax
-const REPORT_EVERY_MS = 5000
-const LONGEST_PAUSE_MS = 1000
 const FIRST_SHARE = 0.2
 const SHARE_AN_ATTEMPT = 0.05
 
@@ -49,11 +48,12 @@ export class OnlineSession {
   readonly lockTimeoutMs: number
   readonly batchMs: number
   readonly pace: Pace
-  #reportedAt = Number.NEGATIVE_INFINITY
+  readonly reports: WaitReports
 
   constructor(connection: MigrationConnection, pace: Pace) {
     this.connection = connection
     this.pace = pace
+    this.reports = new WaitReports(pace)
     this.lockTimeoutMs = pace.lockTimeoutMs ?? DEFAULT_LOCK_TIMEOUT_MS
     this.batchMs = pace.batchMs ?? 20
   }
@@ -137,21 +137,8 @@ export class OnlineSession {
   /** Waits after an attempt that met a lock. Any other error is thrown. */
   async giveWay(error: unknown, attempt: number, tables: readonly string[]): Promise<void> {
     if (!CONTENTION.includes(codeOf(error))) throw error
-    if (attempt >= 2 && this.#due()) this.pace.onWait?.(await this.#blocker(tables))
-    await sleep(
-      Math.min(this.lockTimeoutMs * (1 + attempt / 4), Math.max(LONGEST_PAUSE_MS, this.lockTimeoutMs)) *
-        (0.5 + Math.random()),
-    )
-  }
-
-  report(reason: string): void {
-    if (this.#due()) this.pace.onWait?.(reason)
-  }
-
-  #due(): boolean {
-    if (performance.now() - this.#reportedAt < REPORT_EVERY_MS) return false
-    this.#reportedAt = performance.now()
-    return true
+    if (attempt >= 2) await this.reports.tell(() => this.#blocker(tables))
+    await sleep(pauseAfter(attempt, this.lockTimeoutMs))
   }
 
   /**

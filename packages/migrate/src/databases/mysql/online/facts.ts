@@ -1,0 +1,106 @@
+// What an online change must know of the server, besides its catalog.
+import { createHash } from 'node:crypto'
+import { failureOf } from '@keywright/sql/internal'
+import { type MigrationConnection, readRows, readValue } from '../../../connection.js'
+import { showCreate } from '../create-table.js'
+import { type Privileges, readPrivileges } from '../privileges.js'
+import { literal } from '../syntax.js'
+import { FENCE_PREFIX } from '../triggers.js'
+import { isWorkName } from './names.js'
+
+export interface ServerFacts {
+  /** By name: the global settings that matter here. One that the server lacks is absent. */
+  readonly settings: Readonly<Record<string, string | undefined>>
+  readonly privileges: Privileges | undefined
+  readonly seesTransactions: boolean
+  /** By table of the default database. */
+  readonly engines: ReadonlyMap<string, string>
+}
+
+const SETTINGS = [
+  'log_bin',
+  'binlog_format',
+  'wsrep_on',
+  'group_replication_group_name',
+  'innodb_autoinc_lock_mode',
+  'innodb_snapshot_isolation',
+  'innodb_native_foreign_keys',
+  'enable_cascade_triggers',
+]
+
+export async function readServerFacts(connection: MigrationConnection, schema: string): Promise<ServerFacts> {
+  const variables = await readRows(
+    connection,
+    `show global variables where variable_name in (${SETTINGS.map(literal).join(', ')})`,
+  )
+  const settings = Object.fromEntries(variables.map((row) => [row.Variable_name, row.Value]))
+  const tables = await readRows(
+    connection,
+    'select table_name as name, engine as engine from information_schema.tables where table_schema = database()',
+  )
+  return {
+    settings,
+    privileges: await readPrivileges(connection, schema),
+    seesTransactions: await mayRun(connection, 'select count(*) from information_schema.innodb_trx'),
+    engines: new Map(tables.map(({ name, engine }) => [name ?? '', engine ?? ''])),
+  }
+}
+
+export async function mayRun(connection: MigrationConnection, query: string): Promise<boolean> {
+  try {
+    await connection.query(query)
+    return true
+  } catch (error) {
+    if (failureOf(error) === 'denied' || Number((error as { errno?: unknown }).errno) === 1227) return false
+    throw error
+  }
+}
+
+/**
+ * A digest of what a copy was made from: a table's definition, its triggers, and the foreign keys that lead to it.
+ * Of a table that is not copied, only its own foreign keys matter. The journal stores these.
+ */
+export async function readDefinition(
+  connection: MigrationConnection,
+  name: string,
+  isCopied: boolean,
+): Promise<string> {
+  await connection.execute("set @keywright_mode = @@session.sql_mode, session sql_mode = ''")
+  const created = await showCreate(connection, { name }).finally(() =>
+    connection.execute('set session sql_mode = @keywright_mode'),
+  )
+  const lines = created.replace(/ AUTO_INCREMENT=\d+/, '').split(/,?\n/)
+  if (!isCopied) return digestOf(lines.filter((line) => line.includes(' FOREIGN KEY ')))
+  const triggers = await readRows(
+    connection,
+    `select trigger_name, action_timing, event_manipulation, action_statement, sql_mode, definer from information_schema.triggers
+    where event_object_schema = database() and event_object_table = ${literal(name)} and not (${isWorkName('trigger_name')})
+      and instr(trigger_name, '${FENCE_PREFIX}') <> 1 order by action_timing, event_manipulation, action_order`,
+  )
+  const incoming = await readValue(
+    connection,
+    `select count(*) from information_schema.referential_constraints
+    where unique_constraint_schema = database() and referenced_table_name = ${literal(name)}`,
+  )
+  return digestOf([lines, triggers.map(Object.values), incoming])
+}
+
+function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 16)
+}
+
+/** InnoDB's number for a table, which `truncate` changes. It means something only on this server, whose id comes first. */
+export async function readStorageId(connection: MigrationConnection, name: string): Promise<string> {
+  const [server] = await readRows(
+    connection,
+    "select @@server_id as id, version() like '%MariaDB%' as maria, database() as db",
+  )
+  // InnoDB spells most other characters as a code.
+  const coded = (text: string): string => text.replace(/\W/gu, '@[0-9a-zA-Z]{2,4}')
+  const view = server?.maria === '1' ? 'innodb_sys_tables' : 'innodb_tables'
+  const ids = await readValue(
+    connection,
+    `select group_concat(table_id order by table_id) from information_schema.${view} where name regexp '^${coded(server?.db ?? '')}/${coded(name)}$'`,
+  )
+  return `${server?.id}:${ids}`
+}

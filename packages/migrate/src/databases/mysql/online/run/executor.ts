@@ -1,0 +1,104 @@
+// Runs the steps of an online change. A `data` step commits with its note in the journal. Any other can be run again,
+// and is noted afterwards. The swap cannot be repeated, but it leaves a table by which the journal knows that it is done.
+import { KeywrightError } from '@keywright/core'
+import type { Catalog } from '../../../../catalog/catalog.js'
+import { label } from '../../../../catalog/lookup.js'
+import { type MigrationConnection, readValue } from '../../../../connection.js'
+import type { StoredStep } from '../../../../journal-format.js'
+import type { ActiveRun, StepExecutor } from '../../../executor.js'
+import type { Pace } from '../../../online.js'
+import { readDefinition, readStorageId } from '../facts.js'
+import { hasTable } from '../step.js'
+import { runExclusively } from './exclusive.js'
+import { runRanges } from './ranges.js'
+import { replay } from './replay.js'
+import { ReplicaWatch } from './replicas.js'
+import { CopyingSession } from './session.js'
+import { outwaitSnapshots } from './snapshots.js'
+
+const START_AGAIN = 'The tables are intact. Run "keywright abort", and start again.'
+
+/** Throws `MIGRATION_REFUSED` if the pace cannot be kept. */
+export async function copyingExecutor(connection: MigrationConnection, pace: Pace): Promise<StepExecutor> {
+  const isMariaDb = /mariadb/i.test((await readValue(connection, 'select version()')) ?? '')
+  const session = new CopyingSession(connection, pace, isMariaDb)
+  const replicas = new ReplicaWatch(session)
+  return {
+    atomic: false,
+    enclose: (work) => session.enter(work),
+    execute: (statements) => session.retry(() => session.run(statements)),
+    async runStep(step, run, readSchema) {
+      const { action, kind, sql } = step
+      if (action?.kind === 'transaction' && kind === 'data')
+        return session.retry(() => session.transaction(() => session.run([...sql, run.savingStep()])))
+      if (action?.kind === 'cut-over') await swap(session, step, run, readSchema)
+      else await perform(session, replicas, step, run)
+      await connection.execute(run.savingStep())
+    },
+    runAbortStep: (step, run) => perform(session, replicas, step, run),
+  }
+}
+
+async function perform(
+  session: CopyingSession,
+  replicas: ReplicaWatch,
+  step: StoredStep,
+  run: ActiveRun,
+): Promise<void> {
+  const { action, sql } = step
+  if (action?.kind === 'transaction') await session.retry(() => session.run(sql))
+  if (action?.kind === 'ranges') await runRanges(session, replicas, run, step, action)
+  if (action?.kind === 'replay') await replay(session, replicas, step, action)
+  if (action?.kind === 'snapshots') await outwaitSnapshots(session)
+  if (action?.kind === 'unchanged') await assertUnchanged(session, run)
+  if (action?.kind === 'verify') await assertEqual(session, step)
+  if (action?.kind !== 'exclusive') return
+  const statements = [...sql]
+  for (const { tables, needed, statements: count } of action.parts) {
+    const own = statements.splice(0, count)
+    if (await session.holds(needed)) await runExclusively(session, { tables, sql: own })
+  }
+}
+
+async function swap(
+  session: CopyingSession,
+  { action, sql }: StoredStep,
+  run: ActiveRun,
+  readSchema: () => Promise<Catalog>,
+): Promise<void> {
+  await readSchema()
+  // What the verification needs must be saved first, as the run may die before it notes the swap.
+  await session.connection.execute(run.saving())
+  const tables = (action?.kind === 'cut-over' && action.tables) || []
+  const tookMs = await runExclusively(session, { tables, sql, before: () => assertUnchanged(session, run) })
+  session.pace.onCutOver?.(tookMs)
+}
+
+/** `truncate` fires no trigger, and a copy has nothing that its table was given later. */
+async function assertUnchanged(session: CopyingSession, { plan }: ActiveRun): Promise<void> {
+  const { connection } = session
+  const stop = (what: string): Error =>
+    new KeywrightError('MIGRATION_FAILED', `${what}, so the change stops before the swap. ${START_AGAIN}`)
+  for (const { table, copy, definition, storage } of plan.online?.copies ?? []) {
+    if (!(await session.holds(hasTable(table.name)))) throw stop(`The table ${label(table)} has gone`)
+    if ((await readDefinition(connection, table.name, copy !== undefined)) !== definition)
+      throw stop(
+        `The columns, indexes, triggers or foreign keys of ${label(table)} have changed since its copy was planned`,
+      )
+    if (storage === undefined) continue
+    const now = await readStorageId(connection, table.name)
+    // After a failover the numbers are another server's, and only the comparison of the rows can tell.
+    const isSameServer = now.split(':')[0] === storage.split(':')[0]
+    if (isSameServer && now !== storage)
+      throw stop(`${label(table)} was truncated or rebuilt since its copy was planned`)
+  }
+}
+
+async function assertEqual(session: CopyingSession, { table, sql }: StoredStep): Promise<void> {
+  const wrong = Number(await session.retry(() => session.value(sql[0] as string)))
+  if (wrong === 0) return
+  throw new KeywrightError(
+    'MIGRATION_FAILED',
+    `${table && label(table)} and its copy differ in ${wrong} of their rows, so the change stops before the swap. Was one of Keywright's triggers dropped, or does a column hold a value that its new type cannot? ${START_AGAIN}`,
+  )
+}
