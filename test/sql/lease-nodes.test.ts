@@ -107,6 +107,37 @@ describe.each(databaseKinds)('node leases on %s', (kind) => {
     expect(await handleOn(database, item(snowflake())).ids(1)).toHaveLength(1)
   })
 
+  it('keeps a crowd of handles on one node close to the clock, and warns', async () => {
+    const database = await databaseWith(kind, '')
+    const events = watchEvents()
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {})
+    onTestFinished(() => warn.mockRestore())
+    const handle = handleOn(database, item(flake53({ nodes: [16, 16] })))
+    // Each forgets its lease, as a process that is killed does. At four seconds each they would lead by 400.
+    for (let lives = 0; lives < 100; lives++) {
+      await handle.ids(1)
+      resetAfterSnapshot()
+    }
+    expect(+events('window').at(-1)!.end - Date.now()).toBeLessThan(90_000)
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining('items'), { code: 'KEYWRIGHT_TIME_AHEAD' })
+  })
+
+  it('refuses a window that ends over three minutes ahead, until an operator allows it', async () => {
+    const database = await databaseWith(kind, '')
+    const model = item(flake53({ nodes: [16, 16] }))
+    await handleOn(database, model).ids(1)
+    await database.exec(`update keywright_nodes set reserved_until_ms = reserved_until_ms + ${HOUR_MS}`)
+    const marks = () => database.query('select reserved_until_ms from keywright_nodes')
+    const before = await marks()
+    const handle = handleOn(database, model)
+    const error = await handle.ids(1).catch((error) => error)
+    expect(error).toEqual(coded('KEYS_EXHAUSTED', 'seconds ahead .* more nodes'))
+    expect(await marks()).toEqual(before)
+    const aheadMs = Number(/--ahead-ms (\d+)/.exec(error.message)![1])
+    await runAsync(advanceLeases(database.ledger, { keys: 0, apps: 0, aheadMs }))
+    expect(await handle.ids(1)).toHaveLength(1)
+  })
+
   it('leases only after the advanced mark once a backup is restored', async () => {
     const database = await databaseWith(kind, '')
     const strategy = snowflake({ nodes: [600, 600] })

@@ -14,11 +14,13 @@ const BY_CODE: Readonly<Record<string, Failure>> = {
   '28000': 'login',
   '28P01': 'login',
   '3D000': 'login',
-  // MySQL and MariaDB. 1020 is a row that changed since the snapshot; Galera reports conflicts as 1213.
+  // MySQL and MariaDB. 1020 is a row that changed since the snapshot; Galera reports conflicts as 1213,
+  // and Group Replication as 3101.
   '1062': 'duplicate',
   '1020': 'retry',
   '1205': 'retry',
   '1213': 'retry',
+  '3101': 'retry',
   '1146': 'missing-table',
   '1142': 'denied',
   '1143': 'denied',

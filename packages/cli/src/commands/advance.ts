@@ -9,7 +9,7 @@ import { leaseLines } from './lease-report.js'
 export function addAdvance(program: Command): void {
   const command = program
     .command('advance')
-    .description('after a restore from backup, skip the leases that the backup does not know of')
+    .description('skip the leases that a restore or failover lost, where the server cannot tell')
     .option('--keys <count>', 'keys to skip in each counter (default: 1,000,000)', wholeNumber)
     .option('--apps <count>', 'application ids to skip (default: 10,000)', wholeNumber)
     .option(

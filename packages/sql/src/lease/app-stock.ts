@@ -65,6 +65,11 @@ export class AppStock implements Stock<AppKeyPair> {
     return { appId: this.appId as number, localId: ++this.#lastLocal }
   }
 
+  drop(): void {
+    this.left = 0
+    this.#shared.unused.clear()
+  }
+
   *lease(ledger: Ledger): Task<void> {
     const { app, local } = this.#columns
     const { max } = yield* app.facts(ledger)

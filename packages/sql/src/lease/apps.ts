@@ -84,8 +84,8 @@ export function* takePartition(
       `"${name}" has keys up to ${free - 1n}, too high for partitions of ${size}. Use a larger size, or hilo().`,
     )
   }
-  const frozen =
-    counter.partitionSize === width ? counter.next : yield* claimPartitions(ledger, bounds, width)
+  const isClaimed = counter.partitionSize === width && counter.max === bounds.max
+  const frozen = isClaimed ? counter.next : yield* claimPartitions(ledger, bounds, width)
   const appId = yield* issueApp(
     ledger,
     label,

@@ -35,12 +35,15 @@ export class CountedColumn {
   readonly #limit: bigint
   /** Whether its keys come from a counter that is named after its table. */
   readonly #hasOwnCounter: boolean
+  readonly #blockSize: number | undefined
   #warned = false
 
   constructor(table: TableName, field: KeyField) {
     const { source, valueType } = definitionOf(field.strategy)
     this.name = ('name' in source ? source.name : undefined) ?? counterName(table, field.column)
     this.#hasOwnCounter = COUNTED.includes(source.kind) && this.name === counterName(table, field.column)
+    if (source.kind === 'hilo') this.#blockSize = source.blockSize
+    if (source.kind === 'pooled') this.#blockSize = source.size
     this.#table = table
     this.#column = field.column
     this.#limit = [valueType, field.valueType].includes('number') ? BigInt(Number.MAX_SAFE_INTEGER) : MAX_KEY
@@ -56,7 +59,7 @@ export class CountedColumn {
     const [highest] = /^-?\d+(?=(\.\d*)?$)/.exec(top?.highest ?? '0') ?? []
     if (highest === undefined) throw this.#notIntegers()
     const min = larger(BigInt(highest) + 1n, BigInt(top?.free ?? 1))
-    return { name: this.name, min, max, generator }
+    return { name: this.name, min, max, generator, blockSize: this.#blockSize }
   }
 
   *facts(ledger: Ledger): Task<Pick<ColumnBounds, 'max' | 'generator'>> {

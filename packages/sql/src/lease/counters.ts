@@ -3,7 +3,7 @@ import { KeywrightError } from '@keywright/core'
 import type { TextRow } from '../connection.js'
 import { sql } from '../statement.js'
 import { COUNTER_NAME_BYTES, counterTable } from '../tables/leases.js'
-import type { Task } from '../task.js'
+import { type Task, wait } from '../task.js'
 import { integer, type Ledger, larger, smaller } from './ledger.js'
 import { createCounter } from './seed.js'
 
@@ -18,10 +18,14 @@ export interface Bounds {
   readonly name: string
   readonly min: bigint
   readonly max: bigint
+  /** The size of its blocks, if the strategy names one. */
+  readonly blockSize?: number | undefined
 }
 
 export interface Counter {
   readonly next: bigint
+  /** The limit of its column, as last recorded. */
+  readonly max: bigint | undefined
   readonly partitionSize: bigint | undefined
 }
 
@@ -39,7 +43,8 @@ export function* readCounter(ledger: Ledger, name: string): Task<Counter> {
   const { dialect } = ledger
   const counters = ledger.name(counterTable)
   const select = sql`
-    select ${dialect.asText(sql`next_value`)} as free, ${dialect.asText(sql`partition_size`)} as size
+    select ${dialect.asText(sql`next_value`)} as free, ${dialect.asText(sql`max_value`)} as top,
+      ${dialect.asText(sql`partition_size`)} as size
     from ${counters} where name = ${dialect.bytes(name)}`
   const row = yield* ledger.race(function* (): Task<TextRow | undefined> {
     // The first read takes no lock: on MySQL, locking a missing row deadlocks with a rival's insert.
@@ -48,16 +53,20 @@ export function* readCounter(ledger: Ledger, name: string): Task<Counter> {
     const locks = ledger.inTransaction && dialect.name !== 'sqlite'
     return locks ? (yield* ledger.query(sql`${select} for update`))[0] : seen
   })
-  return { next: integer(row, 'free'), partitionSize: row.size === null ? undefined : integer(row, 'size') }
+  const optional = (column: string): bigint | undefined =>
+    row[column] === null ? undefined : integer(row, column)
+  return { next: integer(row, 'free'), max: optional('top'), partitionSize: optional('size') }
 }
 
 /** Takes the next `count` keys of a counter, or as many as are left within its bounds. */
 export function takeRange(ledger: Ledger, bounds: Bounds, count: number): Task<CounterRange> {
-  const { name, min, max } = bounds
+  const { name, min, max, blockSize } = bounds
   return ledger.race(function* (): Task<CounterRange | undefined> {
     const counter = yield* readCounter(ledger, name)
     assertUnpartitioned(name, counter)
-    const start = larger(counter.next, min)
+    const next = larger(counter.next, min)
+    const floor = yield* ledger.history.floorOf(ledger, name, () => wait({ next, max, blockSize }))
+    const start = larger(next, floor)
     if (start > max) throw outOfRange(bounds)
     const end = smaller(start + BigInt(count), max + 1n)
     const changed = yield* ledger.grant(sql`
@@ -70,9 +79,16 @@ export function takeRange(ledger: Ledger, bounds: Bounds, count: number): Task<C
 /** Gives a counter over to partitions of one size, for good. Returns the first key that no block holds. */
 export function claimPartitions(ledger: Ledger, bounds: Bounds, size: bigint): Task<bigint> {
   const { name, max } = bounds
+  const counters = ledger.name(counterTable)
+  const isNamed = sql`name = ${ledger.dialect.bytes(name)}`
   return ledger.race(function* (): Task<bigint | undefined> {
-    const { next, partitionSize } = yield* readCounter(ledger, name)
-    if (partitionSize === size) return next
+    const { next, partitionSize, max: recordedMax } = yield* readCounter(ledger, name)
+    if (partitionSize === size) {
+      // The column was widened. How many application ids may be skipped depends on its room.
+      if (recordedMax !== max)
+        yield* ledger.execute(sql`update ${counters} set max_value = ${max} where ${isNamed}`)
+      return next
+    }
     if (partitionSize !== undefined) {
       throw new KeywrightError(
         'INVALID_OPTION',
@@ -80,8 +96,8 @@ export function claimPartitions(ledger: Ledger, bounds: Bounds, size: bigint): T
       )
     }
     yield* ledger.execute(sql`
-      update ${ledger.name(counterTable)} set partition_size = ${size}, max_value = ${max}
-      where name = ${ledger.dialect.bytes(name)} and partition_size is null`)
+      update ${counters} set partition_size = ${size}, max_value = ${max}
+      where ${isNamed} and partition_size is null`)
     return undefined
   })
 }

@@ -15,6 +15,10 @@ export type LeaseEvent = { readonly name: string } & (
   | { readonly type: 'block'; readonly start: bigint; readonly end: bigint }
   | { readonly type: 'partition'; readonly appId: number; readonly start: bigint; readonly end: bigint }
   | { readonly type: 'application'; readonly appId: number }
+  /** The handle has found that its database failed over or was restored, and has dropped its leases. */
+  | { readonly type: 'history' }
+  /** A counter has skipped these keys, which lost commits may have leased. */
+  | { readonly type: 'skip'; readonly start: bigint; readonly end: bigint }
   /** A refill failed. Keys go on while stock lasts. */
   | { readonly type: 'failure'; readonly error: unknown }
   /** Most of a column's range is used. */

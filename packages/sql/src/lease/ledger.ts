@@ -8,6 +8,28 @@ import { type Task, wait } from '../task.js'
 /** Each lost race is another holder's success, so only a fault can lose this many in a row. */
 const MOST_RACES = 200
 
+/** Where a counter stands, for working out how far it must skip. */
+export interface CounterExtent {
+  /** The first key that nobody is known to hold. */
+  readonly next: bigint
+  readonly max: bigint
+  /** The size of its blocks, if the strategy names one. */
+  readonly blockSize?: number | undefined
+  readonly fromSequence?: boolean
+}
+
+/** The history in which a lease is granted. A failover or a restore starts another: see `history/watch.ts`. */
+export interface LeaseHistory {
+  /** No node lease may start before this time. */
+  readonly floorMs: number
+  /** The condition that the database is still in this history. */
+  readonly holds: Statement
+  /** Follows a grant, and ends the lease if the history has turned out to be another. */
+  confirm(ledger: Ledger, granted: boolean): Task<void>
+  /** The first key of a counter that no lost lease can hold. */
+  floorOf(ledger: Ledger, counter: string, measure: () => Task<CounterExtent>): Task<bigint>
+}
+
 /** The lease tables, seen through one connection. */
 export class Ledger {
   readonly dialect: Dialect
@@ -15,6 +37,7 @@ export class Ledger {
   readonly inTransaction: boolean
   readonly site: OwnTablesPlace
   readonly connection: Connection
+  #history: LeaseHistory | undefined
   readonly #pause: ((attempt: number) => Task<void>) | undefined
 
   constructor(
@@ -27,6 +50,18 @@ export class Ledger {
     this.site = site
     this.connection = connection
     this.#pause = pause
+  }
+
+  /** Only a ledger from `within` has one, and so only that can lease. */
+  get history(): LeaseHistory {
+    if (!this.#history) throw new Error('A lease was asked for outside any known history.')
+    return this.#history
+  }
+
+  within(history: LeaseHistory): Ledger {
+    const ledger = new Ledger(this.site, this.connection, this.#pause)
+    ledger.#history = history
+    return ledger
   }
 
   name(table: OwnTable): Statement {
@@ -45,9 +80,12 @@ export class Ledger {
    * Runs the update that grants a lease, which must end in a `where` clause. Its holder goes on using the
    * lease after a crash of the server, so the server must not forget it.
    */
-  grant(update: Statement): Task<number> {
+  *grant(update: Statement): Task<number> {
     const { flushCommit } = this.dialect
-    return this.execute(flushCommit && !this.inTransaction ? sql`${update} and ${flushCommit}` : update)
+    const flush = flushCommit && !this.inTransaction ? sql`and ${flushCommit}` : sql``
+    const changed = yield* this.execute(sql`${update} and ${this.history.holds} ${flush}`)
+    yield* this.history.confirm(this, changed > 0)
+    return changed
   }
 
   /** Repeats a compare-and-swap, which answers `undefined` when another holder came first. */

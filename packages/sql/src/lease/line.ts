@@ -5,6 +5,7 @@ import { backOff, retryingConflicts } from '../retry.js'
 import type { TableAccess } from '../tables/access.js'
 import { runAsync, type Task, wait } from '../task.js'
 import { Dedicated } from './dedicated.js'
+import { HistoryWatch } from './history/watch.js'
 import { Ledger } from './ledger.js'
 
 export type Job<T> = (ledger: Ledger) => Task<T>
@@ -12,6 +13,7 @@ export type Job<T> = (ledger: Ledger) => Task<T>
 /** One handle's line to the lease tables. `need` starts the message of `NOT_SET_UP`. */
 export class LeaseLine<Tx> {
   readonly host: Host<Tx>
+  readonly history: HistoryWatch = new HistoryWatch()
   readonly #tables: TableAccess<Tx>
   readonly #dedicated: Dedicated | undefined
   readonly #context: AsyncResource = new AsyncResource('keywright.lease')
@@ -57,7 +59,7 @@ export class LeaseLine<Tx> {
   /** Runs a job on the caller's session, and so in its transaction if it has one. */
   on<T>(session: Session<Tx>, need: string, job: Job<T>): Task<T> {
     return retryingConflicts(this.host, session, () =>
-      this.#tables.useToWrite(session, need, () => job(this.#ledger(session))),
+      this.#tables.useToWrite(session, need, () => this.history.run(this.#ledger(session), job)),
     )
   }
 

@@ -5,15 +5,20 @@ import { publish } from './events.js'
 import type { Ledger } from './ledger.js'
 import { checkLayouts, type NodeMark, NodeRows } from './nodes.js'
 import type { Stock } from './stock.js'
-import { databaseTick, firstTickFrom, planWindow, startMsOf, type Window } from './window.js'
+import { databaseTick, firstTickFrom, MOST_AHEAD_MS, planWindow, startMsOf, type Window } from './window.js'
 
 export type NodeSource = Extract<KeySource, { kind: 'leased-node' }>
 
 /** A crash wastes one span, so spans start short and grow only while a process lives on. */
 const FIRST_SPAN_MS = 4000
 const LONGEST_SPAN_MS = 60_000
+/** Where processes queue for nodes, first spans halve with each such lead, which keeps the queue short. */
+const HALVING_LEAD_MS = 20_000
+const WARNING_LEAD_MS = 30_000
 /** A clock that falls by more than this is measured against the database's again. */
 const CLOCK_FALL_MS = 1000
+
+const FEWER_PROCESSES = 'Run fewer processes, end them with kw.close(), or give the strategy more nodes.'
 
 // The places in `#seen`.
 const CLOCK_MS = 0
@@ -46,6 +51,10 @@ export class NodeStock implements Stock<bigint> {
   #lease: Lease | undefined
   #sequencer: Sequencer | undefined
   #spanMs = FIRST_SPAN_MS
+  /** The first tick after those of dropped leases. */
+  #afterDropped = 0
+  #latestDatabaseTick = 0
+  #warned = false
   // Floats in an array, as a field would box each time that is stored in it.
   readonly #seen: Float64Array = new Float64Array([Number.NaN, 0, 0, 0])
 
@@ -97,6 +106,13 @@ export class NodeStock implements Stock<bigint> {
     publish({ type: 'window', name: this.#name, node: mark.node, start, end, clockOffsetMs: offsetMs })
   }
 
+  drop(): void {
+    this.#afterDropped = this.#unusedTick()
+    this.#sequencer = undefined
+    this.#lease = undefined
+    this.low = true
+  }
+
   /** Lowers the mark to the last tick used, unless someone has leased the time after this window. */
   *release(ledger: Ledger): Task<void> {
     if (!this.#lease) return
@@ -121,24 +137,34 @@ export class NodeStock implements Stock<bigint> {
     const picked = yield* this.#rows.pick(ledger)
     if (!picked) return undefined
     const { mark, nowMs } = picked
-    const startTick = Math.max(firstTickFrom(this.#layout, mark.untilMs), databaseTick(this.#layout, nowMs))
-    return yield* this.#reserve(ledger, mark, startTick, nowMs, FIRST_SPAN_MS, count)
+    const nowTick = databaseTick(this.#layout, nowMs)
+    const startTick = Math.max(firstTickFrom(this.#layout, mark.untilMs), nowTick)
+    const leadMs = Math.max(0, startTick - this.#presentTick(ledger, nowTick)) * this.#layout.unitMs
+    const spanMs = FIRST_SPAN_MS / 2 ** (leadMs / HALVING_LEAD_MS)
+    const lease = yield* this.#reserve(ledger, mark, startTick, nowMs, spanMs, count)
+    if (lease && leadMs > WARNING_LEAD_MS) this.#warnOfLead(leadMs)
+    return lease
   }
 
-  /** `startTick` is the first that is this process's if the mark is still as it was seen. */
+  /** `firstTick` is the first that is this process's if the mark is still as it was seen. */
   *#reserve(
     ledger: Ledger,
     seen: NodeMark,
-    startTick: number,
+    firstTick: number,
     nowMs: number,
-    spanMs: number,
+    wantedMs: number,
     count: number,
   ): Task<Lease | undefined> {
     const layout = this.#layout
     const offsetMs = nowMs - checked(this.#clock())
     const nowTick = databaseTick(layout, nowMs)
+    const startTick = Math.max(firstTick, firstTickFrom(layout, ledger.history.floorMs))
     const from = Math.max(startTick, nowTick, this.#unusedTick())
+    const limitTick = this.#presentTick(ledger, nowTick) + Math.floor(MOST_AHEAD_MS / layout.unitMs)
+    const roomMs = (limitTick - from) * layout.unitMs
+    const spanMs = Math.max(1, Math.min(wantedMs, roomMs / 2))
     const window = planWindow(layout, from, ledger.inTransaction ? 0 : spanMs, Math.max(count, 1))
+    if (window.endTick > limitTick) throw this.#tooFarAhead(window, nowMs)
     // Never lowered: keys are made in the old window until the answer comes, or for good if it is lost.
     const untilMs = Math.max(seen.untilMs, startMsOf(layout, window.endTick))
     const mark = yield* this.#rows.move(ledger, seen, untilMs)
@@ -147,9 +173,32 @@ export class NodeStock implements Stock<bigint> {
     return { mark, window, startTick, nowTick, offsetMs }
   }
 
+  /** What a lead is measured from. A failover moves it on, and a clock that falls does not move it back. */
+  #presentTick(ledger: Ledger, nowTick: number): number {
+    this.#latestDatabaseTick = Math.max(this.#latestDatabaseTick, nowTick)
+    return Math.max(this.#latestDatabaseTick, firstTickFrom(this.#layout, ledger.history.floorMs))
+  }
+
+  #warnOfLead(leadMs: number): void {
+    if (this.#warned) return
+    this.#warned = true
+    process.emitWarning(
+      `The keys of "${this.#name}" bear a time ${Math.round(leadMs / 1000)} seconds ahead, as all of its nodes are leased until then. ${FEWER_PROCESSES}`,
+      { code: 'KEYWRIGHT_TIME_AHEAD' },
+    )
+  }
+
+  #tooFarAhead({ endTick }: Window, nowMs: number): KeywrightError {
+    const seconds = Math.round((startMsOf(this.#layout, endTick) - nowMs) / 1000)
+    return new KeywrightError(
+      'KEYS_EXHAUSTED',
+      `The keys of "${this.#name}" would bear a time ${seconds} seconds ahead of the database's clock, and the limit is ${MOST_AHEAD_MS / 1000}. Wait, or draw fewer at once. ${FEWER_PROCESSES} If that clock was set back, run "keywright advance --keys 0 --apps 0 --ahead-ms ${seconds * 1000}".`,
+    )
+  }
+
   /** Keys keep rising from one window to the next. */
   #unusedTick(): number {
-    return (this.#sequencer?.tick ?? -1) + 1
+    return this.#sequencer ? this.#sequencer.tick + 1 : this.#afterDropped
   }
 
   #observe(clockMs: number): void {

@@ -38,6 +38,12 @@ abstract class RangeStock implements Stock<bigint> {
     return this.#next++
   }
 
+  drop(): void {
+    this.#ranges.length = 0
+    this.#next = this.#end
+    this.left = 0
+  }
+
   abstract lease(ledger: Ledger, need: () => number): Task<void>
 
   /** Also lies above all that this stock has held, in case the counter was lost. */

@@ -4,6 +4,9 @@ import { counterTable, nodeTable } from '../tables/leases.js'
 import type { Task } from '../task.js'
 import { APP_COUNTER } from './apps.js'
 import { readCounter } from './counters.js'
+import { followHistory } from './history/follow.js'
+import type { HistoryRecord } from './history/record.js'
+import { LEAST_APPS, LEAST_KEYS } from './history/skip.js'
 import type { Ledger } from './ledger.js'
 import { type CounterStatus, type LeaseStatus, leaseStatus } from './status.js'
 
@@ -20,14 +23,15 @@ export interface Advance {
 const DAY_MS = 86_400_000
 
 /**
- * The step after a restore from backup: moves every mark past the leases that the backup does not know of.
- * Repeating it only leaves a larger gap. Changes nothing if a column has no room for the gap.
+ * Moves every mark past the leases that a backup does not know of, where the server cannot tell that it was restored,
+ * or a counter has no room to skip by itself. Repeating it only leaves a larger gap. Changes nothing if a column has
+ * no room for the gap.
  */
 export function* advanceLeases(ledger: Ledger, advance: Advance = {}): Task<LeaseStatus> {
-  const keys = amount('keys', advance.keys ?? 1_000_000, Number.MAX_SAFE_INTEGER)
-  const apps = amount('apps', advance.apps ?? 10_000, Number.MAX_SAFE_INTEGER)
+  const keys = amount('keys', advance.keys ?? LEAST_KEYS, Number.MAX_SAFE_INTEGER)
+  const apps = amount('apps', advance.apps ?? LEAST_APPS, Number.MAX_SAFE_INTEGER)
   const aheadMs = amount('aheadMs', advance.aheadMs ?? 120_000, DAY_MS)
-  const { bytes, nowMs } = ledger.dialect
+  const { asText, bytes, nowMs } = ledger.dialect
   for (const counter of (yield* leaseStatus(ledger)).counters) assertRoom(counter, keys, apps)
   // The first application id may have been issued after the backup.
   yield* readCounter(ledger, APP_COUNTER)
@@ -35,11 +39,19 @@ export function* advanceLeases(ledger: Ledger, advance: Advance = {}): Task<Leas
     update ${ledger.name(counterTable)}
     set next_value = next_value + case when name = ${bytes(APP_COUNTER)} then ${apps} else ${keys} end
     where partition_size is null`)
-  const mark = sql`${nowMs} + ${aheadMs}`
+  const [row] = yield* ledger.query(sql`select ${asText(nowMs)} as clock`)
+  const mark = Number(row?.clock) + Number(aheadMs)
+  // Processes of the first release know of no floor, only of the marks.
   yield* ledger.execute(sql`
     update ${ledger.name(nodeTable)} set fence = fence + 1,
       reserved_until_ms = case when reserved_until_ms > ${mark} then reserved_until_ms else ${mark} end`)
+  yield* followHistory(ledger, undefined, (record) => asAdvanced(record, mark))
   return yield* leaseStatus(ledger)
+}
+
+function asAdvanced(record: HistoryRecord, floorMs: number): HistoryRecord {
+  if (record.advanced === record.generation && record.floorMs >= floorMs) return record
+  return { ...record, advanced: record.generation, floorMs: Math.max(record.floorMs, floorMs) }
 }
 
 function assertRoom(counter: CounterStatus, keys: bigint, apps: bigint): void {

@@ -18,6 +18,8 @@ export interface Stock<Key> {
    * added until the last statement has answered, so a lease of unknown outcome is abandoned.
    */
   lease(ledger: Ledger, need: () => number): Task<void>
+  /** Gives up the keys in hand. Later ones still lie above them. */
+  drop(): void
   /** Whether what a transaction leased is still held. A stock that cannot tell is not kept after one use. */
   confirm?(ledger: Ledger): Task<boolean>
   /** Gives back what is unused. No key is taken afterwards. */

@@ -21,7 +21,7 @@ const unhook: FinalizationRegistry<() => void> = new FinalizationRegistry((remov
 /** Every supply of one handle. Making one does no I/O. */
 export class KeySupplies<Tx> {
   /** The `appId()` columns, above whose values every new application id must lie. */
-  readonly appColumns: CountedColumn[] = []
+  readonly appColumns: CountedColumn[]
   readonly #line: LeaseLine<Tx>
   readonly #all: KeySupply<Tx, unknown>[] = []
   readonly #byNodes = new Map<string, { supply: KeySupply<Tx, bigint>; columns: Set<string> }>()
@@ -30,6 +30,10 @@ export class KeySupplies<Tx> {
 
   constructor(line: LeaseLine<Tx>) {
     this.#line = line
+    this.appColumns = line.history.appColumns
+    line.history.onChange = () => {
+      for (const supply of this.#all) supply.replaceStock()
+    }
   }
 
   /** Strategies of one layout and range share a node, so that a process needs one and not one per table. */

@@ -119,6 +119,13 @@ export class KeySupply<Tx, Key, S extends Stock<Key> = Stock<Key>> {
     )
   }
 
+  /** Replaces leases that the database may have forgotten. */
+  replaceStock(): void {
+    const isInUse = this.stock.left > 0
+    this.stock.drop()
+    if (isInUse) this.renew()
+  }
+
   /** Drops every lease without giving any back, as a copy of this process may hold them too. */
   reset(): void {
     this.stock = this.#make()

@@ -1,6 +1,9 @@
 import { KeywrightError } from '@keywright/core'
 import { endTickOf, type TimeLayout, tickAt } from '@keywright/core/internal'
 
+/** No window ends further ahead of the database's clock. So this is also how far a lost window can reach. */
+export const MOST_AHEAD_MS = 180_000
+
 /** The part of a node's time that one process may stamp, in ticks. */
 export interface Window {
   /** When to lease again. */

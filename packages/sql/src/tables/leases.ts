@@ -31,7 +31,7 @@ export const nodeTable: OwnTable = {
   primaryKey: ['layout', 'node'],
 }
 
-/** The bit layout and epoch of each column that leases nodes. */
+/** The bit layout and epoch of each column that leases nodes. `lease/history/rows.ts` keeps its records here too. */
 export const layoutTable: OwnTable = {
   name: 'keywright_layouts',
   columns: [
