@@ -39,7 +39,12 @@ describe.each(targets.filter(({ server }) => server))('a role without grants, wi
 
   it('is told of each missing grant, and works once it has them', async () => {
     const { database, role, password, address } = await applicationRole(target)
-    for (const table of ['keywright_format', 'keywright_counters', 'keywright_key_maps']) {
+    for (const table of [
+      'keywright_format',
+      'keywright_layouts',
+      'keywright_counters',
+      'keywright_key_maps',
+    ]) {
       const { code, message } = await errorOf(() => importTicket(address))
       expect(code, message).toBe('NOT_SET_UP')
       if (password) expect(message).not.toContain(password)

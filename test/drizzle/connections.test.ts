@@ -174,7 +174,7 @@ describe.each(on('node-postgres', 'postgres-js', 'mysql2'))('leases through $nam
 
 describe.each(on('node-postgres'))('$name', (setup) => {
   it("runs the pool's own set-up on the connection for leases", async () => {
-    const move = ['format', 'counters']
+    const move = ['format', 'counters', 'layouts']
       .map((name) => `alter table keywright_${name} set schema shop;`)
       .join('')
     const database = await scratch(

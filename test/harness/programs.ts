@@ -48,6 +48,11 @@ function npmWithRegistry(): string | undefined {
   return status === 0 ? npm : undefined
 }
 
+/** nsenter, if this user may make a network namespace. A container's root often may not. */
+function nsenterIfAllowed(): string | undefined {
+  return spawnSync('unshare', ['--net', 'true']).status === 0 ? search('nsenter')[0] : undefined
+}
+
 interface Program {
   /** What to do if it is missing. */
   readonly remedy: string
@@ -69,6 +74,8 @@ const PROGRAMS = {
   galera: debian('galera-4', () => search('libgalera_smm.so', ['/usr/lib/galera', '/usr/lib64/galera-4'])[0]),
   rsync: debian('rsync', () => search('rsync')[0]),
   lsof: debian('lsof', () => search('lsof', SBIN)[0]),
+  ip: debian('iproute2', () => search('ip', SBIN)[0]),
+  netns: { remedy: 'only root can make network namespaces, on Linux', find: nsenterIfAllowed },
   mysqld: { remedy: 'conda-forge: mysql-server', find: () => search('mysqld', SBIN).find(isMysql) },
   sqlite3: debian('sqlite3', () => search('sqlite3')[0]),
   chromium: debian(

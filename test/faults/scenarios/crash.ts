@@ -3,7 +3,7 @@ import { check, kindsOf } from '../checker.ts'
 import { sized } from '../form.ts'
 import { Postgres } from '../servers/postgres.ts'
 import { everyOrm, Fleet } from '../workload/fleet.ts'
-import { errorsIn, expectSound, readTables } from '../workload/tables.ts'
+import { changesOfHistory, errorsIn, expectSound, readTables } from '../workload/tables.ts'
 
 describe('PostgreSQL killed under load and restarted', () => {
   it('keeps every promise', async () => {
@@ -18,6 +18,7 @@ describe('PostgreSQL killed under load and restarted', () => {
     const history = await fleet.finish()
     await expectSound(history, server.database)
     expect(errorsIn(history)).not.toEqual([])
+    expect(await changesOfHistory(server.database)).toBe(0)
   })
 
   it('repeats no key although synchronous_commit is off', async () => {

@@ -7,13 +7,13 @@ import { root } from '../../harness/folders.ts'
 import { fixture } from '../../harness/orms/drizzle.ts'
 import { sized } from '../form.ts'
 import { through } from '../servers/daemon.ts'
-import { startGalera } from '../servers/galera.ts'
+import { galeraConflicts, startGalera } from '../servers/galera.ts'
 import type { MySqlServer } from '../servers/mysql.ts'
 import { Relay } from '../servers/relay.ts'
 import { until } from '../until.ts'
-import { everyOrm, Fleet, targetOf } from '../workload/fleet.ts'
+import { everyOrm, Fleet, nodeOf, targetOf } from '../workload/fleet.ts'
 import { spec } from '../workload/spec.ts'
-import { createTables, errorsIn, expectSound } from '../workload/tables.ts'
+import { changesOfHistory, createTables, errorsIn, expectSound } from '../workload/tables.ts'
 
 async function open({ database }: MySqlServer) {
   const app = await openApp(fixture, targetOf('drizzle', database), database, spec)
@@ -65,16 +65,12 @@ describe('a three-node Galera cluster with writers on every node', () => {
     await createTables(nodes[0]!.database)
     await writeThroughLaggingNode(nodes[0]!, nodes[1]!)
     const addresses = await Promise.all(nodes.map((node) => Relay.to(node.port)))
-    // An ORM's second process writes to another node than its first.
-    const portOf = (index: number) => addresses[(index + Math.floor(index / 3)) % 3]!.port
     const fleet = await Fleet.start(
-      everyOrm((index) => ({ database: through(nodes[0]!.database, portOf(index)) })),
+      everyOrm((index) => ({ database: through(nodes[0]!.database, addresses[nodeOf(index)]!.port) })),
     )
     await fleet.rounds(sized(6, 30))
-    const conflicts = async (node: MySqlServer) =>
-      (await node.status('wsrep_local_cert_failures')) + (await node.status('wsrep_local_bf_aborts'))
-    await fleet.until(async () => (await Promise.all(nodes.map(conflicts))).every((count) => count > 0))
-    const counts = await Promise.all(nodes.map(conflicts))
+    await fleet.until(async () => (await Promise.all(nodes.map(galeraConflicts))).every((count) => count > 0))
+    const counts = await Promise.all(nodes.map(galeraConflicts))
     console.log(`${counts.reduce((sum, count) => sum + count)} conflicts between nodes before the kill`)
     expect(errorsIn(fleet.history)).toEqual([])
 
@@ -95,6 +91,7 @@ describe('a three-node Galera cluster with writers on every node', () => {
       await node.ask('set global wsrep_sync_wait = 1')
       await expectSound(history, node.database)
     }
+    expect(await changesOfHistory(survivors[0].database)).toBe(0)
     await rekeyThrough(...survivors)
   })
 })

@@ -7,6 +7,7 @@ import { NODE_FLAGS } from '../../harness/node-flags.ts'
 import { type OrmName, orms } from '../../harness/selection.ts'
 import { sized } from '../form.ts'
 import type { Event } from '../history.ts'
+import { ask } from '../servers/daemon.ts'
 import { startPgBouncer } from '../servers/pgbouncer.ts'
 import { Postgres } from '../servers/postgres.ts'
 import { targetOf } from '../workload/fleet.ts'
@@ -71,6 +72,11 @@ describe(`${PROCESSES} short-lived processes behind PgBouncer`, () => {
       return Promise.allSettled(lanes)
     })
     console.log(`${PROCESSES} processes: ${orms.map((orm, at) => `${runs[at]} with ${orm}`).join(', ')}`)
+    // The snowflakes have two nodes, and each killed process leaves its window behind.
+    const lead = 'select max(reserved_until_ms) / 1000 - extract(epoch from now())::bigint as seconds'
+    const [{ seconds }] = (await ask(database, `${lead} from keywright_nodes`)) as [any]
+    console.log(`The last window ends ${seconds} seconds ahead`)
+    expect(seconds).toBeLessThanOrEqual(180)
     await expectSound(history, database)
     expect(errorsIn(history)).toEqual([])
   })

@@ -40,11 +40,17 @@ export async function ask(address: DatabaseAddress, statement: string) {
 export class Daemon {
   readonly folder = mkdtempSync(join(tmpdir(), 'keywright-faults-'))
   readonly #options: SpawnOptions
+  readonly #prefix: readonly string[]
   #child: ChildProcess | undefined
 
-  constructor({ unprivileged = true } = {}) {
+  /** `namespace` names the network namespace to run in. */
+  constructor({ unprivileged = true, namespace = '' } = {}) {
     const user = unprivileged && isRoot ? NOBODY : undefined
-    this.#options = { ...user, cwd: this.folder, env: { PATH: `${process.env.PATH}:/usr/sbin`, LC_ALL: 'C' } }
+    const env = { PATH: `${process.env.PATH}:/usr/sbin`, LC_ALL: 'C' }
+    // Only root can enter a namespace, so there the user changes afterwards.
+    const becomeUser = user ? [`--setuid=${user.uid}`, `--setgid=${user.gid}`] : []
+    this.#prefix = namespace ? [need('netns'), `--net=/run/netns/${namespace}`, ...becomeUser] : []
+    this.#options = { ...(namespace ? {} : user), cwd: this.folder, env }
     if (user) chownSync(this.folder, user.uid, user.gid)
     const kill = () => void this.kill()
     process.once('exit', kill)
@@ -57,12 +63,14 @@ export class Daemon {
   }
 
   /** Runs a program to its end, as the server's user. */
-  async run([program, ...args]: readonly string[]): Promise<void> {
+  async run(command: readonly string[]): Promise<void> {
+    const [program, ...args] = [...this.#prefix, ...command]
     await promisify(execFile)(program!, args, this.#options)
   }
 
   /** `ready` may reject while the server is starting. */
-  async start([program, ...args]: readonly string[], ready: () => Promise<unknown>): Promise<void> {
+  async start(command: readonly string[], ready: () => Promise<unknown>): Promise<void> {
+    const [program, ...args] = [...this.#prefix, ...command]
     const child = spawn(program!, args, { ...this.#options, stdio: ['ignore', 'ignore', 'pipe'] })
     this.#child = child
     let log = ''
@@ -70,7 +78,7 @@ export class Daemon {
       log = (log + chunk).slice(-4000)
     })
     const isUp = () => {
-      if (child.exitCode !== null || child.signalCode) throw new Error(`${program} did not start:\n${log}`)
+      if (child.exitCode !== null || child.signalCode) throw new Error(`${command[0]} did not start:\n${log}`)
       return ready().catch(() => false)
     }
     await until(isUp, () => log)

@@ -3,6 +3,8 @@ import type { DatabaseAddress } from '../../harness/databases/database.ts'
 import { freePort } from '../../harness/servers/program.ts'
 import { until } from '../until.ts'
 import { addressOf, ask, Daemon, recipeFor } from './daemon.ts'
+import type { NetworkHost } from './network.ts'
+import { Relay } from './relay.ts'
 
 export type MySqlKind = 'mariadb' | 'mysql'
 
@@ -35,13 +37,25 @@ export class MySqlServer {
   readonly #daemon: Daemon
   readonly #flags: readonly string[]
 
-  constructor(kind: MySqlKind, port: number, flags: readonly string[] = []) {
+  constructor(kind: MySqlKind, port: number, flags: readonly string[] = [], namespace = '') {
     this.kind = kind
     this.port = port
     this.database = addressOf(kind, port, 'faults')
     // MySQL may be installed in a home folder, which no other user can enter.
-    this.#daemon = new Daemon({ unprivileged: kind === 'mariadb' })
+    this.#daemon = new Daemon({ unprivileged: kind === 'mariadb', namespace })
     this.#flags = flags
+  }
+
+  /** A server on a host of a test's own network. Its port on this machine leads to its socket file. */
+  static async on(
+    host: NetworkHost,
+    kind: MySqlKind,
+    flags: (port: number) => string[],
+  ): Promise<MySqlServer> {
+    const relay = await Relay.to(undefined)
+    const server = new MySqlServer(kind, relay.port, flags(relay.port), host.namespace)
+    relay.moveTo(join(server.#daemon.folder, 'socket'))
+    return server
   }
 
   /** One running server, with an empty database. */

@@ -7,7 +7,11 @@ import { ask, Daemon, through } from './daemon.ts'
 import type { Postgres } from './postgres.ts'
 
 /** PgBouncer in front of a server, by default in transaction mode. Returns the database's address through it. */
-export async function startPgBouncer(server: Postgres, settings: object = {}): Promise<DatabaseAddress> {
+export async function startPgBouncer(
+  server: Pick<Postgres, 'port' | 'database'>,
+  settings: object = {},
+  role = 'postgres',
+): Promise<DatabaseAddress> {
   const daemon = new Daemon()
   const port = await freePort()
   const all = { listen_addr: '127.0.0.1', listen_port: port, unix_socket_dir: '', auth_type: 'any' }
@@ -15,7 +19,7 @@ export async function startPgBouncer(server: Postgres, settings: object = {}): P
     pair.join(' = '),
   )
   const file = join(daemon.folder, 'pgbouncer.ini')
-  const database = `postgres = host=127.0.0.1 port=${server.port} user=postgres`
+  const database = `postgres = host=127.0.0.1 port=${server.port} user=${role}`
   writeFileSync(file, ['[databases]', database, '[pgbouncer]', ...lines, ''].join('\n'))
   const address = through(server.database, port)
   await daemon.start([need('pgbouncer'), file], () => ask(address, 'select 1'))

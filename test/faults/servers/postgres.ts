@@ -32,20 +32,35 @@ export class Postgres {
 
   /** A streaming standby, which reaches this server on `port`. */
   async standby(port = this.port): Promise<Postgres> {
-    const standby = new Postgres(await freePort(), [])
-    const { folder } = standby.#daemon
-    await standby.#daemon.run([
-      need('pg_basebackup'),
-      ...['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres', '-D', join(folder, 'data')],
-      ...['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--no-manifest'],
-    ])
+    const standby = await this.backup(port, '--write-recovery-conf')
     await standby.start()
     return standby
   }
 
-  start(): Promise<void> {
+  /** A base backup, which is not running yet. */
+  async backup(port = this.port, ...flags: string[]): Promise<Postgres> {
+    const copy = new Postgres(await freePort(), [])
+    await copy.#daemon.run([
+      need('pg_basebackup'),
+      ...['-h', '127.0.0.1', '-p', String(port), '-U', 'postgres', '-D', join(copy.#daemon.folder, 'data')],
+      ...['--checkpoint=fast', '--no-sync', '--no-manifest', ...flags],
+    ])
+    return copy
+  }
+
+  /** Starts a backup, and replays the log of `source` up to a named point. It then takes writes. */
+  async restore(source: Postgres, point: string): Promise<void> {
+    await this.#daemon.run(['touch', 'data/recovery.signal'])
+    await this.start(
+      `--restore_command=cp ${source.#daemon.folder}/data/pg_wal/%f %p`,
+      ...[`--recovery_target_name=${point}`, '--recovery_target_action=promote'],
+    )
+    await until(async () => (await this.ask('select where not pg_is_in_recovery()')).length)
+  }
+
+  start(...flags: string[]): Promise<void> {
     const command = [...recipeFor('postgres').serve(this.#daemon.folder, this.port), ...this.#settings]
-    return this.#daemon.start(command, () => this.ask('select 1'))
+    return this.#daemon.start([...command, ...flags], () => this.ask('select 1'))
   }
 
   kill(): Promise<void> {

@@ -9,15 +9,18 @@ export interface Watcher {
   cuts(reply: Buffer): boolean
 }
 
+/** A loopback port, a socket file, or nowhere. */
+type Target = number | string | undefined
+
 /** A loopback port that leads to another, like the address that moves in a failover. */
 export class Relay {
   port = 0
   readonly #sockets = new Set<Socket>()
-  #target: number | undefined
+  #target: Target
 
-  static async to(port: number, watch?: () => Watcher): Promise<Relay> {
+  static async to(target: Target, watch?: () => Watcher): Promise<Relay> {
     const relay = new Relay()
-    relay.#target = port
+    relay.#target = target
     const server = createServer({ noDelay: true }, (client) => relay.#join(client, watch?.()))
     await once(server.listen(0, '127.0.0.1'), 'listening')
     relay.port = (server.address() as AddressInfo).port
@@ -28,15 +31,18 @@ export class Relay {
     return relay
   }
 
-  /** Cuts every connection. New ones go to `port`, or nowhere. */
-  moveTo(port: number | undefined): void {
-    this.#target = port
+  /** Cuts every connection. New ones go to `target`. */
+  moveTo(target: Target): void {
+    this.#target = target
     for (const socket of this.#sockets) socket.destroy()
   }
 
   #join(client: Socket, watcher: Watcher | undefined) {
     if (this.#target === undefined) return void client.destroy()
-    const server = connect({ host: '127.0.0.1', port: this.#target, noDelay: true })
+    const target = this.#target
+    const server = connect(
+      typeof target === 'string' ? { path: target } : { host: '127.0.0.1', port: target, noDelay: true },
+    )
     for (const [socket, other] of [
       [client, server],
       [server, client],

@@ -28,6 +28,9 @@ export const targetOf = (orm: OrmName, { kind }: DatabaseAddress): TargetInfo =>
 export const everyOrm = (member: (index: number) => Omit<Member, 'orm'>): Member[] =>
   Array.from({ length: sized(3, 6) }, (_, index) => ({ orm: orms[index % orms.length]!, ...member(index) }))
 
+/** Which of three nodes a process of `everyOrm` writes to. An ORM's second has another than its first. */
+export const nodeOf = (index: number) => (index + Math.floor(index / 3)) % 3
+
 interface Process {
   readonly worker: Worker
   readonly heapBytes: number[]
@@ -70,9 +73,9 @@ export class Fleet {
     return fleet
   }
 
-  /** Waits until every process has done this many more rounds in which each operation got an answer. */
-  rounds(count: number = sized(3, 15)): Promise<void> {
-    const goals = this.#processes.map(({ answered }) => answered + count)
+  /** Waits until each chosen process has done this many more rounds in which each operation got an answer. */
+  rounds(count: number = sized(3, 15), chosen: (index: number) => boolean = () => true): Promise<void> {
+    const goals = this.#processes.map(({ answered }, at) => (chosen(at) ? answered + count : 0))
     return this.until(() => this.#processes.every(({ answered }, at) => answered >= goals[at]!))
   }
 

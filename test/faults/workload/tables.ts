@@ -1,10 +1,11 @@
-import { dialects, setupStatements } from '@keywright/sql/internal'
+import { dialects, ownTables, privilegesNeeded, setupStatements } from '@keywright/sql/internal'
 import { expect } from 'vitest'
 import { connectTo, type DatabaseAddress } from '../../harness/databases/database.ts'
 import { resolveSchema, tablesScript } from '../../harness/schema.ts'
 import { DIALECT_OF } from '../../harness/selection.ts'
 import { check } from '../checker.ts'
 import { type Event, ofType, type Stored } from '../history.ts'
+import { ask } from '../servers/daemon.ts'
 import { keyOf, LEASED, spec, tokensOf } from './spec.ts'
 
 export async function createTables(database: DatabaseAddress): Promise<void> {
@@ -13,6 +14,26 @@ export async function createTables(database: DatabaseAddress): Promise<void> {
   await exec([tablesScript(resolveSchema(spec), dialect), ...setupStatements(dialect)].join(';\n')).finally(
     close,
   )
+}
+
+export const APPLICATION = 'application'
+
+/** A role that has the workload's tables, and of Keywright's only what `setup --grant` gives. */
+export async function createRole(database: DatabaseAddress): Promise<void> {
+  const grant = (privileges: string | undefined, table: string) =>
+    privileges ? [`grant ${privileges} on ${table} to ${APPLICATION}`] : []
+  const statements = [
+    `create user ${APPLICATION}`,
+    ...Object.keys(spec).flatMap((entity) => grant('select, insert, update', entity.toLowerCase())),
+    ...ownTables.flatMap((table) => grant(privilegesNeeded(table), table.name)),
+  ]
+  for (const statement of statements) await ask(database, statement)
+}
+
+/** How many failovers and restores the leases have allowed for. */
+export async function changesOfHistory(database: DatabaseAddress): Promise<number> {
+  const [row] = await ask(database, "select layout from keywright_layouts where name = 'keywright:history'")
+  return JSON.parse(String(row!.layout)).generation
 }
 
 export async function readTables(database: DatabaseAddress): Promise<Stored> {

@@ -1,11 +1,14 @@
 import * as product from '@keywright/sql/internal'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { mutants, mutate } from './mutants.ts'
 import { simulate } from './scenario.ts'
 
 const SEEDS = 1000
 const BATCH = 250
 const replayed = process.env.KEYWRIGHT_TEST_SEED
+
+// With so few nodes, many of the simulated processes would warn that their keys are ahead.
+vi.spyOn(process, 'emitWarning').mockImplementation(() => {})
 
 describe('the lease code under clock jumps, pauses, lost replies, crashes and rollbacks', () => {
   if (replayed) {
