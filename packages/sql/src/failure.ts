@@ -39,6 +39,8 @@ const BY_CODE: Readonly<Record<string, Failure>> = {
 const BY_MESSAGE: readonly (readonly [RegExp, Failure])[] = [
   [/^UNIQUE constraint failed/, 'duplicate'],
   [/^database (table )?is locked/, 'retry'],
+  // MySQL gives one code to every failed commit. This one lost to another node of its group.
+  [/^Got error 149 - .* during COMMIT/, 'retry'],
   [/^no such table/, 'missing-table'],
   [/^attempt to write a readonly database/, 'read-only'],
 ]

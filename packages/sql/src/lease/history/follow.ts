@@ -9,8 +9,8 @@ import { type HistoryRecord, NO_CHANGES, nextRecord } from './record.js'
 import {
   addRecords,
   HISTORY_ROW,
+  type HistoryReading,
   marksHold,
-  type Reading,
   readRows,
   recordIn,
   replaceRecord,
@@ -19,10 +19,10 @@ import {
 } from './rows.js'
 
 /** A record that agreed with the server's marks when it was read. */
-export interface Followed {
+export interface AgreedHistory {
   readonly record: HistoryRecord
   readonly marks: HistoryMarks
-  readonly reading: Reading
+  readonly reading: HistoryReading
 }
 
 /**
@@ -33,11 +33,11 @@ export function* followHistory(
   ledger: Ledger,
   remembered: HistoryRecord = NO_CHANGES,
   amend: (record: HistoryRecord) => HistoryRecord = (record) => record,
-): Task<Followed> {
+): Task<AgreedHistory> {
   const table = quoteTable(ledger.dialect, { schema: ledger.site.schema, name: layoutTable.name })
   const marks = yield* findHistoryMarks(ledger.dialect.name, ledger.connection, table)
   let added = false
-  return yield* ledger.race(function* (): Task<Followed | undefined> {
+  return yield* ledger.race(function* (): Task<AgreedHistory | undefined> {
     const reading = yield* readRows(ledger, marks.expressions)
     const stored = recordIn<HistoryRecord>(reading, HISTORY_ROW)
     const told = Object.fromEntries(Object.entries(reading.marks).filter(([, value]) => value !== ''))

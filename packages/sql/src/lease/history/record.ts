@@ -3,10 +3,10 @@ import { TIMELINE } from '../../dialect/history-marks.js'
 import { MOST_AHEAD_MS } from '../window.js'
 
 /** The values of a server's history marks, by name. */
-export type Marks = Readonly<Record<string, string>>
+export type MarkValues = Readonly<Record<string, string>>
 
 export interface HistoryRecord {
-  readonly marks: Marks
+  readonly marks: MarkValues
   /** How many changes of history there have been, including those that were themselves lost. */
   readonly generation: number
   /** When the last was noticed, by the database's clock. */
@@ -50,7 +50,7 @@ export function isSameHistory(first: HistoryRecord, second: HistoryRecord): bool
 export function nextRecord(
   stored: HistoryRecord,
   remembered: HistoryRecord,
-  marks: Marks,
+  marks: MarkValues,
   nowMs: number,
 ): HistoryRecord {
   const isForgotten = remembered.generation >= stored.generation && !isSameHistory(remembered, stored)
@@ -73,10 +73,10 @@ export function nextRecord(
 }
 
 /** Roles may be able to read different marks, so only those that both sides have can tell of a change. */
-function changesBetween(before: Marks, after: Marks): number {
+function changesBetween(before: MarkValues, after: MarkValues): number {
   const changed = Object.keys(after).filter((name) => name in before && before[name] !== after[name])
   if (changed.length === 0) return 0
   if (changed.length > 1 || changed[0] !== TIMELINE) return 1
-  const timelineOf = (marks: Marks): number => Number.parseInt(marks[TIMELINE] as string, 16)
+  const timelineOf = (marks: MarkValues): number => Number.parseInt(marks[TIMELINE] as string, 16)
   return Math.max(1, timelineOf(after) - timelineOf(before))
 }

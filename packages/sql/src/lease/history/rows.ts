@@ -32,14 +32,17 @@ export interface SkipRecord {
 }
 
 /** The rows, the server's marks and its clock, all read by one statement and so in one history. */
-export interface Reading {
+export interface HistoryReading {
   readonly rows: ReadonlyMap<string, string>
   /** A mark that the server could not tell is empty. */
   readonly marks: Readonly<Record<string, string>>
   readonly nowMs: number
 }
 
-export function* readRows(ledger: Ledger, expressions: HistoryMarks['expressions'] = {}): Task<Reading> {
+export function* readRows(
+  ledger: Ledger,
+  expressions: HistoryMarks['expressions'] = {},
+): Task<HistoryReading> {
   const { asText, bytes, selectBytes, decodeBytes, nowMs } = ledger.dialect
   const columns = [
     sql`${selectBytes(sql`name`)} as owner`,
@@ -59,7 +62,7 @@ export function* readRows(ledger: Ledger, expressions: HistoryMarks['expressions
 }
 
 /** Throws `FORMAT_TOO_NEW` for a row that a later release wrote. */
-export function recordIn<Content>({ rows }: Reading, name: string): Content | undefined {
+export function recordIn<Content>({ rows }: HistoryReading, name: string): Content | undefined {
   const text = rows.get(name)
   if (text === undefined) return undefined
   const { format, ...content } = JSON.parse(text)
@@ -74,7 +77,7 @@ export function recordIn<Content>({ rows }: Reading, name: string): Content | un
 export function marksHold(
   ledger: Ledger,
   { expressions, safeInWrites }: HistoryMarks,
-  { marks }: Reading,
+  { marks }: HistoryReading,
 ): Statement {
   const { asText, bytes } = ledger.dialect
   const conditions = Object.entries(safeInWrites ? expressions : {}).map(
@@ -84,7 +87,7 @@ export function marksHold(
 }
 
 /** The condition that the history's record is still as it was read. */
-export function recordHolds(ledger: Ledger, { rows }: Reading): Statement {
+export function recordHolds(ledger: Ledger, { rows }: HistoryReading): Statement {
   const { bytes } = ledger.dialect
   const record = sql`select 1 from ${ledger.name(layoutTable)} where name = ${bytes(HISTORY_ROW)}`
   const text = rows.get(HISTORY_ROW)
@@ -107,7 +110,7 @@ export function* addRecords(ledger: Ledger, names: readonly string[], record: ob
 /** Replaces a stored record, unless someone has written it since it was read. */
 export function* replaceRecord(
   ledger: Ledger,
-  { rows }: Reading,
+  { rows }: HistoryReading,
   name: string,
   record: object,
   condition: Statement = sql`1 = 1`,

@@ -6,7 +6,7 @@ import type { Task } from '../../task.js'
 import type { CountedColumn } from '../column.js'
 import { publish } from '../events.js'
 import type { CounterExtent, LeaseHistory, Ledger } from '../ledger.js'
-import { type Followed, followHistory } from './follow.js'
+import { type AgreedHistory, followHistory } from './follow.js'
 import { type HistoryRecord, isSameHistory } from './record.js'
 import {
   HISTORY_ROW,
@@ -68,12 +68,12 @@ class KnownHistory implements LeaseHistory {
   readonly record: HistoryRecord
   readonly floorMs: number
   readonly holds: Statement
-  readonly #followed: Followed
+  readonly #followed: AgreedHistory
   readonly #appColumns: readonly CountedColumn[]
   /** By counter. */
   readonly #skips = new Map<string, SkipRecord>()
 
-  constructor(ledger: Ledger, followed: Followed, appColumns: readonly CountedColumn[]) {
+  constructor(ledger: Ledger, followed: AgreedHistory, appColumns: readonly CountedColumn[]) {
     const { record, marks, reading } = followed
     this.record = record
     this.floorMs = record.floorMs
