@@ -9,7 +9,7 @@ import { AFTERMATH, abortFailure, onlineFailure, stepFailure, UnplannedResult } 
 import type { JournalEntry } from './journal.js'
 import type { RunOptions, Verification } from './model.js'
 import { isCutOver } from './phases.js'
-import { measure, verify, verifySchema } from './verify.js'
+import { measure, readyVerification, verify, verifySchema } from './verify.js'
 
 /** One call of `apply`, `finish` or `abort`. It holds the lock against a second one. */
 export interface Runner extends Pick<RunOptions, 'onProgress'> {
@@ -18,11 +18,11 @@ export interface Runner extends Pick<RunOptions, 'onProgress'> {
 }
 
 /**
- * Runs the remaining steps before `end`. Without an `end` it runs them all, verifies the change and marks it done.
+ * Runs the remaining steps before `end`, and tells what they checked. Without an `end` it runs them all, verifies the change and marks it done.
  * A change that fails its verification is rolled back or stays unfinished, and writers that were stopped stay so.
  * Throws `MIGRATION_REFUSED` or `MIGRATION_FAILED`.
  */
-export async function runSteps(runner: Runner, end?: number): Promise<Verification | undefined> {
+export async function runSteps(runner: Runner, end?: number): Promise<Verification> {
   const { entry, executor, onProgress } = runner
   const { plan, progress } = entry
   const lastFrozen = plan.steps.findLastIndex((step) => step.frozen)
@@ -41,7 +41,7 @@ export async function runSteps(runner: Runner, end?: number): Promise<Verificati
       await executor.runStep(step, entry, () => readSchemaAtCutOver(entry))
       Object.assign(progress, entry.afterStep())
     }
-    if (end !== undefined) return undefined
+    if (end !== undefined) return readyVerification(entry)
     // An earlier run has let the writers in, and they may have deleted rows since.
     if (lastFrozen >= 0 && !plan.online) verification ??= passed(await verifySchema(entry))
     verification ??= passed(await verify(entry, plan.online !== undefined))

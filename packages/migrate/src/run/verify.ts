@@ -18,7 +18,8 @@ const UNCOUNTABLE: CheckOutcome = {
   kind: 'links',
   table: '',
   ok: false,
-  message: 'Rows and links cannot be counted: a table or column is gone.',
+  message:
+    'Rows and links cannot be counted: a table or column has been dropped or renamed since the change.',
 }
 
 /** The lists of a table whose items the user may drop while an online change waits. */
@@ -75,6 +76,16 @@ export function dependentsOf(catalog: Catalog, plan: StoredPlan): string[] {
 export function verify(entry: JournalEntry, exact: boolean): Promise<Verification> {
   const checkCounts = entry.plan.online ? onlineLinkChecks : countChecks
   return compare(entry, (catalog) => checkCounts(catalog, entry, exact))
+}
+
+/** What an online change has checked by the time that it is ready. A check that fails stops it before that. */
+export function readyVerification({ plan, progress }: JournalEntry): Verification {
+  const checks = plan.steps.slice(0, progress.step).flatMap(({ action, table }): CheckOutcome[] => {
+    if (action?.kind !== 'verify' || !table) return []
+    const message = `The old and the new values agree in every row of ${label(table)}.`
+    return [{ kind: 'rows', table: label(table), ok: true, message }]
+  })
+  return { title: plan.title, ok: true, checks, left: plan.left ?? [] }
 }
 
 /** The part of `verify` that no write of the application can fail. */
