@@ -41,7 +41,7 @@ describe('the command line', () => {
     ['plan rekey users', /--to <strategy>/],
     ['plan rekey users --to uuid7', /"uuid7" is no strategy. Choose one of .*uuidv7/],
     ['plan rekey users --all --to tsid', /either tables or --all/],
-    ['plan rekey users --to uuidv8', /a migration or a schema is no node/],
+    ['plan rekey users --to uuidv8', /node number of the process .* a migration or a schema has none/],
     ['plan rekey users --to tsid({node:1})', /every replica would share it/],
     ['generate setup', /No ORM is found/],
     ['generate setup --orm sql --out=', /Name a folder/],

@@ -38,7 +38,7 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))(
       const url = `--url ${database.url}`
       expect((await json(folder, `plan ${CHANGE} ${url}`)).suspects).toEqual(SUSPECTS)
       expect((await inProcess(folder, `plan ${CHANGE} ${url}`)).stdout).toMatch(
-        /Suspected references.*\n {2}keywright plan rekey/s,
+        /Possible references.*\n {2}keywright plan rekey/s,
       )
       const online = kind === 'postgres' ? ['apply --yes --online', 'generate --orm sql --online'] : []
       for (const command of ['generate --orm sql', 'apply --yes', ...online]) {
@@ -139,7 +139,7 @@ describe.each(databaseKinds.filter((kind) => kind === 'sqlite'))('suspects on a 
     await answer('user_id (2 of 2 sampled values match)', '\r')
     await answer('tenant_id (1 of 2 sampled values match)', '\r')
     await answer('owner_id (1 of 1 sampled value match)', `${DOWN}\r`)
-    await answer('Which of these hold?', ' \r')
+    await answer('Which of these are true?', ' \r')
     // Unlike a terminal, an open pipe keeps the process alive.
     child.stdin.end()
 

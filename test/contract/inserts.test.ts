@@ -10,7 +10,7 @@ const keyText = (entity: Entity, row: Row) => keyColumns(entity).map(({ property
 /** How an insert without a key fails: Keywright refuses it, or else Prisma does. */
 const NO_KEY = {
   drizzle: /keywright\(db/,
-  typeorm: /Keywright is not wired into this data source/,
+  typeorm: /Keywright is not running on this data source/,
   prisma: /Argument `\w+` is missing|null constraint/i,
 }
 

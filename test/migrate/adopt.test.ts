@@ -108,7 +108,7 @@ describe.each(kinds)('on %s', (kind) => {
     )
     await run("insert into users values ('\ufeffmarked')")
     await expect(apply({ kind: 'rekey', tables: ['users'], to: tsid() })).rejects.toMatchObject(
-      refused(/would not stay resolvable/),
+      refused(/key map of old keys could not hold them/),
     )
     await apply({ kind: 'adopt', tables: ['users'], to: typeid('user') })
     const key = typeid('user').next()

@@ -96,7 +96,9 @@ describe.each(appTargets)("the user's key maps in a change on $kind", ({ kind })
 
     await expect(db.apply(toTsid)).rejects.toMatchObject(suspected('crm', 'erp'))
     await expect(db.apply({ ...toTsid, also: ['map:crm'] })).rejects.toMatchObject(suspected('erp'))
-    await expect(db.migrate(elsewhere)).rejects.toThrow('a key map of unknown entity')
+    await expect(db.migrate(elsewhere)).rejects.toThrow(
+      'a key map holds the old keys but may belong to another table',
+    )
     if (db.dialect === 'mysql') await db.run('set @keywright_migrating = null')
     await db.apply({ ...toTsid, also: ['map:crm', 'map:only in production'], leave: ['map:erp'] })
     await expectWhole(shop)

@@ -47,7 +47,8 @@ function createProgram(args: readonly string[]): Command {
   if (args.every((word) => word.startsWith('-') || word === 'help')) program.version(version)
   for (const add of COMMANDS) add(program)
   return examples(program, [
-    'plan adopt users --to tsid',
+    'doctor',
+    'plan adopt users --to flake53',
     'generate add-version users orders',
     'apply rekey --all --to uuidv7',
     'generate rekey --help',

@@ -44,7 +44,7 @@ export function keywrightOf<Db extends DrizzleDatabase>(db: Db): Keywright<Db> {
   if (open) return open.exposed as Keywright<Db>
   throw new KeywrightError(
     'NOT_CONNECTED',
-    'This db has no handle. Make it with withKeywright(drizzle(...), { schema }).',
+    'Keywright is not running on this db. Make the db with withKeywright(drizzle(...), { schema }).',
   )
 }
 

@@ -101,7 +101,7 @@ describe.each(['postgres', 'mysql', 'sqlite'] as const)('the planner for %s', (d
       planChange(catalog, { kind: 'add-version', tables: ['users'], column: 'v\ndrop', trigger: false }),
       { transaction: 'own' },
     )
-    expect(script).toContain('adds v drop')
+    expect(script).toContain('Adds users.v drop')
     expect(script).toContain(catalog.syntax.quote('v\ndrop'))
   })
 
@@ -142,9 +142,9 @@ describe('the SQL of widen', () => {
     expect(outline).toEqual([
       'Stops writes to users.',
       'Stops writes to posts.',
-      'Sets the foreign keys of posts aside.',
-      'In users, makes id bigint.',
-      'In posts, makes user_id bigint.',
+      'Drops the foreign keys of posts for the time of the change.',
+      'Changes users.id to bigint.',
+      'Changes posts.user_id to bigint.',
       'Restores the foreign keys of posts, which checks every link.',
       'Allows writes to users again.',
       'Allows writes to posts again.',

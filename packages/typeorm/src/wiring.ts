@@ -36,7 +36,7 @@ export function setWiring(dataSource: DataSource, wiring: DataSourceWiring | und
 export function notWired(metadata: EntityMetadata, consequence: string): KeywrightError {
   return new KeywrightError(
     'NOT_CONNECTED',
-    `Keywright is not wired into this data source, so ${consequence}. Call "await keywright(dataSource)" after initialize().`,
+    `Keywright is not running on this data source, so ${consequence}. Call "await keywright(dataSource)" after initialize().`,
     { entity: metadata.name },
   )
 }

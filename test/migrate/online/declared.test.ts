@@ -126,7 +126,7 @@ describe.each(postgres)('references without a constraint, online on %s', () => {
   it('refuses old keys from the cut-over to the end of finish, and verify finds a later one', async () => {
     const db = await openOnline(BLOG)
     const { plan } = await db.online(CHANGES['rekey to tsid'])
-    expect(plan?.warnings).toContainEqual(expect.stringMatching(/No foreign key guards .*audit.user_id/))
+    expect(plan?.warnings).toContainEqual(expect.stringMatching(/No foreign key protects .*audit.user_id/))
     await db.upToCleanup()
     for (const write of [
       'insert into audit (n, user_id) values (9, 2)',

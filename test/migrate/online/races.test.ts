@@ -228,7 +228,7 @@ describe.each(postgres)('races with an online change on %s', () => {
     expect(online?.backfill?.share).toBeGreaterThan(0)
     expect(online?.backfill?.share).toBeLessThan(0.5)
     expect((await inProcess(testProject(), ['status', '--url', db.database.url])).stdout).toMatch(
-      /backfill, step \d+ of \d+: .* \d+% of the backfill is done, about \d+ (s|min) left/,
+      /backfill, step \d+ of \d+: .* \d+% of the rows are done, about \d+ (s|min) left/,
     )
     await db.run('vacuum full users')
     await db.online(widen)

@@ -328,7 +328,7 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     expect(await refusal({ kind: 'widen', tables: ['hub'] })).toContain('parts is partitioned by hub_id')
     expect(await refusal({ kind: 'widen', tables: ['sent'] })).toContain('publication feed')
     expect(await refusal({ kind: 'adopt', tables: ['taken'], to: partitioned({ size: 1000 }) })).toContain(
-      'Partitions would collide',
+      'partitioned() keys would collide',
     )
     expect(await refusal({ kind: 'add-version', tables })).toContain('run it without --online')
     const others = (lines: (string | null)[]) => lines.filter((line) => !line?.includes(' late '))

@@ -116,7 +116,9 @@ describe.each(appTargets.filter(({ kind }) => kind === 'postgres'))(
       const { db } = await imported()
       await db.online(rekey)
       await db.run("insert into keywright_key_maps values ('stray', 'S-1', '1', 1)")
-      await expect(db.finish()).rejects.toThrow('a key map of unknown entity')
+      await expect(db.finish()).rejects.toThrow(
+        'a key map holds the old keys but may belong to another table',
+      )
       expect(await db.status()).toMatchObject({ online: { phase: 'ready' } })
     })
 

@@ -127,7 +127,7 @@ function ormToRead({ project, terminal }: Run, { followsReferences }: AnyChange)
 function readTarget(text: string): TargetStrategy {
   if (/^\s*uuidv8\b/i.test(text)) {
     throw usageError(
-      'A uuidv8 key tells which node made it, and a migration or a schema is no node. Choose uuidv7, whose column also takes uuidv8({ node }) keys from your code.',
+      'A uuidv8 key holds the node number of the process that made it, and a migration or a schema has none. Choose uuidv7, whose column also takes uuidv8({ node }) keys from your code.',
     )
   }
   const target = readStrategy(text)
@@ -137,7 +137,7 @@ function readTarget(text: string): TargetStrategy {
     )
   )
     throw usageError(
-      '--to takes no node, as every replica would share it. Leave it out, and nodes are leased.',
+      '--to takes no node, as every replica would share it. Leave it out, and each process gets its own from the database.',
     )
   return target
 }

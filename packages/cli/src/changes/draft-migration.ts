@@ -2,7 +2,6 @@ import {
   asMigration,
   CLOSES_TABLES,
   changeOf,
-  GRANTS_TABLES,
   type Plan,
   type PreparedChange,
   planAhead,
@@ -116,7 +115,7 @@ async function planOnline(workspace: Workspace): Promise<Planned> {
 function hasSetUp(history: readonly PastMigration[], { steps }: Plan): boolean {
   const texts = history.filter(createsOwnTables).map(({ text }) => text)
   const closes = steps.some(({ sql }) => sql.some((statement) => statement.includes(CLOSES_TABLES)))
-  const grants = steps.map(({ reason }) => reason).filter((reason) => reason.includes(GRANTS_TABLES))
+  const grants = steps.filter(({ stage }) => stage === 'grant').map(({ reason }) => reason)
   const wanted = [...(closes ? [CLOSES_TABLES] : []), ...grants]
   return texts.length > 0 && wanted.every((comment) => texts.some((text) => text.includes(comment)))
 }

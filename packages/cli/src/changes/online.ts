@@ -100,7 +100,7 @@ function backfillText({ share, secondsLeft }: NonNullable<OnlineStatus['backfill
       : secondsLeft < 7200
         ? `${Math.round(secondsLeft / 60)} min`
         : `${(secondsLeft / 3600).toFixed(1)} h`
-  return `${Math.floor(share * 100)}% of the backfill is done, about ${left} left.`
+  return `${Math.floor(share * 100)}% of the rows are done, about ${left} left.`
 }
 
 export function statusText(
@@ -108,9 +108,10 @@ export function statusText(
   stepsDone: number,
   steps: number,
 ): string {
-  if (phase === 'ready') return 'ready: both shapes are in step. Run "keywright finish" or "keywright abort".'
+  if (phase === 'ready')
+    return 'ready: the application can go on. Run "keywright finish" or "keywright abort".'
   if (phase === 'aborting') return 'aborting: if that has stopped, run "keywright abort" again.'
-  const again = phase === 'cleanup' ? '"keywright finish"' : 'the same apply'
+  const again = phase === 'cleanup' ? '"keywright finish"' : 'the same "keywright apply"'
   const parts = [
     `${phase}, step ${Math.min(stepsDone + 1, steps)} of ${steps}:`,
     step,

@@ -17,7 +17,7 @@ export function suspectLines(
 ): string[] {
   if (changeOf({ kind }).onlyRetypes || suspects.length === 0) return []
   return section(
-    'Suspected references. "generate" and "apply" refuse until each has --also or --leave',
+    'Possible references. "generate" and "apply" refuse until each has --also (it gets the new keys) or --leave',
     [
       ...suspects.map(({ name, reason }) => `  ${colors.yellow(name)}: ${reason}`),
       ...(invocation ? adviceLines(invocation, suspects) : []),

@@ -69,7 +69,7 @@ export function adviceLines(invocation: Invocation, suspects: readonly Suspect[]
   const undecided = suspects.filter(({ isUndecided }) => isUndecided)
   const hasGaps = undecided.length > 0 || settlement.also?.some((entry) => /<(table|value)>/.test(entry))
   return [
-    `This command settles them as the evidence suggests. Check each choice${hasGaps ? ', and fill in what stands in <>' : ''}:`,
+    `This command decides each as its name and values suggest. Check each choice${hasGaps ? ', and fill in what stands in <>' : ''}:`,
     ...commandLines(invocation, settlement, undecided),
   ]
 }
@@ -91,9 +91,9 @@ async function entriesFor({ name, reason, sample, choices, suggested }: Suspect)
   const count = sample ? ` (${sample.matches} of ${counted(sample.values, 'sampled value')} match)` : ''
   const message = printable(`${name}${count}\n${reason}`)
   const follow = (entries: readonly string[]): string =>
-    printable(`Follow the keys: ${entries.map((entry) => `--also ${shellWord(entry)}`).join(' ')}`)
+    printable(`Give it the new keys: ${entries.map((entry) => `--also ${shellWord(entry)}`).join(' ')}`)
   const isComplete = suggested.length > 0 && suggested.every((entry) => choices.includes(entry))
-  const picks = choices.length > 1 ? [{ value: 'pick', label: 'Follow the keys, and choose how' }] : []
+  const picks = choices.length > 1 ? [{ value: 'pick', label: 'Give it the new keys, and choose how' }] : []
   const first = isComplete ? suggested : choices.length === 1 ? choices : undefined
   const answer = answered<string>(
     await prompts.select({
@@ -114,7 +114,9 @@ async function entriesFor({ name, reason, sample, choices, suggested }: Suspect)
   const picked =
     answer === 'follow' && first
       ? first
-      : answered<string[]>(await prompts.multiselect({ message: 'Which of these hold?', options, output }))
+      : answered<string[]>(
+          await prompts.multiselect({ message: 'Which of these are true?', options, output }),
+        )
   const entries: string[] = []
   for (const entry of picked) {
     const asks = { message: printable(`The value in "${entry}"`), output, validate: required }

@@ -47,7 +47,7 @@ export async function assertReadsNumbers(
   }
   if (problems.length === 0) return
   throw refusal(
-    `The cut-over has not begun. The schema would read these keys as text after it:${problems.join('')}\nRun the same change with "keywright generate --online", deploy the edited schema, and finish again. If the driver is set to read them as numbers, pass --orm sql.`,
+    `Nothing was swapped in, as the schema would then read these keys as text:${problems.join('')}\nRun the same change with "keywright generate --online", deploy the edited schema, and finish again. If the driver is set to read them as numbers, pass --orm sql.`,
   )
 }
 

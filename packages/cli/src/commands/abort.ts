@@ -18,7 +18,7 @@ export function addAbort(program: Command): void {
         confirm({ plan: { title, online, kind } }): Promise<void> {
           if (online && !deploysAfterFinish({ online }) && !changeOf({ kind }).onlyRetypes)
             terminal.preface([
-              'The new application must have stopped: its rows stay, but the new columns go.',
+              'The new application must have stopped: its rows stay, but what only the new columns hold is dropped.',
             ])
           return confirm(`Take "${title}" back on ${database.description}?`, options)
         },

@@ -23,7 +23,7 @@ const EDITS_TITLE = 'apply changes no files. Bring the schema up to date with th
 export function addApply(program: Command): void {
   addChangeCommand<ApplyFlags>(program, {
     name: 'apply',
-    summary: 'run a change now, with progress',
+    summary: 'show the plan, ask, and then run the change and verify it',
     options: (command) =>
       paceFlags(command)
         .option('--again', 'repeat a change that this database has had')
@@ -96,7 +96,7 @@ async function apply(workspace: Workspace, { project, options, terminal }: Run<A
           ]
         : [
             plan?.online
-              ? `${colors.green('Ready')}: ${plan.title} is prepared, and triggers keep it up to date.`
+              ? `${colors.green('Ready')}: ${plan.title} is prepared, and waits for "keywright finish".`
               : `${colors.green('Applied')} ${plan?.title}.`,
             ...(verification?.checks.length ? verificationLines(verification, colors) : []),
             ...diffLines(schema, EDITS_TITLE, colors),

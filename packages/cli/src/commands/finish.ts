@@ -10,9 +10,7 @@ import { examples, start } from './command.js'
 
 export function addFinish(program: Command): void {
   const command = paceFlags(program.command('finish'))
-    .description(
-      'complete the unfinished change; an online one verifies, cuts over and drops the old columns',
-    )
+    .description('complete a change that was cut short, or swap in the new keys of an online one')
     .option('--orm <name>', `${ORM_NAMES.join(', ')} (default: the project's)`, readOrmName)
     .option('-y, --yes', 'do not ask first')
   examples(command, ['finish', 'finish --yes']).action(() => {
@@ -47,7 +45,7 @@ export function addFinish(program: Command): void {
         () =>
           finished
             ? [
-                `${terminal.colors.green('Finished')} ${plan?.title}.${cutOverMs === undefined ? '' : ` The cut-over took ${cutOverMs} ms.`}`,
+                `${terminal.colors.green('Finished')} ${plan?.title}.${cutOverMs === undefined ? '' : ` The swap took ${cutOverMs} ms.`}`,
                 ...(verification?.checks.length ? verificationLines(verification, terminal.colors) : []),
                 ...toRefresh.map((view) =>
                   terminal.colors.yellow(`The materialized view ${view} may hold the old keys. Refresh it.`),

@@ -8,7 +8,7 @@ import { examples, start } from './command.js'
 export function addInit(program: Command): void {
   const command = program
     .command('init [folder]')
-    .description("wire Keywright into the project's code, and write the setup migration")
+    .description("add Keywright to the project's code, and write the migration for its own tables")
     .option('--orm <name>', `${listOrms('name', 'or')} (default: the project's)`, ormOf)
     .option('--dry-run', 'show the edits, and write nothing')
     .option('-y, --yes', 'do not ask')

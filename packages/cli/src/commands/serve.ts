@@ -30,7 +30,7 @@ const DRAIN_MS = 5000
 export function addServe(program: Command): void {
   const command = program
     .command('serve')
-    .description('issue application ids, partitions and pool keys over HTTP, to holders of KEYWRIGHT_TOKEN')
+    .description('hand out keys over HTTP, to offline clients that know KEYWRIGHT_TOKEN')
     .option('--port <port>', 'the port to listen on; 0 takes a free one', wholeNumber, 4737)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option(

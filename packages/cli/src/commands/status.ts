@@ -14,7 +14,7 @@ import { leaseLines } from './lease-report.js'
 export function addStatus(program: Command): void {
   const command = program
     .command('status')
-    .description('list applied changes, leases and the headroom of counters')
+    .description('list past and unfinished changes, the keys that counters have left, and leased nodes')
     .option('--app <id>', 'show who was given this application id, and when', wholeNumber)
   examples(command, ['status', 'status --app 37', 'status --json']).action(() => {
     const { project, options, terminal } = start<{ app?: number }>(command)

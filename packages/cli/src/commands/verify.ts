@@ -8,7 +8,7 @@ import { examples, start } from './command.js'
 export function addVerify(program: Command): void {
   const command = program
     .command('verify')
-    .description('compare rows, links and constraints with the state before the last apply')
+    .description('compare rows, links and constraints with the state before the last change')
   examples(command, ['verify', 'verify --json']).action(async () => {
     const { project, options, terminal } = start(command)
     const verification = await withDatabase(project, options, (database) => verifyChange(database.session))

@@ -58,7 +58,9 @@ export function reportLines(
       : []),
     `${total} in ${counted(tables, 'table')} of ${database}${ignored > 0 ? ` (${ignored} ignored)` : ''}.`,
     ...(printed('keywright apply')
-      ? ['For "apply", write "plan" to see the steps and locks first, or "generate" to get a migration.']
+      ? [
+          'In place of "apply", write "plan" to see first what a fix would do, or "generate" to get a migration.',
+        ]
       : []),
     ...(printed(SECRET_URL) ? [SECRET_URL_NOTE] : []),
   ]

@@ -51,7 +51,9 @@ export function outcomeLines(
       ...new Set([...edits.map(({ file }) => file), ...files].map((file) => `  wrote  ${file}`)),
     ],
     planned: ['Nothing was written, as this is a dry run.'],
-    unchanged: [manual.length > 0 ? 'Nothing was changed.' : 'Nothing to do: Keywright is wired in.'],
+    unchanged: [
+      manual.length > 0 ? 'Nothing was changed.' : 'Nothing to do: the project already starts Keywright.',
+    ],
   }
   return [
     ...summary[status],

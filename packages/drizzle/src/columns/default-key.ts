@@ -42,7 +42,7 @@ export function defaultKey(column: Column, strategy: Strategy, where: string): (
     return () => {
       throw new KeywrightError(
         'NOT_CONNECTED',
-        `${where} is derived from its row, which needs a handle. Call keywright(db, { schema }) before inserting.`,
+        `${where} is derived from its row, and Keywright is not running on this db. Call keywright(db, { schema }) before inserting.`,
       )
     }
   }
@@ -54,8 +54,8 @@ function leasedKeys(supplies: Supplies, where: string): () => KeyValue {
     throw new KeywrightError(
       'NOT_CONNECTED',
       supplies.open.size > 0
-        ? `${where} has open handles on several databases, and this insert runs on a db that has none. Call keywright(db, { schema }) for it too.`
-        : `${where} leases its keys, but its table has no open handle. Call await keywright(db, { schema }) with this table before inserting.`,
+        ? `${where} is served by Keywright on several databases, but not on the db of this insert. Call keywright(db, { schema }) for it too.`
+        : `${where} leases its keys, but Keywright is not running for its table. Call await keywright(db, { schema }) with this table before inserting.`,
     )
   }
   return () => (supplies.next ?? refuse)()

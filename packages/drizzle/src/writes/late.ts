@@ -9,7 +9,7 @@ export function notConnected(table: Table): KeywrightError {
   const entity = getTableName(table)
   return new KeywrightError(
     'NOT_CONNECTED',
-    `This write to "${entity}" carries a version, and its db has no handle to check it. Call keywright(db, { schema }) first.`,
+    `This write to "${entity}" carries a version, and Keywright is not running on its db to check it. Call keywright(db, { schema }) first.`,
     { entity },
   )
 }

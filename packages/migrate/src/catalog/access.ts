@@ -20,6 +20,3 @@ export interface Privacy {
 
 /** A comment in the statement of `close`, by which a migration that has it is known. */
 export const CLOSES_TABLES: string = 'Keeps the keywright tables private.'
-
-/** Follows the role's name in the reason of a grant. */
-export const GRANTS_TABLES: string = 'may use the keywright tables, but for the journal.'

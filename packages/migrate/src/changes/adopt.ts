@@ -46,7 +46,7 @@ export const adopt: Change<AdoptRequest> = {
     'restores the old column, renumbers integer keys that do not fit it, and stops at text that does not',
   usage: {
     operands: '<table...>',
-    summary: 'keep existing keys, and hand new ones to a strategy',
+    summary: 'keep the existing keys, and let a strategy make the new ones',
     flags: [
       ...TO,
       { flags: '--keep-default', help: 'the database goes on filling in keys that an insert leaves out' },
@@ -63,7 +63,7 @@ export const adopt: Change<AdoptRequest> = {
 }
 
 const PARTITIONS_COLLIDE =
-  'Partitions would collide with the keys that the old application makes meanwhile. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
+  'partitioned() keys would collide with the keys that the old application makes meanwhile. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
 
 const DEFAULT_IS_REPLACED =
   'An online adopt cannot keep a default. Widen online if the table needs it, and then adopt without --online, which rewrites nothing.'
@@ -71,7 +71,7 @@ const DEFAULT_IS_REPLACED =
 function draftAdopt(draft: Draft, request: AdoptRequest): Wanted {
   const { column: spec, source } = definitionOf(request.to, 'The option --to')
   if (source.kind === 'database')
-    throw refusal("identity() uses the database's own generator, so there is nothing to adopt.")
+    throw refusal('identity() leaves keys to the database, so there is nothing to adopt.')
   const tables = findTables(draft.catalog, request.tables)
   const keys = tables.map(singleKey)
   declareLinks(draft, keys, request.also)

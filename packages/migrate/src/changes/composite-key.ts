@@ -79,7 +79,7 @@ function draftCompositeKey(draft: Draft, request: CompositeKeyRequest): Wanted {
   const extended = old.length > 0 && old.every((name) => columns.includes(name))
   const existing = columns.filter((name) => !constants.has(name))
   if (existing.length === 0)
-    throw refusal('A key of filled columns alone would be the same in every row. Add an existing column.')
+    throw refusal('A key of --fill columns alone would be the same in every row. Add an existing column.')
   guardNulls(draft, table, findColumns(table, existing))
   if (!extended) draft.up.guards.push(noDuplicates(syntax, table, existing))
   if (!extended && old.length > 0) {
@@ -146,7 +146,8 @@ function constantOf(draft: Draft, table: Table, name: string, given: string): Ke
       sql: String(value),
     }
   }
-  if (given.length > 191) throw refusal(`The value of ${name} is longer than 191 characters.`)
+  if (given.length > 191)
+    throw refusal(`The value of ${name} is longer than 191 characters. Give --fill a shorter one.`)
   const type = draft.spell(syntax.keyTextType, table, name)
   return { type, collation: table.collation, sql: syntax.literal(given) }
 }

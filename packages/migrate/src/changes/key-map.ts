@@ -285,6 +285,6 @@ union all select 1 from ${syntax.table(table)} as t where ${old} in (${mapped}) 
     up.record.push(maps.follow(lookup, 'merged'))
     if (column.name === id.name) continue
     const move = moveRecords(syntax, recordOf(maps.key), recordOf({ table, column: id }))
-    up.write(`Records that those maps now hold ${label(table, id.name)}.`, [move])
+    up.write(`Records that your key maps now hold ${label(table, id.name)}.`, [move])
   }
 }

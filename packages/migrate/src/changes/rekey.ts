@@ -74,7 +74,8 @@ function draftRekey(draft: Draft, request: RekeyRequest): Wanted {
   declareLinks(draft, candidates, request.also)
   const isOwn = (key: Place): boolean => linksFrom(draft.links, key).length === 0
   const keys = named ? candidates : withoutNaturalKeys(draft, candidates.filter(isOwn))
-  if (keys.length === 0) throw refusal('No table has a single-column key of its own.')
+  if (keys.length === 0)
+    throw refusal('No table has a single-column key of its own. Check the URL, or name the tables.')
   const roots = followKeys(draft, keys)
   const timed = roots.filter(
     ({ table }) => request.timeColumn !== undefined && matchColumn(table, request.timeColumn),
@@ -114,7 +115,9 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   const { syntax, up, down } = draft
   const { table, column: old } = root
   if (!isMappable(root))
-    throw refusal(`${placeLabel(root)} is ${old.type}. Keywright re-keys integers, UUIDs and text.`)
+    throw refusal(
+      `${placeLabel(root)} is ${old.type}. Keywright re-keys integers, UUIDs and text. Use add-key for a second key.`,
+    )
   checkFollowers(draft, root)
   refuseDefaults(root)
   guardNulls(draft, table, [old])
@@ -136,6 +139,9 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   oldKeys.remember(forth)
   oldKeys.guardWayBack(column, request.to)
   const back = oldKeys.restore(column, request.to, maps.allKeys(column))
+  // The keys that come next may have another bit layout than those that are replaced.
+  const forget = inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, table, old.name))
+  for (const direction of [up, down]) direction.writeAlong(forget)
   up.record.push(maps.follow(forth))
   down.record.push(maps.followBack(back))
   const spec = definitionOf(request.to).column
@@ -148,9 +154,6 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   remap(draft, 'down', root, back)
   guardFollowers(draft, root, 'up')
   guardFollowers(draft, root, 'down')
-  const forget = inline(syntax, forgetLayout({ dialect: syntax.dialect, schema: undefined }, table, old.name))
-  for (const direction of [up, down])
-    direction.write(`Lets ${label(table)} take another bit layout.`, [forget])
   showFollowers(draft, root)
   draft.notes.push(['old-keys-resolve', label(table), oldKeys.name])
 }

@@ -1,4 +1,3 @@
-import { GRANTS_TABLES } from '../catalog/access.js'
 import { refusal } from '../refusal.js'
 import type { Change } from './change.js'
 import type { Draft } from './draft/draft.js'
@@ -19,7 +18,11 @@ export const setup: Change<SetupRequest> = {
     operands: '',
     summary: "create or upgrade Keywright's own tables",
     flags: [
-      { flags: '--grant <role>', help: "give the application's role what it needs of them", many: 'repeat' },
+      {
+        flags: '--grant <role>',
+        help: "give the application's database role the privileges that it needs on them",
+        many: 'repeat',
+      },
     ],
     example: '',
     request: (_tables, flags) => ({ kind: 'setup', ...flags }),
@@ -43,7 +46,7 @@ function grantStep({ catalog }: Draft, role: string): Step {
     kind: 'schema',
     stage: 'grant',
     sql: access.grant(role),
-    reason: `The role ${role} ${GRANTS_TABLES}`,
+    reason: `Lets the role ${role} use Keywright's tables, except keywright_changes.`,
     lock: 'none',
     repeatable: true,
     undo: [],

@@ -29,12 +29,12 @@ export const TO: readonly Flag[] = [
 ]
 export const ALSO: Flag = {
   flags: '--also <table.column>',
-  help: 'a reference without a constraint; add =parent if several tables change, and " where other=Value" for some rows only',
+  help: 'a column that refers to the key without a foreign key, and must change with it; add =parent if several tables change, and " where other=Value" for some rows only',
   many: 'list',
 }
 export const LEAVE: Flag = {
   flags: '--leave <table.column>',
-  help: 'a suspected reference that is none, or may keep the old keys; or map:<name>',
+  help: 'a column that only looks like a reference, or may keep the old keys; or map:<name>',
   many: 'list',
 }
 export const TIME: Flag = {
@@ -44,6 +44,6 @@ export const TIME: Flag = {
 
 export function onlyTable([table, ...others]: readonly string[]): string {
   if (table === undefined || others.length > 0)
-    throw new KeywrightError('INVALID_OPTION', 'This change takes one table.')
+    throw new KeywrightError('INVALID_OPTION', 'This change takes one table. Run it once for each.')
   return table
 }

@@ -33,5 +33,5 @@ export function asInteger(syntax: Syntax, key: string, column: Column): string |
 }
 
 export function unguardedReferences(columns: readonly string[]): string {
-  return `No foreign key guards ${columns.join(', ')}. An old key is refused there while "keywright finish" runs. One that is stored later refers to no row, so stop the old application before "finish" returns. "keywright verify" finds such values.`
+  return `No foreign key protects ${columns.join(', ')}. An old key is refused there while "keywright finish" runs. One that is stored later refers to no row, so stop the old application before "finish" returns. "keywright verify" finds such values.`
 }

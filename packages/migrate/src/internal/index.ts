@@ -1,4 +1,4 @@
-export { CLOSES_TABLES, GRANTS_TABLES } from '../catalog/access.js'
+export { CLOSES_TABLES } from '../catalog/access.js'
 export type { Catalog } from '../catalog/catalog.js'
 export {
   columnOf,

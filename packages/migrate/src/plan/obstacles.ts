@@ -29,8 +29,7 @@ export function checkObstacles(draft: Draft, edits: readonly Edit[]): void {
     before.columns.some(({ name }) => isRemapped(values.get(name))) ? before : [],
   )
   for (const view of staleViews(draft.catalog, rewritten)) draft.warnings.push(['refresh-view', view])
-  const outcome =
-    'Keywright cannot reproduce the following, and has changed nothing. Drop or rewrite each first.'
+  const outcome = 'The change would break the following, so nothing was changed. Drop or rewrite each first.'
   refuseAny(outcome, problems)
 }
 

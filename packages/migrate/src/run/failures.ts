@@ -46,10 +46,10 @@ export function onlineFailure(run: ActiveRun, cause: unknown): Error {
 }
 
 function onlineAdvice(run: ActiveRun): string {
-  if (hasCutOver(run)) return 'The cut-over is done. Run "keywright finish" again to tidy up.'
+  if (hasCutOver(run)) return 'The new keys are in place. Run "keywright finish" again to tidy up.'
   return awaitsApply(run)
     ? 'The application can go on. Remove the cause and run the same command again, or run "keywright abort".'
-    : 'Remove the cause and run "keywright finish" again. "keywright status" shows whether it has cut over.'
+    : 'Remove the cause and run "keywright finish" again. "keywright status" shows how far it has got.'
 }
 
 export function abortFailure({ reason }: StoredStep, cause: unknown): Error {

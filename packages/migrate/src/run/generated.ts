@@ -60,7 +60,7 @@ export function asMigration(
       guard(
         syntax,
         `Changes nothing where this database has had the change (${id}).`,
-        'this database has had this change and SQL cannot pass over it here. Nothing was changed now. Mark the migration as applied: see "One journal" in docs/migrations.md.',
+        'this database has had this change and SQL cannot pass over it here. Nothing was changed now. Mark the migration as applied in your migrator. docs/migrations.md says how.',
         `select 1 from (select 1) as one where ${condition}`,
       ),
     journalChecks: [
@@ -85,7 +85,7 @@ select coalesce(max(id), 0) + 1, ${texts.join(', ')}, ${now}, ${state === 'done'
   const hasWayBack = plan.down.some(({ kind }) => kind !== 'guard')
   const forgetTables =
     hasWayBack && forgetKeys.length > 0
-      ? recordStep('Takes these tables out of other entries.', forgetKeys)
+      ? recordStep('Takes these tables out of the other changes in keywright_changes.', forgetKeys)
       : []
   // After a migration that was cut off, the way back is not the remedy.
   const mayBeCutOff = journalling.resumes && plan.includesSetup && hasWayBack

@@ -115,7 +115,7 @@ export class Journal {
     const rows = await readRows(this.connection, `select * from ${source} ${rest}`).catch((cause: Error) => {
       if (failureOf(cause) !== 'denied') throw cause
       throw refusal(
-        `This role may not read the journal: ${cause.message}. Connect as the role that migrates, for instance with --url.`,
+        `This role may not read keywright_changes, the list of past changes: ${cause.message}. Connect as the role that migrates, for instance with --url.`,
       )
     })
     return rows.map((row) => this.#withUnnotedCutOver(new JournalEntry(this, row)))

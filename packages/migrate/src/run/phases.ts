@@ -26,7 +26,9 @@ export function awaitsApply({ plan, progress }: ActiveRun): boolean {
 
 export function assertBeforeCutOver(run: ActiveRun): void {
   if (hasCutOver(run))
-    throw refusal(`"${run.plan.title}" has cut over, and can only go on. Run "keywright finish".`)
+    throw refusal(
+      `"${run.plan.title}" has cut over to its new keys, and can only go on. Run "keywright finish".`,
+    )
 }
 
 export function assertNotAborting({ plan, progress }: ActiveRun): void {

@@ -10,7 +10,7 @@ import { CountedColumn } from './column.js'
 import type { CounterRange } from './counters.js'
 import type { LeaseLine } from './line.js'
 
-const NEED = 'Keys for other holders are leased'
+const NEED = 'Keys for offline clients are leased'
 
 /**
  * Leases for holders outside this process, such as offline clients, from the same counters. Each runs on the

@@ -74,7 +74,7 @@ function offerHandle(wiring: AppWiring, file: SourceFile, calls: () => CallNode[
   const isAlone = databasesIn(file).length === calls().length
   if (!found || !isAlone || hasFixedExports(file) || /\bkeywrightOf\b/.test(file.text)) {
     wiring.notes.push(
-      `For kw.update, key maps and the rest of the handle, call keywrightOf(db) of '${MODULE}'.`,
+      `For kw.update, key maps and the other methods of kw, call keywrightOf(db) of '${MODULE}'.`,
     )
     return
   }

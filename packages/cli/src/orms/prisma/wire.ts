@@ -48,7 +48,7 @@ export function wire(wiring: AppWiring): void {
   const obstacle = moves ? obstacleToMove(wiring, all) : undefined
   if (libraryUser) {
     const reason =
-      'nestjs-prisma makes the client out of reach. Provide a PrismaService of your own, and run init again. Or make the client like this'
+      'nestjs-prisma makes the client where init cannot edit it. Provide a PrismaService of your own, and run init again. Or make the client like this'
     wiring.leave(reason, byHand, wiring.shown(libraryUser.path))
   } else if (!main) {
     if (!wiring.isDone) wiring.leave(NOT_FOUND, byHand)

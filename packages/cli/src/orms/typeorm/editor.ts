@@ -18,7 +18,7 @@ export function editorOf(
   const references = [...referencesOf(known), ...(config.loaded?.references ?? [])]
   const entityOf = (table: TableName): Entity => {
     const found = findTable(catalog, known, table)
-    if (!found) throw new CannotEdit('no single entity for the table is found')
+    if (!found) throw new CannotEdit('no entity, or more than one, is found for the table')
     const own = withKin(found).map(({ file }) => file)
     const current = entitiesWithKin([...new Set(own)])
     // The names of twins are left as the source has them, also where only one of them is among these files.

@@ -24,7 +24,7 @@ function lackingForPartitions({ catalog }: Draft, table: Table, columns: readonl
   const computed = treeOf(catalog, table).find(({ partitionKey }) => partitionKey?.computed)
   if (computed) {
     throw refusal(
-      `${label(computed)} is partitioned by an expression, so ${label(table)} can have no primary or unique key.`,
+      `${label(computed)} is partitioned by an expression, so ${label(table)} can have no primary or unique key. Partition it by plain columns first.`,
     )
   }
   return partitionColumns(catalog, table).filter((name) => !columns.includes(name))

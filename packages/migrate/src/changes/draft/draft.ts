@@ -45,6 +45,12 @@ export class Direction {
     this.record.push(recordStep(reason, sql))
   }
 
+  /** Adds a statement that needs no words of its own to the step that `write` made last. */
+  writeAlong(statement: string): void {
+    const last = this.record.pop() as Step
+    this.record.push({ ...last, sql: [...last.sql, statement] })
+  }
+
   valuesOf(table: Table): Map<string, Value> {
     const values = this.#values.get(table) ?? new Map<string, Value>()
     this.#values.set(table, values)
@@ -131,7 +137,9 @@ export class Draft {
 
   update(table: Table, parts: Partial<Table>): void {
     if (table.name.startsWith('keywright_'))
-      throw refusal(`${label(table)} is one of Keywright's own tables.`)
+      throw refusal(
+        `${label(table)} is one of Keywright's own tables, which no change may alter. Leave it out.`,
+      )
     const roles = this.#changes.get(table)?.roles ?? {}
     this.#changes.set(table, { before: table, after: { ...this.current(table), ...parts }, roles })
   }
@@ -154,7 +162,7 @@ export class Draft {
   addColumn(table: Table, column: Column): Column {
     const { name } = column
     if (name === '' || Buffer.byteLength(name) > 63)
-      throw refusal(`A column's name takes 1 to 63 bytes, and "${name}" does not.`)
+      throw refusal(`A column's name takes 1 to 63 bytes, and "${name}" does not. Choose another.`)
     if (matchColumn(this.current(table), name))
       throw refusal(`${label(table)} already has a column "${name}". Choose another name.`)
     this.update(table, { columns: [...this.current(table).columns, column] })

@@ -8,7 +8,7 @@ const SENTENCES = {
     `${column} has no default: from now on every insert must supply it, as Keywright does.`,
   'keeps-values': (column: string): string => `${column} exists already, and keeps its values.`,
   'deploy-application': (key: string): string =>
-    `The database does not generate ${key} after this: deploy the application that uses Keywright with it.`,
+    `The database stops generating ${key}, so an insert without a key fails. Deploy the code that uses Keywright together with this change.`,
   'keeps-default': (key: string): string =>
     `The database goes on filling in ${key} for seeds, raw SQL and old instances. Run adopt without --keep-default to end that.`,
   'own-keys-pass': (key: string, strategy: string): string =>
@@ -25,7 +25,7 @@ const SENTENCES = {
     `The key map "${map}" leads from the old values of ${column} to the new keys.`,
   'index-dropped': (index: string): string => `The index ${index} is dropped.`,
   'sequence-stays-wide': (sequence: string): string =>
-    `The way back leaves the sequence ${sequence} wide, as others may use it.`,
+    `The reverse migration leaves the sequence ${sequence} at 64 bits, as others may use it.`,
   'sequence-stays': (sequence: string, others: string, key: string): string =>
     `The sequence ${sequence} stays, as it also serves ${others}. It no longer keeps their values apart from ${key}.`,
   'skips-natural-key': (key: string): string =>
@@ -44,7 +44,7 @@ const SENTENCES = {
   'old-keys-resolve': (table: string, map: string): string =>
     `The key map "${map}" leads from each old key of ${table} to its new one.`,
   'random-first-version': (table: string): string =>
-    `A key of ${table} can come again, so new rows start at a random version.`,
+    `A key of ${table} can come again after a delete, so new rows start at a random version, which no copy of a deleted row has.`,
   'checked-by-cascade': (table: string, relations: string): string =>
     `A save or remove that cascades through ${relations} now checks each row of ${table} that it holds, changed or not. One stale row fails it with STALE_VERSION.`,
   'raised-by-nested-write': (table: string, relations: string): string =>
@@ -61,7 +61,7 @@ const SENTENCES = {
     `The unique index on ${key} also holds ${columns}, as partitioning demands. So the database does not refuse a key that comes again with another ${columns}.`,
   'integers-are-wide': (key: string, product: string): string =>
     `${key} stays as it is: ${product}'s integers have 64 bits already.`,
-  'wide-already': (key: string): string => `${key} and all that refer to it are wide already.`,
+  'wide-already': (key: string): string => `${key} and all that refer to it have 64 bits already.`,
 
   // What may go wrong.
   'narrow-sequence-user': (column: string, sequence: string, type: string): string =>
@@ -79,7 +79,7 @@ const SENTENCES = {
   'refresh-view': (view: string): string =>
     `The materialized view ${view} may hold the old keys, through a routine or a whole row. Refresh it after the change.`,
   'may-break': (what: string, trouble: string): string =>
-    `The ${what} is kept as it is, but it seems that it ${trouble}.`,
+    `The ${what} is kept as it is, but it seems that it ${trouble}. Check it before the change.`,
   'check-trigger': (trigger: string, column: string): string =>
     `The trigger ${trigger} is kept as it is. Check that it, and any table it writes to, suits the new ${column}.`,
 }

@@ -39,7 +39,7 @@ export function setupSteps(catalog: Catalog, rekeyed: readonly TableName[] = [])
 export function formatGuard(syntax: Syntax): Step {
   return guard(
     syntax,
-    "Checks that this migration knows the format of Keywright's tables.",
+    "Checks that Keywright's tables are not from a later release.",
     'the keywright_* tables are of a later release. Generate this migration again with it.',
     `select 1 from ${formatTable.name} where version > ${FORMAT_VERSION}`,
   )
@@ -51,7 +51,7 @@ export function recordStep(reason: string, sql: readonly string[]): Step {
 }
 
 export function forgetRun(syntax: Syntax, title: string): Step {
-  return recordStep('Takes the change out of the journal, so that it can be applied again.', [
+  return recordStep('Takes the change out of keywright_changes, so that it can be applied again.', [
     `delete from ${journalTable.name} where id > 0 and state = 'done' and title = ${syntax.literal(title)}`,
   ])
 }

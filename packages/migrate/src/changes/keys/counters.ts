@@ -37,7 +37,7 @@ export function raiseCounter(syntax: Syntax, counter: string, highest: string): 
     raw(`${highestOf(syntax, [highest])} + 1`),
   )
   return recordStep(
-    `Raises the counter ${counter} above the keys in use.`,
+    `Raises the counter ${counter} above the keys in use, so that none is given out again.`,
     statements.map((statement) => inline(syntax, statement)),
   )
 }

@@ -117,7 +117,10 @@ export function resumeGenerator(draft: Draft, place: Place, strategy: Strategy |
       ])
   const sql = catalog.capabilities.generators.resume(place, last, sequence)
   return [
-    generatorStep(`Has the generator of ${placeLabel(place)} go on after every key that was used.`, sql),
+    generatorStep(
+      `Lets the database count ${placeLabel(place)} on from the highest key that was ever used.`,
+      sql,
+    ),
   ]
 }
 

@@ -50,7 +50,7 @@ export class OldKeys {
       const where = placeLabel(this.#key)
       up.guardRows(table, [], {
         expected: `Checks that the key map can hold every ${where}.`,
-        problem: `${where} holds keys that are ${UNSTORABLE}. They would not stay resolvable. Correct them first.`,
+        problem: `${where} holds keys that are ${UNSTORABLE}. The key map of old keys could not hold them. Correct them first.`,
         where: unstorable(syntax, old),
       })
     }
@@ -86,7 +86,7 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
         : `${highestCounted(syntax, counter)} is not null`
     this.#draft.down.guard(
       `Checks that ${label(table)} was re-keyed.`,
-      `${label(table)} has not been re-keyed to ${strategy.name} here. Run the way back only once and after its migration.`,
+      `${label(table)} has not been re-keyed to ${strategy.name} here. Run this reverse migration only once and after its migration.`,
       `${rows} where not exists (select 1 from ${MAPS} where map = ${this.#map} and origin = 1) and not exists (${rows} where ${made})`,
     )
   }
@@ -116,7 +116,7 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
       source: table,
       reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,
     })
-    this.#draft.down.write(`Has the key map ${this.name} lead to the restored keys.`, [
+    this.#draft.down.write(`Points the key map ${this.name} at the restored keys.`, [
       `delete from ${MAPS} where ${last}`,
       ...this.#redirect(lookup, '-'),
       ...this.#link(lookup),

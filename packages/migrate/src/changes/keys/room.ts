@@ -42,7 +42,7 @@ function tryChecks(draft: Draft, root: Follower, strategy: Strategy): void {
     const row = `(select ${value} as ${syntax.quote(column.name)}) as ${syntax.quote(table.name)}`
     const check = `check ${name ?? definition} of ${label(table)}`
     draft.up.guardData(
-      `Checks that the ${check} lets ${strategy.name} keys in.`,
+      `Checks that the ${check} accepts ${strategy.name} keys.`,
       `the ${check} would refuse ${strategy.name} keys in ${placeLabel(root)}. Drop or rewrite it first.`,
       `select ${syntax.literal(example)} as ${syntax.quote(column.name)} from ${row} where not ${definition.slice(condition.start, condition.end)}`,
     )

@@ -120,7 +120,7 @@ export function guardNarrowing(draft: Draft, place: Place, except: readonly RowC
   const others = except.length > 0 ? ` and ${meetsNone(syntax, except, rowAs(syntax, 't'))}` : ''
   draft.down.guardRows(draft.current(table), [column.name], {
     expected: `Checks that every ${placeLabel(place)} fits ${column.type}.`,
-    problem: `${placeLabel(place)} holds values that ${column.type} cannot.`,
+    problem: `${placeLabel(place)} holds values that ${column.type} cannot. Change or delete those rows first.`,
     where: (rows ? `exists (select 1 from ${rows} where ${unfit})` : unfit) + others,
   })
 }

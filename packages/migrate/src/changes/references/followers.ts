@@ -28,7 +28,7 @@ export function singleKey(table: Table): Place {
   if (column) return { table, column }
   if (!table.primaryKey) throw refusal(`${label(table)} has no primary key. Give it one first.`)
   throw refusal(
-    `The primary key of ${label(table)} has several columns. Change the tables that they refer to, and they follow.`,
+    `The primary key of ${label(table)} has several columns. Name the tables that those refer to, and they change too.`,
   )
 }
 
@@ -95,7 +95,7 @@ export function followKeys(draft: Draft, keys: readonly Place[]): Follower[] {
     const [link] = linksFrom(draft.links, key)
     if (link && !reached.has(key.column)) {
       throw refusal(
-        `${placeLabel(key)} takes its values from ${label(link.target)}. Change that table, and this one follows.`,
+        `${placeLabel(key)} takes its values from ${label(link.target)}. Name that table instead, and this one follows.`,
       )
     }
   }

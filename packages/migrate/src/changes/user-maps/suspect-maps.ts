@@ -22,7 +22,7 @@ export function keyMapGuards(sought: readonly UserMaps[], decisive?: Decisive): 
     guard(
       first.catalog.syntax,
       'Checks that no other key map holds the old keys.',
-      'a key map of unknown entity holds the old keys. "keywright plan" on this database names it. Start the change anew with --also map:<name> or --leave map:<name>.',
+      'a key map holds the old keys but may belong to another table. "keywright plan" on this database names it. Start again with --also map:<name> or --leave map:<name>.',
       `select 1 from (${mappingsWithMatches(sought, decisive)}) as matches where held is not null`,
     ),
   ]

@@ -81,7 +81,7 @@ function awaitLocks(tables: readonly TableName[], lockTimeoutMs: number): Step {
   return {
     kind: 'guard',
     lock: 'metadata',
-    reason: `Waits until no transaction holds the tables, in ${ATTEMPTS} attempts of ${seconds} s. InnoDB repairs nothing.`,
+    reason: `Waits until no transaction holds the tables, in ${ATTEMPTS} attempts of ${seconds} s. The "repair" statement only waits, and alters nothing.`,
     sql: [
       `set ${PROBE} = ${innoDbNames(tables)}`,
       `set ${PROBE} = if(${PROBE} = '', 'do 0', concat('repair no_write_to_binlog table ', ${PROBE}))`,

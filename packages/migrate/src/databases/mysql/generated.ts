@@ -83,7 +83,7 @@ function up(migration: JournalledMigration): Step[] {
     ...steps.slice(0, start).map(conditional),
     // It is taken late, as a migrator's pool may keep the connection of a migration that has failed a check.
     {
-      ...check('Takes the lock against a second run, and checks that none has come meanwhile.', [
+      ...check('Keeps a second run of Keywright out, and checks that none has come meanwhile.', [
         // The migrator's transaction would show the journal as it was.
         'commit',
         `set @keywright_locked = ${TAKE_LOCK}`,
@@ -93,13 +93,13 @@ function up(migration: JournalledMigration): Step[] {
       ]),
       lock: 'named lock',
     },
-    recordStep('Stores the steps in the journal, for "keywright finish" and "keywright abort".', [
+    recordStep('Stores the steps in keywright_changes, for "keywright finish" and "keywright abort".', [
       ...when(makesEntry, insert('unfinished', progress)),
       ...when(makesEntry, `set ${ENTRY} = (select max(id) from ${JOURNAL})`),
       ...bulk.setRecordAside(ENTRY).flatMap(ifJournal),
     ]),
     ...steps.flatMap((step, at) => (at < start ? [] : noted(step, at))),
-    recordStep('Notes in the journal that the change is done.', [
+    recordStep('Notes in keywright_changes that the change is done.', [
       ...bulk.putBack(ENTRY).flatMap(ifJournal),
       ...ifJournal(
         `update ${JOURNAL} set state = 'done', finished_at = ${standard.dialect.nowMs.text(standard.dialect)} where id = ${ENTRY}`,

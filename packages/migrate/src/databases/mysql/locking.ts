@@ -58,7 +58,12 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const newValues = edits.flatMap((edit) => fillShadows(syntax, edit))
   const dropLinks = foreignKeys.map(({ table, drop }) => {
     const actions = drop.map((key) => `drop foreign key ${syntax.quote(key.name as string)}`)
-    return alter(table, `Sets the foreign keys of ${label(table)} aside.`, actions, 'metadata')
+    return alter(
+      table,
+      `Drops the foreign keys of ${label(table)} for the time of the change.`,
+      actions,
+      'metadata',
+    )
   })
   const restoreLinks = foreignKeys.map(({ table, after, add }) => {
     const actions = add.map(
@@ -77,7 +82,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   ]
   const checks = [
     session(
-      `Makes this session strict${byHand ? '' : ', and the only one that may write to a stopped table'}.`,
+      `Turns strict SQL mode on in this session${byHand ? '' : ', and lets it write while others are stopped'}.`,
       [
         'set @keywright_migrating = 1, @keywright_sql_mode = coalesce(@keywright_sql_mode, @@session.sql_mode)',
         `set session sql_mode = ${SQL_MODE} ${statsExpiry('0')}`,

@@ -127,7 +127,7 @@ function tryOnCopy(catalog: Catalog, edit: Edit): Step[] {
   if (before !== after && alters.length === 0) return []
   const step: Step = {
     kind: 'guard',
-    reason: `Rehearses the change of ${label(before)} on an empty copy.`,
+    reason: `Tries the change of ${label(before)} on an empty copy.`,
     sql: [DROP_COPY, ...createCopy(before), ...alters, DROP_COPY],
     lock: 'none',
     repeatable: true,

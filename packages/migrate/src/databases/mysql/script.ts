@@ -47,9 +47,9 @@ export function script(steps: readonly Step[]): readonly Step[] {
     ...WATCH,
   ]
   return [
-    session('Has the server refuse whatever follows an error.', START),
+    session('Makes the server refuse every statement that follows an error.', START),
     ...steps.map((step) => ({ ...step, sql: step.sql.flatMap(watched) })),
-    session('Says so if there was an error.', END),
+    session('Fails if an earlier statement has failed.', END),
   ]
 }
 

@@ -27,7 +27,7 @@ export const generated: Journalling = {
     const body = [
       ifJournal([`if exists (${hasRun}) then return; end if;`, ...executed(journalChecks)]),
       ...executed(steps.slice(start)),
-      '-- Notes the change in the journal.',
+      '-- Notes the change in keywright_changes.',
       ifJournal([`${insert('done', { step: 0, fingerprints: {} })};`]),
     ]
     return [

@@ -63,7 +63,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     schemaStep("Notes the names of the partitions' indexes and foreign keys.", noteNames(copied, NAMES)),
     ...foreignKeys.map(({ table, drop }) =>
       schemaStep(
-        `Sets the foreign keys of ${label(table)} aside.`,
+        `Drops the foreign keys of ${label(table)} for the time of the change.`,
         drop.map((key) => alter(table, `drop constraint ${quote(key.name as string)}`)),
       ),
     ),
@@ -106,10 +106,10 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
   const views = dependents.filter(({ kind }) => kind.endsWith('view')).map(syntax.table)
   // To drop a foreign key also locks the table that it refers to.
   const targets = foreignKeys.flatMap(({ drop, add }) => [...drop, ...add].map(({ target }) => target))
-  const lock = schemaStep(
-    'Locks the tables until the transaction ends. No row policy may hide a row from this change.',
-    [`lock table ${locked.join(', ')} in access exclusive mode`, 'set local row_security = off'],
-  )
+  const lock = schemaStep('Locks the tables against reads and writes, until the transaction ends.', [
+    `lock table ${locked.join(', ')} in access exclusive mode`,
+    'set local row_security = off',
+  ])
   const tidy = schemaStep('Drops the work tables, and renews the statistics of rewritten tables.', [
     ...lookups.flatMap(dropLookup),
     ...(rewritten.length > 0 ? [`analyze ${rewritten.join(', ')}`] : []),

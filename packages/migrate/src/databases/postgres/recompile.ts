@@ -34,6 +34,6 @@ begin
   end loop;
 end`
   const reason =
-    'Has open connections compile anew the PL/pgSQL routines that use these tables. They stay as they are.'
+    'Makes open connections recompile the PL/pgSQL routines that use these tables, without altering them.'
   return { kind: 'schema', reason, lock: 'none', sql: retyped.length > 0 ? [`do ${dollarQuoted(body)}`] : [] }
 }

@@ -30,7 +30,9 @@ export function setAsideAsPlanned(planned: readonly Rebuildable[]): SetAside {
   return {
     drop: planned
       .toReversed()
-      .map((each) => schemaStep(`Sets the ${dependentLabel(each)} aside.`, [each.rebuild.drop])),
+      .map((each) =>
+        schemaStep(`Drops the ${dependentLabel(each)} for the time of the change.`, [each.rebuild.drop]),
+      ),
     restore: planned.map((each) => schemaStep(`Restores the ${dependentLabel(each)}.`, each.rebuild.create)),
   }
 }
@@ -40,8 +42,12 @@ export function setAsideAsFound(planned: readonly Dependent[], edits: readonly E
   if (planned.length === 0) return { drop: [], restore: [] }
   const names = planned.map((each) => `the ${dependentLabel(each)}`).join(', ')
   return {
-    drop: [schemaStep(`Sets aside what uses the changing columns: ${names}.`, [dropFound(planned, edits)])],
-    restore: [schemaStep('Restores what was set aside, as this database had it.', [RESTORE])],
+    drop: [
+      schemaStep(`Drops what uses the changing columns, for the time of the change: ${names}.`, [
+        dropFound(planned, edits),
+      ]),
+    ],
+    restore: [schemaStep('Creates the views and the like again, as this database had them.', [RESTORE])],
   }
 }
 

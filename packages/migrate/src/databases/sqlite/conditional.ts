@@ -88,7 +88,7 @@ export function skipping(migration: JournalledMigration, steps: readonly Step[])
     stopIfRun(`${HAS_HAD} and ${differs}`),
     ...(added.length > 0 ? [namesAreFree(added)] : []),
     ...steps.flatMap((step, at) => [...(at === first ? [makeWay] : []), conditional(step, at)]),
-    work('Drops the note of that.', [`drop table ${HAD}`]),
+    work('Drops the work table that held the answer.', [`drop table ${HAD}`]),
   ]
 }
 

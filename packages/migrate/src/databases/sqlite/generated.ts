@@ -19,7 +19,7 @@ export const generated: Journalling = {
   up(migration) {
     const { steps, isSetUp, journalChecks, insert } = migration
     if (!isSetUp) return skipping(migration, steps)
-    const note = recordStep('Notes the change in the journal.', [
+    const note = recordStep('Notes the change in keywright_changes.', [
       insert('done', { step: 0, fingerprints: {} }),
     ])
     return [...journalChecks, ...skipping(migration, [...steps, note])]

@@ -57,7 +57,7 @@ function steps(reshape: Reshape, catalog: Catalog): Step[] {
     return lookupStep(lookup, [create, fillLookup(lookup)], LOCK)
   })
   const changes = [
-    step('Sets the old tables aside. Views and triggers go on naming the new ones.', [
+    step('Renames the old tables, to make room for the new ones.', [
       ...rebuilds.flatMap((rebuild) => rebuild.strip()),
       ...setting('pragma legacy_alter_table = off'),
       ...rebuilds.flatMap((rebuild) => (rebuild.namesItself ? rebuild.setAside() : [])),

@@ -137,7 +137,7 @@ export class Rebuild {
       `insert or ${onConflict} into ${quote(after.name)} (${pairs.map(([name]) => name).join(', ')})
 select ${pairs.map(([, value]) => value).join(', ')}\nfrom ${this.old} as t${joins}`,
     ]
-    const reason = `Copies the rows. ${describeEdit(this.#edit)}`
+    const reason = `Copies the rows of ${before.name} to its new table. ${describeEdit(this.#edit)}`
     return { kind: 'data', sql, reason, lock: LOCK, table: nameOf(before), rewrites: true }
   }
 

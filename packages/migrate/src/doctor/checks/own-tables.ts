@@ -34,7 +34,7 @@ function stateOf(
   if (online?.phase === 'aborting') return ['is partly taken back', 'abort']
   if (online?.phase === 'ready')
     return [
-      `waits for its cut-over${needsDeploy ? ', which comes after you deploy the new application' : ''}`,
+      `waits for "keywright finish"${needsDeploy ? ', after which only the new application can write' : ''}`,
       'finish',
     ]
   if (needsDeploy && online?.phase !== 'cleanup')

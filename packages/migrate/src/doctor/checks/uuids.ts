@@ -81,7 +81,7 @@ export async function checkRandomKeys(
         code: 'RANDOM_KEY',
         severity: 'info',
         ...about(key),
-        message: `${placeLabel(key)} keys about ${grouped(Number(rows.toPrecision(2)))} rows with random UUIDs, so each insert lands on any page of an index of about ${grouped(Math.ceil(bytes / 1e6))} MB. Time-ordered keys go to its end.${remedy}`,
+        message: `${placeLabel(key)} holds random UUIDs in about ${grouped(Number(rows.toPrecision(2)))} rows, so each insert lands on any page of an index of about ${grouped(Math.ceil(bytes / 1e6))} MB. Time-ordered keys go to its end.${remedy}`,
         fix: command(
           key.column.default === undefined ? { kind: 'rekey', ...request } : { kind: 'adopt', ...request },
         ),

@@ -52,7 +52,7 @@ function faultOf(
   if (starts) {
     return {
       severity: 'warning',
-      message: `A trigger starts ${placeLabel(place)} at a random number, but the key of ${label(table)} now has a generator or a default. The application may take a new row to be at version 1, and find it stale.`,
+      message: `A trigger starts ${placeLabel(place)} at a random number, but the key of ${label(table)} is now generated or has a default. The application may take a new row to be at version 1, and find it stale.`,
     }
   }
   return {

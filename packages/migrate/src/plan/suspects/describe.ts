@@ -32,7 +32,7 @@ export function describe(suspicion: Suspicion, search: Search): Suspect {
   const entryFor = (key: SoughtKey): string =>
     search.keys.length > 1 ? `${name}=${typedTable(key.table)}` : name
   const remarks = [
-    isEmbedded && 'Keys inside JSON or longer text can only be left.',
+    isEmbedded && 'Keys inside JSON or longer text cannot be rewritten, so it can only be left.',
     !isEmbedded &&
       search.canFollow &&
       discriminator &&
@@ -63,7 +63,7 @@ function reasonOf(
   const owners = labels(tables.slice(0, TABLES_NAMED)) + more
   const share = `${matches} of ${values} sampled ${values === 1 ? 'value holds' : 'values hold'} keys of ${owners}`
   const isNamed = candidate.named.length > 0
-  const named = `Its name reads as a reference${candidate.meaning.kind === 'sought' ? ` to ${owners}` : ''}`
+  const named = `Its name looks like a reference${candidate.meaning.kind === 'sought' ? ` to ${owners}` : ''}`
   switch (ground.kind) {
     case 'trigger':
       return `The trigger ${ground.trigger} fills it from the key of ${owners}, or compares it with that.`
@@ -74,7 +74,7 @@ function reasonOf(
     case 'values':
       return isNamed ? `${named}, and ${share}.` : `${share}.`
     case 'name':
-      return `${named}, and no value was found in it that could show otherwise.`
+      return `${named}, and none of its values speaks against that.`
     case 'unreadable':
       return `${isNamed ? named : `It could hold keys of ${owners}`}, and the rows that would tell cannot all be read.`
   }

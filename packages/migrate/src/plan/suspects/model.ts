@@ -31,7 +31,7 @@ export class SuspectsRefusal extends KeywrightError {
     const lines = suspects.map(({ name, reason }) => `- ${name}: ${reason}`)
     super(
       'MIGRATION_REFUSED',
-      `"${title}" could break references that nothing declares, so nothing was changed. Settle each with --also, which makes it follow the keys, or with --leave.\n${lines.join('\n')}`,
+      `"${title}" could break references that nothing declares, so nothing was changed. Pass --also for each that must get the new keys, and --leave for each that must not.\n${lines.join('\n')}`,
     )
     this.suspects = suspects
   }

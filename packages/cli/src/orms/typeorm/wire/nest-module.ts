@@ -47,7 +47,8 @@ export function wireNest(wiring: AppWiring, files: readonly SourceFile[]): void 
       const name = importName(importer.file, relativeImport(project, importer.file, path), 'KeywrightModule')
       append(importer.file, importer.list() as Node, name)
       draft.write(path, withLineEndsOf(home.text, code))
-      if (rootsIn(file).some(isNamed)) wiring.notes.push('Only the data source without a name is wired.')
+      if (rootsIn(file).some(isNamed))
+        wiring.notes.push('Keywright is added only to the data source without a name.')
     })
   }
 }

@@ -29,7 +29,7 @@ export function uncheckedRows(shape: Shape, edit: Edit): Step[] {
     .map(({ name, definition }) =>
       rowGuard(syntax, table, [], {
         expected: `Checks that every row of ${label(table)} passes ${name}.`,
-        problem: `Rows of ${label(table)} break the check ${name}, so the backfill could not update them. Mend them or drop it first.`,
+        problem: `Rows of ${label(table)} break the check ${name}, so their new columns could not be filled. Mend them or drop it first.`,
         where: `not ${firstGroup(tokenize(definition))?.text}`,
       }),
     )
@@ -71,7 +71,7 @@ export function compare(shape: Shape, edit: Edit, phase: OnlineStep['phase']): O
   const wrong = fillingsOf(shape, edit).flatMap((filling) => (filling.wrong ? `(${filling.wrong})` : []))
   if (wrong.length === 0) return []
   const sql = `select count(*) from ${ownRows(shape, edit.before)} as t where ${wrong.join(' or ')}`
-  const reason = `Checks that both shapes agree in every row of ${label(edit.before)}.`
+  const reason = `Checks that the old and the new columns agree in every row of ${label(edit.before)}.`
   const step = transaction(phase, reason, [sql], 'none')
   return [{ ...step, kind: 'guard', action: { kind: 'verify' }, table: nameOf(edit.before) }]
 }

@@ -40,7 +40,7 @@ export function checkMirrors(shape: Shape, edit: Edit, name: NameMirror): Mirror
       kind: 'check',
       tables: [table],
       build: [
-        transaction('validate', `Holds further writes to ${label(table)} to ${what}.`, [add], lock),
+        transaction('validate', `Adds ${what} to ${label(table)}, so far for new writes only.`, [add], lock),
         ...(unchecked ? [] : [validation('validate', table, mirror, what)]),
       ],
       abort: [dropConstraint(table, mirror)],
@@ -52,7 +52,11 @@ export function checkMirrors(shape: Shape, edit: Edit, name: NameMirror): Mirror
   const reach = !table.partitionKey && isParent(catalog, table) ? ' no inherit' : ''
   const notNull =
     required.length > 0 &&
-    check(name('not_null'), 'the ban on nulls', `check (${required.join(' and ')})${reach}`)
+    check(
+      name('not_null'),
+      'a not-null check on the new columns',
+      `check (${required.join(' and ')})${reach}`,
+    )
   return [
     ...(notNull ? [{ ...notNull, promote: notNull.abort }] : []),
     ...table.checks.flatMap((old): Mirror[] => {

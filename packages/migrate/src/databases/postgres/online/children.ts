@@ -87,7 +87,7 @@ function noNewHeirs({ draft, edits }: Shape): string[] {
   return [
     refuseTables(
       `select member::regclass from (${membersOf(...plain)}) as members where member <> all (array[${names}]::regclass[])`,
-      'Keywright: % began to inherit from a changing table during this change, and was not kept in step. Run "keywright abort", and start again.',
+      'Keywright: % began to inherit from a changing table during this change, and lacks the new values. Run "keywright abort", and start again.',
     ),
   ]
 }

@@ -72,7 +72,7 @@ function beforeCutOver(shape: Shape, copy: KeyCopy): Mirror {
   const defers = /^deferrable(?! initially)/.test(key.options ?? '')
   const options = defers ? key.options?.replace('deferrable', 'deferrable initially deferred') : key.options
   const shadowed = { ...onColumns(shape, copy, newColumnName), name: mirror, options }
-  const reason = `Holds further writes to ${label(table)} to a copy of the foreign key ${name}.`
+  const reason = `Adds a copy of the foreign key ${name} to ${label(table)}, so far for new writes only.`
   const whole: Mirror = {
     kind: 'foreign key',
     tables,

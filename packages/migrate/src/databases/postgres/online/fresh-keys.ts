@@ -118,7 +118,7 @@ export function oldKeyMaker({ facts }: Shape, { root: { table, column }, number 
     ...create,
     `select setval('${name}', least(min(${syntax.quote(column.name)}), 0) - 1, false) from ${syntax.table(table)}`,
   ]
-  const reason = `Starts a countdown for the old keys of the new application's ${label(table)}.`
+  const reason = `Starts a sequence of negative old keys, for the rows that the new application adds to ${label(table)}.`
   return { prepare: [transaction('expand', reason, sql, 'none')], key: next }
 }
 

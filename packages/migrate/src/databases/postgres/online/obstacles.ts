@@ -50,15 +50,15 @@ function* tableProblems(shape: Shape, edit: Edit): Iterable<string> {
   if (filtered) yield `Row policies hide rows of ${table} from ${user}. Connect as a role with bypassrls.`
   if (grows) yield* describeObstacle(edit.before)
   for (const name of grows ? (edit.before.publications ?? []) : [])
-    yield `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns.`
+    yield `The publication ${name} replicates ${table}, and its subscribers would stop at the new columns. Take the table out of it first.`
   if (filled && reactsToUpdates(edit.before) && !canMuteTriggers) {
     const names = reactions.filter(({ onUpdate }) => onUpdate).map(({ kind, name }) => `the ${kind} ${name}`)
-    yield `The backfill would set off ${names.join(' and ')} of ${table}. Have a superuser run: grant set on parameter session_replication_role to ${syntax.quote(user)}`
+    yield `Filling the new columns would set off ${names.join(' and ')} of ${table}. Have a superuser run: grant set on parameter session_replication_role to ${syntax.quote(user)}`
   }
   for (const reaction of reactions) {
     const { kind, name, enabled, onUpdate } = reaction
     if (filled && onUpdate && 'AR'.includes(enabled))
-      yield `The ${kind} ${name} of ${table} is enabled for replicas, so the backfill would set it off.`
+      yield `The ${kind} ${name} of ${table} is enabled for replicas, so filling the new columns would set it off. Disable it for the time of the change.`
     if (grows && enabled !== 'D' && copiesRows(reaction))
       yield `The trigger ${name} of ${table} copies whole rows, and would fail at a new column. Name the columns in it.`
   }
@@ -76,11 +76,11 @@ function* columnProblems(shape: Shape, edit: Edit): Iterable<string> {
     if (!map || !twoWay) continue
     for (const { kind, name } of usersOf(shape, { table, old })) {
       if (kind === 'trigger' || kind === 'rule')
-        yield `The ${kind} ${name} watches ${where}, and would miss the new application's writes to it.`
+        yield `The ${kind} ${name} watches ${where}, and would miss the new application's writes to it. Drop it first, or leave --suffix out.`
     }
     for (const { name, definition } of countsDown(map.root.column) ? table.checks : []) {
       if (mentions(tokenize(definition), old.name))
-        yield `The check ${name} might refuse the negative ${where} that the new application's rows get.`
+        yield `The check ${name} might refuse the negative ${where} that the new application's rows get. Drop it first, or leave --suffix out.`
     }
   }
   const mapped = pairsIn(shape, table).flatMap(({ old, map }) => (map ? old.name : []))
@@ -99,7 +99,7 @@ function* gainProblems(shape: Shape, edit: Edit): Iterable<string> {
     }
     const unknown = addedIn(edit).find((column) => parentConstant(shape, link, column) === undefined)
     if (unknown && link.constraint?.options?.includes('deferrable')) {
-      yield `The foreign key ${link.constraint.name} is deferrable, so a row of ${label(table)} may come before the one that has its ${unknown.name}.`
+      yield `The foreign key ${link.constraint.name} is deferrable, so a row of ${label(table)} may come before the one that has its ${unknown.name}. Make it not deferrable first.`
     }
   }
 }
@@ -125,15 +125,16 @@ function* constraintProblems(shape: Shape, mirrors: readonly Mirror[]): Iterable
   const replaced = foreignKeyWork(shape.draft.catalog, everyEdit(shape)).flatMap(({ drop }) => drop)
   for (const { name, onDelete, onUpdate } of replaced) {
     if (onDelete === 'set default' || onUpdate === 'set default')
-      yield `The foreign key ${name} sets a default, which its copy would not have.`
+      yield `The foreign key ${name} sets a default, which its copy would not have. Change its action first.`
   }
   for (const { replaces: index } of mirrors) {
     if (!index) continue
     if (index.constraint && !index.unique)
-      yield `The exclusion constraint ${index.name} cannot be built concurrently.`
-    else if (!index.immediate) yield `The constraint ${index.name} is deferrable, which its copy cannot be.`
+      yield `The exclusion constraint ${index.name} cannot be built concurrently. Drop it first.`
+    else if (!index.immediate)
+      yield `The constraint ${index.name} is deferrable, which its copy cannot be. Make it not deferrable first.`
     if (!index.valid) yield `The index ${index.name} is invalid. Drop or rebuild it first.`
     for (const name of index.referrers.filter((referrer) => !replaced.some((key) => key.name === referrer)))
-      yield `The foreign key ${name} rests on the index ${index.name}, which is replaced.`
+      yield `The foreign key ${name} rests on the index ${index.name}, which is replaced. Drop that foreign key first.`
   }
 }

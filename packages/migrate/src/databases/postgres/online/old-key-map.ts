@@ -56,7 +56,7 @@ export function redirectOldKeys(map: WorkMap): OnlineStep {
 from ${map.workTable} as w where ${own} and ${leads} and not ${isOurs(map)}`,
     `update ${MAPS} as k set origin = -origin where ${own} and origin < 0`,
   ]
-  const reason = `Leads any earlier keys in ${mapName(map)} on to the new ones.`
+  const reason = `Points the keys of earlier re-keys in ${mapName(map)} at the new ones.`
   return transaction('cleanup', reason, sql, 'row locks')
 }
 

@@ -51,7 +51,7 @@ export function stillAsPlanned(shape: Shape, originals: readonly Original[]): st
 }
 
 function unchanged(what: string, query: string, remedy: string): string {
-  const message = `Keywright: ${what} was changed after this change began, and the cut-over would undo that. ${remedy}`
+  const message = `Keywright: ${what} was changed after this change began, and "keywright finish" would undo that. ${remedy}`
   return syntax.guard(query, message)
 }
 
@@ -77,14 +77,14 @@ function sameDefinition(shape: Shape, original: Original): string {
     what,
     `select from (select ${now} as original, ${copied} as copied) as both_now
     where (original is null) <> (copied is null) or original not in (copied, ${literal(definition)})`,
-    `${remedy} Or drop both it and its copy ${copy}, and make it again after the cut-over.`,
+    `${remedy} Or drop both it and its copy ${copy}, and make it again after "keywright finish".`,
   )
 }
 
 function sameReplicaIdentity({ table, name, replicaIdentity }: Original): string[] {
   if (replicaIdentity === undefined) return []
   const query = `select from pg_index where indexrelid = to_regclass(${literal(beside(table, name))}) and indisreplident <> ${replicaIdentity}`
-  const remedy = `Put it back, and change it after the cut-over: it ${replicaIdentity ? 'was' : 'was not'} the index ${name}.`
+  const remedy = `Put it back, and change it after "keywright finish": it ${replicaIdentity ? 'was' : 'was not'} the index ${name}.`
   return [unchanged(`the replica identity of ${label(table)}`, query, remedy)]
 }
 
@@ -99,7 +99,7 @@ function sameColumn({ table, old }: Pair): string {
     `select from pg_attribute a left join pg_attrdef d on d.adrelid = a.attrelid and d.adnum = a.attnum
     where ${isColumn(table, old.name)} and concat(format_type(a.atttypid, a.atttypmod),
       case when a.attnotnull then ' not null' end, ' default ' || pg_get_expr(d.adbin, d.adrelid)) <> ${literal(was)}`,
-    `Put it back as it was, and change it after the cut-over: ${was}.`,
+    `Put it back as it was, and change it after "keywright finish": ${was}.`,
   )
 }
 

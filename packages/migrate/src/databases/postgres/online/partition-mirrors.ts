@@ -27,7 +27,7 @@ function leaves(table: TableName): string {
 
 /** Fails unless each partition is ready, so that the statements after it read no row. */
 export function nonePending({ pending }: PartitionWork): string {
-  const message = 'Keywright: a partition was added a moment ago, and is not ready.'
+  const message = 'Keywright: a partition was added a moment ago, and lacks the new indexes or constraints.'
   return `do ${dollarQuoted(`begin
   if exists (${pending}) then raise sqlstate '${PARTITION_ADDED}' using message = ${literal(message)}; end if;
 end`)}`

@@ -30,18 +30,18 @@ export function* warningsOn(shape: Shape, mirrors: readonly Mirror[]): Iterable<
       yield `The trigger ${name} uses ${label(table, old.name)}. Make it use ${shadow.name} before "keywright finish", which refuses otherwise.`
     for (const { kind, name } of usersOf(shape, { table, old })) {
       if (kind === 'view' || kind === 'policy')
-        yield `The ${kind} ${name} sees the old keys in ${label(table, old.name)} until the cut-over. If the new application needs it before, add a second one on ${shadow.name}.`
+        yield `The ${kind} ${name} sees the old keys in ${label(table, old.name)} until "keywright finish". If the new application needs it before, add a second one on ${shadow.name}.`
     }
   }
   const swapped = shape.pairs.filter(({ twoWay }) => !twoWay).map(({ table, old }) => label(table, old.name))
   if (swapped.length > 0)
-    yield `The cut-over replaces ${swapped.join(', ')}, and makes each the last column of its table. Named prepared statements that return one fail until they are prepared again, if its type changes, and an insert must list its columns.`
+    yield `"keywright finish" moves ${swapped.join(', ')} behind the other columns, so an insert must list its columns. A named prepared statement that returns one in a new type fails until it is prepared again.`
   const open = unconstrainedReferences(shape).map(({ table, old }) => label(table, old.name))
   if (open.length > 0) yield unguardedReferences(open)
   if (mirrors.some(({ replaces }) => replaces?.unique))
-    yield 'Until the cut-over each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.'
+    yield 'Until "keywright finish" each unique key has two indexes, so two upserts that race for one new key can fail with a unique violation (23505). Retry them.'
   if (!shape.edits.some(keyChanges)) return
-  yield 'Until the cut-over, rows must satisfy both the old key and the new one, whichever application writes them.'
+  yield 'Until "keywright finish", rows must satisfy both the old key and the new one, whichever application writes them.'
   for (const view of mirrors.flatMap(({ replaces }) => replaces?.groupers ?? []))
     yield `The view ${view} groups by the old key. Make it group by the new one before "keywright finish", which fails otherwise.`
 }

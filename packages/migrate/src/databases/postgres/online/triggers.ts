@@ -72,12 +72,17 @@ export function completeMap(shape: Shape, map: WorkMap): OnlineStep[] {
   const missed = `select t.${key} as old_key from ${syntax.table(table)} as t
   where not exists (select from ${map.workTable} as m where m.key_1 = t.${key}) order by 1`
   const catchUp = `select count(${toNew(map, 'old_key')}) from (${missed}) as missed`
-  const reason = `Does the same for the rows of ${label(table)} that came in between.`
+  const reason = `Makes keys for the rows that were added to ${label(table)} meanwhile.`
   return [
     ...treeOf(shape.draft.catalog, table)
       .filter(({ isPartition }) => !isPartition)
       .map((each) =>
-        beforeWrites(shape, each, `Starts to give the new rows of ${label(each)} their new keys.`, body),
+        beforeWrites(
+          shape,
+          each,
+          `Adds a trigger that makes a new key for each row that is added to ${label(each)}.`,
+          body,
+        ),
       ),
     transaction('expand', reason, [catchUp], 'row locks'),
   ]
@@ -85,7 +90,7 @@ export function completeMap(shape: Shape, map: WorkMap): OnlineStep[] {
 
 export function keepInStep(shape: Shape, edit: Edit): OnlineStep[] {
   const body = fillingsOf(shape, edit).map(({ onWrite }) => onWrite)
-  const reason = `Keeps both shapes of ${label(edit.before)} in step, with a trigger.`
+  const reason = `Adds a trigger that keeps the new columns of ${label(edit.before)} up to date.`
   const others = furtherTriggers(shape, edit.before)
   return body.length > 0 ? [beforeWrites(shape, edit.before, reason, body.join('\n  '), others)] : []
 }
@@ -169,7 +174,7 @@ export function passOn(shape: Shape, { before: table }: Edit): OnlineStep[] {
   const body = statements.join('\n  ')
   const when = [...columns].map(changed).join(' or ')
   const sql = trigger(shape, table, { name: FIRST, job: 'pass_on', event: 'after update', when, body })
-  const reason = `Passes changes to the key of ${label(table)} on, with a trigger.`
+  const reason = `Adds a trigger that passes a change of the key of ${label(table)} on to its references.`
   return [transaction('expand', reason, sql, locking('share row exclusive', [table]))]
 }
 

@@ -72,14 +72,14 @@ when (not starts_with(new.map, ${literal(REKEY_PREFIX)})) execute function ${thi
       `insert into ${MAPS} (map, external_id, internal_key) values ${markers.join(', ')}`,
       renewTokens(syntax, this.#renewed),
     ]
-    const reason = `Starts to pair the keys of ${label(root.table)} in your key maps with new ones.`
+    const reason = `Adds a trigger that makes a new key for each key of ${label(root.table)} that is added to your key maps.`
     return transaction('expand', reason, sql, STOPS_WRITERS)
   }
 
   /** Comes once every row has its new key. */
   complete(): OnlineStep {
     const sql = `select count(${toNew(this.#pairs, 'rowless_key')}) from (${this.maps.rowless()}) as rowless`
-    const reason = `Does the same for the mapped keys that no row of ${label(this.#pairs.root.table)} has.`
+    const reason = `Makes new keys for the mapped keys that no row of ${label(this.#pairs.root.table)} has.`
     return transaction('expand', reason, [sql], 'row locks')
   }
 

@@ -28,7 +28,7 @@ export function dependentsNow(
   })
   const theirs = catalog.dependents.filter(({ name }) => !name.includes(WORK))
   const dependents = dependentsInTheWay({ ...catalog, dependents: theirs }, edits)
-  refuseAny('The cut-over has not begun, and both shapes stay in step.', [
+  refuseAny('The new columns were not swapped in, and the application can go on.', [
     ...refillProblems(dependents),
     ...shadows
       .filter(({ keepsName }) => keepsName)
@@ -38,7 +38,7 @@ export function dependentsNow(
           .filter((trigger) => readsField(trigger, column))
           .map(
             (trigger) =>
-              `The trigger ${trigger.name} uses ${label(table, column)}, which goes. Make it use ${name}, or qualify the name if it is another table's.`,
+              `The trigger ${trigger.name} uses ${label(table, column)}, which is about to be dropped. Make it use ${name}, or qualify the name if it is another table's.`,
           ),
       ),
   ])
@@ -50,6 +50,6 @@ export function dependentsNow(
 
 function tableNow(catalog: Catalog, name: TableName): Table {
   const table = tableAt(catalog, name)
-  if (!table) throw refusal(`The table ${label(name)} is gone.`)
+  if (!table) throw refusal(`The table ${label(name)} is gone. Rename it back, or run "keywright abort".`)
   return table
 }
