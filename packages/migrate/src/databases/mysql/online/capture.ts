@@ -58,11 +58,12 @@ else do 0; end case`
 }
 
 export function creating({ table, name, definition }: CaptureTrigger): ExclusiveWork {
-  return { tables: [table], needed: `not ${hasTrigger(table.name, name)}`, sql: [definition] }
+  return { tables: [table], needed: `not ${hasTrigger(name, table.name)}`, sql: [definition] }
 }
 
+/** It goes by the trigger's name alone, as its table may have been renamed. */
 export function dropping({ table, name }: CaptureTrigger): ExclusiveWork {
-  return { tables: [table], needed: hasTrigger(table.name, name), sql: [`drop trigger if exists ${name}`] }
+  return { tables: [table], needed: hasTrigger(name), sql: [`drop trigger if exists ${name}`] }
 }
 
 function block(statements: readonly string[]): string {

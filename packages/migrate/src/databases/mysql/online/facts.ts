@@ -91,16 +91,31 @@ function digestOf(value: unknown): string {
 
 /** InnoDB's number for a table, which `truncate` changes. It means something only on this server, whose id comes first. */
 export async function readStorageId(connection: MigrationConnection, name: string): Promise<string> {
-  const [server] = await readRows(
+  const ids = await readInnoDb(connection, 'group_concat(table_id order by table_id)', 'tables', 'name', name)
+  return `${await readValue(connection, 'select @@server_id')}:${ids}`
+}
+
+/** How many foreign keys lead to a table, also from tables that this account cannot see. */
+export async function countReferrers(connection: MigrationConnection, name: string): Promise<number> {
+  return Number(await readInnoDb(connection, 'count(*)', 'foreign', 'ref_name', name))
+}
+
+/** Reads from one of InnoDB's own lists, in which `column` names a table of the default database. */
+async function readInnoDb(
+  connection: MigrationConnection,
+  value: string,
+  list: 'tables' | 'foreign',
+  column: string,
+  table: string,
+): Promise<string | undefined> {
+  const [server] = await readRows(connection, "select version() like '%MariaDB%' as maria, database() as db")
+  // InnoDB may spell any other character as a code.
+  const coded = (text: string): string => text.replace(/\W/gu, '(@[0-9a-zA-Z]{2}|@[0-9a-f]{4}|[^0-9a-zA-Z_])')
+  const view = `innodb_${server?.maria === '1' ? 'sys_' : ''}${list}`
+  // Only a server that keeps the case of names can have two tables that differ in it.
+  const pattern = `concat(if(@@lower_case_table_names = 0, '(?-i)', '(?i)'), '^${coded(server?.db ?? '')}/${coded(table)}$')`
+  return readValue(
     connection,
-    "select @@server_id as id, version() like '%MariaDB%' as maria, database() as db",
+    `select ${value} from information_schema.${view} where ${column} regexp ${pattern}`,
   )
-  // InnoDB spells most other characters as a code.
-  const coded = (text: string): string => text.replace(/\W/gu, '@[0-9a-zA-Z]{2,4}')
-  const view = server?.maria === '1' ? 'innodb_sys_tables' : 'innodb_tables'
-  const ids = await readValue(
-    connection,
-    `select group_concat(table_id order by table_id) from information_schema.${view} where name regexp '^${coded(server?.db ?? '')}/${coded(name)}$'`,
-  )
-  return `${server?.id}:${ids}`
 }

@@ -1,9 +1,11 @@
 import { label, labels } from '../../../catalog/lookup.js'
+import { foreignKeysTo } from '../../../catalog/references.js'
 import { describeObstacle } from '../../../catalog/table-obstacles.js'
-import { refuseAny } from '../../../refusal.js'
+import type { MigrationConnection } from '../../../connection.js'
+import { refusal, refuseAny } from '../../../refusal.js'
 import { WORK } from '../../online.js'
 import { checkPrefix } from './copies.js'
-import type { ServerFacts } from './facts.js'
+import { countReferrers, type ServerFacts } from './facts.js'
 import type { FamilyMember, TableFamily } from './family.js'
 
 const NEEDED = ['select', 'insert', 'update', 'delete', 'create', 'drop', 'alter', 'trigger', 'lock']
@@ -28,6 +30,20 @@ export function checkCopyObstacles(family: TableFamily, facts: ServerFacts): voi
     ),
     ...(leftovers.length > 0 ? [`${labels(leftovers)} would be in the way. Drop or rename each.`] : []),
   ])
+}
+
+/** A foreign key from a table that is not copied would go with the old table. */
+export async function refuseHiddenReferrers(
+  connection: MigrationConnection,
+  { catalog, members }: TableFamily,
+): Promise<void> {
+  for (const { before } of members) {
+    if ((await countReferrers(connection, before.name)) <= foreignKeysTo(before, catalog.tables).length)
+      continue
+    throw refusal(
+      `A table that this account cannot see refers to ${label(before)}, and would lose its foreign key. Connect as an account that sees every database, which can name it.`,
+    )
+  }
 }
 
 function* serverProblems({ settings }: ServerFacts): Iterable<string> {

@@ -25,7 +25,7 @@ import { readDefinition, readServerFacts, readStorageId, type ServerFacts } from
 import { familyOfChange, surroundingsOf, type TableFamily } from './family.js'
 import { onlineRunOf } from './migration.js'
 import { NEXT_SWITCHES, STAGE, STATE, SWAPPED, SWITCHES, setState } from './names.js'
-import { checkCopyObstacles } from './obstacles.js'
+import { checkCopyObstacles, refuseHiddenReferrers } from './obstacles.js'
 import { raiseCounters, recheckUserMaps, replacedKeysOf } from './records.js'
 import { notesOnCopies, warningsOnCopies } from './remarks.js'
 import { checkKeysApart, numericClashes, refuseOldKeys } from './stale-keys.js'
@@ -47,6 +47,7 @@ export const online: OnlinePlanner = {
     if (family.members.every(isLight)) return undefined
     const facts = await readServerFacts(connection, catalog.schema)
     checkCopyObstacles(family, facts)
+    await refuseHiddenReferrers(connection, family)
     const apply = withWork(stepsUntilReady(family, facts))
     const steps = [...apply, ...withWork([...stepsOfCutOver(family), ...cleanup(family, facts)])]
     const id = changeId(change, locking.tables, 'with layouts')

@@ -111,17 +111,29 @@ export function openHolders(
   )
 }
 
+function isOldKey(
+  { catalog: { syntax } }: TableFamily,
+  { name, root }: KeyPairing,
+  value: string,
+  column: Column,
+): string {
+  // A column of bytes stores a number as its digits, and zeros after them.
+  if (familyOf(column) === 'binary' && familyOf(root.column) === 'integer')
+    return `hex(${value}) regexp '^(2D)?(3[0-9])+(00)*$'`
+  const old = syntax.parseKey(syntax.toText(value, column), root.column)
+  return `exists (select 1 from ${name} as m where m.key_1 = ${old})`
+}
+
 /** Triggers for a copy. */
 export function refuseOldKeys(family: TableFamily, member: FamilyMember): Trigger[] {
   const { syntax } = family.catalog
   const { before, after, copy, number } = member
   const row = rowAs(syntax, 'new')
   const refusals = openHolders(family, member).map(({ map, column }) => {
-    const stored = syntax.toText(row(column.name), columnOf(after, column.name) as Column)
     const conditions = linksFrom(family.draft.links, { table: before, column }).flatMap(
       ({ where, target }) => (where && target.name === map.root.table.name ? meets(syntax, where, row) : []),
     )
-    const isOld = `exists (select 1 from ${map.name} as m where m.key_1 = ${syntax.parseKey(stored, map.root.column)})`
+    const isOld = isOldKey(family, map, row(column.name), columnOf(after, column.name) as Column)
     const message = `${label(before, column.name)} was given a key from before the re-key. Read the row again.`
     return when(`(${conditions.join(' or ') || 'true'}) and ${isOld}`, [signal(message)])
   })

@@ -60,7 +60,7 @@ export function addStandIns(
   const last = triggers.at(-1)
   if (!last) return []
   const sql = [`lock tables ${copy} write`, ...createTriggers({ name: copy }, triggers), 'unlock tables']
-  return [{ tables: surroundingsOf(family), needed: `not ${hasTrigger(copy, last.name)}`, sql }]
+  return [{ tables: surroundingsOf(family), needed: `not ${hasTrigger(last.name, copy)}`, sql }]
 }
 
 export function restoreTriggers(family: TableFamily, member: FamilyMember): ExclusiveWork[] {
@@ -77,7 +77,7 @@ export function restoreTriggers(family: TableFamily, member: FamilyMember): Excl
     { tables, needed: `${positionOf(member)} <> ${SWITCH.off}`, sql: [lock, ...takeOver, 'unlock tables'] },
     {
       tables,
-      needed: hasTrigger(before.name, (standIns.at(-1) as Trigger).name),
+      needed: hasTrigger((standIns.at(-1) as Trigger).name, before.name),
       sql: [lock, ...drops, 'unlock tables'],
     },
   ]

@@ -51,8 +51,10 @@ export function hasTable(name: string): string {
   return `exists (select 1 from information_schema.tables where ${isTable({ name })})`
 }
 
-export function hasTrigger(table: string, name: string): string {
-  return `exists (select 1 from information_schema.triggers where event_object_schema = database() and event_object_table = ${literal(table)} and trigger_name = ${literal(name)})`
+/** With its `table`, MariaDB need not open every other. */
+export function hasTrigger(name: string, table?: string): string {
+  const isOnTable = table === undefined ? '' : ` and event_object_table = ${literal(table)}`
+  return `exists (select 1 from information_schema.triggers where event_object_schema = database()${isOnTable} and trigger_name = ${literal(name)})`
 }
 
 /** Follows `select …`: the foreign keys of a table that meet a condition. */

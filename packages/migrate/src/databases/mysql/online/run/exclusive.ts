@@ -22,9 +22,12 @@ export async function runExclusively(session: CopyingSession, work: ExclusiveRun
   for (;;) {
     const waitedMs = performance.now() - startedAt
     const queues = session.pace.lockTimeoutMs !== undefined && waitedMs > QUEUE_AFTER_MS
-    let tookMs: number | undefined
-    if (session.hasNoWait) tookMs = await tryOnMariaDb(session, work, queues)
-    else tookMs = await (queues ? withDeadline(session, work) : inQuietMoment(session, work, waitedMs))
+    // A statement that was stopped may have got through all the same.
+    if (!(await session.holds(work.needed))) return 0
+    const tookMs = await session.whileHolding(() => {
+      if (session.hasNoWait) return tryOnMariaDb(session, work, queues)
+      return queues ? withDeadline(session, work) : inQuietMoment(session, work, waitedMs)
+    })
     if (tookMs !== undefined) return tookMs
     if (waitedMs > REPORT_AFTER_MS) await session.reports.tell(() => describeWait(session, queues))
     // A long wait is for a long transaction, and need not keep the server busy.
@@ -66,8 +69,13 @@ async function sendToMariaDb(
   const limit = queues ? `max_statement_time = ${session.lockTimeoutMs / 1000}` : 'lock_wait_timeout = 0'
   let isLocked = false
   for (const statement of statements) {
-    const mayWait = !isLocked && takesLocks(statement)
-    await session.connection.execute(mayWait ? `set statement ${limit} for ${statement}` : statement)
+    const limits = [
+      ...(!isLocked && takesLocks(statement) ? [limit] : []),
+      // The check of a foreign key locks the parent inside InnoDB alone, and only `alter table` waits for that.
+      ...(/^(alter|execute) /.test(statement) ? ['innodb_lock_wait_timeout = 0'] : []),
+    ]
+    const prefix = limits.length > 0 ? `set statement ${limits.join(', ')} for ` : ''
+    await session.connection.execute(prefix + statement)
     isLocked ||= statement.startsWith('lock tables')
   }
 }

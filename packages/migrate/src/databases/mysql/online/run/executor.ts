@@ -8,15 +8,22 @@ import type { StoredStep } from '../../../../journal-format.js'
 import type { ActiveRun, StepExecutor } from '../../../executor.js'
 import type { Pace } from '../../../online.js'
 import { readDefinition, readStorageId } from '../facts.js'
+import { STAGE } from '../names.js'
 import { hasTable } from '../step.js'
 import { runExclusively } from './exclusive.js'
 import { runRanges } from './ranges.js'
-import { replay } from './replay.js'
+import { moveToStage, replay } from './replay.js'
 import { ReplicaWatch } from './replicas.js'
 import { CopyingSession } from './session.js'
 import { outwaitSnapshots } from './snapshots.js'
 
-const START_AGAIN = 'The tables are intact. Run "keywright abort", and start again.'
+/** A copy that must not be swapped in. */
+class UnfitCopy extends KeywrightError {
+  constructor(finding: string, question = '') {
+    const remedy = 'The tables are intact. Run "keywright abort", and start again.'
+    super('MIGRATION_FAILED', `${finding}, so the change stops before the swap.${question} ${remedy}`)
+  }
+}
 
 /** Throws `MIGRATION_REFUSED` if the pace cannot be kept. */
 export async function copyingExecutor(connection: MigrationConnection, pace: Pace): Promise<StepExecutor> {
@@ -31,8 +38,13 @@ export async function copyingExecutor(connection: MigrationConnection, pace: Pac
       const { action, kind, sql } = step
       if (action?.kind === 'transaction' && kind === 'data')
         return session.retry(() => session.transaction(() => session.run([...sql, run.savingStep()])))
-      if (action?.kind === 'cut-over') await swap(session, step, run, readSchema)
-      else await perform(session, replicas, step, run)
+      try {
+        if (action?.kind === 'cut-over') await swap(session, step, run, readSchema)
+        else await perform(session, replicas, step, run)
+      } catch (error) {
+        if (error instanceof UnfitCopy) await backToLogging(session, replicas, run)
+        throw error
+      }
       await connection.execute(run.savingStep())
     },
     runAbortStep: (step, run) => perform(session, replicas, step, run),
@@ -56,8 +68,19 @@ async function perform(
   const statements = [...sql]
   for (const { tables, needed, statements: count } of action.parts) {
     const own = statements.splice(0, count)
-    if (await session.holds(needed)) await runExclusively(session, { tables, sql: own })
+    await runExclusively(session, { tables, needed, sql: own })
   }
+}
+
+/** A write to a copy that is wrong could fail, and take the application's with it. These are the first steps of an abort. */
+async function backToLogging(session: CopyingSession, replicas: ReplicaWatch, run: ActiveRun): Promise<void> {
+  const abort = run.plan.online?.abort ?? []
+  const unlinking = abort.slice(
+    0,
+    abort.findIndex(({ action }) => action.kind === 'replay'),
+  )
+  for (const step of unlinking) await perform(session, replicas, step, run)
+  await moveToStage(session, STAGE.logging)
 }
 
 async function swap(
@@ -70,19 +93,24 @@ async function swap(
   // What the verification needs must be saved first, as the run may die before it notes the swap.
   await session.connection.execute(run.saving())
   const tables = (action?.kind === 'cut-over' && action.tables) || []
-  const tookMs = await runExclusively(session, { tables, sql, before: () => assertUnchanged(session, run) })
+  const needed = `not ${hasTable(run.plan.online?.cutOverMark as string)}`
+  const tookMs = await runExclusively(session, {
+    tables,
+    needed,
+    sql,
+    before: () => assertUnchanged(session, run),
+  })
   session.pace.onCutOver?.(tookMs)
 }
 
 /** `truncate` fires no trigger, and a copy has nothing that its table was given later. */
 async function assertUnchanged(session: CopyingSession, { plan }: ActiveRun): Promise<void> {
   const { connection } = session
-  const stop = (what: string): Error =>
-    new KeywrightError('MIGRATION_FAILED', `${what}, so the change stops before the swap. ${START_AGAIN}`)
   for (const { table, copy, definition, storage } of plan.online?.copies ?? []) {
-    if (!(await session.holds(hasTable(table.name)))) throw stop(`The table ${label(table)} has gone`)
+    if (!(await session.holds(hasTable(table.name))))
+      throw new UnfitCopy(`The table ${label(table)} has gone`)
     if ((await readDefinition(connection, table.name, copy !== undefined)) !== definition)
-      throw stop(
+      throw new UnfitCopy(
         `The columns, indexes, triggers or foreign keys of ${label(table)} have changed since its copy was planned`,
       )
     if (storage === undefined) continue
@@ -90,15 +118,15 @@ async function assertUnchanged(session: CopyingSession, { plan }: ActiveRun): Pr
     // After a failover the numbers are another server's, and only the comparison of the rows can tell.
     const isSameServer = now.split(':')[0] === storage.split(':')[0]
     if (isSameServer && now !== storage)
-      throw stop(`${label(table)} was truncated or rebuilt since its copy was planned`)
+      throw new UnfitCopy(`${label(table)} was truncated or rebuilt since its copy was planned`)
   }
 }
 
 async function assertEqual(session: CopyingSession, { table, sql }: StoredStep): Promise<void> {
   const wrong = Number(await session.retry(() => session.value(sql[0] as string)))
   if (wrong === 0) return
-  throw new KeywrightError(
-    'MIGRATION_FAILED',
-    `${table && label(table)} and its copy differ in ${wrong} of their rows, so the change stops before the swap. Was one of Keywright's triggers dropped, or does a column hold a value that its new type cannot? ${START_AGAIN}`,
+  throw new UnfitCopy(
+    `${table && label(table)} and its copy differ in ${wrong} of their rows`,
+    " Was one of Keywright's triggers dropped, or does a column hold a value that its new type cannot?",
   )
 }

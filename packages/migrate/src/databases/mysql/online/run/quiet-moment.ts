@@ -8,9 +8,10 @@ import type { TableName } from '@keywright/sql/internal'
 import { readRows } from '../../../../connection.js'
 import { isContention } from '../../lock-waits.js'
 import { standard } from '../../syntax.js'
+import type { ExclusiveWork } from '../step.js'
 import { exactView, isWaiting, type LockView, roughView, seesLocks } from './lock-views.js'
 import { ReadLocks } from './read-locks.js'
-import { type CopyingSession, errnoOf, type HelperSession } from './session.js'
+import { type CopyingSession, errnoOf, type HelperSession, INTERRUPTED } from './session.js'
 
 /**
  * A transaction that begins in the few milliseconds after the last look can still be harmed. The longer none has
@@ -22,12 +23,9 @@ const SHORTEST_QUIET_MS = 2
 
 /** Further tables get no read lock, as each takes a connection. */
 const MOST_READ_LOCKS = 40
-const INTERRUPTED = 1317
 
-export interface ExclusiveRun {
-  readonly tables: readonly TableName[]
-  /** They must be safe to repeat from their start. */
-  readonly sql: readonly string[]
+/** Its statements must be safe to repeat from their start. */
+export interface ExclusiveRun extends ExclusiveWork {
   /** Runs just before each attempt. */
   before?(): Promise<void>
 }
@@ -69,8 +67,7 @@ export async function inQuietMoment(
   await view.ready()
   await work.before?.()
   try {
-    for (const [at, [name, table]] of tables.entries())
-      readLocks.ask(name, table, helpers[at] as HelperSession)
+    await readLocks.ask(tables, helpers)
     const isQuiet = tables.length === 0 || (await awaitQuiet(view, readLocks, quietMs, session.lockTimeoutMs))
     return isQuiet
       ? await sendWatched(session, work.sql, () => watcher.execute(`kill query ${runner}`), mustStop)
@@ -109,7 +106,7 @@ async function awaitQuiet(
 ): Promise<boolean> {
   const deadline = performance.now() + timeoutMs / 2
   for (let quietSince: number | undefined; ; await sleep(1)) {
-    const { areGranted } = readLocks
+    const areGranted = readLocks.areGranted()
     const use = await view.use()
     const now = performance.now()
     quietSince = areGranted && use === 'free' ? (quietSince ?? now) : undefined

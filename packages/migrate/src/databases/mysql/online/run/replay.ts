@@ -31,10 +31,7 @@ export async function replay(
   step: StoredStep,
   { logs: stored, stage: wanted }: ReplayAction,
 ): Promise<void> {
-  if (wanted === STAGE.off) {
-    if (await session.holds(hasTable(STATE))) await whileWritersWait(session, () => moveTo(session, wanted))
-    return
-  }
+  if (wanted === STAGE.off) return moveToStage(session, wanted)
   const statements = [...step.sql]
   const logs = stored.map((log) => ({
     ...log,
@@ -43,24 +40,30 @@ export async function replay(
   }))
   const stage = Number(await session.value(`select ${stateOf('stage')}`))
   if (wanted !== undefined && stage >= wanted) return
-  for (let isDone = false; !isDone; ) {
+  const evict = logs.map((log) => log.evict)
+  const drain = async (stage: number): Promise<boolean> => {
+    let areEmpty = true
+    for (const log of logs) areEmpty = (await replayBatch(session, log)) && areEmpty
+    if (areEmpty) await setStage(session, stage)
+    return areEmpty
+  }
+  for (let attempt = 0; ; attempt++) {
     // Once the triggers write to the copies, nobody else may while they do.
     if (stage === STAGE.logging) await catchUp(session, replicas, logs)
     if (wanted === undefined) return
-    isDone = await whileWritersWait(
-      session,
-      async () => {
-        let areEmpty = true
-        for (const log of logs) areEmpty = (await replayBatch(session, log)) && areEmpty
-        if (areEmpty) await moveTo(session, wanted)
-        return areEmpty
-      },
-      logs,
-    )
+    if (await withoutStaleRows(session, evict, () => whileWritersWait(session, () => drain(wanted)))) return
+    await session.giveWay(attempt)
   }
 }
 
-function moveTo(session: CopyingSession, stage: number): Promise<void> {
+/** For a stage that needs no empty logs. */
+export async function moveToStage(session: CopyingSession, stage: number): Promise<void> {
+  if (!(await session.holds(hasTable(STATE)))) return
+  const move = (): Promise<boolean> => setStage(session, stage).then(() => true)
+  for (let attempt = 0; !(await whileWritersWait(session, move)); attempt++) await session.giveWay(attempt)
+}
+
+function setStage(session: CopyingSession, stage: number): Promise<void> {
   return session.run([`update ${STATE} set amount = ${stage} where name = 'stage'`])
 }
 
@@ -96,31 +99,19 @@ async function replayBatch(session: CopyingSession, log: ReplayedLog): Promise<b
 
 /**
  * Runs `work` in a transaction, once every writer that is under way has committed and while new ones wait. If that
- * closes a circle of waits, the server rolls this transaction back, as it has done the least.
+ * closes a circle of waits, the server rolls this transaction back, as it has done the least. Returns `false` then,
+ * and at the lock timeout.
  */
-async function whileWritersWait<T>(
-  session: CopyingSession,
-  work: () => Promise<T>,
-  logs: readonly ReplayedLog[] = [],
-): Promise<T> {
+async function whileWritersWait(session: CopyingSession, work: () => Promise<boolean>): Promise<boolean> {
   const { lockTimeoutMs } = session
   const read = `amount from ${STATE} where name = 'stage' for update`
   const lock = session.hasNoWait
     ? `set statement max_statement_time = ${lockTimeoutMs / 1000} for select ${read}`
     : `select /*+ max_execution_time(${lockTimeoutMs}) */ ${read}`
-  const attempt = async (): Promise<{ result: T } | undefined> => {
-    try {
-      await session.connection.query(lock)
-    } catch (error) {
-      if (isContention(error) || TIMED_OUT.includes(errnoOf(error))) return undefined
-      throw error
-    }
-    return { result: await work() }
-  }
-  const evict = logs.map((log) => log.evict)
-  for (let tries = 0; ; tries++) {
-    const outcome = await withoutStaleRows(session, evict, () => session.transaction(attempt))
-    if (outcome) return outcome.result
-    await session.giveWay(tries)
+  try {
+    return await session.whileHolding(() => session.transaction(() => session.run([lock]).then(work)))
+  } catch (error) {
+    if (isContention(error) || TIMED_OUT.includes(errnoOf(error))) return false
+    throw error
   }
 }

@@ -5,9 +5,7 @@ import { type MigrationConnection, readValue } from '../../../../connection.js'
 import { refusal } from '../../../../refusal.js'
 import { awaitLag } from '../../../pacing.js'
 import { setState, stateOf } from '../names.js'
-import { type CopyingSession, errnoOf } from './session.js'
-
-const NO_SUCH_TABLE = 1146
+import { type CopyingSession, errnoOf, NO_SUCH_TABLE } from './session.js'
 
 export class ReplicaWatch {
   readonly #session: CopyingSession

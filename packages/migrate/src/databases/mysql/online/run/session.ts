@@ -10,11 +10,17 @@ import { SQL_MODE } from '../../triggers.js'
 /** A batch locks none of the application's rows, so it can be longer than a lock may be. */
 const DEFAULT_BATCH_MS = 100
 
+export const LIMIT_IDLING = 'set @keywright_idle = @@session.wait_timeout, session wait_timeout = 10'
+export const ALLOW_IDLING = 'set session wait_timeout = @keywright_idle'
+
 /** A further session, and the id by which its statement can be stopped. */
 export interface HelperSession extends MigrationConnection {
   readonly id: string
   close(): Promise<void>
 }
+
+export const NO_SUCH_TABLE = 1146
+export const INTERRUPTED = 1317
 
 export function errnoOf(error: unknown): number {
   return Number((error as { errno?: unknown } | undefined)?.errno)
@@ -98,6 +104,16 @@ export class CopyingSession {
     } catch (error) {
       await this.connection.execute('rollback').catch(() => {})
       throw error
+    }
+  }
+
+  /** For work that holds the application up. If this process hangs or is cut off, the server soon frees its locks. */
+  async whileHolding<T>(work: () => Promise<T>): Promise<T> {
+    await this.connection.execute(LIMIT_IDLING)
+    try {
+      return await work()
+    } finally {
+      await this.connection.execute(ALLOW_IDLING).catch(() => {})
     }
   }
 
