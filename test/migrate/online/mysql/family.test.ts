@@ -3,6 +3,7 @@
 import type { ChangeRequest } from '@keywright/migrate/internal'
 import { hilo, tsid, typeid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
+import { isSample } from '../../../harness/selection.ts'
 import { isSwap, openCopying, servers } from './support.ts'
 
 const SCHEMA = [
@@ -103,35 +104,39 @@ describe.each(servers)('a family of tables on %s', (kind) => {
     return all
   }
 
-  it.each(Object.keys(CHANGES))('ends %s as the locking change does, with every write', async (name) => {
-    const change = CHANGES[name]!
-    const [db, twin] = [await openCopying(kind, start), await openCopying(kind, start)]
-    const write = (statements: string[]) => Promise.all([db.run(...statements), twin.run(...statements)])
+  it.each(Object.keys(CHANGES).filter((name) => !isSample || /widen|tsid/.test(name)))(
+    'ends %s as the locking change does, with every write',
+    async (name) => {
+      const change = CHANGES[name]!
+      const [db, twin] = [await openCopying(kind, start), await openCopying(kind, start)]
+      const write = (statements: string[]) => Promise.all([db.run(...statements), twin.run(...statements)])
 
-    await db.applyUpTo(change, ({ table, rewrites }) => rewrites === true && table?.name === 'posts')
-    await write([...changed(100), ...added(400)])
-    await db.online(change, { batchMs: 1 })
-    expect((await db.status())?.online?.phase).toBe('ready')
-    await write([...changed(200), ...added(500), ...changed(400)])
-    await db.finishUpTo(isSwap)
-    await write([
-      ...changed(300),
-      ...added(600),
-      ...changed(600),
-      'delete from posts order by id desc limit 1',
-    ])
-    expect((await db.finish()).verification?.ok).toBe(true)
+      await db.applyUpTo(change, ({ table, rewrites }) => rewrites === true && table?.name === 'posts')
+      await write([...changed(100), ...added(400)])
+      await db.online(change, { batchMs: 1 })
+      expect((await db.status())?.online?.phase).toBe('ready')
+      await write([...changed(200), ...added(500), ...changed(400)])
+      await db.finishUpTo(isSwap)
+      await write([
+        ...changed(300),
+        ...added(600),
+        ...changed(600),
+        'delete from posts order by id desc limit 1',
+      ])
+      expect((await db.finish()).verification?.ok).toBe(true)
 
-    await twin.apply(change)
-    expect(await rowsOf(db)).toEqual(await rowsOf(twin))
-    expect(await db.definitions()).toEqual(await twin.definitions())
-    const nextPost = "insert into posts (user_id, title) select id, 'next' from users where name = 'kept600'"
-    const before = Number(await db.value('select max(id) from posts'))
-    await db.run(nextPost)
-    expect(Number(await db.value("select id from posts where title = 'next one two'"))).toBeGreaterThan(
-      before + 1,
-    )
-  })
+      await twin.apply(change)
+      expect(await rowsOf(db)).toEqual(await rowsOf(twin))
+      expect(await db.definitions()).toEqual(await twin.definitions())
+      const nextPost =
+        "insert into posts (user_id, title) select id, 'next' from users where name = 'kept600'"
+      const before = Number(await db.value('select max(id) from posts'))
+      await db.run(nextPost)
+      expect(Number(await db.value("select id from posts where title = 'next one two'"))).toBeGreaterThan(
+        before + 1,
+      )
+    },
+  )
 
   it('is as it was after an abort just before the swap, with every write', async () => {
     const [db, twin] = [await openCopying(kind, start), await openCopying(kind, start)]

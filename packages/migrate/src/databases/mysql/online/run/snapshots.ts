@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { TextRow } from '@keywright/sql/internal'
 import { type MigrationConnection, readRows } from '../../../../connection.js'
 import { executeAll } from '../../../executor.js'
+import { pauseAfter } from '../../../pacing.js'
 import type { CopyingSession } from './session.js'
 
 /** InnoDB lists its transactions anew only if nobody has asked for 100 ms. */
@@ -12,7 +13,8 @@ const REPORT_AFTER_MS = 1000
 /** Returns once every transaction that may have a snapshot from before this call has ended. */
 export async function outwaitSnapshots(session: CopyingSession): Promise<void> {
   const startedAt = performance.now()
-  for (let waiting: TextRow[] | undefined; ; await sleep(LIST_AGE_MS * (1 + Math.random()))) {
+  let waiting: TextRow[] | undefined
+  for (let attempt = 0; ; attempt++) {
     const open = await freshTransactions(session.connection)
     if (open)
       waiting = (waiting ?? open).filter(
@@ -23,6 +25,8 @@ export async function outwaitSnapshots(session: CopyingSession): Promise<void> {
       ? `Waiting for the transaction of connection ${waiting[0]?.connection} to end.`
       : 'Waiting for a new list of transactions. Another client reads information_schema.innodb_trx too often.'
     if (performance.now() - startedAt > REPORT_AFTER_MS) await session.reports.tell(() => reason)
+    // Two runs that ask at the same pace would keep each other's list old.
+    await sleep(LIST_AGE_MS + pauseAfter(attempt, LIST_AGE_MS / 2))
   }
 }
 
@@ -45,7 +49,7 @@ export async function freshTransactions(connection: MigrationConnection): Promis
     connection,
     `select instr(t.trx_query, '${mark}') > 0 as is_this, t.trx_mysql_thread_id as connection, t.trx_id as id,
       cast(t.trx_started as char) as started, t.trx_rows_modified > 0 as wrote,
-      t.trx_isolation_level not like 'READ %' as keeps_snapshot,
+      t.trx_isolation_level not like 'READ %' and not t.trx_autocommit_non_locking as keeps_snapshot,
       p.db <=> database() and not t.trx_autocommit_non_locking as is_here
     from information_schema.innodb_trx as t left join information_schema.processlist as p on p.id = t.trx_mysql_thread_id
     where t.trx_mysql_thread_id > 0 order by t.trx_started`,
