@@ -6,10 +6,12 @@ import { uuidv7 } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import pg from 'pg'
 import { quantile } from './harness/timing.ts'
+import { VERDICT_HEADS, verdictOf } from './harness/verdict.ts'
 import { withPostgres } from './postgres.ts'
 
 const { values: flags } = parseArgs({
   options: {
+    all: { type: 'boolean' },
     contested: { type: 'string', default: '2000' },
     bulk: { type: 'string', default: '10000' },
     rounds: { type: 'string', default: '21' },
@@ -17,6 +19,8 @@ const { values: flags } = parseArgs({
   strict: false,
 })
 const WORKERS = 8
+/** How many times as long as one hand-written statement `resolveMany` may take. */
+const AT_MOST = 1.1
 const keys = uuidv7()
 const guarded = pgTable('guarded', { external: text().primaryKey(), key: uuid().notNull().unique() })
 
@@ -96,7 +100,7 @@ async function timeMs(work: () => Promise<unknown>): Promise<number> {
 /** Every worker resolves the same ids in the same order, each with a connection of its own. */
 async function contested(clients: readonly pg.Client[], empty: () => Promise<void>): Promise<void> {
   const ids = idsOf(flags.contested)
-  console.log(`${WORKERS} connections each resolve the same ${ids.length} new ids\n`)
+  console.log(`\n${WORKERS} connections each resolve the same ${ids.length} new ids\n`)
   console.log('| Method | Ids given several keys | Calls a second |\n|---|---|---|')
   for (const [name, method] of Object.entries(methods)) {
     await empty()
@@ -114,15 +118,6 @@ async function contested(clients: readonly pg.Client[], empty: () => Promise<voi
   }
 }
 
-interface Timed {
-  readonly name: string
-  work(round: number): Promise<unknown>
-  /** A slow method runs only in every so many rounds. */
-  readonly every: number
-  /** The ratio is to Keywright's time in the same round. */
-  readonly rounds: { ms: number; ratio: number }[]
-}
-
 async function bulk(client: pg.Client, empty: () => Promise<void>): Promise<void> {
   const ids = idsOf(flags.bulk)
   const kw = await keywright(drizzle(client), { schema: {} })
@@ -137,31 +132,30 @@ async function bulk(client: pg.Client, empty: () => Promise<void>): Promise<void
   const rowByRow = async (): Promise<void> => {
     for (const id of ids) await one(id)
   }
-  const cases: Timed[] = [
-    { name: 'Keywright `resolveMany`', work: ours, every: 1, rounds: [] },
-    { name: 'One hand-written statement', work: statement, every: 1, rounds: [] },
-    { name: "Drizzle's upsert, row by row", work: rowByRow, every: 10, rounds: [] },
-  ]
+  const fromEmpty = async (work: () => Promise<unknown>): Promise<number> => {
+    await empty()
+    return timeMs(work)
+  }
+  const rounds: { ours: number; peer: number }[] = []
   for (let round = 0; round < Number(flags.rounds); round++) {
-    let oursMs: number | undefined
-    for (const { work, every, rounds } of cases) {
-      if (round % every !== 0) continue
-      await empty()
-      const ms = await timeMs(() => work(round))
-      oursMs ??= ms
-      rounds.push({ ms, ratio: ms / oursMs })
-    }
+    const before = round % 2 === 0 ? await fromEmpty(statement) : undefined
+    const oursMs = await fromEmpty(() => ours(round))
+    rounds.push({ ours: oursMs, peer: before ?? (await fromEmpty(statement)) })
   }
-  console.log(`\nOne connection resolves ${ids.length} new ids, median of ${flags.rounds} rounds\n`)
-  console.log("| Method | ms | Times Keywright's |\n|---|---|---|")
-  for (const { name, rounds } of cases) {
-    const median = (part: 'ms' | 'ratio'): number =>
-      quantile(
-        rounds.map((round) => round[part]),
-        0.5,
-      )
-    console.log(`| ${name} | ${median('ms').toFixed(0)} | ${median('ratio').toFixed(2)} |`)
-  }
+  const median = (side: 'ours' | 'peer'): string =>
+    quantile(
+      rounds.map((round) => round[side]),
+      0.5,
+    ).toFixed(0)
+  const ratios = rounds.map((round) => round.ours / round.peer)
+  const times = `keywright ${median('ours')}, one statement ${median('peer')}`
+  console.log(`Node ${process.version}, median of ${flags.rounds} rounds\n`)
+  console.log(`| Work | ms | ${VERDICT_HEADS.long} |\n|---|---|---|---|`)
+  console.log(
+    `| \`resolveMany\` of ${ids.length} new ids | ${times} | ${verdictOf(ratios, 'long', AT_MOST)} |`,
+  )
+  if (flags.all)
+    console.log(`\nDrizzle's upsert, row by row, takes ${(await fromEmpty(rowByRow)).toFixed(0)} ms.`)
 }
 
 await withPostgres(async (database) => {
@@ -174,8 +168,8 @@ await withPostgres(async (database) => {
   const clients = Array.from({ length: WORKERS }, () => new pg.Client(database.url))
   try {
     await Promise.all(clients.map((client) => client.connect()))
-    await contested(clients, empty)
     await bulk(clients[0] as pg.Client, empty)
+    if (flags.all) await contested(clients, empty)
   } finally {
     await Promise.all(clients.map((client) => client.end()))
   }

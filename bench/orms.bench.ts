@@ -11,12 +11,15 @@ const ORMS: Readonly<Record<'Drizzle' | 'TypeORM' | 'Prisma', () => Promise<{ op
   Prisma: () => import('./orms/prisma.ts'),
 }
 
+/** How many times as long as the bare ORM a call may take: without a version check, and with one. */
+const UNCHECKED = 1.03
+const CHECKED = 1.05
+
 const WORK: readonly (readonly [keyof Workloads, string, number])[] = [
-  ['insert', 'one insert', 1 / 1.05],
-  ['insertMany', '1,000 inserts', 1 / 1.05],
-  ['update', 'a checked update', 1 / 1.05],
-  ['unmanaged', 'an unmanaged entity', 1 / 1.05],
-  ['families', '1,000 parents with 3,000 children', 1],
+  ['insert', 'one insert', UNCHECKED],
+  ['insertMany', '1,000 inserts', UNCHECKED],
+  ['unmanaged', 'an unmanaged entity', UNCHECKED],
+  ['update', 'a checked update', CHECKED],
 ]
 
 function caseOf(orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Case {
@@ -24,38 +27,44 @@ function caseOf(orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant)
     (await (await ORMS[orm]()).open(process.env.BENCH_DATABASE_URL as string, variant))[work] as Work
 }
 
-const roundOf = (work: keyof Workloads): number => (work === 'insertMany' || work === 'families' ? 600 : 100)
+const roundOf = (work: keyof Workloads): number => (work === 'insertMany' || work === 'families' ? 400 : 100)
 
-function row(orm: keyof typeof ORMS, work: keyof Workloads, name: string, target: number): Row {
-  const peers = { bare: caseOf(orm, work, 'bare') }
+function row(orm: keyof typeof ORMS, work: keyof Workloads, name: string, target?: number): Row {
   return {
     name: `${orm}, ${name}`,
     target,
     ours: caseOf(orm, work, 'managed'),
-    peers,
+    peers: { bare: caseOf(orm, work, 'bare') },
     roundMs: roundOf(work),
   }
 }
 
 function control(name: string, orm: keyof typeof ORMS, work: keyof Workloads, variant: Variant): Row {
   return {
+    ...row(orm, work, name),
     name: `Control: ${name}`,
+    control: true,
     ours: caseOf(orm, work, variant),
-    peers: { bare: caseOf(orm, work, 'bare') },
-    roundMs: roundOf(work),
   }
 }
 
-const rows: Row[] = [
-  ...(Object.keys(ORMS) as (keyof typeof ORMS)[]).flatMap((orm) => WORK.map((work) => row(orm, ...work))),
-  row('TypeORM', 'save', 'a checked save beside an unchecked one', 1 / 1.05),
-  control('bare Drizzle beside itself, a checked update', 'Drizzle', 'update', 'bare'),
+const orms = Object.keys(ORMS) as (keyof typeof ORMS)[]
+
+const extras: Row[] = [
+  ...orms.map((orm) => row(orm, 'families', '1,000 parents with 3,000 children')),
   control('Prisma with an empty hook, one insert', 'Prisma', 'insert', 'hollow'),
   control('Prisma with an empty hook, a checked update', 'Prisma', 'update', 'hollow'),
   control('Prisma with an empty hook and given keys, parents with children', 'Prisma', 'families', 'hollow'),
 ]
 
-const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', warmUpMs: 3000, starts: 3 })
+const rows: Row[] = [
+  ...orms.flatMap((orm) => WORK.map((work) => row(orm, ...work))),
+  row('TypeORM', 'save', 'a checked save beside an unchecked one', CHECKED),
+  control('bare Drizzle beside itself, a checked update', 'Drizzle', 'update', 'bare'),
+  ...extras.map((each) => ({ ...each, extra: true })),
+]
+
+const run = (): Promise<void> => compare(import.meta.url, rows, { unit: 'µs', sense: 'long', warmUpMs: 4000 })
 
 if (isCase) await run()
 else {

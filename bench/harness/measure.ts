@@ -3,13 +3,18 @@ import { parseArgs } from 'node:util'
 import { type Case, CaseProcess, serveCase } from './case-process.ts'
 import { PROFILE_COLUMNS } from './profile.ts'
 import { quantile } from './timing.ts'
+import { type Sense, VERDICT_HEADS, verdictOf } from './verdict.ts'
 
 export interface Row {
   readonly name: string
   readonly ours: Case
   readonly peers: Readonly<Record<string, Case>>
-  /** How many times faster than the fastest peer ours should be. A row without one is a control. */
+  /** The ratio to the fastest peer that ours should reach, in the table's `sense`. */
   readonly target?: number
+  /** Set if ours has no Keywright in it either. */
+  readonly control?: boolean
+  /** Set if only `--all` runs it. */
+  readonly extra?: boolean
   /** The keys in one unit of work. Default: 1. */
   readonly keysPerCall?: number
   /** A round of slow calls must hold enough of them to include their garbage collection. Default: 100. */
@@ -18,6 +23,8 @@ export interface Row {
 
 export interface Settings {
   readonly unit?: 'ns' | 'µs'
+  /** Default: `fast`. */
+  readonly sense?: Sense
   /** Awaited code takes longer than a tight loop to be compiled. */
   readonly warmUpMs?: number
   /** How often each row is measured in new processes, whose speeds differ by a few per cent. Default: 1. */
@@ -34,6 +41,7 @@ const { values: flags } = parseArgs({
     starts: { type: 'string' },
     ms: { type: 'string' },
     row: { type: 'string', default: '' },
+    all: { type: 'boolean' },
     profile: { type: 'boolean' },
     case: { type: 'string' },
   },
@@ -50,7 +58,7 @@ function positive(name: string, given: unknown): number {
 }
 
 function casesOf(row: Row): [string, Case][] {
-  return [[row.target === undefined ? 'control' : 'keywright', row.ours], ...Object.entries(row.peers)]
+  return [[row.control ? 'control' : 'keywright', row.ours], ...Object.entries(row.peers)]
 }
 
 /** The nanoseconds of a call in each case. The cases take turns, in alternating order, until one has had `ms`. */
@@ -82,7 +90,7 @@ async function sample(
   const cases = names.map((name) => new CaseProcess(fileURLToPath(file), name))
   const taken: Sample = { rounds: [], profiles: [] }
   try {
-    for (const one of cases) await one.turn(warmUpMs)
+    await Promise.all(cases.map((one) => one.turn(warmUpMs)))
     for (let done = 0; done < positive('rounds', flags.rounds); done++) {
       taken.rounds.push(await round(cases, roundMs, done % 2 === 1))
     }
@@ -94,16 +102,13 @@ async function sample(
 }
 
 /** Prints a row, and returns each case's median. `rounds` holds the time of a key in each case. */
-function report(row: Row, rounds: readonly number[][]): number[] {
+function report(row: Row, rounds: readonly number[][], sense: Sense): number[] {
   const timesOf = (at: number): number[] => rounds.map((times) => times[at] as number)
   const medians = casesOf(row).map((_, at) => quantile(timesOf(at), 0.5))
   const fastest = medians.indexOf(Math.min(...medians.slice(1)), 1)
-  const ratios = rounds.map((times) => (times[fastest] as number) / (times[0] as number))
-  const [low, ratio, high] = [0.25, 0.5, 0.75].map((share) => quantile(ratios, share).toFixed(2))
+  const ratios = rounds.map((times) => (times[0] as number) / (times[fastest] as number))
   const figures = casesOf(row).map(([name], at) => `${name} ${medians[at]?.toFixed(0)}`)
-  const { target } = row
-  const verdict = target && `${target.toFixed(2)}, ${quantile(ratios, 0.5) >= target ? 'met' : 'missed'}`
-  console.log(`| ${row.name} | ${figures.join(', ')} | ${ratio} (${low} to ${high}) | ${verdict ?? ''} |`)
+  console.log(`| ${row.name} | ${figures.join(', ')} | ${verdictOf(ratios, sense, row.target)} |`)
   return medians
 }
 
@@ -116,13 +121,14 @@ export async function compare(file: string, rows: readonly Row[], settings: Sett
     const [row, index] = String(flags.case).split('.').map(Number) as [number, number]
     return serveCase((casesOf(rows[row] as Row)[index] as [string, Case])[1])
   }
-  const { unit = 'ns', warmUpMs = 400 } = settings
+  const { unit = 'ns', sense = 'fast', warmUpMs = 400 } = settings
   const starts = positive('starts', flags.starts ?? settings.starts ?? 1)
   const profiles: string[] = []
   const count = starts * positive('rounds', flags.rounds)
   console.log(`Node ${process.version}, median of ${count} rounds\n`)
-  console.log(`| Work | ${unit} | Times as fast (quartiles) | Target |\n|---|---|---|---|`)
+  console.log(`| Work | ${unit} | ${VERDICT_HEADS[sense]} |\n|---|---|---|---|`)
   for (const [index, row] of rows.entries()) {
+    if (row.extra && !flags.all) continue
     if (!new RegExp(String(flags.row), 'i').test(row.name)) continue
     const names = casesOf(row).map((_, at) => `${index}.${at}`)
     const samples: Sample[] = []
@@ -136,6 +142,7 @@ export async function compare(file: string, rows: readonly Row[], settings: Sett
     const medians = report(
       row,
       samples.flatMap(({ rounds }) => rounds.map((times) => times.map((ns) => ns / nsPerUnit))),
+      sense,
     )
     for (const [at, shares] of samples[0]?.profiles.entries() ?? []) {
       const times = shares.map((share) => (share * (medians[at] as number)).toFixed(0))

@@ -4,7 +4,15 @@ import { bigint, bigserial, integer, pgTable, serial, text, uuid } from 'drizzle
 import { hilo, uuidv7 } from 'keywright'
 import { keywright } from 'keywright/drizzle'
 import { key, keyRef, version } from 'keywright/drizzle/pg'
-import { childrenOf, newNote, newNotes, newParents, type Open, type Workloads } from './workloads.ts'
+import {
+  assertOneRow,
+  childrenOf,
+  newNote,
+  newNotes,
+  newParents,
+  type Open,
+  type Workloads,
+} from './workloads.ts'
 
 const logs = pgTable('logs', { id: serial().primaryKey(), title: text().notNull() })
 
@@ -32,11 +40,14 @@ async function bare(db: NodePgDatabase): Promise<Workloads> {
   return {
     insert: async () => db.insert(notes).values(newNote(false) as Note),
     insertMany: async () => db.insert(notes).values(newNotes(false) as Note[]),
-    update: async () =>
-      db
+    async update(): Promise<void> {
+      const { rowCount } = await db
         .update(notes)
         .set({ title: 'Changed', version: row.version + 1 })
-        .where(and(eq(notes.id, row.id), eq(notes.version, row.version++))),
+        .where(and(eq(notes.id, row.id), eq(notes.version, row.version)))
+      assertOneRow(rowCount)
+      row.version++
+    },
     unmanaged: () => unmanaged(db),
     families: () =>
       db.transaction(async (tx) => {

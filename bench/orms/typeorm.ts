@@ -1,7 +1,7 @@
 import { hilo, uuidv7 } from 'keywright'
 import { keyColumn, keyRefColumn, keywright, versionColumn } from 'keywright/typeorm'
 import { DataSource, EntitySchema, type EntitySchemaColumnOptions, type ObjectLiteral } from 'typeorm'
-import { childrenOf, newNote, newNotes, newParents, type Open } from './workloads.ts'
+import { assertOneRow, childrenOf, newNote, newNotes, newParents, type Open } from './workloads.ts'
 
 function entity(
   name: string,
@@ -41,7 +41,8 @@ export const open: Open = async (url, variant) => {
     async update(): Promise<void> {
       const expected = { id: row.id, version: row.version++ }
       const changes = { title: 'Changed' }
-      await (kw ? kw.update(Note, expected, changes) : manager.update(Note, expected, changes))
+      if (kw) await kw.update(Note, expected, changes)
+      else assertOneRow((await manager.update(Note, expected, changes)).affected)
     },
     save: () => manager.save(Note, Object.assign(row, { title: `Change ${row.version}` })),
     async unmanaged(): Promise<unknown> {

@@ -19,7 +19,7 @@ export const TABLES: string = `
 export interface Workloads {
   insert(): Promise<unknown>
   insertMany(): Promise<unknown>
-  /** Raises one row's version, naming the version that it has. */
+  /** Raises one row's version, naming the version that it has, and throws if no row has it. */
   update(): Promise<unknown>
   /** TypeORM's `save` of a changed entity. It checks the version only with Keywright. */
   save?(): Promise<unknown>
@@ -43,6 +43,11 @@ export function newNote(managed: boolean): { id?: string; title: string } {
 
 export function newNotes(managed: boolean): { id?: string; title: string }[] {
   return Array.from({ length: BULK }, () => newNote(managed))
+}
+
+/** The hand-written end of a version check. */
+export function assertOneRow(count: number | null | undefined): void {
+  if (count !== 1) throw new Error('The version is stale.')
 }
 
 export function newParents(): { title: string }[] {
