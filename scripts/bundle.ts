@@ -7,7 +7,7 @@
  */
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
-import { buildSync, type Metafile, transformSync } from 'esbuild'
+import { build, type Metafile, type Plugin, transformSync } from 'esbuild'
 
 interface Manifest {
   readonly name: string
@@ -18,6 +18,33 @@ interface Manifest {
 
 const MODULES: string = 'dist/node'
 const COMMONJS: string = 'dist/commonjs'
+
+/** Libraries that build large tables as they load, and the functions that we call of each. Few applications do. */
+const LOADED_ON_USE: Readonly<Record<string, readonly string[]>> = {
+  '@noble/ciphers/aes.js': ['aeskw', 'ecb'],
+  '@paralleldrive/cuid2': ['init'],
+}
+
+/** esbuild runs a module that is required only when the `require` does, so these stand-ins require each library. */
+const loadOnUse: Plugin = {
+  name: 'load-on-use',
+  setup({ onResolve, onLoad }): void {
+    onResolve({ filter: /^@/ }, ({ path, namespace, kind }) => {
+      if (!Object.hasOwn(LOADED_ON_USE, path) || namespace === 'used-part') return undefined
+      return { path, namespace: kind === 'require-call' ? 'used-part' : 'stand-in' }
+    })
+    onLoad({ filter: /^/, namespace: 'used-part' }, ({ path }) => ({
+      contents: `export { ${LOADED_ON_USE[path]} } from '${path}'`,
+      resolveDir: process.cwd(),
+    }))
+    onLoad({ filter: /^/, namespace: 'stand-in' }, ({ path }) => {
+      const standIns = LOADED_ON_USE[path]?.map(
+        (name) => `export const ${name} = (...args) => (library ??= require('${path}')).${name}(...args)`,
+      )
+      return { contents: `let library\n${standIns?.join('\n')}` }
+    })
+  },
+}
 
 function manifestIn(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
@@ -37,8 +64,8 @@ function copyDeclarations(): void {
 }
 
 /** Entry points must share one copy of their state. esbuild splits only ES modules, so those are converted after. */
-function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Metafile {
-  const { outputFiles, metafile } = buildSync({
+async function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Promise<Metafile> {
+  const { outputFiles, metafile } = await build({
     entryPoints: Object.values(exports).flatMap((entry) => entry.default?.default ?? []),
     outbase: 'dist',
     outdir: MODULES,
@@ -48,6 +75,7 @@ function writeCode({ exports, peerDependenciesMeta = {} }: Manifest): Metafile {
     // A library's build for browsers needs no API that Node lacks, and so runs everywhere.
     platform: 'browser',
     external: ['node:*', '@keywright/*', ...Object.keys(peerDependenciesMeta)],
+    plugins: [loadOnUse],
     metafile: true,
     write: false,
   })
@@ -75,4 +103,4 @@ function writeLicences({ inputs }: Metafile): void {
 }
 
 copyDeclarations()
-writeLicences(writeCode(manifestIn('.')))
+writeLicences(await writeCode(manifestIn('.')))
