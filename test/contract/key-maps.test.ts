@@ -127,6 +127,20 @@ describe.each(targets)('key maps on $name', (target) => {
     expect(ours.length).toBeLessThanOrEqual(9)
   })
 
+  it('keeps the keys of a few old ids among a thousand new ones, and draws no counted key for them', async () => {
+    const ids = many(1200).sort()
+    // A sample of the batch holds its first id, and neither of these.
+    const old = ids.slice(1, 3)
+    const { made, strategy } = counting()
+    for (const map of [app.kw.keyMap('mostly new', uuidv7()), app.kw.keyMap('mostly counted', strategy)]) {
+      const before = await map.resolveMany(old)
+      const results = await map.resolveMany(ids)
+      expect(results.slice(1, 3)).toEqual(before.map(({ key }: any) => ({ key, created: false })))
+      expect(results.filter((each: any) => each.created)).toHaveLength(ids.length - old.length)
+    }
+    expect(made.count).toBe(ids.length)
+  })
+
   it('shares one query between concurrent calls, and uses up no key on 100,000 hits', async () => {
     const { made, strategy } = counting()
     const map = app.kw.keyMap('hits', strategy)

@@ -16,7 +16,7 @@ export function sortedBatches(ids: readonly string[], size: number): ExternalIdB
   const batches: ExternalIdBatch[] = []
   let batch: ExternalIdBatch | undefined
   let bytes = 0
-  for (const at of [...ids.keys()].sort((a, b) => (idAt(a) < idAt(b) ? -1 : Number(idAt(a) > idAt(b))))) {
+  for (const at of [...ids.keys()].sort((a, b) => (idAt(a) < idAt(b) ? -1 : Number(idAt(a) !== idAt(b))))) {
     if (!batch || idAt(at) !== batch.distinct.at(-1)) {
       if (!batch || batch.distinct.length === size || bytes >= BATCH_BYTES) {
         bytes = 0

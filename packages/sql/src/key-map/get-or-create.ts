@@ -2,9 +2,9 @@ import { Buffer } from 'node:buffer'
 import { type KeyValue, KeywrightError } from '@keywright/core'
 import type { Session } from '../connection.js'
 import type { Resolved } from '../handle.js'
-import type { Draw } from '../keys/fillers.js'
 import { INTERNAL_KEY_BYTES } from '../tables/key-maps.js'
 import type { Task } from '../task.js'
+import type { MapKeys } from './map-keys.js'
 import type { Mapping, MappingStore } from './store.js'
 
 /** New keys are tried this often when they turn out to belong to other ids. */
@@ -27,13 +27,15 @@ export function encodeKey(key: KeyValue): string {
  */
 export function* getOrCreate<Tx>(
   store: MappingStore<Tx>,
-  draw: Draw<Tx>,
+  { draw, areFree }: MapKeys<Tx>,
   ids: readonly string[],
   offered: string[],
   session: Session<Tx>,
 ): Task<Resolved<string>[]> {
-  const found = yield* store.read(session, ids)
-  const keys = ids.map((id) => found.get(id))
+  // The insert skips the ids that have keys, so reading first only saves keys and work. For new ids it saves none.
+  const skipsRead = areFree && (yield* store.looksNew(session, ids))
+  const found = skipsRead ? undefined : yield* store.read(session, ids)
+  const keys = ids.map((id) => found?.get(id))
   for (let attempt = 0; keys.includes(undefined); attempt++) {
     if (attempt === KEY_ATTEMPTS) {
       throw new KeywrightError(

@@ -135,7 +135,7 @@ export class KeyMapTasks<Tx> {
 
   private resolveBatch(ids: readonly string[], session: Session<Tx>): Task<Resolved<string>[]> {
     const offered: string[] = []
-    return this.writing(session, () => getOrCreate(this.#store, this.#keys.draw, ids, offered, session))
+    return this.writing(session, () => getOrCreate(this.#store, this.#keys, ids, offered, session))
   }
 
   private reading<T>(session: Session<Tx>, work: () => Task<T>): Task<T> {

@@ -11,6 +11,8 @@ import { type Task, wait } from '../task.js'
 /** Where a map's new keys come from, and how callers hold them. */
 export interface MapKeys<Tx> {
   readonly draw: Draw<Tx>
+  /** Whether a key that is drawn and never used costs nothing. */
+  readonly areFree: boolean
   readonly valueType: ValueType
   /** The entity's column, if the map was opened with one. */
   readonly column?: KeyColumn
@@ -30,6 +32,7 @@ export function mapKeysOf<Tx>(
     return {
       // Not before a key is needed: a map that is only read may name any strategy.
       draw: (count, session) => keys.ofStrategy(strategy, `The key map "${name}"`)(count, session),
+      areFree: makesFreeKeys(strategy),
       valueType: definitionOf(strategy).valueType,
       parse: (key, session) => keys.spellings.ofStrategy(strategy, key, session),
     }
@@ -40,10 +43,17 @@ export function mapKeysOf<Tx>(
   const { field, draw } = own
   return {
     draw,
+    areFree: makesFreeKeys(field.strategy),
     valueType: field.valueType,
     column: keyColumnOf(model, field),
     parse: (key, session) => entityKey(keys, model, field, key, session),
   }
+}
+
+/** Keys that are random or stamped with the time. A counter would keep the gap, and so may a custom strategy. */
+function makesFreeKeys(strategy: Strategy): boolean {
+  const { source } = definitionOf(strategy)
+  return source.kind === 'local' ? strategy.name !== 'custom' : 'layout' in source
 }
 
 /** A key as the entity's rows spell it. Text of another format counts only if a row has it. */

@@ -11,6 +11,10 @@ import { REKEY_PREFIX } from './reserved-names.js'
 /** A permit ends by a rollback or a change of keys. Neither happens this often within one call. */
 const PERMIT_ATTEMPTS = 5
 
+/** A batch of at least so many ids is judged by a sample of them. */
+const LARGE_BATCH = 1000
+const SAMPLE_SIZE = 32
+
 /** An external id and its key, both in their stored forms. */
 export type Mapping = readonly [id: string, key: string]
 
@@ -47,6 +51,17 @@ export class MappingStore<Tx> {
     const one = (id: Statement): Statement => select(sql`${this.#isOfMap} and external_id = ${id}`)
     if (ids.length === 1) return this.select(session, one(bytes(ids[0] as string)))
     return this.select(session, selectEach?.(ids, one) ?? select(this.#anyOf(ids)))
+  }
+
+  /**
+   * Whether a large batch is best inserted without reading it first, as none of a sample has a key. Never where an
+   * insert cannot tell that it stored every row: that one is followed by a read anyway.
+   */
+  *looksNew(session: Session<Tx>, ids: readonly string[]): Task<boolean> {
+    if (ids.length < LARGE_BATCH || this.#dialect.countsSkippedRows) return false
+    const step = Math.ceil(ids.length / SAMPLE_SIZE)
+    const sample = ids.filter((_, at) => at % step === 0)
+    return (yield* this.read(session, sample)).size === 0
   }
 
   /** Reads ids that an insert has just stored or skipped, including those that a snapshot hides. */
