@@ -14,13 +14,15 @@ export function hostOf(
 ): Host<DrizzleDb> {
   const models = new Map<Table, EntityModel<DrizzleDb>>()
   const entity = (table: unknown): EntityModel<DrizzleDb> => {
+    const known = models.get(table as Table)
+    if (known) return known
     if (!isTable(table)) {
       throw new KeywrightError(
         'INVALID_OPTION',
         'An entity is a Drizzle table: pass the table, not its name.',
       )
     }
-    const model = models.get(table) ?? modelOf(table, sessions)
+    const model = modelOf(table, sessions)
     models.set(table, model)
     return model
   }

@@ -6,10 +6,11 @@ import { declarationOf, declaredAs } from './columns/declaration.js'
 import { wrongColumn } from './columns/options.js'
 import type { DrizzleDb } from './database.js'
 import { chunksOf } from './hooks/chunks.js'
+import { configOf, dialectOfTable } from './hooks/constraints.js'
 import { columnName } from './hooks/database.js'
 import { TableRows } from './rows/store.js'
 import type { Sessions } from './sessions/sessions.js'
-import { configOf, dialectOfTable, keysOf, propertyOf } from './table-config.js'
+import { keysOf, propertyOf } from './table-config.js'
 
 function kindOf(column: Column): Field['holds'] {
   const declaration = declarationOf(column)

@@ -1,47 +1,5 @@
-import { KeywrightError } from '@keywright/core'
-import type { DialectName } from '@keywright/sql/internal'
-import { type Column, getTableColumns, getTableName, is, type Table } from 'drizzle-orm'
-import * as mysql from 'drizzle-orm/mysql-core'
-import * as pg from 'drizzle-orm/pg-core'
-import * as sqlite from 'drizzle-orm/sqlite-core'
-
-type Named = { readonly name?: string | undefined }
-
-interface DrizzleReference {
-  readonly columns: readonly Named[]
-  readonly foreignTable: Table
-  readonly foreignColumns: readonly Column[]
-}
-
-export interface TableConfig {
-  readonly schema?: string | undefined
-  readonly primaryKeys: readonly { readonly columns: readonly Named[] }[]
-  readonly uniqueConstraints: readonly { readonly columns: readonly Named[] }[]
-  readonly indexes: readonly {
-    readonly config: {
-      readonly unique?: boolean
-      readonly where?: unknown
-      readonly columns: readonly object[]
-    }
-  }[]
-  readonly foreignKeys: readonly { reference(): DrizzleReference }[]
-}
-
-export function dialectOfTable(table: Table): DialectName | undefined {
-  if (is(table, pg.PgTable)) return 'postgres'
-  if (is(table, mysql.MySqlTable)) return 'mysql'
-  return is(table, sqlite.SQLiteTable) ? 'sqlite' : undefined
-}
-
-export function configOf(table: Table): TableConfig {
-  if (is(table, pg.PgTable)) return pg.getTableConfig(table)
-  if (is(table, mysql.MySqlTable)) return mysql.getTableConfig(table)
-  if (is(table, sqlite.SQLiteTable)) return sqlite.getTableConfig(table)
-  throw new KeywrightError(
-    'INVALID_OPTION',
-    `"${getTableName(table)}" is no PostgreSQL, MySQL or SQLite table.`,
-  )
-}
+import { type Column, getTableColumns, type Table } from 'drizzle-orm'
+import { configOf, type Named } from './hooks/constraints.js'
 
 /** A column's property. It goes by the name, as constraints and aliases hold copies of the columns. */
 export function propertyOf(table: Table, { name }: Named): string | undefined {

@@ -27,12 +27,26 @@ export function isMissing(value: unknown): value is undefined | null {
   return value === undefined || value === null
 }
 
-/** A copy with one property set. On Node 20 a spread takes ten times as long. */
-export function copyWith(row: Row, property: string, value: unknown): Row {
+/** A copy that may get more properties. See `merged` for why it is no spread. */
+export function copyRow(row: Row): Row {
   const copy: Row = {}
   for (const name of Object.keys(row)) if (name !== '__proto__') copy[name] = row[name]
+  return copy
+}
+
+/** A copy with one property set. */
+export function copyWith(row: Row, property: string, value: unknown): Row {
+  const copy = copyRow(row)
   copy[property] = value
   return copy
+}
+
+/**
+ * `{ ...original, ...changes }`, for our own objects in code that runs on each call. On Node 20, adding a property
+ * to what a spread made gives each such object a hidden class of its own, which slows down all code that reads it.
+ */
+export function merged<T extends object, Changes extends object>(original: T, changes: Changes): T & Changes {
+  return Object.assign({}, original, changes)
 }
 
 /** ORMs take one row wherever they take a list. */

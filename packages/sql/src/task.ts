@@ -20,20 +20,35 @@ export function* wait<T>(value: Awaitable<T>): Task<T> {
 
 /** Runs a task as far as it goes at once, and returns a promise only if it had to wait. */
 export function run<T>(task: Task<T>): T | Promise<T> {
-  const resume = (step: IteratorResult<PromiseLike<unknown>, T>): T | Promise<T> =>
-    step.done
-      ? step.value
-      : Promise.resolve(step.value).then(
-          (value) => resume(task.next(value)),
-          (error) => resume(task.throw(error)),
-        )
-  const result = resume(task.next())
+  const first = task.next()
+  const result = first.done ? first.value : finish(task, first.value)
   if (inWorkerd && isThenable(result)) outlastRequest(result as Promise<T>)
   return result
 }
 
-export async function runAsync<T>(task: Task<T>): Promise<T> {
-  return run(task)
+async function finish<T>(task: Task<T>, awaited: PromiseLike<unknown>): Promise<T> {
+  for (;;) {
+    let value: unknown
+    let failed = false
+    try {
+      value = await awaited
+    } catch (error) {
+      value = error
+      failed = true
+    }
+    const step = failed ? task.throw(value) : task.next(value)
+    if (step.done) return step.value
+    awaited = step.value
+  }
+}
+
+/** Not `async`, which would put a second promise around that of `run`. */
+export function runAsync<T>(task: Task<T>): Promise<T> {
+  try {
+    return Promise.resolve(run(task))
+  } catch (error) {
+    return Promise.reject(error)
+  }
 }
 
 /** Runs a task that must not wait. Throws `UNSUPPORTED` if it does. */

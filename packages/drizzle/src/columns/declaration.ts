@@ -40,38 +40,55 @@ export interface Declared<D extends HelperDeclaration> {
   readonly declaration: D
 }
 
+interface DeclaredColumns {
+  readonly all: readonly Declared<HelperDeclaration>[]
+  readonly key: readonly Declared<KeyDeclaration>[]
+  readonly keyRef: readonly Declared<KeyDeclaration>[]
+  readonly version: readonly Declared<VersionDeclaration>[]
+}
+
 /** Every write asks for these, and a table never changes. */
-const declared = new WeakMap<Table, readonly Declared<HelperDeclaration>[]>()
+const declared = new WeakMap<Table, DeclaredColumns>()
 
 /** A table's columns of one role. */
-export function declaredAs(table: Table, role: 'version'): Declared<VersionDeclaration>[]
-export function declaredAs(table: Table, role: 'key' | 'keyRef'): Declared<KeyDeclaration>[]
-export function declaredAs(table: Table, role: HelperDeclaration['role']): Declared<HelperDeclaration>[] {
-  return declaredIn(table).filter(({ declaration }) => declaration.role === role)
+export function declaredAs<Role extends HelperDeclaration['role']>(
+  table: Table,
+  role: Role,
+): DeclaredColumns[Role] {
+  return declaredIn(table)[role]
 }
 
 export function versionOf(table: Table): Declared<VersionDeclaration> | undefined {
-  return declaredAs(table, 'version')[0]
+  return declaredIn(table).version[0]
 }
 
 /** Whether a table has one of Keywright's columns. */
 export function isManaged(table: Table): boolean {
-  return declaredIn(table).length > 0
+  return declaredIn(table).all.length > 0
 }
 
 /** The table behind an alias. */
 export function unaliased(table: Table): Table {
-  return declaredIn(table)[0]?.declaration.table ?? table
+  return declaredIn(table).all[0]?.declaration.table ?? table
 }
 
-function declaredIn(table: Table): readonly Declared<HelperDeclaration>[] {
-  let all = declared.get(table)
-  if (!all) {
-    all = Object.entries(getTableColumns(table) ?? {}).flatMap(([property, column]) => {
-      const declaration = declarationOf(column)
-      return declaration ? { property, column, declaration } : []
-    })
-    declared.set(table, all)
+function declaredIn(table: Table): DeclaredColumns {
+  return declared.get(table) ?? readDeclarations(table)
+}
+
+function readDeclarations(table: Table): DeclaredColumns {
+  const all = Object.entries(getTableColumns(table) ?? {}).flatMap(([property, column]) => {
+    const declaration = declarationOf(column)
+    return declaration ? { property, column, declaration } : []
+  })
+  const ofRole = <D extends HelperDeclaration>(role: D['role']): Declared<D>[] =>
+    all.filter((each): each is Declared<D> => each.declaration.role === role)
+  const columns: DeclaredColumns = {
+    all,
+    key: ofRole('key'),
+    keyRef: ofRole('keyRef'),
+    version: ofRole('version'),
   }
-  return all
+  declared.set(table, columns)
+  return columns
 }

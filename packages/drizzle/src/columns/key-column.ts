@@ -1,35 +1,17 @@
 import type { Strategy } from '@keywright/core'
 import { type Definition, definitionOf } from '@keywright/core/internal'
-import type { DialectName } from '@keywright/sql/internal'
 import { type Column, getTableName } from 'drizzle-orm'
-import { type BuiltColumn, whenBuilt } from '../hooks/build.js'
-import { guardBuilders, type WriteBuilders } from '../hooks/builders.js'
+import { whenBuilt } from '../hooks/build.js'
+import { guardBuilders } from '../hooks/builders.js'
 import { drizzleChanged } from '../hooks/changed.js'
 import { describeData } from '../hooks/data-type.js'
 import { keepExactInJson } from '../hooks/relations.js'
 import { codecOf } from './codec.js'
 import { declare, type KeyDeclaration } from './declaration.js'
 import { defaultKey } from './default-key.js'
+import { type ColumnKit, noteUse } from './kits.js'
 import { assertOptions, type KeyOptions, splitName, wrongColumn } from './options.js'
 import { storageOf, usualType } from './storage.js'
-
-/** The part of Drizzle's column builders that our helpers use. */
-export interface Builder {
-  notNull(): Builder
-  default(value: never): Builder
-  $defaultFn(make: () => never): Builder
-  $onUpdateFn(make: () => never): Builder
-}
-
-/** What each dialect's entry gives the shared helpers. */
-export interface ColumnKit {
-  readonly dialect: DialectName
-  readonly builders: WriteBuilders
-  column(name: string, sqlType: string): Builder
-  integer(name: string): Builder
-  /** Has the database fill in the column. */
-  generate(column: BuiltColumn, sqlType: string): void
-}
 
 /** Stands in for a default until its column is built, so that a hook that never ran cannot go unnoticed. */
 export function unbuilt(): never {
@@ -68,6 +50,7 @@ function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly
   const builder = generated && kit.dialect === 'sqlite' ? kit.integer(name) : kit.column(name, sqlType)
   if (role === 'key') builder.notNull().$defaultFn(unbuilt)
   guardBuilders(kit.builders)
+  noteUse(kit)
   return whenBuilt(builder, (column, where) => {
     const { table } = column
     const keyColumn = {
@@ -81,7 +64,7 @@ function keyBuilder(kit: ColumnKit, role: KeyDeclaration['role'], args: readonly
     column.mapToDriverValue = codec.toDriver
     column.mapFromDriverValue = codec.fromDriver
     keepExactInJson(column, storage, kit.dialect)
-    describeData(column, definition, storage, (options as KeyOptions).column)
+    describeData(kit, column, definition, storage, (options as KeyOptions).column)
     declare(column, declaration)
     if (role === 'keyRef') return
     const { keepDefault = false } = options as KeyOptions

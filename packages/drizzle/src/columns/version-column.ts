@@ -3,7 +3,8 @@ import { whenBuilt } from '../hooks/build.js'
 import { guardBuilders } from '../hooks/builders.js'
 import { assertChecked } from '../writes/required.js'
 import { declare } from './declaration.js'
-import { type ColumnKit, unbuilt } from './key-column.js'
+import { unbuilt } from './key-column.js'
+import { type ColumnKit, noteUse } from './kits.js'
 import { assertOptions, splitName, type VersionOptions, wrongColumn } from './options.js'
 
 /** A dialect's `version`. */
@@ -19,6 +20,7 @@ function versionColumn(kit: ColumnKit, args: readonly unknown[]): object {
     .default(1 as never)
     .$onUpdateFn(unbuilt)
   guardBuilders(kit.builders)
+  noteUse(kit)
   return whenBuilt(builder, (column, where) => {
     assertOptions(options, { required: 'boolean' }, where)
     if (column.onUpdateFn !== unbuilt || column.default !== 1 || column.defaultFn || column.generated) {

@@ -3,6 +3,7 @@ import { assertFloor, ORM_FLOORS } from '@keywright/sql/internal'
 import type { SQL, Table } from 'drizzle-orm'
 import { npmVersion } from 'drizzle-orm/version'
 import { isManaged, versionOf } from '../columns/declaration.js'
+import type { WriteBuilders } from '../columns/kits.js'
 import type { DrizzleDb } from '../database.js'
 import { handleFor } from '../handles.js'
 import { insertOutsidePlan, prepareInsert } from '../writes/insert.js'
@@ -13,12 +14,6 @@ import { drizzleChanged, wrapOnce } from './changed.js'
 import { sqlBuilderOf } from './database.js'
 import { failing, type Prepared } from './prepared.js'
 import { isSettled, type Prepare, type WriteBuilder } from './write-builder.js'
-
-/** The prototypes of the builders that run inserts and updates. */
-export interface WriteBuilders {
-  readonly insert: object
-  readonly update: object
-}
 
 interface Hooks {
   prepare(builder: WriteBuilder, prepare: Prepare): Prepared

@@ -1,14 +1,14 @@
 import type { Definition } from '@keywright/core/internal'
-import { integer } from 'drizzle-orm/pg-core'
 import type { KeyDeclaration } from '../columns/declaration.js'
+import type { ColumnKit } from '../columns/kits.js'
 import type { BuiltColumn } from './build.js'
 
 /** What a key is to a validator. Drizzle 1 reads it from `dataType`, and 0.45 from `columnType` too. */
 type Data = readonly [dataType: string, columnType: string]
 
 /** Drizzle 1 adds a word to a data type, as in "number int32". */
-function hasDetailedTypes(): boolean {
-  return (integer() as unknown as { config: { dataType: string } }).config.dataType.includes(' ')
+function hasDetailedTypes(kit: ColumnKit): boolean {
+  return (kit.integer('') as unknown as { config: { dataType: string } }).config.dataType.includes(' ')
 }
 
 /**
@@ -16,6 +16,7 @@ function hasDetailedTypes(): boolean {
  * as the stock column for such values, which changes nothing in its SQL. `chosenType` is the option `column`.
  */
 export function describeData(
+  kit: ColumnKit,
   column: BuiltColumn,
   definition: Definition,
   storage: KeyDeclaration['storage'],
@@ -24,7 +25,10 @@ export function describeData(
   const [dataType, columnType] = dataOf(definition, storage, chosenType)
   const length = /char\w*(?: varying)?\s*\(\s*(\d+)\s*\)/i.exec(column.getSQLType())?.[1]
   if (length !== undefined) Object.assign(column, { length: Number(length) })
-  Object.assign(column, hasDetailedTypes() ? { dataType } : { dataType: dataType.split(' ')[0], columnType })
+  Object.assign(
+    column,
+    hasDetailedTypes(kit) ? { dataType } : { dataType: dataType.split(' ')[0], columnType },
+  )
 }
 
 function dataOf(

@@ -1,4 +1,5 @@
 import { type Awaitable, type DialectName, runAsync } from '@keywright/sql/internal'
+import { withKit } from '../columns/kits.js'
 import type { DrizzleDb } from '../database.js'
 import { handlesOf } from '../handles.js'
 import { guardBatches } from './batch.js'
@@ -12,9 +13,8 @@ import { spellKeys } from './spellings.js'
 
 /** Adapts Drizzle's own queries on a database that has a handle. Throws `UNSUPPORTED` if Drizzle has changed. */
 export function installHooks(primary: DrizzleDb, replicas: readonly DrizzleDb[], dialect: DialectName): void {
-  for (const db of [primary, ...replicas]) {
-    // Under `require`, the application's Drizzle is another copy than the one that `key` has seen.
-    guardBuilders(sampleBuilders(db, dialect))
+  const databases = [primary, ...replicas]
+  for (const db of databases) {
     guardDeletes(db)
     guardBatches(db)
     spellKeys(db)
@@ -22,7 +22,12 @@ export function installHooks(primary: DrizzleDb, replicas: readonly DrizzleDb[],
     hideBigintsFromCache(db)
   }
   if (!isSynchronous(primary)) beginAfterStartUp(primary)
-  assertHooksWork(primary, dialect)
+  // Until one of Keywright's columns is declared, the hooks on writes have nothing to do.
+  withKit(dialect, (kit) => {
+    // Under `require`, the application's Drizzle is another copy than the one that `key` has seen.
+    for (const db of databases) guardBuilders(sampleBuilders(db, kit))
+    assertHooksWork(primary, kit)
+  })
 }
 
 /** An insert waits for start-up, which in turn could wait for the connection of the insert's transaction. */

@@ -3,7 +3,7 @@
  * once. Keywright puts its own work around a statement by handing back a prepared query with a plan.
  */
 
-import { runAsync, runSync, shallowCopy, type Task, wait } from '@keywright/sql/internal'
+import { runAsync, runSync, type Task, wait } from '@keywright/sql/internal'
 import { fillPlaceholders } from 'drizzle-orm'
 
 /** The values of a statement's placeholders, by name. */
@@ -25,13 +25,9 @@ export interface BuiltQuery {
 
 const PLAN: unique symbol = Symbol.for('keywright.drizzle.plan')
 
-const BASE: unique symbol = Symbol.for('keywright.drizzle.base')
-
 export type Prepared = { [M in RunMethod]?: (values?: Values, ...rest: unknown[]) => unknown } & {
   getQuery?: () => BuiltQuery
   [PLAN]?: WritePlan
-  /** What the plan was put around. */
-  [BASE]?: Prepared
 }
 
 /** What one of the application's statements becomes inside `db.batch`. */
@@ -43,6 +39,7 @@ export interface BatchPart {
   explain?(error: unknown): Task<Error | undefined>
 }
 
+/** A plan for each statement of a common kind is a class: V8 is slow to make a generator function anew. */
 export interface WritePlan {
   run(call: PreparedCall): Task<unknown>
   batch(values: Values): Task<BatchPart>
@@ -62,36 +59,48 @@ export const OWN_PLACEHOLDER = 'keywright:'
 export function withPlan(base: Prepared, plan: WritePlan): Prepared {
   const { mode, resultKind } = base as { mode?: string; resultKind?: string }
   const finish = mode === 'sync' || resultKind === 'sync' ? runSync : runAsync
-  const planned: Prepared = shallowCopy(base)
-  planned[BASE] = base
+  const planned: Prepared = {}
   planned[PLAN] = plan
-  planned.getQuery = plan.query
+  planned.getQuery = () => plan.query()
   // On SQLite `execute` calls one of the others.
   for (const method of base.run ? SQLITE_METHODS : OTHER_METHODS) {
     if (base[method]) planned[method] = (values = {}, ...rest) => finish(plan.run({ method, values, rest }))
   }
-  if (!base.iterator) return planned
-  planned.iterator = async function* (values = {}): AsyncGenerator<unknown> {
-    const method = plan.streams ? 'iterator' : 'execute'
-    const result = await runAsync(plan.run({ method, values, rest: [] }))
-    if (plan.streams) yield* result as AsyncIterable<unknown>
-    else yield Array.isArray(result) ? result[0] : result
+  if (base.iterator) planned.iterator = (values = {}) => iterate(plan, values)
+  return new Proxy(base, new Overlay(planned))
+}
+
+/** Lays some members over a prepared query. The settings that Drizzle gives it later still reach the query itself. */
+class Overlay implements ProxyHandler<Prepared> {
+  readonly #members: Prepared
+
+  constructor(members: Prepared) {
+    this.#members = members
   }
-  return planned
+
+  get(base: Prepared, name: PropertyKey): unknown {
+    return this.#holderOf(base, name)[name]
+  }
+
+  set(base: Prepared, name: PropertyKey, value: unknown): boolean {
+    this.#holderOf(base, name)[name] = value
+    return true
+  }
+
+  #holderOf(base: Prepared, name: PropertyKey): Record<PropertyKey, unknown> {
+    return Object.hasOwn(this.#members, name) ? this.#members : base
+  }
+}
+
+async function* iterate(plan: WritePlan, values: Values): AsyncGenerator<unknown> {
+  const method = plan.streams ? 'iterator' : 'execute'
+  const result = await runAsync(plan.run({ method, values, rest: [] }))
+  if (plan.streams) yield* result as AsyncIterable<unknown>
+  else yield Array.isArray(result) ? result[0] : result
 }
 
 export function hasPlan(prepared: Prepared): boolean {
-  return PLAN in prepared
-}
-
-/** `planned` as it would run without its plan, with the settings that Drizzle has given it since. */
-export function withoutPlan(planned: Prepared): Prepared {
-  const base = planned[BASE] ?? planned
-  const plain: Record<PropertyKey, unknown> = shallowCopy(planned)
-  for (const name of [...SQLITE_METHODS, 'execute', 'iterator', 'getQuery', PLAN, BASE] as const) {
-    plain[name] = base[name]
-  }
-  return plain
+  return prepared[PLAN] !== undefined
 }
 
 /** For an asynchronous driver, whose callers expect a rejection: a prepared query that fails when it runs. */

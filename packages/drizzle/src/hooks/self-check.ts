@@ -2,55 +2,48 @@
  * The hooks rely on internals of Drizzle, and one that is never called would let writes through unchecked.
  * So start-up runs one write of each kind against a session that sends nothing, and looks at the statement.
  */
-import { KeywrightError, ulid } from '@keywright/core'
-import type { DialectName } from '@keywright/sql/internal'
+import { KeywrightError, type Strategy, ulid } from '@keywright/core'
 import { and, type Column, eq, getTableColumns, is, Param, sql, type Table } from 'drizzle-orm'
-import { mysqlTable, text as mysqlText } from 'drizzle-orm/mysql-core'
-import { pgTable, text as pgText } from 'drizzle-orm/pg-core'
-import { sqliteTable, text as sqliteText } from 'drizzle-orm/sqlite-core'
+import { keyHelper } from '../columns/key-column.js'
+import type { ColumnKit, WriteBuilders } from '../columns/kits.js'
+import { versionHelper } from '../columns/version-column.js'
 import type { DrizzleDb, Query } from '../database.js'
-import * as mysql from '../mysql/columns.js'
-import * as pg from '../pg/columns.js'
-import * as sqlite from '../sqlite/columns.js'
 import { ONE_ROW } from '../syntax.js'
-import type { WriteBuilders } from './builders.js'
 import { drizzleChanged } from './changed.js'
+import { configOf } from './constraints.js'
 import { isMock, sessionOf } from './database.js'
 import { type BuiltQuery, hasPlan } from './prepared.js'
 
 const NAME = 'keywright_self_check'
-const REQUIRED = { required: true }
 
-const TABLES: Readonly<Record<DialectName, () => Table>> = {
-  postgres: () =>
-    pgTable(NAME, { id: pg.key(ulid()).primaryKey(), version: pg.version(REQUIRED), name: pgText() }),
-  mysql: () =>
-    mysqlTable(NAME, {
-      id: mysql.key(ulid()).primaryKey(),
-      version: mysql.version(REQUIRED),
-      name: mysqlText(),
-    }),
-  sqlite: () =>
-    sqliteTable(NAME, {
-      id: sqlite.key(ulid()).primaryKey(),
-      version: sqlite.version(REQUIRED),
-      name: sqliteText(),
-    }),
-}
-
-const tables = new Map<DialectName, Table>()
+const tables = new WeakMap<ColumnKit, Table>()
 
 const RUNNERS: readonly string[] = ['execute', 'prepare', '_prepare', 'run', 'all', 'get', 'values']
 
-function sampleTable(dialect: DialectName): Table {
-  const table = tables.get(dialect) ?? TABLES[dialect]()
-  tables.set(dialect, table)
-  return table
+/** A table with a key, a required version, and one constraint of each kind. */
+function sampleTable(kit: ColumnKit): Table {
+  const known = tables.get(kit)
+  if (known) return known
+  const key = keyHelper(kit, 'key') as (strategy: Strategy) => object
+  const version = versionHelper(kit) as (options: { required: boolean }) => object
+  const { table, primaryKey, foreignKey, unique, uniqueIndex } = kit.tables
+  const columns = { id: key(ulid()), version: version({ required: true }), name: kit.column('name', 'text') }
+  const sample = table(NAME, columns, (built) => {
+    const { id, name } = built as Record<'id' | 'name', Column>
+    return [
+      primaryKey({ columns: [id] }),
+      foreignKey({ columns: [name], foreignColumns: [id] }),
+      unique().on(name),
+      uniqueIndex(NAME).on(name),
+    ]
+  })
+  tables.set(kit, sample)
+  return sample
 }
 
 /** The prototypes of the builders that `db` makes. */
-export function sampleBuilders(db: DrizzleDb, dialect: DialectName): WriteBuilders {
-  const table = sampleTable(dialect)
+export function sampleBuilders(db: DrizzleDb, kit: ColumnKit): WriteBuilders {
+  const table = sampleTable(kit)
   return {
     insert: Object.getPrototypeOf(db.insert(table).values([{}])),
     update: Object.getPrototypeOf(db.update(table).set({ name: '' })),
@@ -58,12 +51,16 @@ export function sampleBuilders(db: DrizzleDb, dialect: DialectName): WriteBuilde
 }
 
 /** Throws `UNSUPPORTED` unless each hook does its work on `db`, which must have its handle. Sends nothing. */
-export function assertHooksWork(db: DrizzleDb, dialect: DialectName): void {
-  const table = sampleTable(dialect)
+export function assertHooksWork(db: DrizzleDb, kit: ColumnKit): void {
+  const table = sampleTable(kit)
   const { id, name } = getTableColumns(table) as Record<'id' | 'name', Column>
   const row = { id: 'a', version: 7, name: 'b' }
   const raises = ({ sql: text }: BuiltQuery): boolean => text.includes('+ 1')
 
+  expectOf("how it keeps a table's constraints", () => {
+    const { primaryKeys, foreignKeys, uniqueConstraints, indexes } = configOf(table)
+    return [primaryKeys, foreignKeys, uniqueConstraints, indexes].every((found) => found.length === 1)
+  })
   expectOf('how it runs an update', () => {
     const update = db
       .update(table)
@@ -72,7 +69,7 @@ export function assertHooksWork(db: DrizzleDb, dialect: DialectName): void {
     return statementsOf(db, update).every((query) => raises(query) && String(query.params) === 'a,b,a,c,7')
   })
   expectOf('how it runs an insert', () =>
-    statementsOf(db, db.insert(table).values([{ name: 'b' }])).every(
+    statementsOf(db, db.insert(table).values([{ version: 7, name: 'b' }])).every(
       ({ params: [key, version, text] }) => is(key, Param) && is(version, Param) && text === 'b',
     ),
   )

@@ -21,7 +21,6 @@ import {
   type Prepared,
   send,
   type Values,
-  withoutPlan,
   withPlan,
 } from './prepared.js'
 import { valueIn } from './write-builder.js'
@@ -95,22 +94,17 @@ function spelling(prepareQuery: PrepareQuery): PrepareQuery {
       return values
     }
 
-    let plain: Prepared | undefined
-    const unplanned = (): Prepared => {
-      plain ??= withoutPlan(planned)
-      return plain
-    }
-    const planned = withPlan(prepareQuery.call(this, { ...query, params }, ...rest), {
+    const plain = prepareQuery.call(this, { ...query, params }, ...rest)
+    return withPlan(plain, {
       streams: true,
       *run(call): Task<unknown> {
-        return yield* send(unplanned(), { ...call, values: yield* spelled(call.values) })
+        return yield* send(plain, { ...call, values: yield* spelled(call.values) })
       },
       *batch(values) {
-        return yield* batchPartOf(unplanned(), yield* spelled(values))
+        return yield* batchPartOf(plain, yield* spelled(values))
       },
       query: () => query,
     })
-    return planned
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Row } from '@keywright/sql/internal'
-import { shallowCopy } from '@keywright/sql/internal'
+import { merged, shallowCopy } from '@keywright/sql/internal'
 import { type Column, fillPlaceholders, is, Param, Placeholder, SQL, sql, type Table } from 'drizzle-orm'
+import { npmVersion } from 'drizzle-orm/version'
 import { chunksOf } from './chunks.js'
 import type { Prepared, Values } from './prepared.js'
 
@@ -47,11 +48,14 @@ export interface WriteBuilder extends WriteSession {
 /** Drizzle's own way to prepare a builder. A `variant` is another statement, and so needs another name. */
 export type Prepare = (builder: WriteBuilder, variant?: string) => Prepared
 
+const WRAPS_CELLS: boolean = npmVersion.startsWith('0.')
+
 const SETTLED: unique symbol = Symbol.for('keywright.drizzle.settled')
 
 /** Marks a builder that Keywright has made or rewritten, so that the hooks leave it alone. */
 export function settled<Builder extends object>(builder: Builder): Builder {
-  return Object.assign(builder, { [SETTLED]: true })
+  ;(builder as { [SETTLED]?: true })[SETTLED] = true
+  return builder
 }
 
 export function isSettled(builder: object): boolean {
@@ -64,7 +68,10 @@ export function rewritten(
   changes: Partial<WriteConfig>,
   session: object = builder.session,
 ): WriteBuilder {
-  return settled(Object.assign(shallowCopy(builder), { session, config: { ...builder.config, ...changes } }))
+  const copy: { session: object; config: WriteConfig } & WriteBuilder = shallowCopy(builder)
+  copy.session = session
+  copy.config = merged(builder.config, changes)
+  return settled(copy)
 }
 
 /** An insert's rows. A cell is a value, a placeholder or SQL, and Drizzle 0.45 wraps the first two. */
@@ -75,6 +82,11 @@ export function rowsOfInsert({ values, select }: WriteConfig): readonly Row[] {
 /** A cell that both versions of Drizzle take, for a value or a placeholder. */
 export function cellOf(value: unknown, column: Column): SQL {
   return new SQL([sql.param(value, column)])
+}
+
+/** The same for a row of an insert, where Drizzle 0.45 is quicker with a parameter that stands alone. */
+export function insertedCellOf(value: unknown, column: Column): unknown {
+  return WRAPS_CELLS ? new Param(value, column) : cellOf(value, column)
 }
 
 /** The value, placeholder or expression in a cell. */

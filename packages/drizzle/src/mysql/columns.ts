@@ -1,5 +1,6 @@
 import * as core from 'drizzle-orm/mysql-core'
-import { type ColumnKit, keyHelper } from '../columns/key-column.js'
+import { keyHelper } from '../columns/key-column.js'
+import type { ColumnKit, TableHelpers } from '../columns/kits.js'
 import type {
   Builders,
   KeyConfig,
@@ -14,6 +15,7 @@ import { buildersIn } from '../hooks/builders.js'
 const kit: ColumnKit = {
   dialect: 'mysql',
   builders: buildersIn(core, 'MySql'),
+  tables: { ...core, table: core.mysqlTable } as unknown as TableHelpers,
   column: (name, sqlType) => core.customType({ dataType: () => sqlType })(name),
   integer: (name) => core.int(name),
   generate: (column) => {

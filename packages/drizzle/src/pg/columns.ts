@@ -1,5 +1,6 @@
 import * as core from 'drizzle-orm/pg-core'
-import { type ColumnKit, keyHelper } from '../columns/key-column.js'
+import { keyHelper } from '../columns/key-column.js'
+import type { ColumnKit, TableHelpers } from '../columns/kits.js'
 import type {
   Builders,
   KeyConfig,
@@ -14,6 +15,7 @@ import { buildersIn } from '../hooks/builders.js'
 const kit: ColumnKit = {
   dialect: 'postgres',
   builders: buildersIn(core, 'Pg'),
+  tables: { ...core, table: core.pgTable } as unknown as TableHelpers,
   column: (name, sqlType) => core.customType({ dataType: () => sqlType })(name),
   integer: (name) => core.integer(name),
   generate: (column, sqlType) => {

@@ -10,16 +10,17 @@ import {
   wait,
 } from '@keywright/sql/internal'
 import {
-  and,
   asc,
+  bindIfParam,
   type Column,
   desc,
-  eq,
   getTableColumns,
   getTableName,
   inArray,
   max,
-  type SQL,
+  SQL,
+  type SQLChunk,
+  StringChunk,
   sql,
   type Table,
 } from 'drizzle-orm'
@@ -33,6 +34,9 @@ import { groupsOf } from './groups.js'
 import { insertRows, MAX_PARAMETERS } from './insert.js'
 import { rowsFrom, uncached } from './rows-from.js'
 
+const AND: StringChunk = new StringChunk(' and ')
+const EQUALS: StringChunk = new StringChunk(' = ')
+
 /** One table's rows, through Drizzle's query builders. */
 export class TableRows implements RowStore<DrizzleDb> {
   readonly #sessions: Sessions
@@ -41,12 +45,16 @@ export class TableRows implements RowStore<DrizzleDb> {
   readonly #primaryKey: Readonly<Record<string, Column>>
   /** A spread row brings along the columns that only the database may write, and related rows. */
   readonly #writable: ReadonlySet<string>
+  /** The change that raises the version. */
+  readonly #raising: Row = {}
 
   constructor(sessions: Sessions, table: Table, primaryKey: Readonly<Record<string, Column>>) {
     this.#sessions = sessions
     this.#table = table
     this.#columns = getTableColumns(table)
     this.#primaryKey = primaryKey
+    for (const { property, column } of declaredAs(table, 'version'))
+      this.#raising[property] = sql`${column} + 1`
     this.#writable = new Set(
       Object.entries(this.#columns).flatMap(([property, { generated, generatedIdentity }]) =>
         generated || generatedIdentity?.type === 'always' ? [] : property,
@@ -63,8 +71,7 @@ export class TableRows implements RowStore<DrizzleDb> {
     for (const property of Object.keys(changes)) {
       if (this.#writable.has(property)) values[property] = changes[property]
     }
-    for (const { property, column } of declaredAs(this.#table, 'version'))
-      values[property] = sql`${column} + 1`
+    Object.assign(values, this.#raising)
     return this.#write(session, (db) => db.update(this.#table).set(values).where(this.#matching(filter)))
   }
 
@@ -114,8 +121,15 @@ export class TableRows implements RowStore<DrizzleDb> {
     return this.#sessions.use(session, (db) => changedRows(this.#table, build(db), dialect, counted))
   }
 
+  /** As `and` and `eq` would write it, but in one flat list: Drizzle pays for each level that it nests. */
   #matching(filter: Row): SQL | undefined {
-    return and(...Object.entries(filter).map(([property, value]) => eq(this.#column(property), value)))
+    const chunks: SQLChunk[] = []
+    for (const property of Object.keys(filter)) {
+      const column = this.#column(property)
+      if (chunks.length > 0) chunks.push(AND)
+      chunks.push(column, EQUALS, bindIfParam(filter[property], column))
+    }
+    return chunks.length > 0 ? new SQL(chunks) : undefined
   }
 
   #column(property: string): Column {

@@ -1,5 +1,5 @@
 import { KeywrightError } from '@keywright/core'
-import type { DialectName, Statement, TextRow } from '@keywright/sql/internal'
+import { type DialectName, isMissing, type Statement, type TextRow } from '@keywright/sql/internal'
 
 type ResultFields = Readonly<Record<string, unknown>>
 
@@ -33,13 +33,13 @@ const COUNTS: readonly string[] = ['affectedRows', 'rowCount', 'rowsAffected', '
 /** The object in a result that holds its count, and the count's name, which differs by driver. */
 function countIn(result: unknown, dialect: DialectName): [Record<string, unknown>, string] | undefined {
   const answer = unwrap(result, dialect)
-  for (const fields of [answer, (answer.meta ?? {}) as ResultFields]) {
-    const present = COUNTS.filter((name) => fields[name] !== undefined)
-    // Bun leaves null in the name that it does not use, and pg counts a statement such as `savepoint` as null.
-    const name = present.find((name) => fields[name] !== null) ?? present[0]
-    if (name) return [fields, name]
-  }
-  return undefined
+  return countAmong(answer) ?? countAmong((answer.meta ?? {}) as ResultFields)
+}
+
+function countAmong(fields: ResultFields): [Record<string, unknown>, string] | undefined {
+  // Bun leaves null in the name that it does not use, and pg counts a statement such as `savepoint` as null.
+  const name = COUNTS.find((name) => !isMissing(fields[name])) ?? COUNTS.find((name) => fields[name] === null)
+  return name === undefined ? undefined : [fields, name]
 }
 
 /** The number of rows that a statement changed. */

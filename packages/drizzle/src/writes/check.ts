@@ -22,6 +22,7 @@ import {
   type PreparedCall,
   send,
   type Values,
+  type WritePlan,
   withPlan,
 } from '../hooks/prepared.js'
 import {
@@ -71,45 +72,69 @@ export function expectedIn({ handle, table, version }: WriteCheck, values: Value
 
 /** Prepares a write that throws `STALE_VERSION` or `NOT_FOUND` if it changes no row. */
 export function prepareChecked(builder: WriteBuilder, prepare: Prepare, check: WriteCheck): Prepared {
-  const { sessions } = check.handle
-  const counts = builder.config.returning ? false : sessions.reportsCounts
-  const addsRows = !counts && !builder.config.returning
-  const prepared = prepare(addsRows ? rewritten(builder, {}).returning({ matched: sql`1` }) : builder)
-  const { dialect } = sessions.driver
-  const [countMethod, rowsMethod] = prepared.run
-    ? (['run', 'all'] as const)
-    : (['execute', 'execute'] as const)
+  const shownBy = builder.config.returning
+    ? 'rows'
+    : check.handle.sessions.reportsCounts
+      ? 'count'
+      : 'added rows'
+  const prepared = prepare(
+    shownBy === 'added rows' ? rewritten(builder, {}).returning({ matched: sql`1` }) : builder,
+  )
+  return withPlan(prepared, new CheckedPlan(prepared, check, shownBy))
+}
 
-  /** Runs the write by a method whose result shows what it changed, and answers as the caller's method would. */
-  function* write(call: PreparedCall): Task<{ changed: boolean; result: unknown }> {
-    const nothing = call.method === 'get' ? undefined : []
-    if (counts || (call.method === 'run' && sessions.reportsCounts)) {
-      const result = yield* send(prepared, { ...call, method: countMethod })
-      // With `returning`, libsql reports the rows and a count of 0.
-      const changed = countOf(result, dialect) > 0 || Boolean((result as { rows?: unknown[] }).rows?.length)
-      return { changed, result: call.method === countMethod ? result : nothing }
-    }
-    const method = call.method === 'values' ? 'values' : rowsMethod
-    const rows = (yield* send(prepared, { ...call, method })) as unknown[]
-    const result = call.method === 'get' ? rows[0] : rows
-    return { changed: rows.length > 0, result: addsRows ? nothing : result }
+/** What tells whether a write changed its row. Added rows are those of a `returning` that the caller did not ask for. */
+type ShownBy = 'count' | 'rows' | 'added rows'
+
+class CheckedPlan implements WritePlan {
+  readonly #prepared: Prepared
+  readonly #check: WriteCheck
+  readonly #shownBy: ShownBy
+
+  constructor(prepared: Prepared, check: WriteCheck, shownBy: ShownBy) {
+    this.#prepared = prepared
+    this.#check = check
+    this.#shownBy = shownBy
   }
 
-  return withPlan(prepared, {
-    *run(call): Task<unknown> {
-      const expected = expectedIn(check, call.values)
-      const { changed, result } = yield* write(call)
-      if (changed) return result
-      const current = yield* currentVersion(check, call.values)
-      if (check.optional && current === expected) return result
-      if (check.inFilter && current !== undefined) return result
-      throw missOf(check, call.values, current)
-    },
-    batch: (values) => inBatch(prepared, check, values),
-    query: () => {
-      throw unseenResult(check)
-    },
-  })
+  *run(call: PreparedCall): Task<unknown> {
+    const check = this.#check
+    const expected = expectedIn(check, call.values)
+    const { changed, result } = yield* this.#write(call)
+    if (changed) return result
+    const current = yield* currentVersion(check, call.values)
+    if (check.optional && current === expected) return result
+    if (check.inFilter && current !== undefined) return result
+    throw missOf(check, call.values, current)
+  }
+
+  batch(values: Values): Task<BatchPart> {
+    return inBatch(this.#prepared, this.#check, values)
+  }
+
+  query(): never {
+    throw unseenResult(this.#check)
+  }
+
+  /** Runs the write by a method whose result shows what it changed, and answers as the caller's method would. */
+  *#write({ method: asked, values, rest }: PreparedCall): Task<{ changed: boolean; result: unknown }> {
+    const prepared = this.#prepared
+    const { sessions } = this.#check.handle
+    const nothing = asked === 'get' ? undefined : []
+    if (this.#shownBy === 'count' || (asked === 'run' && sessions.reportsCounts)) {
+      const method = prepared.run ? 'run' : 'execute'
+      const result = yield* send(prepared, { method, values, rest })
+      // With `returning`, libsql reports the rows and a count of 0.
+      const changed =
+        countOf(result, sessions.driver.dialect) > 0 || Boolean((result as { rows?: unknown[] }).rows?.length)
+      return { changed, result: asked === method ? result : nothing }
+    }
+    const rowsMethod = prepared.run ? 'all' : 'execute'
+    const method = asked === 'values' ? 'values' : rowsMethod
+    const rows = (yield* send(prepared, { method, values, rest })) as unknown[]
+    const result = asked === 'get' ? rows[0] : rows
+    return { changed: rows.length > 0, result: this.#shownBy === 'added rows' ? nothing : result }
+  }
 }
 
 /** For a write whose SQL is taken out of Keywright's hands. */

@@ -3,7 +3,19 @@ import { canonicalKey, type Row, type Task } from '@keywright/sql/internal'
 import { getTableName } from 'drizzle-orm'
 import { declaredAs } from '../columns/declaration.js'
 import { handleFor, type OpenHandle } from '../handles.js'
-import { batchPartOf, type Prepared, queryOf, send, type WritePlan, withPlan } from '../hooks/prepared.js'
+import { dialectOfTable } from '../hooks/constraints.js'
+import {
+  type BatchPart,
+  type BuiltQuery,
+  batchPartOf,
+  type Prepared,
+  type PreparedCall,
+  queryOf,
+  send,
+  type Values,
+  type WritePlan,
+  withPlan,
+} from '../hooks/prepared.js'
 import {
   isPlain,
   type Prepare,
@@ -12,7 +24,6 @@ import {
   type WriteBuilder,
   type WriteConfig,
 } from '../hooks/write-builder.js'
-import { dialectOfTable } from '../table-config.js'
 import { unseenResult } from './check.js'
 import { notConnected, onceConnected } from './late.js'
 import { NewRows } from './new-rows.js'
@@ -25,26 +36,16 @@ export function prepareInsert(builder: WriteBuilder, prepare: Prepare): Prepared
   const handle = handleFor(builder, config.table)
   const upsert = upsertOf(config)
   const reportsKeys = hasReturningId(config)
-  const rows = new NewRows(builder, Boolean(upsert && handle))
+  const rows = new NewRows(builder, handle, Boolean(upsert && handle))
   const open = rows.withPlaceholders()
   const prepareWhole = (filled: WriteBuilder): Prepared =>
     upsert && handle
       ? prepareUpsert(filled, rowsOfInsert(config)[0], prepare, upsert, handle)
       : prepare(filled)
-  const { base, steps } = (!upsert && inPieces(open, prepare, handle)) || inOne(prepareWhole(open))
+  const sending = (!upsert && inPieces(open, prepare, handle)) || { base: prepareWhole(open) }
 
-  const planned = withPlan(base, {
-    *run(call): Task<unknown> {
-      const filled = yield* rows.fill(call.values)
-      const result = yield* steps.run({ ...call, values: filled.values })
-      if (reportsKeys) reportKeys(config, filled.rows, result as Row[])
-      return result
-    },
-    *batch(values) {
-      return yield* steps.batch((yield* rows.fill(values)).values)
-    },
-    query: () => queryOf(prepareWhole(rows.withKeysInHand())),
-  })
+  const plan = new InsertPlan(rows, sending, prepareWhole, reportsKeys ? config : undefined)
+  const planned = withPlan(sending.base, plan)
   if (!upsert || handle) return planned
   return onceConnected(builder, planned, () =>
     prepareInsert(builder, (own, variant = '') => prepare(own, `checked${variant}`)),
@@ -61,21 +62,51 @@ export function insertOutsidePlan<T>(
   const upsert = upsertOf(config)
   if (upsert && !handle) throw notConnected(config.table)
   if (!handle) return print(rewritten(builder, {}))
-  const filled = new NewRows(builder, upsert !== undefined).withKeysInHand()
+  const filled = new NewRows(builder, handle, upsert !== undefined).withKeysInHand()
   if (!upsert) return print(filled)
   const check = upsertCheck(filled, rowsOfInsert(config)[0], upsert, handle)
   if (embedded) throw unseenResult(check)
   return print(shownUpsert(filled, upsert, check))
 }
 
-/** How the rows are sent. `base` is a prepared query of Drizzle's for some of them. */
+/** How the rows are sent. `base` is a prepared query of Drizzle's: for all of them, unless there are `pieces`. */
 interface Sending {
   readonly base: Prepared
-  readonly steps: Pick<WritePlan, 'run' | 'batch'>
+  readonly pieces?: Pieces
 }
 
-function inOne(base: Prepared): Sending {
-  return { base, steps: { run: (call) => send(base, call), batch: (values) => batchPartOf(base, values) } }
+class InsertPlan implements WritePlan {
+  readonly #rows: NewRows
+  readonly #sending: Sending
+  readonly #prepareWhole: Prepare
+  /** Set if the insert's result has to report its keys. */
+  readonly #reporting: WriteConfig | undefined
+
+  constructor(rows: NewRows, sending: Sending, prepareWhole: Prepare, reporting: WriteConfig | undefined) {
+    this.#rows = rows
+    this.#sending = sending
+    this.#prepareWhole = prepareWhole
+    this.#reporting = reporting
+  }
+
+  *run({ method, values: given, rest }: PreparedCall): Task<unknown> {
+    const { base, pieces } = this.#sending
+    const { rows, values } = yield* this.#rows.fill(given)
+    const call = { method, values, rest }
+    const result = yield* pieces ? pieces.run(call) : send(base, call)
+    if (this.#reporting) reportKeys(this.#reporting, rows, result as Row[])
+    return result
+  }
+
+  *batch(given: Values): Task<BatchPart> {
+    const { base, pieces } = this.#sending
+    const { values } = yield* this.#rows.fill(given)
+    return yield* pieces ? pieces.batch(values) : batchPartOf(base, values)
+  }
+
+  query(): BuiltQuery {
+    return queryOf(this.#prepareWhole(this.#rows.withKeysInHand()))
+  }
 }
 
 function inPieces(
@@ -86,7 +117,7 @@ function inPieces(
   const pieces = handle?.owns(builder) && piecesOf(builder, handle.sessions)
   if (!handle || !pieces) return undefined
   const base = prepare(rewritten(builder, { values: rowsOfInsert(builder.config).slice(0, 1) }))
-  return { base, steps: new Pieces(builder, pieces, prepare, handle.sessions) }
+  return { base, pieces: new Pieces(builder, pieces, prepare, handle.sessions) }
 }
 
 /** Whether the insert has MySQL's `$returningId`, and that reports one of our keys. */

@@ -31,6 +31,7 @@ export function piecesOf({ config }: WriteBuilder, { driver, syntax }: Sessions)
   const forUpdate = config.onConflict ? columns.length : 0
   const mostValues = (driver.parametersPerStatement ?? syntax.parametersPerStatement) - forUpdate
   const mostBytes = syntax.bytesPerStatement ?? Number.POSITIVE_INFINITY
+  if (!syntax.bytesPerStatement && rows.length * columns.length <= mostValues) return undefined
   const pieces: Row[][] = []
   let [values, bytes] = [Number.POSITIVE_INFINITY, 0]
   for (const row of rows) {
