@@ -23,6 +23,16 @@ export interface BuilderWrite extends DataSourceWiring {
   readonly runner: QueryRunner
 }
 
+/** Names each field: on Node 20, a spread with more fields would give every write a hidden class of its own. */
+export function writeOf(
+  { host, engine, journal, spellers }: DataSourceWiring,
+  builder: EntityQueryBuilder,
+  model: TypeOrmModel,
+  runner: QueryRunner,
+): BuilderWrite {
+  return { host, engine, journal, spellers, builder, model, runner }
+}
+
 const WIRING: unique symbol = Symbol.for('keywright.typeorm.wiring')
 
 export function wiringOf(dataSource: DataSource): DataSourceWiring | undefined {

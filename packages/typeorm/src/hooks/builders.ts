@@ -13,7 +13,7 @@ import type { TypeOrmModel } from '../host/model.js'
 import { around } from '../internals/around.js'
 import { type EntityQueryBuilder, metadataOf, runnerOf } from '../internals/shapes.js'
 import { respellEntities } from '../spelling/entities.js'
-import { type DataSourceWiring, wiringOf } from '../wiring.js'
+import { type DataSourceWiring, wiringOf, writeOf } from '../wiring.js'
 import { checkOf } from '../writes/carried.js'
 import { executeChange, noteRows, renderChange } from '../writes/change.js'
 import { assertKeysGiven, executeInsert } from '../writes/insert.js'
@@ -69,7 +69,7 @@ function hookRelation(name: string, stepsOf: (...values: unknown[]) => RelationS
         return proceed(...values)
       const model = wiring.host.entity(metadataOf(builder)?.target)
       return wiring.host.withRunner(runnerOf(builder), (runner) =>
-        changeRelation({ ...wiring, builder, model, runner }, steps),
+        changeRelation(writeOf(wiring, builder, model, runner), steps),
       )
     },
   )
@@ -108,7 +108,7 @@ function insert(builder: EntityQueryBuilder, proceed: () => Promise<InsertResult
   const given = runnerOf(builder)
   if (!model) return host.scope(given, () => insertUnmanaged(wiring, builder, proceed))
   return host.withRunner(given, (runner) =>
-    executeInsert({ ...wiring, builder, model, runner }, async () => {
+    executeInsert(writeOf(wiring, builder, model, runner), async () => {
       // The statement shares its runner with what is sent before and after it.
       Reflect.set(builder, 'queryRunner', runner)
       try {
@@ -121,16 +121,16 @@ function insert(builder: EntityQueryBuilder, proceed: () => Promise<InsertResult
 }
 
 /** An entity without a key strategy or a version may still refer to keys, as a join table does. */
-async function insertUnmanaged(
+function insertUnmanaged(
   wiring: DataSourceWiring,
   builder: EntityQueryBuilder,
   proceed: () => Promise<InsertResult>,
 ): Promise<InsertResult> {
   const metadata = metadataOf(builder)
-  if (metadata?.columns.some((column) => wiring.spellers.has(column))) {
-    await respellEntities(wiring, runnerOf(builder), [[metadata, listOf(builder.expressionMap.valuesSet)]])
-  }
-  return proceed()
+  if (!metadata?.columns.some((column) => wiring.spellers.has(column))) return proceed()
+  const respell = async (): Promise<boolean> =>
+    respellEntities(wiring, runnerOf(builder), [[metadata, listOf(builder.expressionMap.valuesSet)]])
+  return respell().then(() => proceed())
 }
 
 async function insertUnwired(

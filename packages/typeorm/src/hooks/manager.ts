@@ -22,7 +22,7 @@ export function hookManager(): void {
       async (self: EntityManager, proceed: WriteByCriteria, target, ...rest) => {
         const model = wiringOf(self.connection)?.host.managedTarget(target)
         if (model) assertCompleteCriteria(model, rest[0])
-        return proceed(target, ...rest)
+        return await proceed(target, ...rest)
       },
     )
   }

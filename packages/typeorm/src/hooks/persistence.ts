@@ -38,10 +38,11 @@ export function hookPersistence(): void {
     const host = wiringOf(self.dataSource ?? self.connection)?.host
     if (!host) return proceed()
     const saved = host.scope(self.queryRunner, proceed)
-    const target = self.target ?? listOf(self.entity)[0]?.constructor
-    // A cascade can reach a version from an entity that has none.
-    const translate = host.managedTarget(target) ? translated : alsoTypeOrms
-    return saved.catch((error) => Promise.reject(translate(error)))
+    return saved.catch((error) => {
+      const target = self.target ?? listOf(self.entity)[0]?.constructor
+      // A cascade can reach a version from an entity that has none.
+      throw host.managedTarget(target) ? translated(error) : alsoTypeOrms(error)
+    })
   })
   around(
     SubjectDatabaseEntityLoader.prototype,

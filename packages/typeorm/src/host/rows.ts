@@ -126,7 +126,7 @@ export class TypeOrmRowStore implements RowStore<Transaction> {
       if (name.includes('.')) paths.push(name)
       else nested[name] = row[name]
     }
-    for (const column of this.#metadata.mapPropertyPathsToColumns(paths)) {
+    for (const column of paths.length > 0 ? this.#metadata.mapPropertyPathsToColumns(paths) : []) {
       nested = withValue(nested, column, row[column.propertyPath])
     }
     return nested

@@ -87,7 +87,7 @@ export function withIdleRunner<T>(
   work: (runner: QueryRunner) => Promise<T>,
 ): Promise<T> {
   return withNewRunner(dataSource, async (runner) => {
-    if (!(await inRawTransaction(runner))) return work(runner)
+    if (!(await inRawTransaction(runner))) return await work(runner)
     throw new KeywrightError(
       'UNSUPPORTED',
       'A transaction was begun with raw SQL, and its connection went back to the pool. Begin it with dataSource.transaction or startTransaction(), and pass { tx } to kw.',

@@ -32,6 +32,8 @@ const BEFORE = new RegExp(
   'iy',
 )
 const AFTER = new RegExp(`\\s*(?:${SIGN})\\s*${COLUMN}(?![\\w.]|\\s*[-+*/%|&^(:])`, 'iy')
+/** Both of these need one of these in the SQL, which a plain insert lacks. */
+const MAY_COMPARE = /[<>=]|in\s*\(|between/i
 /** What stands between the parameters of an `in`, and between those of a `between`. */
 const LIST = /^\s*,\s*$/
 const RANGE = /^\s+and\s+$/i
@@ -77,6 +79,7 @@ export class Comparisons {
 
   #read(sql: string): Comparison[] {
     const found: Comparison[] = []
+    if (!MAY_COMPARE.test(sql)) return found
     let mentions: NamedTable[] | undefined
     let filterAt: number | undefined
     /** The column whose list or range the last parameter was in, and what must stand before the next. */

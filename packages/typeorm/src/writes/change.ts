@@ -6,7 +6,7 @@ import { withValue } from '../columns/entity-values.js'
 import { throwTranslated } from '../host/errors.js'
 import type { TypeOrmModel } from '../host/model.js'
 import { countOf, type EntityQueryBuilder, runnerOf } from '../internals/shapes.js'
-import type { DataSourceWiring } from '../wiring.js'
+import { type DataSourceWiring, writeOf } from '../wiring.js'
 import { checkOf, type ExpectedRow } from './carried.js'
 import { executeChecked, runningChecks } from './checked-change.js'
 import { equalitiesOf } from './equalities.js'
@@ -30,8 +30,8 @@ const filtered = new WeakMap<EntityQueryBuilder, SavedRowCheck[]>()
 /** Recognises the rows of a save in a filter. A delete takes several, so each gets its version here. */
 export function noteRows(builder: EntityQueryBuilder, where: unknown): unknown {
   const identifiers = listOf(where) as readonly ObjectLiteral[]
+  if (!identifiers.some((identifier) => rowWrites.has(identifier))) return where
   const writes = identifiers.flatMap((identifier) => rowWrites.get(identifier) ?? [])
-  if (writes.length === 0) return where
   filtered.set(builder, writes)
   if (builder.expressionMap.queryType !== 'delete') return where
   return identifiers.map((identifier) => {
@@ -51,7 +51,7 @@ export async function executeChange(
   const check = writes || runningChecks.has(builder) ? undefined : checkOf(builder, model)
   if (check) {
     return wiring.host.withRunner(runnerOf(builder), (runner) =>
-      executeChecked({ ...wiring, builder, model, runner }, check),
+      executeChecked(writeOf(wiring, builder, model, runner), check),
     )
   }
   const result = await proceed().catch(throwTranslated)

@@ -1,6 +1,6 @@
 import { listOf } from '@keywright/sql/internal'
 import type { EntityMetadata, InsertResult, ObjectLiteral } from 'typeorm'
-import { labelOf } from '../columns/declaration.js'
+import { labelOf, type TypeOrmColumn } from '../columns/declaration.js'
 import { listKeeping } from '../columns/entity-values.js'
 import { translated } from '../host/errors.js'
 import { keyColumnsOf, type TypeOrmModel } from '../host/model.js'
@@ -15,8 +15,16 @@ import { type Filled, fillMissing, lacks, takeBack } from './keys.js'
 import { isUpsert, reportStored, storedColumnsOf } from './stored.js'
 import { expectedByUpsert, runningInserts } from './upsert.js'
 
-/** The keys of each builder's last run, so that running it again makes new ones. */
-const lastKeys = new WeakMap<EntityQueryBuilder, Filled[]>()
+/** Where a builder keeps the keys of its last run, so that running it again makes new ones. */
+const LAST_KEYS: unique symbol = Symbol('keywright.last-keys')
+
+type RunBuilder = EntityQueryBuilder & { [LAST_KEYS]?: readonly Filled[] }
+
+function replaceLastKeys(builder: RunBuilder, filled: readonly Filled[]): readonly Filled[] {
+  const before = builder[LAST_KEYS] ?? []
+  builder[LAST_KEYS] = filled
+  return before
+}
 
 function rowsOf({ expressionMap }: EntityQueryBuilder): readonly ObjectLiteral[] {
   return listOf(expressionMap.valuesSet ?? [])
@@ -41,8 +49,7 @@ export async function executeInsert(
   if (Reflect.get(expressionMap, 'insertFromSelect')) return insertFromSelect(write, proceed)
   const rows = rowsOf(builder)
   if (rows.length === 0) return proceed()
-  takeBack(lastKeys.get(builder) ?? [])
-  lastKeys.delete(builder)
+  takeBack(replaceLastKeys(builder, []))
   const expected = expectedByUpsert(builder, write.model)
   const { callListeners, updateEntity, insertColumns, useTransaction } = expressionMap
   // Listeners run here, so that a derived key sees what they set, and they see the stored key afterwards.
@@ -58,7 +65,7 @@ export async function executeInsert(
     expected === undefined &&
     updateEntity &&
     !runner.connection.driver.isReturningSqlSupported('insert')
-  runningInserts.set(builder, expected)
+  if (isUpsert(builder)) runningInserts.set(builder, expected)
   try {
     return await (useTransaction || readsBack ? atomically(runner, insert) : insert())
   } catch (error) {
@@ -94,7 +101,7 @@ async function writeRows(
   const { model, runner, journal } = write
   await respellEntities(write, runner, [[model.metadata, rows]])
   journal.remember(runner, model, rows)
-  if (expected === undefined) return insertRows(write, rows, proceed)
+  if (expected === undefined) return await insertRows(write, rows, proceed)
   const row = rows[0] as ObjectLiteral
   if (expected > 0) return overwriteRow(write, row, expected)
   return createRow(write, row, (inspect) => insertRows(write, rows, () => proceed().then(inspect)))
@@ -109,21 +116,44 @@ async function insertRows(
   const { expressionMap } = builder
   const { metadata } = model
   const filled = await fillMissing(write, rows)
-  lastKeys.set(builder, filled)
+  replaceLastKeys(builder, filled)
   expressionMap.insertColumns = listedColumns(write, rows)
   const versions = rows.map((row) => metadata.versionColumn?.getEntityValue(row) ?? 1)
   const stored = storedColumnsOf(write, rows.length)
   expressionMap.callListeners = false
-  if (stored) Object.assign(expressionMap, { updateEntity: false, extraReturningColumns: stored })
+  const readBack = stored ?? onlyKnownColumns(write, versions)
+  if (readBack) {
+    expressionMap.updateEntity = false
+    expressionMap.extraReturningColumns = readBack
+  }
   // SQLite reuses the statements that it has prepared, by their text.
   if (rows.length > 1 && host.dialect.name !== 'sqlite') writeAsLiterals(builder, model.integerKeyColumns)
 
-  // A row that is not known to be stored must not claim a version.
-  const result = await proceed().finally(() => takeBack(filled.filter(([, column]) => column.isVersion)))
+  let result: InsertResult
+  try {
+    result = await proceed()
+  } finally {
+    // A row that is not known to be stored must not claim a version.
+    takeBack(filled.filter(([, column]) => column.isVersion))
+  }
   if (stored) await reportStored(write, rows, stored, filled, result)
   if (!isUpsert(builder)) reportInserted(model, rows, versions, result)
   else if (!stored) takeBack(filled)
   return result
+}
+
+/**
+ * The columns that TypeORM would read back and merge into each row, if that is no more than the version, which
+ * `reportInserted` sets anyway. Without `returning`, that read would be a second statement.
+ */
+function onlyKnownColumns(
+  { builder, model }: BuilderWrite,
+  versions: readonly unknown[],
+): TypeOrmColumn[] | undefined {
+  const { updateEntity, returning } = builder.expressionMap
+  if (!updateEntity || returning || versions.some((version) => typeof version !== 'number')) return undefined
+  const columns = model.metadata.getInsertionReturningColumns()
+  return columns.every((column) => column === model.metadata.versionColumn) ? columns : undefined
 }
 
 /** The caller's list of columns with the keys and the version added. An empty list stands for all. */

@@ -16,7 +16,7 @@ import type { Relation, Subject } from '../internals/shapes.js'
 import { type Group, respellEntities } from '../spelling/entities.js'
 import { type DataSourceWiring, notWired, wiringOf } from '../wiring.js'
 import { type ListChange, ListComparer } from './list-changes.js'
-import { listsOf } from './lists.js'
+import { isList, listsOf } from './lists.js'
 
 /** The version that each entity of a save had when it was passed in, if its row exists. */
 export const expectedVersions = new WeakMap<Subject, number>()
@@ -55,7 +55,8 @@ export async function loadSubjects(
   const lists = new ListComparer(runner, subjects)
   for (const subject of subjects) {
     const model = wiring.host.managed(subject.metadata)
-    const outdated = mode === 'remove' ? undefined : await compareLists(wiring, subject, lists)
+    const hasLists = mode !== 'remove' && subject.metadata.relations.some(isList)
+    const outdated = hasLists ? await compareLists(wiring, subject, lists) : undefined
     if (!model || !hasVersion(subject)) continue
     await compare(wiring, runner, model, subject)
     if (outdated) throw outdatedList(model, subject, outdated)

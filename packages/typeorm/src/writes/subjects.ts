@@ -17,6 +17,7 @@ export function relinkedRowsOf(
   subjects: readonly Subject[],
   side: 'added' | 'dropped',
 ): [Subject, ObjectLiteral][] {
+  if (!subjects.some((subject) => changedLists.has(subject))) return []
   const objects = new Map<string, ObjectLiteral | undefined>()
   for (const change of subjects.flatMap((subject) => changedLists.get(subject) ?? [])) {
     if (change.relation.isManyToMany) continue
