@@ -14,7 +14,8 @@ export class BoundEngine {
   readonly engine: Engine<PrismaSession>
   readonly #driver: WatchedAdapter
   readonly #sibling: BoundEngine | undefined
-  #started: Promise<void> | undefined
+  #starting: Promise<void> | undefined
+  #started = false
 
   /** With a `sibling`, it shares that one's leases and caches. */
   constructor(driver: WatchedAdapter, models: Models, client: PrismaSession, sibling?: BoundEngine) {
@@ -29,13 +30,13 @@ export class BoundEngine {
    * the only connection: keys are leased on demand there.
    */
   ready(inTransaction: boolean): Promise<void> | undefined {
-    if (inTransaction || this.#driver.inStrayTransaction) return undefined
+    if (this.#started || inTransaction || this.#driver.inStrayTransaction) return undefined
     if (this.#sibling) return this.#sibling.ready(false)
-    this.#started ??= this.#start().catch((error) => {
-      this.#started = undefined
+    this.#starting ??= this.#start().catch((error) => {
+      this.#starting = undefined
       throw error
     })
-    return this.#started
+    return this.#starting
   }
 
   handle(): object {
@@ -60,6 +61,7 @@ export class BoundEngine {
     // The adapter's schema and pool are known only once it has connected.
     if (!this.#driver.latest) await this.host.client.$connect?.()
     await runAsync(this.engine.keys.start({ renewWhileIdle: false }))
+    this.#started = true
   }
 
   /** Methods that wait for the start. If they were made before the schema was known, they are made again. */

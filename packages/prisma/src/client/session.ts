@@ -16,7 +16,8 @@ export class ClientSession implements Session<PrismaSession> {
   readonly tx: PrismaSession | undefined
   readonly inTransaction: boolean
   readonly #driver: WatchedAdapter
-  readonly #client: PrismaSession
+  readonly #given: PrismaSession
+  #primary: PrismaSession | undefined
   readonly #joined: OpenTransaction | undefined
 
   /** `joined` is a transaction that a query hook finds itself in, and has no client for. */
@@ -24,8 +25,14 @@ export class ClientSession implements Session<PrismaSession> {
     this.tx = isTransaction(client) ? client : undefined
     this.inTransaction = this.tx !== undefined || joined !== undefined || driver.inStrayTransaction
     this.#driver = driver
-    this.#client = (this.tx ? undefined : client.$primary?.()) ?? client
+    this.#given = client
     this.#joined = joined
+  }
+
+  /** Most sessions send nothing, and each property of a Prisma client is behind several proxies. */
+  get #client(): PrismaSession {
+    this.#primary ??= (this.tx ? undefined : this.#given.$primary?.()) ?? this.#given
+    return this.#primary
   }
 
   async query(statement: Statement): Promise<TextRow[]> {

@@ -17,6 +17,13 @@ const CONDITIONS = new RegExp(
 
 const NAME_AND_PLUS = new RegExp(`(${QUOTED_NAME})(\\s*\\+)?`, 'g')
 
+/** As `matchAll`, which would copy the pattern for each statement. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = []
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match)
+  return matches
+}
+
 /** The statement with the real bounds for each version. `checks` holds no mark that only watches. */
 export function withBounds(query: SqlQuery, checks: readonly Sighting[], select: boolean): SqlQuery {
   const args = [...query.args]
@@ -31,7 +38,7 @@ export function withBounds(query: SqlQuery, checks: readonly Sighting[], select:
 
 /** The table that each check applies to, as the statement names it. */
 export function checkedTables(code: string, checks: readonly Sighting[]): string[] {
-  const tables = Array.from(code.matchAll(CONDITIONS), (match) => match[1] as string)
+  const tables = matchesOf(CONDITIONS, code).map((match) => match[1] as string)
   if (tables.length < checks.length) throw unreadable('its conditions on the version')
   return tables
 }
@@ -48,8 +55,8 @@ export function lockClause({ name }: Dialect, table: string): string {
 /** Refuses a checked update that is written in an unknown way, or that would leave the version as it is. */
 export function assertRaises(code: string, { mark }: Sighting): void {
   const { columns, version } = mark.model
-  const names = updateOf(code)?.assignments.matchAll(NAME_AND_PLUS) ?? []
-  const raised = Array.from(names, ([, name = '', plus]) => plus && unquote(name))
+  const names = matchesOf(NAME_AND_PLUS, updateOf(code)?.assignments ?? '')
+  const raised = names.map(([, name = '', plus]) => plus && unquote(name))
   if (!raised.includes(columns[version?.field as string])) throw unreadable('where it raises the version')
 }
 

@@ -146,7 +146,8 @@ export class Checks {
     expected: number,
     { through, data }: RowWrite,
   ): void {
-    const { [model.version?.property as string]: _version, ...filter } = flatten(model, where)
+    const filter = flatten(model, where)
+    delete filter[model.version?.property as string]
     const mark = this.#mark(model, where, kind, expected, through)
     mark.raises = data !== undefined
     const unique = !through || (through.list && (kind !== 'locked-row' || pinsOneRow(model, filter)))

@@ -45,7 +45,8 @@ export async function runOperation(
     const writes = new Writes(models, checks)
     writes.visit(model, operation, args)
     if (writes.inserts.some((insert) => insert.model.keys.length > 0 || insert.model.version)) {
-      await binding.ready(transaction !== undefined)
+      const starting = binding.ready(transaction !== undefined)
+      if (starting) await starting
       const filling = run(fillKeys(engine, writes.inserts, session()))
       if (filling) await filling
     }

@@ -73,8 +73,8 @@ export class SpelledKeys {
         const namesRow = !creates && model.info.primaryKey.includes(name)
         return this.#key(column, value, namesRow ? 'filter' : 'value')
       }
-      const [relation, related] = this.#models.relation(model, name) ?? []
-      return relation && related ? this.#nestedWrites(related, value, relation.list) : value
+      const related = this.#models.relation(model, name)
+      return related ? this.#nestedWrites(related[1], value, related[0].list) : value
     })
   }
 

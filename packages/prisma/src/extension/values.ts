@@ -27,7 +27,8 @@ export function conjuncts(where: Row): Row[] {
 /** A filter with its compound selectors, such as `tenantId_id`, spelled as their fields. */
 export function flatten(model: BoundModel, where: Row): Row {
   const flat: Row = {}
-  for (const [name, value] of Object.entries(where)) {
+  for (const name of Object.keys(where)) {
+    const value = where[name]
     if (model.info.compounds.includes(name)) Object.assign(flat, value)
     else if (!isAbsent(value)) flat[name] = value
   }

@@ -70,8 +70,11 @@ export class Writes {
 
   #update(model: BoundModel, where: unknown, write: RowWrite): void {
     if (!isRecord(where) || !isRecord(write.data)) return
-    const values = pinnedFields(model, where)
+    const nests = Object.keys(write.data).some((name) => Object.hasOwn(model.info.relations, name))
+    // Read before the check edits the filter.
+    const values = nests ? pinnedFields(model, where) : undefined
     this.#checks.row(model, where, write)
+    if (!values) return
     const visit = (): void => this.#nested(model, write.data as Row, values)
     if (write.upsert) this.#checks.perhaps(visit)
     else visit()
@@ -93,8 +96,9 @@ export class Writes {
     for (const name in data) {
       const writes = data[name]
       if (!isRecord(writes)) continue
-      const [relation, other] = this.#models.relation(model, name) ?? []
-      if (!relation || !other || !wanted(relation.holder)) continue
+      const related = this.#models.relation(model, name)
+      if (!related || !wanted(related[0].holder)) continue
+      const [relation, other] = related
       this.#checks.call.nested = true
       const parent = { relation, values }
       const [created] = this.#nestedCreates(other, writes, parent)
