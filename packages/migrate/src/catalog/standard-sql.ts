@@ -7,7 +7,10 @@ type Shared = Pick<
   Syntax,
   'dialect' | 'quote' | 'table' | 'literal' | 'typeOf' | 'int32Type' | 'keyTextType'
 > &
-  Pick<Syntax, 'greatest' | 'concat' | 'divide' | 'charAt' | 'charLength' | 'asBytes' | 'bytesInHex'>
+  Pick<
+    Syntax,
+    'greatest' | 'withRunningMax' | 'concat' | 'divide' | 'charAt' | 'charLength' | 'asBytes' | 'bytesInHex'
+  >
 
 /** What most databases write alike. */
 export function standardSyntax(dialect: Dialect): Shared {
@@ -20,6 +23,8 @@ export function standardSyntax(dialect: Dialect): Shared {
     int32Type: 'integer',
     keyTextType: 'text',
     greatest: (values) => `greatest(${values.join(', ')})`,
+    withRunningMax: (rows, value, select) =>
+      `select ${select(`max(${value}) over (order by n rows unbounded preceding)`)}\n  from (${rows}) as numbered`,
     concat: (parts) => `(${parts.join(' || ')})`,
     divide: (dividend, divisor) => `((${dividend}) / ${divisor})`,
     charAt: (string, position) => `substr(${string}, ${position}, 1)`,

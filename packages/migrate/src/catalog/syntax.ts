@@ -21,6 +21,11 @@ export interface Syntax {
   /** The name that a primary key gets, if it is to be called `wanted`. */
   primaryKeyName(table: TableName, wanted: string | undefined): string | undefined
   greatest(values: readonly string[]): string
+  /**
+   * A query on `rows`, which selects an `n` that counts them from 1. `select` is given the highest `value` up to each
+   * row, an integer, and returns the columns.
+   */
+  withRunningMax(rows: string, value: string, select: (highest: string) => string): string
   concat(parts: readonly string[]): string
   /** Whole-number division. */
   divide(dividend: string, divisor: bigint | number): string

@@ -8,6 +8,7 @@ import type { Change, Wanted } from './change.js'
 import type { Draft } from './draft/draft.js'
 import { keyColumns, workColumn } from './draft/reshape.js'
 import { seeAllRows } from './draft/row-security.js'
+import { joinOnce, ONCE } from './draft/work-tables.js'
 import { counterOf, highestOf, highestStored, raiseCounter } from './keys/counters.js'
 import { highMarks } from './keys/generators.js'
 import { handOver } from './keys/hand-over.js'
@@ -171,7 +172,7 @@ function renumberOnTheWayBack(draft: Draft, request: AdoptRequest, root: Followe
     keys: keyColumns([draft.currentColumn(root)]),
     fields: [workColumn(NEW_KEY, root.column)],
     select: `select ${key}, ${key} from ${table} where ${fits}
-union all select ${key}, ${highest} + row_number() over (order by ${key}) from ${table} where not (${fits})`,
+union all select ${key}, ${ONCE} + row_number() over (order by ${key}) from ${table} ${joinOnce(highest)} where not (${fits})`,
     source: root.table,
     reason: `Makes fresh keys for the rows of ${label(root.table)} whose keys ${root.column.type} cannot hold.`,
   })

@@ -17,6 +17,16 @@ export function fillLookup({ name, keys, fields, select }: Lookup): string {
   return `insert into ${name} (${columns})\n${select}`
 }
 
+/**
+ * A join that gives every row of a lookup's query one `value`, as `ONCE`. Written among the selected columns, its
+ * subqueries would run again for each row on MySQL and MariaDB, which cache none that reads a server variable.
+ */
+export function joinOnce(value: string): string {
+  return `cross join (select ${value} as amount) as once`
+}
+
+export const ONCE: string = 'once.amount'
+
 export function lookupStep(lookup: Lookup, sql: readonly string[], lock: string): Step {
   return { kind: 'schema', sql, reason: lookup.reason, lock, table: nameOf(lookup.source), repeatable: true }
 }

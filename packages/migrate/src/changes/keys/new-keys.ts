@@ -8,6 +8,7 @@ import { familyOf } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
+import { joinOnce, ONCE } from '../draft/work-tables.js'
 import type { Target } from '../request.js'
 import { claimKeys, counterOf, highestCounted, highestOf } from './counters.js'
 import { formatOf, type RandomFormat, type TimeFormat } from './formats.js'
@@ -47,7 +48,7 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   else if (format.kind === 'random') select = randomKeys(syntax, place.column, rows, format)
   else {
     const start = counterStart(draft, counter as string, request.above)
-    select = `select ${rows.carried}, ${start} + ${rows.rank([])} from ${rows.from}`
+    select = `select ${rows.carried}, ${ONCE} + ${rows.rank([])} from ${rows.from} ${joinOnce(start)}`
   }
   const lookup = draft.up.addLookup({
     keys,
@@ -138,9 +139,12 @@ function timedKeys(draft: Draft, request: KeyRequest, rows: KeylessRows, format:
   // A slot counts keys from the epoch. Without times, the rows take the slots just before now. With them,
   // each takes the first slot of its own tick that earlier rows have left free.
   const slots = time
-    ? `select ${names}, n + max(tick * ${perTick} - n) over (order by n rows unbounded preceding) as slot${noise}
-  from (select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}) as numbered`
-    : `select ${carried}, ${now} * ${perTick} - ${total} + ${rank([])} - 1 as slot${noise} from ${from}`
+    ? syntax.withRunningMax(
+        `select ${carried}, ${tick(time.ms)} as tick, ${rank(time.order)} as n from ${from}`,
+        `tick * ${perTick} - n`,
+        (highest) => `${names}, n + ${highest} as slot${noise}`,
+      )
+    : `select ${carried}, ${now} * ${perTick} - ${ONCE} + ${rank([])} - 1 as slot${noise} from ${from} ${joinOnce(total)}`
   const key = format.key(syntax.divide('slot', perTick), `(slot % ${perTick})`, 'noise')
   return `select ${names}, ${asKey(syntax, key, place.column)}\nfrom (\n  ${slots}\n) as slots`
 }

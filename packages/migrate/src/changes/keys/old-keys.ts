@@ -10,6 +10,7 @@ import type { Draft } from '../draft/draft.js'
 import { isOwnMap } from '../draft/own-names.js'
 import { bytes, MAPS, UNSTORABLE, unstorable } from '../draft/own-tables.js'
 import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
+import { joinOnce, ONCE } from '../draft/work-tables.js'
 import { counterOf, highestCounted, highestOf, raiseIfCounted } from './counters.js'
 import { highMarks } from './generators.js'
 import { NEW_KEY } from './new-keys.js'
@@ -105,13 +106,13 @@ select ${this.#map}, ${syntax.toText(from.name, from)}, ${syntax.toText(to.name,
       ...(integer ? highMarks(this.#draft, this.#key, strategy) : []),
     ]
     const fresh = integer
-      ? `${highestOf(syntax, used)} + row_number() over (partition by m.origin order by ${key})`
+      ? `${ONCE} + row_number() over (partition by m.origin order by ${key})`
       : syntax.fromText(freshText(syntax, column), column)
     const lookup = this.#draft.down.addLookup({
       keys: keyColumns([current]),
       fields: [workColumn(NEW_KEY, column)],
       select: `select ${key}, coalesce(${syntax.fromText('m.external_id', column)}, ${fresh})
-from ${keys} as t
+from ${keys} as t${integer ? ` ${joinOnce(highestOf(syntax, used))}` : ''}
 left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toText(key, current)} and m.origin = 1`,
       source: table,
       reason: `Finds the old keys of ${label(table)}, and makes fresh ones for newer rows.`,
@@ -162,8 +163,9 @@ left join ${MAPS} as m on m.map = ${this.#map} and m.internal_key = ${syntax.toT
   #link(lookup: Lookup): string[] {
     const { from, to } = this.#textsOf(lookup)
     const changed = `from ${lookup.name} as w where ${from} <> ${to}`
+    // MariaDB indexes a derived table, where it would scan a plain subquery for each mapping.
     const forget = (key: string, further = ''): string =>
-      `delete from ${MAPS} where map = ${this.#map}${further} and external_id in (select ${key} ${changed})`
+      `delete from ${MAPS} where map = ${this.#map}${further} and external_id in (select id from (select distinct ${key} as id ${changed}) as ids)`
     return [
       forget(from),
       `insert into ${MAPS} (map, external_id, internal_key)\nselect ${this.#map}, ${from}, ${to} ${changed}`,

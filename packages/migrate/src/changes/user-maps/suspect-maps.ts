@@ -37,7 +37,8 @@ export function mappingsWithMatches(sought: readonly UserMaps[], decisive?: Deci
   const tables = catalog.tables.filter((table) => !isBookkeeping(table))
   const records = placesIn(tables).filter(isKeyColumn).map(recordOf)
   const owned = recordedMaps(syntax, `min(map) = max(map) and ${isNamed(syntax, 'min(map)', records)}`)
-  const isOwned = `map in (${owned}) or ${isAmong(syntax, 'map', [...declared.keys()])}`
+  // As a derived table, MySQL reads the records once and not for each mapping.
+  const isOwned = `map in (select name from (${owned}) as owned) or ${isAmong(syntax, 'map', [...declared.keys()])}`
   const mappings = `select map, internal_key, case when ${isOwned} then 1 else 0 end as owned from ${MAPS}
 where ${isUserMap(syntax, 'map')} and not (${isAmong(syntax, 'map', left)})`
   const isUnexplained = `(k.owned = 0 or ${isDistinctive(syntax, 'k.internal_key')})`

@@ -49,6 +49,16 @@ export function sequenceIn(fallback = ''): TableName | undefined {
   return { schema: parts.at(-2)?.text, name: parts.at(-1)?.text ?? '' }
 }
 
+/** With a limit, a derived table keeps its order and is worked out once. */
+const ALL_ROWS = 'limit 18446744073709551615'
+
+/** For MariaDB, whose `max() over` reads its whole frame again for each row. */
+function withRunningVariable(rows: string, value: string, select: (highest: string) => string): string {
+  const declared = 'cross join (select @keywright_highest := 0) as declared'
+  const highest = `(@keywright_highest := if(n = 1, ${value}, greatest(cast(@keywright_highest as signed), ${value})))`
+  return `select ${select(highest)}\n  from (${rows} order by n ${ALL_ROWS}) as numbered ${declared} ${ALL_ROWS}`
+}
+
 export function syntaxFor({ product, version: [major, minor], schema: home }: CatalogData): Syntax {
   const hasRandomBytes = product === 'MySQL' || major * 100 + minor >= 1010
   const randomHex = (digits: number): string =>
@@ -64,6 +74,7 @@ export function syntaxFor({ product, version: [major, minor], schema: home }: Ca
     int32Type: 'int',
     keyTextType: 'varchar(191)',
     primaryKeyName: () => 'PRIMARY',
+    withRunningMax: product === 'MariaDB' ? withRunningVariable : standard.withRunningMax,
     concat: (parts) => `concat(${parts.join(', ')})`,
     divide: (dividend, divisor) => `((${dividend}) div ${divisor})`,
     int64: (value) => `cast(${value} as signed)`,
