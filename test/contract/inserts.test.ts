@@ -12,6 +12,7 @@ const NO_KEY = {
   drizzle: /keywright\(db/,
   typeorm: /Keywright is not running on this data source/,
   prisma: /Argument `\w+` is missing|null constraint/i,
+  prisma8: /null constraint/,
 }
 
 let serial = 0

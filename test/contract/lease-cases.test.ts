@@ -51,7 +51,7 @@ describe.each(targets)('leases on $name', (target) => {
     })
   }
 
-  if (target.orm === 'prisma') {
+  if (target.orm === 'prisma' || target.orm === 'prisma8') {
     it('serves creates that start together in one transaction from few application ids', async () => {
       const { app, database } = started
       const issued = async () => (await database.query('select id from keywright_apps')).length

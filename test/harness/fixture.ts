@@ -1,7 +1,7 @@
 import type { Awaitable } from '@keywright/sql/internal'
 import type { DatabaseAddress } from './databases/database.ts'
 import type { Entity, Schema } from './schema.ts'
-import type { DatabaseKind, OrmName } from './selection.ts'
+import type { AdapterName, DatabaseKind } from './selection.ts'
 import type { Runtime } from './spec.ts'
 
 /** Values by property name, in the ORM's own types. */
@@ -10,7 +10,7 @@ export type Row = Record<string, any>
 /** One ORM on one database through one driver. */
 export interface TargetInfo {
   readonly name: string
-  readonly orm: OrmName
+  readonly orm: AdapterName
   readonly kind: DatabaseKind
   /** On SQLite only. */
   readonly driver: 'better-sqlite3' | 'libsql' | 'sqlite3' | undefined

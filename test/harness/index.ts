@@ -5,7 +5,15 @@ export type * from './fixture.ts'
 export * from './folders.ts'
 export * from './rejection.ts'
 export * from './schema.ts'
-export { type DatabaseKind, DIALECT_OF, databaseKinds, isServer, type OrmName, orms } from './selection.ts'
+export {
+  type DatabaseKind,
+  DIALECT_OF,
+  databaseKinds,
+  hasPrisma8,
+  isServer,
+  type OrmName,
+  orms,
+} from './selection.ts'
 export type * from './spec.ts'
 export * from './targets.ts'
 export * from './versions.ts'

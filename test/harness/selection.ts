@@ -11,6 +11,7 @@ export const DIALECT_OF = {
 export type DatabaseKind = keyof typeof DIALECT_OF
 export type ServerKind = 'postgres' | 'mariadb' | 'mysql'
 export type OrmName = 'drizzle' | 'typeorm' | 'prisma'
+export type AdapterName = OrmName | 'prisma8'
 
 export const isServer = (kind: DatabaseKind): kind is ServerKind => kind !== 'sqlite' && kind !== 'pglite'
 
@@ -23,7 +24,10 @@ function chosen<Name extends string>(variable: string, all: readonly Name[]): Na
   return all.filter((name) => wanted.length === 0 || wanted.includes(name))
 }
 
-export const orms = chosen<OrmName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm', 'prisma'])
+const adapters = chosen<AdapterName>('KEYWRIGHT_TEST_ORM', ['drizzle', 'typeorm', 'prisma', 'prisma8'])
+
+/** The ORMs of this run that work on every database. */
+export const orms = adapters.filter((name) => name !== 'prisma8')
 
 /** Set by `npm run test:compat`. */
 export const isCompatPass = Boolean(process.env.KEYWRIGHT_TEST_COMPAT)
@@ -58,3 +62,6 @@ export const isChosen = (kind: DatabaseKind) => chosen('KEYWRIGHT_TEST_DB', KIND
 export const databaseKinds = chosen('KEYWRIGHT_TEST_DB', KINDS).filter(
   (kind) => !words(process.env.KEYWRIGHT_TEST_MISSING).includes(kind),
 )
+
+/** Prisma 8 works only on PostgreSQL, and has no older release for the pass on the floors. */
+export const hasPrisma8 = adapters.includes('prisma8') && databaseKinds.includes('postgres') && !isFloorPass

@@ -5,12 +5,13 @@ import type { Fixture, Paths, TargetInfo } from './fixture.ts'
 import { root } from './folders.ts'
 import { resolveSchema, tablesScript } from './schema.ts'
 import {
+  type AdapterName,
   type DatabaseKind,
   databaseKinds,
+  hasPrisma8,
   isCompatPass,
   isFloorPass,
   isServer,
-  type OrmName,
   orms,
   sampled,
 } from './selection.ts'
@@ -61,9 +62,9 @@ export async function createTables(
   }
 }
 
-export const fixtureFile = (orm: OrmName) => join(root, 'test/harness/orms', `${orm}.ts`)
+export const fixtureFile = (orm: AdapterName) => join(root, 'test/harness/orms', `${orm}.ts`)
 
-function targetOf(orm: OrmName, kind: DatabaseKind, driver?: TargetInfo['driver']): Target {
+function targetOf(orm: AdapterName, kind: DatabaseKind, driver?: TargetInfo['driver']): Target {
   const name = `${orm} on ${driver && driver !== 'better-sqlite3' ? driver : kind}`
   const info = { name, orm, kind, driver, synchronous: orm === 'drizzle' && driver === 'better-sqlite3' }
   const fixture = async (): Promise<Fixture> => (await import(/* @vite-ignore */ fixtureFile(orm))).fixture
@@ -86,7 +87,7 @@ function targetOf(orm: OrmName, kind: DatabaseKind, driver?: TargetInfo['driver'
   }
 }
 
-const allTargets: readonly Target[] = orms.flatMap((orm) =>
+const ofOrms: readonly Target[] = orms.flatMap((orm) =>
   databaseKinds.flatMap((kind) => {
     if (kind !== 'sqlite') return targetOf(orm, kind)
     const native = targetOf(orm, kind, 'better-sqlite3')
@@ -94,6 +95,8 @@ const allTargets: readonly Target[] = orms.flatMap((orm) =>
     return orm === 'drizzle' ? [native, targetOf(orm, kind, 'libsql')] : native
   }),
 )
+
+const allTargets: readonly Target[] = hasPrisma8 ? [...ofOrms, targetOf('prisma8', 'postgres')] : ofOrms
 
 function targetsOfPass(): readonly Target[] {
   if (isCompatPass)

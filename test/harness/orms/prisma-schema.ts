@@ -10,6 +10,16 @@ export function datasource(kind: DatabaseKind, relationMode = 'foreignKeys'): st
 /** The name under which a strategy that no annotation can hold is passed in. */
 export const strategyName = (entity: Entity, column: Column) => `${entity.name}.${column.property}`
 
+/** Every strategy of a schema, under that name. */
+export const strategiesOf = (schema: Schema) =>
+  Object.fromEntries(
+    Object.values(schema).flatMap((entity) =>
+      entity.columns.flatMap((column) =>
+        column.strategy ? [[strategyName(entity, column), column.strategy]] : [],
+      ),
+    ),
+  )
+
 export function prismaSchema(schema: Schema, kind: DatabaseKind): string {
   const model = (entity: Entity) => {
     const names = (columns: readonly Column[]) => `[${columns.map(({ property }) => property).join(', ')}]`

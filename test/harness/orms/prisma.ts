@@ -3,7 +3,7 @@ import type { Fixture, Row } from '../fixture.ts'
 import { isPrisma6 } from '../versions.ts'
 import { generated } from './prisma-generate.ts'
 import { delegate, paths } from './prisma-paths.ts'
-import { prismaSchema, strategyName } from './prisma-schema.ts'
+import { prismaSchema, strategiesOf } from './prisma-schema.ts'
 
 const ISOLATION = {
   'read committed': 'ReadCommitted',
@@ -55,15 +55,8 @@ export const fixture: Fixture = {
     { poolSize, wired = true, onStatement, replicaUrl, connect, keywright: options },
   ) {
     const { PrismaClient, keywright } = await generated(prismaSchema(schema, target.kind))
-    const strategies = Object.values(schema).flatMap((entity) =>
-      entity.columns.flatMap((column) =>
-        column.strategy ? [[strategyName(entity, column), column.strategy]] : [],
-      ),
-    )
     const adapter = await (connect?.({}) ?? driverAdapter(database, poolSize))
-    const keys = wired
-      ? keywright(adapter, { strategies: Object.fromEntries(strategies), ...options })
-      : undefined
+    const keys = wired ? keywright(adapter, { strategies: strategiesOf(schema), ...options }) : undefined
     const base = new PrismaClient({
       adapter: keys?.adapter ?? adapter,
       transactionOptions,
