@@ -263,14 +263,16 @@ describe.each(targets)('key maps on $name', (target) => {
 
   it('names the command that fits an entity whose keys Keywright does not make', async () => {
     await app.insert('Wide', { id: target.int64(1) })
+    // A Prisma 8 contract names the schema of every table.
+    const schema = target.orm === 'prisma8' ? 'public.' : ''
     const commands = {
       // The advice keeps the key's type, and on SQLite and PGlite TypeORM reads a small bigint as a number.
       Wide:
         target.orm === 'typeorm' && !target.server
           ? /adopt wide --to 'hilo\(\{ as: "number" \}\)'$/
-          : /\nkeywright generate adopt wide --to hilo$/,
-      Coded: /\nkeywright generate adopt coded --to uuidv7$/,
-      Reading: /\nkeywright generate add-key reading --column publicId --to uuidv7$/,
+          : new RegExp(`\nkeywright generate adopt ${schema}wide --to hilo$`),
+      Coded: new RegExp(`\nkeywright generate adopt ${schema}coded --to uuidv7$`),
+      Reading: new RegExp(`\nkeywright generate add-key ${schema}reading --column publicId --to uuidv7$`),
     }
     for (const [name, command] of Object.entries(commands)) {
       const map = app.kw.keyMap('keyless', app.entity(name))

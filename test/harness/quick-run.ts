@@ -23,6 +23,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/examples/consumer.test.ts',
   'test/examples/drizzle.test.ts',
   'test/examples/prisma.test.ts',
+  'test/examples/prisma8.test.ts',
   'test/examples/typeorm.test.ts',
   'test/migrate/chinook.test.ts',
   'test/migrate/doctor/healthy.test.ts',

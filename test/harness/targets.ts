@@ -96,13 +96,16 @@ const ofOrms: readonly Target[] = orms.flatMap((orm) =>
   }),
 )
 
-const allTargets: readonly Target[] = hasPrisma8 ? [...ofOrms, targetOf('prisma8', 'postgres')] : ofOrms
+export const prisma8Target: Target = targetOf('prisma8', 'postgres')
+
+const allTargets: readonly Target[] = hasPrisma8 ? [...ofOrms, prisma8Target] : ofOrms
 
 function targetsOfPass(): readonly Target[] {
   if (isCompatPass)
     return sampled(allTargets, /on postgres|drizzle on sqlite|typeorm on sqlite3|prisma on mariadb/)
   if (isFloorPass) return sampled(allTargets, /drizzle on postgres|typeorm on sqlite3|prisma on mariadb/)
-  return allTargets
+  // CI runs Prisma 8 in the pass on Node 24, as Prisma does not support it on Node 20.
+  return sampled(allTargets, /^(?!prisma8)/)
 }
 
 /** Every ORM on every database of this run. */
@@ -112,6 +115,6 @@ export const targets: readonly Target[] = targetsOfPass()
 export const fleetTargets: readonly Target[] = sampled(
   targets.filter(({ multiProcess }) => multiProcess),
   isCompatPass
-    ? /drizzle on postgres/
+    ? /(drizzle|prisma8) on postgres/
     : /drizzle on (postgres|mysql)|typeorm on mariadb|prisma on (postgres|sqlite)/,
 )

@@ -38,6 +38,18 @@ const WIRING: Record<string, string> = {
     const adapter = { provider: '', adapterName: '', connect: async () => {} }
     export const keys = defineKeywright<Keywright<Models>>(null as never)(adapter)
     export const kw = keys.bind({ $executeRawUnsafe() {} })`,
+  prisma8: `
+    import { defineContract, postgres15, postgresDriver } from '@prisma/orm-postgres/contract-builder'
+    import postgres from '@prisma/orm-postgres/runtime'
+    import { keywright, keywrightExtension, keywrightGen, withKeywright } from 'keywright/prisma8'
+    const scaffold = { requiredCapabilities: [...postgres15, ...postgresDriver], extensions: { keywright: keywrightExtension } }
+    const contract = defineContract(scaffold, ({ field, model, type, gen }) => ({
+      models: { User: model('User', { fields: { id: field.column(type.BigInt()).id().onCreate(gen.tsid()) } }) },
+    }))
+    const entity = 'User'
+    const kw = keywright(withKeywright(postgres)({ contract }))
+    export const extension = keywrightExtension
+    export const gen = keywrightGen`,
 }
 
 export const exportedValues = (orm: string) => WIRING[orm] + COMMON

@@ -24,6 +24,7 @@ const ENTRIES = {
   'keywright/drizzle/mysql': 'key',
   'keywright/drizzle/sqlite': 'key',
   'keywright/prisma': 'defineKeywright',
+  'keywright/prisma8': 'withKeywright',
   'keywright/typeorm': 'Key',
   'keywright/offline': 'idFactory',
 }
@@ -33,6 +34,7 @@ const PEER_OF: Record<string, string> = {
   drizzle: 'drizzle-orm',
   typeorm: 'typeorm',
   prisma: '@prisma/client',
+  prisma8: '@prisma/orm-postgres @prisma/orm-framework @prisma/orm-target-postgres',
 }
 
 /** Vitest runs no hook of a file whose tests are all skipped. */
@@ -183,7 +185,7 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (o
   )
   let project: Project
   beforeAll(() => {
-    project = freshProject(peer, '@types/node')
+    project = freshProject(...peer.split(' '), '@types/node')
   })
 
   it('loads each entry point by import, and by a require that cannot load ES modules', async () => {
@@ -193,7 +195,9 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (o
       const both = async (entry) => ({ required: names(require(entry)), imported: names(await import(entry)) })
       Promise.all(process.argv.slice(2).map(both)).then((all) => console.log(JSON.stringify(all)))`,
     )
-    const command = ['node', '--no-experimental-require-module', 'load.cjs']
+    // Prisma 8 ships only ES modules, so its adapter can be required wherever Prisma itself can.
+    const flags = orm === 'prisma8' ? ['--no-warnings'] : ['--no-experimental-require-module']
+    const command = ['node', ...flags, 'load.cjs']
     const loaded = JSON.parse(await project.run([...command, ...entries.map(([entry]) => entry)]))
     for (const [at, [, name]] of entries.entries()) {
       expect(loaded[at].required).toContain(name)
@@ -218,6 +222,8 @@ describe.each(Object.entries(PEER_OF))('a project with only %s', installable, (o
     const current = join(root, 'node_modules/typescript/bin/tsc')
     expect(await check(current, 'nodenext', 'nodenext')).toBe('')
     expect(await check(current, 'preserve', 'bundler')).toBe('')
+    // Prisma 8's own types need `exports`, and a compiler that lets CommonJS import an ES module.
+    if (orm === 'prisma8') return
     expect(await check(legacyCompiler(), 'commonjs', 'node')).toBe('')
     expect(await check(legacyCompiler(), 'node16', 'node16')).toBe('')
   })

@@ -108,11 +108,17 @@ const upsert: Write = ({ app, entity, row }, update) => {
   return own(app, entity).upsert({ create, update })
 }
 
+/** Prisma refuses a nested write that names the column by which the row belongs to its parent. */
+const nestedWithoutLink: Write = ({ entity, nested }, data) => {
+  const { [entity.parent!.columns[0]!.property]: _link, ...rest } = data
+  return nested((found) => found.updateFirst(rest))
+}
+
 /** The version is in the data alone, as when a row that was read is spread into it. */
 const wholeRows: Record<string, Write> = Object.fromEntries(
   Object.entries({
     updateFirst: updates.updateFirst!,
-    'nested updateFirst': updates['nested updateFirst']!,
+    'nested updateFirst': nestedWithoutLink,
     ...counting,
     upsert,
   }).map(([name, write]): [string, Write] => [

@@ -2,7 +2,15 @@
  * The collection classes of the models through which a version can be written. They do what a middleware cannot:
  * see a call's arguments, and read in the caller's transaction after a write has lost.
  */
-import { failureOf, isRecord, type Row, retryTransaction, uncheckable } from '@keywright/sql/internal'
+import { definitionOf } from '@keywright/core/internal'
+import {
+  failureOf,
+  isRecord,
+  notFound,
+  type Row,
+  retryTransaction,
+  uncheckable,
+} from '@keywright/sql/internal'
 import { Collection } from '@prisma/orm-postgres/orm-client'
 import type { Contract } from '../contract/shape.js'
 import type { ModelTable } from '../contract/table.js'
@@ -27,6 +35,17 @@ export function collectionsOf(contract: Contract, tables: ModelTables, own: Coll
   return collections
 }
 
+/** A checked upsert is a search by its key, so a key that follows from the caller's own values is needed at once. */
+function withDerivedKeys(table: ModelTable, row: Row): Row {
+  const keyed = { ...row }
+  for (const { property, strategy } of table.keys) {
+    const { source } = definitionOf(strategy)
+    if (source.kind !== 'derived' || source.fields.some((field) => row[field] === undefined)) continue
+    keyed[property] ??= source.of(row)
+  }
+  return keyed
+}
+
 function checkedCollection(contract: Contract, tables: ModelTables, Base: CollectionClass): CollectionClass {
   /** Models of one name in several schemas share a class. */
   const tableOf = ({ tableName, namespaceId }: ModelCollection): ModelTable =>
@@ -47,23 +66,32 @@ function checkedCollection(contract: Contract, tables: ModelTables, Base: Collec
     override async updateFirst(data: unknown, ...rest: unknown[]): Promise<unknown> {
       const table = tableOf(this)
       const { filters } = this.state
-      const filter = isVersioned(table) && isRecord(data) ? filterFor(table, filters, data) : undefined
-      const check = (given: unknown): unknown => (isRecord(given) ? withChecks(table, filters, given) : given)
+      let filter: Row | undefined
+      const check = (given: unknown): unknown => {
+        if (!isRecord(given)) return given
+        if (isVersioned(table)) filter = filterFor(table, filters, given)
+        return withChecks(table, filters, given)
+      }
+      // Prisma calls a function later, so its version reaches the update and not the search.
       const checked =
         typeof data === 'function' ? (...args: unknown[]): unknown => check(data(...args)) : check(data)
-      return explained(
+      const row = await explained(
         this,
-        super.updateFirst.call(filter ? this.where(filter as Row) : this, checked, ...rest),
+        super.updateFirst.call(filter ? this.where(filter) : this, checked, ...rest),
       )
+      if (row === null && filter) throw notFound(table, {})
+      return row
     }
 
-    override async upsert(...args: unknown[]): Promise<unknown> {
+    override async upsert(input: unknown, ...rest: unknown[]): Promise<unknown> {
       const table = tableOf(this)
       if (isVersioned(table) && columnsNamedIn(this.state.filters).includes(table.version.column)) {
         const remedy = `Put "${table.version.property}" in its update instead.`
         throw uncheckable(table, 'Prisma holds the row to the filter after the upsert has raised it', remedy)
       }
-      return explained(this, super.upsert(...args))
+      const hasRow = isRecord(input) && isRecord(input.create)
+      const keyed = hasRow ? { ...input, create: withDerivedKeys(table, input.create as Row) } : input
+      return explained(this, super.upsert(keyed, ...rest))
     }
 
     override updateAndCount(...args: unknown[]): Promise<number> {

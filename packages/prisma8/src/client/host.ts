@@ -18,6 +18,8 @@ export function hostOf(
   const named = new Map<unknown, ModelTable>()
   return {
     dialect,
+    // Where the contract declares Keywright's tables. If it does not, the connection's search path finds them.
+    schema: tables.of({ name: 'keywright_format', namespaceId: undefined })?.table.schema,
     synchronous: false,
     entities: tables.managed,
     openLeaseConnection: connect,

@@ -132,11 +132,11 @@ function callsOf(
   const [key, version] = [onCreate, onUpdate].map((generator) =>
     generator && isOwnGenerator(generator.id) ? parseStrategy(String(generator.params?.call)) : undefined,
   )
-  if (onCreate?.id === VERSION_GENERATOR || (version && (stored.nullable || !stored.default))) {
-    throw invalid('declare a version as Int @default(1) @onUpdate(version()).')
-  }
   if (version && onUpdate?.id !== VERSION_GENERATOR) {
     throw invalid(`${version.name}() in @onUpdate would change the key at each write. Move it to @onCreate.`)
+  }
+  if (onCreate?.id === VERSION_GENERATOR || (version && (stored.nullable || !stored.default))) {
+    throw invalid('declare a version as Int @default(1) @onUpdate(version()).')
   }
   return { key, version }
 }

@@ -2,7 +2,7 @@
  * Every statement of the ORM and of the SQL builder passes here, after the application's own middleware. Its shape
  * is rewritten when it is compiled, its values are set when it runs, and a check is judged when it has ended.
  */
-import { type Engine, run, type Session, type Task, wait } from '@keywright/sql/internal'
+import { type Engine, run, type Session, type Task } from '@keywright/sql/internal'
 import type { SqlMiddleware, SqlMiddlewareContext } from '@prisma/orm-postgres/family-runtime'
 import type { AnyQueryAst } from '@prisma/orm-postgres/relational-core/ast'
 import type { ModelTables } from '../contract/tables.js'
@@ -16,8 +16,7 @@ import {
 } from './checks.js'
 import { type CheckedRun, checkedRun, explain, missOf, type ReadRows } from './misses.js'
 import { fillRows, fillsRows, withParameters } from './new-rows.js'
-import { NEW_KEY } from './placeholders.js'
-import { keyParametersOf } from './spelled-keys.js'
+import { keyParametersOf, spellKeys } from './spelled-keys.js'
 import { checkUpsert } from './upserts.js'
 import { RunValues } from './values.js'
 
@@ -69,22 +68,7 @@ export function middlewareOf({ tables, engine, read, pooled, apart }: Middleware
 
   function* setValues(ast: AnyQueryAst, values: RunValues, context: Context): Task<void> {
     const session = holdsConnection(context) ? apart : pooled()
-    const keys = keyParametersOf(tables, ast)
-    const spelled = yield* wait(
-      engine.keys.spellings.apply(
-        () => session,
-        (spell) =>
-          keys.map(({ node, column, use }) => {
-            const value = values.get(node)
-            // The ORM looks for the row that an upsert would meet, and none has a key that is yet to be made.
-            if (value === NEW_KEY && use === 'filter') return null
-            return Array.isArray(value)
-              ? value.map((item) => spell(column, item, use))
-              : spell(column, value, use)
-          }),
-      ),
-    )
-    for (const [at, { node }] of keys.entries()) values.set(node, spelled[at])
+    yield* spellKeys(engine, keyParametersOf(tables, ast), values, session)
     const table = ast.kind === 'insert' ? tables.of(ast.table) : undefined
     if (ast.kind === 'insert' && table && fillsRows(table))
       yield* fillRows(engine, table, ast, values, session)

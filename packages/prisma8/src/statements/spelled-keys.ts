@@ -1,9 +1,21 @@
 /** Finds the keys and references among a statement's parameters, so that each can be given its one spelling. */
-import type { KeyColumn, KeyUse } from '@keywright/sql/internal'
+import { KeywrightError } from '@keywright/core'
+import { definitionOf } from '@keywright/core/internal'
+import {
+  type Engine,
+  type KeyColumn,
+  type KeyUse,
+  type Session,
+  type Spell,
+  type Task,
+  wait,
+} from '@keywright/sql/internal'
 import type { AnyExpression, AnyQueryAst, TableSource } from '@prisma/orm-postgres/relational-core/ast'
 import type { ModelTable } from '../contract/table.js'
 import type { ModelTables } from '../contract/tables.js'
 import type { Given } from './conditions.js'
+import { NEW_KEY } from './placeholders.js'
+import type { RunValues } from './values.js'
 
 export interface KeyParameter {
   readonly node: Given
@@ -17,6 +29,31 @@ type AliasScope = readonly { readonly alias: string; readonly table: ModelTable 
 /** A range may begin at text that is no key, so only these compare with a key. */
 const EQUALITIES: readonly string[] = ['eq', 'neq', 'in', 'notIn', 'isDistinctFrom', 'isNotDistinctFrom']
 const LEAVES: ReadonlySet<unknown> = new Set(['param-ref', 'prepared-param-ref', 'literal', 'column-ref'])
+
+export function* spellKeys(
+  engine: Engine,
+  keys: readonly KeyParameter[],
+  values: RunValues,
+  session: Session,
+): Task<void> {
+  const spellAll = (spell: Spell): unknown[] =>
+    keys.map(({ node, column, use }) => {
+      const value = values.get(node)
+      if (value === NEW_KEY && use === 'filter') return keyOfNoRow(column)
+      return Array.isArray(value) ? value.map((item) => spell(column, item, use)) : spell(column, value, use)
+    })
+  const spelled = yield* wait(engine.keys.spellings.apply(() => session, spellAll))
+  for (const [at, { node }] of keys.entries()) values.set(node, spelled[at])
+}
+
+/** For an upsert that looks for its row by a key that is yet to be made. Only a derived key can have a row by then. */
+function keyOfNoRow({ strategy, table, column }: KeyColumn): null {
+  if (definitionOf(strategy).source.kind !== 'derived') return null
+  throw new KeywrightError(
+    'UNSUPPORTED',
+    `This upsert looks for its row before "${table.name}.${column}" is derived. Fill the key in first, with "await kw.withKeys(entity, [row])".`,
+  )
+}
 
 export function keyParametersOf(tables: ModelTables, statement: AnyQueryAst): KeyParameter[] {
   const found: KeyParameter[] = []

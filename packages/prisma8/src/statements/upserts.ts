@@ -78,10 +78,10 @@ function changesNothing(conflict: InsertOnConflict, set: Assignments): boolean {
   })
 }
 
-/** What the new row gives for a column. A key that it lacks is that of no row. */
+/** What the new row gives for a column. */
 function proposed(row: Cells, column: string): AnyExpression {
   const cell = row[column]
-  return isGiven(cell) || cell?.kind === 'raw-expr' ? cell : NULL
+  return cell && cell.kind !== 'default-value' ? cell : NULL
 }
 
 function isZero(version: Given): boolean {
