@@ -4,7 +4,6 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -13,7 +12,7 @@ import { dirname, join } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
 import { cacheFolder, root } from '../harness/index.ts'
 import { prismaGenerate } from '../harness/orms/prisma-generate.ts'
-import { type Block, blocksOf } from './blocks.ts'
+import { type Block, blocksOf, readPage } from './blocks.ts'
 
 const scratch = mkdtempSync(join(cacheFolder('docs'), 'run-'))
 afterAll(() => rmSync(scratch, { recursive: true, force: true }))
@@ -59,9 +58,10 @@ async function compile(page: string, blocks: readonly Block[]): Promise<string> 
   return status === 0 ? '' : stdout.replace(/^\S+\((\d+),\d+\)/gm, `${page}:$1`) || `tsc ended with ${status}`
 }
 
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
-  .filter((page) => page.endsWith('.md') && existsSync(join(root, page)))
-  .map((page) => [page, blocksOf(readFileSync(join(root, page), 'utf8'))] as const)
+// The README and the guides are compiled where they are run, in guides.test.ts.
+const pages = readdirSync(join(root, 'docs'))
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => [`docs/${name}`, blocksOf(readPage(`docs/${name}`))] as const)
   .filter(([, blocks]) => blocks.some((block) => block.language === 'ts'))
 
 it.each(pages)('compiles the code in %s', async (page, blocks) => {
