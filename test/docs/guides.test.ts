@@ -25,8 +25,14 @@ const GUIDES: Record<string, Guide> = {
       and (table_name, column_name) in (('orders', 'id'), ('order_items', 'order_id'), ('events', 'id')))`,
   },
   'stop-lost-updates.md': { sample: 'typeorm', done: `exists (select from products where version > 10)` },
-  'move-from-cuid.md': { sample: 'prisma', done: `(select count(*) = 2 from posts where id::text ~ '^.{14}7')` },
-  'multi-tenant.md': { sample: 'prisma', done: `(select count(*) = 2 from invoice_lines where tenant_id = 1)` },
+  'move-from-cuid.md': {
+    sample: 'prisma',
+    done: `(select count(*) = 2 from posts where id::text ~ '^.{14}7')`,
+  },
+  'multi-tenant.md': {
+    sample: 'prisma',
+    done: `(select count(*) = 2 from invoice_lines where tenant_id = 1)`,
+  },
   'import-ids.md': { sample: 'typeorm', done: `(select count(*) = 3 from products)` },
   'hide-ids.md': { sample: 'drizzle', done: `(select count(distinct uid) = 2 from users)` },
   'work-offline.md': {

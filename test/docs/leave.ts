@@ -40,7 +40,10 @@ const WAYS_OUT = {
     async writeMigration(shop: Shop, sql: string) {
       prepend(shop, 'src/entities.ts', `import { VersionColumn } from 'typeorm'`)
       const up = `async up(runner: any) { await runner.query(${JSON.stringify(sql)}) }`
-      shop.project.write('src/migrations/leave.ts', `export class Leave9999999999999 { ${up} async down() {} }`)
+      shop.project.write(
+        'src/migrations/leave.ts',
+        `export class Leave9999999999999 { ${up} async down() {} }`,
+      )
     },
   },
 }

@@ -77,7 +77,10 @@ describe('the links', needs('git'), () => {
   })
 
   it('are broken where the file or the heading is missing', () => {
-    const links = linksIn('docs/cli.md', '[a](#init) [b](#nothing) [c](nothing.md) [`d`](../README.md#limits)')
+    const links = linksIn(
+      'docs/cli.md',
+      '[a](#init) [b](#nothing) [c](nothing.md) [`d`](../README.md#limits)',
+    )
     expect(links.map(resolves)).toEqual([true, false, false, true])
   })
 })

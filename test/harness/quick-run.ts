@@ -19,7 +19,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/cli/partitions.test.ts',
   'test/contract/imports-fleet.test.ts',
   'test/docs/code-blocks.test.ts',
-  'test/docs/walk-through.test.ts',
+  'test/docs/guides.test.ts',
   'test/examples/consumer.test.ts',
   'test/examples/drizzle.test.ts',
   'test/examples/prisma.test.ts',
