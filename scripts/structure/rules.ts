@@ -47,7 +47,7 @@ const FAMILIES: readonly Family[] = [
     name: 'an ORM',
     members: [
       inFolder('orms', 'drizzle', /drizzle/i),
-      inFolder('orms', 'prisma', /prisma/i),
+      inFolder('orms', 'prisma8?', /prisma/i),
       inFolder('orms', 'typeorm', /typeorm/i),
     ],
     // `bookkeeping.ts` lists the tables of any tool that may have been used on a database.

@@ -49,7 +49,7 @@ export async function draftMigration(workspace: Workspace, lockTimeoutMs?: numbe
   const marker = markerOf(migration, change, request.target)
   const onlyEdits = plan.steps.length === 0 && schema.edits.length + schema.manual.length > 0
   const write = async (): Promise<string[]> => {
-    if (!onlyEdits)
+    if (!onlyEdits || orm.recordsEdits)
       return orm.writeMigration({ name: nameOf(plan), plan: migration, marker, manual: schema.manual })
     // Here the edits are the whole change, and half of them would be taken for all of it.
     if (schema.manual.length > 0)

@@ -73,7 +73,7 @@ async function generate(
       ...manualLines(schema, colors),
       '',
       ...(schema.manual.length > 0 ? [EDITS_FIRST] : []),
-      nextLine(workspace, plan, onlyEdits),
+      nextLine(workspace, plan, onlyEdits && files.length === 0),
       ...(lacksWiring(project, workspace, plan) ? [NOT_STARTED] : []),
     ]
   })

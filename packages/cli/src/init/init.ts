@@ -44,7 +44,7 @@ export async function init(folder: string | undefined, run: Run<InitOptions>): P
   const options = { url, orm: orm.name, missingFile: 'empty', terminal: run.terminal } as const
   await withDatabase(from, options, (database) =>
     setUp(target, database, run, {
-      title: orm.title,
+      title: orm.release.title,
       version,
       orm: orm.name,
       folder: moved ? shown(run.project, project.root) : '.',

@@ -55,14 +55,16 @@ function targetsIn(projects: readonly Project[], chosen: ListedOrm | undefined):
 
 /** The ORM's installed version. Throws unless it and Keywright can be imported from the package. */
 export function installedVersion({ project, orm }: InitTarget): string {
-  const { name, belowMajor } = orm.release
+  const obstacle = orm.obstacle?.(project)
+  if (obstacle) throw refusal(obstacle)
+  const { name, title, belowMajor } = orm.release
   const version = versionOf(project, name)
   if (version === undefined)
     throw refusal(`${name} is not installed in ${project.root}. Install the project's dependencies first.`)
   if (isBelowFloor(orm.release, version))
     throw refusal(belowFloorMessage(orm.release, version, installCommand(project)))
   if (Number.parseInt(version, 10) >= belowMajor)
-    throw refusal(`The project has ${orm.title} ${version}. Keywright needs a release before ${belowMajor}.`)
+    throw refusal(`The project has ${title} ${version}. Keywright needs a release before ${belowMajor}.`)
   if (versionOf(project, 'keywright') === undefined)
     throw refusal(
       `The code that init writes imports keywright. Run "${installCommand(project)} keywright" in ${project.root}.`,

@@ -18,21 +18,23 @@ export function readOrmName(text: string): string {
 }
 
 /** The ORMs that a project shows signs of. A configuration file counts for more than a dependency. */
-export function detectOrms({ root, dependencies, config }: Project): ListedOrm[] {
-  const owner = config === undefined ? undefined : ownerOfConfig(config)
+export function detectOrms(project: Project): ListedOrm[] {
+  const { root, dependencies, config } = project
+  const orms = ORMS.filter(({ fits }) => fits?.(project) ?? true)
+  const owner = config === undefined ? undefined : ownerOfConfig(orms, config)
   if (owner) return [owner]
-  const configured = ORMS.filter(({ files }) => files.some((file) => existsSync(join(root, file))))
-  const listed = ORMS.filter(({ packages }) => packages.some((name) => dependencies.has(name)))
+  const configured = orms.filter(({ files }) => files.some((file) => existsSync(join(root, file))))
+  const listed = orms.filter(({ packages }) => packages.some((name) => dependencies.has(name)))
   const found = configured.length > 0 ? configured : listed
   if (config !== undefined && found.length !== 1)
     throw usageError(`${config} is no configuration of ${listOrms('title', 'or')}. Check --config.`)
   return found
 }
 
-function ownerOfConfig(path: string): ListedOrm | undefined {
+function ownerOfConfig(orms: readonly ListedOrm[], path: string): ListedOrm | undefined {
   const text = readText(path)
   return (
-    ORMS.find(({ name }) => basename(path).includes(name)) ?? ORMS.find((orm) => orm.configText.test(text))
+    orms.find(({ name }) => basename(path).includes(name)) ?? orms.find((orm) => orm.configText.test(text))
   )
 }
 

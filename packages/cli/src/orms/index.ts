@@ -2,6 +2,7 @@
 
 import { drizzle } from './drizzle/detect.js'
 import { prisma } from './prisma/detect.js'
+import { prisma8 } from './prisma8/detect.js'
 import type { OrmDetection, OrmTooling } from './tooling.js'
 import { typeorm } from './typeorm/detect.js'
 
@@ -11,6 +12,7 @@ export interface ListedOrm extends OrmDetection {
 
 export const ORMS: readonly ListedOrm[] = [
   { ...prisma, load: () => import('./prisma/index.js') },
+  { ...prisma8, load: () => import('./prisma8/index.js') },
   { ...typeorm, load: () => import('./typeorm/index.js') },
   { ...drizzle, load: () => import('./drizzle/index.js') },
 ]

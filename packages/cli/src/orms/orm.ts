@@ -70,6 +70,8 @@ export interface OrmMigrations {
    * unless the ORM itself accepts the edited schema.
    */
   writeMigration(migration: NewMigration): Promise<string[]>
+  /** Whether edits that need no SQL go through `writeMigration` too, as its migrator keeps track of the schema itself. */
+  readonly recordsEdits?: boolean
   /** The command that runs it. `openOrm` puts the project's own in its place. */
   readonly migrateCommand: string
   /** How `init` departs from the usual route in a project that has neither migrations nor tables. */

@@ -20,6 +20,10 @@ export interface OrmDetection {
   readonly loadsBesideUrl?: boolean
   /** Dependencies that show the same, with less certainty. */
   readonly packages: readonly string[]
+  /** Tells apart the majors of one ORM, which have the same files and packages. */
+  fits?(project: Project): boolean
+  /** Why Keywright cannot work with the ORM as the project has it, and what to do. */
+  obstacle?(project: Project): string | undefined
   /** The oldest release that its adapter supports, and the first major that is too new. */
   readonly release: OrmFloor & { readonly belowMajor: number }
   /** Whether a package that uses the ORM plainly has no schema to read. */

@@ -34,7 +34,7 @@ async function load(request: LoadRequest): Promise<LoadedConfig> {
   })
   const { readConfigFile } = (await import(request.reader)) as ConfigReader
   const { connection, answer: answerTo, ...reading } = await readConfigFile(path, (file) => jiti.import(file))
-  process.on('message', (question: Question) => answer({ value: answerTo?.(question) }))
+  process.on('message', async (question: Question) => answer({ value: await answerTo?.(question) }))
   process.channel?.ref()
   const isWanted = connection && request.needsConnection
   return {

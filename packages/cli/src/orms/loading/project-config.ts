@@ -20,6 +20,8 @@ export async function loadProjectConfig(
   environment: Environment,
   url: string | undefined,
 ): Promise<ProjectConfig> {
+  const [obstacle] = orms.flatMap((orm) => orm.obstacle?.(project) ?? [])
+  if (obstacle) return { problem: obstacle }
   const toolings = await Promise.all(orms.map(async ({ load }) => (await load()).tooling))
   const found = toolings.flatMap((tooling) => {
     const paths = project.config === undefined ? tooling.configFiles(project) : [project.config]

@@ -64,7 +64,7 @@ export function readSchema(context: OrmContext): PrismaSchema {
   }
 }
 
-function modelsOf(blocks: readonly PrismaBlock[]): PrismaModel[] {
+export function modelsOf(blocks: readonly PrismaBlock[]): PrismaModel[] {
   return blocks
     .filter(({ kind }) => kind === 'model')
     .map((block) => ({

@@ -24,6 +24,7 @@ import {
   withAttribute,
 } from '../schema/blocks.js'
 import type { PrismaSchema } from '../schema.js'
+import { BlockEditor } from './block-editor.js'
 import { prismaNamer, prismaType } from './types.js'
 
 /** Edits one model line by line, so that everything else in its file stays as it is. */
@@ -39,15 +40,15 @@ export class ModelEditor implements TableEditor {
     return this.schema.modelOf(this.table)
   }
 
-  get #text(): string {
-    return this.draft.read(this.#model.path) ?? ''
+  get #lines(): BlockEditor {
+    return new BlockEditor(this.draft, this.#model)
   }
 
   setColumn(edit: ColumnEdit): void {
     const { column, previous, role, strategy } = edit
     const field = fieldsOf(this.#model).find((candidate) => candidate.name === column.name)
     if (previous && !field) throw new CannotEdit('the model has no field for it')
-    if (field) this.#replace(field, this.#declare(field.text, edit))
+    if (field) this.#lines.replace(field, this.#declare(field.text, edit))
     else this.#addField(edit)
     if (role === 'key') {
       this.#annotate(column.name, '@key', `@key(${strategy?.code})`)
@@ -79,7 +80,7 @@ export class ModelEditor implements TableEditor {
     // Its type lines up with that of the first field.
     const width = /^\S+\s*/.exec(fields[0]?.text ?? '')?.[0].length ?? 1
     const text = this.#declare(`${name.padEnd(width - 1)} Int`, edit)
-    this.#insertAfter(fields.at(-1), name === column ? text : `${text} @map(${JSON.stringify(column)})`)
+    this.#lines.insertAfter(fields.at(-1), name === column ? text : `${text} @map(${JSON.stringify(column)})`)
   }
 
   /** A field's line, with the type, the `@id` and the default that the edit asks for. */
@@ -111,15 +112,16 @@ export class ModelEditor implements TableEditor {
   /** Puts an annotation in place of one that the field has, else above it. An empty one removes it. */
   #annotate(column: string, name: string, annotation: string): void {
     const field = this.#field(column)
-    for (const comment of documentationOf(this.#text, field)) {
+    for (const comment of documentationOf(this.#lines.text, field)) {
       const old = attribute(comment.text, name)
       if (old === undefined) continue
       const text = comment.text.replace(old, () => annotation)
-      if (text.trim() === '') this.#cut({ ...comment, start: comment.start - '///'.length })
-      else if (!annotation.startsWith('@version')) this.#replace(comment, text)
+      if (text.trim() === '') this.#lines.cut({ ...comment, start: comment.start - '///'.length })
+      else if (!annotation.startsWith('@version')) this.#lines.replace(comment, text)
       return
     }
-    if (annotation) this.#replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#indent}`)
+    if (annotation)
+      this.#lines.replace({ ...field, end: field.start }, `/// ${annotation}\n${this.#lines.indent}`)
   }
 
   renameColumn({ from, to, final }: ColumnRename): void {
@@ -130,19 +132,19 @@ export class ModelEditor implements TableEditor {
     }
     const field = this.#field(from)
     const map = field.property === to ? undefined : `@map(${JSON.stringify(to)})`
-    this.#replace(field, withAttribute(field.text, '@map', map))
+    this.#lines.replace(field, withAttribute(field.text, '@map', map))
   }
 
   dropColumn(name: string): void {
     const field = fieldsOf(this.#model).find((each) => each.name === name)
-    if (field) this.#remove(field)
+    if (field) this.#lines.remove(field)
   }
 
   setPrimaryKey({ name, columns }: PrimaryKey): void {
     const text = `@@id([${this.#names(columns)}]${this.#map('primary', columns, name)})`
     const old = this.#model.lines.find((line) => attribute(line.text, '@@id'))
-    if (old) this.#replace(old, text)
-    else if (!this.#model.lines.some((line) => attribute(line.text, '@id'))) this.#addAttribute(text)
+    if (old) this.#lines.replace(old, text)
+    else if (!this.#model.lines.some((line) => attribute(line.text, '@id'))) this.#lines.addAttribute(text)
   }
 
   addIndex(index: Index): void {
@@ -150,14 +152,14 @@ export class ModelEditor implements TableEditor {
     if (this.#declarationOf(index)) return
     const map = this.#map(unique ? 'unique' : 'index', columns, name)
     const field = unique && columns.length === 1 ? this.#field(columns[0] as string) : undefined
-    if (field) this.#replace(field, `${field.text} @unique${map && `(${map.slice(2)})`}`)
-    else this.#addAttribute(`@@${unique ? 'unique' : 'index'}([${this.#names(columns)}]${map})`)
+    if (field) this.#lines.replace(field, `${field.text} @unique${map && `(${map.slice(2)})`}`)
+    else this.#lines.addAttribute(`@@${unique ? 'unique' : 'index'}([${this.#names(columns)}]${map})`)
   }
 
   dropIndex(index: Index): void {
     const line = this.#declarationOf(index)
-    if (line?.text.startsWith('@@')) this.#remove(line)
-    else if (line) this.#replace(line, withAttribute(line.text, '@unique', undefined))
+    if (line?.text.startsWith('@@')) this.#lines.remove(line)
+    else if (line) this.#lines.replace(line, withAttribute(line.text, '@unique', undefined))
   }
 
   #declarationOf({ columns, unique }: Index): PrismaLine | undefined {
@@ -183,7 +185,7 @@ export class ModelEditor implements TableEditor {
     const text = field.text
       .replace(/(?<=\bfields\s*:\s*)\[[^\]]*\]/, () => `[${this.#names(after.columns)}]`)
       .replace(/(?<=\breferences\s*:\s*)\[[^\]]*\]/, () => references)
-    this.#replace(field, text)
+    this.#lines.replace(field, text)
   }
 
   /** The argument that names a constraint, unless Prisma would choose that name or allows none. */
@@ -201,38 +203,5 @@ export class ModelEditor implements TableEditor {
 
   #names(columns: readonly string[], model: PrismaBlock = this.#model): string {
     return columns.map((column) => this.#field(column, model).property).join(', ')
-  }
-
-  get #indent(): string {
-    const before = this.#text.slice(0, this.#model.lines[0]?.start)
-    return before.slice(before.trimEnd().length).replace(/^\s*\n/, '')
-  }
-
-  #replace({ start, end }: PrismaLine, text: string): void {
-    this.draft.splice(this.#model.path, start, end, text)
-  }
-
-  /** Its `///` comments go with it, or they would describe the next field. A plain comment behind it stays. */
-  #remove(line: PrismaLine): void {
-    const comments = documentationOf(this.#text, line).map((each) => ({ ...each, start: each.start - 3 }))
-    for (const each of [line, ...comments].sort((a, b) => b.start - a.start)) this.#cut(each)
-  }
-
-  /** Takes text out, with its line if nothing else is left there. */
-  #cut({ start, end }: PrismaLine): void {
-    const isLast = /^[ \t]*\r?\n/.test(this.#text.slice(end))
-    const gap = isLast ? (/(\r?\n)?[ \t]*$/.exec(this.#text.slice(0, start))?.[0].length ?? 0) : 0
-    this.#replace({ start: start - gap, end, text: '' }, '')
-  }
-
-  #insertAfter(line: PrismaLine | undefined, text: string, gap = ''): void {
-    if (!line) throw new CannotEdit('the model is empty')
-    const at = line.end + this.#text.slice(line.end).search(/\r?\n|$/)
-    this.draft.splice(this.#model.path, at, at, `${gap}\n${this.#indent}${text}`)
-  }
-
-  #addAttribute(text: string): void {
-    const last = this.#model.lines.at(-1)
-    this.#insertAfter(last, text, last?.text.startsWith('@@') ? '' : '\n')
   }
 }

@@ -26,19 +26,21 @@ export interface PrismaBlock {
   readonly close: number
 }
 
-const STRING = /"(?:[^"\\\n]|\\.)*"/g
+/** In double quotes. Prisma 8 also takes single quotes in an argument, and backticks behind a tag such as `sql`. */
+const STRING = /"(?:[^"\\\n]|\\.)*"|(?<=[(:,[] *)'(?:[^'\\\n]|\\.)*'|(?<=\w)`(?:[^`\\]|\\[\s\S])*`/g
+const STRING_OR_COMMENT = new RegExp(`${STRING.source}|//.*|/\\*[\\s\\S]*?\\*/`, 'g')
 const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ')
 
 /** The text with the insides of its strings hidden, at the same length. */
-const masked = (text: string): string =>
+export const masked = (text: string): string =>
   text.replace(STRING, (string) => `"${'_'.repeat(string.length - 2)}"`)
 
 export function blocksOf(draft: ProjectDraft, path: string): PrismaBlock[] {
-  const code = (draft.read(path) ?? '').replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
-    token.startsWith('"') ? token : blank(token),
+  const code = (draft.read(path) ?? '').replace(STRING_OR_COMMENT, (token) =>
+    token.startsWith('/') ? blank(token) : token,
   )
   const hidden = masked(code)
-  return [...hidden.matchAll(/^[^\S\r\n]*(\w+)[ \t]+([\w-]+)[ \t]*\{/gm)].map((match) => {
+  return [...hidden.matchAll(/^[^\S\r\n]*(\w+(?: mixin)?)(?:[ \t]+([\w-]+))?[ \t]*\{/gm)].map((match) => {
     const lines: PrismaLine[] = []
     let start = match.index + match[0].length
     let at = start

@@ -2,7 +2,7 @@ import type { ProjectDraft } from '../../../project/draft.js'
 import type { SourceColumn } from '../../declarations.js'
 import type { StrategyReader } from '../../strategies.js'
 import type { PrismaModel } from '../schema.js'
-import { attribute, documentationOf, fieldsOf } from './blocks.js'
+import { attribute, documentationOf, fieldsOf, type PrismaBlock, type PrismaField } from './blocks.js'
 
 export function declarationsOf(
   draft: ProjectDraft,
@@ -16,8 +16,7 @@ export function declarationsOf(
         column: field.name,
         valueType: field.type === 'Int' ? ('number' as const) : undefined,
       }
-      const comments = documentationOf(draft.read(block.path) ?? '', field).map(({ text }) => text)
-      const annotations = comments.join(' ').replace(/@key\s+\(/, '@key(')
+      const annotations = annotationsOf(draft, block, field)
       const key = attribute(annotations, '@key')
       if (key)
         return { ...place, role: 'key', strategy: strategies.fromAnnotation(key.slice('@key('.length, -1)) }
@@ -30,4 +29,10 @@ export function declarationsOf(
       return { ...plain, role: called === 'autoincrement' ? 'counter' : 'unique' }
     }),
   )
+}
+
+/** A field's `///` comments as one line, from which `attribute` takes each annotation. */
+export function annotationsOf(draft: ProjectDraft, block: PrismaBlock, field: PrismaField): string {
+  const comments = documentationOf(draft.read(block.path) ?? '', field).map(({ text }) => text)
+  return comments.join(' ').replace(/@key\s+\(/, '@key(')
 }
