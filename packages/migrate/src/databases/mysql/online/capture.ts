@@ -2,14 +2,15 @@
 // never fail or deadlock a write. Just before the cut-over they write to the copies themselves, which are complete by
 // then and have their own foreign keys. From there on the tables can be swapped at any moment.
 import { columnOf, findColumn, label, sameTable, tableAt } from '../../../catalog/lookup.js'
-import type { Table } from '../../../catalog/model.js'
+import type { Table, Trigger } from '../../../catalog/model.js'
 import { refersTo } from '../../../changes/draft/guards.js'
 import { rowAs } from '../../../changes/references/held-keys.js'
 import { literal, standard } from '../syntax.js'
+import { createTriggers } from '../triggers.js'
 import { gainedThrough, indexHint, logCascades, logging } from './cascades.js'
 import { CopiedRow, differsExactly } from './copied-row.js'
 import type { ServerFacts } from './facts.js'
-import type { FamilyMember, TableFamily } from './family.js'
+import { type FamilyMember, memberAt, surroundingsOf, type TableFamily } from './family.js'
 import { STAGE, stateOf, workName } from './names.js'
 import { type ExclusiveWork, hasTrigger } from './step.js'
 import { addKey } from './work-maps.js'
@@ -21,25 +22,19 @@ const NEW = rowAs(standard, 'new')
 /** A locking read sees the latest stage whatever the writer's snapshot is, and keeps it until the writer commits. */
 const STAGE_NOW = stateOf('stage', ' lock in share mode')
 
-export interface CaptureTrigger {
-  readonly table: Table
-  readonly name: string
-  readonly definition: string
-}
-
 type RowEvent = 'insert' | 'update' | 'delete'
 
 /** The triggers of one table of the family, or of an ancestor. */
-export function captureTriggers(family: TableFamily, facts: ServerFacts, table: Table): CaptureTrigger[] {
+export function captureTriggers(family: TableFamily, facts: ServerFacts, table: Table): Trigger[] {
   const member = family.members.find(({ before }) => before === table)
   const number = member?.number ?? family.members.length + family.ancestors.indexOf(table) + 1
-  const trigger = (timing: 'before' | 'after', event: RowEvent, body: string): CaptureTrigger => {
+  const trigger = (timing: 'before' | 'after', event: RowEvent, body: string): Trigger => {
     const name = workName(`${timing}_${event}`, number)
     // The user's `after` triggers may write rows that refer to this one, so it must reach the copy before they run.
     const first = table.triggers.find((each) => each.event === event && each.listed?.timing === 'AFTER')
     const order = timing === 'after' && first ? ` precedes ${quote(first.name)}` : ''
     const head = `create trigger ${name} ${timing} ${event} on ${standard.table(table)} for each row${order}`
-    return { table, name, definition: `${head}\n${withoutIsolation(facts, body)}` }
+    return { name, definition: `${head}\n${withoutIsolation(facts, body)}` }
   }
   const logsCascades = `${STAGE_NOW} between ${STAGE.logging} and ${member ? STAGE.logging : STAGE.linking}`
   const before = (['update', 'delete'] as const).flatMap((event) => {
@@ -57,13 +52,28 @@ else do 0; end case`
   return [...before, ...after]
 }
 
-export function creating({ table, name, definition }: CaptureTrigger): ExclusiveWork {
-  return { tables: [table], needed: `not ${hasTrigger(name, table.name)}`, sql: [definition] }
+/** An ancestor is not locked, as that would lock every table that its writes can cascade into. */
+export function creating(family: TableFamily, table: Table, triggers: readonly Trigger[]): ExclusiveWork[] {
+  const tables = surroundingsOf(family, table)
+  const isMissing = ({ name }: Trigger): string => `not ${hasTrigger(name, table.name)}`
+  if (!memberAt(family, table))
+    return triggers.map((trigger) => ({ tables, needed: isMissing(trigger), sql: [trigger.definition] }))
+  const sql = [
+    `lock tables ${standard.table(table)} write`,
+    ...createTriggers(table, triggers),
+    'unlock tables',
+  ]
+  return [{ tables, needed: isMissing(triggers.at(-1) as Trigger), sql }]
 }
 
-/** It goes by the trigger's name alone, as its table may have been renamed. */
-export function dropping({ table, name }: CaptureTrigger): ExclusiveWork {
-  return { tables: [table], needed: hasTrigger(name), sql: [`drop trigger if exists ${name}`] }
+/** It goes by a trigger's name alone, as its table may have been renamed. */
+export function dropping(family: TableFamily, table: Table, triggers: readonly Trigger[]): ExclusiveWork[] {
+  const tables = surroundingsOf(family, table)
+  return triggers.map(({ name }) => ({
+    tables,
+    needed: hasTrigger(name),
+    sql: [`drop trigger if exists ${name}`],
+  }))
 }
 
 function block(statements: readonly string[]): string {

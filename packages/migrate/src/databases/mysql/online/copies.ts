@@ -8,14 +8,7 @@ import { columnList, foreignKeyClause } from '../../../catalog/standard-sql.js'
 import { keyChanges, missingFrom } from '../../../changes/draft/reshape.js'
 import { indexClause, withBackingIndexes } from '../alter-table.js'
 import { isTable, literal, standard, tokenize } from '../syntax.js'
-import {
-  type FamilyMember,
-  leadsOutside,
-  memberAt,
-  neighboursOf,
-  surroundingsOf,
-  type TableFamily,
-} from './family.js'
+import { type FamilyMember, leadsOutside, memberAt, surroundingsOf, type TableFamily } from './family.js'
 import { isWorkName, workName } from './names.js'
 import { type ExclusiveWork, fromForeignKeys, spelled } from './step.js'
 
@@ -123,7 +116,7 @@ export function restoreLinkNames(family: TableFamily, member: FamilyMember): Exc
   ])
   return [
     {
-      tables: neighboursOf(family, before),
+      tables: surroundingsOf(family),
       needed: `exists (select 1 ${fromForeignKeys(before.name, isWorkName('constraint_name'))})`,
       sql: [`alter table ${standard.table(before)} ${actions.join(', ')}, ${AT_ONCE}`],
     },

@@ -82,13 +82,16 @@ export function leadsOutside(family: TableFamily, key: ForeignKey): boolean {
 }
 
 /** A table with those that share a foreign key with it. The server locks them all to alter one. */
-export function neighboursOf({ catalog }: TableFamily, table: Table): TableName[] {
+function neighboursOf({ catalog }: TableFamily, table: Table): TableName[] {
   return [table, ...table.foreignKeys.map(({ target }) => target), ...referrersOf(catalog, table)]
 }
 
-/** Every table that a write to the family can lock: through a foreign key, or through a trigger. */
-export function surroundingsOf(family: TableFamily): TableName[] {
-  const tables = family.members.map(({ before }) => before)
+/**
+ * Every table that a write to the family, or to one `further` table, can lock through a foreign key or a trigger. The
+ * writers of all must pause while any is locked, as one that went on could take the others on its way.
+ */
+export function surroundingsOf(family: TableFamily, ...further: readonly Table[]): TableName[] {
+  const tables = [...family.members.map(({ before }) => before), ...further]
   const bodies = tables.flatMap(({ triggers }) => triggers.flatMap(({ definition }) => tokenize(definition)))
   const named = family.catalog.tables.filter(({ name }) => mentions(bodies, name))
   const all = [...tables.flatMap((table) => neighboursOf(family, table)), ...named]

@@ -149,7 +149,7 @@ function stepsUntilReady(family: TableFamily, facts: ServerFacts): OnlineStep[] 
       exclusiveStep(
         'expand',
         `Starts to log the writes to ${label(table)}.`,
-        captureTriggers(family, facts, table).map(creating),
+        creating(family, table, captureTriggers(family, facts, table)),
       ),
     ),
     ...maps.map((map) => fillWorkMap(family, map, pairOrphans(family, map))),
@@ -211,9 +211,7 @@ function cleanup(family: TableFamily, facts: ServerFacts): OnlineStep[] {
     exclusiveStep('cleanup', reason, work)
   const handOver = [...replacedKeysOf(family).flatMap((key) => key.handOver()), ...raiseCounters(family)]
   const sequences = draft.up.closing.filter(({ kind }) => kind !== 'data')
-  const guards = members.flatMap((member) =>
-    refuseOldKeys(family, member).map((trigger) => dropping({ ...trigger, table: member.before })),
-  )
+  const guards = members.flatMap((member) => dropping(family, member.before, refuseOldKeys(family, member)))
   return [
     step(
       'Drops the foreign keys from the old tables to other tables.',
@@ -234,7 +232,7 @@ function cleanup(family: TableFamily, facts: ServerFacts): OnlineStep[] {
     ),
     step(
       `Drops Keywright's triggers from ${labels(ancestors)}.`,
-      ancestors.flatMap((table) => captureTriggers(family, facts, table).map(dropping)),
+      ancestors.flatMap((table) => dropping(family, table, captureTriggers(family, facts, table))),
     ),
     step('Drops the triggers that refuse old keys.', guards),
     plainStep('cleanup', 'schema', 'Drops the work tables.', [dropTables([...workTables(family), SWAPPED])]),
@@ -250,7 +248,7 @@ function abortSteps(family: TableFamily, facts: ServerFacts): OnlineStep[] {
     action: { kind: 'replay', logs: [], stage: STAGE.off },
   }
   const triggers = capturedTables(family).flatMap((table) =>
-    captureTriggers(family, facts, table).map(dropping),
+    dropping(family, table, captureTriggers(family, facts, table)),
   )
   const forget = replacedKeysOf(family).map((key) => key.forget())
   return [
