@@ -23,7 +23,7 @@ const SAMPLE_EVERY_MS = 10
 const CHANGES: readonly string[] = [
   'widen parents',
   'rekey parents --to tsid',
-  'rekey parents --to uuidv7',
+  'rekey parents --to typeid("p")',
   'add-key parents --column uid --to uuidv7',
   'composite-key parents --columns tenant_id,id --fill tenant_id=1',
 ]
@@ -95,7 +95,7 @@ async function measure(kind: DatabaseKind, change: string): Promise<Record<strin
 
 for (const kind of databaseKinds.filter((each) => each !== 'pglite')) {
   if (isServer(kind) && !(await serverUrl(kind))) continue
-  const online = kind === 'postgres' ? CHANGES.map((change) => `${change} --online`) : []
+  const online = isServer(kind) ? CHANGES.map((change) => `${change} --online`) : []
   const results: Record<string, Record<string, string> | undefined> = {}
   const chosen = [...CHANGES, ...online].filter((change) => change.includes(String(values.change)))
   for (const change of chosen) results[change] = await measure(kind, change)

@@ -12,7 +12,7 @@ import { commandLine, configFlag } from '../terminal/command-line.js'
 const NEVER_MIGRATED =
   "The database has tables, and the project's migrator has never run there, so it would fail on them."
 const NO_SCRIPT =
-  'No script of the package runs its migrations. Once the tables are there, the new one does nothing.'
+  'No script in package.json runs the migrations, so "keywright apply setup" creates the tables. The new migration does nothing where they exist.'
 const PUSHES =
   'The project pushes its schema, so no migration is written. Make later changes with "keywright apply".'
 

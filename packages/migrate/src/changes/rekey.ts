@@ -40,7 +40,7 @@ export interface RekeyRequest extends Target, Followed, Timed {
 /** Replaces every key of some tables, in all columns that hold it. The old keys stay resolvable. */
 export const rekey: Change<RekeyRequest, FlagsOf<RekeyRequest> & { all?: boolean }> = {
   kind: 'rekey',
-  outcome: 'Every row gets a new key, and its references follow.',
+  outcome: 'Each old key is replaced, in its table and in the columns that refer to it.',
   reverse: 'restores the old keys, and gives newer rows fresh ones',
   usage: {
     operands: '[table...]',

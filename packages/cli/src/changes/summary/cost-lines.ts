@@ -21,10 +21,13 @@ export function costLines(summary: Summary, layout: Page & { readonly command: P
   const { colors, width, command } = layout
   const { impact } = summary
   const rows = impact.rewritten.length > 0 ? rowsRewritten(impact).toLocaleString('en-US') : 'None'
+  // A migration is usually generated on a small database, and runs on a large one.
+  const isSample = command === 'generate' && impact.rewritten.length > 0
+  const elsewhere = isSample ? ' here. For the figures of production, run "keywright plan" there' : ''
   const isLong = impact.pauses.writes === 'wait' || impact.pauses.writes === 'fail'
   const gentler = isLong && impact.mayRunOnline && impact.rewritten.length > 0 ? ' --online avoids that.' : ''
   const facts = {
-    Rows: `${rows} to rewrite.`,
+    Rows: `${rows} to rewrite${elsewhere}.`,
     Pauses: isLong ? colors.yellow(pauseText(impact)) + gentler : pauseText(impact),
     Disk: diskText(impact),
     'If it fails': failureText(summary),
@@ -40,7 +43,7 @@ function pauseText({ pauses: { reads, writes, everywhere }, paused }: Impact): s
   if (writes === 'go-on') return 'Reads and writes go on.'
   const where = everywhere ? 'the whole database' : listed(paused)
   if (reads === writes) return `Reads and writes of ${where} ${PAUSES[writes]}.`
-  return `Reads ${PAUSES[reads]}. Writes to ${where} ${PAUSES[writes]}.`
+  return `Writes to ${where} ${PAUSES[writes]}. Reads ${PAUSES[reads]}.`
 }
 
 function diskText({ disk }: Impact): string {

@@ -18,7 +18,10 @@ interface Branch {
 /** Each table under the one that it refers to, with its columns' types and the rows that are rewritten. */
 export function treeLines({ plan, impact }: Summary, colors: Colors): string[] {
   const changes = new Map(unrenamedTables(plan).map((change) => [label(change.before), change]))
-  const rowsOf = new Map(impact.rewritten.map(({ table, rows }) => [table, counted(rows, 'row')]))
+  const digitsOf = (rows: number): number => rows.toLocaleString('en-US').length
+  const mostDigits = Math.max(0, ...impact.rewritten.map(({ rows }) => digitsOf(rows)))
+  const aligned = (rows: number): string => ' '.repeat(mostDigits - digitsOf(rows)) + counted(rows, 'row')
+  const rowsOf = new Map(impact.rewritten.map(({ table, rows }) => [table, aligned(rows)]))
   const branches = plan.tree.flatMap((node) => [{ node, lead: '' }, ...branchesUnder(node, '')])
   const inTree = new Set(branches.map(({ node }) => label(node.table)))
   const rows = branches.map(({ node, lead }) => {

@@ -62,7 +62,7 @@ export const costing: Costing = {
 }
 
 function pausesOf({ stopped, tables }: Workload): Pauses {
-  if (stopped.length > 0) return { reads: 'see-partial', writes: 'fail' }
+  if (stopped.length > 0) return { reads: tables.length > 1 ? 'see-partial' : 'go-on', writes: 'fail' }
   return tables.length > 0 ? { reads: 'go-on', writes: 'wait' } : BRIEF_PAUSES
 }
 

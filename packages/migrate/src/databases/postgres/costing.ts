@@ -18,11 +18,15 @@ const ENTRY_OVERHEAD = 20
 
 export const costing: Costing = {
   async sizeOf(connection, catalog, table) {
-    const names = treeOf(catalog, table).map((each) => syntax.literal(syntax.table(each)))
+    // The catalog finds a partition also in a schema that this role may not use.
+    const names = treeOf(catalog, table).map(
+      ({ schema = catalog.schema, name }) => `(${syntax.literal(schema)}, ${syntax.literal(name)})`,
+    )
     const [size] = await readRows(
       connection,
-      `select sum(pg_table_size(to_regclass(name)))::text as data, sum(pg_indexes_size(to_regclass(name)))::text as indexes
-      from unnest(array[${names.join(', ')}]) as name`,
+      `select sum(pg_table_size(c.oid))::text as data, sum(pg_indexes_size(c.oid))::text as indexes
+      from pg_class c join pg_namespace n on n.oid = c.relnamespace
+      where (n.nspname::text, c.relname::text) in (values ${names.join(', ')})`,
     )
     return { dataBytes: Number(size?.data), indexBytes: Number(size?.indexes) }
   },

@@ -41,7 +41,7 @@ export async function checkUndeclaredReferences(exam: Examination): Promise<Find
       code: 'UNDECLARED_REFERENCE',
       severity: 'info',
       ...about(candidate),
-      message: `${placeLabel(candidate)} looks like a reference, and nothing declares it. ${reason}`,
+      message: `${placeLabel(candidate)} may be a reference, and nothing declares it. ${reason}`,
       fix: { kind: 'edit', text },
     }
   })
