@@ -16,6 +16,13 @@ const EVENTS = [
 ]
 
 describe.each(servers)('copying in ranges on %s', (kind) => {
+  it('keeps its batches large where a round trip takes longer than one may', async () => {
+    const db = await openCopying(kind, EVENTS)
+    let batches = 0
+    await db.online(widen, { batchMs: 1, onBatch: () => void batches++ })
+    expect(batches).toBeLessThanOrEqual(ROWS / 500 + 1)
+  })
+
   it('goes on from any key, and takes a unique value that has moved from a row that is copied already', async () => {
     const db = await openCopying(kind, EVENTS)
     const shares: number[] = []

@@ -8,7 +8,8 @@ import type { ReplicaWatch } from './replicas.js'
 import type { CopyingSession } from './session.js'
 import { withoutStaleRows } from './stale-rows.js'
 
-const FIRST_ROWS = 500
+/** Smaller batches would spend their time on round trips and commits. */
+const FEWEST_ROWS = 500
 const MOST_ROWS = 200_000
 
 type RangeAction = Extract<StoredStep['action'], { kind: 'ranges' }>
@@ -25,7 +26,7 @@ export async function runRanges(
   const last = await keyAt(session, action, 'true', 'desc', 0)
   if (!last) return
   const isWalked = compared(action, '<', '<=', last)
-  for (let size = FIRST_ROWS, startedAt = performance.now(); ; ) {
+  for (let size = FEWEST_ROWS, startedAt = performance.now(); ; ) {
     await replicas.awaitAll()
     const sentAt = performance.now()
     const { after, backfill } = run.progress.online ?? {}
@@ -38,13 +39,16 @@ export async function runRanges(
       backfill: { done: Math.min(done, planned) || 1, total: planned || 1, spentMs },
     }
     const statement = `${step.sql[0]} and ${isLeft} and ${compared(action, '<', '<=', online.after)}`
-    await withoutStaleRows(session, action.evict ? [action.evict] : [], () =>
-      session.transaction(() => session.run([statement, run.saving({ online })])),
+    const tookMs = await withoutStaleRows(session, action.evict ? [action.evict] : [], () =>
+      session.transaction(async () => {
+        await session.run([run.saving({ online })])
+        return session.timed([statement])
+      }),
     )
     run.progress.online = online
     session.pace.onBatch?.(estimateBackfill(online.backfill))
     if (!end) return
-    size = nextBatchSize(size, performance.now() - sentAt, session.batchMs, MOST_ROWS)
+    size = Math.max(FEWEST_ROWS, nextBatchSize(size, tookMs, session.batchMs, MOST_ROWS))
     startedAt = sentAt
   }
 }

@@ -87,11 +87,11 @@ async function catchUp(
 
 /** Returns whether it has taken every entry that was there. */
 async function replayBatch(session: CopyingSession, log: ReplayedLog): Promise<boolean> {
-  const startedAt = performance.now()
   const taken = await session.count(`${log.take} limit ${log.size}`)
-  if (taken > 0) await session.run(log.sql)
+  if (taken === 0) return true
+  const tookMs = await session.timed(log.sql)
   if (taken < log.size) return true
-  const size = nextBatchSize(log.size, performance.now() - startedAt, session.batchMs, MOST_ENTRIES)
+  const size = nextBatchSize(log.size, tookMs, session.batchMs, MOST_ENTRIES)
   // A batch must stay larger than what the writers add meanwhile, however slow the server is.
   log.size = Math.max(size, FIRST_ENTRIES)
   return false

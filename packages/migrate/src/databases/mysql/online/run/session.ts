@@ -89,6 +89,15 @@ export class CopyingSession {
     return executeAll(this.connection, statements)
   }
 
+  /** Runs statements, and gives the time that the server spent on them. A batch cannot shrink the rest. */
+  async timed(statements: readonly string[]): Promise<number> {
+    const startedAt = performance.now()
+    await this.run(['do 0'])
+    const sentAt = performance.now()
+    await this.run(statements)
+    return Math.max(1, performance.now() - sentAt - (sentAt - startedAt) * statements.length)
+  }
+
   /** How many rows a statement has written. */
   async count(statement: string): Promise<number> {
     await this.connection.execute(statement)
