@@ -52,6 +52,8 @@ const names: ChangeName[] = listOf('change', Object.keys(CHANGES) as ChangeName[
 const peers: string[] = listOf('beside', PEERS)
 
 const PAUSE_MS = 10
+/** How the command announces that step. */
+const CUT_OVER = /\] (Cuts over|Swaps)\b/
 /** For the slowest statement, and for the cut-over. */
 const TARGET_MS: Record<ServerKind, number> = { postgres: 100, mariadb: 300, mysql: 300 }
 
@@ -106,7 +108,7 @@ async function changeOnline(kind: ServerKind, copy: Copy, load: Load, name: Chan
   // The old application runs into the cut-over, and the new one starts after it.
   const deploy: OnStep = (text) => {
     if (load.retired) load.replaceAt('cleanup', next)
-    else if (text.includes('Cuts over')) load.replaceAt('cut-over', next)
+    else if (CUT_OVER.test(text)) load.replaceAt('cut-over', next)
   }
   let cutOverMs = Number.NaN
   const finish = async (onStep: OnStep): Promise<void> => {

@@ -31,6 +31,7 @@ export const FULL_ONLY: readonly string[] = [
   'test/migrate/one-journal.test.ts',
   'test/migrate/online/history.test.ts',
   'test/migrate/online/ledger.test.ts',
+  'test/migrate/online/mysql-meanwhile.test.ts',
   'test/migrate/online/mysql/family.test.ts',
   'test/migrate/online/partitions.test.ts',
   'test/migrate/partitions.test.ts',

@@ -7,60 +7,86 @@ import * as prisma from '../../cli/projects/prisma.ts'
 import * as typeorm from '../../cli/projects/typeorm.ts'
 import { json } from '../../cli/run.ts'
 import { type OrmName, orms } from '../../harness/index.ts'
-import { sampled } from '../../harness/selection.ts'
-import { ROWS, TABLES } from './support/books.ts'
-import { openOnline, postgres } from './support/online.ts'
+import { rejectionOf } from '../../harness/rejection.ts'
+import { type ServerKind, sampled } from '../../harness/selection.ts'
+import { MYSQL_TABLES, ROWS, TABLES } from './support/books.ts'
+import type { ChangeName } from './support/families.ts'
+import { changeOn } from './support/flavours.ts'
+import { mysqlServers, openOnlineOn, postgres } from './support/online.ts'
 
 const RIGS = { drizzle, prisma, typeorm }
-const CHANGES = [
-  'widen author',
-  'adopt author --to tsid',
-  'rekey author --to uuidv7',
-  'add-key author --column uid --to uuidv7',
-  'composite-key author --columns name,id',
-]
-const cases = orms.flatMap((orm) =>
-  CHANGES.map((change) => ({ name: `${change.split(' ')[0]} under ${orm}`, orm, change })),
+const CHANGES: Record<ChangeName, string> = {
+  widen: 'widen author',
+  adopt: 'adopt author --to tsid',
+  rekey: 'rekey author --to uuidv7',
+  'add-key': 'add-key author --column uid --to uuidv7',
+  'composite-key': 'composite-key author --columns name,id',
+}
+const cases = [...postgres, ...mysqlServers].flatMap((kind) =>
+  orms.flatMap((orm) =>
+    Object.entries(CHANGES).map(([name, change]) => {
+      const { deploysLast } = changeOn(kind, name as ChangeName)
+      return { name: `${name} under ${orm} on ${kind}`, kind, orm, change, deploysLast }
+    }),
+  ),
 )
 
-async function openProject(orm: OrmName) {
-  const db = await openOnline(TABLES)
+const SAMPLE =
+  /(composite-key|rekey) under typeorm on postgres|rekey under drizzle on mysql|adopt under prisma on mariadb|widen under typeorm on mariadb/
+
+async function openProject(kind: ServerKind, orm: OrmName) {
+  const db = await openOnlineOn(kind, kind === 'postgres' ? TABLES : MYSQL_TABLES)
   const project = await RIGS[orm].createProject(db.database, (await introspect(db.connection)).tables)
   onTestFinished(() => rmSync(project.folder, { recursive: true }))
   await db.database.exec(ROWS)
   return { db, project }
 }
 
-describe.each(postgres)("the ORM's history of an online change on %s", () => {
-  it.each(sampled(cases, /composite-key under typeorm|rekey under typeorm/))(
-    '$name: its migration does nothing where it ran online, and all of it elsewhere',
-    async ({ orm, change }) => {
-      const [changed, fresh] = [await openProject(orm), await openProject(orm)]
+describe("the ORM's history of an online change", () => {
+  it.each(sampled(cases, SAMPLE))(
+    '$name: its migration stops an early deployment, does nothing where it ran online, and all of it elsewhere',
+    async ({ kind, orm, change, deploysLast }) => {
+      const [changed, fresh] = [await openProject(kind, orm), await openProject(kind, orm)]
       for (const { project } of [changed, fresh])
         expect(await json(project.folder, `generate ${change} --online`)).toMatchObject({ manual: [] })
       await json(changed.project.folder, `apply ${change} --online --yes`)
-      // These two have no new application before the cut-over.
-      if (/^(adopt|rekey)/.test(change)) await json(changed.project.folder, 'finish --yes')
-      const ready = await changed.db.schema()
-      for (const { project } of [changed, fresh]) await project.migrate()
       // The migrator may have made its own table by now.
-      const theirs = (lines: string[]) => lines.filter((line) => !/migrations|^relation/.test(line))
-      expect(theirs(await changed.db.schema())).toEqual(theirs(ready))
+      const theirs = async () =>
+        (await changed.db.schema()).filter((line) => !/migrations|^relation/.test(line))
+      if (deploysLast) {
+        const ready = await theirs()
+        expect(await rejectionOf(changed.project.migrate)).toMatch(/finish/)
+        expect(await theirs()).toEqual(ready)
+        // As `prisma migrate resolve --rolled-back` does.
+        if (orm === 'prisma')
+          await changed.db.run(
+            'update _prisma_migrations set rolled_back_at = now() where finished_at is null',
+          )
+        await json(changed.project.folder, 'finish --yes')
+      }
+      const deployable = await theirs()
+      for (const { project } of [changed, fresh]) await project.migrate()
+      expect(await theirs()).toEqual(deployable)
       await json(changed.project.folder, 'finish --yes')
       expect(await fresh.db.unordered()).toEqual(await changed.db.unordered())
-      expect(await fresh.project.drift?.()).toEqual([])
-      await fresh.project.use(async (app) => {
-        const { id } = await app.find('Author', { name: 'ada' })
-        expect(await app.find('Book', { authorId: id })).toMatchObject({ title: 'notes' })
-      })
+      // Prisma's diff cannot run on MySQL without its native engine.
+      if (kind === 'postgres' || fresh.project.drift) expect(await fresh.project.drift?.()).toEqual([])
+      for (const { project } of [changed, fresh]) {
+        await project.use(async (app) => {
+          const { id } = await app.find('Author', { name: 'ada' })
+          expect(await app.find('Book', { authorId: id })).toMatchObject({ title: 'notes' })
+        })
+      }
     },
     300_000,
   )
+})
 
+describe.each(postgres)("the ORM's history of a change with a suffix on %s", () => {
   it.each(orms)(
     're-keys with a suffix under %s, whose schema and history end in step',
     async (orm) => {
-      const { db, project } = await openProject(orm)
+      const { db, project } = await openProject('postgres', orm)
       const change = 'rekey author --to uuidv7 --online --suffix _new'
       const applied = await json(project.folder, `apply ${change} --yes`)
       expect(applied.manual).toEqual([])

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { connectionOf } from '../support/session.ts'
 import { type AppShape, CHANGES, OLD } from './support/families.ts'
 import { withLosses } from './support/losses.ts'
-import { openOnline, postgres, SUFFIXED, underLoad } from './support/online.ts'
+import { openOnline, postgres, replacing, SUFFIXED, underLoad } from './support/online.ts'
 import { BY_TENANT, POSTGRES } from './support/postgres-family.ts'
 import { Load } from './support/writers.ts'
 
@@ -29,12 +29,7 @@ const interrupted = cases.filter(({ name }) => name !== 'adopt --suffix')
 /** Deploys the new application as the change demands, and gives the options for its `finish`. */
 async function deployed(load: Load, { next, late }: Case): Promise<RunOptions> {
   if (!late) return load.deploy(next).then(() => ({}))
-  return {
-    onProgress: ({ step }) => {
-      const { action, phase } = step as OnlineStep
-      if (action.kind === 'cut-over' || phase === 'cleanup') load.replaceAt(phase, next)
-    },
-  }
+  return replacing(load, next)
 }
 
 const TIMEOUT = 300_000
@@ -163,7 +158,7 @@ describe.each(postgres)('under old and new writers on %s', () => {
         if (phase === 'ready' && !late) await load.deploy(OLD, next)
         await load.advance(phase === 'ready' ? 40 : 2)
         await load.deploy(OLD)
-        if (phase === 'ready') expect(await withLosses(db, abortChange)).toBe(2)
+        if (phase === 'ready') expect(await withLosses(db, (connection) => abortChange(connection))).toBe(2)
         else await db.abort()
         expect(await db.status()).toMatchObject({ state: 'aborted' })
         expect(await db.schema()).toEqual(before)

@@ -41,7 +41,7 @@ export interface AppShape {
   readonly reference: readonly string[]
   readonly boss: string
   /** The keys that the application makes for a new parent. */
-  supplies(): Record<string, string>
+  supplies(): Record<string, string | Buffer>
 }
 
 /** The columns by which a table refers to its parent. `remarks` has no constraint, and holds only the key's own part. */
@@ -88,6 +88,22 @@ export const CHANGES = {
     args: 'composite-key parents --columns tenant,id',
     change: { kind: 'composite-key', table: 'parents', columns: ['tenant', 'id'] },
     next: { ...OLD, key: ['tenant', 'id'], reference: ['tenant', 'parent_id'] },
+  },
+} as const
+
+let lastOwnKey = 1_000_000_000
+
+/** Where MySQL and MariaDB differ. They have no common type for UUIDs, and count only the first column of a key up. */
+export const MYSQL_CHANGES = {
+  ...CHANGES,
+  rekey: {
+    args: `${CHANGES.rekey.args} --type binary(16)`,
+    change: { ...CHANGES.rekey.change, type: 'binary(16)' },
+    next: { ...OLD, supplies: () => ({ id: Buffer.from(uuids.next().replaceAll('-', ''), 'hex') }) },
+  },
+  'composite-key': {
+    ...CHANGES['composite-key'],
+    next: { ...CHANGES['composite-key'].next, supplies: () => ({ id: String(++lastOwnKey) }) },
   },
 } as const
 

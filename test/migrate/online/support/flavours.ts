@@ -1,5 +1,5 @@
 import type { ServerKind } from '../../../harness/selection.ts'
-import { CHANGES, type ChangeName, type Flavour, OLD } from './families.ts'
+import { CHANGES, type ChangeName, type Flavour, MYSQL_CHANGES, OLD } from './families.ts'
 import { MYSQL } from './mysql-family.ts'
 import { POSTGRES } from './postgres-family.ts'
 
@@ -9,7 +9,7 @@ const UNCONSTRAINED = 'remarks.parent_id'
 
 /** A change of the server's family, as the command line and as data, with the application that comes after it. */
 export function changeOn(kind: ServerKind, name: ChangeName) {
-  const { args, change, next } = CHANGES[name]
+  const { args, change, next } = (kind === 'postgres' ? CHANGES : MYSQL_CHANGES)[name]
   const declares = FLAVOURS[kind].countedTables.includes('remarks') && 'tables' in change
   return {
     args: declares ? `${args} --also ${UNCONSTRAINED}` : args,

@@ -7,12 +7,14 @@ import {
   changeStatus,
   finishChange,
   type OnlineStep,
+  type RunOptions,
 } from '@keywright/migrate/internal'
 import { onTestFinished } from 'vitest'
 import { databaseKinds } from '../../../harness/index.ts'
 import type { ServerKind } from '../../../harness/selection.ts'
 import { schemaOf } from '../../support/oracle.ts'
 import { connectionOf, open } from '../../support/session.ts'
+import type { AppShape } from './families.ts'
 import { FLAVOURS } from './flavours.ts'
 import { Load } from './writers.ts'
 
@@ -87,10 +89,21 @@ export async function openOnlineOn(kind: ServerKind, script: string, defaults: A
     unordered: async () => (await schema()).map((line) => line.replace(/^(column \S+) \d+/, '$1')).sort(),
     value: async (sql: string) => (await rows(sql))[0]?.[0],
     upTo: (change: ChangeRequest, stops: Stops) => stopAt(stops, (options) => online(change, options)),
+    upToCutOver: () => stopAt(({ action }) => action.kind === 'cut-over', finish),
     upToCleanup: () => stopAt(({ phase }) => phase === 'cleanup', finish),
     /** Resolves once a statement of this database waits for a lock. */
     blocked: (pattern = '') =>
       until(async () => (await database.query(lockWaits, [pattern || '.'])).length > 0),
+  }
+}
+
+/** The options for a `finish` whose cut-over ends the old application, and after which the new one starts. */
+export function replacing(load: Load, next: AppShape): RunOptions {
+  return {
+    onProgress: ({ step }) => {
+      const { action, phase } = step as OnlineStep
+      if (action.kind === 'cut-over' || phase === 'cleanup') load.replaceAt(phase, next)
+    },
   }
 }
 

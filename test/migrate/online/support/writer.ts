@@ -71,6 +71,7 @@ export class Writer {
   /** SQL for another key of a parent, or `undefined` if this draw found none. */
   unusedKey(): string | undefined {
     const supplied = this.shape.supplies()[this.shape.key.at(-1)!]
+    if (Buffer.isBuffer(supplied)) return `x'${supplied.toString('hex')}'`
     if (supplied) return `'${supplied}'`
     const number = this.#ownNumber()
     if (this.#spentNumbers.has(number)) return undefined
