@@ -52,10 +52,10 @@ export const costing: Costing = {
     }
   },
 
-  /** Every table has a full copy until the change is finished. */
+  /** Every table has a copy until the change is finished. One that is filled row by row takes about twice the room. */
   online: (workload) => ({
     pauses: BRIEF_PAUSES,
-    diskBytes: sumOf(workload.tables, copyBytes) + ownTableBytes(workload),
+    diskBytes: 2 * sumOf(workload.tables, copyBytes) + ownTableBytes(workload),
     onFailure: 'unfinished',
     builds: 'tables',
   }),
