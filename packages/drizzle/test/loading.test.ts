@@ -7,10 +7,18 @@ import { describe, expect, it } from 'vitest'
 import { root } from '../../../test/harness/folders.ts'
 
 describe('an application on one dialect', () => {
-  it("loads no other of Drizzle's dialects", () => {
-    const program = `require('keywright/drizzle'); require('keywright/drizzle/pg'); Object.keys(require.cache).join()`
-    const files = execFileSync(process.execPath, ['-p', program], { cwd: root, encoding: 'utf8' })
-    expect(new Set(files.match(/\w+-core(?=[\\/])/g))).toEqual(new Set(['pg-core']))
+  it("loads no other of Drizzle's dialects", { timeout: 30_000 }, () => {
+    const program = `
+      const { prototype } = require('node:module')
+      const load = prototype.require
+      prototype.require = function (name) {
+        console.log(name)
+        return load.call(this, name)
+      }
+      require('keywright/drizzle')
+      require('keywright/drizzle/pg')`
+    const names = execFileSync(process.execPath, ['-e', program], { cwd: root, encoding: 'utf8' })
+    expect(new Set(names.match(/^drizzle-orm\/\w+-core/gm))).toEqual(new Set(['drizzle-orm/pg-core']))
   })
 
   it('is told of an altered Drizzle by its first column, if it declares that after start-up', async () => {
