@@ -21,13 +21,13 @@ export async function runConfig(reader: URL, load: ConfigLoad): Promise<LoadedCo
   }
 }
 
-export function startProcess({ root }: LoadRequest): ChildProcess {
+export function startProcess({ root }: LoadRequest, timeoutMs: number = LOAD_TIMEOUT_MS): ChildProcess {
   return fork(new URL('./loading-process.js', import.meta.url), {
     cwd: root,
     execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    timeout: LOAD_TIMEOUT_MS,
+    timeout: timeoutMs,
     killSignal: 'SIGKILL',
   })
 }

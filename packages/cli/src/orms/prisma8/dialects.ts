@@ -26,3 +26,9 @@ export const OTHER_DATABASES: Readonly<Record<string, string>> = {
 
 /** By a driver's module: a file of the package that depends on it. */
 export const DRIVER_HOSTS: Readonly<Record<string, string>> = { pg: `${DATABASE.module}/package.json` }
+
+/** Gives a table's primary key a name, whichever it has now. Neither name may need quotes. */
+export function renamePrimaryKey(table: string, name: string): string {
+  return `do $$ declare former text := (select conname from pg_constraint where conrelid = '${table}'::regclass and contype = 'p');
+begin if former <> '${name}' then execute format('alter table ${table} rename constraint %I to ${name}', former); end if; end $$`
+}

@@ -28,7 +28,9 @@ const UNDECLARED: TableEditor = {
 
 export function sourceOf(context: OrmContext, sources: readonly string[]): ContractSource {
   const isPsl = sources.length > 0 && sources.every((path) => path.endsWith('.prisma'))
-  return isPsl ? pslSource(context.draft, sources) : builderSource(context, sources)
+  // Prisma passes over any other file that the configuration's pattern matches.
+  const isOptedIn = (path: string): boolean => /^\s*\/\/ *use prisma-/m.test(context.draft.read(path) ?? '')
+  return isPsl ? pslSource(context.draft, sources.filter(isOptedIn)) : builderSource(context, sources)
 }
 
 export function editorOf(context: OrmContext, schema: CompiledSchema): SchemaEditor {

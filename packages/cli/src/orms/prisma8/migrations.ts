@@ -15,6 +15,7 @@ import {
   type SchemaEditor,
 } from '../orm.js'
 import { askFor } from '../validation.js'
+import { renamePrimaryKey } from './dialects.js'
 import { misfits } from './migrations/fit.js'
 import {
   APP_SPACE,
@@ -110,7 +111,7 @@ class MigrationWriter {
   constructor(
     private readonly context: OrmContext,
     private readonly schema: CompiledSchema,
-    private readonly migration: NewMigration,
+    private migration: NewMigration,
     signed: string,
   ) {
     this.#edges = readEdges(schema.migrations)
@@ -139,8 +140,7 @@ class MigrationWriter {
 
   /**
    * New keys of the same type leave the storage as it was, and other changes bring an earlier one back. The migrator
-   * would pass over those. A new name for the journal's primary key makes the hash new: Prisma compares no such name
-   * with the database.
+   * would pass over those. A new name for the journal's primary key makes the hash new.
    */
   async writeStamped(editor: SchemaEditor): Promise<string[]> {
     const isDeclared = findTable(this.context.catalog, tablesOf(this.schema.contract), journalTable)
@@ -157,6 +157,11 @@ class MigrationWriter {
         `The primary key of ${journalTable.name} has to be named ${name} in the contract, but ${error.message}.`,
       )
     }
+    const { plan } = this.migration
+    const sql = [renamePrimaryKey(journalTable.name, name)]
+    const reason = "Names the journal's primary key as the contract does."
+    const steps = [...plan.steps, { kind: 'schema', lock: 'access exclusive', reason, sql } as const]
+    this.migration = { ...this.migration, plan: { ...plan, steps } }
     const files = await this.write()
     if (files) return files
     throw refusal(

@@ -30,6 +30,9 @@ interface Envelope {
   readonly diagnostics?: readonly PrismaFailure[]
 }
 
+/** It compiles the whole contract several times, which takes much longer than loading a configuration. */
+const SESSION_TIMEOUT_MS = 600_000
+
 /** A session reads the configuration and a contract's code once, so an edit of those needs another. */
 export async function withPrisma<Result>(
   context: OrmContext,
@@ -39,7 +42,7 @@ export async function withPrisma<Result>(
   const { output, migrations } = layoutOf(context)
   const reader = new URL('./prisma-process.js', import.meta.url).href
   const request = { ...(loaded?.request as LoadRequest), reader }
-  const child = startProcess(request)
+  const child = startProcess(request, SESSION_TIMEOUT_MS)
   for (const path of emittedFiles(output)) restoreOnRevert(draft, path)
   removeNewOnRevert(draft, migrations)
   // This goes first when the command is interrupted.
