@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
+import { emitContract } from '../cli/projects/prisma8.ts'
 import { cacheFolder, root } from '../harness/index.ts'
 import { prismaGenerate } from '../harness/orms/prisma-generate.ts'
 import { type Block, blocksOf, readPage } from './blocks.ts'
@@ -40,6 +41,11 @@ async function compile(page: string, blocks: readonly Block[]): Promise<string> 
   if (schema[0]?.file) {
     write(schema[0].file, schema.map((block) => block.code).join('\n'))
     await prismaGenerate(project, schema[0].file)
+  }
+  const contract = blocks.find((block) => block.code.startsWith('// use prisma-8'))
+  if (contract) {
+    write('contract.prisma', contract.code)
+    await emitContract(project, 'contract.prisma')
   }
 
   const tsc = join(root, 'node_modules/typescript/bin/tsc')
