@@ -73,6 +73,7 @@ describe.each(servers)('keys after an online change on %s', (kind) => {
     ...SHOP,
     `create table orders (id int primary key, user_id int,
       constraint by_user foreign key (user_id) references users (id) on delete cascade on update cascade)`,
+    'create table plain (id int primary key, user_id int, constraint no_actions foreign key (user_id) references users (id))',
     'insert into orders values (1, 1), (2, 2), (3, null), (4, 19)',
   ]
   const TEXTS = [

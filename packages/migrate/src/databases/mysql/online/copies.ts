@@ -106,13 +106,19 @@ export function unlinkOutside(family: TableFamily, member: FamilyMember, table: 
   return [{ tables: surroundingsOf(family), needed: `exists (select 1 ${outwardKeys(table)})`, sql }]
 }
 
+/** `restrict` is MariaDB's default. If an in-place `alter table` spells it out, the server stores `no action`. */
+function withoutRestrict({ catalog }: TableFamily, clause: string): string {
+  if (catalog.product !== 'MariaDB') return clause
+  return clause.replace(/ ON (DELETE|UPDATE) RESTRICT(?=[A-Z ]*$)/g, '')
+}
+
 /** One statement, so that the table is never without them. */
 export function restoreLinkNames(family: TableFamily, member: FamilyMember): ExclusiveWork[] {
   const { before, after } = member
   if (after.foreignKeys.length === 0) return []
   const actions = after.foreignKeys.flatMap((key) => [
     `drop foreign key ${workNameOf(member, key)}`,
-    `add ${key.definition ?? foreignKeyClause(standard, key)}`,
+    `add ${withoutRestrict(family, key.definition ?? foreignKeyClause(standard, key))}`,
   ])
   return [
     {
