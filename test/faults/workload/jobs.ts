@@ -21,8 +21,10 @@ const AFTER_ERROR_MS = 100
 /** Runs rounds and reports each, as the commands say. */
 export async function work({ app, input, send, receive }: JobContext<Pace & { writer: string }>) {
   const { writer, lanes = 2, pauseMs = 0, leakBytes = 0 } = input
-  if (app.target.orm === 'drizzle' && app.target.kind === 'postgres')
-    releaseBrokenClients((app.orm.$primary ?? app.orm).$client)
+  if (app.target.orm === 'drizzle') {
+    const mend = app.target.kind === 'postgres' ? releaseBrokenClients : releaseRefusedConnections
+    mend((app.orm.$primary ?? app.orm).$client)
+  }
   const workload = new Workload(app, writer, 1)
   const leaked: unknown[] = []
   let running = false
@@ -71,4 +73,22 @@ function releaseBrokenClients(pool: any) {
   }
   pool.on('acquire', (client: any) => lent.add(client.off('error', onError).on('error', onError)))
   pool.on('release', (_: unknown, client: object) => lent.delete(client))
+}
+
+/** Nor do they give a connection back to mysql2's pool if `begin` fails, as it does on an isolated Galera node. */
+function releaseRefusedConnections(pool: any) {
+  const mended = new WeakSet<object>()
+  pool.on('acquire', (connection: any) => {
+    if (mended.has(connection)) return
+    mended.add(connection)
+    const query = connection.query.bind(connection)
+    connection.query = (statement: any, ...rest: any[]) => {
+      if (statement.sql !== 'begin') return query(statement, ...rest)
+      const done = rest.pop()
+      return query(statement, ...rest, (error: unknown, ...results: unknown[]) => {
+        if (error) connection.release()
+        done(error, ...results)
+      })
+    }
+  })
 }
