@@ -109,7 +109,7 @@ describe.each(Object.entries(LOSSES))('%s', (_, prepare) => {
     await createRole(primary.database)
     const address = await Relay.to(primary.port)
     const database = await asApplication(primary, address.port)
-    const old = await newcomersOn(database, sized(prepare === postgresBackups ? 1 : 3, 3))
+    const old = await newcomersOn(database, sized(prepare === postgresStandbys ? 3 : 1, 3))
     await old.pause()
     const [replicated, countedBefore] = [[...old.history], await counted(primary)]
     await cutOff()
