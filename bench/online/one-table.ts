@@ -75,6 +75,7 @@ type Tool = (copy: Copy, onStep: OnStep) => Promise<unknown>
 
 const withKeywright: Tool = async (copy, onStep) => {
   await keywright(copy, 'apply widen visits --online', onStep)
+  onStep('the start of finish')
   await keywright(copy, 'finish', onStep)
 }
 

@@ -73,7 +73,7 @@ export function eachStatement(): Picks {
 export function eachStep(): Picks {
   const seen = new Set<string | number>()
   return ({ sql, step, index }) =>
-    seen.size < seen.add(step?.action.kind === 'cut-over' ? withoutCounts(sql) : index).size
+    seen.size < seen.add(step?.action.kind === 'cut-over' ? sql.split(' ')[0]! : index).size
 }
 
 /** Runs a command again and again, until `picks` lets it end. Gives the number of losses. */

@@ -87,11 +87,13 @@ async function readSnapshot(writer: Writer): Promise<void> {
   if (seen !== 3 * BOSSES) writer.load.errors.push(`A snapshot saw ${seen} of the bosses' children.`)
 }
 
+export const REPLACE: Write = { run: ofChild(replaceChild), locksRange: true }
+
 export const MYSQL_WRITES: readonly Write[] = [
   { run: upsertParents, locksRange: true },
   { run: ofChild(upsertChild) },
   { run: ofChild(insertIgnored) },
-  { run: ofChild(replaceChild), locksRange: true },
+  REPLACE,
   { run: ofChild(favour) },
   { run: updateFamily, locksRange: true },
   { run: deleteAndRollBack, locksRange: true },
