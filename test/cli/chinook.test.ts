@@ -16,21 +16,24 @@ import { needs } from '../harness/needs.ts'
 import { isCompatPass, isFloorPass, sampled } from '../harness/selection.ts'
 import * as drizzle from './projects/drizzle.ts'
 import * as prisma from './projects/prisma.ts'
+import * as prisma8 from './projects/prisma8.ts'
 import { type App, type OrmProject, pascal } from './projects/project.ts'
 import * as typeorm from './projects/typeorm.ts'
 import { json } from './run.ts'
 
-const RIGS = { drizzle, prisma, typeorm }
+const RIGS = { drizzle, prisma, prisma8, typeorm }
 const isOtherPass = isCompatPass || isFloorPass
+const olderOrms = orms.flatMap((orm) =>
+  databaseKinds
+    .filter((kind) => kind !== 'pglite' && !(isOtherPass && kind === 'mariadb'))
+    .map((kind) => ({ orm, kind })),
+)
+const onPrisma8 = isOtherPass ? [] : prisma8.kinds.map((kind) => ({ orm: 'prisma8' as const, kind }))
 const targets = sampled(
-  orms.flatMap((orm) =>
-    databaseKinds
-      .filter((kind) => kind !== 'pglite' && !(isOtherPass && kind === 'mariadb'))
-      .map((kind) => ({ orm, kind, name: `${orm} on ${kind}` })),
-  ),
+  [...olderOrms, ...onPrisma8].map((target) => ({ ...target, name: `${target.orm} on ${target.kind}` })),
   isOtherPass
     ? /drizzle on postgres|(typeorm|prisma) on sqlite/
-    : /drizzle on (sqlite|mariadb)|typeorm on (postgres|mysql)|prisma on postgres/,
+    : /drizzle on (sqlite|mariadb)|typeorm on (postgres|mysql)|prisma8? on postgres/,
 )
 
 describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, kind }) => {
@@ -167,7 +170,7 @@ describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, k
       await database.exec("insert into rack (id, title) values (5000000000, 'far')")
       await app.insert('Rack', { title: 'next' })
       expect(Number((await app.find('Rack', { title: 'far' })).id)).toBe(5_000_000_000)
-      const invoiceDate = orm === 'prisma' ? new Date(0) : '2024-01-01 00:00:00'
+      const invoiceDate = orm.startsWith('prisma') ? new Date(0) : '2024-01-01 00:00:00'
       await app.insert('Invoice', { appId: 7, invoiceId: 1000, customerId, invoiceDate, total: '1' })
       // On PostgreSQL, TypeORM 0.3 leaves a generated column to the database.
       const { invoiceId } = await app.find('Invoice', { appId: 7 })
