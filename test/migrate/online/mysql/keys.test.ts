@@ -98,6 +98,18 @@ describe.each(servers)('keys after an online change on %s', (kind) => {
     ['text that becomes random text', TEXTS, { kind: 'rekey', tables, to: nanoid() }],
   ]
 
+  it('keeps a new part of the key from changing only where no cascade would carry it to a child', async () => {
+    const db = await openCopying(kind, [...LINKED, 'insert into plain values (1, 1)'])
+    await db.online({ kind: 'composite-key', table: 'users', columns: ['tenant', 'id'] })
+    await db.finishUpTo(isSwap)
+    await expect(db.run('update users set tenant = 9 where id = 1')).rejects.toThrow(
+      'while plain refers to the row',
+    )
+    await db.run('update users set tenant = 9 where id = 2')
+    await db.finish()
+    expect(await db.value('select tenant from orders where id = 2')).toBe('9')
+  })
+
   it.each(CASES)('ends with %s as the locking change does', async (_name, start, change) => {
     const [db, twin] = [await openCopying(kind, start), await openCopying(kind, start)]
     const write = (...statements: string[]) => Promise.all([db.run(...statements), twin.run(...statements)])

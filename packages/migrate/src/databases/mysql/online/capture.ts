@@ -3,6 +3,7 @@
 // then and have their own foreign keys. From there on the tables can be swapped at any moment.
 import { columnOf, findColumn, label, sameTable, tableAt } from '../../../catalog/lookup.js'
 import type { Table, Trigger } from '../../../catalog/model.js'
+import type { Link } from '../../../catalog/references.js'
 import { refersTo } from '../../../changes/draft/guards.js'
 import { rowAs } from '../../../changes/references/held-keys.js'
 import { literal, standard } from '../syntax.js'
@@ -144,11 +145,9 @@ function mirrorDelete(
   { before }: FamilyMember,
   statement: string,
 ): string {
-  const referring = family.draft.links.flatMap((link) => {
-    if (!link.constraint || !sameTable(link.target, before)) return []
-    const source = `${standard.table(link.table)} as t${indexHint(tableAt(family.catalog, link.table) as Table, link.columns)}`
-    return `exists (select 1 from ${source} where ${refersTo(family.catalog.syntax, link, 'old')} lock in share mode)`
-  })
+  const referring = family.draft.links
+    .filter((link) => link.constraint && sameTable(link.target, before))
+    .map((link) => isReferredTo(family, link))
   if (facts.settings.innodb_native_foreign_keys !== 'OFF' || referring.length === 0) return statement
   return `if ${referring.join(' or ')} then ${withSettingOff('foreign_key_checks', statement)}; else ${statement}; end if`
 }
@@ -175,16 +174,21 @@ function refuseLosses({ before, values }: FamilyMember, row: CopiedRow): string[
   })
 }
 
-/** Without a foreign key, nothing would pass a new value of a composite key on to the copies of the children. */
+/** Without a cascade, nothing would pass a new value of a composite key on to the copies of a row's children. */
 function refuseMoves(family: TableFamily, { before }: FamilyMember): string[] {
-  const names = [...family.draft.relinked].flatMap(([link, { columns }]) => {
+  return [...family.draft.relinked].flatMap(([link, { columns }]) => {
+    if (!sameTable(link.target, before) || link.constraint?.onUpdate === 'cascade') return []
     const child = tableAt(family.catalog, link.table) as Table
-    const isPassedOn = link.constraint?.onUpdate === 'cascade'
-    return sameTable(link.target, before) && !isPassedOn ? gainedThrough(family, child, columns, before) : []
+    return gainedThrough(family, child, columns, before).map((name) => {
+      const moves = differsExactly(findColumn(before, name), OLD(name), NEW(name))
+      const message = `${label(before, name)} is becoming part of the key, and cannot change while ${label(child)} refers to the row.`
+      return when(moves, [when(isReferredTo(family, link), [signal(message)])])
+    })
   })
-  return [...new Set(names)].map((name) =>
-    when(differsExactly(findColumn(before, name), OLD(name), NEW(name)), [
-      signal(`${label(before, name)} is becoming part of the key, and cannot change now.`),
-    ]),
-  )
+}
+
+/** Whether a row refers to the trigger's old row. */
+function isReferredTo({ catalog }: TableFamily, link: Link): string {
+  const hint = indexHint(tableAt(catalog, link.table) as Table, link.columns)
+  return `exists (select 1 from ${standard.table(link.table)} as t${hint} where ${refersTo(catalog.syntax, link, 'old')} lock in share mode)`
 }
