@@ -184,12 +184,14 @@ export interface StoredStep {
     /**
      * The statement ends in a condition on the rows `t` of `source`, and runs for one range of `key` after another.
      * `literal` spells a column's value as SQL. `evict` takes the rows that have changed since out of the copy.
+     * `indexes` may run before the rows are copied, and run again as a later step.
      */
     | {
         readonly kind: 'ranges'
         readonly source: string
         readonly key: readonly { column: string; literal: string }[]
         readonly evict?: string
+        readonly indexes?: readonly string[]
       }
     /** `take` fills a batch from a log, and the next so many statements replay it. Then the triggers move to `stage`. */
     | {

@@ -31,7 +31,7 @@ describe.each(servers)('copying in ranges on %s', (kind) => {
       throw new Error('stopped')
     }
     await expect(db.online(widen, { onBatch: stopAfterOneBatch })).rejects.toThrow('stopped')
-    expect(await db.value('select count(*) from keywright_online_copy_1')).toBe('500')
+    expect(await db.value('select count(*) from keywright_online_filling_1')).toBe('500')
 
     // Row 0 is in the first batch, and row 2 in the last.
     await db.run('update events set ticket = -1 where id = 0', 'update events set ticket = 0 where id = 2')

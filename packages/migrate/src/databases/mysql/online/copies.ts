@@ -2,15 +2,16 @@
 // work names until the old table is gone.
 import type { TableName } from '@keywright/sql/internal'
 import { columnOf, label } from '../../../catalog/lookup.js'
-import type { Check, ForeignKey } from '../../../catalog/model.js'
+import type { Check, ForeignKey, Index } from '../../../catalog/model.js'
 import { afterColumns, is } from '../../../catalog/sql-text/tokens.js'
 import { columnList, foreignKeyClause } from '../../../catalog/standard-sql.js'
 import { keyChanges, missingFrom } from '../../../changes/draft/reshape.js'
 import { indexClause, withBackingIndexes } from '../alter-table.js'
+import { when } from '../conditional.js'
 import { isTable, literal, standard, tokenize } from '../syntax.js'
 import { type FamilyMember, leadsOutside, memberAt, surroundingsOf, type TableFamily } from './family.js'
 import { isWorkName, workName } from './names.js'
-import { type ExclusiveWork, fromForeignKeys, spelled } from './step.js'
+import { type ExclusiveWork, fromForeignKeys, hasTable, spelled } from './step.js'
 
 const { quote } = standard
 
@@ -24,7 +25,7 @@ export function checkPrefix({ name }: TableName): string {
 
 /** `like` keeps what `show create table` would garble or leave out. */
 export function createCopy({ catalog }: TableFamily, member: FamilyMember): string[] {
-  const { before, after, copy } = member
+  const { before, after, copy, filling } = member
   const rekeyed = keyChanges(member) && after.primaryKey
   const keyOptions = afterColumns(before.primaryKey?.definition ?? '', tokenize)
   const checks = catalog.product === 'MySQL' ? renamedChecks(member) : changedChecks(member)
@@ -37,15 +38,44 @@ export function createCopy({ catalog }: TableFamily, member: FamilyMember): stri
       ({ name, definition }) => `${columnOf(before, name) ? 'modify' : 'add'} column ${definition}`,
     ),
     ...(rekeyed ? [`add primary key (${columnList(standard, rekeyed.columns)})${keyOptions}`] : []),
-    ...withBackingIndexes(after).map((index) => `add ${index.definition ?? indexClause(index)}`),
+    ...withBackingIndexes(after)
+      .filter((index) => !canWait(member, index))
+      .map(addIndex),
     ...checks.add.map((definition) => `add ${definition}`),
   ]
   return [
-    `create table ${copy} like ${standard.table(before)}`,
+    `create table ${copy} (nothing int not null primary key) engine = InnoDB`,
+    `create table ${filling} like ${standard.table(before)}`,
     ...(actions.length > 0
-      ? [`alter table ${copy}\n  ${[...actions, 'algorithm = copy'].join(',\n  ')}`]
+      ? [`alter table ${filling}\n  ${[...actions, 'algorithm = copy'].join(',\n  ')}`]
       : []),
   ]
+}
+
+function addIndex(index: Index): string {
+  return `add ${index.definition ?? indexClause(index)}`
+}
+
+/** A plain index is built far sooner by sorting than row by row. An auto-increment column needs its own at once. */
+function canWait({ after }: FamilyMember, { unique, columns, definition = '' }: Index): boolean {
+  const isPlain = !unique && !is(tokenize(definition)[0], 'fulltext', 'spatial', 'vector')
+  return isPlain && !columnOf(after, columns[0] ?? '')?.generator
+}
+
+/** The indexes that wait until the copy has its rows. These statements can be repeated. */
+export function addLateIndexes(member: FamilyMember): string[] {
+  const indexes = withBackingIndexes(member.after).filter((index) => canWait(member, index))
+  const [first] = indexes
+  if (!first) return []
+  const isFirst = `${isTable({ name: member.filling })} and index_name = ${literal(first.name as string)}`
+  const statement = `alter table ${member.filling} ${indexes.map(addIndex).join(', ')}`
+  return when(`not exists (select 1 from information_schema.statistics where ${isFirst})`, statement)
+}
+
+/** Gives a filled copy the name that the triggers know. */
+export function putInPlace(family: TableFamily, { copy, filling, spare }: FamilyMember): ExclusiveWork {
+  const sql = [`rename table ${copy} to ${spare}, ${filling} to ${copy}`]
+  return { tables: surroundingsOf(family), needed: hasTable(filling), sql }
 }
 
 function changedChecks({ before, after }: FamilyMember): Record<'drop' | 'add', string[]> {
@@ -56,8 +86,8 @@ function changedChecks({ before, after }: FamilyMember): Record<'drop' | 'add', 
 }
 
 /** `like` has numbered the checks anew. */
-function renamedChecks({ before, after, copy }: FamilyMember): Record<'drop' | 'add', string[]> {
-  const prefix = checkPrefix({ name: copy })
+function renamedChecks({ before, after, filling }: FamilyMember): Record<'drop' | 'add', string[]> {
+  const prefix = checkPrefix({ name: filling })
   const renamed = ({ name = '', definition }: Check): string => {
     const condition = definition.slice(tokenize(definition).find((token) => is(token, 'check'))?.start)
     return `constraint ${quote(prefix + name.slice(checkPrefix(before).length))} ${condition}`
@@ -69,19 +99,26 @@ function workNameOf({ number, after }: FamilyMember, key: ForeignKey): string {
   return workName('link', number, after.foreignKeys.indexOf(key) + 1)
 }
 
-function addToCopy(family: TableFamily, member: FamilyMember, keys: readonly ForeignKey[]): string {
+function addToCopy(
+  family: TableFamily,
+  member: FamilyMember,
+  keys: readonly ForeignKey[],
+  name: 'copy' | 'filling',
+): string {
   const actions = keys.map((key) => {
     const parent = memberAt(family, key.target)
-    const target = parent ? { name: parent.copy } : key.target
+    const target = parent ? { name: parent[name] } : key.target
     return `add ${foreignKeyClause(standard, { ...key, name: workNameOf(member, key), target })}`
   })
-  return `alter table ${member.copy} ${actions.join(', ')}, ${AT_ONCE}`
+  return `alter table ${member[name]} ${actions.join(', ')}, ${AT_ONCE}`
 }
 
-/** The foreign keys between copies. They are not checked and do not act while the copies are filled. */
+/** The foreign keys between copies. They are not checked, and do not act until writes go to the copies. */
 export function linkCopies(family: TableFamily, member: FamilyMember): string[] {
   const keys = member.after.foreignKeys.filter((key) => !leadsOutside(family, key))
-  return keys.length > 0 ? [addToCopy(family, member, keys)] : []
+  if (keys.length === 0) return []
+  const isUnlinked = `not exists (select 1 ${fromForeignKeys(member.filling, 'true')})`
+  return when(isUnlinked, addToCopy(family, member, keys, 'filling'))
 }
 
 /** Those that lead out of the family come late: a stale row of a copy would keep the application from deleting its parent. */
@@ -89,7 +126,7 @@ export function linkOutside(family: TableFamily, member: FamilyMember): Exclusiv
   const keys = member.after.foreignKeys.filter((key) => leadsOutside(family, key))
   if (keys.length === 0) return []
   const needed = `not exists (select 1 ${outwardKeys(member.copy)})`
-  return [{ tables: surroundingsOf(family), needed, sql: [addToCopy(family, member, keys)] }]
+  return [{ tables: surroundingsOf(family), needed, sql: [addToCopy(family, member, keys, 'copy')] }]
 }
 
 function outwardKeys(table: string): string {

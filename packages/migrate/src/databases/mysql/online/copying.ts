@@ -8,6 +8,7 @@ import { rowAs } from '../../../changes/references/held-keys.js'
 import type { OnlineStep } from '../../online.js'
 import { standard } from '../syntax.js'
 import { CopiedRow, differsExactly, type HeldKey, type RowSpelling } from './copied-row.js'
+import { addLateIndexes } from './copies.js'
 import type { FamilyMember, TableFamily } from './family.js'
 import { addKeys, type KeyPairing } from './work-maps.js'
 
@@ -28,21 +29,21 @@ export function createLogs({ identity, log, batch }: FamilyMember): string[] {
 }
 
 /** Ends in a `where` clause. A row with a key that has no new one yet was written since, so it is in the log. */
-function insertRows(family: TableFamily, member: FamilyMember, source: string): string {
+function insertRows(family: TableFamily, member: FamilyMember, source: string, copy: string): string {
   const row = new CopiedRow(family, member, ROW, 'joins')
   const values = row.values()
   const isPaired = row.held.map(({ isHeld, found }) => `(${found} is not null or (${isHeld}) is not true)`)
-  return `insert into ${member.copy} (${[...values.keys()].map(quote).join(', ')})
+  return `insert into ${copy} (${[...values.keys()].map(quote).join(', ')})
 select straight_join ${[...values.values()].join(', ')}
 from ${source}${row.joins}
 where ${isPaired.join(' and ') || 'true'}`
 }
 
 /** Takes the rows that a log names out of the copy. */
-function evict(family: TableFamily, member: FamilyMember, log: string): string {
+function evict(family: TableFamily, member: FamilyMember, log: string, copy: string): string {
   const row = new CopiedRow(family, member, loggedAs(member, 'l'), 'joins')
-  const isLogged = row.isAt(member.copy)
-  return `delete ${member.copy} from ${log} as l${row.joins} straight_join ${member.copy} on ${isLogged}`
+  const isLogged = row.isAt(copy)
+  return `delete ${copy} from ${log} as l${row.joins} straight_join ${copy} on ${isLogged}`
 }
 
 function heldKeys(family: TableFamily, member: FamilyMember): HeldKey[] {
@@ -82,7 +83,7 @@ function literalOf({ name, type, collation }: Column): string {
 }
 
 export function copyRows(family: TableFamily, member: FamilyMember): OnlineStep {
-  const { before, identity } = member
+  const { before, identity, filling } = member
   const source = `${standard.table(before)} as t${before.primaryKey ? ' force index (primary)' : ''}`
   return {
     phase: 'backfill',
@@ -91,8 +92,14 @@ export function copyRows(family: TableFamily, member: FamilyMember): OnlineStep 
     table: nameOf(before),
     rewrites: true,
     lock: 'none',
-    sql: [insertRows(family, member, source)],
-    action: { kind: 'ranges', source, key: walkingKey(identity), evict: evict(family, member, member.log) },
+    sql: [insertRows(family, member, source, filling)],
+    action: {
+      kind: 'ranges',
+      source,
+      key: walkingKey(identity),
+      evict: evict(family, member, member.log, filling),
+      indexes: addLateIndexes(member),
+    },
   }
 }
 
@@ -106,7 +113,7 @@ export function replayLogs(
   const statements = family.members.map((member) => replayBatch(family, member))
   const logs = family.members.map((member, at) => ({
     take: `insert into ${member.batch} select * from ${member.log} order by entry`,
-    evict: evict(family, member, member.log),
+    evict: evict(family, member, member.log, member.copy),
     statements: statements[at]?.length ?? 0,
   }))
   const lock = stage === undefined ? 'none' : 'writes wait, briefly'
@@ -121,7 +128,7 @@ export function replayLogs(
 }
 
 function replayBatch(family: TableFamily, member: FamilyMember): string[] {
-  const { before, identity, log, batch } = member
+  const { before, identity, log, batch, copy } = member
   const logged = loggedAs(member, 'l')
   const distinct = `select distinct ${identity.map(({ name }) => logged(name)).join(', ')} from ${batch} as l`
   const isLogged = identity.map(({ name }) => `${ROW(name)} = ${logged(name)}`).join(' and ')
@@ -130,8 +137,8 @@ function replayBatch(family: TableFamily, member: FamilyMember): string[] {
     ...heldKeys(family, member).flatMap(({ map, keys, isHeld }) =>
       addKeys(family, map, keys, `from ${source} where ${isHeld}`),
     ),
-    evict(family, member, batch),
-    insertRows(family, member, source),
+    evict(family, member, batch, copy),
+    insertRows(family, member, source, copy),
     `delete ${log} from ${batch} as l straight_join ${log} force index (primary) on ${log}.entry = l.entry`,
     `delete from ${batch}`,
   ]

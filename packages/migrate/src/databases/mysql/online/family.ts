@@ -19,6 +19,12 @@ export interface FamilyMember extends Edit {
   /** The columns that tell its rows apart, as they are now. Empty if it has none, which is refused. */
   readonly identity: readonly Column[]
   readonly copy: string
+  /**
+   * What the copy is called while it is filled and indexed. Each write locks the tables that its triggers name, so
+   * `copy` is an empty table until then, and becomes `spare`.
+   */
+  readonly filling: string
+  readonly spare: string
   /** What the table is called once the copy has taken its name. */
   readonly retired: string
   /** Holds the identity of each row that has changed since it was copied, and `batch` those that are being replayed. */
@@ -50,6 +56,8 @@ export function familyOfChange(change: DraftedChange, changed: readonly TableCha
       number,
       identity: key ?? uniqueColumns(before) ?? [],
       copy: workName('copy', number),
+      filling: workName('filling', number),
+      spare: workName('spare', number),
       retired: workName('old', number),
       log: workName('log', number),
       batch: workName('batch', number),

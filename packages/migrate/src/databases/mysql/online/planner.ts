@@ -12,11 +12,13 @@ import { changeId, type OnlinePlan, type OnlinePlanner, type OnlineStep } from '
 import { standard } from '../syntax.js'
 import { captureTriggers, creating, dropping } from './capture.js'
 import {
+  addLateIndexes,
   carryMark,
   createCopy,
   linkCopies,
   linkOutside,
   memberLabels,
+  putInPlace,
   restoreLinkNames,
   unlinkOutside,
 } from './copies.js'
@@ -113,7 +115,13 @@ function check(phase: OnlineStep['phase'], kind: 'snapshots' | 'unchanged', reas
 
 /** All but the old tables. */
 function workTables(family: TableFamily): string[] {
-  const ofMembers = family.members.flatMap(({ copy, log, batch }) => [copy, log, batch])
+  const ofMembers = family.members.flatMap(({ copy, filling, spare, log, batch }) => [
+    copy,
+    filling,
+    spare,
+    log,
+    batch,
+  ])
   return [...ofMembers, ...workMapsOf(family).map(({ name }) => name), STATE, SWITCHES, NEXT_SWITCHES]
 }
 
@@ -132,7 +140,6 @@ function stepsUntilReady(family: TableFamily, facts: ServerFacts): OnlineStep[] 
     ...createSwitches(family),
     ...maps.map((map) => createWorkMap(family, map)),
     ...members.flatMap((member) => [...createLogs(member), ...createCopy(family, member)]),
-    ...members.flatMap((member) => linkCopies(family, member)),
   ]
   const copies = members.map(({ copy }) => copy).join(', ')
   return [
@@ -154,10 +161,31 @@ function stepsUntilReady(family: TableFamily, facts: ServerFacts): OnlineStep[] 
     ),
     ...maps.map((map) => fillWorkMap(family, map, pairOrphans(family, map))),
     ...checkKeysApart(family, 'backfill'),
-    ...members.map((member) => copyRows(family, member)),
+    ...members.flatMap((member) => [
+      copyRows(family, member),
+      plainStep(
+        'backfill',
+        'schema',
+        `Builds the indexes of the copy of ${label(member.before)}.`,
+        addLateIndexes(member),
+      ),
+    ]),
+    plainStep(
+      'backfill',
+      'schema',
+      'Links the copies to each other.',
+      members.flatMap((member) => linkCopies(family, member)),
+    ),
+    exclusiveStep(
+      'backfill',
+      'Puts the copies where the triggers find them.',
+      members.map((member) => putInPlace(family, member)),
+    ),
     ...replacedKeysOf(family).flatMap((key) => key.record()),
     replayLogs(family, 'validate', 'Copies the rows that have changed meanwhile.'),
     plainStep('validate', 'schema', 'Gathers statistics on the copies.', [`analyze table ${copies}`]),
+    // A snapshot cannot use a younger index either.
+    check('validate', 'snapshots', 'Waits for the transactions that are older than the indexes.'),
   ]
 }
 

@@ -22,6 +22,8 @@ export async function runRanges(
   action: RangeAction,
 ): Promise<void> {
   const planned = run.plan.steps.reduce((sum, { rows = 0 }) => sum + rows, 0)
+  // A replica builds an index in one go, and would fall behind meanwhile. Made first, it is filled batch by batch.
+  if (session.pace.maxLagMs !== undefined) await session.retry(() => session.run(action.indexes ?? []))
   // Rows beyond this one were added since the triggers, so they are in the log.
   const last = await keyAt(session, action, 'true', 'desc', 0)
   if (!last) return
