@@ -73,7 +73,7 @@ describe.each(kinds)('doctor on %s', (kind) => {
     const { findings } = await doctor(cwd, database.url)
 
     expect(findings.map(nameOf)).toEqual(['RANDOM_KEY events.id'])
-    expect(findings[0]!.message).toMatch(/about \d+,000 rows .* index of about \d+ MB/)
+    expect(findings[0]!.message).toMatch(/about \d+,000 rows.* index of about \d+ MB/)
     await runFix(cwd, database, findings[0]!)
     expect(await found(session)).toEqual([])
 

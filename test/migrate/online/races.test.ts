@@ -176,7 +176,9 @@ describe.each(postgres)('races with an online change on %s', () => {
       "update posts set tag = 'c2' where tag = 'c1'",
     )
     expect(await db.value('select count(*) from log')).toBe('1')
-    await expect(db.finish()).rejects.toMatchObject(refused(/zz_redirect uses posts.user_id, which goes/))
+    await expect(db.finish()).rejects.toMatchObject(
+      refused(/zz_redirect uses posts.user_id, which is about to be dropped/),
+    )
     await db.run('drop trigger zz_redirect on posts')
     await db.online(rekey)
     await db.finish()
