@@ -38,7 +38,9 @@ describe.each(postgres)("a user's audit trigger in an online change on %s", () =
     const db = await audited(body)
     const { plan } = await db.online(rekey)
     expect(plan?.warnings).toContainEqual(expect.stringContaining('The trigger audited uses users.id'))
-    await expect(db.finish()).rejects.toMatchObject(refused(/audited uses users.id, which goes/))
+    await expect(db.finish()).rejects.toMatchObject(
+      refused(/audited uses users.id, which is about to be dropped/),
+    )
     await db.database.exec(audit('insert into log (id) select id_new as id from added'))
     await db.finish()
     await db.run('insert into users (id_new) values (gen_random_uuid())')
