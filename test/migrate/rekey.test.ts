@@ -29,6 +29,28 @@ describe.each(kinds)('rekey on %s', (kind) => {
     ])
   })
 
+  it('refuses counted keys that would start beyond their column or a number, and says what holds them', async () => {
+    const session = await open(kind, ...SHOP)
+    const counted = { ...users, to: hilo({ as: 'number' }) }
+    await session.migrate(await session.plan({ ...users, to: flake53() }))
+    const before = await contents(session, SHOP_KEYS)
+    // SQLite's integers all have 64 bits.
+    if (kind !== 'sqlite') {
+      await expect(session.plan(counted)).rejects.toMatchObject(
+        refused(/would pass 2147483647 in users.id. Add --type bigint.*highest_key = \d{15}/s),
+      )
+    }
+    await session.migrate(await session.plan({ ...counted, type: 'bigint' }))
+    expect(await contents(session, SHOP_KEYS)).toEqual(before)
+
+    // Only the counter and the map of old keys now tell of the large ones.
+    await session.migrate(await session.plan({ ...users, to: uuidv7() }))
+    await session.run('update keywright_counters set next_value = 9007199254740991')
+    const plan = await session.plan({ ...counted, type: 'bigint' })
+    await expect(session.migrate(plan)).rejects.toThrow(/would pass 9007199254740991.*not as number/)
+    expect(await contents(session, SHOP_KEYS)).toEqual(before)
+  })
+
   it('writes SQL that holds no data, and that stops at bad rows in another copy of the schema', async () => {
     const schema = [...SHOP.slice(0, 2), 'create table audit (user_id integer)']
     const change = { ...users, to: tsid(), also: ['audit.user_id'] }

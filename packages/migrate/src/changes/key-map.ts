@@ -151,7 +151,8 @@ function draftKeyMap(draft: Draft, request: KeyMapRequest): Wanted {
     from: `(select external_id, min(n) as first_seen from (select ${text} as external_id, row_number() over (order by ${order}) as n from ${syntax.table(table)} as t) as ranked group by external_id)`,
     by: [{ name: 'external_id', type: stored, nullable: false }],
     order: ['first_seen'],
-    above: oldId && familyOf(oldId) === 'integer' ? [highestStored(syntax, { table, column: oldId })] : [],
+    highestOld:
+      oldId && familyOf(oldId) === 'integer' ? highestStored(syntax, { table, column: oldId }) : undefined,
   })
   const joined = `from ${syntax.table(table)} as t join ${keys.name} as m on m.key_1 = ${text}`
   const rows = up.addLookup({

@@ -124,15 +124,14 @@ function rekeyTable(draft: Draft, request: RekeyRequest, root: Follower, maps: U
   const type = { ...keyType(draft, request, table, old.name), default: undefined, generator: undefined }
   const column = draft.setColumn(root, { ...type, nullable: false })
   const oldKeys = new OldKeys(draft, root)
-  const integers =
-    familyOf(old) === 'integer'
-      ? [highestStored(syntax, root), syntax.highestIssued(table, old), maps.highestRowless()]
-      : []
+  const isInteger = familyOf(old) === 'integer'
+  const integers = isInteger ? [syntax.highestIssued(table, old), maps.highestRowless()] : []
   const above = [...integers, oldKeys.highestInteger()]
   const forth = newKeys(draft, {
     target: request,
     place: { table, column },
     by: [old],
+    highestOld: isInteger ? highestStored(syntax, root) : undefined,
     above,
     further: maps.rowless(),
   })

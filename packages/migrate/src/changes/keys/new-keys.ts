@@ -1,10 +1,13 @@
 // Makes a strategy's keys for existing rows in SQL, so that a migration file needs no JavaScript. The keys go into
 // a work table beside the old ones, and references then take them from there.
+import { definitionOf } from '@keywright/core/internal'
+import { raw } from '@keywright/sql/internal'
 import { append } from '../../catalog/lists.js'
 import { findColumn, label } from '../../catalog/lookup.js'
 import type { Column, Place } from '../../catalog/model.js'
+import { placeLabel } from '../../catalog/references.js'
 import type { Syntax } from '../../catalog/syntax.js'
-import { familyOf } from '../../catalog/types.js'
+import { familyOf, integerRange } from '../../catalog/types.js'
 import { refusal } from '../../refusal.js'
 import type { Draft } from '../draft/draft.js'
 import { keyColumns, type Lookup, workColumn } from '../draft/reshape.js'
@@ -25,7 +28,9 @@ interface KeyRequest {
   readonly by: readonly Column[]
   /** The columns whose order the keys keep; by default `by`. */
   readonly order?: readonly string[]
-  /** Integers that a counter's keys must lie above. */
+  /** The highest of the table's old integer keys, which a counter's keys must lie above. */
+  readonly highestOld?: string | undefined
+  /** Further such integers, from tables that may not exist while planning. */
   readonly above?: readonly (string | undefined)[]
 }
 
@@ -47,7 +52,9 @@ export function newKeys(draft: Draft, request: KeyRequest): Lookup {
   if (format.kind === 'time') select = timedKeys(draft, request, rows, format)
   else if (format.kind === 'random') select = randomKeys(syntax, place.column, rows, format)
   else {
-    const start = counterStart(draft, counter as string, request.above)
+    const above = [request.highestOld, ...(request.above ?? [])]
+    guardRange(draft, request, [highestCounted(syntax, counter as string), ...above])
+    const start = counterStart(draft, counter as string, above)
     select = `select ${rows.carried}, ${ONCE} + ${rows.rank([])} from ${rows.from} ${joinOnce(start)}`
   }
   const lookup = draft.up.addLookup({
@@ -107,6 +114,26 @@ function asKey(syntax: Syntax, key: string, column: Column): string {
 function counterStart({ syntax, counted }: Draft, counter: string, above: KeyRequest['above'] = []): string {
   const taken = (counted.get(counter) ?? []).map((name) => `(select max(${NEW_KEY}) from ${name})`)
   return highestOf(syntax, [...taken, highestCounted(syntax, counter), ...above])
+}
+
+/** Stops before a counter's keys would pass what their column, or a JavaScript number, can hold. */
+function guardRange(draft: Draft, request: KeyRequest, earlier: readonly (string | undefined)[]): void {
+  const { syntax, catalog, up } = draft
+  const { target, place, highestOld } = request
+  const [, columnMax] = integerRange(place.column, catalog)
+  const numberMax = BigInt(Number.MAX_SAFE_INTEGER)
+  const endsAsNumber = definitionOf(target.to).valueType === 'number' && columnMax > numberMax
+  if (!endsAsNumber && columnMax > numberMax) return
+  const max = endsAsNumber ? numberMax : columnMax
+  const remedy = endsAsNumber ? 'Hold them as bigint and not as number.' : 'Add --type bigint.'
+  const where = placeLabel(place)
+  const problem = `new ${target.to.name} keys start above all earlier ones and would pass ${max} in ${where}. ${remedy}`
+  const count = `(select count(*) from ${request.from ?? syntax.table(place.table)} as t)`
+  const tooHigh = (values: readonly (string | undefined)[]): string =>
+    `select ${syntax.dialect.asText(raw('highest')).text(syntax.dialect)} as highest_key from (select ${highestOf(syntax, values)} as highest) as earlier where highest > ${max} - ${count}`
+  if (highestOld !== undefined)
+    up.guardData(`Checks that ${where} has room above its old keys.`, problem, tooHigh([highestOld]))
+  up.guard(`Checks that ${where} has room above every key that was given out.`, problem, tooHigh(earlier))
 }
 
 function randomKeys(syntax: Syntax, column: Column, rows: KeylessRows, format: RandomFormat): string {
