@@ -113,6 +113,45 @@ describe.each([
   })
 })
 
+describe.each(on('node-postgres', 'mysql2'))("Keywright's own transaction on a pool of $name", (setup) => {
+  /** A pool of one, and an insert that is too large for one statement. */
+  async function openPool() {
+    const database = await scratch(setup, ITEMS)
+    const pool: any =
+      setup.driver === 'mysql2'
+        ? mysql.createPool({ uri: database.url, connectionLimit: 1, waitForConnections: false })
+        : new pg.Pool({ connectionString: database.url, max: 1, connectionTimeoutMillis: 5000 })
+    const db: any = setup.driver === 'mysql2' ? onMysql({ client: pool }) : onPg({ client: pool })
+    const items = itemsOf(setup, tsid({ node: 1 }))
+    onTestFinished(() => pool.end())
+    await handle(db, { schema: { items } })
+    const insert = async (...last: object[]) =>
+      db.insert(items).values([...Array.from({ length: 33_000 }, () => ({ version: 1 })), ...last])
+    return { pool, db, items, insert }
+  }
+
+  it('gives its connection back when begin fails', async () => {
+    const { pool, db, items, insert } = await openPool()
+    pool.once('acquire', (connection: any) => {
+      const query = connection.query.bind(connection)
+      connection.query = (statement: any, ...rest: unknown[]) => {
+        const isBegin = (statement.sql ?? statement.text) === 'begin'
+        return query(isBegin ? 'refused begin' : statement, ...rest)
+      }
+    })
+    expect((await failure(insert)).message).toContain('begin')
+    expect(await db.$count(items)).toBe(0)
+  })
+
+  it('stores all or nothing when a library has bound a method of the session', async () => {
+    const { db, items, insert } = await openPool()
+    await db.insert(items).values({ id: 1n })
+    db.session.prepareQuery = db.session.prepareQuery.bind(db.session)
+    expect(String((await failure(() => insert({ id: 1n }))).cause)).toMatch(/duplicate/i)
+    expect(await db.$count(items)).toBe(1)
+  })
+})
+
 describe.each(on('mysql2'))('a pool of $name as leaseConnection', (setup) => {
   it('lends one connection to a lease, so that it commits also without autocommit', async () => {
     const database = await scratch(setup, ITEMS)

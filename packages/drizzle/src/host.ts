@@ -3,7 +3,7 @@ import type { DedicatedConnection, EntityModel, Host } from '@keywright/sql/inte
 import { isTable, type Table } from 'drizzle-orm'
 import type { DrizzleDb } from './database.js'
 import { primaryOf } from './drivers/detect.js'
-import { sessionOf, sqlBuilderOf } from './hooks/database.js'
+import { sessionOn, sqlBuilderOf } from './hooks/database.js'
 import { modelOf } from './model.js'
 import { Sessions } from './sessions/sessions.js'
 
@@ -80,8 +80,8 @@ function givenLeaseConnection(main: Sessions, given: unknown): () => Promise<Ded
   const sessions = new Sessions(db, { exclusive: true })
   if (sessions.driver.dialect !== main.driver.dialect) refuse('must lead to the same database as db.')
   return async () => {
-    const borrowed = await sessions.driver.borrow?.()
-    const session = borrowed && Object.assign(Object.create(sessionOf(db)), { client: borrowed.client })
+    const borrowed = sessions.driver.leasesOnOneConnection ? await sessions.driver.borrow?.() : undefined
+    const session = borrowed && sessionOn(db, borrowed.client)
     const { query, execute } = session
       ? sessions.beside({ session, dialect: sqlBuilderOf(db) })
       : sessions.session(undefined)

@@ -1,6 +1,11 @@
 import type { Awaitable, DedicatedConnection, DialectName, Statement, TextRow } from '@keywright/sql/internal'
 import type { DrizzleDb } from '../database.js'
 
+export interface Borrowed {
+  readonly client: object
+  release(): void
+}
+
 /** What the adapter knows of the driver under one Drizzle database. */
 export interface DrizzleDriver {
   readonly dialect: DialectName
@@ -27,8 +32,10 @@ export interface DrizzleDriver {
   readonly roundsIntegers?: boolean
   /** Set if it takes fewer than its database. */
   readonly parametersPerStatement?: number
-  /** Takes one connection out of a pool whose connections keep settings. */
-  borrow?(): Promise<{ readonly client: object; release(): void }>
+  /** Takes one connection out of its pool. */
+  readonly borrow?: () => Promise<Borrowed>
+  /** Set if a lease depends on its connection's settings, and so must keep to one. */
+  readonly leasesOnOneConnection?: boolean
   /** What makes it return 64-bit integers exactly, if anything does. */
   readonly exactIntegersBy?: string
   readonly openLeaseConnection?: () => Promise<DedicatedConnection>

@@ -44,6 +44,7 @@ function ofPool(pool: Mysql2Pool): DrizzleDriver {
       pool.config.connectionConfig.supportBigNumbers = true
       pool.on('acquire', exactIntegers)
     },
+    leasesOnOneConnection: true,
     borrow: async () => {
       const connection = await connectionOf(pool)
       return { client: connection.promise(), release: () => connection.release?.() }

@@ -1,6 +1,6 @@
 import { type DedicatedConnection, dialects } from '@keywright/sql/internal'
 import { dedicated } from './dedicated.js'
-import type { DrizzleDriver } from './driver.js'
+import type { Borrowed, DrizzleDriver } from './driver.js'
 import { askServer } from './postgres-transaction.js'
 
 interface NodePgClient {
@@ -9,6 +9,7 @@ interface NodePgClient {
   query(text: string, values?: readonly unknown[]): Promise<{ readonly rows: unknown[] }>
   end(): Promise<void>
   on(event: 'error', listener: () => void): void
+  off(event: 'error', listener: () => void): void
   ref?(): void
   unref?(): void
   getTransactionStatus?(): string | null
@@ -19,6 +20,7 @@ type ClientClass = new (settings: object) => NodePgClient
 interface NodePgPool {
   readonly Client: ClientClass
   readonly options: { onConnect?(client: NodePgClient): unknown }
+  connect(): Promise<NodePgClient & { release(): void }>
   emit(event: 'connect', client: NodePgClient): void
 }
 
@@ -34,7 +36,13 @@ export function nodePostgres(client: object): DrizzleDriver {
       pool.emit('connect', own)
     }
     const openLeaseConnection = (): Promise<DedicatedConnection> => open(new pool.Client(pool.options), setUp)
-    return { dialect: 'postgres', beside: 'apart', exactIntegersBy, openLeaseConnection }
+    return {
+      dialect: 'postgres',
+      beside: 'apart',
+      exactIntegersBy,
+      openLeaseConnection,
+      borrow: () => borrow(pool),
+    }
   }
   if (!('connectionParameters' in client)) return { dialect: 'postgres', beside: 'unknown' }
   const single = client as NodePgClient
@@ -50,6 +58,18 @@ export function nodePostgres(client: object): DrizzleDriver {
     openLeaseConnection: () =>
       open(new (single.constructor as ClientClass)({ ...settings, password: settings.password })),
   }
+}
+
+async function borrow(pool: NodePgPool): Promise<Borrowed> {
+  const client = await pool.connect()
+  // The pool does not listen to a client that it has lent, so a break would end the process.
+  const ignore = (): void => {}
+  client.on('error', ignore)
+  const release = (): void => {
+    client.off('error', ignore)
+    client.release()
+  }
+  return { client, release }
 }
 
 async function open(

@@ -38,6 +38,14 @@ export function sessionOf(db: DrizzleDb): NonNullable<Internals['session']> {
   return session
 }
 
+/** A session like that of `db`, which sends its statements to one connection of the pool. */
+export function sessionOn(db: DrizzleDb, client: object): object {
+  const session = sessionOf(db)
+  // A method that a tracing library has put on the session may be bound to it, and so to the pool.
+  const fields = Object.entries(session).filter(([, value]) => typeof value !== 'function')
+  return Object.assign(Object.create(Object.getPrototypeOf(session)), Object.fromEntries(fields), { client })
+}
+
 /** What `drizzle()` was given: in 0.45 a schema, and in 1.0 the tables of its relations. */
 export function schemaOf(db: DrizzleDb): Readonly<Record<string, unknown>> {
   const { fullSchema, relations = {} } = (db as Internals)._ ?? {}

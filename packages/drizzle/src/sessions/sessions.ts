@@ -16,6 +16,7 @@ import type { DrizzleDb } from '../database.js'
 import { driverOf, isTransaction } from '../drivers/detect.js'
 import type { DrizzleDriver } from '../drivers/driver.js'
 import { canRunAlone, runAlone } from '../hooks/alone.js'
+import { withBorrowing } from '../hooks/borrowing.js'
 import { isSynchronous, sessionOf, sqlBuilderOf, withSession } from '../hooks/database.js'
 import type { WriteSession } from '../hooks/write-builder.js'
 import { syntaxes, type WriteSyntax } from '../syntax.js'
@@ -108,7 +109,8 @@ export class Sessions {
       )
     }
     const config = this.synchronous && !this.driver.nest ? { behavior: 'immediate' } : undefined
-    return this.db.transaction((tx) => work(this.#open(tx)), config)
+    const db = this.driver.borrow ? withBorrowing(this.db, this.driver.borrow) : this.db
+    return db.transaction((tx) => work(this.#open(tx)), config)
   }
 
   #open(tx: DrizzleDb | undefined): Session<DrizzleDb> {
