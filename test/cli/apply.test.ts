@@ -51,12 +51,15 @@ describe.each(databaseKinds.filter((kind) => kind !== 'pglite'))('apply on %s', 
     const database = await openShop(kind)
     const folder = testProject({ '.env': `DATABASE_URL=${database.url}` })
     await json(folder, 'apply adopt users --to hilo --yes')
-    await database.exec(`
-      insert into keywright_nodes (layout, node, reserved_until_ms, fence) values ('tsid', 600, ${Date.now() + 3_600_000}, 1)`)
+    const until = Date.now() + 3_600_000
+    const nodes = [600, 602, 603, 604].map((node) => `('tsid', ${node}, ${until}, 1)`)
+    await database.exec(
+      `insert into keywright_nodes (layout, node, reserved_until_ms, fence) values ${nodes}`,
+    )
     const { stdout } = await inProcess(folder, 'status')
     expect(stdout).toMatch(/adopt users to hilo/)
     expect(stdout).toMatch(/Counters\n.*\n {2}users\.id +\S+ +3 /)
-    expect(stdout).toMatch(/Leased nodes\n.*\n {2}tsid +600 /)
+    expect(stdout).toMatch(/Leased nodes\n.*\n {2}tsid +600 .*\n {2}tsid +602 to 604 /)
     const { counters } = await json(folder, 'advance --keys 5,000')
     expect(counters).toContainEqual(expect.objectContaining({ name: 'users.id', next: '5003' }))
   })

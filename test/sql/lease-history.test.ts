@@ -265,6 +265,14 @@ describe.each(databaseKinds.filter((kind) => kind === 'postgres'))('history mark
     expect(await handleOn(database, blocks()).ids(1)).toEqual([MILLION + 5001n])
   })
 
+  it('are not advanced past the end of a column that draws from its sequence', async () => {
+    const database = await databaseWith(kind, 'create table items (id smallserial primary key)')
+    await handleOn(database, blocks()).start()
+    await expect(runAsync(advanceLeases(database.ledger))).rejects.toEqual(
+      coded('INVALID_OPTION', '32757 keys left'),
+    )
+  })
+
   it('count each timeline that the server has passed', async () => {
     watchWarnings()
     const database = await databaseWith(kind, table('items'))

@@ -10,9 +10,11 @@ export function leaseLines({ counters, nodes }: LeaseStatus, colors: Colors): st
     String(left ?? 'unknown'),
     typeof usedShare === 'number' ? `${(usedShare * 100).toFixed(1)}%${low ? ' LOW' : ''}` : '',
   ])
-  const held = nodes
-    .filter(({ aheadMs }) => aheadMs > 0)
-    .map(({ layout, node, aheadMs }) => [layout, String(node), `${(aheadMs / 1000).toFixed(1)} s`])
+  const held = runsOf(nodes.filter(({ aheadMs }) => aheadMs > 0)).map(({ layout, node, last, aheadMs }) => [
+    layout,
+    node === last ? String(node) : `${node} to ${last}`,
+    `${(aheadMs / 1000).toFixed(1)} s`,
+  ])
   return [
     colors.bold('Counters'),
     ...(counters.length > 0
@@ -21,4 +23,18 @@ export function leaseLines({ counters, nodes }: LeaseStatus, colors: Colors): st
     colors.bold('Leased nodes'),
     ...(held.length > 0 ? columns([['layout', 'node', 'held for'], ...held]) : ['  none']),
   ]
+}
+
+type NodeRun = LeaseStatus['nodes'][number] & { last: number }
+
+/** Joins neighbours that are held equally long, as hundreds are after `advance`. */
+function runsOf(nodes: LeaseStatus['nodes']): NodeRun[] {
+  const runs: NodeRun[] = []
+  for (const each of nodes) {
+    const run = runs.at(-1)
+    const isAlike = run?.layout === each.layout && run.reservedUntil === each.reservedUntil
+    if (isAlike && run.last + 1 === each.node) run.last = each.node
+    else runs.push({ ...each, last: each.node })
+  }
+  return runs
 }

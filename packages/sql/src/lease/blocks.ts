@@ -2,7 +2,14 @@ import { KeywrightError } from '@keywright/core'
 import { type Statement, sql } from '../statement.js'
 import type { Task } from '../task.js'
 import type { ColumnBounds, CountedColumn } from './column.js'
-import { assertUnpartitioned, type CounterRange, outOfRange, readCounter, takeRange } from './counters.js'
+import {
+  assertUnpartitioned,
+  type CounterRange,
+  outOfRange,
+  readCounter,
+  recordMax,
+  takeRange,
+} from './counters.js'
 import { type CounterExtent, integer, type Ledger, larger } from './ledger.js'
 import { seedCounter } from './seed.js'
 
@@ -42,6 +49,7 @@ function* drawFromSequence(
 ): Task<CounterRange[]> {
   const counter = yield* readCounter(ledger, bounds.name)
   assertUnpartitioned(bounds.name, counter)
+  yield* recordMax(ledger, bounds, counter)
   const free = larger(bounds.min, counter.next)
   const floor = yield* ledger.history.floorOf(ledger, bounds.name, function* (): Task<CounterExtent> {
     // The column's default draws from the sequence too, without raising the counter.

@@ -82,11 +82,11 @@ export function claimPartitions(ledger: Ledger, bounds: Bounds, size: bigint): T
   const counters = ledger.name(counterTable)
   const isNamed = sql`name = ${ledger.dialect.bytes(name)}`
   return ledger.race(function* (): Task<bigint | undefined> {
-    const { next, partitionSize, max: recordedMax } = yield* readCounter(ledger, name)
+    const counter = yield* readCounter(ledger, name)
+    const { next, partitionSize } = counter
     if (partitionSize === size) {
       // The column was widened. How many application ids may be skipped depends on its room.
-      if (recordedMax !== max)
-        yield* ledger.execute(sql`update ${counters} set max_value = ${max} where ${isNamed}`)
+      yield* recordMax(ledger, bounds, counter)
       return next
     }
     if (partitionSize !== undefined) {
@@ -100,6 +100,13 @@ export function claimPartitions(ledger: Ledger, bounds: Bounds, size: bigint): T
       where ${isNamed} and partition_size is null`)
     return undefined
   })
+}
+
+/** Keeps the column's limit beside its counter, where `status` and `advance` read it. */
+export function* recordMax(ledger: Ledger, { name, max }: Bounds, counter: Counter): Task<void> {
+  if (counter.max === max) return
+  yield* ledger.execute(sql`
+    update ${ledger.name(counterTable)} set max_value = ${max} where name = ${ledger.dialect.bytes(name)}`)
 }
 
 export function assertUnpartitioned(name: string, { partitionSize }: Counter): void {

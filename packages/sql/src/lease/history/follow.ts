@@ -72,7 +72,7 @@ function* listCounters(ledger: Ledger, generation: number): Task<void> {
 
 function warnOfChange(): void {
   process.emitWarning(
-    'The database has failed over or was restored, so leases now skip the keys that it may have forgotten. If it lost commits, raise the versions of its rows too: see "After commits were lost" in docs/guarantees.md.',
+    'The database has failed over or was restored, so leases now skip the keys that it may have forgotten. If it lost commits, raise the versions of its rows too. If this backup was restored and used before, keys can repeat until you run "keywright advance". See "After commits were lost" in docs/guarantees.md.',
     { code: 'KEYWRIGHT_HISTORY_CHANGED' },
   )
 }
