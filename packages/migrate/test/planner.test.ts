@@ -50,6 +50,14 @@ describe.each(['postgres', 'mysql', 'sqlite'] as const)('the planner for %s', (d
     expect(JSON.stringify(catalog.tables)).toBe(before)
   })
 
+  it.each([true, false])('warns of a null tenant only where the reference is optional: %s', (nullable) => {
+    const edited = withTable(catalog, 'posts', ({ columns }) => ({
+      columns: columns.map((column) => (column.name === 'user_id' ? { ...column, nullable } : column)),
+    }))
+    const { notes } = planChange(edited, REQUESTS['composite-key'])
+    expect(notes.some((note) => note.startsWith('posts.tenant_id is null'))).toBe(nullable)
+  })
+
   it('has a reference take the type of its key, and lists it under its parent', () => {
     const { tables, tree, links } = planChange(catalog, REQUESTS.rekey)
     const typeOf = (table: string, column: string) =>

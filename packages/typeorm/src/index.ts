@@ -1,5 +1,5 @@
 export type { Application, ExternalId, Handle, KeyMap, Resolved, Revisions } from '@keywright/sql'
 export { Key, KeyRef, Version } from './columns/decorators.js'
 export { keyColumn, keyRefColumn, versionColumn } from './columns/schema-columns.js'
-export { keywright } from './keywright.js'
+export { keywright, keywrightOf } from './keywright.js'
 export type { KeyProperties, Keywright, TypeOrmTypes } from './types.js'

@@ -115,12 +115,16 @@ await AppDataSource.getRepository(Note).save({ body: 'one' })
     files: {
       ...commonJs('typeorm'),
       'src/data-source.ts': DATA_SOURCE,
-      'src/main.ts': `import { AppDataSource } from './data-source'
+      'src/main.ts': `import { throws } from 'node:assert'
+import { keywrightOf } from 'keywright/typeorm'
+import { AppDataSource } from './data-source'
 import { Note } from './note'
 
+throws(() => keywrightOf(AppDataSource), { code: 'NOT_CONNECTED' })
 AppDataSource.initialize()
   .then(async () => {
     await AppDataSource.runMigrations()
+    await keywrightOf(AppDataSource).next(Note)
     await AppDataSource.getRepository(Note).save({ body: 'one' })
   })
   .catch((error) => console.error(error))

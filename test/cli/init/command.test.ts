@@ -20,6 +20,45 @@ it('shows what it found and its diff, and writes nothing without a terminal or -
   expect(contents(home)).toEqual(files)
 })
 
+it.each([
+  ['drizzle', DB, 'src/keywright-tables.ts'],
+  ['prisma', {}, 'prisma/schema.prisma'],
+] as const)(
+  "names the file that declares Keywright's tables on %s, in place of their diff",
+  async (orm, files, file) => {
+    const { home } = projectOf(orm, files)
+    const { stdout } = await inProcess(home, 'init --dry-run')
+    expect(stdout).toMatch(/^\+.*(withKeywright|generator keywright)/m)
+    expect(stdout).toMatch(new RegExp(`They are declared in .*${file}`))
+    expect(stdout).not.toContain('keywright_counters')
+    expect(JSON.stringify((await json(home, 'init --dry-run')).edits)).toContain('keywright_counters')
+  },
+)
+
+const TYPEORM_APP = {
+  'src/orm.ts': `import { DataSource } from 'typeorm'
+export default new DataSource({ type: 'better-sqlite3', database: 'app.db', migrations: [] })\n`,
+  'src/main.ts': "import orm from './orm.js'\norm.initialize().then(() => console.log('ready'))\n",
+}
+
+it.each([
+  ['typeorm-ts-node-esm', 'npm run typeorm -- migration:run -d src/orm.ts'],
+  ['typeorm-ts-node-esm -d ./src/orm.ts', 'npm run typeorm -- migration:run'],
+  ['typeorm-ts-node-esm -d src/other.ts', 'npx keywright apply setup --config src/orm.ts'],
+])('says how to migrate with the script "%s", and how to get the handle', async (typeorm, command) => {
+  const manifestText = JSON.stringify({ ...JSON.parse(manifest('typeorm')), scripts: { typeorm } })
+  const { home } = projectOf('typeorm', { ...TYPEORM_APP, 'package.json': manifestText })
+  const { next, notes } = await json(home, 'init --dry-run --config src/orm.ts')
+  expect(next).toBe(command)
+  expect(notes).toContainEqual(expect.stringContaining('keywrightOf(dataSource)'))
+})
+
+it('is what generate asks for before the migration, in a project that lacks it', async () => {
+  const { home } = projectOf('typeorm', TYPEORM_APP)
+  const { stdout, stderr } = await inProcess(home, 'generate add-version notes')
+  expect(stdout + stderr).toMatch(/\nFirst: npx keywright init.*\nNext: .*migration:run\n$/)
+})
+
 it('says once what is left, and exits with 1 until it is done', async () => {
   const client = "import { PrismaClient } from './generated/prisma/client.js'\nnew PrismaClient(options)\n"
   const { home } = projectOf('prisma', { 'src/a.ts': client, 'src/b.ts': client })

@@ -34,7 +34,8 @@ const BREAKS: Readonly<Record<ValueType, readonly string[]>> = {
 }
 
 const KEPT_BY: Readonly<Record<ValueType, readonly string[]>> = {
-  number: ['flake53', 'hilo({ as: "number" })'],
+  // A counter whose keys are numbers stays in an `int` column, which is no help to a key that needs room.
+  number: ['flake53'],
   bigint: ['tsid', 'snowflake', 'hilo'],
   string: ['tsid({ as: "string" })', 'flake53({ as: "string" })'],
 }

@@ -137,9 +137,18 @@ export function workspaceOf(
   }
 }
 
-/** The draft's edits, without the passwords of any URLs in the lines around them. */
-export function diffsOf(project: Project, draft: ProjectDraft): SchemaEdits['edits'] {
-  return draft.changes().map(({ path, before = '', after }) => {
+/**
+ * The draft's edits, without the passwords of any URLs in the lines around them. `earlier` is what its `changes` gave
+ * before, and leaves those out.
+ */
+export function diffsOf(
+  project: Project,
+  draft: ProjectDraft,
+  earlier: ReturnType<ProjectDraft['changes']> = [],
+): SchemaEdits['edits'] {
+  return draft.changes().flatMap(({ path, before: original = '', after }) => {
+    const before = earlier.find((change) => change.path === path)?.after ?? original
+    if (before === after) return []
     const file = shown(project, path)
     const patch = createTwoFilesPatch(file, file, before, after, undefined, undefined, { context: 1 })
     return { file, diff: redact(patch.replace(/^[\s\S]*?(?=^--- )/m, '')) }

@@ -18,8 +18,7 @@ import type { Run } from './command.js'
 const EDITS_FIRST =
   'Make those edits before you migrate: without them the schema does not fit the new tables.'
 
-const NOT_STARTED =
-  'The application does not start Keywright yet: "npx keywright init" adds the code for that.'
+const INIT_FIRST = 'First: npx keywright init, as the application does not start Keywright yet.'
 
 export function addGenerate(program: Command): void {
   addChangeCommand<PaceFlags & DetailFlags>(program, {
@@ -73,8 +72,8 @@ async function generate(
       ...manualLines(schema, colors),
       '',
       ...(schema.manual.length > 0 ? [EDITS_FIRST] : []),
+      ...(lacksWiring(project, workspace, plan) ? [INIT_FIRST] : []),
       nextLine(workspace, plan, onlyEdits && files.length === 0),
-      ...(lacksWiring(project, workspace, plan) ? [NOT_STARTED] : []),
     ]
   })
 }

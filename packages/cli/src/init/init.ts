@@ -12,7 +12,7 @@ import { SECRET_URL, SECRET_URL_NOTE } from '../terminal/command-line.js'
 import { canConfirm, confirm } from '../terminal/confirm.js'
 import { usageError } from '../terminal/usage-error.js'
 import { install } from './packages.js'
-import { type Findings, findingLines, type InitOutcome, outcomeLines } from './report.js'
+import { type Findings, findingLines, type InitOutcome, outcomeLines, ownTableLines } from './report.js'
 import { ownCommand, routeOf } from './route.js'
 import { withoutPasswords } from './secrets.js'
 import { findTarget, type InitTarget, installedVersion } from './target.js'
@@ -65,17 +65,22 @@ async function setUp(
   const { draft, catalog } = context
   const workspace = workspaceOf(orm.open(context), context, database, request)
   const setup = await draftMigration(workspace)
+  // So far the draft only declares Keywright's tables, in so many lines that they would bury the other edits.
+  const declarations = draft.changes()
   const wiring = new AppWiring(context)
   orm.wire(wiring)
   const route = await routeOf(orm, workspace.orm, context, database)
   const migrates = !setup.needless && !route.skipsMigration
-  const edits = diffsOf(project, draft).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
+  const editsAfter = (earlier: typeof declarations): InitOutcome['edits'] =>
+    diffsOf(project, draft, earlier).map(({ file, diff }) => ({ file, diff: withoutPasswords(diff) }))
+  const edits = editsAfter([])
+  const declaringFiles = declarations.map(({ path }) => shown(project, path))
   const findings = { ...known, schemaFiles: wiring.schemaFiles }
   const isNeeded = migrates || edits.length > 0 || wiring.afterSave !== undefined
   terminal.preface([
     ...findingLines(findings, terminal.colors),
-    ...diffLines({ edits, manual: [] }, 'Edits', terminal.colors),
-    ...(migrates ? ['', "A new migration creates Keywright's own tables."] : []),
+    ...diffLines({ edits: editsAfter(declarations), manual: [] }, 'Edits', terminal.colors),
+    ...ownTableLines(declaringFiles, migrates, terminal.colors),
     '',
   ])
   const files: string[] = []

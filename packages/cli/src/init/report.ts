@@ -1,3 +1,4 @@
+import { section } from '../changes/report.js'
 import type { SchemaEdits } from '../changes/workspace.js'
 import type { Colors } from '../terminal/terminal.js'
 import type { HandEdit } from './wiring.js'
@@ -35,6 +36,16 @@ export function findingLines(
     `  database  ${database}`,
     `  schema    ${schemaFiles.slice(0, SHOWN_FILES).join(', ') || 'no file is found'}${more}`,
   ]
+}
+
+/** What stands for the edits that declare Keywright's tables in `files`, and for their migration. */
+export function ownTableLines(files: readonly string[], migrates: boolean, colors: Colors): string[] {
+  const declared = `  They are declared in ${files.join(' and ')}, so that your ORM does not drop them. --json shows those edits.`
+  return section(
+    "Keywright's own tables (keywright_*)",
+    [...(migrates ? ['  A new migration creates them.'] : []), ...(files.length > 0 ? [declared] : [])],
+    colors,
+  )
 }
 
 /** `doctor` is the command to go on with. */

@@ -16,5 +16,5 @@ export function migrateCommandOf(
   )
   return script
     ? `${packageManager(project)} run ${shellWord(script[0])}`
-    : migrator.migrateWith?.(project, config)
+    : migrator.migrateWith(project, config)
 }

@@ -58,7 +58,7 @@ export interface OrmTooling extends OrmDetection {
     readonly migrates: RegExp
     /** Matches one that changes the database without them, where the ORM has such a command. */
     readonly pushes?: RegExp
-    /** The command that runs them for a configuration. Absent where only the project's script knows how. */
-    migrateWith?(project: Project, config: string | undefined): string
+    /** The command that runs them for a configuration. Nothing where it cannot be told. */
+    migrateWith(project: Project, config: string | undefined): string | undefined
   }
 }

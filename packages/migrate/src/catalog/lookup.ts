@@ -53,7 +53,9 @@ export function findTable(catalog: Catalog, typed: string): Table {
       `${label(found)} is a partition of ${labels(found.parents ?? [])}. Name that table instead.`,
     )
   if (found) return found
-  const known = catalog.tables.filter(({ isPartition }) => !isPartition)
+  const known = catalog.tables.filter(
+    ({ name, isPartition }) => !isPartition && !name.startsWith('keywright_'),
+  )
   throw refusal(`There is no table "${typed}". ${choices(known.map((table) => label(table)))}`)
 }
 

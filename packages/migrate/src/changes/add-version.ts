@@ -26,7 +26,8 @@ export interface AddVersionRequest {
 /** Gives tables a version column, and triggers that raise it. */
 export const addVersion: Change<AddVersionRequest> = {
   kind: 'add-version',
-  outcome: 'An update through Keywright that carries an old version fails with STALE_VERSION.',
+  outcome:
+    "Keywright refuses a write that carries an old version, in your ORM's own methods too. A write without a version goes through.",
   reverse: 'removes the columns and triggers that this adds',
   usage: {
     operands: '<table...>',

@@ -44,7 +44,7 @@ export const adopt: Change<AdoptRequest> = {
   kind: 'adopt',
   outcome: 'Old rows keep their keys, and new rows get theirs from Keywright.',
   reverse:
-    'restores the old column, renumbers integer keys that do not fit it, and stops at text that does not',
+    'restores the old type and default. An integer key that no longer fits is replaced, and a text key that no longer fits stops it',
   usage: {
     operands: '<table...>',
     summary: 'keep the existing keys, and let a strategy make the new ones',

@@ -9,6 +9,7 @@ import { typeorm } from './detect.js'
 import { DIALECTS } from './dialects.js'
 import { editorOf } from './editor.js'
 import { dataSourceFiles } from './find-data-source.js'
+import { migrateWith } from './migrate-with.js'
 import { migrationsOf } from './migrations.js'
 import { declarationsOf, unconvertedIntegers } from './schema/declarations.js'
 import { withLoadedNames } from './schema/loaded-names.js'
@@ -24,7 +25,7 @@ export const tooling: OrmTooling = {
   loadingRemedy:
     'Set any variables that it needs, or export a data source and name its file with --config: a compiled one will do.',
   wire,
-  migrator: { migrates: /migration:run/ },
+  migrator: { migrates: /migration:run/, migrateWith },
   open(context: OrmContext): Orm {
     const config = readConfig(context)
     // Edits change neither which entities there are, nor their files.

@@ -34,6 +34,8 @@ const SENTENCES = {
     `This account cannot create triggers, so the check ${check} refuses an insert without ${key}. Do not let a tool such as "${DROPS_UNKNOWN_CHECKS}" drop it.`,
   'set-with-reference': (column: string, table: string): string =>
     `${column} must be set with every reference to ${table}.`,
+  'null-without-reference': (column: string, table: string): string =>
+    `${column} is null in rows that refer to no row of ${table}. While it is null the database does not check the reference, so fill it in and make it required.`,
   'outside-copies-stay': (): string =>
     'Copies of old keys in JSON, URLs, caches and other systems stay as they are.',
   'skips-schema': (schema: string): string =>

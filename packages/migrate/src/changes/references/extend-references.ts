@@ -51,6 +51,7 @@ export function extendReferences(draft: Draft, key: GrownKey, links: readonly Li
         draft.up.valuesOf(child).set(column.name, lookupValue(lookup, `value_${at + 1}`, ...by))
         if (!key.constants.has(column.name)) checkAgreement(draft, referrer, column)
         draft.notes.push(['set-with-reference', label(child, column.name), label(table)])
+        if (nullable) draft.notes.push(['null-without-reference', label(child, column.name), label(table)])
       }
     }
     for (const link of own) {

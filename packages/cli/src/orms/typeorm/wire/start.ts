@@ -12,6 +12,8 @@ import { ownerOf } from '../../../source/values.js'
 
 export const MODULE = 'keywright/typeorm'
 
+const HANDLE_NOTE = `Once Keywright has started, keywrightOf(dataSource) from "${MODULE}" gives its handle, kw, in any file.`
+
 /** `find` gives the call as it now stands: an edit makes nodes stale. */
 export function wireStart(wiring: AppWiring, file: SourceFile, find: () => CallNode): void {
   const keywright = importName(file, MODULE, 'keywright')
@@ -33,6 +35,7 @@ export function wireStart(wiring: AppWiring, file: SourceFile, find: () => CallN
   const isLazy = holders.includes(undefined) || isMigratedElsewhere || isForCommandLine
   const handleOf = (name: string): string => `${keywright}(${name}${isLazy ? ', { lazy: true }' : ''})`
 
+  if (!exportsHandle) wiring.notes.push(HANDLE_NOTE)
   if (source === undefined) {
     const name = freeName(file, 'source')
     const following = /^\s*\n[ \t]*(?=\.)/.exec(file.text.slice(endOf(call)))?.[0] ?? ''
