@@ -188,7 +188,7 @@ describe.each(only('mariadb', 'mysql'))('what survives on %s', (kind) => {
       ...(kind === 'mysql'
         ? ['create index expression on posts ((concat(user_id)))']
         : ['alter table posts add extra int check (extra is null or user_id is not null)']),
-      "set session sql_mode = 'PIPES_AS_CONCAT,ANSI_QUOTES'",
+      "set session sql_mode = 'PIPES_AS_CONCAT,ANSI_QUOTES', collation_connection = utf8mb4_bin",
       "create trigger second after update on posts for each row begin insert into log values ('a' || ';'); insert into log values ('b'); end",
       "create trigger first after update on posts for each row precedes second insert into log values ('first')",
       'set session sql_mode = default',

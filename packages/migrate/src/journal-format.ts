@@ -106,9 +106,16 @@ export interface StoredOnlinePlan {
   readonly shadows: readonly { table: StoredName; column: string; name: string; keepsName: boolean }[]
   /**
    * Where whole tables are swapped: each one with its `copy`, and those whose cascades reach them. `definition` is a
-   * digest of it as it was planned, and `storage` a number that `truncate` changes.
+   * digest of it as it was planned, and `storage` a number that `truncate` changes. The swap renames the table to
+   * `retired.name`, and leaves the digest `retired.shape` as it is.
    */
-  readonly copies?: readonly { table: StoredName; copy?: string; definition: string; storage?: string }[]
+  readonly copies?: readonly {
+    table: StoredName
+    copy?: string
+    definition: string
+    storage?: string
+    retired?: { name: string; shape: string }
+  }[]
   /** Where the cut-over cannot commit with its note: a table that exists only from then on. */
   readonly cutOverMark?: string
   /** They take back any number of the steps before the cut-over. The first is followed by the `undo` of those that ran. */
@@ -201,7 +208,7 @@ export interface StoredStep {
       }
     /** It waits until the transactions that are open have ended. */
     | { readonly kind: 'snapshots' }
-    /** It checks that the plan's `copies` are as they were. */
+    /** It checks that the tables in the plan's `copies` are as they were. In the cleanup, those are the retired ones. */
     | { readonly kind: 'unchanged' }
 }
 

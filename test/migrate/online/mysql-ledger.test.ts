@@ -154,7 +154,7 @@ describe('an online change under writers', () => {
         outcomes.add(hasSwapped ? 'refused' : 'aborted')
         if (hasSwapped) {
           await load.deploy(each.next)
-          await expect(db.abort()).rejects.toThrow(/has cut over/)
+          await expect(db.abort()).rejects.toThrow(/has swapped/)
           continue
         }
         await db.abort()

@@ -156,6 +156,38 @@ describe.each(mysqlServers)('other sessions during an online change on %s', (kin
     expect(await contents(db, SHOP_KEYS)).toEqual(await contents(untouched, SHOP_KEYS))
   })
 
+  it.each(changes.slice(0, isSample ? 2 : undefined))(
+    'keeps the old tables if %s comes after the last check',
+    async (sql) => {
+      const db = await openShop()
+      await db.online(widen)
+      const connection = connectionOf(db.database, db.migrator)
+      let isDue = false
+      const onProgress: ApplyOptions['onProgress'] = ({ step }) => {
+        isDue = (step as OnlineStep).action.kind === 'cut-over'
+      }
+      const members = (await db.rows("show tables like 'keywright_online_copy%'")).length
+      // The statement follows the look at the last table. Should the swap need a second attempt, that sees the same.
+      const looks = new Map<string, Awaited<ReturnType<MigrationConnection['query']>>>()
+      const query: MigrationConnection['query'] = async (text) => {
+        if (!isDue) return connection.query(text)
+        const rows = looks.get(text) ?? (await connection.query(text))
+        if (looks.has(text) || !/table_id|show create|action_statement|referenced_table_name/.test(text))
+          return rows
+        looks.set(text, rows)
+        const storageLooks = [...looks.keys()].filter((each) => each.includes('table_id'))
+        if (text.includes('table_id') && storageLooks.length === members) await db.run(sql)
+        return rows
+      }
+      const missed = /just before the swap.*kept as keywright_online_old_/
+      await expect(finishChange({ ...connection, query }, { onProgress })).rejects.toThrow(missed)
+      const error = await db.finish().catch((thrown) => thrown)
+      expect(error.message).toMatch(missed)
+      await db.run(/Then run "(.*?)"/.exec(error.message)![1]!)
+      expect((await db.finish()).verification?.ok).toBe(true)
+    },
+  )
+
   it('stops the cut-over if a write has got past the triggers', async () => {
     const db = await openShop()
     await db.online(widen)

@@ -217,8 +217,8 @@ describe.each(postgres)('the schema after an online change on %s', () => {
     await db.online(change)
     await db.upToCleanup()
     expect((await db.status()).online?.phase).toBe('cleanup')
-    await expect(db.abort()).rejects.toMatchObject(refused(/has cut over/))
-    await expect(db.online(change)).rejects.toMatchObject(refused(/has cut over/))
+    await expect(db.abort()).rejects.toMatchObject(refused(/has swapped/))
+    await expect(db.online(change)).rejects.toMatchObject(refused(/has swapped/))
     await db.database.query(
       `update keywright_changes set record = replace(record, '{"format":2', '{"format":3')`,
     )

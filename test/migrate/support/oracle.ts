@@ -80,7 +80,7 @@ export async function schemaOf({ dialect, database, rows }: Session): Promise<st
     lines.push(...parts.map((part, at) => `${name} ${part.startsWith('`') ? `${at} ` : ''}${part}`))
   }
   const triggers =
-    await rows(`select trigger_name, event_object_table, action_timing, event_manipulation, action_order, trim(trailing ';' from action_statement), sql_mode, definer
+    await rows(`select trigger_name, event_object_table, action_timing, event_manipulation, action_order, trim(trailing ';' from action_statement), sql_mode, collation_connection, definer
     from information_schema.triggers where trigger_schema = database()`)
   return [...lines, ...triggers.map((trigger) => trigger.join(' '))].sort()
 }

@@ -218,9 +218,10 @@ export interface Trigger {
   /** PostgreSQL: whether it has been switched off for ordinary sessions. */
   readonly disabled?: boolean | undefined
   readonly reaction?: Reaction
-  /** MySQL: the event, and the `sql_mode` that it was made under. */
+  /** MySQL: the event, and the `sql_mode` and `collation_connection` that it was made under. */
   readonly event?: string
   readonly sqlMode?: string
+  readonly collation?: string | undefined
   /** MySQL: as `information_schema` shows it. The definer is absent if that is the connected account. */
   readonly listed?: { readonly timing: string; readonly body: string; readonly definer?: string | undefined }
 }

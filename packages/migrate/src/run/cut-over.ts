@@ -39,7 +39,7 @@ export async function countBothShapes({
     if (!ok) {
       throw new KeywrightError(
         'MIGRATION_FAILED',
-        `The new columns do not have the links of the old ones, so the change stops before the cut-over: ${message} The old columns are intact. Mend those rows, or run "keywright abort".`,
+        `The new columns do not have the links of the old ones, so the change stops before the swap: ${message} The old columns are intact. Mend those rows, or run "keywright abort".`,
       )
     }
     counts.push({ link: through(lasting, planned), before, after })

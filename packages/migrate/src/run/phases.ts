@@ -27,7 +27,7 @@ export function awaitsApply({ plan, progress }: ActiveRun): boolean {
 export function assertBeforeCutOver(run: ActiveRun): void {
   if (hasCutOver(run))
     throw refusal(
-      `"${run.plan.title}" has cut over to its new keys, and can only go on. Run "keywright finish".`,
+      `"${run.plan.title}" has swapped its new keys in, and can only go on. Run "keywright finish".`,
     )
 }
 

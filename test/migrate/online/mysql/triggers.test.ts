@@ -13,7 +13,13 @@ const widen = { kind: 'widen', tables: ['users'] } as const
 
 describe.each(servers)('triggers and transactions during an online change on %s', (kind) => {
   it('fires a trigger once for each write that succeeds, wherever finish is cut off', async () => {
-    const db = await openCopying(kind, AUDITED)
+    const db = await openCopying(kind, [
+      ...AUDITED,
+      'set collation_connection = utf8mb4_bin',
+      // It writes "!" only under that collation, and to the right row only after `noted`.
+      `create trigger marked after insert on users for each row
+        update audit set name = concat(name, if('a' = 'A', '?', '!')) order by id desc limit 1`,
+    ])
     await db.online(widen)
     const refusals: string[] = []
     const seen = new Set<string>()
@@ -46,13 +52,17 @@ describe.each(servers)('triggers and transactions during an online change on %s'
         await expect(db.abort()).rejects.toThrow(/can only go on/)
       }
     }
-    const names = (table: string) => db.rows(`select name from ${table} order by id`)
-    expect((await names('users')).length).toBeGreaterThan(4)
-    expect(await names('audit')).toEqual(await names('users'))
+    const expected = await db.rows("select concat(name, '!') from users order by id")
+    expect(expected.length).toBeGreaterThan(4)
+    expect(await db.rows('select name from audit order by id')).toEqual(expected)
+    expect(String(await db.rows('show create trigger noted'))).not.toMatch(/stand_in/)
+    if (kind === 'mariadb') expect(refusals).toEqual([])
     expect(refusals).toEqual(refusals.map(() => expect.stringMatching(/Run "keywright finish"/)))
     expect(
-      await db.rows('select trigger_name from information_schema.triggers where trigger_schema = database()'),
-    ).toEqual([['noted']])
+      await db.rows(
+        'select trigger_name from information_schema.triggers where trigger_schema = database() order by action_order',
+      ),
+    ).toEqual([['noted'], ['marked']])
   })
 
   it('waits for a transaction without failing it, and shows an old snapshot every row', async () => {

@@ -92,7 +92,8 @@ function listTriggers({ connection }: Server, schema: string): Promise<TextRow[]
   return readRows(
     connection,
     `select event_object_table as owner, trigger_name as name, action_timing as timing,
-      event_manipulation as event, action_statement as body, sql_mode as mode, definer as definer
+      event_manipulation as event, action_statement as body, sql_mode as mode, definer as definer,
+      collation_connection as collation
     from information_schema.triggers where event_object_schema = ${literal(schema)} and not (${isOpenFence})
     order by action_order, trigger_name`,
   )
@@ -111,7 +112,7 @@ async function readTrigger(server: Server, table: TableName, row: TextRow): Prom
   const head = `${trigger} ${row.timing?.toLowerCase()} ${event}`
   const definition = `create ${owner}trigger ${head} on ${standard.table(table)} for each row ${body}`
   const listed = { timing: row.timing ?? '', body: row.body ?? '', definer: owner ? definer : undefined }
-  return { name, event, sqlMode: row.mode ?? '', definition, listed }
+  return { name, event, sqlMode: row.mode ?? '', collation: row.collation ?? undefined, definition, listed }
 }
 
 /** The body as it was written. In `information_schema` its strings have lost their escapes, and any emoji. */

@@ -34,13 +34,27 @@ export function dropTriggers({ schema }: TableName, triggers: readonly Trigger[]
   return triggers.map(({ name }) => `drop trigger if exists ${standard.table({ schema, name })}`)
 }
 
-/** Creates the triggers in order, each under its own SQL mode. Safe to repeat. */
+/** Creates the triggers in order, each under its own SQL mode and collation. Safe to repeat. */
 export function createTriggers(table: TableName, triggers: readonly Trigger[]): string[] {
-  const create = ({ definition, sqlMode }: Trigger): string[] =>
-    sqlMode === undefined
-      ? [definition]
-      : [`set session sql_mode = ${literal(sqlMode)}`, definition, `set session sql_mode = ${SQL_MODE}`]
+  const create = ({ definition, sqlMode, collation }: Trigger): string[] => {
+    // Under another character set, `prepare` would garble the trigger's text.
+    const statements = collation?.startsWith('utf8') ? underCollation(collation, definition) : [definition]
+    if (sqlMode === undefined) return statements
+    return [`set session sql_mode = ${literal(sqlMode)}`, ...statements, `set session sql_mode = ${SQL_MODE}`]
+  }
   return [...dropTriggers(table, triggers), ...triggers.flatMap(create)]
+}
+
+/** A trigger's strings and casts have this collation. Under another, comparing them with a column can fail. */
+function underCollation(collation: string, statement: string): string[] {
+  return [
+    // An attempt that failed has saved the session's own already.
+    'set @keywright_collation = coalesce(@keywright_collation, @@session.collation_connection)',
+    `set session collation_connection = ${literal(collation)}`,
+    statement,
+    'set session collation_connection = @keywright_collation',
+    'set @keywright_collation = null',
+  ]
 }
 
 /**

@@ -65,12 +65,32 @@ export async function readDefinition(
   name: string,
   isCopied: boolean,
 ): Promise<string> {
+  const lines = await readLines(connection, name)
+  if (!isCopied) return digestOf(lines.filter((line) => line.includes(' FOREIGN KEY ')))
+  return digestOf([lines, ...(await readAttached(connection, name))])
+}
+
+/** The same digest without what a rename changes: the names of tables and constraints, and the order of those. */
+export async function readShape(connection: MigrationConnection, name: string): Promise<string> {
+  const lines = (await readLines(connection, name)).slice(1)
+  const isConstraint = (line: string): boolean => line.trimStart().startsWith('CONSTRAINT ')
+  const constraints = lines.filter(isConstraint).map((line) => line.replace(NAMED_IN_CONSTRAINT, '$1'))
+  const others = lines.filter((line) => !isConstraint(line))
+  return digestOf([others, constraints.sort(), ...(await readAttached(connection, name))])
+}
+
+const NAMED_IN_CONSTRAINT = /(CONSTRAINT|REFERENCES) (?:`(?:[^`]|``)*`\.?)+/g
+
+async function readLines(connection: MigrationConnection, name: string): Promise<string[]> {
   await connection.execute("set @keywright_mode = @@session.sql_mode, session sql_mode = ''")
   const created = await showCreate(connection, { name }).finally(() =>
     connection.execute('set session sql_mode = @keywright_mode'),
   )
-  const lines = created.replace(/ AUTO_INCREMENT=\d+/, '').split(/,?\n/)
-  if (!isCopied) return digestOf(lines.filter((line) => line.includes(' FOREIGN KEY ')))
+  return created.replace(/ AUTO_INCREMENT=\d+/, '').split(/,?\n/)
+}
+
+/** A table's triggers, and how many foreign keys lead to it. */
+async function readAttached(connection: MigrationConnection, name: string): Promise<unknown[]> {
   const triggers = await readRows(
     connection,
     `select trigger_name, action_timing, event_manipulation, action_statement, sql_mode, definer from information_schema.triggers
@@ -82,7 +102,7 @@ export async function readDefinition(
     `select count(*) from information_schema.referential_constraints
     where unique_constraint_schema = database() and referenced_table_name = ${literal(name)}`,
   )
-  return digestOf([lines, triggers.map(Object.values), incoming])
+  return [triggers.map(Object.values), incoming]
 }
 
 function digestOf(value: unknown): string {

@@ -2,7 +2,7 @@
 import { WORK } from '../../online.js'
 import { literal } from '../syntax.js'
 
-/** Numbers by name: the `stage`, the heartbeat that replicas show, and where each work map's keys start. */
+/** Numbers by name: the `stage`, the heartbeat that replicas show, where each work map's keys start, and the user's `accepted`. */
 export const STATE: string = `${WORK}_state`
 
 /** One row for each copy, which tells its stand-in triggers what to do. The cut-over swaps `NEXT_SWITCHES` in. */

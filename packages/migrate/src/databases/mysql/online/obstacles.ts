@@ -92,7 +92,7 @@ function* tableProblems(
   }
   for (const { name = '' } of catalog.product === 'MySQL' ? after.checks : []) {
     if (!name.startsWith(checkPrefix(before)))
-      yield `MySQL could give the copy of ${table} the check ${name} only by locking it for a second copy. Drop the check for the time of the change, or give it a name that begins with ${checkPrefix(before)}.`
+      yield `MySQL could give the copy of ${table} the check ${name} only by locking it for a second copy. Drop the check for the time of the change, or give it a name that begins with ${checkPrefix(before)}. Adding or renaming a check also copies the table while writes wait.`
   }
 }
 

@@ -23,7 +23,7 @@ import {
   unlinkOutside,
 } from './copies.js'
 import { compareRows, copyRows, createLogs, pairOrphans, replayLogs } from './copying.js'
-import { readDefinition, readServerFacts, readStorageId, type ServerFacts } from './facts.js'
+import { readDefinition, readServerFacts, readShape, readStorageId, type ServerFacts } from './facts.js'
 import { familyOfChange, surroundingsOf, type TableFamily } from './family.js'
 import { onlineRunOf } from './migration.js'
 import { NEXT_SWITCHES, STAGE, STATE, SWAPPED, SWITCHES, setState } from './names.js'
@@ -97,10 +97,12 @@ async function watchedTables(
 ): Promise<OnlinePlan['copies']> {
   const watched = []
   for (const table of capturedTables(family)) {
-    const copy = family.members.find(({ before }) => before === table)?.copy
+    const member = family.members.find(({ before }) => before === table)
+    const copy = member?.copy
     const definition = await readDefinition(connection, table.name, copy !== undefined)
     const storage = copy && (await readStorageId(connection, table.name))
-    watched.push({ table: nameOf(table), copy, definition, storage })
+    const retired = member && { name: member.retired, shape: await readShape(connection, table.name) }
+    watched.push({ table: nameOf(table), copy, definition, storage, retired })
   }
   return watched
 }
@@ -241,6 +243,7 @@ function cleanup(family: TableFamily, facts: ServerFacts): OnlineStep[] {
   const sequences = draft.up.closing.filter(({ kind }) => kind !== 'data')
   const guards = members.flatMap((member) => dropping(family, member.before, refuseOldKeys(family, member)))
   return [
+    check('cleanup', 'unchanged', 'Checks that no table was altered or truncated just before the swap.'),
     step(
       'Drops the foreign keys from the old tables to other tables.',
       members.flatMap((member) => unlinkOutside(family, member, member.retired)),

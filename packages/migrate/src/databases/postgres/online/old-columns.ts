@@ -103,7 +103,7 @@ function copyDefault({ table, old, shadow }: Pair, hasChildren: boolean): string
 
 /** Whatever was made on the old column after the plan would go with it, or watch a column that nobody writes. */
 function nothingElseUses({ table, old }: Pair): string {
-  const message = `Keywright: %s came after this change began, and would be lost with %s. Drop it, and make it again after the cut-over.`
+  const message = `Keywright: %s came after this change began, and would be lost with %s. Drop it, and make it again after the swap.`
   return `do ${dollarQuoted(`declare
   tree oid[] := array(${membersOf(table)});
   strays text := (select string_agg(distinct pg_describe_object(d.classid, d.objid, d.objsubid), ', ')

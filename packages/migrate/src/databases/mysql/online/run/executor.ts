@@ -7,8 +7,8 @@ import { type MigrationConnection, readValue } from '../../../../connection.js'
 import type { StoredStep } from '../../../../journal-format.js'
 import type { ActiveRun, StepExecutor } from '../../../executor.js'
 import type { Pace } from '../../../online.js'
-import { readDefinition, readStorageId } from '../facts.js'
-import { STAGE } from '../names.js'
+import { readDefinition, readShape, readStorageId } from '../facts.js'
+import { STAGE, setState, stateOf } from '../names.js'
 import { hasTable } from '../step.js'
 import { runExclusively } from './exclusive.js'
 import { runRanges } from './ranges.js'
@@ -62,7 +62,8 @@ async function perform(
   if (action?.kind === 'ranges') await runRanges(session, replicas, run, step, action)
   if (action?.kind === 'replay') await replay(session, replicas, step, action)
   if (action?.kind === 'snapshots') await outwaitSnapshots(session)
-  if (action?.kind === 'unchanged') await assertUnchanged(session, run)
+  if (action?.kind === 'unchanged')
+    await (step.phase === 'cleanup' ? assertNothingMissed : assertUnchanged)(session, run)
   if (action?.kind === 'verify') await assertEqual(session, step)
   if (action?.kind !== 'exclusive') return
   const statements = [...sql]
@@ -113,13 +114,36 @@ async function assertUnchanged(session: CopyingSession, { plan }: ActiveRun): Pr
       throw new UnfitCopy(
         `The columns, indexes, triggers or foreign keys of ${label(table)} have changed since its copy was planned`,
       )
-    if (storage === undefined) continue
-    const now = await readStorageId(connection, table.name)
-    // After a failover the numbers are another server's, and only the comparison of the rows can tell.
-    const isSameServer = now.split(':')[0] === storage.split(':')[0]
-    if (isSameServer && now !== storage)
+    if (await wasRebuilt(session, table.name, storage))
       throw new UnfitCopy(`${label(table)} was truncated or rebuilt since its copy was planned`)
   }
+}
+
+/** No lock lasts from the last check to the swap. The old tables show what came between, and must not be dropped then. */
+async function assertNothingMissed(session: CopyingSession, { plan }: ActiveRun): Promise<void> {
+  if (await session.holds(stateOf('accepted'))) return
+  const findings: string[] = []
+  for (const { table, retired, storage } of plan.online?.copies ?? []) {
+    if (!retired || !(await session.holds(hasTable(retired.name)))) continue
+    const kept = `The old table is kept as ${retired.name}.`
+    if ((await readShape(session.connection, retired.name)) !== retired.shape)
+      findings.push(`${label(table)} was altered just before the swap, and the new table lacks that. ${kept}`)
+    else if (await wasRebuilt(session, retired.name, storage))
+      findings.push(
+        `${label(table)} was truncated or rebuilt just before the swap, and the new table may still have the former rows. ${kept}`,
+      )
+  }
+  if (findings.length === 0) return
+  const remedy = `The new keys are in place. Bring over what is missing, or delete what should be gone. Then run "${setState('accepted', 1)}", and "keywright finish" again.`
+  throw new KeywrightError('MIGRATION_FAILED', [...findings, remedy].join('\n'))
+}
+
+async function wasRebuilt({ connection }: CopyingSession, name: string, storage?: string): Promise<boolean> {
+  if (storage === undefined) return false
+  const now = await readStorageId(connection, name)
+  // After a failover the numbers are another server's, and only the comparison of the rows can tell.
+  const isSameServer = now.split(':')[0] === storage.split(':')[0]
+  return isSameServer && now !== storage
 }
 
 async function assertEqual(session: CopyingSession, { table, sql }: StoredStep): Promise<void> {

@@ -78,7 +78,7 @@ async function assertInStep({ connection }: OnlineSession, { table, sql }: Store
   if (wrong === 0) return
   throw new KeywrightError(
     'MIGRATION_FAILED',
-    `The old and the new columns disagree in ${wrong} of the rows of ${table && label(table)}, so the change stops before the cut-over. Were its triggers disabled, or was a row written before its parent? The old columns are intact. Where a new column is only null, any update of the row fills it. Otherwise run "keywright abort", and start again.`,
+    `The old and the new columns disagree in ${wrong} of the rows of ${table && label(table)}, so the change stops before the swap. Were its triggers disabled, or was a row written before its parent? The old columns are intact. Where a new column is only null, any update of the row fills it. Otherwise run "keywright abort", and start again.`,
   )
 }
 
