@@ -1,11 +1,14 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { Collection } from '@prisma/orm-postgres/orm-client'
 import postgres from '@prisma/orm-postgres/runtime'
 import postgresServerless from '@prisma/orm-postgres/serverless'
 import { keywright, keywrightExtension, withKeywright } from 'keywright/prisma8'
 import pg from 'pg'
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { expectRefusal } from '../contract/versions-rules.ts'
-import { rejectionOf } from '../harness/index.ts'
+import { rejectionOf, root } from '../harness/index.ts'
 import { type Project, strategies } from './project.ts'
 
 const invalid = (text: string) => ({ code: 'INVALID_OPTION', message: expect.stringContaining(text) })
@@ -17,6 +20,20 @@ export function wiringCases(project: Project): void {
     const { contract, database } = project
     expect(() => postgres({ contract, url: database.url })).toThrow("requires extension pack(s) 'keywright'")
     await expectRefusal(() => keywright({ contract }), invalid('withKeywright(postgres)'))
+    const listed = { contract, url: database.url, extensions: [keywrightExtension as never] }
+    await expectRefusal(() => postgres(listed), invalid('withKeywright(postgres)'))
+  })
+
+  it('has the emitted types import it by the name that the project has', () => {
+    expect(readFileSync(join(project.folder, 'contract.d.ts'), 'utf8')).toContain("from 'keywright/prisma8'")
+    const folder = mkdtempSync(join(tmpdir(), 'keywright-parts-'))
+    onTestFinished(() => rmSync(folder, { recursive: true }))
+    mkdirSync(join(folder, 'node_modules/@keywright'), { recursive: true })
+    symlinkSync(join(root, 'packages/prisma8'), join(folder, 'node_modules/@keywright/prisma8'), 'junction')
+    const cwd = vi.spyOn(process, 'cwd').mockReturnValue(folder)
+    const imported = (keywrightExtension as any).types.codecTypes.import
+    cwd.mockRestore()
+    expect(imported.package).toBe('@keywright/prisma8')
   })
 
   it('stores no placeholder from a statement that goes round the middleware', async () => {

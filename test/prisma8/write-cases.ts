@@ -1,3 +1,4 @@
+import { defineAnnotation } from '@prisma/orm-framework/components/runtime'
 import { orm as bareOrm, Collection } from '@prisma/orm-postgres/orm-client'
 import { AndExpr, ColumnRef, NullCheckExpr } from '@prisma/orm-postgres/relational-core/ast'
 import { expect, it } from 'vitest'
@@ -24,7 +25,8 @@ export function writeCases({ open }: Project): void {
     const wide = orm.Cart.where({ note })
     for (const method of ['updateFirst', 'updateAll', 'updateAndCount'])
       await expectRefusal(() => wide[method]({ version }), UNSAFE)
-    await expectRefusal(() => wide.updateFirst(() => ({ version })), UNSAFE)
+    const remedy = { ...UNSAFE, message: expect.stringContaining('. Filter on a whole') }
+    await expectRefusal(() => wide.updateFirst(() => ({ version })), remedy)
     await expectRefusal(() => db.execute(db.sql.public.Cart.update({ row_version: version }).build()), UNSAFE)
     const nested = (lines: any) => lines.where({ count: 1 }).updateFirst({ version: 1 })
     await expectRefusal(() => orm.Cart.where({ id: current.id }).updateFirst({ lines: nested }), UNSAFE)
@@ -171,6 +173,77 @@ export function writeCases({ open }: Project): void {
     await expectRefusal(() => byKey.updateAndCount({ priority: 3, version: 1 }), STALE)
     await expectRefusal(() => features.upsert({ create: copy, update: { priority: 3 } }), STALE)
     expect(await byKey.first()).toMatchObject({ version: 2, priority: 2 })
+  })
+
+  it("sees the key and version in a variant's filter, which Prisma sends in a subquery", async () => {
+    const features = open().orm.Task.variant('feature')
+    const { id } = await features.create({ priority: 1 })
+    const seen = features.where({ id, version: 1, priority: 1 })
+    expect(await seen.updateAll({ title: 'won' })).toMatchObject([{ version: 2 }])
+    await expectRefusal(() => seen.updateAll({ priority: 3 }), { code: 'STALE_VERSION' })
+    await expectRefusal(() => seen.updateAll({ title: 'lost' }), { code: 'STALE_VERSION' })
+    await expectRefusal(() => seen.deleteAll(), { code: 'STALE_VERSION' })
+    expect([await seen.updateAndCount({ priority: 3 }), await seen.deleteAndCount()]).toEqual([0, 0])
+    await expectRefusal(() => features.where({ id }).updateAndCount({ title: 'lost', version: 1 }), STALE)
+    const other = features.where({ id, priority: 9 })
+    await expectRefusal(() => other.updateAndCount({ title: 'lost', version: 2 }), NOT_FOUND)
+    expect(await features.where({ id }).updateAndCount({ title: 'again', version: 2 })).toBe(1)
+    expect(await features.where({ id, version: 3 }).deleteAll()).toMatchObject([{ title: 'again' }])
+  })
+
+  it("refuses the SQL builder's update of a variant's own table, which has no version to raise", async () => {
+    const { db, orm } = open()
+    const copy = await orm.Feature.create({ priority: 1 })
+    const update = db.sql.public.features
+      .update({ priority: 2 })
+      .where((row: any, fns: any) => fns.eq(row.id, copy.id))
+    await expectRefusal(() => db.execute(update.build()), UNSAFE)
+    expect(await orm.Feature.first({ id: copy.id })).toEqual(copy)
+  })
+
+  it('refuses a checked write of a hand-built collection that would change only related rows', async () => {
+    const { db, orm } = open()
+    const byHand = (runtime: any) => (bareOrm({ runtime, context: db.context }) as any).public.Shop
+    const [{ id }, branch] = await orm.Shop.createAll([{}, {}])
+    const changes = [
+      { carts: (carts: any) => carts.create([{}]) },
+      { owned: (shops: any) => shops.create([{}]) },
+      { owned: (shops: any) => shops.connect([{ id: branch.id }]) },
+    ]
+    for (const change of changes) {
+      const write = (runtime: any) => byHand(runtime).where({ id, version: 1 }).updateFirst(change)
+      await expectRefusal(() => write(db.runtime()), UNSAFE)
+      await db.transaction((tx: any) => expectRefusal(() => write(tx), UNSAFE))
+    }
+    const stored = orm.Shop.include('carts').include('owned').where({ id })
+    expect(await stored.first()).toMatchObject({ version: 1, carts: [], owned: [] })
+    await byHand(db.runtime())
+      .where({ id, version: 1 })
+      .updateFirst({ name: id.toString(), ...changes[0] })
+    expect(await stored.where({ version: 2 }).updateFirst(changes[2])).toMatchObject({
+      version: 3,
+      carts: [{}],
+    })
+    const atVersion = { shop: (shop: any) => shop.connect({ id, version: 3 }) }
+    expect(await orm.Cart.create(atVersion)).toMatchObject({ shopId: id })
+    expect(await orm.Shop.where({ ownerId: id, version: 2 }).deleteFirst()).toMatchObject({ id: branch.id })
+  })
+
+  it("keeps the caller's annotations", async () => {
+    const actor = defineAnnotation<string>()({ namespace: 'actor', applicableTo: ['write'] })
+    const seen: unknown[] = []
+    const audit = {
+      name: 'audit',
+      async activityStarted(activity: any) {
+        if (activity.kind === 'orm-call') seen.push(actor.read(activity))
+      },
+    }
+    const { Cart } = open({ middleware: [audit] }).orm
+    const by = (name: string) => (meta: any) => meta.annotate(actor(name))
+    const { id } = await Cart.create({}, by('a'))
+    await Cart.where({ id }).updateFirst({ note: 'x' }, by('b'))
+    await Cart.where({ id }).deleteFirst(by('c'))
+    expect(seen).toEqual(['a', 'b', 'c'])
   })
 
   it('tells apart models of one name in two schemas', async () => {

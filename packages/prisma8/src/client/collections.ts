@@ -17,6 +17,7 @@ import type { ModelTable } from '../contract/table.js'
 import type { ModelTables } from '../contract/tables.js'
 import { isVersioned } from '../statements/checks.js'
 import { explain } from '../statements/misses.js'
+import { prepared } from '../statements/unraised.js'
 import { columnsNamedIn, filterFor, withChecks } from './first-row.js'
 import { planOf } from './session.js'
 import type { CollectionClass, ModelCollection } from './shape.js'
@@ -63,7 +64,11 @@ function checkedCollection(contract: Contract, tables: ModelTables, Base: Collec
   // Prisma takes an instance of any subclass, so TypeScript's rule for mixins does not apply.
   const Parent = Base as new () => ModelCollection
   return class extends Parent {
-    override async updateFirst(data: unknown, ...rest: unknown[]): Promise<unknown> {
+    override create(data: unknown, configure?: unknown): Promise<unknown> {
+      return super.create(data, prepared('row', configure))
+    }
+
+    override async updateFirst(data: unknown, configure?: unknown): Promise<unknown> {
       const table = tableOf(this)
       const { filters } = this.state
       let filter: Row | undefined
@@ -77,7 +82,7 @@ function checkedCollection(contract: Contract, tables: ModelTables, Base: Collec
         typeof data === 'function' ? (...args: unknown[]): unknown => check(data(...args)) : check(data)
       const row = await explained(
         this,
-        super.updateFirst.call(filter ? this.where(filter) : this, checked, ...rest),
+        super.updateFirst.call(filter ? this.where(filter) : this, checked, prepared('row', configure)),
       )
       if (row === null && filter) throw notFound(table, {})
       return row
@@ -94,12 +99,12 @@ function checkedCollection(contract: Contract, tables: ModelTables, Base: Collec
       return explained(this, super.upsert(keyed, ...rest))
     }
 
-    override updateAndCount(...args: unknown[]): Promise<number> {
-      return explained(this, super.updateAndCount(...args))
+    override updateAndCount(data: unknown, configure?: unknown): Promise<number> {
+      return explained(this, super.updateAndCount(data, prepared('count', configure)))
     }
 
-    override deleteFirst(...args: unknown[]): Promise<unknown> {
-      return explained(this, super.deleteFirst(...args))
+    override deleteFirst(configure?: unknown): Promise<unknown> {
+      return explained(this, super.deleteFirst(prepared('row', configure)))
     }
   }
 }

@@ -35,6 +35,7 @@ export interface ModelCollection {
   limit(count: number): ModelCollection
   groupBy(field: string): { aggregate(values: (of: { max(field: string): unknown }) => Row): Promise<Row[]> }
   all(): PromiseLike<Row[]>
+  create(...args: unknown[]): Promise<unknown>
   createAll(rows: readonly Row[]): PromiseLike<Row[]>
   upsert(...args: unknown[]): Promise<unknown>
   updateFirst(...args: unknown[]): Promise<unknown>

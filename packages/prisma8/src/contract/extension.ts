@@ -20,6 +20,7 @@ import { isRequired } from './calls.js'
 import { FIELD_TYPES, type FieldType, misfitOf, VERSION_CODECS } from './field-types.js'
 import { type ContractFunction, FUNCTIONS, type OptionsFunction, type TextFunction } from './functions.js'
 import { type CodecTypes, INT8_STRING, int8String } from './int8-string.js'
+import { packageNameIn } from './package-name.js'
 
 /** Prisma types the builder's `gen` helpers by these marks. */
 type OptionsParameter = { readonly type: { readonly optional: true; readonly _out?: object } }
@@ -64,12 +65,7 @@ export const IDENTITY = {
   familyId: 'sql',
   targetId: 'postgres',
   version: '1.0.0',
-  types: {
-    codecTypes: {
-      codecDescriptors: [int8String],
-      import: { package: 'keywright/prisma8', named: 'CodecTypes', alias: 'KeywrightCodecTypes' },
-    },
-  },
+  types: { codecTypes: { codecDescriptors: [int8String] } },
   create: () => ({ familyId: 'sql', targetId: 'postgres' }) as const,
 } as const
 
@@ -144,6 +140,22 @@ function bindingOf({ calls, generatorId, takesText }: ContractFunction): Generat
 
 const extension = {
   ...IDENTITY,
+  types: {
+    codecTypes: {
+      ...IDENTITY.types.codecTypes,
+      /** Prisma writes this into `contract.d.ts`. */
+      get import() {
+        return { package: packageNameIn(process.cwd()), named: 'CodecTypes', alias: 'KeywrightCodecTypes' }
+      },
+    },
+  },
+  /** Only a client asks for these, and Prisma's own message tells a plain one to list the extension. */
+  codecs(): never {
+    throw new KeywrightError(
+      'INVALID_OPTION',
+      'keywrightExtension is for the configuration. Make the client with withKeywright(postgres)({ contract, url }).',
+    )
+  },
   generatorFunctions: FUNCTIONS.map((each) => ({
     name: each.name,
     signature: signatureOf(each),

@@ -21,7 +21,7 @@ export interface Model {
   }
   readonly relations: Readonly<Record<string, ModelRelation>>
   /** Set on a variant of another model. */
-  readonly base?: object
+  readonly base?: { readonly namespace: string; readonly model: string }
 }
 
 export interface StorageColumn {

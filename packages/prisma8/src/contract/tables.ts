@@ -12,6 +12,7 @@ export class ModelTables {
   /** Those with a key strategy or a version. */
   readonly managed: readonly ModelTable[]
   readonly #byName = new Map<string, ModelTable[]>()
+  readonly #bases = new Map<ModelTable | undefined, ModelTable | undefined>()
 
   constructor(
     contract: Contract,
@@ -35,6 +36,11 @@ export class ModelTables {
       return table
     })
     this.managed = this.all.filter((table) => table.keys.length > 0 || table.version)
+    for (const [owner] of groups) {
+      const { model } = owner as NamedModel
+      const base = model.base && contract.domain.namespaces[model.base.namespace]?.models[model.base.model]
+      if (base) this.#bases.set(this.#ofModel(model), this.#ofModel(base))
+    }
     const links = groups.flatMap((places) => places.flatMap(({ model }) => this.#relate(contract, model)))
     // A reference may point at another reference, so this repeats until none is new.
     while (links.filter(addReference).length > 0);
@@ -44,6 +50,11 @@ export class ModelTables {
     return this.#byName
       .get(name)
       ?.find((table) => namespaceId === undefined || table.namespace === namespaceId)
+  }
+
+  /** For the own table of a variant, the table that holds the rest of its rows. */
+  baseOf(table: ModelTable): ModelTable | undefined {
+    return this.#bases.get(table)
   }
 
   /** The table of the model that `kw` was given, as `User` or as `public.User`. */

@@ -19,7 +19,7 @@ import {
 import type { ModelTable } from '../contract/table.js'
 import {
   allOf,
-  conjunctsOf,
+  conditionsOn,
   type Equality,
   equalitiesOf,
   type Given,
@@ -48,6 +48,13 @@ export interface Rewritten<Ast> {
 export interface OrmCall {
   /** The tables of which it has just found and locked a row by its version. */
   readonly locked: Set<ModelTable>
+  /** Set if it came through one of Keywright's collections, which write each row that they update. */
+  readonly prepared: CallPreparation | undefined
+}
+
+export interface CallPreparation {
+  /** What the caller gets. A count shows a miss by itself. */
+  readonly returns: 'row' | 'count'
 }
 
 export function isVersioned(table: ModelTable | undefined): table is VersionedTable {
@@ -76,7 +83,7 @@ export function severalRows(table: VersionedTable): KeywrightError {
   return uncheckable(
     table,
     'its filter can match several rows',
-    `WriteFilter on a whole primary or unique key, or leave "${table.version.property}" out of the data.`,
+    `Filter on a whole primary or unique key, or leave "${table.version.property}" out of the data.`,
   )
 }
 
@@ -128,7 +135,7 @@ export function returningOf(
   return ast.returning ?? [versionItem(table, ast.table)]
 }
 
-interface WriteFilter {
+export interface WriteFilter {
   /** Its first condition `version = n`. */
   readonly version: Equality | undefined
   readonly others: readonly AnyExpression[]
@@ -136,8 +143,12 @@ interface WriteFilter {
   readonly named: readonly string[]
 }
 
-function filterOf(table: VersionedTable, source: TableSource, where: AnyExpression | undefined): WriteFilter {
-  const conditions = conjunctsOf(where)
+export function filterOf(
+  table: VersionedTable,
+  source: TableSource,
+  where: AnyExpression | undefined,
+): WriteFilter {
+  const conditions = conditionsOn(where, source.alias ?? source.name)
   const equalities = equalitiesOf(conditions, source.alias ?? source.name)
   const version = equalities.find(({ column }) => column === table.version.column)
   return {
@@ -194,5 +205,6 @@ export function checkFind(table: VersionedTable, find: SelectAst, call: OrmCall)
   const ast = find.locking ? find : find.withLocking([LockingClause.of('forNoKeyUpdate', { of: [alias] })])
   if (!version) return { ast }
   call.locked.add(table)
+  if (call.prepared?.returns === 'count') return { ast }
   return { ast, check: checkOf(table, source, version.value, others, find) }
 }

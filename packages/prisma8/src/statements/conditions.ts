@@ -2,6 +2,7 @@
 import {
   AndExpr,
   type AnyExpression,
+  ExistsExpr,
   type LiteralExpr,
   type ParamRef,
   type PreparedParamRef,
@@ -51,6 +52,28 @@ export function equalitiesOf(conditions: readonly AnyExpression[], alias?: strin
     if (column !== undefined && isGiven(value)) found.push({ column, value, condition })
   }
   return found
+}
+
+/**
+ * The conditions of a write to `alias`. The ORM puts the filter of a variant with its own table inside an `exists`.
+ * Its equalities on `alias` mean the same outside, so they are given as conditions of their own.
+ */
+export function conditionsOn(where: AnyExpression | undefined, alias: string): AnyExpression[] {
+  return conjunctsOf(where).flatMap((condition) => {
+    if (condition.kind !== 'exists' || condition.notExists) return [condition]
+    const { subquery } = condition
+    const sources = [subquery.from, ...(subquery.joins ?? []).map(({ source }) => source)]
+    const seesAlias = sources.every(
+      (each) => each?.kind === 'table-source' && (each.alias ?? each.name) !== alias,
+    )
+    const listsRows = !subquery.having && subquery.projection.every(({ expr }) => expr.kind === 'column-ref')
+    if (!seesAlias || !listsRows) return [condition]
+    const inner = conjunctsOf(subquery.where)
+    const qualified = inner.filter((each) => each.collectColumnRefs().length > 0)
+    const lifted = equalitiesOf(qualified, alias).map((equality) => equality.condition)
+    const rest = inner.filter((each) => !lifted.includes(each))
+    return [...lifted, ExistsExpr.exists(subquery.withWhere(allOf(rest)))]
+  })
 }
 
 /** Whether equal values in these columns leave at most one row. */

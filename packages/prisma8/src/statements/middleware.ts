@@ -7,6 +7,7 @@ import type { SqlMiddleware, SqlMiddlewareContext } from '@prisma/orm-postgres/f
 import type { AnyQueryAst } from '@prisma/orm-postgres/relational-core/ast'
 import type { ModelTables } from '../contract/tables.js'
 import {
+  type CallPreparation,
   checkFind,
   checkWrite,
   isVersioned,
@@ -17,6 +18,7 @@ import {
 import { type CheckedRun, checkedRun, explain, missOf, type ReadRows } from './misses.js'
 import { fillRows, fillsRows, withParameters } from './new-rows.js'
 import { keyParametersOf, spellKeys } from './spelled-keys.js'
+import { assertBaseHasNoVersion, assertWritesLockedRow, preparationOf } from './unraised.js'
 import { checkUpsert } from './upserts.js'
 import { RunValues } from './values.js'
 
@@ -32,6 +34,9 @@ export interface MiddlewareNeeds {
   /** On a connection of Keywright's own, for a statement whose caller may hold the pool's last one. */
   readonly apart: Session
 }
+
+/** The lane of the plans that `db.sql` builds. */
+const SQL_BUILDER = 'dsl'
 
 function holdsConnection(context: Context): boolean {
   return context.scope !== 'runtime' || context.inTransaction()
@@ -51,8 +56,9 @@ export function middlewareOf({ tables, engine, read, pooled, apart }: Middleware
   const runs = new WeakMap<object, CheckedRun>()
   /** Every transaction and savepoint. Those that the ORM opened for one call have that call. */
   const transactions = new WeakMap<object, OrmCall | undefined>()
+  const preparedCalls = new WeakMap<object, CallPreparation | undefined>()
 
-  function rewrite(ast: AnyQueryAst, { parent }: Context): Rewritten<AnyQueryAst> | undefined {
+  function rewrite(ast: AnyQueryAst, lane: string, { parent }: Context): Rewritten<AnyQueryAst> | undefined {
     const call = parent && transactions.get(parent)
     if (ast.kind === 'select') {
       const table = call && ast.from?.kind === 'table-source' ? tables.of(ast.from) : undefined
@@ -60,6 +66,9 @@ export function middlewareOf({ tables, engine, read, pooled, apart }: Middleware
     }
     if (ast.kind !== 'insert' && ast.kind !== 'update' && ast.kind !== 'delete') return undefined
     const table = tables.of(ast.table)
+    if (call) assertWritesLockedRow(call, table, ast)
+    if (ast.kind === 'update' && table && lane === SQL_BUILDER)
+      assertBaseHasNoVersion(table, tables.baseOf(table))
     if (ast.kind !== 'insert') return isVersioned(table) ? checkWrite(table, ast, call) : undefined
     if (!table) return undefined
     const checked = isVersioned(table) ? checkUpsert(table, ast) : { ast }
@@ -80,7 +89,7 @@ export function middlewareOf({ tables, engine, read, pooled, apart }: Middleware
     name: 'keywright',
     familyId: 'sql',
     async beforeCompile(draft, context) {
-      const rewritten = rewrite(draft.ast, context)
+      const rewritten = rewrite(draft.ast, draft.meta.lane, context)
       if (!rewritten) return undefined
       if (rewritten.check) checks.set(rewritten.ast, rewritten.check)
       return { ast: rewritten.ast, meta: draft.meta }
@@ -94,11 +103,16 @@ export function middlewareOf({ tables, engine, read, pooled, apart }: Middleware
 
   return {
     ...keys,
-    async activityStarted({ kind }, context) {
-      if (kind !== 'transaction') return
+    async activityStarted(activity, context) {
+      if (activity.kind === 'orm-call') preparedCalls.set(context, preparationOf(activity))
+      if (activity.kind !== 'transaction') return
       // The application's own transactions have no parent, and its savepoints have a transaction.
-      const isOfCall = context.parent !== undefined && !transactions.has(context.parent)
-      transactions.set(context, isOfCall ? { locked: new Set() } : undefined)
+      const { parent } = context
+      const isOfCall = parent !== undefined && !transactions.has(parent)
+      transactions.set(
+        context,
+        isOfCall ? { locked: new Set(), prepared: preparedCalls.get(parent) } : undefined,
+      )
     },
     async activityEnded(_activity, result, context) {
       const checked = runs.get(context)
