@@ -164,7 +164,7 @@ function extendInstance(wiring: AppWiring, file: SourceFile, find: () => ClientC
   if (isShared && isFinal && !declares) exportAfter(file, statement, 'kw', `${keys}.bind(${name})`)
   else if (/\bexports?\b/.test(file.text))
     wiring.notes.push(
-      'For kw.put, key maps and the other methods of kw, call keys.bind(client) with the final client.',
+      'For kw.put, key maps and the other methods of kw, export keys.bind(client) with the final client. If you cache the client, as on globalThis, cache keys with it.',
     )
   file.insert(end, keepsType ? ')' : `${gap}.$extends(${keys}.extension)`)
   if (keepsType) file.insert(start, `${keys}.extend(`)
