@@ -1,5 +1,6 @@
 import { type RunnerTask, type RunnerTestFile, type RunnerTestSuite, TestRunner } from 'vitest'
-import { quickTitles } from './quick-run.ts'
+import { quickTitles, sampledTitles } from './quick-run.ts'
+import { isSample } from './selection.ts'
 
 /**
  * Runs the part of the matrix that KEYWRIGHT_TEST_PART names. The other part's tests are taken out and not
@@ -37,9 +38,12 @@ export default class PartRunner extends TestRunner {
   #keepPart(file: RunnerTestFile): void {
     // Skipped tests stay, so that the run reports them.
     const tests = testsOf(file).filter(({ mode }) => mode === 'run')
-    const quick = quickTitles(file.name, tests.map(titleOf))
+    const titles = tests.map(titleOf)
+    const quick = quickTitles(file.name, titles)
+    const wanted = isSample ? sampledTitles(file.name, titles) : new Set(titles)
     const isQuickRun = process.env.KEYWRIGHT_TEST_PART === 'quick'
-    this.#removed = tests.filter((test) => quick.has(titleOf(test)) !== isQuickRun)
+    const isKept = (title: string): boolean => wanted.has(title) && quick.has(title) === isQuickRun
+    this.#removed = tests.filter((test) => !isKept(titleOf(test)))
     remove(file, new Set(this.#removed))
     if (tests.length > 0 && file.tasks.length === 0) this.#allowEmpty(file)
   }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { root } from './folders.ts'
-import { FIRST_ONLY, FULL_ONLY, quickTitles } from './quick-run.ts'
+import { FIRST_ONLY, FULL_ONLY, quickTitles, sampledTitles } from './quick-run.ts'
 
 const DATABASES = ['postgres', 'mariadb', 'mysql', 'sqlite', 'pglite']
 const ORMS = ['drizzle', 'typeorm', 'prisma']
@@ -36,6 +36,14 @@ describe('the quick run', () => {
     const titles = ['retrying increments, a', 'a quick one', 'retrying increments, b']
     expect([...quickTitles('test/contract/versions.test.ts', titles)]).toEqual(titles.slice(0, 2))
     expect(quickTitles(FULL_ONLY[0]!, titles).size).toBe(0)
+  })
+
+  it('is part of a sample, which has each test on three databases', () => {
+    const titles = ORMS.flatMap((orm) => everywhere(orm, 'reads'))
+    const sample = [...sampledTitles(FILE, titles)]
+    expect(sample).toHaveLength(3 * ORMS.length)
+    expect(sample).toEqual(expect.arrayContaining([...quickTitles(FILE, titles)]))
+    expect(new Set(sample.map(databaseOf))).toEqual(new Set(DATABASES))
   })
 
   it('lists only files that exist', () => {

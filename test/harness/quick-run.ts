@@ -74,20 +74,23 @@ const ORMS = ['drizzle', 'typeorm', 'prisma']
 /** Those of a file's tests that the quick run keeps. Each is given by its full title, in the file's order. */
 export function quickTitles(file: string, titles: readonly string[]): Set<string> {
   if (FULL_ONLY.includes(file)) return new Set()
-  const kept = oneOfEachFamily(file, titles)
+  const kept = firstOfEachFamily(file, titles, 1)
   const slow = kept.filter((title) => FIRST_ONLY[file]?.test(title))
   const dropped = slow.slice(1)
   return new Set(kept.filter((title) => !dropped.includes(title)))
 }
 
-function oneOfEachFamily(file: string, titles: readonly string[]): string[] {
-  const chosen = new Map<string, string>()
-  for (const title of titles) {
-    const family = familyOf(title)
-    const rival = chosen.get(family)
-    if (rival === undefined || rankOf(file, title) < rankOf(file, rival)) chosen.set(family, title)
-  }
-  return [...chosen.values()]
+/** Those that a sample keeps: each test on three of its databases, the quick run's among them. */
+export function sampledTitles(file: string, titles: readonly string[]): Set<string> {
+  return new Set(firstOfEachFamily(file, titles, 3))
+}
+
+function firstOfEachFamily(file: string, titles: readonly string[], count: number): string[] {
+  const families = new Map<string, string[]>()
+  for (const title of new Set(titles))
+    families.set(familyOf(title), [...(families.get(familyOf(title)) ?? []), title])
+  const byRank = (a: string, b: string): number => rankOf(file, a) - rankOf(file, b)
+  return [...families.values()].flatMap((family) => family.sort(byRank).slice(0, count))
 }
 
 function familyOf(title: string): string {
