@@ -92,8 +92,9 @@ export function restoreTriggers(family: TableFamily, member: FamilyMember): Excl
     `update ${SWITCHES} set position = ${position} where copy = ${number}`
   const lock = `lock tables ${standard.table(before)} write, ${SWITCHES} write`
   const drops = standIns.map(({ name }) => `drop trigger if exists ${name}`)
-  // Each takes its stand-in's place in the order, as those after it may still have to act.
+  // On MariaDB each takes its stand-in's place in the order, as those after it may still have to act.
   const real = after.triggers.map((trigger, at) => {
+    if (family.catalog.product !== 'MariaDB') return trigger
     const { definition } = trigger
     const end = endOfHead(definition)
     return {
