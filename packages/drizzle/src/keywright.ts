@@ -1,6 +1,7 @@
 import { KeywrightError } from '@keywright/core'
-import { Engine, inWorkerd, runAsync, type Task } from '@keywright/sql/internal'
+import { assertFloor, Engine, inWorkerd, ORM_FLOORS, runAsync, type Task } from '@keywright/sql/internal'
 import { type Column, getTableColumns, isTable, type Table } from 'drizzle-orm'
+import { npmVersion } from 'drizzle-orm/version'
 import { isLeased, supply } from './columns/default-key.js'
 import { assertOptions } from './columns/options.js'
 import type { DrizzleDb } from './database.js'
@@ -61,6 +62,7 @@ function openHandle(
   options: KeywrightOptions,
   { name, takesStock }: Opening,
 ): OpenHandle {
+  assertFloor(ORM_FLOORS.drizzle, npmVersion)
   const primary = primaryOf(db, `The first argument of ${name}`)
   assertOptions(options, { schema: 'object', leaseConnection: 'object' }, name)
   const tables = tablesOf(options.schema ?? schemaOf(primary), options.schema === undefined)
