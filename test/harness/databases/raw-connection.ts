@@ -46,9 +46,15 @@ export async function connectMysql(uri: string): Promise<Driver> {
     },
   })
   client.on('error', () => {})
+  /** MySQL cannot list its sessions while another test's statement has an emoji. */
+  const send = (sql: string, params: unknown[]): Promise<[any, unknown]> =>
+    client.query<any>(sql, params.length > 0 ? params : undefined).catch((error) => {
+      if (error.errno !== 3854 || !sql.includes('from information_schema.processlist')) throw error
+      return send(sql, params)
+    })
   return {
     run: async (sql, params) => {
-      const [result] = await client.query<any>(sql, params.length > 0 ? params : undefined)
+      const [result] = await send(sql, [...params])
       return Array.isArray(result)
         ? { rows: result, count: result.length }
         : { rows: [], count: result.affectedRows }

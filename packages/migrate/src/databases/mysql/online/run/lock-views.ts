@@ -93,7 +93,8 @@ export function roughView({ watcher, runner, own }: LockScene): LockView {
   }
 }
 
+/** MySQL fails to read `information_schema.processlist` while any running statement has an emoji. */
 export async function isWaiting(watcher: MigrationConnection, id: string): Promise<boolean> {
-  const waits = `select 1 from information_schema.processlist where id = ${id} and state like 'Waiting for%lock'`
-  return (await watcher.query(waits)).length > 0
+  const sessions = await readRows(watcher, 'show processlist')
+  return sessions.some(({ Id, State }) => Id === id && /^Waiting for.*lock$/.test(State ?? ''))
 }
