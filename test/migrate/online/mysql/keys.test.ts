@@ -1,4 +1,4 @@
-import type { ChangeRequest } from '@keywright/migrate/internal'
+import type { ApplyOptions, ChangeRequest, OnlineStep } from '@keywright/migrate/internal'
 import { hilo, nanoid, tsid, uuidv7 } from 'keywright'
 import { describe, expect, it } from 'vitest'
 import { isSwap, openCopying, servers } from './support.ts'
@@ -108,6 +108,28 @@ describe.each(servers)('keys after an online change on %s', (kind) => {
     await db.run('update users set tenant = 9 where id = 2')
     await db.finish()
     expect(await db.value('select tenant from orders where id = 2')).toBe('9')
+  })
+
+  it('refuses the old part of a composite key alone once the tables are swapped', async () => {
+    const db = await openCopying(kind, LINKED)
+    await db.online({ kind: 'composite-key', table: 'users', columns: ['tenant', 'id'] })
+    await db.finishUpTo(({ phase }) => phase === 'cleanup')
+    await expect(db.run('insert into orders (id, user_id) values (70, 1)')).rejects.toThrow(
+      'orders.tenant is part of',
+    )
+    await db.run('insert into orders (id, user_id) values (71, null)')
+  })
+
+  it("outlasts another session's statement with an emoji", async () => {
+    const db = await openCopying(kind, LINKED)
+    const other = await db.database.connect()
+    await other.query('set session transaction isolation level read committed')
+    await other.exec('create table aside (id int primary key); insert into aside values (1)')
+    const onProgress: ApplyOptions['onProgress'] = ({ step }) => {
+      if ((step as OnlineStep).action.kind === 'snapshots')
+        other.query("select sleep(0.3), '😀' from aside").catch(() => {})
+    }
+    expect((await db.online({ kind: 'widen', tables }, { onProgress })).outcome).toBe('applied')
   })
 
   it.each(CASES)('ends with %s as the locking change does', async (_name, start, change) => {

@@ -3,7 +3,7 @@
 // therefore refused if any old key would be taken for a new one. A foreign key then refuses to store an old key, and a
 // trigger does the same for the other columns until the cleanup ends.
 import { definitionOf } from '@keywright/core/internal'
-import { columnOf, label } from '../../../catalog/lookup.js'
+import { columnOf, label, sameTable } from '../../../catalog/lookup.js'
 import type { Column, Trigger } from '../../../catalog/model.js'
 import { linksFrom, placeLabel } from '../../../catalog/references.js'
 import { familyOf } from '../../../catalog/types.js'
@@ -124,6 +124,21 @@ function isOldKey(
   return `exists (select 1 from ${name} as m where m.key_1 = ${old})`
 }
 
+/** A foreign key checks nothing while one of its columns is null, so it would take the old part of a key alone. */
+function refuseHalfKeys({ draft }: TableFamily, { before, after }: FamilyMember): string[] {
+  const row = rowAs(draft.syntax, 'new')
+  return [...draft.relinked].flatMap(([link, { columns }]) => {
+    if (!sameTable(link.table, before)) return []
+    const isSet = link.columns.map((name) => `${row(name)} is not null`).join(' and ')
+    const optional = columns.filter((name) => !columnOf(before, name) && columnOf(after, name)?.nullable)
+    return optional.map((name) =>
+      when(`${isSet} and ${row(name)} is null`, [
+        signal(`${label(before, name)} is part of the reference to ${label(link.target)} now. Give it too.`),
+      ]),
+    )
+  })
+}
+
 /** Triggers for a copy. */
 export function refuseOldKeys(family: TableFamily, member: FamilyMember): Trigger[] {
   const { syntax } = family.catalog
@@ -137,6 +152,7 @@ export function refuseOldKeys(family: TableFamily, member: FamilyMember): Trigge
     const message = `${label(before, column.name)} was given a key from before the re-key. Read the row again.`
     return when(`(${conditions.join(' or ') || 'true'}) and ${isOld}`, [signal(message)])
   })
+  refusals.push(...refuseHalfKeys(family, member))
   if (refusals.length === 0) return []
   return ['insert', 'update'].map((event) =>
     beforeEachRow(event, { name: copy }, workName(`refuse_${event}`, number), when(IS_SWAPPED, refusals)),
