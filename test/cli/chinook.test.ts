@@ -33,7 +33,7 @@ const targets = sampled(
   [...olderOrms, ...onPrisma8].map((target) => ({ ...target, name: `${target.orm} on ${target.kind}` })),
   isOtherPass
     ? /drizzle on postgres|(typeorm|prisma) on sqlite/
-    : /drizzle on (sqlite|mariadb)|typeorm on (postgres|mysql)|prisma8? on postgres/,
+    : /drizzle on sqlite|typeorm on mysql|prisma8? on postgres/,
 )
 
 describe.each(targets)('Chinook under $orm on $kind', needs('shared'), ({ orm, kind }) => {

@@ -9,6 +9,7 @@ import type { Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { contactsApp } from '../../examples/offline/app.ts'
 import { needs } from '../harness/needs.ts'
+import { isSample } from '../harness/selection.ts'
 import { openProfile, type Profile } from './chromium.ts'
 
 const LISTS = ['pair', 'partitioned', 'pooled', 'uuid']
@@ -81,67 +82,72 @@ describe('the contacts example', { timeout: SLOW, ...needs('chromium') }, () => 
     expect(errors).toEqual([])
   }, SLOW)
 
-  it.each(LISTS)('brings 1,000 contacts from four offline tabs in once each, with %s keys', async (list) => {
-    const [first, , second] = tabs
-    for (const tab of tabs) await click(tab.locator(`label:has([value=${list}])`))
-    await shows(first, 'count', '0')
-    await first.locator('#add [name=name]').fill('Shared <b>')
-    await click(button(first, 'Add'))
-    await first.locator('li[data-state=synced]').waitFor()
-    await second.reload()
-    await shows(second, 'count', '1')
-    await Promise.all(tabs.map((tab) => inPage(tab, (client) => client.topUp())))
+  it.each(LISTS.filter((list) => !isSample || list === 'pooled'))(
+    'brings 1,000 contacts from four offline tabs in once each, with %s keys',
+    async (list) => {
+      const [first, , second] = tabs
+      for (const tab of tabs) await click(tab.locator(`label:has([value=${list}])`))
+      await shows(first, 'count', '0')
+      await first.locator('#add [name=name]').fill('Shared <b>')
+      await click(button(first, 'Add'))
+      await first.locator('li[data-state=synced]').waitFor()
+      await second.reload()
+      await shows(second, 'count', '1')
+      await Promise.all(tabs.map((tab) => inPage(tab, (client) => client.topUp())))
 
-    await Promise.all([laptop, phone].map(({ context }) => context.setOffline(true)))
-    for (const [tab, note] of [
-      [first, 'from the laptop'],
-      [second, 'from the phone'],
-    ] as const) {
-      await click(button(tab, 'Edit'))
-      await tab.locator('#editor [name=note]').fill(note)
-      await click(button(tab, 'Save'))
-      await shows(tab, 'queued', '1')
-    }
-    const made = await Promise.all(
-      tabs.map(async (tab, index) => {
-        // The tabs of a profile reload at different times, so one writes while the other starts.
-        const early = index % 2 ? 60 : 170
-        const before = await inPage(tab, addContacts, { list, prefix: `${index}a`, count: early })
-        await tab.reload()
-        await shows(tab, 'connection', 'Offline')
-        return [
-          ...before,
-          ...(await inPage(tab, addContacts, { list, prefix: `${index}b`, count: 250 - early })),
-        ]
-      }),
-    )
-    await Promise.all(tabs.map((tab) => shows(tab, 'queued', '501')))
-    expect(await stored(list)).toHaveLength(1)
+      await Promise.all([laptop, phone].map(({ context }) => context.setOffline(true)))
+      for (const [tab, note] of [
+        [first, 'from the laptop'],
+        [second, 'from the phone'],
+      ] as const) {
+        await click(button(tab, 'Edit'))
+        await tab.locator('#editor [name=note]').fill(note)
+        await click(button(tab, 'Save'))
+        await shows(tab, 'queued', '1')
+      }
+      const made = await Promise.all(
+        tabs.map(async (tab, index) => {
+          // The tabs of a profile reload at different times, so one writes while the other starts.
+          const early = index % 2 ? 60 : 170
+          const before = await inPage(tab, addContacts, { list, prefix: `${index}a`, count: early })
+          await tab.reload()
+          await shows(tab, 'connection', 'Offline')
+          return [
+            ...before,
+            ...(await inPage(tab, addContacts, { list, prefix: `${index}b`, count: 250 - early })),
+          ]
+        }),
+      )
+      await Promise.all(tabs.map((tab) => shows(tab, 'queued', '501')))
+      expect(await stored(list)).toHaveLength(1)
 
-    await Promise.all([laptop, phone].map(({ context }) => context.setOffline(false)))
-    await Promise.all(tabs.map((tab) => shows(tab, 'queued', '0')))
-    const rows = await stored(list)
-    const shared = rows.find((row) => row.name === 'Shared <b>')
-    const arrived = rows.filter((row) => row !== shared).map((row) => `${row.name} ${row.app}/${row.id}`)
-    expect(arrived).toHaveLength(1000)
-    expect(arrived.sort()).toEqual(made.flat().sort())
+      await Promise.all([laptop, phone].map(({ context }) => context.setOffline(false)))
+      await Promise.all(tabs.map((tab) => shows(tab, 'queued', '0')))
+      const rows = await stored(list)
+      const shared = rows.find((row) => row.name === 'Shared <b>')
+      const arrived = rows.filter((row) => row !== shared).map((row) => `${row.name} ${row.app}/${row.id}`)
+      expect(arrived).toHaveLength(1000)
+      expect(arrived.sort()).toEqual(made.flat().sort())
 
-    const found = await Promise.all(
-      [first, second].map((tab) => inPage<any[]>(tab, (client) => client.conflicts())),
-    )
-    expect(found.flat()).toMatchObject([{ code: 'STALE_VERSION', theirs: { note: shared.note, version: 2 } }])
-    const loser = found[0]!.length ? first : second
-    const lost = loser === first ? 'from the laptop' : 'from the phone'
-    expect(await loser.locator('.conflict .mine .note').textContent()).toBe(lost)
-    expect(await loser.locator('.conflict .theirs .note').textContent()).toBe(shared.note)
-    expect(await loser.locator('.conflict .theirs .name').textContent()).toBe('Shared <b>')
-    expect(shared.note).not.toBe(lost)
+      const found = await Promise.all(
+        [first, second].map((tab) => inPage<any[]>(tab, (client) => client.conflicts())),
+      )
+      expect(found.flat()).toMatchObject([
+        { code: 'STALE_VERSION', theirs: { note: shared.note, version: 2 } },
+      ])
+      const loser = found[0]!.length ? first : second
+      const lost = loser === first ? 'from the laptop' : 'from the phone'
+      expect(await loser.locator('.conflict .mine .note').textContent()).toBe(lost)
+      expect(await loser.locator('.conflict .theirs .note').textContent()).toBe(shared.note)
+      expect(await loser.locator('.conflict .theirs .name').textContent()).toBe('Shared <b>')
+      expect(shared.note).not.toBe(lost)
 
-    await click(button(loser, 'Keep mine'))
-    await loser.locator('.conflict').waitFor({ state: 'detached' })
-    await shows(loser, 'queued', '0')
-    expect(await stored(list)).toContainEqual({ ...shared, note: lost, version: 3 })
-  })
+      await click(button(loser, 'Keep mine'))
+      await loser.locator('.conflict').waitFor({ state: 'detached' })
+      await shows(loser, 'queued', '0')
+      expect(await stored(list)).toContainEqual({ ...shared, note: lost, version: 3 })
+    },
+  )
 
   it('lets one of two tabs write a version, and loses no increment', async () => {
     const pair = tabs.slice(0, 2)

@@ -1,6 +1,7 @@
 import type { ChangeRequest, OnlineStep, RunOptions } from '@keywright/migrate/internal'
 import { abortChange, applyChange, finishChange, verifyChange } from '@keywright/migrate/internal'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { isSample } from '../../harness/selection.ts'
 import { connectionOf } from '../support/session.ts'
 import { type AppShape, CHANGES, OLD } from './support/families.ts'
 import { withLosses } from './support/losses.ts'
@@ -23,8 +24,10 @@ const cases = Object.entries(CHANGES).flatMap(([name, each]): Case[] => {
   return [kept, { ...kept, name: `${name} --suffix`, next: each.suffixed, options: SUFFIXED, late: false }]
 })
 
-/** With a suffix, `adopt` has the steps of `rekey`. */
-const interrupted = cases.filter(({ name }) => name !== 'adopt --suffix')
+/** With a suffix, `adopt` has the steps of `rekey`. CI has time only for the changes that keep their names. */
+const interrupted = cases.filter(
+  ({ name }) => name !== 'adopt --suffix' && !(isSample && name.endsWith('--suffix')),
+)
 
 /** Deploys the new application as the change demands, and gives the options for its `finish`. */
 async function deployed(load: Load, { next, late }: Case): Promise<RunOptions> {
