@@ -17,6 +17,7 @@ import oldPg from 'pg-8.16'
 import postgres from 'postgres'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { type Database, root } from '../harness/index.ts'
+import { rejectionOf } from '../harness/rejection.ts'
 import { connect, failure, handle, on, type Setup, scratch, signal } from './drivers.ts'
 
 const ITEMS = 'create table items (id bigint not null primary key, version int not null default 1)'
@@ -139,7 +140,7 @@ describe.each(on('node-postgres', 'mysql2'))("Keywright's own transaction on a p
         return query(isBegin ? 'refused begin' : statement, ...rest)
       }
     })
-    expect((await failure(insert)).message).toContain('begin')
+    expect(await rejectionOf(insert)).toContain('refused')
     expect(await db.$count(items)).toBe(0)
   })
 
@@ -147,7 +148,7 @@ describe.each(on('node-postgres', 'mysql2'))("Keywright's own transaction on a p
     const { db, items, insert } = await openPool()
     await db.insert(items).values({ id: 1n })
     db.session.prepareQuery = db.session.prepareQuery.bind(db.session)
-    expect(String((await failure(() => insert({ id: 1n }))).cause)).toMatch(/duplicate/i)
+    expect(await rejectionOf(() => insert({ id: 1n }))).toMatch(/duplicate/i)
     expect(await db.$count(items)).toBe(1)
   })
 })
