@@ -170,7 +170,7 @@ export abstract class Base {
   it('puts the edits that are left before the migration', async () => {
     const { folder } = await open()
     const { stdout } = await inProcess(folder, 'generate rekey people --to tsid')
-    expect(stdout).toMatch(/by hand\n.*\n\nMake those edits before you migrate.*\nNext: /)
+    expect(stdout).toMatch(/by hand\n.*\n\nMake those edits before you migrate.*\nFirst: .*init.*\nNext: /)
   })
 
   it('names the data source among the files that it wrote', async () => {
