@@ -69,6 +69,8 @@ export class OnlineSession {
       // Scans and index builds leave the other cores to the application.
       max_parallel_workers_per_gather: '0',
       max_parallel_maintenance_workers: '0',
+      // Counting links would otherwise write temporary files in a burst, behind which commits wait for the disk.
+      work_mem: '64MB',
       ...(searchPath === undefined ? {} : { search_path: searchPath }),
     }
     const reads = Object.keys(settings).map((name) => `current_setting('${name}', true) as ${name}`)
